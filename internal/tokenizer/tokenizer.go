@@ -1,0 +1,105 @@
+// Package tokenizer turns sentences into the token ids that a Hugging Face model expects.
+//
+// It reads the model's own tokenizer files and gives the same ids as Python's tokenizers library.
+// A sentence passes through added tokens, a normalizer, a pre-tokenizer and a model, in that order;
+// Pair and Single then truncate it and add the special tokens.
+package tokenizer
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Tokenizer is immutable once loaded, and safe for concurrent use.
+type Tokenizer struct {
+	rawTokens        addedTokens // matched in the text as given
+	normalizedTokens addedTokens // matched after normalizing
+	normalize        normalizer
+	preTokenizers    []preTokenizer
+	model            model
+	single, pair     template
+	truncateLeft     bool
+
+	kind      string
+	files     []string
+	padID     int32
+	vocabSize int
+	maxLength int
+}
+
+// model turns one word into ids.
+type model interface {
+	appendIDs(ids []int32, word string, work *scratch) []int32
+	vocabulary() *vocabulary
+}
+
+// scratch holds the buffers of one Tokens call, so that the next call need not allocate them.
+type scratch struct {
+	ids          []int32
+	words, spare []word
+}
+
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+
+// maxPooledText keeps the buffers grown for a huge text out of the pool.
+const maxPooledText = 64 << 10
+
+// Tokens returns the ids of one sentence, without special tokens or truncation.
+// Bytes that are not UTF-8 are read as U+FFFD.
+func (t *Tokenizer) Tokens(text string) []int32 {
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	work := scratchPool.Get().(*scratch)
+	work.ids = work.ids[:0]
+	for part := range t.rawTokens.split(text) {
+		if part.isToken() {
+			work.ids = append(work.ids, part.id)
+		} else {
+			t.encodeText(part, work)
+		}
+	}
+	ids := append(make([]int32, 0, len(work.ids)), work.ids...)
+	if len(text) <= maxPooledText {
+		scratchPool.Put(work)
+	}
+	return ids
+}
+
+func (t *Tokenizer) encodeText(raw segment, work *scratch) {
+	for part := range t.normalizedTokens.split(t.normalize(raw.text)) {
+		if part.isToken() {
+			work.ids = append(work.ids, part.id)
+			continue
+		}
+		words, spare := append(work.words[:0], word{part.text, raw.leads && part.leads}), work.spare
+		for _, split := range t.preTokenizers {
+			spare = spare[:0]
+			for _, w := range words {
+				spare = split(spare, w)
+			}
+			words, spare = spare, words
+		}
+		for _, w := range words {
+			work.ids = t.model.appendIDs(work.ids, w.text, work)
+		}
+		work.words, work.spare = words, spare
+	}
+}
+
+// Files returns the names of the files that Load read, in the order of FileNames.
+func (t *Tokenizer) Files() []string { return slices.Clone(t.files) }
+
+// PadID returns the id of the padding token, or 0 if the files name none.
+func (t *Tokenizer) PadID() int32 { return t.padID }
+
+// VocabSize returns the largest id plus one.
+func (t *Tokenizer) VocabSize() int { return t.vocabSize }
+
+// MaxLength returns model_max_length from tokenizer_config.json, or 0 if it sets no limit.
+func (t *Tokenizer) MaxLength() int { return t.maxLength }
+
+// Kind returns "WordPiece", "BPE" or "Unigram".
+func (t *Tokenizer) Kind() string { return t.kind }
