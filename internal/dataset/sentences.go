@@ -1,0 +1,70 @@
+package dataset
+
+import (
+	"hash/maphash"
+	"strings"
+)
+
+// sentenceSet numbers distinct sentences in order of first use. Unlike a map, it grows without
+// hashing any text again, and the garbage collector has no pointers to follow in it.
+type sentenceSet struct {
+	sentences []string
+	seed      maphash.Seed
+	slots     []sentenceSlot // open addressing; the length is a power of two
+	block     strings.Builder
+}
+
+type sentenceSlot struct {
+	hash   uint32
+	number int32 // the sentence's index plus 1, or 0 in a free slot
+}
+
+func newSentenceSet() *sentenceSet {
+	return &sentenceSet{seed: maphash.MakeSeed(), slots: make([]sentenceSlot, 256)}
+}
+
+// add returns the index of the sentence, and keeps a copy of it if it is new.
+func (s *sentenceSet) add(sentence string) int32 {
+	hash := uint32(maphash.String(s.seed, sentence))
+	mask := uint32(len(s.slots) - 1)
+	at := hash & mask
+	for ; s.slots[at].number != 0; at = (at + 1) & mask {
+		if slot := s.slots[at]; slot.hash == hash && s.sentences[slot.number-1] == sentence {
+			return slot.number - 1
+		}
+	}
+	s.sentences = append(s.sentences, s.keep(sentence))
+	s.slots[at] = sentenceSlot{hash: hash, number: int32(len(s.sentences))}
+	if 2*len(s.sentences) > len(s.slots) {
+		s.grow()
+	}
+	return int32(len(s.sentences) - 1)
+}
+
+// keep copies a sentence into a shared block, so that it does not hold the rest of its line in memory.
+func (s *sentenceSet) keep(sentence string) string {
+	const blockBytes = 64 << 10
+	if s.block.Cap()-s.block.Len() < len(sentence) {
+		s.block = strings.Builder{}
+		s.block.Grow(max(blockBytes, len(sentence)))
+	}
+	start := s.block.Len()
+	s.block.WriteString(sentence)
+	return s.block.String()[start:]
+}
+
+func (s *sentenceSet) grow() {
+	slots := make([]sentenceSlot, 2*len(s.slots))
+	mask := uint32(len(slots) - 1)
+	for _, slot := range s.slots {
+		if slot.number == 0 {
+			continue
+		}
+		at := slot.hash & mask
+		for slots[at].number != 0 {
+			at = (at + 1) & mask
+		}
+		slots[at] = slot
+	}
+	s.slots = slots
+}

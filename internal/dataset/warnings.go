@@ -1,0 +1,110 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"parascope/internal/tabular"
+)
+
+// placeholders are what exports and annotators leave in place of a sentence.
+var placeholders = wordSet("ns", "n/a", "na", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", `\n`, "-", "--", "—", "?", ".", "...",
+	"tbd", "todo", "[deleted]", "[removed]", "#name?", "#value!", "#ref!", "#error!")
+
+func wordSet(words ...string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[word] = true
+	}
+	return set
+}
+
+// contentWarnings returns what is suspect about the pairs themselves.
+func (d *Dataset) contentWarnings() []string {
+	warnings := []string{d.placeholderWarning(), d.oneClassWarning(), d.conflictWarning()}
+	return slices.DeleteFunc(warnings, func(w string) bool { return w == "" })
+}
+
+func (d *Dataset) placeholderWarning() string {
+	const longestPlaceholder = len("[deleted]")
+	isPlaceholder := make([]bool, len(d.Sentences))
+	var examples []string
+	for i, sentence := range d.Sentences {
+		if len(sentence) <= longestPlaceholder && placeholders[strings.ToLower(sentence)] {
+			isPlaceholder[i] = true
+			examples = append(examples, sentence)
+		}
+	}
+	if examples == nil {
+		return ""
+	}
+	pairs := 0
+	for _, pair := range d.Pairs {
+		if isPlaceholder[pair.A] || isPlaceholder[pair.B] {
+			pairs++
+		}
+	}
+	return fmt.Sprintf("A placeholder (%s) stands for a sentence in %s. It is scored like any other text; remove such rows if they are gaps in the data.",
+		quoteList(examples), countOf(pairs, "pair"))
+}
+
+func (d *Dataset) oneClassWarning() string {
+	counts := d.Counts()
+	labelled := counts.Pairs - counts.Unlabelled
+	switch {
+	case labelled == 0:
+		return ""
+	case counts.Positives == labelled:
+		return "Only one class: every labelled pair is a paraphrase, so a model that always says yes gets full accuracy."
+	case counts.Positives == 0:
+		return "Only one class: no labelled pair is a paraphrase, so a model that always says no gets full accuracy."
+	}
+	return ""
+}
+
+func (d *Dataset) conflictWarning() string {
+	// A pair's key is its sentences in either order, with its label in the lowest bit, so sorting makes conflicts neighbours.
+	keys := make([]uint64, 0, len(d.Pairs))
+	for _, pair := range d.Pairs {
+		if pair.Label != Unlabelled {
+			keys = append(keys, uint64(min(pair.A, pair.B))<<32|uint64(max(pair.A, pair.B))<<1|uint64(pair.Label))
+		}
+	}
+	slices.Sort(keys)
+	conflicts, first := 0, uint64(0)
+	for i := 1; i < len(keys); i++ {
+		if keys[i]^keys[i-1] == 1 {
+			if conflicts++; conflicts == 1 {
+				first = keys[i]
+			}
+		}
+	}
+	if conflicts == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Conflicting labels on %s, listed both as a paraphrase and as not one, such as %q with %q. All rows are kept.",
+		countOf(conflicts, "pair"), tabular.Excerpt(d.Sentences[first>>32]), tabular.Excerpt(d.Sentences[uint32(first)>>1]))
+}
+
+func countOf(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return humanize.Comma(int64(count)) + " " + noun + "s"
+}
+
+// quoteList quotes the first few values for a message.
+func quoteList(values []string) string {
+	const maxShown = 12
+	var quoted []string
+	for _, value := range values[:min(len(values), maxShown)] {
+		quoted = append(quoted, `"`+tabular.Excerpt(value)+`"`)
+	}
+	if len(values) > maxShown {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(values)-maxShown))
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,68 @@
+// Package tabular reads any table file as rows of text with line numbers, and writes CSV.
+//
+// The format, compression, encoding, separator and quoting are found from the content.
+// Open streams the rows of a file of any size; ReadTable reads a whole table into memory.
+package tabular
+
+// Format is the kind of a table file.
+type Format string
+
+// The formats that Open reads.
+const (
+	Delimited Format = "delimited"
+	JSON      Format = "json"
+	JSONLines Format = "jsonl"
+	Parquet   Format = "parquet"
+	XLSX      Format = "xlsx"
+)
+
+// Source says how a file was read.
+type Source struct {
+	Format      Format `json:"format"`
+	Compression string `json:"compression,omitempty"` // "gzip", "bzip2" or "zip"
+	Encoding    string `json:"encoding,omitempty"`
+	Separator   string `json:"separator,omitempty"`
+	// PlainQuotes is set where quotation marks are part of the text and not CSV quoting.
+	PlainQuotes bool `json:"plain_quotes,omitempty"`
+	// Sheet is the table that was read, where a file can hold several: a worksheet, an archive entry or a JSON key.
+	Sheet string `json:"sheet,omitempty"`
+}
+
+// Row is one row of a table.
+type Row struct {
+	// Line is where the row starts, from 1: a line of a text file, or a row of a worksheet or Parquet file.
+	Line  int
+	Cells []string
+	// Problem says why the row could not be split into cells. Cells then holds its raw text.
+	Problem string
+}
+
+// Cell returns the cell in the given column, or "" if the row has no such column.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Options say how to read a file. The zero value suits most files.
+type Options struct {
+	// Name is the file's name in messages. Default: the last element of its path.
+	Name string
+	// Sheet chooses among the tables of a file that holds several, by name or by number from 1.
+	Sheet string
+	// Encoding names the character set of a text file that is not Unicode, such as "windows-1251".
+	Encoding string
+	// IsHeading reports whether a cell is a column name that the caller expects. It finds the header
+	// below a title, and the right sheet among several. It may be nil.
+	IsHeading func(cell string) bool
+	Limits    Limits
+}
+
+// Table is a whole table in memory.
+type Table struct {
+	Source Source
+	// Header holds the column names. It is nil if the first row is data.
+	Header []string
+	Rows   []Row
+}
