@@ -1,0 +1,84 @@
+package scorer
+
+// costs says what scoring takes when each sentence is turned into a vector once.
+type costs struct {
+	sentence func(index int32) int64 // paid at a sentence's first use
+	input    int64
+	budget   func(shard int) int64 // the work at which a shard is full
+}
+
+// shardByGroup keeps inputs that share sentences, even through other inputs, in one shard, so that each sentence is
+// turned into a vector once. Only a group that overflows a shard by half is split, between neighbours.
+func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
+	partners := newAdjacency(sentences, inputs)
+	ordered := make([]Input, 0, len(inputs))
+	var shards []Shard
+	var start int
+	var work int64
+	cutAt := func(limit int64) {
+		if work >= limit && len(ordered) > start {
+			shards = append(shards, Shard{Inputs: ordered[start:len(ordered):len(ordered)], Work: max(work, 1)})
+			start, work = len(ordered), 0
+		}
+	}
+
+	queued := make([]bool, sentences)
+	placed := make([]bool, sentences)
+	var queue []int32
+	for _, first := range inputs {
+		if queued[first.A] {
+			continue
+		}
+		queued[first.A] = true
+		queue = append(queue[:0], first.A)
+		// Breadth first, so that a split group's inputs lie near the other uses of their sentences.
+		for next := 0; next < len(queue); next++ {
+			sentence := queue[next]
+			placed[sentence] = true
+			work += cost.sentence(sentence)
+			for _, i := range partners.of(sentence) {
+				partner := inputs[i].A + inputs[i].B - sentence
+				if placed[partner] {
+					ordered = append(ordered, inputs[i])
+					work += cost.input
+				} else if !queued[partner] {
+					queued[partner] = true
+					queue = append(queue, partner)
+				}
+			}
+			cutAt(cost.budget(len(shards)) * 3 / 2)
+		}
+		cutAt(cost.budget(len(shards)))
+	}
+	cutAt(0)
+	return shards
+}
+
+// adjacency lists, for each sentence, the positions of the inputs that name it.
+type adjacency struct{ starts, inputs []int32 }
+
+func newAdjacency(sentences int, inputs []Input) adjacency {
+	eachUse := func(visit func(sentence, input int32)) {
+		for i := len(inputs) - 1; i >= 0; i-- {
+			visit(inputs[i].A, int32(i))
+			if inputs[i].B != inputs[i].A {
+				visit(inputs[i].B, int32(i))
+			}
+		}
+	}
+	starts := make([]int32, sentences+1)
+	eachUse(func(sentence, _ int32) { starts[sentence]++ })
+	for s := range sentences {
+		starts[s+1] += starts[s]
+	}
+	uses := make([]int32, starts[sentences])
+	eachUse(func(sentence, input int32) {
+		starts[sentence]--
+		uses[starts[sentence]] = input
+	})
+	return adjacency{starts, uses}
+}
+
+func (a adjacency) of(sentence int32) []int32 {
+	return a.inputs[a.starts[sentence]:a.starts[sentence+1]]
+}

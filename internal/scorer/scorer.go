@@ -1,0 +1,98 @@
+// Package scorer turns pairs of sentences into scores in [0, 1]: by bag of words in this process, or by a model
+// that ONNX Runtime runs in a child process.
+package scorer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// The values of Config.Device and Info.Device.
+const (
+	DeviceAuto = "auto"
+	DeviceCPU  = "cpu"
+	DeviceCUDA = "cuda"
+)
+
+// ErrProcessDied is wrapped by every error of a scorer whose child process has died. Close it and start another.
+var ErrProcessDied = errors.New("the scoring process died")
+
+// Config says where and how a model runs.
+type Config struct {
+	// Device is auto, cpu or cuda. Empty means auto, which tries CUDA first.
+	Device string
+	// ORTLib is the ONNX Runtime library. Empty finds or fetches one.
+	ORTLib string
+	// Threads is the number of cores to use. Zero means runtime.GOMAXPROCS.
+	Threads int
+	// Notify, if set, is told of slow steps, such as fetching the library.
+	Notify func(string)
+}
+
+// Input is an ordered pair of indexes into a list of sentences.
+type Input struct{ A, B int32 }
+
+// Shard is a few seconds of scoring that depends on no other shard.
+type Shard struct {
+	Inputs []Input
+	Work   int64 // proportional to the expected time, and above zero
+}
+
+// Plan is the work of a run.
+type Plan struct {
+	Shards    []Shard
+	Truncated []Input // the inputs that are cut to the model's length limit
+}
+
+// Info records how scores were computed.
+type Info struct {
+	Device       string `json:"device"`
+	DeviceReason string `json:"device_reason"`
+	Precision    string `json:"precision"`
+	Runtime      string `json:"runtime"`
+	Graph        string `json:"graph"`
+	Threads      int    `json:"threads"`
+	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
+	Tolerance float64 `json:"tolerance"`
+}
+
+// Scorer scores inputs with one model. Its methods may be called concurrently.
+type Scorer interface {
+	// Plan puts each of the inputs, which must be distinct, in exactly one shard.
+	Plan(ctx context.Context, sentences []string, inputs []Input) (Plan, error)
+	// Score returns one score per input, reads only the sentences that they name, and needs no earlier Plan.
+	// Concurrent calls share the cores first come, first served. A cancelled call leaves the scorer usable.
+	Score(ctx context.Context, sentences []string, inputs []Input) ([]float64, error)
+	Info() Info
+	Close() error
+}
+
+func checkInputs(sentences []string, inputs []Input) error {
+	for i, in := range inputs {
+		if min(in.A, in.B) < 0 || int(max(in.A, in.B)) >= len(sentences) {
+			return fmt.Errorf("input %d names sentences %d and %d, but there are only %d", i, in.A, in.B, len(sentences))
+		}
+	}
+	return nil
+}
+
+// narrow returns only the sentences that the inputs name, and the inputs renumbered to match.
+func narrow(sentences []string, inputs []Input) ([]string, []Input) {
+	var named []string
+	index := make(map[int32]int32, len(inputs))
+	renumber := func(old int32) int32 {
+		n, ok := index[old]
+		if !ok {
+			n = int32(len(named))
+			index[old] = n
+			named = append(named, sentences[old])
+		}
+		return n
+	}
+	renumbered := make([]Input, len(inputs))
+	for i, in := range inputs {
+		renumbered[i] = Input{renumber(in.A), renumber(in.B)}
+	}
+	return named, renumbered
+}
