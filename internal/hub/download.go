@@ -1,0 +1,91 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+)
+
+const parallelDownloads = 4
+
+// Progress counts bytes over all the files that one call has to download. Reports come one at a time,
+// and not at all when everything is cached. Done goes back if a file has to start again.
+type Progress struct {
+	File        string
+	Done, Total int64
+}
+
+// plan checks a choice of files and returns those that the snapshot lacks.
+func (r *repository) plan(commit string, files listing, chosen []string) (missing []string, err error) {
+	var total int64
+	for _, name := range chosen {
+		file, ok := files[name]
+		if !ok {
+			return nil, fail(ErrNotFound, "%s has no file %q: see its files at %s", r.ref, name, r.page())
+		}
+		total += min(max(file.Size, 0), math.MaxInt64-total)
+		if !hasSize(r.cache.snapshotPath(commit, name), file.Size) {
+			missing = append(missing, name)
+		}
+	}
+	if limit := r.client.MaxBytes; limit > 0 && total > limit {
+		return nil, fail(ErrTooLarge, "%s takes %s, and the limit is %s: raise the limit, or choose a smaller %s",
+			r.ref, humanize.Bytes(uint64(total)), humanize.Bytes(uint64(limit)), r.ref.kind())
+	}
+	return missing, nil
+}
+
+// download adds the missing files to the snapshot. Only then does it point the revision at the
+// snapshot, so that a failed update leaves the previous one in use offline.
+func (r *repository) download(ctx context.Context, commit string, files listing, missing []string, progress func(Progress)) error {
+	meter := &meter{report: progress, done: map[string]int64{}}
+	for _, name := range missing {
+		meter.total += files[name].Size
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelDownloads)
+	for _, name := range missing {
+		group.Go(func() error {
+			t := transfer{repo: r, commit: commit, name: name, file: files[name], meter: meter}
+			return t.run(ctx)
+		})
+	}
+	err := group.Wait()
+	if err == nil {
+		err = os.MkdirAll(r.cache.snapshotPath(commit, ""), dirMode)
+	}
+	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+		return fmt.Errorf("cannot store %s in the Hugging Face cache (%w): make room there, or set HF_HUB_CACHE to a folder that you can write to", r.ref, err)
+	}
+	if err != nil {
+		return err
+	}
+	r.cache.saveCommit(r.ref.revision(), commit)
+	return nil
+}
+
+// meter adds up the progress of parallel transfers.
+type meter struct {
+	report     func(Progress)
+	mu         sync.Mutex
+	done       map[string]int64
+	sum, total int64
+}
+
+func (m *meter) set(name string, done int64) {
+	if m.report == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.sum += done - m.done[name]
+	m.done[name] = done
+	m.report(Progress{File: name, Done: m.sum, Total: m.total})
+}

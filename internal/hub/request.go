@@ -1,0 +1,126 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+const (
+	maxAttempts = 5
+	// A machine without a network should hear so at once, not after the whole back-off.
+	maxConnectAttempts = 2
+	longestPause       = time.Minute
+)
+
+var transport = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	DialContext:         (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
+	TLSHandshakeTimeout: defaultTimeout,
+	IdleConnTimeout:     30 * time.Second,
+	MaxIdleConnsPerHost: parallelDownloads,
+}
+
+// tokenTransport adds the token hop by hop, because net/http would forward it to subdomains such as the hub's CDN.
+type tokenTransport struct {
+	hub   *url.URL
+	token string
+}
+
+func (t tokenTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.token != "" && req.URL.Scheme == t.hub.Scheme && req.URL.Host == t.hub.Host {
+		req = req.Clone(req.Context())
+		req.Header.Set("Authorization", "Bearer "+t.token)
+	}
+	return transport.RoundTrip(req)
+}
+
+// transientError is a failure that another attempt may not meet.
+type transientError struct {
+	cause      error
+	retryAfter time.Duration
+}
+
+func (e *transientError) Error() string { return e.cause.Error() }
+func (e *transientError) Unwrap() error { return e.cause }
+
+func isTransient(err error) bool {
+	_, ok := errors.AsType[*transientError](err)
+	return ok
+}
+
+// networkError marks a failed request or read as worth another attempt.
+func networkError(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		err = cause
+	} else if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = urlErr.Err // The address may be a signed one, which does not belong in a log.
+	}
+	return &transientError{cause: err}
+}
+
+// get returns a successful response, whose body the caller closes. file names what is asked for, in errors.
+func (r *repository) get(ctx context.Context, address, file string, header http.Header) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if header != nil {
+		req.Header = header
+	}
+	req.Header.Set("User-Agent", "parascope")
+	resp, err := r.http.Do(req)
+	if err != nil {
+		return nil, networkError(ctx, err)
+	}
+	status := resp.StatusCode
+	if status == http.StatusOK || status == http.StatusPartialContent {
+		return resp, nil
+	}
+	resp.Body.Close()
+	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
+		seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)
+		return nil, &transientError{
+			cause:      fmt.Errorf("%s answered %s", resp.Request.URL.Host, resp.Status),
+			retryAfter: time.Duration(seconds) * time.Second,
+		}
+	}
+	return nil, r.refusal(resp, file)
+}
+
+// retry calls try until it succeeds, fails for good, or fails attempts times in a row without advancing.
+func (c *Client) retry(ctx context.Context, attempts int, try func() (advanced bool, err error)) error {
+	for failures := 1; ; failures++ {
+		advanced, err := try()
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		transient, ok := errors.AsType[*transientError](err)
+		if !ok {
+			return err
+		}
+		if advanced {
+			failures = 1
+		}
+		if failures >= attempts || (failures >= maxConnectAttempts && cannotConnect(err)) {
+			return err
+		}
+		pause := max(cmp.Or(c.RetryDelay, defaultRetryDelay)<<(failures-1), transient.retryAfter)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(pause, longestPause)):
+		}
+	}
+}
+
+func cannotConnect(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
+}
