@@ -1,0 +1,145 @@
+package ortlib
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const lockPollInterval = 200 * time.Millisecond
+
+// buildDir is the folder of a fetched build. It appears whole or not at all.
+func (f finder) buildDir(cuda bool) string {
+	name := Version + "-" + f.platform.String()
+	if cuda {
+		name += "-cuda"
+	}
+	return filepath.Join(f.cacheDir, "onnxruntime", name)
+}
+
+func (f finder) fetch(ctx context.Context, cuda bool) (Library, error) {
+	routes := f.release.routes(cuda)
+	switch {
+	case len(routes) == 0:
+		return Library{}, fmt.Errorf("there is no such package of version %s for %s", Version, f.platform)
+	case f.NoFetch:
+		return Library{}, errors.New("downloading was not asked for")
+	case f.cacheDir == "":
+		return Library{}, errors.New("this user has no cache folder, as HOME is not set")
+	}
+	dir := f.buildDir(cuda)
+	lock, err := f.lock(ctx, dir+".lock")
+	if err != nil {
+		return Library{}, err
+	}
+	defer lock.Close()
+	if lib, err := f.inspectBuild(dir, sourceCache, cuda); err == nil {
+		return lib, nil // Another process fetched it meanwhile.
+	}
+
+	var problems []string
+	for _, route := range routes {
+		err := f.fetchBy(ctx, route, dir, cuda)
+		if err == nil {
+			return f.inspectBuild(dir, "fetched with "+route.client, cuda)
+		}
+		if ctx.Err() != nil {
+			return Library{}, ctx.Err()
+		}
+		problems = append(problems, route.client+": "+err.Error())
+	}
+	return Library{}, errors.New(strings.Join(problems, "; "))
+}
+
+func (f finder) lock(ctx context.Context, path string) (io.Closer, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, fmt.Errorf("the cache folder cannot be written to (%w)", err)
+	}
+	lock := flock.New(path)
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		f.notify("Waiting for another download of ONNX Runtime to finish")
+		_, err = lock.TryLockContext(ctx, lockPollInterval)
+	}
+	return lock, err
+}
+
+func (f finder) inspectBuild(dir, source string, cuda bool) (Library, error) {
+	paths := f.platform.librariesIn(dir)
+	if len(paths) == 0 {
+		return Library{}, fmt.Errorf("the package holds no %s", f.platform.libraryName())
+	}
+	lib, err := f.platform.inspect(paths[0], source)
+	if err == nil && cuda && !lib.CUDA {
+		return Library{}, fmt.Errorf("the package holds no %s", f.platform.cudaProviderName())
+	}
+	return lib, err
+}
+
+// fetchBy fills dir by one route. The caller holds the lock, so what is in the work folder is from a killed run.
+func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool) error {
+	work := dir + ".partial"
+	downloads, unpacked := filepath.Join(work, "download"), filepath.Join(work, "unpacked")
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(downloads, 0o755), os.MkdirAll(unpacked, 0o755)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+
+	client, err := route.findClient(ctx, downloads)
+	if err != nil {
+		return err
+	}
+	f.notify("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
+	if err := run(ctx, downloads, slices.Concat(client, route.args)); err != nil {
+		return err
+	}
+	archive, err := verifiedPackage(downloads, route.sha256)
+	if err != nil {
+		return err
+	}
+	if err := f.extract(route, archive, unpacked); err != nil {
+		return err
+	}
+	if _, err := f.inspectBuild(unpacked, "", cuda); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return os.Rename(unpacked, dir)
+}
+
+// verifiedPackage returns the package that a client left in dir, if it has the pinned checksum.
+func verifiedPackage(dir, want string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), "onnxruntime") })
+	if i < 0 {
+		return "", errors.New("reported success but saved no package")
+	}
+	file, err := os.Open(filepath.Join(dir, entries[i].Name()))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); got != want {
+		return "", fmt.Errorf("%s was discarded, as its SHA-256 is %s and Microsoft's package has %s (check the mirror that the client is set to use)", entries[i].Name(), got, want)
+	}
+	return file.Name(), nil
+}
