@@ -1,168 +1,156 @@
 package tokenizer
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"iter"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
-// ErrMissing is wrapped by Load's error when a folder has no tokenizer files.
-var ErrMissing = errors.New("no tokenizer files")
-
-// FileNames lists every file that Load may read.
-var FileNames = []string{"tokenizer.json", "vocab.txt", "vocab.json", "merges.txt", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json"}
-
-type normalizer func(string) string
-type word struct {
-	text  string
-	leads bool
-}
-type preTokenizer func([]word, word) []word
-type segment struct {
-	text  string
-	id    int32
-	leads bool
-}
-
-func (s segment) isToken() bool { return s.id >= 0 }
-
-type addedTokens map[string]int32
-
-func (a addedTokens) split(text string) iter.Seq[segment] {
-	return func(yield func(segment) bool) {
-		start := 0
-		for i := 0; i < len(text); i++ {
-			for content, id := range a {
-				if i >= start && strings.HasPrefix(text[i:], content) {
-					if !yield(segment{text[start:i], -1, start == 0}) || !yield(segment{id: id}) {
-						return
-					}
-					start = i + len(content)
-				}
-			}
-		}
-		yield(segment{text[start:], -1, start == 0})
-	}
-}
-
-type vocabulary map[string]int32
-
-func (v *vocabulary) vocabulary() *vocabulary { return v }
-
-func (v *vocabulary) appendIDs(ids []int32, w string, _ *scratch) []int32 {
-	before, prefix := len(ids), ""
-	if utf8.RuneCountInString(w) > 100 {
-		return append(ids, (*v)["[UNK]"])
-	}
-	for w != "" {
-		end := len(w)
-		for ; end > 0; end-- {
-			if id, ok := (*v)[prefix+w[:end]]; ok {
-				ids = append(ids, id)
-				break
-			}
-		}
-		if end == 0 {
-			return append(ids[:before], (*v)["[UNK]"])
-		}
-		w, prefix = w[end:], "##"
-	}
-	return ids
-}
-
-func unsupported(part, name string) error {
-	return fmt.Errorf("the %s %q is not supported", part, name)
-}
-
-// Load reads the tokenizer files in dir.
+// Load reads the tokenizer in a model's folder: tokenizer.json, or else vocab.txt, or else vocab.json with merges.txt.
+// Settings in the files beside them apply as they do in transformers' AutoTokenizer.
 func Load(dir string) (*Tokenizer, error) {
-	t := &Tokenizer{kind: "WordPiece", rawTokens: addedTokens{}}
-	read := func(name string) []byte {
-		data, err := os.ReadFile(filepath.Join(dir, name))
-		if err == nil {
-			t.files = append(t.files, name)
-		}
-		return data
+	loadUnicode()
+	f := &folder{dir: dir}
+	var read func(*folder, *settings) (*pipelineSpec, error)
+	switch {
+	case f.has(tokenizerFile):
+		read = readTokenizerFile
+	case f.has(vocabTextFile):
+		read = readWordPieceFiles
+	case f.has(vocabJSONFile) && f.has(mergesFile):
+		read = readBPEFiles
+	default:
+		return nil, f.missing()
 	}
-	var file struct {
-		Model         struct{ Vocab vocabulary }
-		Normalizer    struct{ Lowercase bool }
-		PostProcessor *postProcessorSpec `json:"post_processor"`
+	s, err := readSettings(f)
+	if err != nil {
+		return nil, err
 	}
-	var lay layout
-	config := struct {
-		Lower *bool   `json:"do_lower_case"`
-		Max   float64 `json:"model_max_length"`
-	}{}
-	if data := read("tokenizer.json"); data != nil {
-		err := json.Unmarshal(data, &file)
-		if err == nil {
-			lay, err = file.PostProcessor.build()
-		}
-		if err != nil {
-			return nil, fmt.Errorf("tokenizer.json: %w", err)
-		}
-	} else if data := read("vocab.txt"); data != nil {
-		file.Model.Vocab, file.Normalizer.Lowercase = vocabulary{}, true
-		for i, line := range strings.Split(strings.TrimSuffix(string(data), "\n"), "\n") {
-			file.Model.Vocab[line] = int32(i)
-		}
-		lay = bertLayout(file.Model.Vocab["[CLS]"], file.Model.Vocab["[SEP]"])
-	} else {
-		return nil, fmt.Errorf("%w: add the model's tokenizer.json", ErrMissing)
+	p, err := read(f, s)
+	if err != nil {
+		return nil, err
 	}
-	if data := read("tokenizer_config.json"); data != nil {
-		if err := json.Unmarshal(data, &config); err != nil {
-			return nil, fmt.Errorf("tokenizer_config.json: %w", err)
-		}
+	t, err := p.build(s)
+	if err != nil {
+		return nil, damaged(p.source, err)
 	}
-	lower, vocab := file.Normalizer.Lowercase, file.Model.Vocab
-	if config.Lower != nil {
-		lower = *config.Lower
-	}
-	if config.Max < 1e9 {
-		t.maxLength = int(config.Max)
-	}
-	if _, ok := vocab["[UNK]"]; !ok {
-		return nil, unsupported("model", "without [UNK]")
-	}
-	for _, name := range []string{"[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]"} {
-		if id, ok := vocab[name]; ok {
-			t.rawTokens[name] = id
-		}
-	}
-	t.model, t.single, t.pair, t.padID, t.vocabSize = &vocab, lay.single, lay.pair, vocab["[PAD]"], len(vocab)
-	t.normalize = func(s string) string {
-		if lower {
-			s = strings.ToLower(norm.NFD.String(s))
-		}
-		return strings.Map(func(r rune) rune {
-			if r == 0xFFFD || (r != '\t' && r != '\n' && r != '\r' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)) || (lower && unicode.Is(unicode.Mn, r)) {
-				return -1
-			}
-			return r
-		}, s)
-	}
-	t.preTokenizers = []preTokenizer{func(dst []word, w word) []word {
-		for _, f := range strings.Fields(w.text) {
-			start := 0
-			for i, r := range f {
-				if unicode.IsPunct(r) || (r < 128 && unicode.IsSymbol(r)) || unicode.Is(unicode.Ideographic, r) {
-					dst = append(dst, word{text: f[start:i]}, word{text: string(r)})
-					start = i + utf8.RuneLen(r)
-				}
-			}
-			dst = append(dst, word{text: f[start:]})
-		}
-		return dst
-	}}
+	t.files = f.names()
 	return t, nil
+}
+
+func readTokenizerFile(f *folder, s *settings) (*pipelineSpec, error) {
+	var file struct {
+		AddedTokens   []addedTokenSpec `json:"added_tokens"`
+		Normalizer    *normalizerSpec
+		PreTokenizer  *preTokenizerSpec  `json:"pre_tokenizer"`
+		PostProcessor *postProcessorSpec `json:"post_processor"`
+		Model         *modelSpec
+		Truncation    struct{ Direction string }
+		Padding       struct {
+			Token string `json:"pad_token"`
+		}
+	}
+	if err := f.decode(tokenizerFile, &file); err != nil {
+		return nil, err
+	}
+	if file.Model == nil {
+		return nil, damaged(tokenizerFile, errors.New(`it has no "model", so it is not a Hugging Face tokenizer`))
+	}
+	p := &pipelineSpec{
+		source:         tokenizerFile,
+		added:          file.AddedTokens,
+		normalizers:    file.Normalizer.steps(),
+		preTokenizers:  file.PreTokenizer.steps(),
+		model:          file.Model,
+		postProcessors: file.PostProcessor.specialTokenSteps(),
+		truncationSide: strings.ToLower(file.Truncation.Direction),
+		padToken:       file.Padding.Token,
+	}
+	if named := s.family(); named != nil && named.kind == file.Model.kind() {
+		p.family = named
+	}
+	return p, nil
+}
+
+func readWordPieceFiles(f *folder, s *settings) (*pipelineSpec, error) {
+	text, err := f.text(vocabTextFile)
+	if err != nil {
+		return nil, err
+	}
+	vocab := parseVocabText(string(text))
+	usual := bertFamily
+	if len(vocab.entries) > 2 && vocab.entries[0].token == "<s>" && vocab.entries[2].token == "</s>" {
+		usual = mpnetFamily
+	}
+	p := &pipelineSpec{
+		source:        vocabTextFile,
+		normalizers:   []*normalizerSpec{{Type: "BertNormalizer"}},
+		preTokenizers: []*preTokenizerSpec{{Type: "BertPreTokenizer"}},
+		model:         &modelSpec{Type: kindWordPiece, Vocab: vocab},
+	}
+	if err := p.chooseFamily(s, usual); err != nil {
+		return nil, err
+	}
+	p.model.UnkToken = new(p.special("unk_token", s))
+	if s.Lowercase == nil && isCased(vocab) {
+		p.warnings = append(p.warnings, fmt.Sprintf(`%s has capital letters, but no file sets do_lower_case, so text is lowercased `+
+			`as transformers would. If the model is cased, put {"do_lower_case": false} in %s.`, vocabTextFile, settingsFile))
+	}
+	return p, nil
+}
+
+// isCased looks for a capitalized word, which the special tokens of an uncased vocabulary are not.
+func isCased(vocab vocabSpec) bool {
+	return slices.ContainsFunc(vocab.entries, func(e entry) bool {
+		return len(e.token) > 1 && 'A' <= e.token[0] && e.token[0] <= 'Z' && 'a' <= e.token[1] && e.token[1] <= 'z'
+	})
+}
+
+func readBPEFiles(f *folder, s *settings) (*pipelineSpec, error) {
+	p := &pipelineSpec{
+		source:        vocabJSONFile + " with " + mergesFile,
+		preTokenizers: []*preTokenizerSpec{{Type: "ByteLevel", AddPrefixSpace: new(false)}},
+		model:         &modelSpec{Type: kindBPE},
+	}
+	if err := p.chooseFamily(s, robertaFamily); err != nil {
+		return nil, err
+	}
+	if err := f.decode(vocabJSONFile, &p.model.Vocab); err != nil {
+		return nil, err
+	}
+	text, err := f.text(mergesFile)
+	if err != nil {
+		return nil, err
+	}
+	if p.model.Merges, err = parseMergesText(string(text)); err != nil {
+		return nil, damaged(mergesFile, err)
+	}
+	if len(p.model.Merges) == 0 {
+		return nil, damaged(mergesFile, errors.New("it holds no merges"))
+	}
+	// XLM and others use the same two file names for a BPE that is not byte-level.
+	if !slices.ContainsFunc(p.model.Vocab.entries, func(e entry) bool { return e.token == string(byteCharacters[' ']) }) {
+		return nil, damaged(vocabJSONFile, unsupported("model", "BPE that is not byte-level"))
+	}
+	return p, nil
+}
+
+// chooseFamily decides how to read a bare vocabulary. Classes such as BertJapaneseTokenizer have the same files
+// and another algorithm, so the usual family is taken only if the settings name nothing.
+func (p *pipelineSpec) chooseFamily(s *settings, usual *family) error {
+	named := *s
+	if s.hasGenericClass() {
+		named.Class = ""
+	}
+	name := cmp.Or(named.Class, named.modelType)
+	if p.family = named.family(); name == "" {
+		p.family = usual
+	}
+	if p.family == nil || p.family.kind != usual.kind {
+		return fmt.Errorf("%s: %w without a %s; if the model has one, add it, or write it by running this in the model's folder: %s",
+			p.source, unsupported("tokenizer of", name), tokenizerFile, convertCommand)
+	}
+	return nil
 }

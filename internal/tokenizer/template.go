@@ -31,6 +31,15 @@ func newTemplate(slots ...slot) template {
 	return t
 }
 
+// largestID returns the largest special id, or a negative number if there is none.
+func (t template) largestID() int32 {
+	largest := sentenceA
+	for _, s := range t.slots {
+		largest = max(largest, s.id)
+	}
+	return largest
+}
+
 // room returns how many sentence tokens fit beside the special ones.
 func (t template) room(maxLength int) int {
 	if maxLength <= 0 {
@@ -108,13 +117,23 @@ func (n *namedID) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (s *postProcessorSpec) build() (layout, error) {
-	if s == nil {
-		return bareLayout(), nil
+// specialTokenSteps returns the steps that add tokens. ByteLevel only trims offsets.
+func (s *postProcessorSpec) specialTokenSteps() []*postProcessorSpec {
+	if s == nil || s.Type == "ByteLevel" {
+		return nil
 	}
+	if s.Type != "Sequence" {
+		return []*postProcessorSpec{s}
+	}
+	var steps []*postProcessorSpec
+	for _, step := range s.Processors {
+		steps = append(steps, step.specialTokenSteps()...)
+	}
+	return steps
+}
+
+func (s *postProcessorSpec) build() (layout, error) {
 	switch s.Type {
-	case "ByteLevel": // only trims offsets
-		return bareLayout(), nil
 	case "BertProcessing", "RobertaProcessing":
 		if s.Cls == nil || s.Sep == nil {
 			return layout{}, fmt.Errorf("post_processor %s lacks cls or sep", s.Type)
@@ -130,24 +149,8 @@ func (s *postProcessorSpec) build() (layout, error) {
 		}
 		pair, err := s.buildTemplate("pair", s.Pair, 1)
 		return layout{single, pair}, err
-	case "Sequence":
-		return s.buildSequence()
 	}
 	return layout{}, unsupported("post_processor", s.Type)
-}
-
-func (s *postProcessorSpec) buildSequence() (layout, error) {
-	var chosen *postProcessorSpec
-	for _, step := range s.Processors {
-		if step == nil || step.Type == "ByteLevel" {
-			continue
-		}
-		if chosen != nil {
-			return layout{}, unsupported("post_processor", "Sequence of "+chosen.Type+" and "+step.Type)
-		}
-		chosen = step
-	}
-	return chosen.build()
 }
 
 func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, wantB int) (template, error) {

@@ -24,21 +24,25 @@ type Tokenizer struct {
 
 	kind      string
 	files     []string
+	warnings  []string
 	padID     int32
 	vocabSize int
 	maxLength int
 }
 
-// model turns one word into ids.
+// model turns one word, never empty, into ids.
 type model interface {
 	appendIDs(ids []int32, word string, work *scratch) []int32
-	vocabulary() *vocabulary
+	vocabulary() *trie
 }
 
 // scratch holds the buffers of one Tokens call, so that the next call need not allocate them.
 type scratch struct {
 	ids          []int32
-	words, spare []word
+	words, spare []string
+	symbols      []symbol
+	candidates   mergeQueue
+	lattice      []latticeNode
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -74,16 +78,16 @@ func (t *Tokenizer) encodeText(raw segment, work *scratch) {
 			work.ids = append(work.ids, part.id)
 			continue
 		}
-		words, spare := append(work.words[:0], word{part.text, raw.leads && part.leads}), work.spare
+		words, spare := append(work.words[:0], part.text), work.spare
 		for _, split := range t.preTokenizers {
 			spare = spare[:0]
-			for _, w := range words {
-				spare = split(spare, w)
+			for _, word := range words {
+				spare = split(spare, word, raw.leads && part.leads)
 			}
 			words, spare = spare, words
 		}
-		for _, w := range words {
-			work.ids = t.model.appendIDs(work.ids, w.text, work)
+		for _, word := range words {
+			work.ids = t.model.appendIDs(work.ids, word, work)
 		}
 		work.words, work.spare = words, spare
 	}
@@ -91,6 +95,9 @@ func (t *Tokenizer) encodeText(raw segment, work *scratch) {
 
 // Files returns the names of the files that Load read, in the order of FileNames.
 func (t *Tokenizer) Files() []string { return slices.Clone(t.files) }
+
+// Warnings returns what Load had to assume and the user should check.
+func (t *Tokenizer) Warnings() []string { return slices.Clone(t.warnings) }
 
 // PadID returns the id of the padding token, or 0 if the files name none.
 func (t *Tokenizer) PadID() int32 { return t.padID }

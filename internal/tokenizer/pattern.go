@@ -1,0 +1,194 @@
+package tokenizer
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// span is a range of bytes.
+type span struct{ start, end int }
+
+// pattern returns its matches in a text, in order.
+type pattern func(text string) []span
+
+type patternSpec struct{ String, Regex *string }
+
+func (s patternSpec) build() (pattern, error) {
+	switch {
+	case s.Regex != nil:
+		return regexPattern(*s.Regex)
+	case s.String != nil && *s.String != "":
+		return literalPattern(*s.String), nil
+	}
+	return nil, errors.New("a Replace or Split step has no pattern")
+}
+
+func literalPattern(literal string) pattern {
+	return func(text string) (matches []span) {
+		for at := 0; ; {
+			i := strings.Index(text[at:], literal)
+			if i < 0 {
+				return matches
+			}
+			at += i + len(literal)
+			matches = append(matches, span{at - len(literal), at})
+		}
+	}
+}
+
+// classPattern matches one character at a time.
+func classPattern(c class) pattern {
+	return func(text string) (matches []span) {
+		for i, r := range text {
+			if c.has(r) {
+				matches = append(matches, span{i, i + utf8.RuneLen(r)})
+			}
+		}
+		return matches
+	}
+}
+
+// spaceRunEnding closes the patterns of GPT-2 and its heirs: a run of spaces leaves its last to the next word.
+const spaceRunEnding = `|\s+(?!\S)|\s+`
+
+// regexPattern uses Go's engine, which never backtracks, so that no uploaded pattern can take exponential time.
+// The one lookahead in common use is done by hand.
+func regexPattern(source string) (pattern, error) {
+	head, hasSpaceRun := strings.CutSuffix(source, spaceRunEnding)
+	if hasSpaceRun {
+		head += `|(\s+)`
+	}
+	translated, err := translateRegex(head, !hasSpaceRun)
+	var re *regexp.Regexp
+	if err == nil {
+		re, err = regexp.Compile("(?m)" + translated)
+	}
+	if err != nil || (hasSpaceRun && re.MatchString("")) {
+		return nil, unsupported("regular expression", source)
+	}
+	if hasSpaceRun {
+		return spaceRunPattern(re), nil
+	}
+	return func(text string) (matches []span) {
+		for _, match := range re.FindAllStringIndex(text, -1) {
+			// Oniguruma starts no line after a final newline.
+			if match[0] < len(text) || !strings.HasPrefix(source, "^") {
+				matches = append(matches, span{match[0], match[1]})
+			}
+		}
+		return matches
+	}, nil
+}
+
+func spaceRunPattern(re *regexp.Regexp) pattern {
+	return func(text string) (matches []span) {
+		for at := 0; at < len(text); {
+			groups := re.FindStringSubmatchIndex(text[at:])
+			if groups == nil || groups[1] == 0 {
+				break
+			}
+			match := span{at + groups[0], at + groups[1]}
+			if isSpaceRun := groups[len(groups)-1] >= 0; isSpaceRun {
+				match.end = spaceRunEnd(text, match.start, match.end)
+			}
+			matches, at = append(matches, match), match.end
+		}
+		return matches
+	}
+}
+
+// spaceRunEnd gives up the last space of a longer run that has text after it.
+func spaceRunEnd(text string, start, end int) int {
+	_, last := utf8.DecodeLastRuneInString(text[:end])
+	if end < len(text) && end-last > start {
+		return end - last
+	}
+	return end
+}
+
+// foreignSyntax finds what Go would accept but read differently: flags other than i, and POSIX classes.
+var foreignSyntax = regexp.MustCompile(`\(\?[a-zA-Z-]*[a-hj-zA-Z]|\[:\^?[a-z]+:\]`)
+
+// translateRegex rewrites Oniguruma's syntax as Go's, and fails where the two mean different things.
+func translateRegex(source string, allowLineStart bool) (string, error) {
+	if foreignSyntax.MatchString(source) {
+		return "", errors.ErrUnsupported
+	}
+	var out strings.Builder
+	inSet := false
+	for source != "" {
+		token := nextRegexToken(source)
+		source = source[len(token):]
+		switch {
+		case token[0] == '\\':
+			escape, err := translateEscape(token, inSet)
+			if err != nil {
+				return "", err
+			}
+			token = escape
+		case inSet && (token == "[" || (token == "&" && strings.HasPrefix(source, "&"))),
+			!inSet && token == "^" && !allowLineStart:
+			return "", errors.ErrUnsupported
+		case !inSet && token == "{" && strings.HasPrefix(source, ","):
+			token = "{0"
+		case token == "[" || token == "]":
+			inSet = token == "["
+		}
+		out.WriteString(token)
+	}
+	return out.String(), nil
+}
+
+func nextRegexToken(source string) string {
+	if source[0] != '\\' || len(source) == 1 {
+		return source[:1]
+	}
+	if end := strings.IndexByte(source, '}'); end > 0 && source[2:3] == "{" && strings.Contains("pPx", source[1:2]) {
+		return source[:end+1]
+	}
+	return source[:2]
+}
+
+func translateEscape(escape string, inSet bool) (string, error) {
+	var members string
+	switch escape {
+	case `\s`, `\S`:
+		members = classSpace.regexSet(escape == `\S`)
+	case `\p{L}`, `\P{L}`:
+		members = classLetter.regexSet(escape[1] == 'P')
+	case `\p{N}`, `\P{N}`:
+		members = classNumber.regexSet(escape[1] == 'P')
+	case `\d`:
+		members = `\p{Nd}`
+	case `\D`:
+		members = `\P{Nd}`
+	default:
+		if len(escape) == 2 && unicode.IsLetter(rune(escape[1])) && !strings.Contains("fnrtvxz", escape[1:]) {
+			return "", errors.ErrUnsupported
+		}
+		return escape, nil
+	}
+	if inSet {
+		return members, nil
+	}
+	return "[" + members + "]", nil
+}
+
+// regexSet lists the class, or everything else, for use between brackets.
+func (c class) regexSet(negated bool) string {
+	var out strings.Builder
+	for r := rune(0); r <= unicode.MaxRune; r++ {
+		first := r
+		for r <= unicode.MaxRune && c.has(r) != negated {
+			r++
+		}
+		if r > first {
+			fmt.Fprintf(&out, `\x{%x}-\x{%x}`, first, r-1)
+		}
+	}
+	return out.String()
+}
