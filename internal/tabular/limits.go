@@ -13,7 +13,7 @@ var ErrTooLarge = errors.New("over the limit")
 
 // Limits bound what one file may cost to read. A zero field takes its default.
 type Limits struct {
-	// UnpackedBytes is the most that a file may hold once it is decompressed. Default 2 GiB.
+	// UnpackedBytes is the most that a file may hold once it is decompressed. Default 1 GiB.
 	UnpackedBytes int64 `json:"unpacked_bytes,omitempty"`
 	// FieldBytes is the most that one cell may hold. Default 1 MiB.
 	FieldBytes int `json:"field_bytes,omitempty"`
@@ -23,7 +23,7 @@ type Limits struct {
 
 // DefaultLimits returns the limits that apply where none are set.
 func DefaultLimits() Limits {
-	return Limits{UnpackedBytes: 2 << 30, FieldBytes: 1 << 20, JSONDepth: 64}
+	return Limits{UnpackedBytes: 1 << 30, FieldBytes: 1 << 20, JSONDepth: 64}
 }
 
 func (l Limits) withDefaults() Limits {

@@ -31,7 +31,9 @@ type Source struct {
 // Row is one row of a table.
 type Row struct {
 	// Line is where the row starts, from 1: a line of a text file, or a row of a worksheet or Parquet file.
-	Line  int
+	Line int
+	// Cells are as written, in valid UTF-8. A row of delimited text may have fewer than the table has columns.
+	// A null is "", and a list is its JSON text.
 	Cells []string
 	// Problem says why the row could not be split into cells. Cells then holds its raw text.
 	Problem string
@@ -57,12 +59,4 @@ type Options struct {
 	// below a title, and the right sheet among several. It may be nil.
 	IsHeading func(cell string) bool
 	Limits    Limits
-}
-
-// Table is a whole table in memory.
-type Table struct {
-	Source Source
-	// Header holds the column names. It is nil if the first row is data.
-	Header []string
-	Rows   []Row
 }

@@ -1,0 +1,108 @@
+package dataset
+
+import (
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"parascope/internal/tabular"
+)
+
+// profile counts the kinds of value in a column's first rows.
+type profile struct {
+	filled, distinct int
+	prose, words     int // cells of running text; cells with any letter
+	numbers, votes   int
+	yes, no          int // labels whose meaning is plain
+	spaceFirst       int // cells that start with a space
+	runes            int
+	wholeNumbers     bool
+	rising           bool
+	largest          float64
+}
+
+func profileColumn(rows []tabular.Row, column int) profile {
+	p := profile{wholeNumbers: true, rising: true}
+	seen := make(map[string]bool)
+	previous := math.Inf(-1)
+	for _, row := range rows {
+		cell := trim(row.Cell(column))
+		value := parseLabel(cell)
+		if value.kind == missingLabel {
+			continue
+		}
+		seen[cell] = true
+		p.filled++
+		p.runes += utf8.RuneCountInString(cell)
+		p.spaceFirst += count(strings.HasPrefix(row.Cell(column), " "))
+		p.yes += count(value.plain == Paraphrase)
+		p.no += count(value.plain == NotParaphrase)
+		switch value.kind {
+		case numberLabel:
+			p.numbers++
+			p.wholeNumbers = p.wholeNumbers && value.number == math.Trunc(value.number)
+			p.rising, previous = p.rising && value.number > previous, value.number
+			p.largest = max(p.largest, math.Abs(value.number))
+		case votesLabel:
+			p.votes++
+		default:
+			p.words += count(strings.ContainsFunc(cell, unicode.IsLetter))
+			p.prose += count(value.plain == Unlabelled && isProse(cell))
+		}
+	}
+	p.distinct = len(seen)
+	return p
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// unspacedScripts put no spaces between words, or have words as long as a phrase.
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan,
+}
+
+// isProse reports whether a cell could be a sentence, as an id, a date, a URL or a list could not.
+func isProse(cell string) bool {
+	letters, unspaced, runes := 0, 0, 0
+	for _, r := range cell {
+		runes++
+		letters += count(unicode.IsLetter(r) || unicode.IsMark(r))
+		unspaced += count(r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...))
+	}
+	if strings.HasPrefix(cell, `["`) || strings.HasPrefix(cell, `['`) || 3*letters < runes {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(cell)
+	return unspaced >= 3 || (letters >= 2 && (strings.ContainsFunc(cell, unicode.IsSpace) || unicode.Is(unicode.Sentence_Terminal, last)))
+}
+
+func (p profile) isText() bool {
+	return 2*p.prose > p.filled
+}
+
+func (p profile) isNumeric() bool {
+	return 2*(p.numbers+p.votes) > p.filled
+}
+
+// isPlainLabel reports whether the values are ones that only a label would have.
+func (p profile) isPlainLabel() bool {
+	return p.filled > 0 && 5*(p.yes+p.no+p.votes) >= 4*p.filled && (p.numbers <= p.yes+p.no || p.filled >= 20)
+}
+
+func (p profile) isID() bool {
+	return p.numbers > 0 && p.isNumeric() && p.wholeNumbers && (p.largest > 100 || (p.rising && p.numbers >= 3))
+}
+
+// couldBeLabel reports whether the values are grades, votes or a few categories.
+func (p profile) couldBeLabel() bool {
+	if p.isNumeric() {
+		return !p.isID() && p.largest <= 100
+	}
+	return p.isPlainLabel() || (p.words > 0 && !p.isText() && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
+}

@@ -1,0 +1,114 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"parascope/internal/tabular"
+)
+
+const (
+	previewRows     = 8
+	maxListedValues = 100
+)
+
+// ask starts a question with a preview of the table.
+func (t *table) ask(kind QuestionKind, text string, suggested ...int) *Question {
+	q := &Question{Kind: kind, Text: t.Name() + ": " + text, Columns: t.names, Suggested: t.namesOf(suggested...)}
+	for _, row := range t.sample[:min(len(t.sample), previewRows)] {
+		cells := make([]string, len(t.names))
+		for column := range cells {
+			cells[column] = tabular.Excerpt(trim(row.Cell(column)))
+		}
+		q.Rows = append(q.Rows, cells)
+	}
+	return q
+}
+
+func (t *table) askColumns(problem string, suggested ...int) *Question {
+	q := t.ask(QuestionColumns, problem+" Which columns hold the two sentences, and which the label, if any?", suggested...)
+	var choices []string
+	for column, name := range t.names[:min(len(t.names), 30)] {
+		if t.headings[column] == "" && len(q.Rows) > 0 {
+			name = q.Rows[0][column] // a number alone would not show which column is meant
+		}
+		choices = append(choices, fmt.Sprintf("%d %q", column+1, name))
+	}
+	q.Flag = "Use --columns A,B[,LABEL] with names or numbers from: " + strings.Join(choices, ", ") + "."
+	return q
+}
+
+func (b *builder) askAboutLabels(kind QuestionKind, text string) *Question {
+	q := b.table.ask(kind, text, b.columns.a, b.columns.b, b.columns.label)
+	for _, value := range b.labels.distinct() {
+		q.Values = append(q.Values, ValueCount{Value: value.text, Count: value.rows})
+	}
+	q.Values = q.Values[:min(len(q.Values), maxListedValues)]
+	return q
+}
+
+func (b *builder) askPositive(problem string) *Question {
+	q := b.askAboutLabels(QuestionLabels, problem+" Which labels mean a paraphrase?")
+	var choices []string
+	for _, value := range q.Values[:min(len(q.Values), 20)] {
+		choices = append(choices, fmt.Sprintf("%q (%s)", tabular.Excerpt(value.Value), countOf(value.Count, "row")))
+	}
+	q.Flag = "Use --positive VALUE,... with values from: " + strings.Join(choices, ", ")
+	if low, high, found := b.labels.span(); found {
+		q.Min, q.Max = low, high
+		q.Flag += "; or --positive-from SCORE if they are grades"
+	}
+	q.Flag += "."
+	return q
+}
+
+func (b *builder) askCut(problem string) *Question {
+	q := b.askAboutLabels(QuestionCut, problem+" From which score on is a pair a paraphrase?")
+	q.Min, q.Max, _ = b.labels.span()
+	q.Flag = fmt.Sprintf("Use --positive-from SCORE with a score between %s and %s.", formatNumber(q.Min), formatNumber(q.Max))
+	return q
+}
+
+// distinct returns the labels that are not missing, with spellings such as 1 and 1.0 merged:
+// numbers in their order, then words with the commonest first.
+func (s *labelSet) distinct() []labelValue {
+	var merged []labelValue
+	at := make(map[string]int)
+	for _, value := range s.values {
+		if value.kind == missingLabel {
+			continue
+		}
+		if i, seen := at[value.key]; seen {
+			merged[i].rows += value.rows
+			continue
+		}
+		at[value.key] = len(merged)
+		merged = append(merged, value)
+	}
+	slices.SortStableFunc(merged, func(x, y labelValue) int {
+		return cmp.Or(cmp.Compare(x.kind, y.kind), cmp.Compare(x.number, y.number), cmp.Compare(y.rows, x.rows))
+	})
+	return merged
+}
+
+func choiceQuestion(file string, choice *tabular.ChoiceError) *Question {
+	q := &Question{Kind: QuestionSheet, Text: file + ": " + choice.Reason + ". Which table holds the pairs?", Choices: choice.Choices}
+	if choice.Option == tabular.ChooseEncoding {
+		q.Kind, q.Text = QuestionEncoding, file+": "+choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this."
+		q.Columns = []string{"Encoding", "Reads as"}
+		for i, sample := range choice.Samples {
+			q.Rows = append(q.Rows, []string{choice.Choices[i], sample})
+		}
+		q.Flag = "Use --encoding with a name such as " + strings.Join(choice.Choices, ", ") + "."
+		return q
+	}
+	q.Flag = "Use --sheet with one of " + quoteList(choice.Choices) + "."
+	return q
+}
+
+func formatNumber(value float64) string {
+	return strconv.FormatFloat(value+0, 'g', -1, 64) // adding 0 turns -0 into 0
+}

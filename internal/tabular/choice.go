@@ -1,0 +1,84 @@
+package tabular
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The options that a ChoiceError can ask for.
+const (
+	ChooseSheet    = "sheet"
+	ChooseEncoding = "encoding"
+)
+
+// ChoiceError says that the file cannot be read until the user sets Options.Sheet or Options.Encoding.
+type ChoiceError struct {
+	Option  string // ChooseSheet or ChooseEncoding
+	Reason  string
+	Choices []string
+	// Samples has, for each encoding among the Choices, a line of the file as it then reads.
+	Samples []string
+}
+
+func (e *ChoiceError) Error() string {
+	return fmt.Sprintf("%s; choose the %s from: %s", e.Reason, e.Option, strings.Join(e.Choices, ", "))
+}
+
+// namedSheet returns the index of the table that the user chose.
+func namedSheet(names []string, wanted string) (int, error) {
+	if i := slices.Index(names, wanted); i >= 0 {
+		return i, nil
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) }); i >= 0 {
+		return i, nil
+	}
+	if number, err := strconv.Atoi(wanted); err == nil && number >= 1 && number <= len(names) {
+		return number - 1, nil
+	}
+	return 0, &ChoiceError{Option: ChooseSheet, Reason: fmt.Sprintf("there is no table named %q", wanted), Choices: names}
+}
+
+// chooseSheet returns the index of the table to read: the one that the user chose, or the only one that suits best.
+// rate gives 0 to a table that is no use, and more to a better one.
+func chooseSheet(names []string, wanted string, rate func(i int) (int, error)) (int, error) {
+	if wanted != "" {
+		return namedSheet(names, wanted)
+	}
+	if len(names) == 1 {
+		return 0, nil
+	}
+	var best []string
+	bestRating := 0
+	for i, name := range names {
+		rating, err := rate(i)
+		if err != nil {
+			return 0, err
+		}
+		if rating > bestRating {
+			best, bestRating = nil, rating
+		}
+		if rating == bestRating && rating > 0 {
+			best = append(best, name)
+		}
+	}
+	switch len(best) {
+	case 0:
+		return 0, errNoTable
+	case 1:
+		return slices.Index(names, best[0]), nil
+	}
+	return 0, &ChoiceError{Option: ChooseSheet, Reason: fmt.Sprintf("the file holds %d tables", len(best)), Choices: best}
+}
+
+// rateRows rates a table for chooseSheet by its first rows.
+func rateRows(rows []Row, opts Options) int {
+	switch {
+	case headingRow(rows, opts) >= 0:
+		return 2
+	case commonest(rows, filledCount) >= 2:
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,175 @@
+package tabular
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// separators are in order of preference: the rarer in prose, the surer the sign.
+var separators = []string{"\t", "|||", ";", "|", ",", " "}
+
+// separatorLine is the first line by which a file tells Excel its separator.
+var separatorLine = regexp.MustCompile(`^"?sep=([^\r\n"])"?[\r\n]`)
+
+func (r *Reader) openDelimited(file textFile) (rawTable, error) {
+	candidates := separators
+	stated := separatorLine.FindStringSubmatch(file.head)
+	if stated != nil {
+		candidates = stated[1:]
+	}
+	d := findSeparator(file, candidates, r.opts)
+	if err := d.findQuoting(file); err != nil {
+		return rawTable{}, err
+	}
+	r.Source.Format, r.Source.Separator, r.Source.PlainQuotes = Delimited, d.separator, d.plainQuotes
+	s := &splitter{dialect: d, lines: file.lines()}
+	if stated != nil {
+		if _, err := s.lines.next(); err != nil {
+			return rawTable{}, err
+		}
+	}
+	return rawTable{next: s.next}, nil
+}
+
+// findSeparator takes the separator that reveals a known header, or else gives the most rows of one width.
+func findSeparator(file textFile, candidates []string, opts Options) dialect {
+	const margin = 0.15 // by which a separator must beat one that is preferred
+	best, bestScore := dialect{}, 0.5-margin-0.01
+	for _, separator := range candidates {
+		if !strings.Contains(file.head, separator) {
+			continue
+		}
+		if d, score := trySeparator(file, separator, opts); score > bestScore+margin {
+			best, bestScore = d, score
+		}
+	}
+	return best
+}
+
+func trySeparator(file textFile, separator string, opts Options) (dialect, float64) {
+	d := dialect{separator: separator}
+	rows := d.sample(file)
+	heading := headingRow(rows, opts)
+	d.width = commonest(rows[max(heading, 0):], cellCount)
+	if d.width < 2 && heading >= 0 {
+		d.width = len(rows[heading].Cells)
+	}
+	if d.width < 2 {
+		return d, 0
+	}
+	d.numeric = numericColumns(rows[heading+1:], d.width)
+
+	rows = d.sample(file) // again, now that damaged rows can be mended
+	heading = headingRow(rows, opts)
+	rows = rows[max(heading, 0):]
+	fitting := 0
+	for _, row := range rows {
+		if row.Problem == "" && len(row.Cells) == d.width {
+			fitting++
+		}
+	}
+	score := float64(fitting) / float64(max(len(rows), 1))
+	switch {
+	case separator == " " && (heading < 0 || score < 0.5 || !strings.Contains(file.head, `" "`)):
+		return d, 0 // only R's quoted tables, never prose
+	case heading >= 0:
+		return d, score + 1
+	}
+	return d, score
+}
+
+// sample splits the first lines. An error ends the sample early; the real reading reports it.
+func (d dialect) sample(file textFile) []Row {
+	s := &splitter{dialect: d, lines: file.linesOf(strings.NewReader(file.head))}
+	var rows []Row
+	for len(rows) < sampleRows {
+		row, err := s.next()
+		if err != nil {
+			break
+		}
+		if extent(row) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func numericColumns(rows []Row, width int) []int {
+	var columns []int
+	for column := range width {
+		numbers, total := 0, 0
+		for _, row := range rows {
+			if len(row.Cells) == width {
+				total++
+				if isNumeric(row.Cells[column]) {
+					numbers++
+				}
+			}
+		}
+		if 3*numbers >= 2*total && numbers > 0 {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// findQuoting decides what quotation marks mean in this file. MRPC's are text, and QQP's are CSV quoting.
+func (d *dialect) findQuoting(file textFile) error {
+	if d.separator == "" {
+		return nil
+	}
+	uses, err := d.surveyQuotes(file)
+	if err != nil {
+		return err
+	}
+	if uses.sawBackslash {
+		escaped := *d
+		escaped.backslashes = true
+		other, err := escaped.surveyQuotes(file)
+		if err == nil && other.irregular() < uses.irregular() {
+			d.backslashes = true
+			return nil
+		}
+	}
+	enclosing := uses.count[quotesNeeded]
+	if 2*uses.count[quotesOptional] >= uses.count[noQuotes]+uses.count[quotesAsText] {
+		enclosing += uses.count[quotesOptional] // a writer that quotes all text
+	}
+	// Text has commas and semicolons, so a file that they separate cannot do without quoting.
+	d.plainQuotes = !strings.Contains(",; ", d.separator) && uses.count[quotesAsText] > enclosing
+	return nil
+}
+
+type quoteSurvey struct {
+	count        [quotesBroken + 1]int
+	sawBackslash bool
+}
+
+func (s quoteSurvey) irregular() int {
+	return s.count[quotesAsText] + s.count[quotesBroken]
+}
+
+// surveyQuotes reads on until it has seen enough quotation marks, which may be the whole file.
+func (d dialect) surveyQuotes(file textFile) (quoteSurvey, error) {
+	const enough = 500
+	var found quoteSurvey
+	s := &splitter{dialect: d, lines: file.lines()}
+	for found.count[quotesNeeded]+found.irregular() < enough {
+		next, err := s.lines.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		use := noQuotes
+		if err == nil && strings.IndexByte(next.text, '"') >= 0 {
+			found.sawBackslash = found.sawBackslash || strings.Contains(next.text, `\"`)
+			_, use, err = s.record(next)
+		}
+		if err != nil {
+			return found, err
+		}
+		found.count[use]++
+	}
+	return found, nil
+}

@@ -1,0 +1,199 @@
+package tabular
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 40
+
+// splitHeader finds the header among a table's first rows, and drops any title above it.
+// Without a header all the rows are data.
+func splitHeader(rows []Row, opts Options, delimited bool) (header []string, data []Row) {
+	at := headingRow(rows, opts)
+	if at < 0 {
+		usual := commonest(rows, extent)
+		at = slices.IndexFunc(rows, func(row Row) bool {
+			return row.Problem == "" && extent(row) >= usual && filledCount(row) >= min(usual, 2)
+		})
+		if at < 0 || at > maxTitleRows || !looksLikeHeader(rows[at], rows[at+1:], opts) {
+			return nil, rows
+		}
+	}
+	header = slices.Clone(rows[at].Cells)
+	for _, row := range rows[:at] {
+		// A title is narrower than the table. A full row may be data, and must not vanish unreported.
+		if filledCount(row) >= max(filledCount(rows[at]), 3) && slices.ContainsFunc(row.Cells, isNumeric) {
+			data = append(data, Row{Line: row.Line, Cells: []string{strings.Join(row.Cells, " ")}, Problem: "is above the header"})
+		}
+	}
+	if delimited && hasRowNames(rows[at+1:], len(header)) {
+		header = slices.Insert(header, 0, "")
+	}
+	return header, append(data, rows[at+1:]...)
+}
+
+// headingRow returns the first of the top rows with the most names that the caller expects, at least two, or -1.
+func headingRow(rows []Row, opts Options) int {
+	best, most := -1, 1
+	for i, row := range rows[:min(len(rows), maxTitleRows)] {
+		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most {
+			best, most = i, count
+		}
+	}
+	return best
+}
+
+func headingCount(cells []string, opts Options) int {
+	count := 0
+	for _, cell := range cells {
+		if opts.IsHeading != nil && len(cell) < 100 && opts.IsHeading(strings.TrimSpace(cell)) {
+			count++
+		}
+	}
+	return count
+}
+
+// looksLikeHeader lets each column vote on whether the row's cell is unlike the cells below it.
+func looksLikeHeader(row Row, below []Row, opts Options) bool {
+	if isDefaultHeader(row.Cells) && hasProse(below) {
+		return true
+	}
+	votes, allNames, anyShort := 0, true, false
+	for column, cell := range row.Cells {
+		cell = strings.TrimSpace(cell)
+		if isMissing(cell) {
+			continue
+		}
+		values := columnValues(below, column)
+		numbers, runes := 0, 0
+		for _, value := range values {
+			runes += utf8.RuneCountInString(value)
+			if isNumeric(value) {
+				numbers++
+			}
+		}
+		switch {
+		case isNumeric(cell), slices.Contains(values, cell):
+			votes--
+		case 2*numbers > len(values):
+			votes++
+		case endsSentence(cell):
+			votes--
+		}
+		allNames = allNames && isName(cell)
+		anyShort = anyShort || 2*utf8.RuneCountInString(cell)*len(values) < runes
+	}
+	if votes != 0 {
+		return votes > 0
+	}
+	// With only text to go by, a header is a row of names, some much shorter than the text under them.
+	return allNames && (anyShort || opts.IsHeading == nil || headingCount(row.Cells, opts) > 0)
+}
+
+// isDefaultHeader reports whether the cells are 0, 1, 2…, which pandas writes for unnamed columns.
+func isDefaultHeader(cells []string) bool {
+	if len(cells) > 0 && cells[0] == "" {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(cells) >= 2
+}
+
+// hasRowNames reports whether every row starts with a row number that the header lacks, as R writes tables.
+func hasRowNames(rows []Row, headerWidth int) bool {
+	seen := make(map[string]bool)
+	for _, row := range rows {
+		if row.Problem != "" {
+			continue
+		}
+		if _, err := strconv.Atoi(row.Cells[0]); err != nil || len(row.Cells) != headerWidth+1 || seen[row.Cells[0]] {
+			return false
+		}
+		seen[row.Cells[0]] = true
+	}
+	// Rows of nothing but numbers are more likely split at a decimal comma.
+	return hasProse(rows) && slices.ContainsFunc(rows, func(row Row) bool { return extent(row) > headerWidth })
+}
+
+func hasProse(rows []Row) bool {
+	return slices.ContainsFunc(rows, func(row Row) bool {
+		return slices.ContainsFunc(row.Cells, func(cell string) bool { return !isNumeric(cell) && !isName(cell) && !isBlank(cell) })
+	})
+}
+
+func columnValues(rows []Row, column int) []string {
+	var values []string
+	for _, row := range rows {
+		if cell := strings.TrimSpace(row.Cell(column)); row.Problem == "" && !isMissing(cell) {
+			values = append(values, cell)
+		}
+	}
+	return values
+}
+
+// isNumeric reports whether a cell has digits and no words: a number, a date or a count of votes.
+func isNumeric(cell string) bool {
+	return strings.ContainsAny(cell, "0123456789") &&
+		!strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' }) &&
+		!strings.ContainsAny(cell[:1], "eE")
+}
+
+func isMissing(cell string) bool {
+	return slices.Contains([]string{"", "na", "n/a", "nan", "null", "none", "-", "?"}, strings.ToLower(strings.TrimSpace(cell)))
+}
+
+func isName(cell string) bool {
+	return len(strings.Fields(cell)) <= 2 && utf8.RuneCountInString(cell) <= 30 && !endsSentence(cell)
+}
+
+func endsSentence(cell string) bool {
+	last, _ := utf8.DecodeLastRuneInString(cell)
+	return unicode.Is(unicode.Sentence_Terminal, last)
+}
+
+func cellCount(row Row) int {
+	return len(row.Cells)
+}
+
+// extent returns the number of cells up to the last that is not blank.
+func extent(row Row) int {
+	count := len(row.Cells)
+	for count > 0 && isBlank(row.Cells[count-1]) {
+		count--
+	}
+	return count
+}
+
+func filledCount(row Row) int {
+	count := 0
+	for _, cell := range row.Cells {
+		if !isBlank(cell) {
+			count++
+		}
+	}
+	return count
+}
+
+// commonest returns the measure that most rows have. Of equals it takes the first to be seen, unless that is 1.
+func commonest(rows []Row, measure func(Row) int) int {
+	counts := make(map[int]int)
+	for _, row := range rows {
+		counts[measure(row)]++
+	}
+	best := 0
+	for _, row := range rows {
+		if value := measure(row); counts[value] > counts[best] || (counts[value] == counts[best] && best <= 1) {
+			best = value
+		}
+	}
+	return best
+}

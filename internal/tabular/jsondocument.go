@@ -1,0 +1,172 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// jsonMembers are the members of an object or array, in order.
+type jsonMembers struct {
+	keys   []string
+	values []jsonValue
+}
+
+func (j *jsonText) list(value jsonValue) jsonMembers {
+	var m jsonMembers
+	j.members(value, func(key string, member jsonValue) {
+		m.keys, m.values = append(m.keys, key), append(m.values, member)
+	})
+	return m
+}
+
+func (m jsonMembers) all(test func(jsonValue) bool) bool {
+	return len(m.values) > 0 && !slices.ContainsFunc(m.values, func(v jsonValue) bool { return !test(v) })
+}
+
+// openJSONDocument holds the file's text in memory, since a table stored by columns has no row before its end.
+func (r *Reader) openJSONDocument(file textFile) (rawTable, error) {
+	var whole strings.Builder
+	whole.Grow(int(file.content.Size()))
+	if _, err := io.Copy(&whole, file.charset.decode(file.content)); err != nil {
+		return rawTable{}, err
+	}
+	j := &jsonText{text: whole.String(), firstLine: 1, limits: file.limits}
+	if file.crEndsLines {
+		j.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(j.text)
+	}
+	var values []jsonValue
+	for at := j.skipSpace(0); at < len(j.text); {
+		value, err := j.scan(at, 0, nil)
+		if err != nil {
+			return rawTable{}, err
+		}
+		values = append(values, value)
+		if at = j.skipSpace(value.end); j.byteAt(at) == ',' {
+			at = j.skipSpace(at + 1)
+		}
+	}
+	switch {
+	case len(values) != 1: // one record after another, as jq prints them
+		return j.table(values)
+	case j.isObject(values[0]):
+		return r.objectTable(j, values[0])
+	}
+	return j.table(j.list(values[0]).values)
+}
+
+func (j *jsonText) table(records []jsonValue) (rawTable, error) {
+	return recordTable(func() nextRecord {
+		rest := records
+		return func() (jsonRecord, error) {
+			if len(rest) == 0 {
+				return jsonRecord{}, io.EOF
+			}
+			record := jsonRecord{text: j, value: rest[0]}
+			rest = rest[1:]
+			return record, nil
+		}
+	})
+}
+
+// objectTable finds the table in an object: one of pandas's orients, a list under a key, or a single record.
+func (r *Reader) objectTable(j *jsonText, object jsonValue) (rawTable, error) {
+	m := j.list(object)
+	if names, data := slices.Index(m.keys, "columns"), slices.Index(m.keys, "data"); names >= 0 && data >= 0 && j.isArray(m.values[names]) {
+		table, err := j.table(j.list(m.values[data]).values)
+		if table.header == nil {
+			table.header = j.cells(m.values[names])
+		}
+		return table, err
+	}
+	lists := j.recordLists("", m, 3)
+	switch {
+	case m.all(j.isObject) && len(m.keys) > 1 && r.keysAreColumns(m.keys, j.list(m.values[0]).keys):
+		return j.columnTable(m)
+	case m.all(j.isObject) && (len(lists.keys) == 0 || headingCount(j.list(m.values[0]).keys, r.opts) >= 2):
+		return j.table(m.values)
+	case m.all(j.isArray) && len(m.keys) > 1 && (len(lists.keys) == 0 || headingCount(m.keys, r.opts) >= 2):
+		return j.columnTable(m)
+	case len(lists.keys) == 0 || headingCount(m.keys, r.opts) >= 2:
+		return j.table([]jsonValue{object})
+	}
+	chosen, err := chooseSheet(lists.keys, r.opts.Sheet, func(i int) (int, error) {
+		first, _ := j.first(lists.values[i])
+		var names []string
+		j.fields("", first, func(key string, _ jsonValue) { names = append(names, key) })
+		return 1 + min(headingCount(names, r.opts)/2, 1), nil
+	})
+	if err != nil {
+		return rawTable{}, err
+	}
+	r.Source.Sheet = strings.ToValidUTF8(lists.keys[chosen], "\ufffd")
+	return j.table(j.list(lists.values[chosen]).values)
+}
+
+// recordLists returns the arrays of records among the members, down to the given depth.
+func (j *jsonText) recordLists(prefix string, m jsonMembers, depth int) jsonMembers {
+	var lists jsonMembers
+	for i, value := range m.values {
+		if j.isObject(value) && depth > 1 {
+			inner := j.recordLists(prefix+m.keys[i]+".", j.list(value), depth-1)
+			lists.keys, lists.values = append(lists.keys, inner.keys...), append(lists.values, inner.values...)
+		} else if first, found := j.first(value); j.isArray(value) && found && (j.isObject(first) || j.isArray(first)) {
+			lists.keys, lists.values = append(lists.keys, prefix+m.keys[i]), append(lists.values, value)
+		}
+	}
+	return lists
+}
+
+// keysAreColumns tells {"column": {"row": …}} from {"row": {"column": …}}.
+func (r *Reader) keysAreColumns(outer, inner []string) bool {
+	areNumbers := func(keys []string) bool {
+		return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { _, err := strconv.Atoi(key); return err != nil })
+	}
+	if areNumbers(outer) != areNumbers(inner) {
+		return areNumbers(inner)
+	}
+	outerNames, innerNames := headingCount(outer, r.opts), headingCount(inner, r.opts)
+	return outerNames > innerNames || (areNumbers(outer) && len(outer) < len(inner))
+}
+
+// columnTable makes rows of columns that are arrays, or objects keyed by row. A row's Line is its number.
+func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
+	if len(columns.keys) > maxJSONColumns {
+		return rawTable{}, errNoTable
+	}
+	rowOf := make(map[string]int)
+	cells := make([]map[int]jsonValue, len(columns.values))
+	rows := 0
+	for i, column := range columns.values {
+		m := j.list(column)
+		if j.isArray(column) && i > 0 && len(m.values) != rows {
+			return rawTable{}, fmt.Errorf("%q has %d values and %q has %d, so they cannot be matched into rows; export the file again",
+				columns.keys[0], rows, columns.keys[i], len(m.values))
+		}
+		cells[i] = make(map[int]jsonValue, len(m.values))
+		for row, value := range m.values {
+			if j.isObject(column) {
+				rowOf[m.keys[row]] = cmp.Or(rowOf[m.keys[row]], len(rowOf)+1)
+				row = rowOf[m.keys[row]] - 1
+			}
+			cells[i][row], rows = value, max(rows, row+1)
+		}
+	}
+	done := 0
+	return rawTable{header: columns.keys, next: func() (Row, error) {
+		if done == rows {
+			return Row{}, io.EOF
+		}
+		row := Row{Line: done + 1, Cells: make([]string, len(cells))}
+		for i, column := range cells {
+			if value, found := column[done]; found {
+				row.Cells[i] = j.cell(value)
+			}
+		}
+		done++
+		return row, nil
+	}}, nil
+}

@@ -1,0 +1,217 @@
+package tabular
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// sampleRows is how many rows decide a table's header, and make its Sample.
+const sampleRows = 300
+
+// nextRow returns the next row of a table, or io.EOF.
+type nextRow func() (Row, error)
+
+// rawTable is what each format yields.
+type rawTable struct {
+	// header is set by formats that name their columns. In the others it is looked for among the rows.
+	header []string
+	next   nextRow
+}
+
+// Reader streams the rows of a table file. Close it when done.
+type Reader struct {
+	Source Source
+	// Header holds the trimmed column names. It is nil if the first row is data.
+	Header []string
+	// Width is the number of columns. No row has more cells.
+	Width int
+	// Sample holds the first rows, which Next also returns.
+	Sample []Row
+
+	opts     Options
+	next     nextRow
+	served   int   // rows of Sample that Next has returned
+	unpacked int64 // bytes in the rows so far
+	cleanups []func() error
+}
+
+// Open finds out what kind of table a file holds, and reads its header. Errors name the file.
+// Where the caller must choose a sheet or an encoding, the error is a *ChoiceError.
+func Open(path string, opts Options) (*Reader, error) {
+	opts.Name = strings.ToValidUTF8(cmp.Or(opts.Name, filepath.Base(path)), "\ufffd")
+	opts.Limits = opts.Limits.withDefaults()
+	r := &Reader{opts: opts}
+	if err := r.open(path); err != nil {
+		_ = r.Close()
+		return nil, r.named(err)
+	}
+	return r, nil
+}
+
+// Name returns the file's name in messages.
+func (r *Reader) Name() string {
+	return r.opts.Name
+}
+
+// Next returns the next row that is not empty, or io.EOF. The row stays valid after later calls.
+func (r *Reader) Next() (Row, error) {
+	if r.served < len(r.Sample) {
+		r.served++
+		return r.Sample[r.served-1], nil
+	}
+	row, err := r.nextChecked()
+	if err != nil {
+		return Row{}, r.named(err)
+	}
+	return r.fitted(row), nil
+}
+
+// Close releases the file and removes any temporary copy.
+func (r *Reader) Close() error {
+	var errs []error
+	for _, cleanup := range slices.Backward(r.cleanups) {
+		errs = append(errs, cleanup())
+	}
+	r.cleanups = nil
+	return errors.Join(errs...)
+}
+
+func (r *Reader) open(path string) error {
+	content, err := r.openFile(path)
+	if err != nil {
+		return err
+	}
+	table, err := r.openContent(content)
+	if err != nil {
+		return err
+	}
+	r.next = table.next
+	rows, err := firstRows(r.nextChecked)
+	if err != nil {
+		return err
+	}
+	if table.header != nil {
+		r.Header = table.header
+	} else {
+		r.Header, rows = splitHeader(rows, r.opts, r.Source.Format == Delimited)
+	}
+	if r.Header == nil && len(rows) == 0 {
+		return errEmpty
+	}
+	for i, name := range r.Header {
+		r.Header[i] = strings.ToValidUTF8(strings.TrimSpace(name), "\ufffd")
+	}
+	r.Width = r.widthOf(rows)
+	for _, row := range rows {
+		r.Sample = append(r.Sample, r.fitted(row))
+	}
+	return nil
+}
+
+func (r *Reader) widthOf(rows []Row) int {
+	width := len(r.Header)
+	if r.Source.Format == Delimited {
+		return cmp.Or(width, commonest(rows, cellCount))
+	}
+	for _, row := range rows {
+		width = max(width, len(row.Cells))
+	}
+	for r.Header != nil && len(r.Header) < width {
+		r.Header = append(r.Header, "")
+	}
+	return width
+}
+
+func firstRows(next nextRow) ([]Row, error) {
+	var rows []Row
+	for len(rows) < sampleRows {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if extent(row) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+// nextChecked returns the next row that is not empty, held to the limits.
+func (r *Reader) nextChecked() (Row, error) {
+	for {
+		row, err := r.next()
+		if err != nil {
+			return Row{}, err
+		}
+		// Counted here too, because shared strings and dictionaries let a small file repeat a long value without end.
+		r.unpacked += int64(len(row.Cells))
+		for _, cell := range row.Cells {
+			if len(cell) > r.opts.Limits.FieldBytes {
+				return Row{}, r.opts.Limits.fieldError(row.Line)
+			}
+			r.unpacked += int64(len(cell))
+		}
+		if r.unpacked > r.opts.Limits.UnpackedBytes+1 { // the last line may have no line end
+			return Row{}, r.opts.Limits.unpackedError()
+		}
+		if extent(row) > 0 {
+			return row, nil
+		}
+	}
+}
+
+// fitted holds a row to the table's width and to valid UTF-8, or gives it a Problem.
+func (r *Reader) fitted(row Row) Row {
+	switch {
+	case row.Problem != "":
+	case r.Source.Format != Delimited:
+		// Cells have fixed places here, so one beyond the last column is only a note in the margin.
+		row.Cells = append(row.Cells, make([]string, max(0, r.Width-len(row.Cells)))...)[:r.Width]
+	case len(row.Cells) > r.Width:
+		row = r.withoutSurplus(row)
+	}
+	for _, cell := range row.Cells {
+		if !utf8.ValidString(cell) {
+			text := strings.ToValidUTF8(strings.Join(row.Cells, " "), "\ufffd")
+			return Row{Line: row.Line, Cells: []string{text}, Problem: cmp.Or(row.Problem, "has bytes that are not valid UTF-8")}
+		}
+	}
+	return row
+}
+
+// withoutSurplus drops the empty cells that make a row too long: trailing ones, and those between doubled tabs.
+func (r *Reader) withoutSurplus(row Row) Row {
+	surplus := len(row.Cells) - r.Width
+	var kept []string
+	for _, cell := range slices.Backward(row.Cells) {
+		if surplus > 0 && isBlank(cell) && (kept == nil || r.Source.Separator == "\t") {
+			surplus--
+			continue
+		}
+		kept = append(kept, cell)
+	}
+	if surplus > 0 {
+		return Row{
+			Line: row.Line, Cells: []string{strings.Join(row.Cells, r.Source.Separator)},
+			Problem: fmt.Sprintf("has %d fields where %d are expected; text that holds the separator needs quotation marks around it", len(row.Cells), r.Width),
+		}
+	}
+	slices.Reverse(kept)
+	return Row{Line: row.Line, Cells: kept}
+}
+
+func (r *Reader) named(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.EOF
+	}
+	return fmt.Errorf("%s: %w", r.opts.Name, err)
+}
