@@ -5,6 +5,7 @@ type costs struct {
 	sentence func(index int32) int64 // paid at a sentence's first use
 	input    int64
 	budget   func(shard int) int64 // the work at which a shard is full
+	cached   int                   // how many of the latest vectors are kept for later shards
 }
 
 // shardByGroup keeps inputs that share sentences, even through other inputs, in one shard, so that each sentence is
@@ -13,17 +14,22 @@ func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
 	partners := newAdjacency(sentences, inputs)
 	ordered := make([]Input, 0, len(inputs))
 	var shards []Shard
-	var start int
+	var start, made, madeBeforeShard int
 	var work int64
 	cutAt := func(limit int64) {
 		if work >= limit && len(ordered) > start {
 			shards = append(shards, Shard{Inputs: ordered[start:len(ordered):len(ordered)], Work: max(work, 1)})
-			start, work = len(ordered), 0
+			start, work, madeBeforeShard = len(ordered), 0, made
 		}
 	}
 
 	queued := make([]bool, sentences)
-	placed := make([]bool, sentences)
+	madeAt := make([]int, sentences) // the count of vectors made, up to this sentence's; 0 before its first use
+	makeVector := func(sentence int32) {
+		made++
+		madeAt[sentence] = made
+		work += cost.sentence(sentence)
+	}
 	var queue []int32
 	for _, first := range inputs {
 		if queued[first.A] {
@@ -34,11 +40,13 @@ func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
 		// Breadth first, so that a split group's inputs lie near the other uses of their sentences.
 		for next := 0; next < len(queue); next++ {
 			sentence := queue[next]
-			placed[sentence] = true
-			work += cost.sentence(sentence)
+			makeVector(sentence)
 			for _, i := range partners.of(sentence) {
 				partner := inputs[i].A + inputs[i].B - sentence
-				if placed[partner] {
+				if madeAt[partner] > 0 {
+					if madeAt[partner] <= madeBeforeShard-cost.cached {
+						makeVector(partner)
+					}
 					ordered = append(ordered, inputs[i])
 					work += cost.input
 				} else if !queued[partner] {

@@ -1,16 +1,123 @@
 package scorer
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
+	"slices"
 
 	"parascope/internal/model"
+	"parascope/internal/ortlib"
 )
 
-// RunChildIfAsked serves and exits if this process was started as the scoring child.
-func RunChildIfAsked() {}
+// cudaTolerance is how far a score on a GPU may move with its batch, since the kernels chosen depend on its shape.
+const cudaTolerance = 1e-4
 
-// Start loads a model in a child process.
+// Start finds ONNX Runtime, starts a child process and loads the model there. ctx bounds only the start.
 func Start(ctx context.Context, m *model.Model, cfg Config) (Scorer, error) {
-	return nil, errors.New("models cannot be run yet")
+	if cfg.Threads < 0 {
+		return nil, fmt.Errorf("%d is not a number of threads: give at least 1, or 0 for every core", cfg.Threads)
+	}
+	cfg.Threads = cmp.Or(cfg.Threads, runtime.GOMAXPROCS(0))
+
+	reason := "the CPU was asked for"
+	switch cfg.Device {
+	case DeviceCPU:
+	case DeviceCUDA:
+		s, err := startOnCUDA(ctx, m, cfg, "CUDA was asked for")
+		if err != nil {
+			return nil, fmt.Errorf("CUDA cannot be used: %w. Choose the device cpu or auto to score without it", err)
+		}
+		return s, nil
+	case DeviceAuto, "":
+		s, err := startOnCUDA(ctx, m, cfg, "an NVIDIA GPU was found")
+		if err == nil {
+			return s, nil
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		reason = "CUDA was not used: " + err.Error()
+	default:
+		return nil, fmt.Errorf("%q is not a device: choose auto, cpu or cuda", cfg.Device)
+	}
+
+	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})
+	if err != nil {
+		return nil, err
+	}
+	return launch(ctx, m, library, loadRequest{Threads: cfg.Threads}, reason)
+}
+
+// startOnCUDA uses a child of its own, so that a driver that crashes still leaves the CPU to fall back on.
+func startOnCUDA(ctx context.Context, m *model.Model, cfg Config, reason string) (Scorer, error) {
+	if !ortlib.HasNVIDIADriver() {
+		return nil, errors.New("no NVIDIA driver was found")
+	}
+	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, CUDA: true, Notify: cfg.Notify})
+	if err != nil {
+		return nil, err
+	}
+	if !library.CUDA {
+		return nil, fmt.Errorf("the ONNX Runtime at %s has no CUDA provider, which the onnxruntime-gpu build has", library.Path)
+	}
+	return launch(ctx, m, library, loadRequest{CUDA: true, Padded: true, Threads: cfg.Threads}, reason)
+}
+
+func launch(ctx context.Context, m *model.Model, library ortlib.Library, load loadRequest, reason string) (Scorer, error) {
+	var err error
+	if load.Graph, err = m.Graph(load.Padded); err != nil {
+		return nil, err
+	}
+	load.Library, load.Readout, load.Samples = library.Path, m.Readout, samples(m)
+	child, loaded, err := startProcess(ctx, load, library.LibraryDirs)
+	if err != nil {
+		return nil, err
+	}
+
+	info := Info{
+		Device:       DeviceCPU,
+		DeviceReason: reason,
+		Precision:    load.Graph.Precision,
+		Runtime:      "ONNX Runtime " + loaded.Version,
+		Graph:        load.Graph.Summary + "; " + describeBatches(load, loaded),
+		Threads:      load.Threads,
+	}
+	if load.CUDA {
+		info.Device, info.Tolerance = DeviceCUDA, cudaTolerance
+		if info.Precision != "fp32" {
+			info.Tolerance *= 100 // an fp16 export keeps three digits
+		}
+	}
+	return &neural{model: m, child: child, info: info, width: load.Graph.Output.Width}, nil
+}
+
+func describeBatches(load loadRequest, loaded loadReply) string {
+	switch {
+	case loaded.OneAtATime:
+		return "one input at a time, since its outputs depend on the batch"
+	case load.Graph.FixedLength > 0:
+		return fmt.Sprintf("padded to its fixed length of %d", load.Graph.FixedLength)
+	case load.Padded && load.Graph.Masked:
+		return "padded and masked batches"
+	}
+	return "batches of one exact length"
+}
+
+// samples returns three short inputs of one length: the same tokens in different orders.
+func samples(m *model.Model) []sequence {
+	tokens := m.Text.Tokens("Where is the last train?")
+	var all []sequence
+	for range 3 {
+		encoding := m.Text.Single(tokens)
+		if m.Description.Kind == model.CrossEncoder {
+			encoding = m.Text.Pair(tokens, tokens)
+		}
+		all = append(all, sequence{encoding.IDs, encoding.TypeIDs})
+		third := len(tokens) / 3
+		tokens = slices.Concat(tokens[third:], tokens[:third])
+	}
+	return all
 }

@@ -1,0 +1,133 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+const configFile = "config.json"
+
+// config is the part of a transformers config.json that bears on scores.
+type config struct {
+	found bool
+
+	ModelType     string   `json:"model_type"`
+	Architectures []string `json:"architectures"`
+
+	Hidden       int      `json:"hidden_size"`
+	Layers       int      `json:"num_hidden_layers"`
+	Heads        int      `json:"num_attention_heads"`
+	Intermediate int      `json:"intermediate_size"`
+	Activation   string   `json:"hidden_act"`
+	Epsilon      *float64 `json:"layer_norm_eps"`
+	Vocabulary   int      `json:"vocab_size"`
+	TokenTypes   *int     `json:"type_vocab_size"`
+	Positions    int      `json:"max_position_embeddings"`
+	PadID        *int32   `json:"pad_token_id"`
+
+	// DistilBERT's names for the same things.
+	Dim              int `json:"dim"`
+	NLayers          int `json:"n_layers"`
+	NHeads           int `json:"n_heads"`
+	HiddenDim        int `json:"hidden_dim"`
+	DistilActivation any `json:"activation"`
+
+	ID2Label         map[string]any `json:"id2label"`
+	Label2ID         map[string]any `json:"label2id"`
+	NumLabels        int            `json:"num_labels"`
+	ProblemType      string         `json:"problem_type"`
+	FinetuningTask   string         `json:"finetuning_task"`
+	OldScoreFunction string         `json:"sbert_ce_default_activation_function"`
+	Sentence         struct {
+		ScoreFunction string `json:"activation_fn"`
+	} `json:"sentence_transformers"`
+
+	// Options that change the network, and that our graph does not implement.
+	PositionType   string         `json:"position_embedding_type"`
+	IsDecoder      bool           `json:"is_decoder"`
+	CrossAttention bool           `json:"add_cross_attention"`
+	PrunedHeads    map[string]any `json:"pruned_heads"`
+	Quantization   map[string]any `json:"quantization_config"`
+	AutoMap        map[string]any `json:"auto_map"`
+}
+
+func readConfig(f *folder, base string) (*config, error) {
+	cfg := &config{}
+	found, err := f.readJSON(path.Join(base, configFile), cfg)
+	cfg.found = found
+	cfg.normalize()
+	return cfg, err
+}
+
+// normalize gives old and DistilBERT configs the usual keys.
+func (c *config) normalize() {
+	if c.ModelType == "" && len(c.Architectures) > 0 {
+		class, _, _ := strings.Cut(strings.TrimSuffix(c.Architectures[0], "Model"), "For")
+		c.ModelType = strings.Replace(strings.ToLower(class), "xlmroberta", "xlm-roberta", 1)
+	}
+	if c.ModelType == "" && c.Dim > 0 && c.HiddenDim > 0 {
+		c.ModelType = "distilbert"
+	}
+	if c.ModelType == "distilbert" {
+		c.Hidden, c.Layers = cmp.Or(c.Dim, c.Hidden), cmp.Or(c.NLayers, c.Layers)
+		c.Heads, c.Intermediate = cmp.Or(c.NHeads, c.Heads), c.HiddenDim
+		c.Activation, _ = c.DistilActivation.(string)
+		c.Epsilon = nil // transformers fixes it for this architecture
+	}
+	c.Activation = cmp.Or(c.Activation, "gelu")
+}
+
+// checkBuildable says why we cannot build this network from its weights, if so.
+func (c *config) checkBuildable() error {
+	option := func(key string, value any) error {
+		return fmt.Errorf("%s sets %s to %v, which is not built from safetensors", configFile, key, value)
+	}
+	_, known := families[c.ModelType]
+	switch {
+	case !known && c.ModelType != "":
+		return fmt.Errorf("the architecture %q is not built from safetensors (%s are)", c.ModelType, familyNames)
+	case c.PositionType != "" && c.PositionType != "absolute":
+		return option("position_embedding_type", fmt.Sprintf("%q", c.PositionType))
+	case activations[c.Activation] == nil:
+		return option("hidden_act", fmt.Sprintf("%q", c.Activation))
+	case c.IsDecoder:
+		return option("is_decoder", true)
+	case c.CrossAttention:
+		return option("add_cross_attention", true)
+	case len(c.PrunedHeads) > 0:
+		return option("pruned_heads", c.PrunedHeads)
+	case len(c.Quantization) > 0:
+		return option("quantization_config", "a quantization scheme")
+	case c.AutoMap["AutoModel"] != nil || c.AutoMap["AutoModelForSequenceClassification"] != nil:
+		return option("auto_map", "code of its own")
+	}
+	return nil
+}
+
+// saysClassifier reports whether the config names a class that classifies whole sequences.
+func (c *config) saysClassifier() bool {
+	return slices.ContainsFunc(c.Architectures, func(class string) bool {
+		return strings.HasSuffix(class, "ForSequenceClassification")
+	})
+}
+
+// firstPosition is the position id of the first token: RoBERTa and its kin count on from the padding id.
+func (c *config) firstPosition() int32 {
+	switch {
+	case !families[c.ModelType].countsFromPadding:
+		return 0
+	case c.PadID == nil || c.ModelType == "mpnet": // transformers fixes MPNet's padding id
+		return 2
+	}
+	return *c.PadID + 1
+}
+
+func (c *config) epsilon() float64 {
+	if c.Epsilon == nil {
+		return 1e-12
+	}
+	return *c.Epsilon
+}

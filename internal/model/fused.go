@@ -1,0 +1,218 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"parascope/internal/onnx"
+	"parascope/internal/safetensors"
+)
+
+// fusedGraph writes an encoder out of ONNX Runtime's fused operators, all of which have CPU and CUDA kernels.
+// Matrices stay in the safetensors files, as PyTorch laid them out, so loading copies and converts no file.
+type fusedGraph struct {
+	onnx.Builder
+	*encoder
+	feeds     []Feed
+	locations map[string]string // of each weights file, relative to the graph's data folder
+	mask      string            // empty in a graph for one exact length
+	err       error
+}
+
+func (e *encoder) graph(m *Model, padded bool) (Graph, error) {
+	dataDir, locations, err := e.weights.locations()
+	if err != nil {
+		return Graph{}, err
+	}
+	g := &fusedGraph{encoder: e, locations: locations}
+	ids := g.feed("input_ids", TokenIDs)
+	if padded {
+		g.mask = g.feed("attention_mask", Mask)
+	}
+	x := g.embed(ids)
+	var bias string
+	if e.family.relativeBias {
+		bias = g.distanceBias(ids, m.Description.MaxLength)
+	}
+	for i, l := range e.layers {
+		x = g.layer(l, x, bias, e.firstTokenOnly && i == len(e.layers)-1)
+	}
+
+	output := Output{Type: onnx.Float, PerToken: !e.firstTokenOnly, Width: e.cfg.Hidden}
+	if e.head != nil {
+		x = g.activate(e.family.head.activation, g.product(x, e.head.hidden), e.head.hidden)
+		x, output.Width = g.linear(x, e.head.logits), rows(e.head.logits.weight)
+	}
+	if e.firstTokenOnly {
+		x = g.Op("Squeeze", []string{x, g.Ints(1)})
+	}
+	output.Name = g.Output(x, onnx.Float)
+
+	summary := "fused " + e.family.name + " graph built from safetensors"
+	if e.firstTokenOnly {
+		summary += ", last layer for the first token only"
+	}
+	return Graph{
+		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output, Masked: padded,
+		Precision: "fp32", Summary: summary,
+	}, g.err
+}
+
+func (g *fusedGraph) feed(name string, role Role) string {
+	g.feeds = append(g.feeds, Feed{name, role, onnx.Int32})
+	return g.Input(name, onnx.Int32, "batch", "length")
+}
+
+func (g *fusedGraph) embed(ids string) string {
+	words := g.lookUp(g.words, ids)
+	if g.family.tokenTypes {
+		words = g.Op("Add", []string{words, g.lookUp(g.tokenTypes, g.feed("token_type_ids", TokenTypes))})
+	}
+	x := g.addAndNormalize(words, g.lookUp(g.positions, g.feed("position_ids", Positions)), "", g.embeddingNorm)
+	if g.projection != nil {
+		x = g.linear(x, *g.projection)
+	}
+	return x
+}
+
+// layer adds one transformer layer. With firstOnly, only the first token attends, and only it comes out.
+func (g *fusedGraph) layer(l layer, x, bias string, firstOnly bool) string {
+	attending := x
+	if firstOnly {
+		attending = g.first(x, 1)
+		if bias != "" {
+			bias = g.first(bias, 2)
+		}
+	}
+	attended := g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
+		g.product(attending, l.query), g.product(x, l.key), g.product(x, l.value),
+		g.vector(l.query.bias, l.key.bias, l.value.bias), g.mask, bias,
+	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
+	x = g.addAndNormalize(g.product(attended, l.attentionOut), attending, g.vector(l.attentionOut.bias), l.middleNorm)
+
+	expanded := g.activate(g.cfg.Activation, g.product(x, l.expand), l.expand)
+	return g.addAndNormalize(g.product(expanded, l.contract), x, g.vector(l.contract.bias), l.finalNorm)
+}
+
+func (g *fusedGraph) first(x string, axis int64) string {
+	return g.Op("Slice", []string{x, g.Ints(0), g.Ints(1), g.Ints(axis)})
+}
+
+func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm affine) string {
+	inputs := []string{x, skip, g.vector(norm.weight), g.vector(norm.bias)}
+	if bias != "" {
+		inputs = append(inputs, bias)
+	}
+	return g.Op(onnx.Microsoft+"SkipLayerNormalization", inputs, onnx.FloatAttribute("epsilon", g.cfg.epsilon()))
+}
+
+// product multiplies by a linear layer's weight, and leaves its bias to the fused operator that follows.
+func (g *fusedGraph) product(x string, l affine) string {
+	weight := g.toFloat(g.matrix(l.weight), l.weight)
+	return g.Op(onnx.Microsoft+"FusedMatMul", []string{x, weight}, onnx.IntAttribute("transB", 1))
+}
+
+func (g *fusedGraph) linear(x string, l affine) string {
+	return g.Op("Add", []string{g.product(x, l), g.vector(l.bias)})
+}
+
+func (g *fusedGraph) activate(name, product string, l affine) string {
+	return activations[name](&g.Builder, product, g.vector(l.bias))
+}
+
+// lookUp converts only the rows that it reads, so that a half-precision vocabulary is never held in full.
+func (g *fusedGraph) lookUp(table safetensors.Tensor, indexes string) string {
+	return g.toFloat(g.Op("Gather", []string{g.matrix(table), indexes}), table)
+}
+
+var storedTypes = map[string]onnx.Type{"F32": onnx.Float, "F16": onnx.Float16, "BF16": onnx.BFloat16, "F64": onnx.Double}
+
+func (g *fusedGraph) matrix(t safetensors.Tensor) string {
+	return g.External(storedTypes[t.DType], t.Shape, onnx.External{Location: g.locations[t.Path], Offset: t.Offset, Length: t.Size})
+}
+
+func (g *fusedGraph) toFloat(x string, stored safetensors.Tensor) string {
+	if stored.DType == "F32" {
+		return x
+	}
+	return g.Op("Cast", []string{x}, onnx.IntAttribute("to", int64(onnx.Float)))
+}
+
+// vector copies small tensors into the graph, end to end.
+func (g *fusedGraph) vector(tensors ...safetensors.Tensor) string {
+	var values []float32
+	for _, t := range tensors {
+		values = append(values, g.read(t)...)
+	}
+	return g.Floats(values, int64(len(values)))
+}
+
+func (g *fusedGraph) read(t safetensors.Tensor) []float32 {
+	values, err := t.Floats()
+	if err != nil {
+		g.err = cmp.Or(g.err, fmt.Errorf("read %s: %w", g.weights.file, withoutPath(err)))
+		return make([]float32, t.Elements())
+	}
+	return values
+}
+
+// activation adds a bias and then a nonlinearity.
+type activation func(b *onnx.Builder, x, bias string) string
+
+// activations is keyed by the names that transformers gives them.
+var activations = map[string]activation{
+	"gelu":              fusedActivation("BiasGelu"),
+	"gelu_python":       fusedActivation("BiasGelu"),
+	"gelu_new":          fusedActivation("FastGelu"),
+	"gelu_fast":         fusedActivation("FastGelu"),
+	"gelu_pytorch_tanh": fusedActivation("FastGelu"),
+	"relu":              plainActivation("Relu"),
+	"tanh":              plainActivation("Tanh"),
+	"silu":              swish,
+	"swish":             swish,
+}
+
+func fusedActivation(operator string) activation {
+	return func(b *onnx.Builder, x, bias string) string { return b.Op(onnx.Microsoft+operator, []string{x, bias}) }
+}
+
+func plainActivation(operator string) activation {
+	return func(b *onnx.Builder, x, bias string) string {
+		return b.Op(operator, []string{b.Op("Add", []string{x, bias})})
+	}
+}
+
+func swish(b *onnx.Builder, x, bias string) string {
+	x = b.Op("Add", []string{x, bias})
+	return b.Op("Mul", []string{x, b.Op("Sigmoid", []string{x})})
+}
+
+// locations returns the folder that holds all the weights files once links are followed, and their paths in it.
+// ONNX Runtime refuses external data that a link leads out of that folder.
+func (w *weights) locations() (string, map[string]string, error) {
+	var dir string
+	locations := map[string]string{}
+	for _, t := range w.tensors {
+		if locations[t.Path] != "" {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(t.Path)
+		if err != nil {
+			return "", nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
+		}
+		locations[t.Path] = target
+		dir = cmp.Or(dir, filepath.Dir(target))
+		for !contains(dir, target) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	for path, target := range locations {
+		rel, err := filepath.Rel(dir, target)
+		if err != nil {
+			return "", nil, fmt.Errorf("the shards of %s lie on different drives. Copy them into one folder", w.file)
+		}
+		locations[path] = filepath.ToSlash(rel)
+	}
+	return dir, locations, nil
+}

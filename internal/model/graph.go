@@ -1,0 +1,62 @@
+package model
+
+import "parascope/internal/onnx"
+
+// Graph is all that a runtime needs to load a model and to feed it.
+type Graph struct {
+	// Path is an .onnx file. If it is empty, Data holds the graph, whose weights stay in files under DataDir.
+	Path    string
+	Data    []byte
+	DataDir string
+
+	Feeds  []Feed
+	Output Output
+
+	PadID int32
+	// FirstPosition is the position id of the first token. Where it is above zero, the token whose id is one less
+	// counts as padding: it has that id as its position, and is not counted.
+	FirstPosition int32
+	// FixedBatch and FixedLength are the only sizes that the graph takes, or 0 if it takes any.
+	FixedBatch, FixedLength int
+	// Masked says that the graph ignores padding, so a batch may mix lengths.
+	Masked bool
+	// OneAtATime says that inputs would change each other's scores if they shared a batch.
+	OneAtATime bool
+
+	Precision string
+	Summary   string // in words
+}
+
+// Role is what an input of a graph holds for each token.
+type Role int
+
+// The roles of inputs.
+const (
+	TokenIDs Role = iota
+	TokenTypes
+	Positions
+	Mask // 1 for a token and 0 for padding
+)
+
+// Feed is an input of a graph, shaped [batch, length].
+type Feed struct {
+	Name string
+	Role Role
+	Type onnx.Type
+}
+
+// Output is the output of a graph that scores come from.
+type Output struct {
+	Name     string
+	Type     onnx.Type
+	PerToken bool // shaped [batch, length, Width], and otherwise [batch, Width]
+	Width    int
+}
+
+// Graph returns the model's graph: for batches of one exact length, or for padded and masked ones.
+// An ONNX export is the same either way.
+func (m *Model) Graph(padded bool) (Graph, error) {
+	g, err := m.network.graph(m, padded)
+	g.PadID, g.FirstPosition = m.Text.tokenizer.PadID(), m.Text.firstPosition
+	return g, err
+}

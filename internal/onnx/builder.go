@@ -1,0 +1,147 @@
+package onnx
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+const (
+	irVersion = 8
+	opset     = 17
+	// Microsoft prefixes the names of ONNX Runtime's own fused operators in Builder.Op.
+	Microsoft       = microsoftDomain + ":"
+	microsoftDomain = "com.microsoft"
+)
+
+// message is an encoded protocol buffer, to which each method appends a field.
+type message []byte
+
+func (m message) int(field protowire.Number, v int64) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(v))
+}
+
+func (m message) bytes(field protowire.Number, v []byte) message {
+	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), v)
+}
+
+func (m message) string(field protowire.Number, v string) message { return m.bytes(field, []byte(v)) }
+
+// Attribute is a setting of one node.
+type Attribute struct{ encoded message }
+
+// IntAttribute returns an integer setting.
+func IntAttribute(name string, v int64) Attribute {
+	return Attribute{message{}.string(1, name).int(3, v).int(20, 2)}
+}
+
+// FloatAttribute returns a floating-point setting.
+func FloatAttribute(name string, v float64) Attribute {
+	m := protowire.AppendTag(message{}.string(1, name), 2, protowire.Fixed32Type)
+	return Attribute{message(protowire.AppendFixed32(m, math.Float32bits(float32(v)))).int(20, 1)}
+}
+
+// Builder assembles a graph. Its methods return the name of the value that they add. The zero value is ready.
+type Builder struct {
+	graph message
+	names int
+}
+
+func (b *Builder) newName(kind string) string {
+	b.names++
+	return kind + "_" + strconv.Itoa(b.names)
+}
+
+// Input declares an input whose dimensions are free, under the given names.
+func (b *Builder) Input(name string, t Type, dims ...string) string {
+	var shape message
+	for _, dim := range dims {
+		shape = shape.bytes(1, message{}.string(2, dim))
+	}
+	b.graph = b.graph.bytes(11, valueInfo(name, message{}.int(1, int64(t)).bytes(2, shape)))
+	return name
+}
+
+// Output declares a value to be an output of the graph.
+func (b *Builder) Output(name string, t Type) string {
+	b.graph = b.graph.bytes(12, valueInfo(name, message{}.int(1, int64(t))))
+	return name
+}
+
+func valueInfo(name string, tensorType message) message {
+	return message{}.string(1, name).bytes(2, message{}.bytes(1, tensorType))
+}
+
+// Op adds a node with one output. An empty name leaves out an optional input.
+func (b *Builder) Op(operator string, inputs []string, attributes ...Attribute) string {
+	operator, fused := strings.CutPrefix(operator, Microsoft)
+	output := b.newName(operator)
+	var node message
+	for _, input := range inputs {
+		node = node.string(1, input)
+	}
+	node = node.string(2, output).string(3, output).string(4, operator)
+	for _, attribute := range attributes {
+		node = node.bytes(5, attribute.encoded)
+	}
+	if fused {
+		node = node.string(7, microsoftDomain)
+	}
+	b.graph = b.graph.bytes(1, node)
+	return output
+}
+
+// Floats adds a float32 constant.
+func (b *Builder) Floats(values []float32, dims ...int64) string {
+	raw := make([]byte, 0, 4*len(values))
+	for _, v := range values {
+		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(v))
+	}
+	return b.initializer(Float, dims, message{}.bytes(9, raw))
+}
+
+// Ints adds a one-dimensional int64 constant.
+func (b *Builder) Ints(values ...int64) string { return b.ints(values, []int64{int64(len(values))}) }
+
+// Scalar adds an int64 constant without dimensions.
+func (b *Builder) Scalar(value int64) string { return b.ints([]int64{value}, nil) }
+
+func (b *Builder) ints(values, dims []int64) string {
+	var raw []byte
+	for _, v := range values {
+		raw = binary.LittleEndian.AppendUint64(raw, uint64(v))
+	}
+	return b.initializer(Int64, dims, message{}.bytes(9, raw))
+}
+
+// External adds a constant whose data stays in another file.
+func (b *Builder) External(t Type, dims []int64, at External) string {
+	entry := func(key, value string) message { return message{}.string(1, key).string(2, value) }
+	return b.initializer(t, dims, message{}.
+		bytes(13, entry("location", at.Location)).
+		bytes(13, entry("offset", strconv.FormatInt(at.Offset, 10))).
+		bytes(13, entry("length", strconv.FormatInt(at.Length, 10))).
+		int(14, 1))
+}
+
+func (b *Builder) initializer(t Type, dims []int64, tensor message) string {
+	name := b.newName("constant")
+	for _, dim := range dims {
+		tensor = tensor.int(1, dim)
+	}
+	b.graph = b.graph.bytes(5, tensor.int(2, int64(t)).string(8, name))
+	return name
+}
+
+// Model returns the graph as the contents of an .onnx file.
+func (b *Builder) Model() []byte {
+	return message{}.
+		int(1, irVersion).
+		string(2, "parascope").
+		bytes(7, b.graph.string(2, "encoder")).
+		bytes(8, message{}.string(1, "").int(2, opset)).
+		bytes(8, message{}.string(1, microsoftDomain).int(2, 1))
+}

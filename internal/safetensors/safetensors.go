@@ -1,0 +1,153 @@
+// Package safetensors reads the headers of safetensors files, and small tensors from them.
+package safetensors
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/x448/float16"
+)
+
+// maxHeaderBytes is a hundred times the header of the largest encoders.
+const maxHeaderBytes = 16 << 20
+
+var elementBytes = map[string]int64{
+	"BOOL": 1, "U8": 1, "I8": 1, "F8_E4M3": 1, "F8_E5M2": 1, "F8_E8M0": 1,
+	"U16": 2, "I16": 2, "F16": 2, "BF16": 2,
+	"U32": 4, "I32": 4, "F32": 4,
+	"U64": 8, "I64": 8, "F64": 8,
+}
+
+// Tensor says where a tensor's data lies.
+type Tensor struct {
+	Path         string
+	DType        string
+	Shape        []int64
+	Offset, Size int64 // in bytes, from the start of the file
+}
+
+// Elements returns the number of values in the tensor.
+func (t Tensor) Elements() int64 { return t.Size / elementBytes[t.DType] }
+
+// IsFloat reports whether Floats can read the tensor.
+func (t Tensor) IsFloat() bool {
+	return t.DType == "F32" || t.DType == "F16" || t.DType == "BF16" || t.DType == "F64"
+}
+
+// Floats reads the tensor's values.
+func (t Tensor) Floats() ([]float32, error) {
+	if !t.IsFloat() {
+		return nil, fmt.Errorf("holds %s values, not floating-point ones", t.DType)
+	}
+	f, err := os.Open(t.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	raw := make([]byte, t.Size)
+	if _, err := f.ReadAt(raw, t.Offset); err != nil {
+		return nil, err
+	}
+	values := make([]float32, t.Elements())
+	for i := range values {
+		switch t.DType {
+		case "F32":
+			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
+		case "F16":
+			values[i] = float16.Frombits(binary.LittleEndian.Uint16(raw[2*i:])).Float32()
+		case "BF16":
+			values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(raw[2*i:])) << 16)
+		case "F64":
+			values[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))
+		}
+	}
+	return values, nil
+}
+
+// ReadHeader lists the tensors of a file, and checks that the file holds all of their data.
+func ReadHeader(path string) (map[string]Tensor, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return parseHeader(f, info.Size(), path)
+}
+
+type headerEntry struct {
+	DType   string  `json:"dtype"`
+	Shape   []int64 `json:"shape"`
+	Offsets []int64 `json:"data_offsets"`
+}
+
+func parseHeader(r io.Reader, fileSize int64, path string) (map[string]Tensor, error) {
+	var start [9]byte
+	if _, err := io.ReadFull(r, start[:]); err != nil {
+		return nil, fmt.Errorf("the file is truncated: it has only %d bytes", fileSize)
+	}
+	headerSize := binary.LittleEndian.Uint64(start[:8])
+	if start[8] != '{' || headerSize < 2 || headerSize > maxHeaderBytes {
+		return nil, errors.New("it is not a safetensors file")
+	}
+	dataStart := 8 + int64(headerSize)
+	header, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start[8:]), r), int64(headerSize)))
+	if err != nil {
+		return nil, err
+	}
+	if dataStart > fileSize {
+		return nil, fmt.Errorf("the file is truncated: it has %d bytes, and its header alone needs %d", fileSize, dataStart)
+	}
+	var entries map[string]json.RawMessage
+	if err := json.Unmarshal(header, &entries); err != nil {
+		return nil, fmt.Errorf("its header is damaged: %w", err)
+	}
+	delete(entries, "__metadata__")
+
+	tensors := make(map[string]Tensor, len(entries))
+	var dataSize int64
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		var e headerEntry
+		if err := json.Unmarshal(entries[name], &e); err != nil {
+			return nil, fmt.Errorf("its header is damaged at tensor %q: %w", name, err)
+		}
+		if err := e.check(); err != nil {
+			return nil, fmt.Errorf("tensor %q %w", name, err)
+		}
+		dataSize = max(dataSize, e.Offsets[1])
+		tensors[name] = Tensor{path, e.DType, e.Shape, dataStart + e.Offsets[0], e.Offsets[1] - e.Offsets[0]}
+	}
+	if dataSize > fileSize-dataStart {
+		return nil, fmt.Errorf("the file is truncated: it has %d bytes of the %d that its header describes",
+			fileSize, uint64(dataStart)+uint64(dataSize))
+	}
+	return tensors, nil
+}
+
+func (e headerEntry) check() error {
+	size, ok := elementBytes[e.DType]
+	if !ok {
+		return fmt.Errorf("has the unsupported type %q", e.DType)
+	}
+	for _, dim := range e.Shape {
+		if dim < 0 || dim > 0 && size > math.MaxInt64/dim {
+			return fmt.Errorf("has the impossible shape %v", e.Shape)
+		}
+		size *= dim
+	}
+	if len(e.Offsets) != 2 || e.Offsets[0] < 0 || e.Offsets[1] < e.Offsets[0] || e.Offsets[1]-e.Offsets[0] != size {
+		return fmt.Errorf("of shape %v needs %d bytes, but its offsets are %v", e.Shape, size, e.Offsets)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package scorer
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"parascope/internal/model"
+)
+
+// cudaWorkers lets one batch be laid out and read back while another runs.
+const cudaWorkers = 2
+
+// engine scores tokenized inputs, inside the child.
+type engine struct {
+	session    *session
+	readout    model.Readout
+	batching   batching
+	workers    int
+	embeddings *embeddingCache
+
+	// A request holds turn while it hands its batches to free workers. So requests are served in order, and the next
+	// one takes each worker that the last batches of this one leave idle.
+	turn, idle *semaphore.Weighted
+}
+
+func loadEngine(request loadRequest) (*engine, loadReply, error) {
+	s, err := openSession(request)
+	if err != nil {
+		return nil, loadReply{}, err
+	}
+	g := request.Graph
+	e := &engine{
+		session:    s,
+		readout:    request.Readout,
+		batching:   batching{tokens: cpuBatchTokens, rows: g.FixedBatch, fixedLength: g.FixedLength},
+		workers:    request.Threads,
+		embeddings: newEmbeddingCache(embeddingCacheBytes),
+	}
+	if request.Padded {
+		e.batching.tokens, e.batching.mixLengths = paddedBatchTokens, g.Masked
+	}
+	if request.CUDA {
+		e.workers = cudaWorkers
+	}
+	e.turn, e.idle = semaphore.NewWeighted(1), semaphore.NewWeighted(int64(e.workers))
+
+	independent, err := s.ignoresBatch(request.Samples)
+	if err != nil {
+		return nil, loadReply{}, err
+	}
+	oneAtATime := g.OneAtATime || !independent && !request.CUDA
+	if oneAtATime {
+		e.batching.rows = 1
+	}
+	return e, loadReply{Version: ort.GetVersion(), OneAtATime: oneAtATime}, nil
+}
+
+// ignoresBatch reports whether samples give the same bits together as alone. An export need not, and neither need
+// the kernels of every CPU.
+func (s *session) ignoresBatch(samples []sequence) (bool, error) {
+	if s.graph.FixedBatch > 0 {
+		samples = samples[:min(len(samples), s.graph.FixedBatch)]
+	}
+	together, err := s.run(context.Background(), samples)
+	if err != nil {
+		return false, err
+	}
+	for i := range samples {
+		alone, err := s.run(context.Background(), samples[i:i+1])
+		if err != nil {
+			return false, err
+		}
+		if !slices.EqualFunc(alone[0], together[i], func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (e *engine) score(ctx context.Context, request scoreRequest) ([]float64, error) {
+	if len(request.Pairs) > 0 {
+		return e.compare(ctx, request.Sequences, request.Pairs)
+	}
+	scores := make([]float64, len(request.Sequences))
+	err := e.run(ctx, request.Sequences, func(i int, logits []float64) {
+		scores[i] = math.NaN()
+		if allFinite(logits) {
+			scores[i] = e.readout.Score(logits)
+		}
+	})
+	return scores, err
+}
+
+// run calls done, from several goroutines, with the logits or the embedding of each sequence.
+func (e *engine) run(ctx context.Context, sequences []sequence, done func(i int, vector []float64)) error {
+	batches := e.batching.split(sequences, e.workers)
+	if err := e.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	group, running := errgroup.WithContext(ctx)
+	for _, indexes := range batches {
+		if e.idle.Acquire(running, 1) != nil {
+			break
+		}
+		group.Go(func() error {
+			defer e.idle.Release(1)
+			outputs, err := e.session.run(running, convert(indexes, func(i int) sequence { return sequences[i] }))
+			for row, output := range outputs {
+				done(indexes[row], e.readout.Vector(output, e.session.graph.Output.Width))
+			}
+			return err
+		})
+	}
+	e.turn.Release(1)
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func allFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+}

@@ -1,0 +1,139 @@
+package scorer
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"sync"
+
+	"parascope/internal/model"
+	"parascope/internal/tokenizer"
+)
+
+// neural tokenizes in this process, and has a child run the model.
+type neural struct {
+	model *model.Model
+	child *process
+	info  Info
+	width int // of the graph's output
+}
+
+func (n *neural) Info() Info { return n.info }
+
+func (n *neural) Close() error {
+	n.child.close()
+	return nil
+}
+
+func (n *neural) Score(ctx context.Context, sentences []string, inputs []Input) ([]float64, error) {
+	if err := checkInputs(sentences, inputs); err != nil {
+		return nil, err
+	}
+	sentences, inputs = narrow(sentences, inputs)
+	tokens, err := n.tokenize(ctx, sentences, inputs)
+	if err != nil {
+		return nil, err
+	}
+	score := n.scorePairs
+	if n.model.Description.Kind == model.BiEncoder {
+		score = n.compareSentences
+	}
+	scores, err := score(ctx, tokens, inputs)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range scores {
+		if math.IsNaN(s) {
+			return nil, fmt.Errorf("the model's output is NaN or infinite for the pair %q and %q. "+
+				"Its weights are damaged, or training diverged: use another checkpoint, in fp32 if this one is not",
+				shorten(sentences[inputs[i].A]), shorten(sentences[inputs[i].B]))
+		}
+	}
+	return scores, nil
+}
+
+func (n *neural) scorePairs(ctx context.Context, tokens [][]int32, inputs []Input) ([]float64, error) {
+	var distinct sequenceSet
+	indexes := convert(inputs, func(in Input) int32 { return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B])) })
+	scores, err := n.child.score(ctx, scoreRequest{Sequences: distinct.list})
+	if err != nil {
+		return nil, err
+	}
+	return convert(indexes, func(i int32) float64 { return scores[i] }), nil
+}
+
+func (n *neural) compareSentences(ctx context.Context, tokens [][]int32, inputs []Input) ([]float64, error) {
+	var distinct sequenceSet
+	indexes := convert(tokens, func(t []int32) int32 { return distinct.add(n.model.Text.Single(t)) })
+	pairs := convert(inputs, func(in Input) Input { return Input{indexes[in.A], indexes[in.B]} })
+	return n.child.score(ctx, scoreRequest{Sequences: distinct.list, Pairs: pairs})
+}
+
+// tokenize returns the tokens of the sentences that the inputs name, and nil for the others.
+func (n *neural) tokenize(ctx context.Context, sentences []string, inputs []Input) ([][]int32, error) {
+	named := make([]bool, len(sentences))
+	for _, in := range inputs {
+		named[in.A], named[in.B] = true, true
+	}
+	tokens := make([][]int32, len(sentences))
+	return tokens, forEach(ctx, len(sentences), n.info.Threads, func(i int) {
+		if named[i] {
+			tokens[i] = n.model.Text.Tokens(sentences[i])
+		}
+	})
+}
+
+// forEach calls do for 0 to count-1, in one stretch per worker, until ctx ends.
+func forEach(ctx context.Context, count, workers int, do func(int)) error {
+	var group sync.WaitGroup
+	for w := range workers {
+		group.Go(func() {
+			for i := count * w / workers; i < count*(w+1)/workers && ctx.Err() == nil; i++ {
+				do(i)
+			}
+		})
+	}
+	group.Wait()
+	return ctx.Err()
+}
+
+func shorten(sentence string) string {
+	const shown = 80
+	if runes := []rune(sentence); len(runes) > shown {
+		return string(runes[:shown]) + "…"
+	}
+	return sentence
+}
+
+// sequenceSet numbers distinct sequences, so that equal ones get one score.
+type sequenceSet struct {
+	list  []sequence
+	index map[string]int32
+}
+
+func (s *sequenceSet) add(e tokenizer.Encoding) int32 {
+	seq := sequence{e.IDs, e.TypeIDs}
+	key := seq.key()
+	i, ok := s.index[key]
+	if !ok {
+		if s.index == nil {
+			s.index = map[string]int32{}
+		}
+		i = int32(len(s.list))
+		s.index[key], s.list = i, append(s.list, seq)
+	}
+	return i
+}
+
+// key is equal for two sequences of one model exactly when they are.
+func (s sequence) key() string {
+	key := make([]byte, 0, 4*len(s.IDs))
+	for i, id := range s.IDs {
+		key = binary.AppendUvarint(key, uint64(id))
+		if s.Types != nil {
+			key = append(key, byte(s.Types[i]))
+		}
+	}
+	return string(key)
+}

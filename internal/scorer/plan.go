@@ -1,0 +1,113 @@
+package scorer
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"slices"
+
+	"parascope/internal/model"
+)
+
+// Shards are sized from these assumed speeds, in floating-point operations a second. A wrong guess changes how often
+// progress is stored, and no score.
+const (
+	coreSpeed    = 70e9
+	cudaSpeed    = 8e12
+	shardSeconds = 3
+	// firstShards are each half the size of the next, so that progress shows early.
+	firstShards = 3
+	// maxShardVectors bounds the sequences that a shard sends, and the embeddings that the child holds for it.
+	maxShardVectors = 20_000
+	// workUnit is the operations in one unit of Shard.Work.
+	workUnit = 100_000
+)
+
+func (n *neural) Plan(ctx context.Context, sentences []string, inputs []Input) (Plan, error) {
+	if err := checkInputs(sentences, inputs); err != nil {
+		return Plan{}, err
+	}
+	tokens, err := n.tokenize(ctx, sentences, inputs)
+	if err != nil {
+		return Plan{}, err
+	}
+	if n.model.Description.Kind == model.BiEncoder {
+		return n.planByGroup(tokens, inputs), nil
+	}
+	return n.planByLength(ctx, tokens, inputs)
+}
+
+func (n *neural) budget(shard int) int64 {
+	speed := coreSpeed * float64(n.info.Threads)
+	if n.info.Device == DeviceCUDA {
+		speed = cudaSpeed
+	}
+	return int64(speed*shardSeconds/workUnit) >> max(firstShards-shard, 0)
+}
+
+// work is the cost of one sequence.
+func (n *neural) work(tokens int) int64 {
+	return max(n.model.Operations(tokens)/workUnit, n.budget(firstShards)/maxShardVectors, 1)
+}
+
+func (n *neural) planByGroup(tokens [][]int32, inputs []Input) Plan {
+	var plan Plan
+	for _, in := range inputs {
+		if _, cut := n.model.Text.SingleLength(max(len(tokens[in.A]), len(tokens[in.B]))); cut {
+			plan.Truncated = append(plan.Truncated, in)
+		}
+	}
+	const usualKeyBytes = 100
+	plan.Shards = shardByGroup(len(tokens), inputs, costs{
+		sentence: func(i int32) int64 {
+			length, _ := n.model.Text.SingleLength(len(tokens[i]))
+			return n.work(length)
+		},
+		input:  max(n.work(0)/10, 1),
+		budget: n.budget,
+		cached: embeddingCacheBytes / cachedBytes(usualKeyBytes, n.width),
+	})
+	return plan
+}
+
+func (n *neural) planByLength(ctx context.Context, tokens [][]int32, inputs []Input) (Plan, error) {
+	// Inputs with equal sequences have equal ranks. The reverse need not hold: it only keeps two more together.
+	type ranked struct {
+		Input
+		length, checksum uint32
+		truncated        bool
+	}
+	order := make([]ranked, len(inputs))
+	err := forEach(ctx, len(inputs), n.info.Threads, func(i int) {
+		e := n.model.Text.Pair(tokens[inputs[i].A], tokens[inputs[i].B])
+		order[i] = ranked{inputs[i], uint32(len(e.IDs)), crc32.ChecksumIEEE([]byte(sequence{e.IDs, e.TypeIDs}.key())), e.Truncated}
+	})
+	if err != nil {
+		return Plan{}, err
+	}
+	var plan Plan
+	for _, r := range order {
+		if r.truncated {
+			plan.Truncated = append(plan.Truncated, r.Input)
+		}
+	}
+	compare := func(a, b ranked) int {
+		return cmp.Or(cmp.Compare(a.length, b.length), cmp.Compare(a.checksum, b.checksum))
+	}
+	slices.SortFunc(order, compare)
+
+	var shard Shard
+	for i, r := range order {
+		if i == 0 || compare(r, order[i-1]) != 0 {
+			if shard.Work >= n.budget(len(plan.Shards)) {
+				plan.Shards, shard = append(plan.Shards, shard), Shard{}
+			}
+			shard.Work += n.work(int(r.length))
+		}
+		shard.Inputs = append(shard.Inputs, r.Input)
+	}
+	if len(shard.Inputs) > 0 {
+		plan.Shards = append(plan.Shards, shard)
+	}
+	return plan, nil
+}

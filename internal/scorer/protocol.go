@@ -1,0 +1,48 @@
+package scorer
+
+import "parascope/internal/model"
+
+// The parent writes one loadRequest and then scoreRequests to the child's standard input, as gob. The child answers
+// on its standard output with one loadReply and then scoreReplies, in the order in which they finish.
+
+type loadRequest struct {
+	Library string
+	CUDA    bool
+	// Padded asks for large batches that mix lengths, where the graph has a mask.
+	Padded  bool
+	Threads int
+	Graph   model.Graph
+	Readout model.Readout
+	// Samples are inputs of one length, on which the graph is tried.
+	Samples []sequence
+}
+
+type loadReply struct {
+	Error   string
+	Version string // of ONNX Runtime
+	// OneAtATime says that the graph's outputs depend on the batch, so inputs never share one.
+	OneAtATime bool
+}
+
+// sequence is one tokenized input.
+type sequence struct {
+	IDs   []int32
+	Types []int32 // nil for all zeros
+}
+
+type scoreRequest struct {
+	ID uint64
+	// Cancel stops the earlier request with this ID.
+	Cancel bool
+	// Sequences are distinct. A cross-encoder scores each of them.
+	Sequences []sequence
+	// Pairs index Sequences. A bi-encoder scores each of them.
+	Pairs []Input
+}
+
+type scoreReply struct {
+	ID uint64
+	// Scores has a NaN wherever the model's output was NaN or infinite.
+	Scores []float64
+	Error  string
+}
