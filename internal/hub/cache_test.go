@@ -103,7 +103,8 @@ func TestFailedUpdateKeepsThePreviousSnapshot(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			f.AddModel(repoName, map[string][]byte{weightsName: []byte("retrained")})
+			f.AddModel(repoName, map[string][]byte{weightsName: []byte("retrained"), "config.json": f.files["config.json"]})
+			f.mustGet("config.json")
 			f.Inject("/resolve/", hubtest.Always, hubtest.Status(http.StatusBadGateway))
 			_, err := f.get()
 			wantError(t, err, hub.ErrOffline)
@@ -113,6 +114,15 @@ func TestFailedUpdateKeepsThePreviousSnapshot(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUpdateMovesTheRevision(t *testing.T) {
+	f := setup(t)
+	f.mustGet()
+	f.files[weightsName] = []byte("retrained")
+	newer := f.AddModel(repoName, f.files)
+	f.mustGet(weightsName)
+	wantFile(t, f.cached("refs/main"), []byte(newer))
 }
 
 func TestDamagedCacheIsRepaired(t *testing.T) {
@@ -154,11 +164,11 @@ func TestPythonsLockIsRespected(t *testing.T) {
 	}
 	defer lock.Close()
 
-	// vocab.txt starts after the weights, so its arrival shows that they are being held back.
+	// vocab.txt starts after the weights, so its report shows that they are being held back.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err := f.client.Model(ctx, f.ref, pick(weightsName, "vocab.txt"), func(p hub.Progress) {
-		if p.Done > 0 {
+		if p.File == "vocab.txt" {
 			cancel()
 		}
 	})

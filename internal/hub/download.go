@@ -13,10 +13,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const parallelDownloads = 4
+const (
+	parallelDownloads = 4
+	progressSteps     = 1000
+)
 
 // Progress counts bytes over all the files that one call has to download. Reports come one at a time,
-// and not at all when everything is cached. Done goes back if a file has to start again.
+// about 1,000 at most, and not at all when everything is cached. Done goes back if a file has to start again.
 type Progress struct {
 	File        string
 	Done, Total int64
@@ -36,14 +39,13 @@ func (r *repository) plan(commit string, files listing, chosen []string) (missin
 		}
 	}
 	if limit := r.client.MaxBytes; limit > 0 && total > limit {
-		return nil, fail(ErrTooLarge, "%s takes %s, and the limit is %s: raise the limit, or choose a smaller %s",
-			r.ref, humanize.Bytes(uint64(total)), humanize.Bytes(uint64(limit)), r.ref.kind())
+		return nil, fail(ErrTooLarge, "%s takes %s, and the limit is %s: raise --max-upload, or choose a smaller %s",
+			r.ref, humanize.IBytes(uint64(total)), humanize.IBytes(uint64(limit)), r.ref.kind())
 	}
 	return missing, nil
 }
 
-// download adds the missing files to the snapshot. Only then does it point the revision at the
-// snapshot, so that a failed update leaves the previous one in use offline.
+// download adds the missing files to the snapshot.
 func (r *repository) download(ctx context.Context, commit string, files listing, missing []string, progress func(Progress)) error {
 	meter := &meter{report: progress, done: map[string]int64{}}
 	for _, name := range missing {
@@ -64,19 +66,15 @@ func (r *repository) download(ctx context.Context, commit string, files listing,
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 		return fmt.Errorf("cannot store %s in the Hugging Face cache (%w): make room there, or set HF_HUB_CACHE to a folder that you can write to", r.ref, err)
 	}
-	if err != nil {
-		return err
-	}
-	r.cache.saveCommit(r.ref.revision(), commit)
-	return nil
+	return err
 }
 
 // meter adds up the progress of parallel transfers.
 type meter struct {
-	report     func(Progress)
-	mu         sync.Mutex
-	done       map[string]int64
-	sum, total int64
+	report               func(Progress)
+	mu                   sync.Mutex
+	done                 map[string]int64
+	sum, reported, total int64
 }
 
 func (m *meter) set(name string, done int64) {
@@ -85,7 +83,11 @@ func (m *meter) set(name string, done int64) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	first := len(m.done) == 0
 	m.sum += done - m.done[name]
 	m.done[name] = done
-	m.report(Progress{File: name, Done: m.sum, Total: m.total})
+	if step := m.sum - m.reported; first || step < 0 || step > m.total/progressSteps || (step > 0 && m.sum == m.total) {
+		m.reported = m.sum
+		m.report(Progress{File: name, Done: m.sum, Total: m.total})
+	}
 }

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -44,6 +46,12 @@ func (l listing) verifiable() bool {
 		}
 	}
 	return true
+}
+
+// coversWeights reports whether names include a file in LFS, or the listing has none.
+func (l listing) coversWeights(names []string) bool {
+	inLFS := func(name string) bool { return l[name].LFSSHA256 != "" }
+	return slices.ContainsFunc(names, inLFS) || !slices.ContainsFunc(slices.Collect(maps.Keys(l)), inLFS)
 }
 
 // resolve asks which commit the revision stands for.

@@ -56,12 +56,13 @@ func (c *Client) Model(ctx context.Context, ref Ref, choose func(files []string)
 		return Snapshot{}, err
 	}
 
-	commit := r.cache.commit(ref.revision())
+	previous := r.cache.commit(ref.revision())
+	commit := previous
 	var files listing
 	var hubErr error
 	if !c.Offline {
 		var latest string
-		if latest, files, hubErr = r.listModel(ctx, commit); hubErr == nil {
+		if latest, files, hubErr = r.listModel(ctx, previous); hubErr == nil {
 			commit = latest
 		}
 	}
@@ -93,6 +94,10 @@ func (c *Client) Model(ctx context.Context, ref Ref, choose func(files []string)
 	}
 	if err := r.download(ctx, commit, files, missing, progress); err != nil {
 		return Snapshot{}, err
+	}
+	// The previous snapshot stays the offline one until this one has weights: callers look at config.json first.
+	if previous == "" || files.coversWeights(chosen) {
+		r.cache.saveCommit(ref.revision(), commit)
 	}
 	return Snapshot{Dir: r.cache.snapshotPath(commit, ""), Commit: commit, Files: chosen}, nil
 }
@@ -165,6 +170,7 @@ func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progres
 	if err := r.download(ctx, commit, files, missing, progress); err != nil {
 		return "", err
 	}
+	r.cache.saveCommit(ref.revision(), commit)
 	return r.cache.snapshotPath(commit, ref.Path), nil
 }
 

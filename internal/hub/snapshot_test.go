@@ -57,7 +57,7 @@ func TestModelRefusesABadChoice(t *testing.T) {
 
 	f.client.MaxBytes = weightsSize
 	_, err = f.get()
-	wantError(t, err, hub.ErrTooLarge, "100 kB")
+	wantError(t, err, hub.ErrTooLarge, "98 KiB", "--max-upload")
 	f.wantRanges()
 	f.mustGet(weightsName)
 }

@@ -73,14 +73,15 @@ func TestCancelledDownloadResumesInTheNextCall(t *testing.T) {
 	f.InjectContent(f.weights, 1, hubtest.StallAfter(500))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	var done int64
 	_, err := f.client.Model(ctx, f.ref, pick(weightsName), func(p hub.Progress) {
-		if p.Done == 500 {
+		if done = p.Done; done > 0 {
 			cancel()
 		}
 	})
 	wantError(t, err, context.Canceled)
 	f.mustGet()
-	f.wantRanges("", "bytes=500-")
+	f.wantRanges("", fmt.Sprintf("bytes=%d-", done))
 }
 
 func TestBadLeftoversAreDiscarded(t *testing.T) {

@@ -31,7 +31,7 @@ type Library struct {
 	Version     string   // empty if the file does not say
 	CUDA        bool     // the CUDA provider lies beside it
 	WhyNoCUDA   string   // set when Options.CUDA could not be met
-	LibraryDirs []string // folders with NVIDIA's libraries, for the loader's path: see Environ
+	LibraryDirs []string // folders with NVIDIA's libraries, for the loader's path of the process that loads it
 }
 
 // Find looks at Options.Path, beside the program, in the user's cache and in the system, and then fetches a library into the cache.

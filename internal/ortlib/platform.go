@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 )
 
 // platform is a GOOS and a GOARCH.
@@ -116,24 +115,4 @@ func glob(parts ...string) []string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// Environ returns env, a list such as os.Environ's, with LibraryDirs added to the loader's path.
-// The loader reads that path once, so it must be set before the process that loads the library starts.
-func (l Library) Environ(env []string) []string {
-	if len(l.LibraryDirs) == 0 {
-		return env
-	}
-	variable := thisPlatform.loaderVariable()
-	var result []string
-	var current string
-	for _, setting := range env {
-		if name, value, _ := strings.Cut(setting, "="); strings.EqualFold(name, variable) {
-			current = value
-		} else {
-			result = append(result, setting)
-		}
-	}
-	dirs := append(filepath.SplitList(current), l.LibraryDirs...)
-	return append(result, variable+"="+strings.Join(dirs, string(filepath.ListSeparator)))
 }
