@@ -168,17 +168,19 @@ func (t *table) hasLabelName(column int) bool {
 }
 
 func (t *table) findLabel(sentences columnChoice) (int, error) {
-	other := func(test func(key string, p profile) bool) []int {
-		return t.where(func(c int) bool {
-			return c != sentences.a && c != sentences.b && test(nameKey(t.headings[c]), t.profiles[c])
-		})
+	other := func(test func(column int, key string) bool) []int {
+		return t.where(func(c int) bool { return c != sentences.a && c != sentences.b && test(c, nameKey(t.headings[c])) })
 	}
 	// "paraphrase" and "target" can also name a third text.
-	named := other(func(key string, p profile) bool { return labelNames[key] && !(sentenceNames[key] && p.isText()) })
+	named := other(func(c int, key string) bool {
+		return labelNames[key] && (!sentenceNames[key] || !t.profiles[c].isText())
+	})
 	if len(named) == 0 {
-		named = other(func(key string, _ profile) bool { return gradeNames[key] })
+		named = other(func(_ int, key string) bool { return gradeNames[key] })
 	}
-	possible := other(func(key string, p profile) bool { return !idNames[key] && p.couldBeLabel() })
+	possible := other(func(c int, key string) bool {
+		return !idNames[key] && !asideNames[key] && t.profiles[c].couldBeLabel(c < min(sentences.a, sentences.b))
+	})
 	plain := slices.DeleteFunc(slices.Clone(possible), func(c int) bool { return !t.profiles[c].isPlainLabel() })
 	ask := func(problem string, columns []int) (int, error) {
 		suggested := []int{sentences.a, sentences.b}

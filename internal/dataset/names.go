@@ -34,6 +34,9 @@ var (
 	// gradeNames name the label only where no column has one of the labelNames.
 	gradeNames = wordSet("score", "similarity", "similarityscore", "sim", "relatedness", "relatednessscore", "goldscore", "rating", "grade")
 	idNames    = wordSet("id", "idx", "index", "unnamed0", "indexlevel0", "row", "rowid", "rowidx", "pairid", "testid", "qid1", "qid2", "1id", "2id", "id1", "id2")
+	// asideNames describe a pair without judging it.
+	asideNames = wordSet("note", "notes", "remark", "remarks", "comment", "comments", "split", "lang", "language", "source", "dataset",
+		"topic", "domain", "genre", "year", "date", "author", "annotator", "worker")
 
 	sentenceCouplesByFirst, sentenceNames, markedNames = indexSentenceNames()
 )

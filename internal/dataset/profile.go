@@ -15,6 +15,7 @@ type profile struct {
 	prose, words     int // cells of running text; cells with any letter
 	numbers, votes   int
 	yes, no          int // labels whose meaning is plain
+	minusOnes        int
 	spaceFirst       int // cells that start with a space
 	runes            int
 	wholeNumbers     bool
@@ -30,6 +31,7 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		cell := trim(row.Cell(column))
 		value := parseLabel(cell)
 		if value.kind == missingLabel {
+			p.minusOnes += count(value.number == -1)
 			continue
 		}
 		seen[cell] = true
@@ -95,14 +97,18 @@ func (p profile) isPlainLabel() bool {
 	return p.filled > 0 && 5*(p.yes+p.no+p.votes) >= 4*p.filled && (p.numbers <= p.yes+p.no || p.filled >= 20)
 }
 
-func (p profile) isID() bool {
-	return p.numbers > 0 && p.isNumeric() && p.wholeNumbers && (p.largest > 100 || (p.rising && p.numbers >= 3))
+// isID reports whether the values number the rows. A short rising run after the sentences may be grades instead.
+func (p profile) isID(beforeSentences bool) bool {
+	return p.numbers > 0 && p.wholeNumbers && p.rising && (p.numbers > 11 || (beforeSentences && p.numbers >= 3))
 }
 
 // couldBeLabel reports whether the values are grades, votes or a few categories.
-func (p profile) couldBeLabel() bool {
-	if p.isNumeric() {
-		return !p.isID() && p.largest <= 100
+func (p profile) couldBeLabel(beforeSentences bool) bool {
+	switch {
+	case p.filled == 0:
+		return p.minusOnes > 0
+	case p.isNumeric():
+		return p.largest <= 100 && !p.isID(beforeSentences)
 	}
-	return p.isPlainLabel() || (p.words > 0 && !p.isText() && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
+	return p.isPlainLabel() || (p.words > 0 && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
 }

@@ -103,7 +103,7 @@ func (b *builder) fault(row tabular.Row, first, second string) string {
 	switch {
 	case row.Problem != "":
 		return row.Problem
-	case len(row.Cells) <= max(c.a, c.b) || (len(row.Cells) <= c.label && t.usuallyHas(c.label)):
+	case len(row.Cells) < t.Width && !b.mayBeShort(row):
 		return fmt.Sprintf("has %s where %d are expected", countOf(len(row.Cells), "field"), t.Width)
 	case first == "":
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.a])
@@ -113,6 +113,20 @@ func (b *builder) fault(row tabular.Row, first, second string) string {
 		return "repeats the header"
 	}
 	return ""
+}
+
+// mayBeShort tells a row that leaves out its last, optional fields from one that lost a separator.
+func (b *builder) mayBeShort(row tabular.Row) bool {
+	c, length := b.columns, len(row.Cells)
+	switch {
+	case length <= max(c.a, c.b):
+		return false
+	case length <= c.label:
+		return b.table.longestRow <= c.label // the header names a label that no row has
+	case c.label > max(c.a, c.b) && trim(row.Cells[c.label]) != "":
+		return true // a shifted row will not have a readable label
+	}
+	return 4*b.table.rowsOfLength[length] >= len(b.table.sample)
 }
 
 func (b *builder) skip(line int, reason string, cells ...string) {

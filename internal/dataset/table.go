@@ -16,12 +16,15 @@ type table struct {
 	headings, names []string
 	sample          []tabular.Row
 	profiles        []profile
+	// rowsOfLength and longestRow count the fields of the rows in the sample.
+	rowsOfLength map[int]int
+	longestRow   int
 	// lists are columns that hold both sentences as a list. Each adds two columns at the end of the table.
 	lists []int
 }
 
 func newTable(reader *tabular.Reader) *table {
-	t := &table{Reader: reader, headings: make([]string, reader.Width)}
+	t := &table{Reader: reader, headings: make([]string, reader.Width), rowsOfLength: make(map[int]int)}
 	copy(t.headings, reader.Header)
 	t.sample = slices.DeleteFunc(slices.Clone(reader.Sample), func(row tabular.Row) bool { return row.Problem != "" })
 	for column, heading := range t.headings {
@@ -31,6 +34,8 @@ func newTable(reader *tabular.Reader) *table {
 	}
 	for i, row := range t.sample {
 		t.sample[i] = t.withListsSplit(row)
+		t.rowsOfLength[len(row.Cells)]++
+		t.longestRow = max(t.longestRow, len(row.Cells))
 	}
 	taken := make(map[string]bool)
 	for column, heading := range t.headings {
@@ -50,11 +55,6 @@ func newTable(reader *tabular.Reader) *table {
 func (t *table) next() (tabular.Row, error) {
 	row, err := t.Next()
 	return t.withListsSplit(row), err
-}
-
-// usuallyHas reports whether rows reach the column. Some files name a last column that no row fills.
-func (t *table) usuallyHas(column int) bool {
-	return slices.ContainsFunc(t.sample, func(row tabular.Row) bool { return len(row.Cells) > column })
 }
 
 func twoTexts(cell string) (texts []string, found bool) {

@@ -82,7 +82,7 @@ func looksLikeHeader(row Row, below []Row, opts Options) bool {
 			votes--
 		case 2*numbers > len(values):
 			votes++
-		case endsSentence(cell):
+		case endsSentence(cell), len(strings.Fields(cell)) >= 5:
 			votes--
 		}
 		allNames = allNames && isName(cell)
