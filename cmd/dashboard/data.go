@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"parascope/internal/dataset"
+	"parascope/internal/intake"
+	"parascope/internal/report"
+)
+
+// skipsListed is how many skipped lines of a file the terminal lists. The JSON lists them all.
+const skipsListed = 20
+
+// dataFlags name the files of a dataset and say how to read them.
+type dataFlags struct {
+	flags        *pflag.FlagSet
+	files        []string
+	argsTaken    int
+	options      dataset.Options
+	positiveFrom float64
+}
+
+func (f *dataFlags) add(flags *pflag.FlagSet) {
+	f.flags = flags
+	flags.Var(f, "data", "one or more `files` of pairs, or hf://datasets/owner/name/path; several are concatenated")
+	flags.StringSliceVar(&f.options.Columns, "columns", nil, "the columns `A,B,LABEL`, by name or number (default: found)")
+	flags.StringSliceVar(&f.options.Positive, "positive", nil, "the label `values` that mean a paraphrase")
+	flags.Float64Var(&f.positiveFrom, "positive-from", 0, "the lowest graded `score` that means a paraphrase")
+	flags.StringVar(&f.options.Sheet, "sheet", "", "the `name` of the worksheet, archive entry or JSON key to read")
+	flags.StringVar(&f.options.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
+}
+
+func (f *dataFlags) String() string { return strings.Join(f.files, " ") }
+func (f *dataFlags) Type() string   { return "files" }
+
+// Set keeps the files in the order typed, also when "--data a b --data c" makes b a bare argument.
+func (f *dataFlags) Set(file string) error {
+	f.takeArgs()
+	f.files = append(f.files, file)
+	return nil
+}
+
+func (f *dataFlags) takeArgs() {
+	f.files = append(f.files, f.flags.Args()[f.argsTaken:]...)
+	f.argsTaken = f.flags.NArg()
+}
+
+// namedData is a dataset with what the terminal calls it.
+type namedData struct {
+	*dataset.Dataset
+	name, family string
+}
+
+func (f *dataFlags) read(ctx context.Context, in *intake.Intake, status *statusLine) (namedData, error) {
+	if f.takeArgs(); len(f.files) == 0 {
+		return namedData{}, errors.New("name the dataset with --data FILE")
+	}
+	if f.flags.Changed("positive-from") {
+		f.options.PositiveFrom = &f.positiveFrom
+	}
+	var (
+		parts           []*dataset.Dataset
+		names, families []string
+	)
+	for _, location := range f.files {
+		file := intake.DatasetFile{Path: location, Name: location}
+		if intake.IsHubDataset(location) {
+			var err error
+			if file, err = in.FetchDataset(ctx, location, status.step); err != nil {
+				return namedData{}, err
+			}
+		}
+		part, err := in.ReadDataset(file, f.options)
+		if err != nil {
+			return namedData{}, err
+		}
+		listSkips(status, part.Skipped)
+		parts, names, families = append(parts, part), append(names, filepath.Base(file.Name)), append(families, dataset.SuggestFamily(file.Name, part))
+	}
+	data := parts[0]
+	if len(parts) > 1 {
+		data = dataset.Concat(parts...)
+	}
+	return namedData{data, strings.Join(names, " + "), report.JoinFamilies(families...)}, nil
+}
+
+func listSkips(status *statusLine, skipped []dataset.Skip) {
+	for _, skip := range skipped[:min(len(skipped), skipsListed)] {
+		status.printf("%s:%d: skipped: %s", skip.File, skip.Line, skip.Reason)
+	}
+	if more := len(skipped) - skipsListed; more > 0 {
+		status.printf("%s: %s more skipped; 'dashboard eval --json' lists them all", skipped[0].File, report.Count(more))
+	}
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"parascope/internal/dataset"
+	"parascope/internal/evaluator"
+	"parascope/internal/export"
+	"parascope/internal/intake"
+	"parascope/internal/metrics"
+	"parascope/internal/model"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/tabular"
+)
+
+type evalFlags struct {
+	intakeFlags
+	data                            dataFlags
+	model                           string
+	choices                         intake.ModelChoices
+	trainedOn, family, scoresOutput string
+	threshold                       float64
+	asJSON                          bool
+}
+
+func evalCommand() *cobra.Command {
+	var f evalFlags
+	cmd := &cobra.Command{
+		Use:   "eval --model MODEL --data FILE...",
+		Short: "Score a model on a dataset and print Tables 1 to 4",
+		Long: "Score a model on original, reversed and identical pairs. No server or data directory is needed.\n\n" +
+			"MODEL is bow, a folder, an archive, an .onnx file with its tokenizer beside it,\n" +
+			"hf:owner/name[@revision], or scores:FILE for scores computed elsewhere (see 'dashboard inputs').",
+		Example: "  dashboard eval --model hf:sentence-transformers/all-MiniLM-L6-v2 --data data/sample.tsv",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status := newStatusLine(cmd.ErrOrStderr())
+			defer status.clear()
+			return f.run(cmd.Context(), cmd.OutOrStdout(), status)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.model, "model", "", "the `MODEL` to score")
+	f.data.add(flags)
+	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
+	flags.StringVar(&f.scoresOutput, "scores", "", "write each pair's four scores to this `file`: CSV, or JSON Lines if it ends in .jsonl")
+	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold, "a pair is called a paraphrase above this `score`")
+	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
+	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
+	flags.StringVar(&f.choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
+	flags.StringVar(&f.choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
+	flags.StringVar(&f.choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
+	flags.StringVar(&f.choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+	f.addScoring(flags)
+	f.addLimits(flags)
+	return cmd
+}
+
+func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
+	if f.model == "" {
+		return errors.New("name the model with --model: bow, a folder, an archive, an .onnx file or hf:owner/name")
+	}
+	if err := evaluator.CheckThreshold(f.threshold); err != nil {
+		return err
+	}
+	in := f.intake()
+	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
+	data, err := f.data.read(ctx, in, status)
+	if err != nil {
+		return err
+	}
+	if err := checkOutput(f.scoresOutput, f.data.files); err != nil {
+		return err
+	}
+	result, scores, err := f.evaluate(ctx, in, data.Dataset, status)
+	if err != nil {
+		return err
+	}
+	status.clear()
+	for _, warning := range result.Warnings {
+		status.printf("warning: %s", warning)
+	}
+
+	// The report comes first, so that a long run is not lost to a file that cannot be written.
+	if f.asJSON {
+		encoder := json.NewEncoder(stdout)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(struct {
+			*report.Report
+			Skipped []dataset.Skip `json:"skipped_lines"`
+		}{result, append([]dataset.Skip{}, data.Skipped...)})
+	} else {
+		err = result.WriteText(stdout, f.model, data.name, report.NewSetting(f.trainedOn, cmp.Or(f.family, data.family)))
+	}
+	if f.scoresOutput == "" {
+		return err
+	}
+	return errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
+		return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores)
+	}))
+}
+
+func (f *evalFlags) evaluate(ctx context.Context, in *intake.Intake, data *dataset.Dataset, status *statusLine) (*report.Report, metrics.Scores, error) {
+	if path, external := strings.CutPrefix(f.model, "scores:"); external {
+		scores, err := evaluator.ReadExternalScores(path, tabular.Options{Name: path, Limits: in.Limits}, data)
+		if err != nil {
+			return nil, metrics.Scores{}, err
+		}
+		return scores.Report(f.threshold)
+	}
+	task := evaluator.Task{
+		Data: data, Threshold: f.threshold, Scoring: in.Scoring,
+		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
+	}
+	if f.model != runs.BagOfWordsID {
+		scratch, err := os.MkdirTemp("", "parascope")
+		if err != nil {
+			return nil, metrics.Scores{}, err
+		}
+		defer os.RemoveAll(scratch)
+		if task.Model, err = f.openModel(ctx, in, scratch, status); err != nil {
+			return nil, metrics.Scores{}, err
+		}
+		status.printf("Reading %s as a %s: %s", f.model, task.Model.Description.Kind, task.Model.Description.ScoreRule)
+	}
+	return evaluator.Evaluate(ctx, task)
+}
+
+func (f *evalFlags) openModel(ctx context.Context, in *intake.Intake, scratch string, status *statusLine) (*model.Model, error) {
+	opts, err := f.choices.Options()
+	if err != nil {
+		return nil, err
+	}
+	var folder intake.ModelFolder
+	if strings.HasPrefix(f.model, "hf:") || strings.HasPrefix(f.model, "https://") {
+		folder, err = in.FetchModel(ctx, f.model, status.step)
+	} else {
+		folder, err = in.LocalModel(ctx, f.model, scratch, status.step)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return folder.Open(opts)
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"parascope/internal/hub"
+	"parascope/internal/intake"
+	"parascope/internal/scorer"
+	"parascope/internal/tabular"
+)
+
+// defaultMaxBytes bounds an upload, and what it unpacks to. It leaves room for a large model in fp32.
+const defaultMaxBytes = 8 << 30
+
+// readEnvironment gives each flag that was not typed the value of its DASHBOARD_ variable.
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		variable := "DASHBOARD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
+			if err = flags.Set(flag.Name, value); err != nil {
+				err = fmt.Errorf("%s: %w", variable, err)
+			}
+		}
+	})
+	return err
+}
+
+// size is a flag that takes "500MB" or "2GiB".
+type size int64
+
+func (s *size) String() string { return humanize.IBytes(uint64(*s)) }
+func (s *size) Type() string   { return "size" }
+
+func (s *size) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64/2 {
+		return errors.New("give a size such as 500MB or 2GiB")
+	}
+	*s = size(bytes)
+	return nil
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(text string) error {
+	if !slices.Contains(c.allowed, text) {
+		return fmt.Errorf("choose %s", strings.Join(c.allowed, " or "))
+	}
+	c.value = text
+	return nil
+}
+
+// intakeFlags are the limits and scoring settings that the commands share.
+type intakeFlags struct {
+	unpacked, field size
+	jsonDepth       uint
+	device          choice
+	ortLib          string
+	threads         uint
+}
+
+func (f *intakeFlags) addLimits(flags *pflag.FlagSet) {
+	defaults := tabular.DefaultLimits()
+	f.unpacked, f.field = defaultMaxBytes, size(defaults.FieldBytes)
+	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive or a compressed file may unpack to")
+	flags.Var(&f.field, "max-field", "the most that one cell of a table may hold")
+	flags.UintVar(&f.jsonDepth, "max-json-depth", uint(defaults.JSONDepth), "how deeply a JSON file may nest")
+}
+
+func (f *intakeFlags) addScoring(flags *pflag.FlagSet) {
+	f.device = choice{scorer.DeviceAuto, []string{scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}}
+	flags.Var(&f.device, "device", "where to score; auto tries CUDA first")
+	flags.Var(&choice{"fp32", []string{"fp32"}}, "precision", "the arithmetic of the model")
+	flags.StringVar(&f.ortLib, "ort-lib", "", "the ONNX Runtime library `file` (default: found, or fetched once)")
+	flags.UintVar(&f.threads, "threads", 0, "the cores to score on (default: all)")
+}
+
+func (f *intakeFlags) intake() *intake.Intake {
+	return &intake.Intake{
+		Hub:     hub.FromEnv(),
+		Limits:  tabular.Limits{UnpackedBytes: int64(f.unpacked), FieldBytes: int(f.field), JSONDepth: int(f.jsonDepth)},
+		Scoring: scorer.Config{Device: f.device.value, ORTLib: f.ortLib, Threads: int(f.threads)},
+	}
+}

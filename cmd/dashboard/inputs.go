@@ -1,0 +1,51 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"parascope/internal/evaluator"
+	"parascope/internal/export"
+	"parascope/internal/report"
+)
+
+func inputsCommand() *cobra.Command {
+	var (
+		shared intakeFlags
+		files  dataFlags
+		output string
+	)
+	cmd := &cobra.Command{
+		Use:   "inputs --data FILE...",
+		Short: "List the pairs to score with a model that runs elsewhere",
+		Long: "List every ordered pair that the three conditions need. Give each a score from 0 to 1 in a column\n" +
+			"named score, keep its id, and pass the file to 'dashboard eval --model scores:FILE'.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status := newStatusLine(cmd.ErrOrStderr())
+			defer status.clear()
+			data, err := files.read(cmd.Context(), shared.intake(), status)
+			if err != nil {
+				return err
+			}
+			if err := checkOutput(output, files.files); err != nil {
+				return err
+			}
+			format := export.FormatOf(output)
+			if guarded := evaluator.CountFormulaLike(data.Dataset); guarded > 0 && format == export.CSV {
+				status.printf("warning: the CSV puts an apostrophe before %s that a spreadsheet would take for a formula; --out inputs.jsonl has the exact text",
+					report.Plural(guarded, "sentence"))
+			}
+			write := func(w io.Writer) error { return evaluator.WriteInputs(w, format, data.Dataset) }
+			if output == "" {
+				return write(cmd.OutOrStdout())
+			}
+			return writeFile(output, write)
+		},
+	}
+	cmd.Flags().SortFlags = false
+	files.add(cmd.Flags())
+	cmd.Flags().StringVar(&output, "out", "", "the `file` to write: CSV, or JSON Lines if it ends in .jsonl (default: CSV on standard output)")
+	shared.addLimits(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"parascope/internal/intake"
+)
+
+// statusLine shows progress on standard error: redrawn in place on a terminal, and now and then in a log.
+type statusLine struct {
+	mu       sync.Mutex
+	out      io.Writer
+	terminal bool
+	drawn    bool
+	next     time.Time
+}
+
+func newStatusLine(out io.Writer) *statusLine {
+	s := &statusLine{out: out, next: time.Now().Add(time.Second)} // quick work shows nothing
+	if file, ok := out.(*os.File); ok {
+		info, err := file.Stat()
+		s.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
+	}
+	return s
+}
+
+func (s *statusLine) step(step intake.Step) { s.show(step.String()) }
+
+func (s *statusLine) show(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Now().Before(s.next) {
+		return
+	}
+	if s.terminal {
+		fmt.Fprint(s.out, "\r\x1b[K", text)
+		s.drawn, s.next = true, time.Now().Add(100*time.Millisecond)
+	} else {
+		fmt.Fprintln(s.out, text)
+		s.next = time.Now().Add(10 * time.Second)
+	}
+}
+
+// printf writes a line that stays.
+func (s *statusLine) printf(format string, args ...any) {
+	s.clear()
+	fmt.Fprintf(s.out, format+"\n", args...)
+}
+
+func (s *statusLine) clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.drawn {
+		fmt.Fprint(s.out, "\r\x1b[K")
+		s.drawn = false
+	}
+}

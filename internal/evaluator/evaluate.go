@@ -1,0 +1,111 @@
+package evaluator
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"parascope/internal/dataset"
+	"parascope/internal/fault"
+	"parascope/internal/metrics"
+	"parascope/internal/model"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+	"parascope/internal/store"
+)
+
+// shardsAtOnce is two, so that the cores turn to the next shard while the last batch of one finishes.
+const shardsAtOnce = 2
+
+// Task is an evaluation that needs no data directory.
+type Task struct {
+	Data      *dataset.Dataset
+	Model     *model.Model // nil for bag of words
+	Threshold float64
+	Scoring   scorer.Config
+	// Progress, if set, is called after each shard, one call at a time.
+	Progress func(runs.Progress)
+}
+
+// CheckThreshold refuses a threshold that no score could be compared with.
+func CheckThreshold(threshold float64) error {
+	if threshold >= 0 && threshold <= 1 {
+		return nil
+	}
+	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5", threshold)
+}
+
+// Evaluate scores a task and reports on it.
+func Evaluate(ctx context.Context, task Task) (*report.Report, metrics.Scores, error) {
+	source := report.Source{Data: task.Data, Threshold: task.Threshold, BagOfWords: task.Model == nil}
+	provenance := &source.Provenance
+	began := time.Now()
+	engine, err := startScorer(ctx, task.Model, task.Scoring)
+	if err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	defer engine.Close()
+	if task.Model != nil {
+		provenance.Model, provenance.Options = &task.Model.Description, task.Model.Options
+		if provenance.ModelHash, err = task.Model.Hash(); err != nil {
+			return nil, metrics.Scores{}, err
+		}
+	}
+	provenance.Info, provenance.Timings.LoadSeconds = engine.Info(), time.Since(began).Seconds()
+
+	began = time.Now()
+	wanted := newConditions(task.Data)
+	plan, err := engine.Plan(ctx, task.Data.Sentences, wanted.inputs)
+	if err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	if err := scoreShards(ctx, engine, wanted, plan.Shards, task.Progress); err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	if source.Scores, err = wanted.byPair(); err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	provenance.Inputs, provenance.Timings.ScoreSeconds = len(wanted.inputs), time.Since(began).Seconds()
+	source.Truncated = countTruncated(task.Data, plan.Truncated)
+	return report.Build(source), source.Scores, nil
+}
+
+func startScorer(ctx context.Context, opened *model.Model, config scorer.Config) (scorer.Scorer, error) {
+	if opened == nil {
+		return scorer.BagOfWords(), nil
+	}
+	return scorer.Start(ctx, opened, config)
+}
+
+func scoreShards(ctx context.Context, engine scorer.Scorer, wanted *conditions, shards []scorer.Shard, tell func(runs.Progress)) error {
+	var mu sync.Mutex
+	meter := runs.Meter{ResumedAt: new(store.Now())}
+	for _, shard := range shards {
+		meter.Total.Add(shard)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(shardsAtOnce)
+	for _, shard := range shards {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			scores, err := engine.Score(ctx, wanted.data.Sentences, shard.Inputs)
+			if err != nil {
+				return err
+			}
+			if tell != nil {
+				mu.Lock()
+				meter.Done.Add(shard)
+				meter.ProgressAt = new(store.Now())
+				tell(meter.Progress(*meter.ProgressAt))
+				mu.Unlock()
+			}
+			return wanted.record(shard.Inputs, scores)
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,183 @@
+package evaluator
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"parascope/internal/dataset"
+	"parascope/internal/fault"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+	"parascope/internal/tabular"
+)
+
+// rowsNamed is how many rows an error names for each kind of problem.
+const rowsNamed = 5
+
+var (
+	scoreHeadings = []string{"score", "scores", "probability", "prob", "similarity", "prediction"}
+	externalInfo  = scorer.Info{Device: "external", DeviceReason: "the scores were computed elsewhere and uploaded"}
+)
+
+// ExternalScores are the checked scores of a model that we cannot run, one for each input of a dataset.
+type ExternalScores struct {
+	wanted *conditions
+}
+
+// ReadExternalScores reads a table of ids and scores. Its error names the missing, repeated and unusable rows.
+func ReadExternalScores(path string, opts tabular.Options, data *dataset.Dataset) (*ExternalScores, error) {
+	opts.IsHeading = func(cell string) bool {
+		cell = strings.ToLower(strings.TrimSpace(cell))
+		return cell == "id" || slices.Contains(scoreHeadings, cell)
+	}
+	table, err := tabular.ReadTable(path, opts)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%w", err)
+	}
+	idColumn, scoreColumn := table.Column("id"), table.Column(scoreHeadings...)
+	if table.Header == nil && len(table.Rows) > 0 && len(table.Rows[0].Cells) == 2 {
+		idColumn, scoreColumn = 0, 1
+	}
+	if idColumn < 0 || scoreColumn < 0 {
+		return nil, fault.Invalid.Errorf("%s needs a column named id and one named score: add the scores to the list of inputs, and keep its ids", opts.Name)
+	}
+
+	wanted := newConditions(data)
+	if problems := wanted.recordRows(table.Rows, idColumn, scoreColumn); len(problems) > 0 {
+		return nil, fault.Invalid.Errorf("%s does not hold one score for each of the %s. Mend it and send it again:\n%s",
+			opts.Name, report.Plural(len(wanted.inputs), "input"), strings.Join(problems, "\n"))
+	}
+	return &ExternalScores{wanted}, nil
+}
+
+// recordRows takes the scores of a table, and returns a line for each kind of problem in it.
+func (c *conditions) recordRows(rows []tabular.Row, idColumn, scoreColumn int) (problems []string) {
+	positions := make(map[string]int, len(c.inputs))
+	for at, input := range c.inputs {
+		positions[inputID(c.data, input)] = at
+	}
+	lines := make([]int, len(c.inputs))
+	var malformed, unknown, repeated, unusable, missing rowList
+	for _, row := range rows {
+		id, cell := strings.TrimSpace(row.Cell(idColumn)), row.Cell(scoreColumn)
+		at, known := positions[strings.ToLower(id)]
+		score, err := tabular.ParseNumber(cell)
+		switch {
+		case row.Problem != "":
+			malformed.add("line %d (%s)", row.Line, row.Problem)
+		case !known:
+			unknown.add("line %d (%q)", row.Line, tabular.Excerpt(id))
+		case lines[at] != 0:
+			repeated.add("line %d (%s, first on line %d)", row.Line, id, lines[at])
+		case err != nil || math.IsNaN(score) || score < 0 || score > 1:
+			lines[at] = row.Line
+			unusable.add("line %d (%q)", row.Line, tabular.Excerpt(cell))
+		default:
+			lines[at], c.scores[at] = row.Line, score
+		}
+	}
+	for at, line := range lines {
+		if line == 0 {
+			missing.add("%s", inputID(c.data, c.inputs[at]))
+		}
+	}
+	return slices.Concat(
+		malformed.describe("Cannot be split into cells"),
+		unknown.describe("Not an input of this dataset"),
+		repeated.describe("Repeated"),
+		unusable.describe("Not a number from 0 to 1"),
+		missing.describe("Missing"),
+	)
+}
+
+type rowList struct {
+	count int
+	first []string
+}
+
+func (l *rowList) add(format string, args ...any) {
+	if l.count++; l.count <= rowsNamed {
+		l.first = append(l.first, fmt.Sprintf(format, args...))
+	}
+}
+
+func (l *rowList) describe(problem string) []string {
+	if l.count == 0 {
+		return nil
+	}
+	line := fmt.Sprintf("%s, %s: %s", problem, report.Plural(l.count, "row"), strings.Join(l.first, ", "))
+	if l.count > rowsNamed {
+		line += fmt.Sprintf(" and %s more", report.Count(l.count-rowsNamed))
+	}
+	return []string{line + "."}
+}
+
+// Report gives the same report as for a model that we run.
+func (e *ExternalScores) Report(threshold float64) (*report.Report, metrics.Scores, error) {
+	if err := CheckThreshold(threshold); err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	scores, err := e.wanted.byPair()
+	if err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	return report.Build(report.Source{
+		Data: e.wanted.data, Scores: scores, Threshold: threshold,
+		Provenance: report.Provenance{Info: externalInfo, Inputs: len(e.wanted.inputs)},
+	}), scores, nil
+}
+
+// ExternalRun says whose scores were uploaded.
+type ExternalRun struct {
+	DatasetID string
+	Threshold float64
+	// VersionID is a version that is scored elsewhere. If it is empty, NewVersion describes one to add.
+	VersionID  string
+	NewVersion runs.NewVersion
+}
+
+// SubmitScores stores uploaded scores as a finished run.
+func (q *Queue) SubmitScores(ctx context.Context, request ExternalRun, scores *ExternalScores) (run *runs.Run, err error) {
+	result, _, err := scores.Report(request.Threshold)
+	if err != nil {
+		return nil, err
+	}
+	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
+		version, err := externalVersion(tx, request)
+		if err != nil {
+			return err
+		}
+		if run, err = tx.CreateRun(version, request.DatasetID, request.Threshold); err != nil {
+			return err
+		}
+		all := scorer.Shard{Inputs: scores.wanted.inputs, Work: int64(len(scores.wanted.inputs))}
+		if err := tx.ReplaceShards(run, []scorer.Shard{all}); err != nil {
+			return err
+		}
+		if _, err := tx.StoreScores(run, 0, all, scores.wanted.scores); err != nil {
+			return err
+		}
+		run.Scoring = externalInfo
+		if err := tx.Complete(run, result); err != nil {
+			return err
+		}
+		return tx.SaveRun(run)
+	})
+	return run, err
+}
+
+func externalVersion(tx runs.Tx, request ExternalRun) (*runs.Version, error) {
+	if request.VersionID == "" {
+		return tx.CreateExternalVersion(request.NewVersion)
+	}
+	version, err := tx.FindVersion(request.VersionID)
+	if err == nil && version.Runner != runs.RunnerExternal {
+		return nil, fault.Invalid.Errorf("%s is scored here: start a run of it, or give these scores another model's name", version.Label())
+	}
+	return version, err
+}

@@ -1,0 +1,40 @@
+// Package fault marks the errors whose message is meant for the user, and says what kind of trouble each is.
+// Any other error is the server's own: it is logged, and the user gets a general message.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind sorts faults by what the user can do about them.
+type Kind int
+
+// The kinds of fault.
+const (
+	Internal Kind = iota // not the user's doing
+	Invalid              // the input must change
+	NotFound
+	Conflict // the request does not fit what is stored
+	TooLarge
+)
+
+type marked struct {
+	error
+	kind Kind
+}
+
+func (m marked) Unwrap() error { return m.error }
+
+// Errorf makes a fault of this kind, as fmt.Errorf would.
+func (k Kind) Errorf(format string, args ...any) error {
+	return marked{fmt.Errorf(format, args...), k}
+}
+
+// KindOf returns the kind that err or its causes were marked with, and Internal if there is none.
+func KindOf(err error) Kind {
+	if found, ok := errors.AsType[marked](err); ok {
+		return found.kind
+	}
+	return Internal
+}

@@ -1,0 +1,90 @@
+package metrics
+
+import (
+	"slices"
+	"sort"
+)
+
+// binsPerUnit makes every bin 0.05 wide.
+const binsPerUnit = 20
+
+// SeriesKey names a series of a histogram in JSON.
+type SeriesKey string
+
+// The series of Figures 1a and 1b.
+const (
+	AllPairs       SeriesKey = "all"
+	Paraphrases    SeriesKey = "paraphrase"
+	NonParaphrases SeriesKey = "non_paraphrase"
+	UnlabelledOnes SeriesKey = "unlabelled"
+	IdenticalPairs SeriesKey = "identical"
+)
+
+// Histogram counts values in bins that hold their upper edge, and the first its lower edge too.
+// So a tie lies left of zero, and a score of 0.5 left of the default threshold.
+type Histogram struct {
+	Edges  []float64 `json:"edges"`
+	Series []Series  `json:"series"` // those with no values are left out
+}
+
+// Series is one group's count in each bin.
+type Series struct {
+	Key    SeriesKey `json:"key"`
+	Counts []int     `json:"counts"`
+	Total  int       `json:"total"`
+}
+
+// MarginHistogram is Figure 1a: f(s, s') - f(s, s) over both orders of every pair, by label.
+func MarginHistogram(scores Scores) Histogram {
+	histogram := newHistogram(-1, Paraphrases, NonParaphrases, UnlabelledOnes)
+	for _, pair := range scores.Pairs {
+		for _, margin := range scores.margins(pair) {
+			histogram.Series[Paraphrase-pair.Label].add(histogram.bin(margin))
+		}
+	}
+	return histogram.withoutEmptySeries()
+}
+
+// ScoreHistogram is Figure 1b: the scores of all pairs in both orders, of each label, and of identical pairs.
+func ScoreHistogram(scores Scores) Histogram {
+	histogram := newHistogram(0, AllPairs, Paraphrases, NonParaphrases, IdenticalPairs)
+	all, labelled, identical := &histogram.Series[0], histogram.Series[1:3], &histogram.Series[3]
+	for _, pair := range scores.Pairs {
+		for _, score := range [2]float64{pair.Original, pair.Reversed} {
+			bin := histogram.bin(score)
+			all.add(bin)
+			if pair.Label != Unlabelled {
+				labelled[Paraphrase-pair.Label].add(bin)
+			}
+		}
+	}
+	for _, score := range scores.Identical {
+		identical.add(histogram.bin(score))
+	}
+	return histogram.withoutEmptySeries()
+}
+
+func newHistogram(from int, keys ...SeriesKey) Histogram {
+	var histogram Histogram
+	for step := from * binsPerUnit; step <= binsPerUnit; step++ {
+		histogram.Edges = append(histogram.Edges, float64(step)/binsPerUnit)
+	}
+	for _, key := range keys {
+		histogram.Series = append(histogram.Series, Series{Key: key, Counts: make([]int, len(histogram.Edges)-1)})
+	}
+	return histogram
+}
+
+func (h Histogram) bin(value float64) int {
+	return sort.SearchFloat64s(h.Edges[1:len(h.Edges)-1], value)
+}
+
+func (h Histogram) withoutEmptySeries() Histogram {
+	h.Series = slices.DeleteFunc(h.Series, func(series Series) bool { return series.Total == 0 })
+	return h
+}
+
+func (s *Series) add(bin int) {
+	s.Counts[bin]++
+	s.Total++
+}

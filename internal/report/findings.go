@@ -1,0 +1,75 @@
+package report
+
+import (
+	"fmt"
+
+	"parascope/internal/metrics"
+)
+
+// Finding is one result in a sentence.
+type Finding struct {
+	Key   metrics.Key
+	Text  string
+	Fault bool // the model is inconsistent with itself
+}
+
+// Findings states the results, starting with accuracy where there are labels.
+func (r *Report) Findings() []Finding {
+	var findings []Finding
+	if accuracy := r.Metrics[metrics.Accuracy]; accuracy != nil {
+		text := fmt.Sprintf("The verdict is right on %s of %s (%s%%)",
+			Count(*accuracy.Count), Plural(accuracy.Total, "labelled pair"), Value(accuracy))
+		if !r.IsBaseline {
+			text += fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[metrics.Accuracy]))
+		}
+		findings = append(findings, Finding{Key: metrics.Accuracy, Text: text + "."})
+	}
+	for _, check := range consistencyChecks {
+		figure := r.Metrics[check.key]
+		switch {
+		case figure == nil:
+		case *figure.Count == 0:
+			findings = append(findings, Finding{Key: check.key, Text: check.passed})
+		default:
+			text := fmt.Sprintf(check.failed, Count(*figure.Count), Plural(figure.Total, check.unit), Value(figure))
+			findings = append(findings, Finding{Key: check.key, Text: text, Fault: true})
+		}
+	}
+	return findings
+}
+
+// Headline is the one finding to lead with: the first fault, or that there is none.
+func (r *Report) Headline() Finding {
+	for _, finding := range r.Findings() {
+		if finding.Fault {
+			return finding
+		}
+	}
+	return Finding{Text: "The verdict holds when sentences swap places, and every sentence matches itself."}
+}
+
+var consistencyChecks = []struct {
+	key                  metrics.Key
+	unit, failed, passed string
+}{
+	{
+		metrics.ReverseFlips, "pair",
+		"Swapping the sentences changes the verdict on %s of %s (%s%%).",
+		"Swapping the sentences never changes the verdict.",
+	},
+	{
+		metrics.IdenticalRejected, "sentence",
+		"The model denies that a sentence means the same as itself for %s of %s (%s%%).",
+		"Every sentence is called a paraphrase of itself.",
+	},
+	{
+		metrics.ParaphraseOverIdentical, "comparison",
+		"A paraphrase outscores the sentence itself in %s of %s (%s%%).",
+		"No paraphrase outscores the sentence itself.",
+	},
+	{
+		metrics.NonParaphraseOverIdentical, "comparison",
+		"A non-paraphrase outscores the sentence itself in %s of %s (%s%%).",
+		"No non-paraphrase outscores the sentence itself.",
+	},
+}

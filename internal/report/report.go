@@ -1,0 +1,156 @@
+// Package report says what a run found: as the JSON that is stored and served, as sentences and as tables.
+// The command line and the pages both draw on it.
+package report
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"parascope/internal/bow"
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+	"parascope/internal/model"
+	"parascope/internal/scorer"
+)
+
+// examplesKept is how many of the worst cases a report holds for each kind of fault.
+const examplesKept = 10
+
+// Report is the result of one model on one dataset. It is stored, so its JSON keys are fixed.
+type Report struct {
+	Dataset   dataset.Counts `json:"dataset"`
+	Threshold float64        `json:"threshold"`
+	metrics.Summary
+	Baseline   metrics.Summary           `json:"baseline"`    // bag of words, at the default threshold
+	IsBaseline bool                      `json:"is_baseline"` // the run is that very baseline
+	Truncated  Truncation                `json:"truncated"`
+	Histograms Histograms                `json:"histograms"`
+	Examples   map[metrics.Key][]Example `json:"examples"`
+	Warnings   []string                  `json:"warnings"`
+	Provenance Provenance                `json:"provenance"`
+}
+
+// Truncation counts what was cut to the model's length limit.
+type Truncation struct {
+	Pairs     int `json:"pairs"`
+	Identical int `json:"identical"` // sentences that were cut when paired with themselves
+}
+
+// Histograms holds Figures 1a and 1b.
+type Histograms struct {
+	Margins metrics.Histogram `json:"margins"`
+	Scores  metrics.Histogram `json:"scores"`
+}
+
+// Example is a pair with its four scores.
+type Example struct {
+	Sentence1  string  `json:"sentence1"`
+	Sentence2  string  `json:"sentence2"`
+	Label      *int    `json:"label"` // nil when unlabelled
+	Original   float64 `json:"original"`
+	Reversed   float64 `json:"reversed"`
+	Identical1 float64 `json:"identical1"`
+	Identical2 float64 `json:"identical2"`
+}
+
+// LabelValue returns the label, with -1 for none.
+func (e Example) LabelValue() metrics.Label {
+	if e.Label == nil {
+		return metrics.Unlabelled
+	}
+	return metrics.Label(*e.Label)
+}
+
+// Provenance is what is needed to repeat a run.
+type Provenance struct {
+	DatasetHash string             `json:"dataset_hash"`
+	ModelHash   string             `json:"model_hash,omitempty"`
+	Model       *model.Description `json:"model,omitempty"`
+	Options     model.Options      `json:"options"`
+	scorer.Info
+	Program string  `json:"program"`
+	Inputs  int     `json:"inputs"` // distinct ordered pairs over the three conditions
+	Timings Timings `json:"timings"`
+}
+
+// Timings says where a run's time went. Time in a queue or with the server stopped is not counted.
+type Timings struct {
+	LoadSeconds  float64 `json:"load_seconds"`  // finding the runtime and loading the model
+	ScoreSeconds float64 `json:"score_seconds"` // from text to scores
+	TotalSeconds float64 `json:"total_seconds"`
+}
+
+// Source is what a report is made from.
+type Source struct {
+	Data       *dataset.Dataset
+	Scores     metrics.Scores
+	Threshold  float64
+	Truncated  Truncation
+	Provenance Provenance // Build adds the dataset's hash, the program and the total time
+	// BagOfWords says that the model is bag of words itself.
+	BagOfWords bool
+}
+
+// Build computes the report.
+func Build(source Source) *Report {
+	scores, threshold := source.Scores, source.Threshold
+	r := &Report{Dataset: source.Data.Counts(), Threshold: threshold, Truncated: source.Truncated, Provenance: source.Provenance}
+	r.IsBaseline = source.BagOfWords && threshold == metrics.DefaultThreshold
+
+	var parts sync.WaitGroup
+	parts.Go(func() { r.Summary = metrics.Summarize(scores, threshold) })
+	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
+	if !r.IsBaseline {
+		parts.Go(func() { r.Baseline = metrics.Summarize(baselineScores(source.Data), metrics.DefaultThreshold) })
+	}
+	r.Histograms = Histograms{metrics.MarginHistogram(scores), metrics.ScoreHistogram(scores)}
+	r.Examples = map[metrics.Key][]Example{}
+	for key, cases := range metrics.Worst(scores, threshold, examplesKept) {
+		for _, worst := range cases {
+			r.Examples[key] = append(r.Examples[key], NewExample(source.Data, scores, worst.Pair))
+		}
+	}
+	parts.Wait()
+
+	if r.IsBaseline {
+		r.Baseline = r.Summary
+	}
+	r.Provenance.Program = Program()
+	r.Provenance.Timings.TotalSeconds = r.Provenance.Timings.LoadSeconds + r.Provenance.Timings.ScoreSeconds
+	r.Warnings = warnings(r, source)
+	return r
+}
+
+// NewExample gives a scored pair its text and its identical scores.
+func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair) Example {
+	return Example{
+		Sentence1: data.Sentences[pair.A], Sentence2: data.Sentences[pair.B], Label: exportedLabel(pair.Label),
+		Original: pair.Original, Reversed: pair.Reversed,
+		Identical1: scores.Identical[pair.A], Identical2: scores.Identical[pair.B],
+	}
+}
+
+// baselineScores scores each pair once, since bag of words is symmetric and gives equal strings 1.
+func baselineScores(data *dataset.Dataset) metrics.Scores {
+	words := bow.New(data.Sentences)
+	scores := metrics.Scores{Pairs: make([]metrics.Pair, len(data.Pairs)), Identical: make([]float64, len(data.Sentences))}
+	for i, pair := range data.Pairs {
+		score := words.Score(pair.A, pair.B)
+		scores.Pairs[i] = metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Original: score, Reversed: score}
+	}
+	for i := range scores.Identical {
+		scores.Identical[i] = 1
+	}
+	return scores
+}
+
+// Program names this build of the program.
+func Program() string {
+	version := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	return fmt.Sprintf("Parascope %s, %s, %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

@@ -1,0 +1,35 @@
+package report
+
+import (
+	"io"
+
+	"parascope/internal/dataset"
+	"parascope/internal/export"
+	"parascope/internal/metrics"
+)
+
+// WriteScores writes each pair with its four scores.
+func WriteScores(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores) error {
+	table := export.NewTable(w, format, "sentence1", "sentence2", "label", "original", "reversed", "identical1", "identical2")
+	for _, pair := range scores.Pairs {
+		row := NewExample(data, scores, pair)
+		table.Row(row.Sentence1, row.Sentence2, row.Label, row.Original, row.Reversed, row.Identical1, row.Identical2)
+	}
+	return table.Close()
+}
+
+// WritePairs writes a dataset's pairs in a form that reads back as the same dataset.
+func WritePairs(w io.Writer, format export.Format, data *dataset.Dataset) error {
+	table := export.NewTable(w, format, "sentence1", "sentence2", "label")
+	for _, pair := range data.Pairs {
+		table.Row(data.Sentences[pair.A], data.Sentences[pair.B], exportedLabel(metrics.Label(pair.Label)))
+	}
+	return table.Close()
+}
+
+func exportedLabel(label metrics.Label) *int {
+	if label == metrics.Unlabelled {
+		return nil
+	}
+	return new(int(label))
+}

@@ -1,0 +1,147 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/dataset"
+	"parascope/internal/fault"
+	"parascope/internal/report"
+	"parascope/internal/store"
+)
+
+// Dataset is the record of a stored dataset. Its pairs lie in a file, and never change.
+type Dataset struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Family string `json:"family"` // several are joined by " + "
+	Source string `json:"source"`
+	Hash   string `json:"hash"`
+	dataset.Counts
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// DatasetDetails are the parts of a dataset that a user may edit.
+type DatasetDetails struct {
+	Name   string
+	Family string // empty takes the name
+}
+
+func (d DatasetDetails) clean() (cleaned DatasetDetails, err error) {
+	if cleaned.Name, err = CleanName("dataset's name", d.Name); err != nil {
+		return cleaned, err
+	}
+	cleaned.Family, err = CleanFamilies(cmp.Or(report.JoinFamilies(d.Family), cleaned.Name))
+	return cleaned, err
+}
+
+// CreateDataset stores a dataset. Sending the same pairs again with the same details returns the first record.
+func (c *Catalog) CreateDataset(ctx context.Context, details DatasetDetails, source string, data *dataset.Dataset) (*Dataset, error) {
+	details, err := details.clean()
+	if err != nil {
+		return nil, err
+	}
+	record := &Dataset{ID: newID(), Name: details.Name, Family: details.Family, Source: source, Hash: data.Hash(), Counts: data.Counts()}
+	var same Dataset
+	found := c.read(ctx).Limit(1).Find(&same, "name = ? AND family = ? AND hash = ?", record.Name, record.Family, record.Hash)
+	if found.Error != nil || found.RowsAffected > 0 {
+		return &same, found.Error
+	}
+
+	if err := c.store.PutFile(store.DatasetFiles, record.ID, data.Encode); err != nil {
+		return nil, fmt.Errorf("storing the dataset: %w", err)
+	}
+	if err := c.write(ctx, func(tx *gorm.DB) error { return tx.Create(record).Error }); err != nil {
+		return nil, errors.Join(explainNameTaken(err, record.Name), os.Remove(c.store.Path(store.DatasetFiles, record.ID)))
+	}
+	return record, nil
+}
+
+// ConcatenateDatasets stores the pairs of several datasets, in order, as a new one of all their families.
+// An empty name is made from theirs.
+func (c *Catalog) ConcatenateDatasets(ctx context.Context, name string, ids []string) (*Dataset, error) {
+	if len(ids) < 2 {
+		return nil, fault.Invalid.Errorf("choose at least two datasets to concatenate")
+	}
+	var (
+		parts            []*dataset.Dataset
+		source, families string
+	)
+	for i, id := range ids {
+		record, err := c.FindDataset(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(ids[:i], id) {
+			return nil, fault.Invalid.Errorf("%q is listed twice: list each dataset once", record.Name)
+		}
+		data, err := c.LoadDataset(record)
+		if err != nil {
+			return nil, err
+		}
+		if len(data.Parts) == 1 {
+			data.Parts[0].Name = record.Name
+		}
+		if i > 0 {
+			source += " + "
+		}
+		parts, source, families = append(parts, data), source+record.Name, report.JoinFamilies(families, record.Family)
+	}
+	return c.CreateDataset(ctx, DatasetDetails{cmp.Or(name, source), families}, source, dataset.Concat(parts...))
+}
+
+// UpdateDataset renames a dataset or changes its family.
+func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetDetails) error {
+	details, err := details.clean()
+	if err != nil {
+		return err
+	}
+	return c.write(ctx, func(tx *gorm.DB) error {
+		record, err := find[Dataset](tx, "dataset", id)
+		if err != nil {
+			return err
+		}
+		record.Name, record.Family = details.Name, details.Family
+		return explainNameTaken(tx.Save(record).Error, details.Name)
+	})
+}
+
+func explainNameTaken(err error, name string) error {
+	if errors.Is(err, gorm.ErrDuplicatedKey) {
+		return fault.Conflict.Errorf("another dataset is named %q: choose a different name", name)
+	}
+	return err
+}
+
+// FindDataset returns the dataset with this id.
+func (c *Catalog) FindDataset(ctx context.Context, id string) (*Dataset, error) {
+	return find[Dataset](c.read(ctx), "dataset", id)
+}
+
+// FindDatasets returns every dataset, the newest first.
+func (c *Catalog) FindDatasets(ctx context.Context) ([]Dataset, error) {
+	records := []Dataset{}
+	err := c.read(ctx).Order("created_at DESC").Find(&records).Error
+	return records, err
+}
+
+// LoadDataset reads a dataset's pairs.
+func (c *Catalog) LoadDataset(record *Dataset) (*dataset.Dataset, error) {
+	file, err := os.Open(c.store.Path(store.DatasetFiles, record.ID))
+	if err != nil {
+		return nil, fmt.Errorf("reading the dataset %q: %w", record.Name, err)
+	}
+	defer file.Close()
+	data, err := dataset.Decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("reading the dataset %q: %w", record.Name, err)
+	}
+	return data, nil
+}

@@ -1,0 +1,138 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+)
+
+// ResultTable is one of the paper's tables across all runs: models as columns, "trained → tested" as rows.
+type ResultTable struct {
+	report.Table
+	Columns []ResultColumn
+	Rows    []ResultRow
+}
+
+// ResultColumn is a model, or one version of it where two versions would share a cell.
+type ResultColumn struct {
+	Name      string
+	VersionID string // the newest version in the column
+	// ManyVersions says that the cells come from different versions, so each must name its own.
+	ManyVersions bool
+}
+
+// ResultRow is one dataset as tested by models that were trained on the same families.
+type ResultRow struct {
+	Label    string
+	Dataset  Dataset
+	Baseline metrics.Summary
+	Runs     []*Run // one for each column, nil where there is none
+}
+
+// Results lays out Tables 1 to 4 from the newest finished run of each version on each dataset.
+func (c *Catalog) Results(ctx context.Context) ([]ResultTable, error) {
+	finished, _, err := c.FindRuns(ctx, RunFilter{Statuses: []Status{Done}})
+	if err != nil {
+		return nil, err
+	}
+	shown := runsToShow(finished)
+	tables := make([]ResultTable, len(report.Tables))
+	for i, table := range report.Tables {
+		tables[i] = layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
+			return !slices.ContainsFunc(run.Setting().Tables(), func(own report.Table) bool { return own.Number == table.Number })
+		}))
+	}
+	return tables, nil
+}
+
+type rowKey struct{ label, datasetID string }
+
+func rowOf(run *Run) rowKey {
+	label := run.Setting().Label(run.Dataset.Name)
+	if run.Threshold != metrics.DefaultThreshold {
+		label += fmt.Sprintf(", threshold %g", run.Threshold)
+	}
+	return rowKey{label, run.DatasetID}
+}
+
+// runsToShow drops runs that were repeated later, and bag of words where another row already shows it as the baseline.
+func runsToShow(newestFirst []Run) (shown []*Run) {
+	type cell struct {
+		row       rowKey
+		versionID string
+	}
+	seen, hasModel := map[cell]bool{}, map[string]bool{}
+	for i := range newestFirst {
+		run := &newestFirst[i]
+		if key := (cell{rowOf(run), run.VersionID}); !seen[key] {
+			seen[key], shown = true, append(shown, run)
+			hasModel[run.DatasetID] = hasModel[run.DatasetID] || run.VersionID != BagOfWordsID
+		}
+	}
+	return slices.DeleteFunc(shown, func(run *Run) bool { return isBaseline(run) && hasModel[run.DatasetID] })
+}
+
+func isBaseline(run *Run) bool {
+	return run.VersionID == BagOfWordsID && run.Threshold == metrics.DefaultThreshold
+}
+
+func layOut(table report.Table, shown []*Run) ResultTable {
+	slices.SortStableFunc(shown, func(a, b *Run) int {
+		return cmp.Or(a.Version.Model.CreatedAt.Compare(b.Version.Model.CreatedAt), cmp.Compare(a.Version.Number, b.Version.Number))
+	})
+	result := ResultTable{Table: table}
+	split := modelsToSplit(shown)
+	columnOf := map[*Run]int{}
+	var previous *Run
+	for _, run := range shown {
+		if isBaseline(run) {
+			continue
+		}
+		sameModel := previous != nil && previous.Version.ModelID == run.Version.ModelID
+		switch {
+		case sameModel && previous.VersionID == run.VersionID:
+		case sameModel && !split[run.Version.ModelID]:
+			result.Columns[len(result.Columns)-1] = ResultColumn{Name: run.Version.Model.Name, VersionID: run.VersionID, ManyVersions: true}
+		default:
+			result.Columns = append(result.Columns, ResultColumn{Name: run.Version.Label(), VersionID: run.VersionID})
+		}
+		columnOf[run], previous = len(result.Columns)-1, run
+	}
+
+	rows := map[rowKey]*ResultRow{}
+	for _, run := range shown {
+		key := rowOf(run)
+		if rows[key] == nil {
+			rows[key] = &ResultRow{Label: key.label, Dataset: run.Dataset, Baseline: run.Summary.Baseline, Runs: make([]*Run, len(result.Columns))}
+		}
+		if column, ok := columnOf[run]; ok {
+			rows[key].Runs[column] = run
+		}
+	}
+	for _, row := range rows {
+		result.Rows = append(result.Rows, *row)
+	}
+	slices.SortFunc(result.Rows, func(a, b ResultRow) int {
+		return cmp.Or(a.Dataset.CreatedAt.Compare(b.Dataset.CreatedAt), cmp.Compare(a.Label, b.Label))
+	})
+	return result
+}
+
+// modelsToSplit finds the models that have two versions in one row.
+func modelsToSplit(shown []*Run) map[string]bool {
+	type cell struct {
+		row     rowKey
+		modelID string
+	}
+	taken, split := map[cell]bool{}, map[string]bool{}
+	for _, run := range shown {
+		key := cell{rowOf(run), run.Version.ModelID}
+		split[key.modelID] = split[key.modelID] || taken[key]
+		taken[key] = true
+	}
+	return split
+}

@@ -1,0 +1,115 @@
+package runs
+
+import (
+	"context"
+	"database/sql"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"parascope/internal/report"
+	"parascope/internal/scorer"
+	"parascope/internal/store"
+)
+
+// Tx changes runs inside one transaction, which the evaluator shares with the jobs that it queues.
+type Tx struct {
+	db *gorm.DB
+}
+
+// Change runs work in a transaction, and commits it unless work fails.
+func (c *Catalog) Change(ctx context.Context, work func(tx Tx) error) error {
+	return c.write(ctx, func(db *gorm.DB) error { return work(Tx{db}) })
+}
+
+// SQL returns the transaction for libraries that know only database/sql.
+func (tx Tx) SQL() *sql.Tx { return tx.db.Statement.ConnPool.(*sql.Tx) }
+
+// FindRun returns the run with this id, without its version and dataset.
+func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.db, "run", id) }
+
+// FindVersion returns the version with this id.
+func (tx Tx) FindVersion(id string) (*Version, error) {
+	return find[Version](tx.db.Preload("Model"), "model version", id)
+}
+
+// CreateExternalVersion adds a version that has no files, whose scores the user uploads.
+func (tx Tx) CreateExternalVersion(details NewVersion) (*Version, error) {
+	version := &Version{Runner: RunnerExternal}
+	return version, createVersion(tx.db, details, version)
+}
+
+// CreateRun adds a queued run.
+func (tx Tx) CreateRun(version *Version, datasetID string, threshold float64) (*Run, error) {
+	data, err := find[Dataset](tx.db, "dataset", datasetID)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{ID: newID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data, Threshold: threshold, Status: Queued}
+	return run, tx.db.Omit(clause.Associations).Create(run).Error
+}
+
+// SaveRun stores the changes made to a run.
+func (tx Tx) SaveRun(run *Run) error { return tx.db.Omit(clause.Associations).Save(run).Error }
+
+// CountRunning returns the number of runs that are running.
+func (tx Tx) CountRunning() (int, error) {
+	var count int64
+	err := tx.db.Model(&Run{}).Where("status = ?", Running).Count(&count).Error
+	return int(count), err
+}
+
+// OldestQueued returns up to n queued runs, in the order that they were made.
+func (tx Tx) OldestQueued(n int) (queued []*Run, err error) {
+	err = tx.db.Where("status = ?", Queued).Order("created_at").Limit(n).Find(&queued).Error
+	return queued, err
+}
+
+// RequeueRunning puts every running run back in the queue, with the shards that it has scored.
+func (tx Tx) RequeueRunning() error {
+	return tx.db.Model(&Run{}).Where("status = ?", Running).Update("status", Queued).Error
+}
+
+// ReplaceShards gives a run a new plan, and forgets any scores and timings of an earlier one.
+func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
+	if err := tx.db.Delete(&storedShard{}, "run_id = ?", run.ID).Error; err != nil {
+		return err
+	}
+	run.Total, run.Done, run.ScoreSeconds = Amount{}, Amount{}, 0
+	for number, shard := range shards {
+		run.Total.Add(shard)
+		stored := storedShard{RunID: run.ID, Number: number, Work: shard.Work, Inputs: packInputs(shard.Inputs)}
+		if err := tx.db.Omit("scores").Create(&stored).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TakeUnscoredShards returns the numbers of the next n shards that need a job, and moves past them.
+func (tx Tx) TakeUnscoredShards(run *Run, n int) (numbers []int, err error) {
+	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND number >= ? AND scores IS NULL", run.ID, run.NextShard).
+		Order("number").Limit(n).Pluck("number", &numbers).Error
+	if len(numbers) > 0 {
+		run.NextShard = numbers[len(numbers)-1] + 1
+	}
+	return numbers, err
+}
+
+// StoreScores keeps a shard's scores and counts them as done. It reports false if the shard had scores already.
+func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []float64) (bool, error) {
+	result := tx.db.Model(&storedShard{}).Where("run_id = ? AND number = ? AND scores IS NULL", run.ID, number).
+		Update("scores", packScores(scores))
+	if result.Error != nil || result.RowsAffected == 0 {
+		return false, result.Error
+	}
+	run.Done.Add(shard)
+	return true, nil
+}
+
+// Complete stores a run's report and marks it done.
+func (tx Tx) Complete(run *Run, result *report.Report) error {
+	run.Status, run.FinishedAt = Done, new(store.Now())
+	run.Summary = &Summary{Model: result.Summary, Baseline: result.Baseline}
+	return tx.db.Create(&storedReport{RunID: run.ID, Report: result}).Error
+}

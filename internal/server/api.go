@@ -1,0 +1,134 @@
+package server
+
+import (
+	"context"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/export"
+)
+
+const apiRoot = "/api/v1"
+
+func (s *Server) routeAPI() {
+	config := huma.DefaultConfig("Parascope", "1")
+	config.OpenAPIPath = apiRoot + "/openapi"
+	config.DocsPath, config.SchemasPath = "", "" // huma's own page loads scripts from other hosts
+	config.CreateHooks = nil                     // which would add a $schema key to every answer
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	api := humagin.New(s.router, config)
+	s.routeDatasetAPI(api)
+	s.routeModelAPI(api)
+	s.routeRunAPI(api)
+}
+
+// schemaName adds the package to a type's name, since dataset and model each have their Options.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	name := huma.DefaultSchemaNamer(t, hint)
+	if owner := path.Base(t.PkgPath()); strings.HasPrefix(t.PkgPath(), "parascope/") && owner != "server" {
+		return owner + "." + name
+	}
+	return name
+}
+
+// call describes an operation of the API.
+type call struct {
+	method, path, summary string
+	creates               bool
+	// fields describes the parts of a multipart form other than file.
+	fields map[string]string
+}
+
+// register adds an operation whose errors become problem JSON.
+func register[In, Out any](s *Server, api huma.API, c call, handler func(context.Context, *In) (*Out, error)) {
+	op := huma.Operation{
+		OperationID: strings.Trim(notInFileName.ReplaceAllString(strings.ToLower(c.summary), "-"), "-"),
+		Method:      c.method, Path: apiRoot + c.path, Summary: c.summary,
+	}
+	if c.creates {
+		op.DefaultStatus = http.StatusCreated
+	}
+	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, in)
+		if err != nil {
+			return nil, s.explain(err)
+		}
+		return out, nil
+	})
+	if c.fields != nil {
+		// Described only now, since huma would otherwise read the whole body itself.
+		form := &huma.Schema{Type: "object", Properties: map[string]*huma.Schema{"file": {Type: "string", Format: "binary"}}}
+		for name, description := range c.fields {
+			form.Properties[name] = &huma.Schema{Type: "string", Description: description}
+		}
+		api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{
+			Required: true, Content: map[string]*huma.MediaType{"multipart/form-data": {Schema: form}},
+		}
+	}
+}
+
+// ByID is the input of an operation on one record.
+type ByID struct {
+	ID string `path:"id"`
+}
+
+// Streamed is the input of an operation that reads its own body, to stream files to disk.
+type Streamed struct {
+	request *gin.Context
+}
+
+// Resolve is huma's hook for an input.
+func (in *Streamed) Resolve(ctx huma.Context) []error {
+	in.request = humagin.Unwrap(ctx)
+	return nil
+}
+
+// Download is the input of an operation that sends a file.
+type Download struct {
+	ByID
+	Format export.Format `query:"format" enum:"csv,jsonl" default:"csv" doc:"CSV puts an apostrophe before text that a spreadsheet would take for a formula"`
+}
+
+type answer[Body any] struct {
+	Body Body
+}
+
+func respond[Body any](body Body, err error) (*answer[Body], error) {
+	if err != nil {
+		return nil, err
+	}
+	return &answer[Body]{body}, nil
+}
+
+func (s *Server) download(name string, format export.Format, write func(io.Writer) error) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		ctx.SetHeader("Content-Type", format.MediaType())
+		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": downloadName(name, format)}))
+		if err := write(ctx.BodyWriter()); err != nil {
+			s.Log.Warn("a download broke off", "name", name, "error", err)
+		}
+	}}
+}
+
+var notInFileName = regexp.MustCompile(`[^\pL\pN_]+`)
+
+// downloadName makes a file name that needs no quoting in a header or a shell.
+func downloadName(name string, format export.Format) string {
+	stem := strings.Trim(notInFileName.ReplaceAllString(name, "-"), "-")
+	if stem == "" {
+		stem = "download"
+	}
+	return stem + "." + string(format)
+}

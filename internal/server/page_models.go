@@ -1,0 +1,110 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/intake"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+)
+
+func (s *Server) showModels(c *gin.Context) error {
+	versions, err := s.Catalog.FindVersions(c.Request.Context(), "")
+	if err != nil {
+		return err
+	}
+	// Each model's versions stand together, at the place of its newest.
+	place := map[string]int{}
+	for i, version := range slices.Backward(versions) {
+		place[version.ModelID] = i
+	}
+	slices.SortStableFunc(versions, func(a, b runs.Version) int { return place[a.ModelID] - place[b.ModelID] })
+	return s.page(c, "models", versions)
+}
+
+type versionPage struct {
+	feedback
+	Version   *runs.Version
+	Siblings  []runs.Version
+	Runs      runList
+	Datasets  []runs.Dataset
+	TrainedOn string
+	Choices   intake.ModelChoices
+}
+
+// ProbesLookInverted says whether the different pairs score higher, on average, than the others.
+func (p versionPage) ProbesLookInverted() bool {
+	mean := func(different bool) float64 {
+		matching := slices.DeleteFunc(slices.Clone(p.Version.Probes), func(probe scorer.Probe) bool {
+			return (probe.Expect == "different") != different
+		})
+		var sum float64
+		for _, probe := range matching {
+			sum += probe.Score
+		}
+		return sum / float64(len(matching))
+	}
+	return mean(true) > mean(false)
+}
+
+func (s *Server) showVersion(c *gin.Context) error { return s.versionPage(c, nil, nil) }
+
+// versionPage shows a version. After a failed form, keepTyped puts back what was typed.
+func (s *Server) versionPage(c *gin.Context, problem error, keepTyped func(*versionPage)) error {
+	ctx := c.Request.Context()
+	version, err := s.Catalog.FindVersion(ctx, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	page := versionPage{feedback: s.turnBack(problem), Version: version, TrainedOn: version.TrainedOn, Choices: storedChoices(version)}
+	if page.Siblings, err = s.Catalog.FindVersions(ctx, version.ModelID); err != nil {
+		return err
+	}
+	if page.Runs, err = s.recentRuns(ctx, runs.RunFilter{VersionID: version.ID, Limit: runsOnHome}); err != nil {
+		return err
+	}
+	if page.Datasets, err = s.Catalog.FindDatasets(ctx); err != nil {
+		return err
+	}
+	if keepTyped != nil {
+		keepTyped(&page)
+	}
+	return s.form(c, "version", page, page.feedback)
+}
+
+func storedChoices(version *runs.Version) intake.ModelChoices {
+	opts := version.Options
+	choices := intake.ModelChoices{Kind: string(opts.Kind), PositiveLabel: opts.PositiveLabel}
+	if opts.MaxLength > 0 {
+		choices.MaxLength = strconv.Itoa(opts.MaxLength)
+	}
+	if opts.ScoreRange != nil {
+		choices.ScoreRange = fmt.Sprintf("%g,%g", opts.ScoreRange[0], opts.ScoreRange[1])
+	}
+	return choices
+}
+
+func (s *Server) updateVersion(c *gin.Context) error {
+	trainedOn := c.PostForm("trained_on")
+	if err := s.Catalog.SetTrainedOn(c.Request.Context(), c.Param("id"), trainedOn); err != nil {
+		return s.versionPage(c, err, func(page *versionPage) { page.TrainedOn = trainedOn })
+	}
+	return redirect(c, "/models/"+c.Param("id"))
+}
+
+func (s *Server) rereadVersion(c *gin.Context) error {
+	fields, err := postedFields(c)
+	if err != nil {
+		return err
+	}
+	choices := modelChoices(fields)
+	version, err := s.rereadModel(c.Request.Context(), c.Param("id"), choices)
+	if err != nil {
+		return s.versionPage(c, err, func(page *versionPage) { page.Choices = choices })
+	}
+	return redirect(c, "/models/"+version.ID)
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"strconv"
+
+	"github.com/gin-gonic/gin"
+)
+
+// pager is a place in a long list. The place is in the URL, so that it can be shared.
+type pager struct {
+	First, Last, Total int // rows, from 1
+	Previous, Next     string
+}
+
+// pageOffset reads a page's number from the URL.
+func pageOffset(c *gin.Context, parameter string, size int) int {
+	number, err := strconv.ParseInt(c.Query(parameter), 10, 32)
+	if err != nil || number < 1 {
+		return 0
+	}
+	return int(number-1) * size
+}
+
+// newPager describes the page that the URL asks for. Its links lead to the element whose id is the parameter.
+func newPager(c *gin.Context, parameter string, size, total int) pager {
+	offset := min(pageOffset(c, parameter, size), max(0, total-1)/size*size)
+	link := func(number int) string {
+		query := c.Request.URL.Query()
+		query.Set(parameter, strconv.Itoa(number))
+		return c.Request.URL.Path + "?" + query.Encode() + "#" + parameter
+	}
+	page := pager{First: offset + 1, Last: min(offset+size, total), Total: total}
+	if offset > 0 {
+		page.Previous = link(offset / size)
+	}
+	if page.Last < total {
+		page.Next = link(offset/size + 2)
+	}
+	return page
+}
+
+func pageOf[Row any](rows []Row, page pager) []Row { return rows[page.First-1 : page.Last] }

@@ -1,0 +1,61 @@
+package server
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/fault"
+	"parascope/web"
+)
+
+// assets serves the static files. Their URLs carry a checksum, so a browser may keep them for good.
+type assets struct {
+	files map[string]asset // by URL path
+}
+
+type asset struct {
+	content  []byte
+	checksum string
+}
+
+func loadAssets() (*assets, error) {
+	all := &assets{files: map[string]asset{}}
+	return all, fs.WalkDir(web.Static, "static", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := web.Static.ReadFile(name)
+		sum := sha256.Sum256(content)
+		all.files["/"+name] = asset{content, hex.EncodeToString(sum[:6])}
+		return err
+	})
+}
+
+func (a *assets) url(name string) (string, error) {
+	file, ok := a.files["/static/"+name]
+	if !ok {
+		return "", fmt.Errorf("there is no static file %s", name)
+	}
+	return "/static/" + name + "?v=" + file.checksum, nil
+}
+
+func (a *assets) serve(c *gin.Context) error {
+	name := c.Request.URL.Path
+	file, ok := a.files[name]
+	if !ok {
+		return fault.NotFound.Errorf("there is nothing at %s", name)
+	}
+	if c.Query("v") == file.checksum {
+		c.Header("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	c.Header("ETag", `"`+file.checksum+`"`)
+	http.ServeContent(c.Writer, c.Request, name, time.Time{}, bytes.NewReader(file.content))
+	return nil
+}

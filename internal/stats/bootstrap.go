@@ -1,0 +1,91 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Draws is the number of resamples behind every bootstrap interval.
+const Draws = 2000
+
+// newRandom starts from one fixed seed, so that the same scores always give the same interval.
+func newRandom() *rand.Rand {
+	return rand.New(rand.NewPCG(2020, 2017))
+}
+
+// BootstrapCounts resamples cases that fall into a few kinds, given the count of each kind, and returns the
+// percentile interval of a statistic of those counts. Its cost does not grow with the number of cases.
+// Resamples whose statistic is NaN are left out; ok is false when all of them are.
+func BootstrapCounts(counts []int, statistic func(counts []int) float64) (interval Interval, ok bool) {
+	random := newRandom()
+	total := 0
+	for _, count := range counts {
+		total += count
+	}
+	values := make([]float64, Draws)
+	resample := make([]int, len(counts))
+	for draw := range values {
+		toDraw, pool := total, total
+		for kind, count := range counts {
+			resample[kind] = binomial(random, toDraw, count, pool)
+			toDraw -= resample[kind]
+			pool -= count
+		}
+		values[draw] = statistic(resample)
+	}
+	return percentiles(values)
+}
+
+// Cluster holds the observations that one case contributed.
+type Cluster struct {
+	Sum   float64
+	Count int
+}
+
+// BootstrapMean resamples n cases and returns the percentile interval of the mean of their observations.
+// Only the cases that have observations are listed in clusters.
+func BootstrapMean(clusters []Cluster, n int) (interval Interval, ok bool) {
+	random := newRandom()
+	values := make([]float64, Draws)
+	for draw := range values {
+		var total Cluster
+		for range binomial(random, n, len(clusters), n) {
+			cluster := clusters[random.IntN(len(clusters))]
+			total.Sum += cluster.Sum
+			total.Count += cluster.Count
+		}
+		values[draw] = total.Sum / float64(total.Count)
+	}
+	return percentiles(values)
+}
+
+// binomial draws n times with replacement from a pool and counts the draws that land among its hits.
+func binomial(random *rand.Rand, n, hits, pool int) int {
+	switch {
+	case n == 0 || hits == 0:
+		return 0
+	case hits == pool:
+		return n
+	}
+	return int(distuv.Binomial{N: float64(n), P: float64(hits) / float64(pool), Src: random}.Rand())
+}
+
+func percentiles(values []float64) (Interval, bool) {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	if len(values) == 0 {
+		return Interval{}, false
+	}
+	slices.Sort(values)
+	return Interval{quantile(values, tail), quantile(values, 1-tail)}, true
+}
+
+// quantile interpolates between order statistics as NumPy does; gonum's two rules both differ from it.
+func quantile(sorted []float64, p float64) float64 {
+	position := p * float64(len(sorted)-1)
+	below := int(position)
+	above := min(below+1, len(sorted)-1)
+	return sorted[below] + (position-float64(below))*(sorted[above]-sorted[below])
+}

@@ -1,0 +1,115 @@
+// Improves forms that also work without it: uploads show their progress, and keep their files when turned back.
+
+// A training folder holds gigabytes that scoring never reads.
+const TRAINING_STATE = /(^|\/)(\.git\/|(optimizer|scheduler|scaler)\.(pt|bin)$|rng_state[^/]*\.pth$|training_args\.bin$)/;
+const OTHER_WEIGHTS = /(^|\/)(pytorch_model[^/]*\.bin|tf_model\.h5|flax_model\.msgpack|rust_model\.ot)$/;
+
+/** @param {File} file */
+const pathOf = (file) => file.webkitRelativePath || file.name;
+
+/** @param {File} file */
+const folderOf = (file) => pathOf(file).slice(0, -file.name.length);
+
+/** @param {number} bytes */
+const megabytes = (bytes) => `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {File[]}
+ */
+function filesToSend(form) {
+  const files = [...form.querySelectorAll("input")].flatMap((input) => [...(input.files ?? [])]);
+  if (!("model" in form.dataset)) return files;
+  const withSafetensors = new Set(files.filter((file) => file.name.endsWith(".safetensors")).map(folderOf));
+  return files.filter((file) =>
+    !TRAINING_STATE.test(pathOf(file)) && !(OTHER_WEIGHTS.test(pathOf(file)) && withSafetensors.has(folderOf(file))));
+}
+
+/** @param {HTMLFormElement} form */
+function upload(form) {
+  const error = /** @type {HTMLElement} */ (form.querySelector("[data-error]"));
+  const meter = /** @type {HTMLElement} */ (form.querySelector("[data-upload-progress]"));
+  const bar = /** @type {HTMLProgressElement} */ (meter.querySelector("progress"));
+  const caption = /** @type {HTMLElement} */ (meter.querySelector("span"));
+  const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
+
+  /** @param {boolean} busy */
+  const setBusy = (busy) => {
+    button.disabled = busy;
+    meter.hidden = !busy;
+  };
+  /** @param {string} message */
+  const turnBack = (message) => {
+    setBusy(false);
+    error.textContent = message;
+    error.hidden = false;
+    error.scrollIntoView({ block: "nearest" });
+  };
+
+  const files = filesToSend(form);
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  const limit = Number(form.dataset.maxBytes);
+  if (size > limit) {
+    turnBack(`The upload has ${megabytes(size)}, and the limit is ${megabytes(limit)}: start the server with a larger --max-upload.`);
+    return;
+  }
+  const body = new FormData(form);
+  body.delete("file");
+  for (const file of files) body.append("file", file, pathOf(file));
+
+  const request = new XMLHttpRequest();
+  request.open("POST", form.action);
+  request.setRequestHeader("Accept", "application/json");
+  request.responseType = "json";
+  request.upload.onprogress = ({ loaded, total }) => {
+    bar.value = loaded / total;
+    caption.textContent = `Uploading: ${megabytes(loaded)} of ${megabytes(total)}`;
+  };
+  request.upload.onload = () => {
+    bar.removeAttribute("value");
+    caption.textContent = "Reading";
+  };
+  request.onerror = () => turnBack("The upload did not reach the server. Check that it is running and that the file has not changed, then try again.");
+  request.onload = () => {
+    if (!request.response?.location) {
+      turnBack(request.response?.detail ?? `The server answered with status ${request.status}.`);
+      return;
+    }
+    addEventListener("pageshow", () => setBusy(false), { once: true }); // for the Back button
+    location.assign(request.response.location);
+  };
+  error.hidden = true;
+  setBusy(true);
+  request.send(body);
+}
+
+/** @param {HTMLFormElement} form */
+function countRuns(form) {
+  const ticked = new FormData(form);
+  const runs = ticked.getAll("model").length * ticked.getAll("dataset").length;
+  const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
+  button.textContent = runs > 1 ? `Start ${runs} runs` : "Start the run";
+}
+
+for (const form of document.forms) {
+  if (form.dataset.maxBytes) {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      upload(form);
+    });
+  }
+  if ("grid" in form.dataset) {
+    form.addEventListener("change", () => countRuns(form));
+    countRuns(form);
+  }
+}
+
+const copyLink = document.querySelector("[data-copy-link]");
+if (copyLink instanceof HTMLElement && navigator.clipboard) {
+  copyLink.hidden = false;
+  copyLink.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(location.href);
+    copyLink.textContent = "Copied";
+    setTimeout(() => (copyLink.textContent = "Copy link"), 1500);
+  });
+}
