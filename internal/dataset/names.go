@@ -81,7 +81,8 @@ func nameKey(name string) string {
 func isHeading(cell string) bool {
 	key := nameKey(cell)
 	isName := sentenceNames[key] || labelNames[key] || gradeNames[key] || idNames[key]
-	return isName && !strings.Contains(cell, ". ")
+	// Folding would also make a name of a very short sentence, or of a line split at the wrong separator.
+	return isName && !strings.HasSuffix(cell, ".") && !strings.ContainsAny(cell, ",;|\t\n\"!")
 }
 
 // soundsNegative reports whether 1 in a column of this name might mean "not a paraphrase".

@@ -59,7 +59,7 @@ func trySeparator(file textFile, separator string, opts Options) (dialect, float
 	if d.width < 2 {
 		return d, 0
 	}
-	d.numeric = numericColumns(rows[heading+1:], d.width)
+	d.numeric = numericColumns(rows[max(heading, 0)+1:], d.width)
 
 	rows = d.sample(file) // again, now that damaged rows can be mended
 	heading = headingRow(rows, opts)
@@ -108,7 +108,7 @@ func numericColumns(rows []Row, width int) []int {
 				}
 			}
 		}
-		if 3*numbers >= 2*total && numbers > 0 {
+		if 2*numbers > total {
 			columns = append(columns, column)
 		}
 	}

@@ -208,6 +208,7 @@ func readsAsWestern(text []byte) bool {
 		switch {
 		case r == utf8.RuneError, strings.ContainsRune("ƒˆ˜¸¯¨¤¦¬", r),
 			isAccented(before) && isAccented(r) && isAccented(after),
+			min(before, after, at(i+2)) >= utf8.RuneSelf,
 			unicode.IsLower(before) && unicode.IsUpper(r),
 			unicode.IsLetter(before) && unicode.IsLetter(after) && !unicode.IsLetter(r) && !strings.ContainsRune("’‘´–—…·\u00a0\u00ad", r):
 			odd++

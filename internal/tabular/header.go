@@ -16,13 +16,10 @@ const maxTitleRows = 40
 func splitHeader(rows []Row, opts Options, delimited bool) (header []string, data []Row) {
 	at := headingRow(rows, opts)
 	if at < 0 {
-		usual := commonest(rows, extent)
-		at = slices.IndexFunc(rows, func(row Row) bool {
-			return row.Problem == "" && extent(row) >= usual && filledCount(row) >= min(usual, 2)
-		})
-		if at < 0 || at > maxTitleRows || !looksLikeHeader(rows[at], rows[at+1:], opts) {
-			return nil, rows
-		}
+		at = unnamedHeaderRow(rows, opts, delimited)
+	}
+	if at < 0 {
+		return nil, rows
 	}
 	header = slices.Clone(rows[at].Cells)
 	for _, row := range rows[:at] {
@@ -58,23 +55,45 @@ func headingCount(cells []string, opts Options) int {
 	return count
 }
 
+// unnamedHeaderRow returns the first row as wide as the table, if it is unlike the rest, or -1.
+func unnamedHeaderRow(rows []Row, opts Options, delimited bool) int {
+	usual := commonest(rows, extent)
+	at := slices.IndexFunc(rows, func(row Row) bool {
+		return row.Problem == "" && extent(row) >= usual && filledCount(row) >= min(usual, 2)
+	})
+	switch {
+	case at < 0 || at > maxTitleRows:
+		return -1
+	case looksLikeHeader(rows[at], rows[at+1:], opts):
+		return at
+	}
+	// Row names, or a bare decimal comma, make each row one field longer than the header.
+	if top := rows[0]; delimited && at == 1 && top.Line+1 == rows[1].Line && filledCount(top) == usual-1 && usual > 2 &&
+		!slices.ContainsFunc(top.Cells, func(cell string) bool { return isNumeric(cell) || !isName(cell) }) {
+		return 0
+	}
+	return -1
+}
+
 // looksLikeHeader lets each column vote on whether the row's cell is unlike the cells below it.
 func looksLikeHeader(row Row, below []Row, opts Options) bool {
 	if isDefaultHeader(row.Cells) && hasProse(below) {
 		return true
 	}
-	votes, allNames, anyShort := 0, true, false
+	votes, allNames, overText := 0, true, 0
 	for column, cell := range row.Cells {
 		cell = strings.TrimSpace(cell)
 		if isMissing(cell) {
 			continue
 		}
 		values := columnValues(below, column)
-		numbers, runes := 0, 0
+		numbers, names, runes := 0, 0, 0
 		for _, value := range values {
 			runes += utf8.RuneCountInString(value)
 			if isNumeric(value) {
 				numbers++
+			} else if isName(value) {
+				names++
 			}
 		}
 		switch {
@@ -86,13 +105,15 @@ func looksLikeHeader(row Row, below []Row, opts Options) bool {
 			votes--
 		}
 		allNames = allNames && isName(cell)
-		anyShort = anyShort || 2*utf8.RuneCountInString(cell)*len(values) < runes
+		if 2*utf8.RuneCountInString(cell)*len(values) < runes || (2*names < len(values) && !strings.Contains(cell, " ")) {
+			overText++
+		}
 	}
 	if votes != 0 {
 		return votes > 0
 	}
-	// With only text to go by, a header is a row of names, some much shorter than the text under them.
-	return allNames && (anyShort || opts.IsHeading == nil || headingCount(row.Cells, opts) > 0)
+	// With only text to go by, a header is a row of names over longer text.
+	return allNames && (overText >= 2 || opts.IsHeading == nil || headingCount(row.Cells, opts) > 0)
 }
 
 // isDefaultHeader reports whether the cells are 0, 1, 2…, which pandas writes for unnamed columns.

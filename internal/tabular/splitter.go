@@ -66,7 +66,8 @@ func (s *splitter) record(first line) (Row, quoteUse, error) {
 	if err != nil {
 		return Row{}, quotesBroken, err
 	}
-	if wellFormed && (len(quoted.cells) == s.width || !s.isWholeRow(row.Cells)) && !s.swallowsRows(first, quoted.extraLines) {
+	quotedFits := s.width == 0 || len(quoted.cells) == s.width
+	if wellFormed && (quotedFits || !s.isWholeRow(row.Cells)) && !s.swallowsRows(first, quoted.extraLines) {
 		row.Cells = quoted.cells
 		return row, quoted.use(plainFits), nil
 	}
@@ -123,12 +124,17 @@ func (s *splitter) isWholeRow(cells []string) bool {
 
 // swallowsRows reports whether a field of several lines is really whole rows between two stray quotation marks.
 func (s *splitter) swallowsRows(first line, extra []line) bool {
-	if len(extra) == 0 || s.width == 0 || !s.isWholeRow(s.splitLeniently(first.text)) {
+	// Overruling well-formed CSV takes more than isWholeRow: an empty cell is no evidence.
+	standsAlone := func(l line) bool {
+		cells := s.splitLeniently(l.text)
+		return len(cells) == s.width && !slices.ContainsFunc(s.numeric, func(column int) bool { return !isNumeric(cells[column]) })
+	}
+	if len(extra) == 0 || !standsAlone(first) {
 		return false
 	}
 	whole := 0
 	for _, l := range extra {
-		if s.isWholeRow(s.splitLeniently(l.text)) {
+		if standsAlone(l) {
 			whole++
 		}
 	}
