@@ -128,11 +128,10 @@ func unpack(t testing.TB, packed []byte, limits Limits) (map[string]string, erro
 	return files, unpackErr
 }
 
-func wantRefusal(t *testing.T, packed []byte, limits Limits, phrase string) error {
+func wantRefusal(t *testing.T, packed []byte, limits Limits, phrase string) {
 	t.Helper()
 	_, err := unpack(t, packed, limits)
 	if err == nil || !strings.Contains(err.Error(), phrase) {
 		t.Errorf("got %v, want an error with %q", err, phrase)
 	}
-	return err
 }

@@ -88,8 +88,8 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%s at its limits: %v", format, err)
 		}
 		for phrase, limits := range map[string]Limits{"raise --max-unpacked": {Bytes: 9}, "more than 2 files": {Files: 2}} {
-			if err := wantRefusal(t, packed, limits, phrase); !errors.Is(err, ErrTooLarge) {
-				t.Errorf("%s: %v is not ErrTooLarge", format, err)
+			if _, err := unpack(t, packed, limits); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), phrase) {
+				t.Errorf("%s: got %v, want ErrTooLarge with %q", format, err, phrase)
 			}
 		}
 	}

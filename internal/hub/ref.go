@@ -79,10 +79,10 @@ func splitModel(s string) (Ref, error) {
 	} else if s = hubScheme.ReplaceAllString(s, ""); strings.Contains(s, "://") {
 		return Ref{}, errOtherSite
 	}
-	switch kind, rest, _ := strings.Cut(s, "/"); {
-	case kind == "datasets" || kind == "spaces":
+	switch kind, rest, _ := strings.Cut(s, "/"); kind {
+	case "datasets", "spaces":
 		return Ref{}, fmt.Errorf("it is one of the hub's %s", kind)
-	case kind == "models":
+	case "models":
 		s = rest
 	}
 	if address != nil {

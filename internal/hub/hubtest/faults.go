@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Always, as Inject's count, makes a fault last.
+// Always is the count for a fault that lasts.
 const Always = -1
 
 // Fault answers a request in place of next, the working server.
