@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -87,8 +89,14 @@ func (f *folder) readJSON(name string, targets ...any) (bool, error) {
 	return true, decodeJSON(name, data, targets...)
 }
 
+// pythonConstant matches the values that Python writes into JSON, though JSON has no such numbers.
+var pythonConstant = regexp.MustCompile(`([:,\[]\s*)(?:NaN|-?Infinity)\b`)
+
 func decodeJSON(name string, data []byte, targets ...any) error {
-	data = []byte(strings.TrimPrefix(string(data), "\ufeff"))
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if !json.Valid(data) {
+		data = pythonConstant.ReplaceAll(data, []byte("${1}null"))
+	}
 	for _, target := range targets {
 		err := json.Unmarshal(data, target)
 		if wrongType := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrongType) && wrongType.Field != "" {

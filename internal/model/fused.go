@@ -99,12 +99,21 @@ func (g *fusedGraph) first(x string, axis int64) string {
 	return g.Op("Slice", []string{x, g.Ints(0), g.Ints(1), g.Ints(axis)})
 }
 
+// addAndNormalize is fused only in the padded graph, which is the GPU's. On a CPU, LayerNormalization is vectorized
+// and SkipLayerNormalization is not, so the three steps apart take a fifth of the time.
 func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm affine) string {
-	inputs := []string{x, skip, g.vector(norm.weight), g.vector(norm.bias)}
-	if bias != "" {
-		inputs = append(inputs, bias)
+	scale, shift, epsilon := g.vector(norm.weight), g.vector(norm.bias), onnx.FloatAttribute("epsilon", g.cfg.epsilon())
+	if g.mask != "" {
+		inputs := []string{x, skip, scale, shift}
+		if bias != "" {
+			inputs = append(inputs, bias)
+		}
+		return g.Op(onnx.Microsoft+"SkipLayerNormalization", inputs, epsilon)
 	}
-	return g.Op(onnx.Microsoft+"SkipLayerNormalization", inputs, onnx.FloatAttribute("epsilon", g.cfg.epsilon()))
+	if bias != "" {
+		x = g.Op("Add", []string{x, bias})
+	}
+	return g.Op("LayerNormalization", []string{g.Op("Add", []string{x, skip}), scale, shift}, epsilon)
 }
 
 // product multiplies by a linear layer's weight, and leaves its bias to the fused operator that follows.

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -24,7 +25,7 @@ type Summary struct {
 	lookups         map[string]string  // for each value that indexes a Gather, the table
 }
 
-// TableRows returns the number of rows in the weight table that an input indexes directly, or 0 if there is none.
+// TableRows returns the number of rows in the weight table that an input indexes, or 0 if there is none.
 func (s *Summary) TableRows(input string) int64 {
 	if dims := s.Weights[s.lookups[input]]; len(dims) == 2 {
 		return dims[0]
@@ -50,11 +51,13 @@ type inspector struct {
 	wireReader
 	Summary
 	entries int
+	copies  map[string]string // for each value that only recasts or reshapes another, that other
 }
 
 func inspect(file io.ReaderAt, size int64) (*Summary, error) {
 	in := inspector{
 		wireReader: wireReader{file: file, size: size},
+		copies:     map[string]string{},
 		Summary: Summary{
 			Operators:   map[string]bool{},
 			Producers:   map[string]string{},
@@ -146,8 +149,11 @@ func (in *inspector) node(msg field) {
 	})
 	in.Operators[operator] = true
 	in.Producers[output] = operator
-	if operator == "Gather" && len(inputs) == 2 {
-		in.lookups[inputs[1]] = inputs[0]
+	switch {
+	case operator == "Gather" && len(inputs) == 2:
+		in.lookups[cmp.Or(in.copies[inputs[1]], inputs[1])] = inputs[0]
+	case (operator == "Cast" || operator == "Identity" || operator == "Reshape") && len(inputs) > 0:
+		in.copies[output] = cmp.Or(in.copies[inputs[0]], inputs[0])
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"os"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"testing"
 
@@ -104,3 +106,9 @@ func checkClose(t testing.TB, got, want []float64, tolerance float64) {
 		t.Errorf("score %d is %v, want %v within %g", worst, got[worst], want[worst], tolerance)
 	}
 }
+
+// raceDetector says whether this binary, and so the child, carries the race detector's shadow memory.
+var raceDetector = func() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}()

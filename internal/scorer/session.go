@@ -68,10 +68,12 @@ func configure(options *ort.SessionOptions, request loadRequest) error {
 			return err
 		}
 	}
-	if request.CUDA {
-		if err := addCUDA(options); err != nil {
-			return fmt.Errorf("ONNX Runtime's CUDA provider does not start (it needs a GPU, its driver, the CUDA libraries and cuDNN): %w", err)
-		}
+	if !request.CUDA {
+		// On a CPU the fused operator is slower than the Add and LayerNormalization that it would replace.
+		return options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion")
+	}
+	if err := addCUDA(options); err != nil {
+		return fmt.Errorf("ONNX Runtime's CUDA provider does not start (it needs a GPU, its driver, the CUDA libraries and cuDNN): %w", err)
 	}
 	return nil
 }
