@@ -117,8 +117,9 @@ func (t *table) findSentences() (columnChoice, error) {
 func (t *table) namedCouples() []columnChoice {
 	byKey := make(map[string][]int)
 	for column, heading := range t.headings {
-		if p := t.profiles[column]; !p.isNumeric() && !p.isPlainLabel() {
-			byKey[nameKey(heading)] = append(byKey[nameKey(heading)], column)
+		// Two columns of one name are enough to make it ambiguous.
+		if p, key := t.profiles[column], nameKey(heading); !p.isNumeric() && !p.isPlainLabel() && len(byKey[key]) < 2 {
+			byKey[key] = append(byKey[key], column)
 		}
 	}
 	var marked, others []columnChoice

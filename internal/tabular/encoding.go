@@ -57,7 +57,7 @@ func (c charset) decode(content *io.SectionReader) io.Reader {
 	if c.encoding == nil {
 		return text
 	}
-	return c.encoding.NewDecoder().Reader(bufio.NewReaderSize(text, blockBytes))
+	return c.encoding.NewDecoder().Reader(text)
 }
 
 // findCharset reads the whole content if it must, since the first accent may come on the last line.
@@ -80,7 +80,7 @@ func findCharset(content *io.SectionReader, chosen string) (charset, error) {
 	if looksBinary(string(head)) {
 		return charset{}, errBinary
 	}
-	found, err := surveyBytes(fromStart(content))
+	found, err := surveyBytes(content)
 	switch {
 	case err != nil:
 		return charset{}, err
@@ -145,12 +145,12 @@ type byteSurvey struct {
 	invalidText        []byte // the text around the first invalid bytes
 }
 
-func surveyBytes(text io.Reader) (byteSurvey, error) {
+func surveyBytes(content *io.SectionReader) (byteSurvey, error) {
 	const enough = 4096 // multibyte characters with no invalid byte among them
 	var found byteSurvey
-	buffered := bufio.NewReaderSize(text, blockBytes)
+	buffered := bufio.NewReaderSize(fromStart(content), int(min(content.Size()+1, blockBytes)))
 	for found.multibyte < enough || found.invalid > 0 {
-		block, err := buffered.Peek(blockBytes)
+		block, err := buffered.Peek(buffered.Size())
 		if err != nil && !errors.Is(err, io.EOF) {
 			return found, err
 		}

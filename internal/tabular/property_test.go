@@ -45,7 +45,7 @@ func TestWhatEncodingCSVWritesReadsBack(t *testing.T) {
 
 // chunkedText makes a lineReader meet a block's end at the given offset of the text.
 func chunkedText(text string, offset int) io.Reader {
-	return strings.NewReader(strings.Repeat("x", blockBytes-offset-1) + "\n" + text)
+	return strings.NewReader(strings.Repeat("x", firstBlockBytes-offset-1) + "\n" + text)
 }
 
 func TestLinesDoNotDependOnWhereBlocksEnd(t *testing.T) {

@@ -196,6 +196,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n", "git lfs pull"},
 		{"\n<!DOCTYPE html>\n<html>a,b</html>", "web page"},
 		{"%PDF-1.7", "PDF"},
+		{strings.Repeat("a,b,1 ", maxColumns), "lost its line ends"},
 		{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as xlsx"},
 		{"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00", "binary"},
 		{zipped("[Content_Types].xml", "", "word/document.xml", ""), "not an xlsx"},
@@ -298,6 +299,22 @@ func TestOtherEncodingsAreNotTakenForWindows1252(t *testing.T) {
 		}
 		if got := must(readText(t, content, Options{Encoding: name})).Rows[0].Cell(1); got != text {
 			t.Errorf("%s: got %q, want %q", name, got, text)
+		}
+	}
+}
+
+func TestDamagedBinaryFilesNeverPanic(t *testing.T) {
+	for name, content := range map[string]string{"parquet": parquetOf("x", "y"), "xlsx": workbook([][]any{{"id", "n"}, {1, 2}})} {
+		refused := 0
+		for at := 4; at < len(content); at += len(content) / 100 {
+			damaged := []byte(content)
+			damaged[at] ^= 0x55
+			if _, err := readText(t, string(damaged), Options{}); err != nil {
+				refused++
+			}
+		}
+		if refused < 20 {
+			t.Errorf("%s: only %d damaged copies were refused", name, refused)
 		}
 	}
 }

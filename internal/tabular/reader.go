@@ -11,8 +11,12 @@ import (
 	"unicode/utf8"
 )
 
-// sampleRows is how many rows decide a table's header, and make its Sample.
-const sampleRows = 300
+const (
+	// sampleRows is how many rows decide a table's header, and make its Sample.
+	sampleRows = 300
+	// maxColumns is as many as a worksheet can have.
+	maxColumns = 16384
+)
 
 // nextRow returns the next row of a table, or io.EOF.
 type nextRow func() (Row, error)
@@ -151,6 +155,9 @@ func (r *Reader) nextChecked() (Row, error) {
 		row, err := r.next()
 		if err != nil {
 			return Row{}, err
+		}
+		if len(row.Cells) > maxColumns {
+			return Row{}, fmt.Errorf("line %d has %d fields, more than a table can have; check that the file has not lost its line ends", row.Line, len(row.Cells))
 		}
 		// Counted here too, because shared strings and dictionaries let a small file repeat a long value without end.
 		r.unpacked += int64(len(row.Cells))

@@ -7,7 +7,11 @@ import (
 	"strings"
 )
 
-const blockBytes = 256 << 10
+// Text is read in blocks that grow from the first size to the usual one.
+const (
+	firstBlockBytes = 4 << 10
+	blockBytes      = 256 << 10
+)
 
 var (
 	// preamble is what may come before JSON: a code fence, comments and space.
@@ -132,7 +136,7 @@ func (r *lineReader) fill() error {
 	if len(r.rest)/fieldsPerLine > max(r.limits.FieldBytes, 1<<20) {
 		return r.limits.fieldError(r.number + 1)
 	}
-	if size := max(blockBytes, len(r.rest)); size > len(r.buffer) {
+	if size := max(firstBlockBytes, min(4*len(r.buffer), blockBytes), len(r.rest)); size > len(r.buffer) {
 		r.buffer = make([]byte, size) // doubles with a long line, which keeps the copying linear
 	}
 	n, err := io.ReadFull(r.text, r.buffer)
