@@ -133,6 +133,9 @@ func (a *addedTokens) split(text string) iter.Seq[segment] {
 				break
 			}
 			from = end
+			if token.LStrip && end <= done {
+				continue // a token of spaces, all of which the one before it stripped
+			}
 			if token.LStrip && done < start {
 				start = done + len(strings.TrimRightFunc(text[done:start], unicode.IsSpace))
 			}

@@ -25,18 +25,28 @@ func (u trieUnit) value() uint32  { return uint32(u &^ (1 << 31)) }
 func (u trieUnit) label() uint32  { return uint32(u & (1<<31 | 0xFF)) }
 func (u trieUnit) offset() uint32 { return uint32(u >> 10 << (u & (1 << 9) >> 6)) }
 
-func parseCharsmap(data []byte) (*charsmap, error) {
-	const unitSize = 4
+const unitSize = 4
+
+// splitCharsmap reads the size of the trie from the first bytes.
+func splitCharsmap(data []byte) (units, replacements []byte, ok bool) {
 	if len(data) < unitSize {
-		return nil, errors.New("the Precompiled normalizer has no precompiled_charsmap")
+		return nil, nil, false
 	}
 	size, data := uint64(binary.LittleEndian.Uint32(data)), data[unitSize:]
-	if size == 0 || size%unitSize != 0 || size > uint64(len(data)) || !utf8.Valid(data[size:]) {
-		return nil, errors.New("the Precompiled normalizer's precompiled_charsmap is cut short or damaged")
+	if size == 0 || size%unitSize != 0 || size > uint64(len(data)) {
+		return nil, nil, false
 	}
-	m := &charsmap{units: make([]trieUnit, size/unitSize), replacements: string(data[size:])}
+	return data[:size], data[size:], utf8.Valid(data[size:])
+}
+
+func parseCharsmap(data []byte) (*charsmap, error) {
+	units, replacements, ok := splitCharsmap(data)
+	if !ok {
+		return nil, errors.New("the Precompiled normalizer's precompiled_charsmap is absent, cut short or damaged")
+	}
+	m := &charsmap{units: make([]trieUnit, len(units)/unitSize), replacements: string(replacements)}
 	for i := range m.units {
-		m.units[i] = trieUnit(binary.LittleEndian.Uint32(data[i*unitSize:]))
+		m.units[i] = trieUnit(binary.LittleEndian.Uint32(units[i*unitSize:]))
 	}
 	for r := range rune(utf8.RuneSelf) {
 		_, m.changesASCII[r] = m.lookup(string(r))
@@ -116,10 +126,16 @@ func (m *charsmap) writeCharacters(out *strings.Builder, text string) {
 	}
 }
 
+// formerJoiner joins the next character in uniseg's version of Unicode, but no longer does.
+const formerJoiner = '\U00011A3A'
+
 // withKnownJoiners swaps the joining characters that are newer than uniseg for older ones of the same size.
 func withKnownJoiners(text string) string {
 	standIns := joinerStandIns()
 	return strings.Map(func(r rune) rune {
+		if r == formerJoiner {
+			return formerJoiner - 8 // a plain letter of the same script
+		}
 		if (classExtends | classPrepends).has(r) {
 			if standIn, ok := standIns[r]; ok {
 				return standIn

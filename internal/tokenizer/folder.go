@@ -30,8 +30,8 @@ var FileNames = []string{
 	settingsFile, specialTokensFile, addedTokensFile, modelConfigFile,
 }
 
-// maxFileSize is several times the largest published tokenizer.json.
-const maxFileSize = 128 << 20
+// maxFileSize is seven times XLM-R's tokenizer.json.
+const maxFileSize = 64 << 20
 
 // folder reads a model's files, and remembers which.
 type folder struct {

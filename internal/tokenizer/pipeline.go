@@ -23,6 +23,9 @@ func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 	if p.family != nil {
 		p.family.apply(p, s)
 	}
+	if err := p.checkGrowth(); err != nil {
+		return nil, err
+	}
 	t := &Tokenizer{
 		kind:         p.model.kind(),
 		truncateLeft: cmp.Or(s.TruncationSide, p.truncationSide) == "left",

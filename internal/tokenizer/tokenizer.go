@@ -78,19 +78,24 @@ func (t *Tokenizer) encodeText(raw segment, work *scratch) {
 			work.ids = append(work.ids, part.id)
 			continue
 		}
-		words, spare := append(work.words[:0], part.text), work.spare
-		for _, split := range t.preTokenizers {
-			spare = spare[:0]
-			for _, word := range words {
-				spare = split(spare, word, raw.leads && part.leads)
-			}
-			words, spare = spare, words
-		}
-		for _, word := range words {
+		for _, word := range t.words(part.text, raw.leads && part.leads, work) {
 			work.ids = t.model.appendIDs(work.ids, word, work)
 		}
-		work.words, work.spare = words, spare
 	}
+}
+
+// words returns a slice that the next call overwrites.
+func (t *Tokenizer) words(text string, leads bool, work *scratch) []string {
+	words, spare := append(work.words[:0], text), work.spare
+	for _, split := range t.preTokenizers {
+		spare = spare[:0]
+		for _, word := range words {
+			spare = split(spare, word, leads)
+		}
+		words, spare = spare, words
+	}
+	work.words, work.spare = words, spare
+	return words
 }
 
 // Files returns the names of the files that Load read, in the order of FileNames.

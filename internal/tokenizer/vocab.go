@@ -47,7 +47,7 @@ func (v *vocabSpec) UnmarshalJSON(data []byte) error {
 }
 
 // parseScore rounds as tokenizers does: the digits to a float, then one division. That is off in the last bit
-// for a quarter of XLM-R's scores, and the last bit decides between equal splits such as "0 00" and "00 0".
+// for a quarter of XLM-R's scores, and the last bit decides between equal splits such as "nn n" and "n nn".
 func parseScore(number string) (float64, bool) {
 	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(number), "e")
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(mantissa, "-"), ".")
