@@ -12,7 +12,7 @@ import (
 // profile counts the kinds of value in a column's first rows.
 type profile struct {
 	filled, distinct int
-	prose, words     int // cells of running text; cells with any letter
+	prose, words     int // cells of running text; cells with letters that are no URL
 	numbers, votes   int
 	yes, no          int // labels whose meaning is plain
 	minusOnes        int
@@ -49,7 +49,7 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		case votesLabel:
 			p.votes++
 		default:
-			p.words += count(strings.ContainsFunc(cell, unicode.IsLetter))
+			p.words += count(strings.ContainsFunc(cell, unicode.IsLetter) && (!strings.Contains(cell, "://") || isProse(cell)))
 			p.prose += count(value.plain == Unlabelled && isProse(cell))
 		}
 	}

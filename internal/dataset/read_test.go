@@ -72,6 +72,8 @@ var layoutCases = []struct{ name, content, want string }{
 	{"title", "Pairs, checked\nBy,me,today\n\nq1,q2,label\nIt is hot.,It is warm.,1\n,,\nIt is wet.,It is dry.,0\n", twoPairs},
 	{"no header, label first", "1\t701\t702\tIt is hot.\tIt is warm.\n0\t703\t704\tIt is wet.\tIt is dry.\n", twoPairs},
 	{"no header, word labels", "It is hot.,It is warm.,paraphrase\nIt is wet.,It is dry.,not paraphrase\n", twoPairs},
+	{"no header, words that could be names", "It is a match or a class|\"\"\"So\"\" \"\"it\"\" is\"|1\n", `It is a match or a class|"So" "it" is|1`},
+	{"no header, a link", "It is hot.\tIt is warm.\t(5,6)\thttps://example.com/a\nIt is wet.\tIt is dry.\t(1,6)\thttps://example.com/a\n", twoPairs},
 	{"no header, one row", "It is hot.\tIt is warm.\t1", "It is hot.|It is warm.|1"},
 	{"no header, no labels", "it is hot\tit is warm\nit is wet\tit is dry\n", "it is hot|it is warm|-1 / it is wet|it is dry|-1"},
 	{"no header, chinese", "今天很热\t今天天气热\t1\n我喜欢猫\t我讨厌狗\t0\n", "今天很热|今天天气热|1 / 我喜欢猫|我讨厌狗|0"},

@@ -63,6 +63,10 @@ func trySeparator(file textFile, separator string, opts Options) (dialect, float
 
 	rows = d.sample(file) // again, now that damaged rows can be mended
 	heading = headingRow(rows, opts)
+	// Spaces separate only R's tables, whose names are all quoted. Any prose has words that could be names.
+	if separator == " " && (heading != 0 || !strings.HasPrefix(file.head, `"`+strings.Join(rows[0].Cells, `" "`)+`"`)) {
+		return d, 0
+	}
 	rows = rows[max(heading, 0):]
 	fitting := 0
 	for _, row := range rows {
@@ -71,11 +75,8 @@ func trySeparator(file textFile, separator string, opts Options) (dialect, float
 		}
 	}
 	score := float64(fitting) / float64(max(len(rows), 1))
-	switch {
-	case separator == " " && (heading < 0 || score < 0.5 || !strings.Contains(file.head, `" "`)):
-		return d, 0 // only R's quoted tables, never prose
-	case heading >= 0:
-		return d, score + 1
+	if heading >= 0 {
+		score++
 	}
 	return d, score
 }

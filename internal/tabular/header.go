@@ -38,7 +38,7 @@ func splitHeader(rows []Row, opts Options, delimited bool) (header []string, dat
 func headingRow(rows []Row, opts Options) int {
 	best, most := -1, 1
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
-		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most {
+		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most && !slices.ContainsFunc(row.Cells, isLongSentence) {
 			best, most = i, count
 		}
 	}
@@ -174,6 +174,12 @@ func isMissing(cell string) bool {
 
 func isName(cell string) bool {
 	return len(strings.Fields(cell)) <= 2 && utf8.RuneCountInString(cell) <= 30 && !endsSentence(cell)
+}
+
+// isLongSentence leaves out questions, which a form's export may have for column names.
+func isLongSentence(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return strings.HasSuffix(cell, ".") && len(strings.Fields(cell)) >= 5
 }
 
 func endsSentence(cell string) bool {
