@@ -39,12 +39,9 @@ func ReadExternalScores(path string, opts tabular.Options, data *dataset.Dataset
 	if err != nil {
 		return nil, fault.Invalid.Errorf("%w", err)
 	}
-	idColumn, scoreColumn := table.Column("id"), table.Column(scoreHeadings...)
-	if table.Header == nil && len(table.Rows) > 0 && len(table.Rows[0].Cells) == 2 {
-		idColumn, scoreColumn = 0, 1
-	}
-	if idColumn < 0 || scoreColumn < 0 {
-		return nil, fault.Invalid.Errorf("%s needs a column named id and one named score: add the scores to the list of inputs, and keep its ids", opts.Name)
+	idColumn, scoreColumn, err := findScoreColumns(table, opts.Name)
+	if err != nil {
+		return nil, err
 	}
 
 	wanted := newConditions(data)
@@ -53,6 +50,24 @@ func ReadExternalScores(path string, opts tabular.Options, data *dataset.Dataset
 			opts.Name, report.Plural(len(wanted.inputs), "input"), strings.Join(problems, "\n"))
 	}
 	return &ExternalScores{wanted}, nil
+}
+
+func findScoreColumns(table *tabular.Table, name string) (id, score int, err error) {
+	if table.Header == nil && len(table.Rows) > 0 && len(table.Rows[0].Cells) == 2 {
+		return 0, 1, nil
+	}
+	// The list of inputs comes with an empty score column, and people add their own beside it.
+	filled := slices.DeleteFunc(slices.Clone(scoreHeadings), func(heading string) bool {
+		column := table.Column(heading)
+		return column < 0 || !slices.ContainsFunc(table.Rows, func(row tabular.Row) bool { return strings.TrimSpace(row.Cell(column)) != "" })
+	})
+	switch id = table.Column("id"); {
+	case id < 0 || len(filled) == 0:
+		return 0, 0, fault.Invalid.Errorf("%s needs a column named id and a filled one named score: add the scores to the list of inputs, and keep its ids", name)
+	case len(filled) > 1 && filled[0] != "score":
+		return 0, 0, fault.Invalid.Errorf("%s has both %s and %s: rename the one to use to score", name, filled[0], filled[1])
+	}
+	return id, table.Column(filled[0]), nil
 }
 
 // recordRows takes the scores of a table, and returns a line for each kind of problem in it.

@@ -58,7 +58,7 @@ func blame(err error) error {
 	switch {
 	case err == nil || errors.Is(err, context.Canceled) || errors.Is(err, syscall.ENOSPC):
 		return err
-	case errors.Is(err, tabular.ErrTooLarge) || errors.Is(err, archive.ErrTooLarge):
+	case errors.Is(err, tabular.ErrTooLarge) || errors.Is(err, archive.ErrTooLarge) || errors.Is(err, hub.ErrTooLarge):
 		return fault.TooLarge.Errorf("%w", err)
 	}
 	return fault.Invalid.Errorf("%w", err)

@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -101,7 +102,10 @@ func (in *Intake) unpack(ctx context.Context, file, scratch string, tell Tell) (
 	if err != nil {
 		return "", err
 	}
-	return dir, archive.Unpack(ctx, file, dir, archive.Limits{Bytes: in.Limits.UnpackedBytes})
+	if err := archive.Unpack(ctx, file, dir, archive.Limits{Bytes: in.Limits.UnpackedBytes}); err != nil {
+		return "", fmt.Errorf("%s: %w", filepath.Base(file), err)
+	}
+	return dir, nil
 }
 
 // aroundGraph takes the graph's folder as the model's, or its parent for the usual onnx/model.onnx.

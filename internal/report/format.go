@@ -38,6 +38,9 @@ func Interval(figure *metrics.Figure) string {
 	if figure == nil || figure.Low == nil {
 		return ""
 	}
+	if Percent(*figure.High) == "<0.01" {
+		return "below 0.01"
+	}
 	return fmt.Sprintf("%.2f–%.2f", 100**figure.Low, 100**figure.High)
 }
 

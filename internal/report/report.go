@@ -63,6 +63,9 @@ func (e Example) LabelValue() metrics.Label {
 	return metrics.Label(*e.Label)
 }
 
+// Gap is how far the pair outscores its first sentence with itself.
+func (e Example) Gap() float64 { return e.Original - e.Identical1 }
+
 // Provenance is what is needed to repeat a run.
 type Provenance struct {
 	DatasetHash string             `json:"dataset_hash"`

@@ -39,14 +39,18 @@ func (c *Catalog) Results(ctx context.Context) ([]ResultTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := runsToShow(finished)
+	return layOutTables(finished), nil
+}
+
+func layOutTables(newestFirst []Run) []ResultTable {
+	shown := runsToShow(newestFirst)
 	tables := make([]ResultTable, len(report.Tables))
 	for i, table := range report.Tables {
 		tables[i] = layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
 			return !slices.ContainsFunc(run.Setting().Tables(), func(own report.Table) bool { return own.Number == table.Number })
 		}))
 	}
-	return tables, nil
+	return tables
 }
 
 type rowKey struct{ label, datasetID string }

@@ -100,12 +100,12 @@ func (u *upload) saveFile(name string, content io.Reader) error {
 	if path.IsAbs(name) { // some clients send the whole local path
 		name = path.Base(name)
 	}
+	if archive.Ignored(name) {
+		return nil
+	}
 	name, err := archive.CleanName(name)
 	if err != nil {
 		return fault.Invalid.Errorf("%w", err)
-	}
-	if archive.Ignored(name) {
-		return nil
 	}
 	for _, other := range u.files {
 		if clash(name, other) {

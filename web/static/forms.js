@@ -19,7 +19,7 @@ const megabytes = (bytes) => `${(bytes / 1e6).toLocaleString("en", { maximumFrac
  */
 function filesToSend(form) {
   const files = [...form.querySelectorAll("input")].flatMap((input) => [...(input.files ?? [])]);
-  if (!("model" in form.dataset)) return files;
+  if (!form.hasAttribute("data-model")) return files;
   const withSafetensors = new Set(files.filter((file) => file.name.endsWith(".safetensors")).map(folderOf));
   return files.filter((file) =>
     !TRAINING_STATE.test(pathOf(file)) && !(OTHER_WEIGHTS.test(pathOf(file)) && withSafetensors.has(folderOf(file))));
@@ -48,7 +48,7 @@ function upload(form) {
 
   const files = filesToSend(form);
   const size = files.reduce((sum, file) => sum + file.size, 0);
-  const limit = Number(form.dataset.maxBytes);
+  const limit = Number(form.getAttribute("data-max-bytes"));
   if (size > limit) {
     turnBack(`The upload has ${megabytes(size)}, and the limit is ${megabytes(limit)}: start the server with a larger --max-upload.`);
     return;
@@ -92,13 +92,14 @@ function countRuns(form) {
 }
 
 for (const form of document.forms) {
-  if (form.dataset.maxBytes) {
+  // Not form.dataset, which a field named "dataset" hides.
+  if (form.hasAttribute("data-max-bytes")) {
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       upload(form);
     });
   }
-  if ("grid" in form.dataset) {
+  if (form.hasAttribute("data-grid")) {
     form.addEventListener("change", () => countRuns(form));
     countRuns(form);
   }

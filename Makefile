@@ -1,0 +1,62 @@
+# The product needs only Go and a C compiler. Linters and Python peers are installed on first use, under .cache/.
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+LINT_PYTHON := .cache/lint-python
+PEERS := .cache/peers
+# Set PYTHON to an interpreter that has reference/requirements.txt, to spare a second copy of PyTorch.
+PYTHON ?= $(PEERS)/bin/python
+# Not ./..., which would take in any Go code that npm brings.
+PACKAGES := ./cmd/... ./data/... ./internal/... ./web/...
+MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
+
+export ORT_DISABLE_TELEMETRY := 1
+
+.PHONY: build test test-long lint check-tables bench bench-import
+
+build:
+	go build -o dashboard ./cmd/dashboard
+
+test:
+	go test -count=1 -timeout 30m $(PACKAGES)
+
+# Adds the large real models, and the race detector.
+test-long:
+	PARASCOPE_LONG_TESTS=1 go test -race -count=1 -timeout 2h $(PACKAGES)
+
+lint: $(GOLANGCI_LINT) $(LINT_PYTHON)/installed node_modules/.package-lock.json
+	go vet $(PACKAGES)
+	$(GOLANGCI_LINT) run $(PACKAGES)
+	$(LINT_PYTHON)/bin/ruff check .
+	$(LINT_PYTHON)/bin/ruff format --check .
+	$(LINT_PYTHON)/bin/mypy
+	npx eslint .
+	npx tsc --checkJs
+
+# Scores MRPC with two real models, and has Python work out Tables 1 to 4 from those same scores.
+check-tables: build $(PYTHON)
+	set -e; mkdir -p .cache; for model in cross-encoder/ms-marco-MiniLM-L6-v2 sentence-transformers/all-MiniLM-L6-v2; do \
+		./dashboard eval --model hf:$$model --data $(MRPC) --scores .cache/scores.csv --json > .cache/report.json; \
+		$(PYTHON) reference/metrics.py check .cache/scores.csv .cache/report.json; \
+	done
+
+bench: build $(PYTHON)
+	$(PYTHON) bench/scoring.py ./dashboard $(BENCH_FLAGS)
+
+bench-import: build $(PYTHON)
+	$(PYTHON) bench/importing.py ./dashboard $(BENCH_FLAGS)
+
+$(GOLANGCI_LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(LINT_PYTHON)/installed: Makefile
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
+$(PEERS)/bin/python: reference/requirements.txt
+	python3 -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet -r $< || { rm -rf $(PEERS); exit 1; }

@@ -1,0 +1,161 @@
+package evaluator
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"parascope/internal/dataset"
+	"parascope/internal/model"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+	"parascope/internal/store"
+)
+
+func TestMain(m *testing.M) {
+	scorer.RunChildIfAsked()
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// chain pairs each sentence with the next, so n pairs need 3n + 1 inputs.
+func chain(pairs int) *dataset.Dataset {
+	data := &dataset.Dataset{Sentences: []string{"where is gate 00"}, Parts: []dataset.Part{{Name: "chain", Pairs: pairs}}}
+	for i := range int32(pairs) {
+		data.Sentences = append(data.Sentences, fmt.Sprintf("where is gate %02d of hall %02d", i+1, i/3))
+		data.Pairs = append(data.Pairs, dataset.Pair{A: i, B: i + 1, Label: dataset.Label(i % 2)})
+	}
+	return data
+}
+
+// steered is bag of words in shards of ten, which a test can hold up, break and watch.
+type steered struct {
+	scorer.Scorer
+	device string
+	before func(ctx context.Context, sentences []string, call int) error
+
+	mu     sync.Mutex
+	calls  int
+	scored []scorer.Input
+	open   int
+}
+
+func (s *steered) Plan(_ context.Context, _ []string, inputs []scorer.Input) (plan scorer.Plan, _ error) {
+	for chunk := range slices.Chunk(inputs, 10) {
+		plan.Shards = append(plan.Shards, scorer.Shard{Inputs: chunk, Work: int64(len(chunk))})
+	}
+	return plan, nil
+}
+
+func (s *steered) Score(ctx context.Context, sentences []string, inputs []scorer.Input) ([]float64, error) {
+	s.mu.Lock()
+	s.calls++
+	call, before := s.calls, s.before
+	s.mu.Unlock()
+	if before != nil {
+		if err := before(ctx, sentences, call); err != nil {
+			return nil, err
+		}
+	}
+	s.with(func() { s.scored = append(s.scored, inputs...) })
+	return scorer.BagOfWords().Score(ctx, sentences, inputs)
+}
+
+func (s *steered) Info() scorer.Info { return scorer.Info{Device: s.device} }
+
+func (s *steered) Close() error {
+	s.with(func() { s.open-- })
+	return nil
+}
+
+func (s *steered) with(work func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	work()
+}
+
+// stallAfter lets some shards through, and holds the rest until their run ends.
+func stallAfter(shards int) func(context.Context, []string, int) error {
+	return func(ctx context.Context, _ []string, call int) error {
+		if call > shards {
+			<-ctx.Done()
+		}
+		return ctx.Err()
+	}
+}
+
+type bench struct {
+	*Queue
+	t    *testing.T
+	stop func()
+}
+
+// openBench starts a queue on a data directory. A nil engine leaves the real scorers in place.
+func openBench(t *testing.T, dir string, engine *steered) bench {
+	data := must(store.Open(t.Context(), dir))(t)
+	queue := must(NewQueue(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler)))(t)
+	if engine != nil {
+		queue.start = func(context.Context, *model.Model) (scorer.Scorer, error) {
+			engine.with(func() { engine.open++ })
+			return engine, nil
+		}
+	}
+	check(t, queue.Start(t.Context()))
+	stop := sync.OnceFunc(func() {
+		check(t, queue.Stop(context.Background()))
+		check(t, data.Close())
+		if engine != nil && engine.open != 0 {
+			t.Errorf("%d scorers were left open", engine.open)
+		}
+	})
+	t.Cleanup(stop)
+	return bench{queue, t, stop}
+}
+
+func (b bench) submit(versionID string, data *dataset.Dataset) string {
+	b.t.Helper()
+	record := must(b.catalog.CreateDataset(b.t.Context(), runs.DatasetDetails{Name: data.Hash()}, "test", data))(b.t)
+	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, 0.5))(b.t)[0].ID
+}
+
+func (b bench) await(id string, reached func(*runs.Run) bool) *runs.Run {
+	b.t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		run := must(b.catalog.FindRun(b.t.Context(), id))(b.t)
+		if reached(run) {
+			return run
+		}
+		if !run.Status.Active() || time.Now().After(deadline) {
+			b.t.Fatalf("the run is %s at %+v: %s", run.Status, run.Done, run.Error)
+		}
+	}
+}
+
+func is(status runs.Status) func(*runs.Run) bool {
+	return func(run *runs.Run) bool { return run.Status == status }
+}
+
+func hasScored(inputs int) func(*runs.Run) bool {
+	return func(run *runs.Run) bool { return run.Done.Inputs == inputs }
+}

@@ -1,0 +1,141 @@
+package server
+
+import (
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"parascope/internal/model/modeltest"
+	"parascope/internal/runs"
+)
+
+func TestOtherSitesAreKeptOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for host, status := range map[string]int{
+		"localhost:1": http.StatusOK, "[::1]:8080": http.StatusOK, "127.0.0.1": http.StatusOK,
+		"example.com": http.StatusForbidden, "localhost.example.com": http.StatusForbidden, "127.0.0.1.example.com:80": http.StatusForbidden,
+	} {
+		for _, path := range []string{"/", "/api/v1/runs", "/static/base.css"} {
+			answer := s.send(http.MethodGet, path, "", nil, func(r *http.Request) { r.Host = host }).want(status)
+			if policy := answer.header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+				t.Errorf("%s has the policy %q", path, policy)
+			}
+		}
+	}
+	for _, route := range s.router.Routes() {
+		if route.Method == http.MethodGet || route.Method == http.MethodHead {
+			continue
+		}
+		for header, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://example.com"} {
+			s.send(route.Method, route.Path, "", nil, func(r *http.Request) { r.Header.Set(header, value) }).want(http.StatusForbidden, "another site")
+		}
+	}
+}
+
+func TestEmptyPagesSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for path, next := range map[string]string{
+		"/": "Get started", "/runs?page=99": "Start a run", "/results": "No results yet", "/runs/new": "Add a dataset",
+		"/datasets": "Add a dataset", "/models": "Add your own", "/models/bow": "built-in baseline",
+	} {
+		s.get(path).want(http.StatusOK, next)
+	}
+}
+
+func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	graded := "sentence1,sentence2,label\nIt rains.,Rain falls.,same\nIt rains.,It is dry.,odd\nbroken line\nHe left.,He stayed.,far\n"
+	draft := s.upload("/datasets", files{"graded.csv": graded}).want(http.StatusOK, "Labels that mean a paraphrase").lacks("Save the dataset", "--positive").path
+	answer := url.Values{"columns": {"sentence1", "sentence2", "label"}, "labels_of": {"label"}, "positive": {"same"}}
+	s.get(draft+"?"+answer.Encode()).want(http.StatusOK, "Save the dataset", "line 4", "broken line", `value="graded"`)
+	s.get("/api/v1/datasets").want(http.StatusOK, `"datasets":[]`)
+
+	s.addPairs("Taken")
+	answer.Set("name", "Taken")
+	answer.Set("family", "Typed family")
+	s.postForm(draft, answer).want(http.StatusConflict, "Another dataset", `value="Typed family"`)
+	answer.Set("name", "Graded")
+	page := s.postForm(draft, answer).want(http.StatusOK, "Family: Typed family", "line 4").path
+	if again := s.postForm(draft, answer).path; again != page {
+		t.Errorf("a second click led to %s, not %s", again, page)
+	}
+	s.postForm(page, url.Values{"name": {"Renamed"}, "family": {"A, b"}}).want(http.StatusOK, "<h1>Renamed", "Family: A &#43; b")
+}
+
+func TestADiscardedUploadIsGone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	draft := s.upload("/datasets", files{"pairs.csv": pairsCSV}).path
+	s.postForm(draft+"/discard", nil).want(http.StatusOK, "No datasets yet")
+	s.get(draft).want(http.StatusNotFound, "add it again")
+	s.settle(s.upload("/models", nil, "source", "team/missing", "name", "Kept name").path).want(http.StatusOK, "team/missing", `value="Kept name"`)
+	s.checkNothingStored()
+}
+
+func TestModelQuestionsAreAnsweredWithoutASecondUpload(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	headless := s.settle(s.upload("/models", folderFiles(t, modeltest.Tiny(t, "bert-headless"), "base/")).path).want(http.StatusOK, "Add it as a bi-encoder")
+	s.settle(s.postForm(headless.path, url.Values{"kind": {"bi-encoder"}}).path).want(http.StatusOK, "base v1", "bi-encoder")
+
+	dir := modeltest.Tiny(t, "bert-cross")
+	modeltest.EditJSON(t, filepath.Join(dir, "config.json"), map[string]any{"id2label": map[string]string{"0": "red", "1": "green"}, "label2id": nil})
+	draft := s.settle(s.upload("/models", folderFiles(t, dir, "colours/")).path).want(http.StatusOK, `value="green"`).path
+	s.settle(s.postForm(draft, url.Values{"positive_label": {"blue"}}).path).want(http.StatusOK, "blue", `value="green"`)
+	page := s.settle(s.postForm(draft, url.Values{"positive_label": {"green"}}).path).want(http.StatusOK, "colours v1", `value="green" selected`).path
+
+	var green, red runs.Version
+	s.get("/api/v1" + page).into(&green)
+	s.postForm(page+"/reading", url.Values{"positive_label": {"red"}}).want(http.StatusOK, "<h1>colours v1", `value="red" selected`)
+	s.get("/api/v1" + page).into(&red)
+	if sum := green.Probes[0].Score + red.Probes[0].Score; sum < 1-1e-12 || sum > 1+1e-12 {
+		t.Errorf("the two labels score %g and %g", green.Probes[0].Score, red.Probes[0].Score)
+	}
+
+	s.finishRun(red.ID, s.addPairs("Shops"))
+	s.postForm(page+"/reading", url.Values{"positive_label": {"green"}}).want(http.StatusOK, "<h1>colours v2", `value="green" selected`)
+	s.get(page).want(http.StatusOK, `value="red" selected`)
+}
+
+func TestOneFormStartsAGrid(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	version := s.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-bi"), "tiny/")).id()
+	grid := url.Values{"model": {"bow", version}, "dataset": {s.addPairs("A"), s.addPairs("B"), s.addPairs("C")}, "threshold": {"high"}}
+	s.postForm("/runs", grid).want(http.StatusUnprocessableEntity, "is no threshold", `value="`+version+`" checked`)
+	grid.Set("threshold", "0,7")
+	s.settle(s.postForm("/runs", grid).path).want(http.StatusOK, "threshold 0.7")
+	if done := strings.Count(s.get("/api/v1/runs").body, `"status":"done"`); done != 6 {
+		t.Errorf("%d runs are done, want 6", done)
+	}
+}
+
+func TestARunWhoseModelIsDamagedFailsAndCanBeRetried(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var version runs.Version
+	s.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "tiny/")).into(&version)
+	weights := filepath.Join(s.Catalog.VersionDir(&version), "model.safetensors")
+	check(t, os.Rename(weights, weights+".moved"))
+	page := "/runs/" + s.finishRun(version.ID, s.addPairs("Shops"))
+	s.get(page).want(http.StatusOK, "This run failed", "Retry")
+	s.get("/api/v1"+page+"/scores").want(http.StatusConflict, "failed")
+	check(t, os.Rename(weights+".moved", weights))
+	s.settle(s.postForm(page+"/retry", nil).path).want(http.StatusOK, "Repeat this run")
+}
+
+func TestShellQuoteKeepsTextText(t *testing.T) {
+	for _, word := range []string{"plain", "", "it's $(echo no) `x` \"q\" *;\n~"} {
+		printed, err := exec.CommandContext(t.Context(), "sh", "-c", "printf '[%s]' "+shellQuote(word)).Output()
+		if err != nil || string(printed) != "["+word+"]" {
+			t.Errorf("%q came out as %q: %v", word, printed, err)
+		}
+	}
+}
