@@ -36,7 +36,10 @@ PAIRS: list[Pair] = [
     ("Who said so?", LONG),
     (LONG, LONG[30:]),
 ]
-LABELS = {"id2label": {0: "not_equivalent", 1: "equivalent"}, "label2id": {"not_equivalent": 0, "equivalent": 1}}
+LABELS: dict[str, Any] = {
+    "id2label": {0: "not_equivalent", 1: "equivalent"},
+    "label2id": {"not_equivalent": 0, "equivalent": 1},
+}
 SIZES = {"hidden_size": HIDDEN, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 24}
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]

@@ -114,10 +114,16 @@ func (c *config) saysClassifier() bool {
 	})
 }
 
-// firstPosition is the position id of the first token: RoBERTa and its kin count on from the padding id.
+// countFromPadding lists the architectures, built or exported, that number positions from the padding id plus one.
+var countFromPadding = []string{
+	"roberta", "xlm-roberta", "camembert", "mpnet",
+	"xlm-roberta-xl", "roberta-prelayernorm", "longformer", "data2vec-text", "ibert", "luke", "xmod",
+}
+
+// firstPosition is the position id of the first token.
 func (c *config) firstPosition() int32 {
 	switch {
-	case !families[c.ModelType].countsFromPadding:
+	case !slices.Contains(countFromPadding, c.ModelType):
 		return 0
 	case c.PadID == nil || c.ModelType == "mpnet": // transformers fixes MPNet's padding id
 		return 2

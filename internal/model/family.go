@@ -7,9 +7,8 @@ type family struct {
 	layer  layerNames
 	head   headNames
 
-	tokenTypes        bool // adds an embedding for the sentence that a token belongs to
-	countsFromPadding bool // numbers positions from the padding id plus one
-	relativeBias      bool // biases attention by the distance between tokens
+	tokenTypes   bool // adds an embedding for the sentence that a token belongs to
+	relativeBias bool // biases attention by the distance between tokens
 }
 
 type layerNames struct {
@@ -60,12 +59,12 @@ var families = map[string]family{
 		head: headNames{"classifier.dense", "gelu", "classifier.out_proj"},
 	},
 	"mpnet": {
-		name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, countsFromPadding: true, relativeBias: true,
+		name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, relativeBias: true,
 	},
 }
 
 func robertaFamily(name string) family {
-	return family{name: name, prefix: "roberta.", layer: bertLayer, head: robertaHead, tokenTypes: true, countsFromPadding: true}
+	return family{name: name, prefix: "roberta.", layer: bertLayer, head: robertaHead, tokenTypes: true}
 }
 
 // guessModelType names the architecture of a checkpoint so old that its config does not.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,7 +62,7 @@ func serve(requests io.Reader, replies io.Writer) error {
 	go c.load(load)
 	for {
 		var request scoreRequest
-		if err := decoder.Decode(&request); err == io.EOF {
+		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("read the next request: %w", err)

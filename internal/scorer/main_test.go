@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 }
 
 var findLibrary = sync.OnceValues(func() (ortlib.Library, error) {
-	return ortlib.Find(context.Background(), ortlib.Options{})
+	return ortlib.Find(context.Background(), ortlib.Options{Path: os.Getenv("DASHBOARD_ORT_LIB")})
 })
 
 func library(t testing.TB) ortlib.Library {

@@ -35,6 +35,9 @@ func (n *neural) Score(ctx context.Context, sentences []string, inputs []Input) 
 	if err != nil {
 		return nil, err
 	}
+	if err := n.checkNotEmpty(sentences, tokens, inputs); err != nil {
+		return nil, err
+	}
 	score := n.scorePairs
 	if n.model.Description.Kind == model.BiEncoder {
 		score = n.compareSentences
@@ -51,6 +54,25 @@ func (n *neural) Score(ctx context.Context, sentences []string, inputs []Input) 
 		}
 	}
 	return scores, nil
+}
+
+// checkNotEmpty finds an input without a single token, which a tokenizer that adds no special ones can make.
+func (n *neural) checkNotEmpty(sentences []string, tokens [][]int32, inputs []Input) error {
+	for _, in := range inputs {
+		a, b := tokens[in.A], tokens[in.B]
+		if len(a) > 0 && len(b) > 0 {
+			continue
+		}
+		empty := len(n.model.Text.Pair(a, b).IDs) == 0
+		if n.model.Description.Kind == model.BiEncoder {
+			empty = len(n.model.Text.Single(nil).IDs) == 0
+		}
+		if empty {
+			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. Remove that pair from the dataset",
+				shorten(sentences[in.A]), shorten(sentences[in.B]))
+		}
+	}
+	return nil
 }
 
 func (n *neural) scorePairs(ctx context.Context, tokens [][]int32, inputs []Input) ([]float64, error) {

@@ -51,8 +51,7 @@ func TestChildFollowsAKilledParent(t *testing.T) {
 		}
 		outcome := sendLongRequest(t.Context(), start(t, open(t, dir, model.Options{})))
 		fmt.Fprintln(os.NewFile(pipeDescriptor, "pipe"), "scoring")
-		<-outcome
-		select {}
+		t.Fatalf("the parent was not killed while scoring: %v", <-outcome)
 	}
 
 	library(t)

@@ -31,7 +31,7 @@ func openSession(request loadRequest) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer release(options)
 	if err := configure(options, request); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func addCUDA(options *ort.SessionOptions) error {
 	if err != nil {
 		return err
 	}
-	defer cuda.Destroy()
+	defer release(cuda)
 	// TF32 keeps ten bits of each factor, which would move scores by more than the stated tolerance.
 	if err := cuda.Update(map[string]string{"use_tf32": "0"}); err != nil {
 		return err
@@ -103,7 +103,7 @@ func (s *session) run(ctx context.Context, batch []sequence) ([][]float32, error
 		if err != nil {
 			return nil, err
 		}
-		defer input.Destroy()
+		defer release(input)
 		inputs = append(inputs, input)
 	}
 
@@ -116,7 +116,7 @@ func (s *session) run(ctx context.Context, batch []sequence) ([][]float32, error
 	if err != nil {
 		return nil, err
 	}
-	defer output.Destroy()
+	defer release(output)
 	if err := s.runUntilCancelled(ctx, inputs, output); err != nil {
 		return nil, fmt.Errorf("the model fails on a batch of %d inputs of %d tokens: %w", rows, length, err)
 	}
@@ -139,15 +139,21 @@ func (s *session) runUntilCancelled(ctx context.Context, inputs []ort.Value, out
 	if err != nil {
 		return err
 	}
-	defer options.Destroy()
-	terminated := make(chan error, 1)
-	stop := context.AfterFunc(ctx, func() { terminated <- options.Terminate() })
+	defer release(options)
+	terminated := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = options.Terminate() // at worst the batch runs to its end
+		close(terminated)
+	})
 	err = s.native.RunWithOptions(inputs, []ort.Value{output}, options)
 	if !stop() {
 		<-terminated
 	}
 	return err
 }
+
+// release frees a native object. The binding fails to only for one that is not initialized.
+func release(native interface{ Destroy() error }) { _ = native.Destroy() }
 
 func newInput(t onnx.Type, shape ort.Shape, values []int32) (ort.Value, error) {
 	switch t {

@@ -163,3 +163,11 @@ func TestNaNOutputNamesTheInput(t *testing.T) {
 		t.Error("the probe pairs passed")
 	}
 }
+
+func TestInputWithoutTokensIsNamed(t *testing.T) {
+	dir := modeltest.Tiny(t, "bert-bi")
+	modeltest.EditJSON(t, filepath.Join(dir, "tokenizer.json"), map[string]any{"post_processor": nil})
+	modeltest.EditJSON(t, filepath.Join(dir, "tokenizer_config.json"), map[string]any{"tokenizer_class": "PreTrainedTokenizerFast"})
+	_, err := start(t, open(t, dir, model.Options{})).Score(t.Context(), []string{"dog", "\x01"}, []Input{{0, 1}})
+	checkError(t, err, `leaves nothing to score of the pair "dog" and "\x01"`)
+}
