@@ -36,3 +36,9 @@ func (s Scores) margins(pair Pair) [2]float64 {
 func (p Pair) flips(threshold float64) bool {
 	return (p.Original > threshold) != (p.Reversed > threshold)
 }
+
+// Side is one party to a comparison: a run's scores and the threshold that turns them into verdicts.
+type Side struct {
+	Scores    Scores  `json:"scores"`
+	Threshold float64 `json:"threshold"`
+}
