@@ -85,10 +85,11 @@ func (g *fusedGraph) layer(l layer, x, bias string, firstOnly bool) string {
 			bias = g.first(bias, 2)
 		}
 	}
-	attended := g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
-		g.product(attending, l.query), g.product(x, l.key), g.product(x, l.value),
-		g.vector(l.query.bias, l.key.bias, l.value.bias), g.mask, bias,
-	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
+	attend := g.attend
+	if firstOnly && g.mask == "" {
+		attend = g.attendFromFirst
+	}
+	attended := attend(l, attending, x, bias)
 	x = g.addAndNormalize(g.product(attended, l.attentionOut), attending, g.vector(l.attentionOut.bias), l.middleNorm)
 
 	expanded := g.activate(g.cfg.Activation, g.product(x, l.expand), l.expand)

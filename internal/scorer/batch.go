@@ -9,7 +9,7 @@ import (
 
 const (
 	// cpuBatchTokens is enough to keep a core's matrix products efficient, and few enough to stay in its cache.
-	cpuBatchTokens = 1000
+	cpuBatchTokens = 700
 	// paddedBatchTokens counts padding too. At 512 tokens an input, BERT-base's attention then takes under 1 GB.
 	paddedBatchTokens = 16384
 )

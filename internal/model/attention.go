@@ -1,0 +1,79 @@
+package model
+
+import (
+	"math"
+
+	"parascope/internal/onnx"
+	"parascope/internal/safetensors"
+)
+
+// attend adds attention from the tokens of attending to those of x.
+func (g *fusedGraph) attend(l layer, attending, x, bias string) string {
+	return g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
+		g.product(attending, l.query), g.product(x, l.key), g.product(x, l.value),
+		g.vector(l.query.bias, l.key.bias, l.value.bias), g.mask, bias,
+	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
+}
+
+// attendFromFirst is attend for one token and no mask, without computing any token's key or value. For each head,
+// q·(Kx) is (Kᵀq)·x and Σ p(Vx) is V(Σ px), so K and V are applied once an input and not once a token. The key's
+// bias cancels in the softmax.
+func (g *fusedGraph) attendFromFirst(l layer, first, x, bias string) string {
+	heads, hidden := int64(g.cfg.Heads), int64(g.cfg.Hidden)
+	headSize := hidden / heads
+	transposed := onnx.IntAttribute("transB", 1)
+	byHead := func(t safetensors.Tensor) string {
+		t.Shape = []int64{heads, headSize, hidden}
+		return g.toFloat(g.matrix(t), t)
+	}
+	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", []string{x, g.Ints(dims...)}) }
+
+	query := reshape(g.linear(first, l.query), -1, heads, 1, headSize)
+	query = reshape(g.Op("MatMul", []string{query, byHead(l.key.weight)}), -1, heads, hidden)
+	scores := g.Op(onnx.Microsoft+"FusedMatMul", []string{query, x}, transposed, onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize))))
+	if bias != "" {
+		scores = g.Op("Add", []string{scores, reshape(bias, heads, -1)})
+	}
+	mixed := reshape(g.Op("MatMul", []string{g.Op("Softmax", []string{scores}), x}), -1, heads, 1, hidden)
+	values := g.Op(onnx.Microsoft+"FusedMatMul", []string{mixed, byHead(l.value.weight)}, transposed)
+	return g.Op("Add", []string{reshape(values, -1, 1, hidden), g.vector(l.value.bias)})
+}
+
+// distanceBias adds MPNet's attention bias, shaped [1, heads, length, length], which every layer shares.
+func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
+	heads, distances := g.cfg.Heads, 2*maxLength-1
+	byBucket := g.read(g.relativeBias)
+	byDistance := make([]float32, heads*distances)
+	for i := range distances {
+		bucket := distanceBucket(i - (maxLength - 1))
+		for head := range heads {
+			byDistance[head*distances+i] = byBucket[bucket*heads+head]
+		}
+	}
+
+	length := g.Op("Gather", []string{g.Op("Shape", []string{ids}), g.Scalar(1)})
+	tokens := g.Op("Range", []string{g.Scalar(0), length, g.Scalar(1)})
+	keys := g.Op("Add", []string{tokens, g.Scalar(int64(maxLength - 1))})
+	queries := g.Op("Unsqueeze", []string{tokens, g.Ints(1)})
+	table := g.Floats(byDistance, 1, int64(heads), int64(distances))
+	return g.Op("Gather", []string{table, g.Op("Sub", []string{keys, queries})}, onnx.IntAttribute("axis", 2))
+}
+
+// distanceBucket sorts the distance from a query to a key into 16 buckets for each direction: one for each distance
+// below 8, and then one for each factor of √2. Integers keep the edges, where the logarithm is whole, exact.
+func distanceBucket(distance int) int {
+	const exact, perDirection = 8, relativeBuckets / 2
+	side := 0
+	if distance > 0 {
+		side = perDirection
+	}
+	distance = max(distance, -distance)
+	if distance < exact {
+		return side + distance
+	}
+	bucket := exact
+	for edge := 2 * exact * exact; distance*distance >= edge && bucket < perDirection-1; edge *= 2 {
+		bucket++
+	}
+	return side + bucket
+}
