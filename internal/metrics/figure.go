@@ -20,6 +20,17 @@ const (
 	NonParaphraseOverIdenticalGap Key = "non_paraphrase_over_identical_gap"
 )
 
+// Keys lists the figures in the order of the tables.
+var Keys = []Key{
+	Accuracy, F1, Precision, Recall, AUC, ReverseFlips, IdenticalRejected,
+	ParaphraseOverIdentical, ParaphraseOverIdenticalGap, NonParaphraseOverIdentical, NonParaphraseOverIdenticalGap,
+}
+
+// HigherIsBetter is true of Tables 1 and 2. The figures of Tables 3 and 4 measure faults.
+func (k Key) HigherIsBetter() bool {
+	return k == Accuracy || k == F1 || k == Precision || k == Recall || k == AUC
+}
+
 // Figure is a fraction with its 95% interval and the cases behind it.
 type Figure struct {
 	Value float64 `json:"value"`

@@ -2,6 +2,12 @@
 // It knows nothing of SQL, HTTP or files.
 package metrics
 
+import (
+	"slices"
+
+	"parascope/internal/stats"
+)
+
 // DefaultThreshold is the score that a pair must exceed to be called a paraphrase.
 const DefaultThreshold = 0.5
 
@@ -41,4 +47,54 @@ func (p Pair) flips(threshold float64) bool {
 type Side struct {
 	Scores    Scores  `json:"scores"`
 	Threshold float64 `json:"threshold"`
+}
+
+// AverageOrders returns the scores of a model that reads each pair both ways and takes the mean.
+func AverageOrders(scores Scores) Scores {
+	averaged := Scores{Pairs: slices.Clone(scores.Pairs), Identical: slices.Clone(scores.Identical)}
+	for i := range averaged.Pairs {
+		pair := &averaged.Pairs[i]
+		mean := (pair.Original + pair.Reversed) / 2
+		pair.Original, pair.Reversed = mean, mean
+	}
+	return averaged
+}
+
+// byLabel returns the original-order scores of the paraphrases and of the non-paraphrases.
+func (s Scores) byLabel() (positives, negatives []float64) {
+	for _, pair := range s.Pairs {
+		switch pair.Label {
+		case Paraphrase:
+			positives = append(positives, pair.Original)
+		case NotParaphrase:
+			negatives = append(negatives, pair.Original)
+		}
+	}
+	return positives, negatives
+}
+
+// violations totals the positive margins of a pair's two orders.
+func (s Scores) violations(pair Pair) (total stats.Cluster) {
+	for _, margin := range s.margins(pair) {
+		if margin > 0 {
+			total.Sum += margin
+			total.Count++
+		}
+	}
+	return total
+}
+
+// sameData says whether two sets of scores are of the same pairs, in the same order, with the same labels.
+func (s Scores) sameData(other Scores) bool {
+	return len(s.Identical) == len(other.Identical) && slices.EqualFunc(s.Pairs, other.Pairs, func(a, b Pair) bool {
+		return a.A == b.A && a.B == b.B && a.Label == b.Label
+	})
+}
+
+// one is 1 for true. It compiles without a branch, which on verdicts would often be mispredicted.
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -7,60 +7,92 @@ import (
 )
 
 const (
-	noPairs          = "the dataset has no pairs"
-	noLabels         = "no pair is labelled"
-	noParaphrases    = "no pair is labelled a paraphrase"
-	noNonParaphrases = "no pair is labelled a non-paraphrase"
+	noPairs              = "the dataset has no pairs"
+	noLabels             = "no pair is labelled"
+	noParaphrases        = "no pair is labelled a paraphrase"
+	noNonParaphrases     = "no pair is labelled a non-paraphrase"
+	noneCalled           = "no labelled pair is called a paraphrase"
+	noneLabelledOrCalled = "no pair is labelled or called a paraphrase"
+	noViolations         = "there are no violations"
 )
 
 // Summarize computes Tables 1 to 4. A pair is called a paraphrase when its score is strictly above the threshold.
 func Summarize(scores Scores, threshold float64) Summary {
 	summary := Summary{Metrics: map[Key]*Figure{}, Undefined: map[Key]string{}}
 	summary.classify(scores, threshold)
+	summary.setAUC(scores)
 	summary.checkConsistency(scores, threshold)
 	summary.compareWithIdentical(scores, Paraphrase, ParaphraseOverIdentical, ParaphraseOverIdenticalGap, noParaphrases)
 	summary.compareWithIdentical(scores, NotParaphrase, NonParaphraseOverIdentical, NonParaphraseOverIdenticalGap, noNonParaphrases)
 	return summary
 }
 
-// classify fills Tables 1 and 2.
-func (s *Summary) classify(scores Scores, threshold float64) {
-	var positives, negatives []float64
-	for _, pair := range scores.Pairs {
-		switch pair.Label {
-		case Paraphrase:
-			positives = append(positives, pair.Original)
-		case NotParaphrase:
-			negatives = append(negatives, pair.Original)
+// AtThreshold returns what Summarize would at another threshold, given the scores that s was made from.
+// It is quick, since it copies the figures that no threshold changes.
+func (s Summary) AtThreshold(scores Scores, threshold float64) Summary {
+	moved := Summary{Metrics: map[Key]*Figure{}, Undefined: map[Key]string{}}
+	moved.classify(scores, threshold)
+	moved.checkConsistency(scores, threshold)
+	for _, key := range Keys {
+		if _, computed := moved.Metrics[key]; computed {
+			continue
+		}
+		if figure := s.Metrics[key]; figure != nil {
+			moved.Metrics[key] = new(*figure)
+		} else {
+			moved.leaveUndefined(s.Undefined[key], key)
 		}
 	}
-	labelled := len(positives) + len(negatives)
+	return moved
+}
+
+// classify fills Tables 1 and 2, but for AUC.
+func (s *Summary) classify(scores Scores, threshold float64) {
+	var counts [3][2]int // by label, from Unlabelled up, and by verdict
+	for _, pair := range scores.Pairs {
+		counts[pair.Label-Unlabelled][one(pair.Original > threshold)]++
+	}
+	negatives, positives := counts[NotParaphrase-Unlabelled], counts[Paraphrase-Unlabelled]
+	hits, misses, falseAlarms, rejections := positives[1], positives[0], negatives[1], negatives[0]
+	labelled := hits + misses + falseAlarms + rejections
 	if labelled == 0 {
-		s.leaveUndefined(noLabels, Accuracy, F1, Precision, Recall, AUC)
+		s.leaveUndefined(noLabels, Accuracy, F1, Precision, Recall)
 		return
 	}
-	hits, falseAlarms := countAbove(positives, threshold), countAbove(negatives, threshold)
-	s.Confusion = Confusion{hits, falseAlarms, len(positives) - hits, len(negatives) - falseAlarms}
-
-	s.setShare(Accuracy, hits+s.Confusion.TrueNegatives, labelled, noLabels)
-	s.setShare(Precision, hits, hits+falseAlarms, "no labelled pair is called a paraphrase")
-	s.setShare(Recall, hits, len(positives), noParaphrases)
+	s.Confusion = Confusion{hits, falseAlarms, misses, rejections}
+	s.setShare(Accuracy, hits+rejections, labelled, noLabels)
+	s.setShare(Precision, hits, hits+falseAlarms, noneCalled)
+	s.setShare(Recall, hits, hits+misses, noParaphrases)
 	s.setF1()
-	switch {
-	case len(positives) == 0:
-		s.leaveUndefined(noParaphrases, AUC)
-	case len(negatives) == 0:
-		s.leaveUndefined(noNonParaphrases, AUC)
-	default:
-		auc, interval, ok := stats.AUC(positives, negatives)
-		s.Metrics[AUC] = (&Figure{Value: auc, Total: labelled}).within(interval, ok)
+}
+
+func (s *Summary) setAUC(scores Scores) {
+	positives, negatives := scores.byLabel()
+	if reason := missingClass(positives, negatives); reason != "" {
+		s.leaveUndefined(reason, AUC)
+		return
 	}
+	auc, interval, ok := stats.AUC(positives, negatives)
+	s.Metrics[AUC] = (&Figure{Value: auc, Total: len(positives) + len(negatives)}).within(interval, ok)
+}
+
+// missingClass says why AUC is undefined, if it is.
+func missingClass(positives, negatives []float64) string {
+	switch {
+	case len(positives)+len(negatives) == 0:
+		return noLabels
+	case len(positives) == 0:
+		return noParaphrases
+	case len(negatives) == 0:
+		return noNonParaphrases
+	}
+	return ""
 }
 
 func (s *Summary) setF1() {
 	hits, errors := s.Confusion.TruePositives, s.Confusion.FalsePositives+s.Confusion.FalseNegatives
 	if hits+errors == 0 {
-		s.leaveUndefined("no pair is labelled or called a paraphrase", F1)
+		s.leaveUndefined(noneLabelledOrCalled, F1)
 		return
 	}
 	f1 := func(counts []int) float64 { return float64(2*counts[0]) / float64(2*counts[0]+counts[1]) }
@@ -80,9 +112,7 @@ func (s *Summary) setF1() {
 func (s *Summary) checkConsistency(scores Scores, threshold float64) {
 	flips := 0
 	for _, pair := range scores.Pairs {
-		if pair.flips(threshold) {
-			flips++
-		}
+		flips += one(pair.flips(threshold))
 	}
 	sentences := len(scores.Identical)
 	s.setShare(ReverseFlips, flips, len(scores.Pairs), noPairs)
@@ -101,13 +131,7 @@ func (s *Summary) compareWithIdentical(scores Scores, label Label, rate, gap Key
 		if pair.Label != label {
 			continue
 		}
-		var own stats.Cluster
-		for _, margin := range scores.margins(pair) {
-			if margin > 0 {
-				own.Sum += margin
-				own.Count++
-			}
-		}
+		own := scores.violations(pair)
 		pairs++
 		byViolations[own.Count]++
 		if own.Count > 0 {
@@ -132,7 +156,7 @@ func (s *Summary) compareWithIdentical(scores Scores, label Label, rate, gap Key
 	}
 
 	if all.Count == 0 {
-		s.leaveUndefined("there are no violations", gap)
+		s.leaveUndefined(noViolations, gap)
 		return
 	}
 	s.Metrics[gap] = &Figure{Value: all.Sum / float64(all.Count), Total: all.Count}
@@ -144,9 +168,7 @@ func (s *Summary) compareWithIdentical(scores Scores, label Label, rate, gap Key
 func countAbove(scores []float64, threshold float64) int {
 	count := 0
 	for _, score := range scores {
-		if score > threshold {
-			count++
-		}
+		count += one(score > threshold)
 	}
 	return count
 }

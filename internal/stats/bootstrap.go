@@ -20,6 +20,15 @@ func newRandom() *rand.Rand {
 // percentile interval of a statistic of those counts. Its cost does not grow with the number of cases.
 // Resamples whose statistic is NaN are left out; ok is false when all of them are.
 func BootstrapCounts(counts []int, statistic func(counts []int) float64) (interval Interval, ok bool) {
+	return percentiles(resampleCounts(counts, statistic))
+}
+
+// BootstrapCountsTest is BootstrapCounts for a statistic that is a difference, with its p-value.
+func BootstrapCountsTest(counts []int, difference func(counts []int) float64) (test Test, ok bool) {
+	return testAgainstZero(resampleCounts(counts, difference))
+}
+
+func resampleCounts(counts []int, statistic func(counts []int) float64) []float64 {
 	random := newRandom()
 	total := 0
 	for _, count := range counts {
@@ -36,7 +45,7 @@ func BootstrapCounts(counts []int, statistic func(counts []int) float64) (interv
 		}
 		values[draw] = statistic(resample)
 	}
-	return percentiles(values)
+	return values
 }
 
 // Cluster holds the observations that one case contributed.
@@ -44,6 +53,9 @@ type Cluster struct {
 	Sum   float64
 	Count int
 }
+
+// Mean is NaN when there are no observations.
+func (c Cluster) Mean() float64 { return c.Sum / float64(c.Count) }
 
 // BootstrapMean resamples n cases and returns the percentile interval of the mean of their observations.
 // Only the cases that have observations are listed in clusters.
@@ -57,9 +69,66 @@ func BootstrapMean(clusters []Cluster, n int) (interval Interval, ok bool) {
 			total.Sum += cluster.Sum
 			total.Count += cluster.Count
 		}
-		values[draw] = total.Sum / float64(total.Count)
+		values[draw] = total.Mean()
 	}
 	return percentiles(values)
+}
+
+// PairedCluster holds the observations that one case contributed to each of two means.
+type PairedCluster struct {
+	Base, Other Cluster
+}
+
+// Add pools the observations of another case with these.
+func (c *PairedCluster) Add(more PairedCluster) {
+	c.Base.Sum += more.Base.Sum
+	c.Base.Count += more.Base.Count
+	c.Other.Sum += more.Other.Sum
+	c.Other.Count += more.Other.Count
+}
+
+// maxResampled bounds the cost of BootstrapMeansTest.
+const maxResampled = 10_000
+
+// BootstrapMeansTest resamples n cases and tests the mean of their Other observations minus that of their Base ones.
+// Only the cases that have observations are listed in clusters. Very many are first dealt at random into groups,
+// which are resampled whole: the totals of such groups vary as those of the cases do.
+func BootstrapMeansTest(clusters []PairedCluster, n int) (test Test, ok bool) {
+	random := newRandom()
+	if len(clusters) > maxResampled {
+		groups := make([]PairedCluster, maxResampled)
+		for _, cluster := range clusters {
+			groups[random.IntN(maxResampled)].Add(cluster)
+		}
+		clusters, n = groups, maxResampled
+	}
+	values := make([]float64, Draws)
+	for draw := range values {
+		var total PairedCluster
+		for range binomial(random, n, len(clusters), n) {
+			total.Add(clusters[random.IntN(len(clusters))])
+		}
+		values[draw] = total.Other.Mean() - total.Base.Mean()
+	}
+	return testAgainstZero(values)
+}
+
+// testAgainstZero gives p as twice the smaller tail. Each tail holds the ties and one draw more, so p is never 0.
+func testAgainstZero(differences []float64) (Test, bool) {
+	atMost, atLeast, defined := 1, 1, 1
+	for _, difference := range differences {
+		if difference <= 0 {
+			atMost++
+		}
+		if difference >= 0 {
+			atLeast++
+		}
+		if !math.IsNaN(difference) {
+			defined++
+		}
+	}
+	interval, ok := percentiles(differences)
+	return Test{interval, min(1, 2*float64(min(atMost, atLeast))/float64(defined))}, ok
 }
 
 // binomial draws n times with replacement from a pool and counts the draws that land among its hits.
