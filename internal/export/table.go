@@ -1,4 +1,3 @@
-// Package export writes rows in the formats that users download.
 package export
 
 import (
@@ -6,40 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
+	"math"
 
 	"parascope/internal/tabular"
 )
 
-// Format is a file format, named by its extension.
-type Format string
-
-// The formats.
-const (
-	// CSV puts an apostrophe before text that a spreadsheet would take for a formula.
-	CSV Format = "csv"
-	// JSONLines keeps all text exactly.
-	JSONLines Format = "jsonl"
-)
-
-// FormatOf returns the format that a file's name asks for, and CSV if it names none.
-func FormatOf(path string) Format {
-	if strings.EqualFold(filepath.Ext(path), "."+string(JSONLines)) {
-		return JSONLines
-	}
-	return CSV
-}
-
-// MediaType returns the format's Content-Type.
-func (f Format) MediaType() string {
-	if f == JSONLines {
-		return "application/jsonl; charset=utf-8"
-	}
-	return "text/csv; charset=utf-8"
-}
-
-// Table takes rows of cells: a string, a float64, an *int, or nil for an empty one.
+// Table takes rows of cells: a string, a float64, an int, a pointer to either number, or nil for an empty one.
 type Table interface {
 	Row(cells ...any)
 	// Close finishes the file, and returns the first error met in writing it.
@@ -48,8 +19,11 @@ type Table interface {
 
 // NewTable starts a table with these columns.
 func NewTable(w io.Writer, format Format, columns ...string) Table {
-	if format == JSONLines {
+	switch format {
+	case JSONLines:
 		return &jsonTable{out: bufio.NewWriter(w), columns: columns}
+	case Parquet:
+		return &parquetTable{w: w, columns: columns}
 	}
 	table := csvTable{tabular.NewCSVWriter(w)}
 	for _, column := range columns {
@@ -59,25 +33,42 @@ func NewTable(w io.Writer, format Format, columns ...string) Table {
 	return table
 }
 
+// plain returns a cell as a string, a float64, an int or nil. NaN is an empty cell.
+func plain(cell any) any {
+	switch value := cell.(type) {
+	case string, int, nil:
+		return cell
+	case float64:
+		if !math.IsNaN(value) {
+			return cell
+		}
+	case *float64:
+		if value != nil {
+			return plain(*value)
+		}
+	case *int:
+		if value != nil {
+			return *value
+		}
+	default:
+		panic(fmt.Sprintf("export: a cell of type %T", cell))
+	}
+	return nil
+}
+
 type csvTable struct{ out *tabular.CSVWriter }
 
 func (t csvTable) Row(cells ...any) {
 	for _, cell := range cells {
-		switch value := cell.(type) {
+		switch value := plain(cell).(type) {
 		case string:
 			t.out.Text(value)
 		case float64:
 			t.out.Number(value)
-		case *int:
-			if value == nil {
-				t.out.Empty()
-			} else {
-				t.out.Int(*value)
-			}
-		case nil:
-			t.out.Empty()
+		case int:
+			t.out.Int(value)
 		default:
-			panic(fmt.Sprintf("export: a cell of type %T", cell))
+			t.out.Empty()
 		}
 	}
 	t.out.EndRow()
@@ -96,7 +87,7 @@ func (t *jsonTable) Row(cells ...any) {
 	separator := "{"
 	for i, cell := range cells {
 		t.write(separator, t.columns[i])
-		t.write(":", cell)
+		t.write(":", plain(cell))
 		separator = ","
 	}
 	_, _ = t.out.WriteString("}\n") // Flush reports a failed write

@@ -1,0 +1,54 @@
+// Package export writes rows in the formats that users download.
+package export
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Format is a file format, named by its extension.
+type Format string
+
+// The formats of a Table.
+const (
+	// CSV puts an apostrophe before text that a spreadsheet would take for a formula.
+	CSV Format = "csv"
+	// JSONLines keeps all text exactly.
+	JSONLines Format = "jsonl"
+	// Parquet keeps all text exactly, and gives each column a type.
+	Parquet Format = "parquet"
+)
+
+// The formats of documents. WriteSheets writes the first two.
+const (
+	Markdown Format = "md"
+	LaTeX    Format = "tex"
+	HTML     Format = "html"
+)
+
+// FormatOf returns the format of table that a file's name asks for, and CSV if it names none.
+func FormatOf(path string) Format {
+	for _, format := range []Format{JSONLines, Parquet} {
+		if strings.EqualFold(filepath.Ext(path), "."+string(format)) {
+			return format
+		}
+	}
+	return CSV
+}
+
+// MediaType returns the format's Content-Type.
+func (f Format) MediaType() string {
+	switch f {
+	case JSONLines:
+		return "application/jsonl; charset=utf-8"
+	case Parquet:
+		return "application/vnd.apache.parquet"
+	case Markdown:
+		return "text/markdown; charset=utf-8"
+	case LaTeX:
+		return "application/x-tex; charset=utf-8"
+	case HTML:
+		return "text/html; charset=utf-8"
+	}
+	return "text/csv; charset=utf-8"
+}
