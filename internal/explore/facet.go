@@ -59,10 +59,12 @@ func (ix *Index) Facets() []Facet {
 }
 
 func (ix *Index) buildGroupings() []grouping {
-	pairs, words := len(ix.data.Pairs), ix.wording()
+	pairs, words := ix.data.Pairs, ix.wording()
+	length := func(pair int) int { return int(words.lengths[pairs[pair].A] + words.lengths[pairs[pair].B]) }
+	overlap := func(pair int) int { return int(words.overlap[pair]) }
 	groupings := []grouping{
-		groupInBands(pairs, lengthBands, words.pairLength).named(lengthKey, "Length of both sentences"),
-		groupInBands(pairs, overlapBands, func(pair int) int { return int(words.overlap[pair]) }).named(overlapKey, "Words in common"),
+		groupInBands(len(pairs), lengthBands, length).named(lengthKey, "Length of both sentences"),
+		groupInBands(len(pairs), overlapBands, overlap).named(overlapKey, "Words in common"),
 	}
 	if len(ix.data.Parts) > 1 {
 		groupings = append(groupings, groupByPart(ix.data).named(partKey, "Part"))
@@ -177,7 +179,7 @@ func (ix *Index) resolveSlices(filters []string) ([]sliceTest, error) {
 		}
 		g := groupings[at]
 		if !slices.Contains(g.values, value) {
-			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s", key, shorten(value), anyOf(quoted(g.values)))
+			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s", key, shorten(value), anyOf(quoted(g.facet().Values)))
 		}
 		if chosen[at] == nil {
 			chosen[at] = make([]bool, len(g.values))

@@ -36,7 +36,7 @@ func (ix *Index) Profile() Profile { return ix.profile() }
 
 func (ix *Index) buildProfile() Profile {
 	var profile Profile
-	if lengths := ix.wording().sentenceLengths(ix.data); len(lengths) > 0 {
+	if lengths := slices.Clone(ix.wording().lengths); len(lengths) > 0 {
 		slices.Sort(lengths)
 		last := len(lengths) - 1
 		profile.MedianWords, profile.LongestWords = float64(lengths[last/2]+lengths[(last+1)/2])/2, int(lengths[last])

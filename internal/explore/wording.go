@@ -8,30 +8,24 @@ import (
 	"parascope/internal/dataset"
 )
 
-// wording holds, for each pair, what its words alone tell.
+// wording holds what a dataset's words alone tell.
 type wording struct {
-	lengths [][2]int32 // the words in each sentence
-	overlap []uint8    // distinct words in both sentences over those in either, in percent, rounded down
-}
-
-func (w wording) pairLength(pair int) int { return int(w.lengths[pair][0] + w.lengths[pair][1]) }
-
-func (w wording) sentenceLengths(data *dataset.Dataset) []int32 {
-	lengths := make([]int32, len(data.Sentences))
-	for i, pair := range data.Pairs {
-		lengths[pair.A], lengths[pair.B] = w.lengths[i][0], w.lengths[i][1]
-	}
-	return lengths
+	lengths []int32 // the words in each sentence
+	overlap []uint8 // for each pair, distinct words in both sentences over those in either, in percent, rounded down
 }
 
 func measureWording(data *dataset.Dataset) wording {
-	w := wording{make([][2]int32, len(data.Pairs)), make([]uint8, len(data.Pairs))}
+	w := wording{make([]int32, len(data.Sentences)), make([]uint8, len(data.Pairs))}
+	byPair := make([][2]int32, len(data.Pairs)) // pairs share sentences, so workers cannot write to w.lengths
 	inParallel(len(data.Pairs), func(from, to int) {
 		counter := wordCounter{seed: maphash.MakeSeed()}
 		for i := from; i < to; i++ {
-			w.lengths[i], w.overlap[i] = counter.measure(data.Sentences[data.Pairs[i].A], data.Sentences[data.Pairs[i].B])
+			byPair[i], w.overlap[i] = counter.measure(data.Sentences[data.Pairs[i].A], data.Sentences[data.Pairs[i].B])
 		}
 	})
+	for i, pair := range data.Pairs {
+		w.lengths[pair.A], w.lengths[pair.B] = byPair[i][0], byPair[i][1]
+	}
 	return w
 }
 
