@@ -163,6 +163,21 @@ func TestSearchIgnoresCaseAndFormInAnyScript(t *testing.T) {
 	}
 }
 
+func TestSearchAgreesWithReadingEveryRow(t *testing.T) {
+	eachRandomRun(t, func(ix *Index, side, _ metrics.Side) {
+		for _, outcome := range []string{"all", "both_orders", "identical", "paraphrase_over_identical"} {
+			query := "sort=file&outcome=" + outcome
+			want := slices.DeleteFunc(findAll(t, ix, side, nil, query), func(row Row) bool {
+				text := row.Sentence1 + " " + row.Sentence2
+				return !strings.Contains(text, "Beans") || !strings.Contains(text, "low") || !strings.Contains(text, "1")
+			})
+			if got := findAll(t, ix, side, nil, query+"&q=beans+LOW+1"); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s finds %v, want %v", outcome, pairNumbers(got), pairNumbers(want))
+			}
+		}
+	})
+}
+
 func TestSlicesOfOneFacetAddUpAndThoseOfTwoIntersect(t *testing.T) {
 	data := withColumn(t, "topic", 9, func(i int) string { return []string{"a=b", "food", "travel"}[i%3] })
 	ix, side := NewIndex(data), scoreWith(data, 0.5, rand.Float64)

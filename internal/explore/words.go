@@ -1,7 +1,7 @@
 package explore
 
 import (
-	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -88,19 +88,24 @@ func endOfWord(text []byte, at int) int {
 
 var caseFolder = cases.Fold() // stateless, unlike the other casers
 
+var asciiLower = func() (lower [256]byte) {
+	for c := range utf8.RuneSelf {
+		lower[c] = byte(unicode.ToLower(rune(c)))
+	}
+	return lower
+}()
+
 // appendFolded appends text without its differences of letter case and of Unicode form.
 func appendFolded(folded []byte, text string) []byte {
 	start := len(folded)
 	folded = append(folded, text...)
-	for i, c := range folded[start:] {
-		switch {
-		case c-'A' <= 'Z'-'A':
-			folded[start+i] = c + 'a' - 'A'
-		case c >= utf8.RuneSelf:
-			lower := caseFolder.Bytes(norm.NFKC.Bytes(folded[start:]))
-			// Turkish İ folds to an i with a second dot, which nobody types.
-			return append(folded[:start], bytes.ReplaceAll(lower, []byte("i\u0307"), []byte("i"))...)
-		}
+	added, allBits := folded[start:], byte(0)
+	for i, c := range added {
+		added[i], allBits = asciiLower[c], allBits|c
 	}
-	return folded
+	if allBits < utf8.RuneSelf {
+		return folded
+	}
+	// Turkish İ folds to an i with a second dot, which nobody types.
+	return append(folded[:start], strings.ReplaceAll(caseFolder.String(norm.NFKC.String(text)), "i\u0307", "i")...)
 }
