@@ -1,6 +1,7 @@
 package export
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -17,6 +18,9 @@ var latexEscaper = strings.NewReplacer(
 
 // ligatures are the pairs that TeX would join into another character.
 var ligatures = []string{"--", "''", ",,"}
+
+// tableNumber is left out of a caption, since LaTeX numbers tables itself.
+var tableNumber = regexp.MustCompile(`^Table \d+\. `)
 
 func escapeLaTeX(text string) string {
 	text = latexEscaper.Replace(norm.NFC.String(oneLine(text)))
@@ -36,8 +40,8 @@ func latexSheet(sheet Sheet) string {
 	rows := sheet.cells(escapeLaTeX)
 	left := min(max(sheet.TextColumns, 0), len(rows[0]))
 	lines := []string{`\begin{table}[htbp]`, `  \centering`}
-	if title := escapeLaTeX(sheet.Title); title != "" {
-		lines = append(lines, `  \caption{`+title+`}`)
+	if title := escapeLaTeX(tableNumber.ReplaceAllString(sheet.Title, "")); title != "" {
+		lines = append(lines, `  \caption{`+title+`}`, `  \smallskip`)
 	}
 	lines = append(lines, `  \begin{tabular}{`+strings.Repeat("l", left)+strings.Repeat("r", len(rows[0])-left)+`}`, `    \toprule`)
 	for r, row := range rows {

@@ -30,7 +30,8 @@ func TestSheets(t *testing.T) {
 `,
 		LaTeX: `\begin{table}[htbp]
   \centering
-  \caption{Table 2. QQP $\rightarrow$ PAWS}
+  \caption{QQP $\rightarrow$ PAWS}
+  \smallskip
   \begin{tabular}{lrr}
     \toprule
     Model & Accuracy & F1 \\
