@@ -16,8 +16,10 @@ import (
 	"parascope/internal/scorer"
 )
 
-// exitError is the status of any error. Status 1 is kept for a failed gate.
-const exitError = 2
+const (
+	exitGateFailed = 1
+	exitError      = 2
+)
 
 func main() {
 	scorer.RunChildIfAsked()
@@ -39,7 +41,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), evalCommand(), inputsCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), evalCommand(), inputsCommand(), pushCommand(), gateCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the program's version",
 		Args:  cobra.NoArgs,
@@ -52,6 +54,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errGateFailed) {
+		return exitGateFailed
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")

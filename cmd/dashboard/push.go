@@ -1,0 +1,250 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"parascope/internal/archive"
+	"parascope/internal/client"
+	"parascope/internal/intake"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/tabular"
+)
+
+type pushFlags struct {
+	server           string
+	details          runs.NewVersion
+	params, datasets []string
+	choices          intake.ModelChoices
+	unpacked         size
+	asJSON, noWait   bool
+}
+
+// pushed is what --json prints.
+type pushed struct {
+	Model runs.Version `json:"model"`
+	Runs  []client.Run `json:"runs"`
+}
+
+func pushCommand() *cobra.Command {
+	var f pushFlags
+	cmd := &cobra.Command{
+		Use:   "push MODEL [--dataset NAME]...",
+		Short: "Add a model version to a server, and run it on datasets there",
+		Long: "Add a model version to a server, run it on the named datasets, wait, and print each run's link.\n\n" +
+			"MODEL is a folder, an archive, an .onnx file with its tokenizer beside it, hf:owner/name[@revision], or bow.",
+		Example: "  dashboard push out/best --name paraphraser --param seed=42 --dataset MRPC --dataset PAWS",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 || args[0] == "" {
+				return errors.New("name one model to push: a folder, an archive, an .onnx file or hf:owner/name; give each dataset its own --dataset")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			status := newStatusLine(cmd.ErrOrStderr())
+			defer status.clear()
+			return f.run(cmd.Context(), args[0], cmd.OutOrStdout(), status)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.server, "server", client.DefaultServer, "the server's `address`")
+	flags.StringVar(&f.details.Name, "name", "", "the model's `name`; one in use gets its next version (default: the folder's)")
+	flags.StringArrayVar(&f.datasets, "dataset", nil, "the `name` or id of a dataset on the server to run it on; repeat for several")
+	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
+	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
+	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
+	flags.StringVar(&f.choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
+	flags.StringVar(&f.choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
+	flags.StringVar(&f.choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
+	flags.StringVar(&f.choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
+	flags.BoolVar(&f.asJSON, "json", false, "print the version and its runs as JSON, in place of the links")
+	flags.BoolVar(&f.noWait, "no-wait", false, "end once the runs are queued")
+	return cmd
+}
+
+func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, status *statusLine) error {
+	server, err := client.New(f.server)
+	if err != nil {
+		return err
+	}
+	if err := f.checkDetails(); err != nil {
+		return err
+	}
+	datasets, err := findDatasets(ctx, server, f.datasets)
+	if err != nil {
+		return err
+	}
+	result := pushed{Runs: []client.Run{}}
+	if result.Model, err = f.addVersion(ctx, server, location, status); err != nil {
+		return err
+	}
+	for _, dataset := range datasets {
+		run, err := server.StartRun(ctx, result.Model, dataset)
+		if err != nil {
+			return fmt.Errorf("starting the run on %s: %w", dataset.Name, err)
+		}
+		if result.Runs = append(result.Runs, run); !f.asJSON {
+			fmt.Fprintln(stdout, run.Link) // now, so that it outlives an interrupted wait
+		}
+	}
+	if !f.noWait {
+		err = awaitRuns(ctx, server, result.Runs, status)
+	}
+	if f.asJSON {
+		status.clear()
+		encoder := json.NewEncoder(stdout)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		err = errors.Join(err, encoder.Encode(result))
+	}
+	return err
+}
+
+// checkDetails finds now what the server would refuse only after the upload.
+func (f *pushFlags) checkDetails() error {
+	details := f.details
+	details.Name = cmp.Or(details.Name, "model")
+	_, detailsErr := details.Clean()
+	_, paramsErr := runs.ParseParams(f.params)
+	_, choicesErr := f.choices.Options()
+	return cmp.Or(detailsErr, paramsErr, choicesErr)
+}
+
+func findDatasets(ctx context.Context, server *client.Client, names []string) (datasets []runs.Dataset, err error) {
+	for _, name := range names {
+		dataset, err := server.FindDataset(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(datasets, func(other runs.Dataset) bool { return other.ID == dataset.ID }) {
+			datasets = append(datasets, dataset)
+		}
+	}
+	return datasets, nil
+}
+
+func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, location string, status *statusLine) (runs.Version, error) {
+	if location == runs.BagOfWordsID {
+		return server.FindVersion(ctx, location)
+	}
+	fields := url.Values{
+		"name": {f.details.Name}, "trained_on": {f.details.TrainedOn}, "notes": {f.details.Notes}, "param": f.params,
+		"kind": {f.choices.Kind}, "positive_label": {f.choices.PositiveLabel},
+		"score_range": {f.choices.ScoreRange}, "max_length": {f.choices.MaxLength},
+	}
+	var files []client.File
+	if strings.HasPrefix(location, "hf:") || strings.HasPrefix(location, "https://") {
+		fields.Set("source", location)
+		status.printf("The server is fetching %s", location)
+	} else {
+		scratch, err := os.MkdirTemp("", "parascope")
+		if err != nil {
+			return runs.Version{}, err
+		}
+		defer os.RemoveAll(scratch)
+		var name string
+		if name, files, err = f.localFiles(ctx, location, scratch, status); err != nil {
+			return runs.Version{}, err
+		}
+		fields.Set("name", cmp.Or(f.details.Name, name))
+	}
+
+	version, err := server.AddVersion(ctx, fields, files, func(sent, total int64) {
+		status.show(progressBar(float64(sent)/float64(total)) + intake.Step{Text: "Uploading", Done: sent, Total: total}.String())
+	})
+	switch {
+	case err != nil:
+		return version, err
+	case version.Existing:
+		status.printf("The server has this model already, as %s", version.Label())
+	default:
+		status.printf("Added %s, a %s: %s", version.Label(), version.Description.Kind, version.Description.ScoreRule)
+	}
+	return version, nil
+}
+
+// localFiles checks a model and lists what the server needs of it, leaving out optimizer states and the like.
+func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, status *statusLine) (name string, files []client.File, err error) {
+	opts, err := f.choices.Options()
+	if err != nil {
+		return "", nil, err
+	}
+	if location, err = filepath.Abs(location); err != nil { // so that "." has a name
+		return "", nil, err
+	}
+	in := intake.Intake{Limits: tabular.Limits{UnpackedBytes: int64(f.unpacked)}}
+	folder, err := in.LocalModel(ctx, location, scratch, status.step)
+	if err != nil {
+		return "", nil, err
+	}
+	opened, err := folder.Open(opts)
+	if err != nil {
+		return "", nil, err
+	}
+	const trainingLog = "trainer_state.json"
+	needed := opened.Files()
+	if _, err := os.Stat(filepath.Join(opened.Dir, trainingLog)); err == nil && !slices.Contains(needed, trainingLog) {
+		needed = append(needed, trainingLog)
+	}
+	// The server records the upload's one folder as the version's source.
+	root, err := archive.CleanName(folder.Source)
+	if err != nil || archive.Ignored(root) {
+		root = "model"
+	}
+	for _, file := range needed {
+		files = append(files, client.File{Path: filepath.Join(opened.Dir, filepath.FromSlash(file)), Name: path.Join(root, file)})
+	}
+	return folder.Name, files, nil
+}
+
+// awaitRuns replaces each run with its final state. One that fails does not stop the wait for the rest.
+func awaitRuns(ctx context.Context, server *client.Client, started []client.Run, status *statusLine) error {
+	var failures []error
+	for i, run := range started {
+		run, err := server.Wait(ctx, run, status.run)
+		if err != nil {
+			return errors.Join(append(failures, err)...)
+		}
+		if started[i] = run; run.Status != runs.Done {
+			failures = append(failures, run.Failure())
+			continue
+		}
+		status.printf("%s on %s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.ModelName, run.DatasetName,
+			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
+			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
+		for _, warning := range run.Warnings {
+			status.printf("warning: %s", warning)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *statusLine) run(run client.Run) {
+	state := string(run.Status)
+	if run.Progress.Total > 0 {
+		state = run.Progress.String()
+	}
+	s.show(progressBar(run.Progress.Fraction) + run.DatasetName + ": " + state)
+}
+
+func progressBar(fraction float64) string {
+	const width = 12 // so that the line fits 80 columns
+	filled := int(width * max(0, min(1, fraction)))
+	return "[" + strings.Repeat("#", filled) + strings.Repeat("-", width-filled) + "] "
+}

@@ -1,0 +1,124 @@
+// Package client talks to a Parascope server's JSON API, for the commands that work against one.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// DefaultServer is where `dashboard serve` listens unless told otherwise.
+const DefaultServer = "http://127.0.0.1:8080"
+
+const (
+	apiRoot = "/api/v1"
+	// readTimeout bounds a request that only reads. Adding a model may rightly take much longer.
+	readTimeout = time.Minute
+)
+
+// Client is a connection to one server.
+type Client struct {
+	server string // without a final slash
+	http   *http.Client
+	// outage is how long Wait puts up with a server that does not answer. A restarted server resumes its runs.
+	outage time.Duration
+}
+
+// New checks a server's address, but sends nothing yet.
+func New(server string) (*Client, error) {
+	address, err := url.Parse(server)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || strings.ContainsAny(server, "?#") {
+		return nil, fmt.Errorf("%q is no server's address: give one such as %s", server, DefaultServer)
+	}
+	// Following a redirect would turn a POST into a GET, whose answer could pass for success.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot), &http.Client{CheckRedirect: stay}, time.Minute}, nil
+}
+
+// Problem is the server's refusal of a request.
+type Problem struct {
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	Errors []struct {
+		Message  string `json:"message"`
+		Location string `json:"location"`
+	} `json:"errors"`
+	Question struct {
+		Flag string `json:"flag"` // how to answer on the command line
+	} `json:"question"`
+}
+
+func (p *Problem) Error() string {
+	text := cmp.Or(p.Detail, http.StatusText(p.Status))
+	for _, each := range p.Errors {
+		text += fmt.Sprintf("; %s: %s", each.Location, each.Message)
+	}
+	return strings.TrimSpace(text + " " + p.Question.Flag)
+}
+
+func isNotFound(err error) bool {
+	problem, ok := errors.AsType[*Problem](err)
+	return ok && problem.Status == http.StatusNotFound
+}
+
+// errNoAnswer marks a request that the server neither granted nor refused.
+var errNoAnswer = errors.New("no answer from the server")
+
+func (c *Client) get(ctx context.Context, path string, query url.Values, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.server+apiRoot+path, nil)
+	if err != nil {
+		return err
+	}
+	request.URL.RawQuery = query.Encode()
+	return c.send(request, answer)
+}
+
+func (c *Client) post(ctx context.Context, path string, body, answer any) error {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+apiRoot+path, bytes.NewReader(encoded))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	return c.send(request, answer)
+}
+
+func (c *Client) send(request *http.Request, answer any) error {
+	request.Header.Set("Accept", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return c.noAnswer(request, errors.Unwrap(err)) // the wrapper only repeats the address
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return c.noAnswer(request, err)
+	}
+	if response.StatusCode/100 == 2 && json.Unmarshal(body, answer) == nil {
+		return nil
+	}
+	if problem := new(Problem); json.Unmarshal(body, problem) == nil && problem.Status == response.StatusCode {
+		return problem
+	}
+	return fmt.Errorf("%s answered %s %s with %q, and not as Parascope does: check --server", c.server, request.Method, request.URL.Path, response.Status)
+}
+
+func (c *Client) noAnswer(request *http.Request, cause error) error {
+	if err := request.Context().Err(); errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%w at %s (%w): start it with 'dashboard serve', or give its address with --server", errNoAnswer, c.server, cause)
+}

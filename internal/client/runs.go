@@ -1,0 +1,132 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"time"
+
+	"parascope/internal/gate"
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+)
+
+// Wait asks often at first, since many runs take a moment, and then settles at the longest pause.
+const (
+	firstPause   = 20 * time.Millisecond
+	longestPause = time.Second
+)
+
+// Run is a run as the server reports it.
+type Run struct {
+	ID          string                          `json:"id"`
+	Link        string                          `json:"link"` // to its page
+	Status      runs.Status                     `json:"status"`
+	Error       string                          `json:"error,omitempty"`
+	ModelName   string                          `json:"model_name"`
+	DatasetName string                          `json:"dataset_name"`
+	Progress    runs.Progress                   `json:"progress"`
+	Metrics     map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
+	Warnings    []string                        `json:"warnings,omitempty"`
+}
+
+// Failure says why a run that has ended has no results. It is nil for any other run.
+func (r Run) Failure() error {
+	switch {
+	case r.Status == runs.Done || r.Status.Active():
+		return nil
+	case r.Status == runs.Cancelled:
+		return fmt.Errorf("the run of %s on %s was cancelled: retry it at %s", r.ModelName, r.DatasetName, r.Link)
+	}
+	return fmt.Errorf("the run of %s on %s failed: %s (see %s)", r.ModelName, r.DatasetName, r.Error, r.Link)
+}
+
+var (
+	runID   = regexp.MustCompile(`^[\w-]+$`)
+	runLink = regexp.MustCompile(`^(https?://[^?#]+?)/runs/([\w-]+)(?:[/?#].*)?$`)
+)
+
+// LocateRun reads a run's id or link. A link names its own server, which may not be this one.
+func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
+	if runID.MatchString(text) {
+		return c, text, nil
+	}
+	parts := runLink.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, "", fmt.Errorf("%q is neither a run's id nor its link, which looks like %s", text, c.link("ID"))
+	}
+	server, err = New(parts[1])
+	return server, parts[2], err
+}
+
+func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
+
+// StartRun queues a run at the version's own threshold.
+func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset runs.Dataset) (run Run, err error) {
+	err = c.post(ctx, "/runs", map[string]string{"model": version.ID, "dataset": dataset.ID}, &run)
+	run.Link = c.link(run.ID)
+	return run, err
+}
+
+// FindRun returns the run with this id.
+func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
+	if err = c.get(ctx, "/runs/"+url.PathEscape(id), nil, &run); isNotFound(err) {
+		err = fmt.Errorf("%w: the runs are listed at %s/runs", err, c.server)
+	}
+	run.Link = c.link(id)
+	return run, err
+}
+
+// FindNewestRun returns a version's newest run on a dataset, whatever its status, so that an older one never hides a failure.
+func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, dataset runs.Dataset) (Run, error) {
+	var list struct {
+		Runs []Run `json:"runs"`
+	}
+	if err := c.get(ctx, "/runs", url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "limit": {"1"}}, &list); err != nil {
+		return Run{}, err
+	}
+	if len(list.Runs) == 0 {
+		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs", version.Label(), dataset.Name, c.server)
+	}
+	run := list.Runs[0]
+	run.Link = c.link(run.ID)
+	return run, nil
+}
+
+// Wait returns a run once it has ended, however it did, and tells of it until then.
+func (c *Client) Wait(ctx context.Context, run Run, tell func(Run)) (Run, error) {
+	answered := time.Now()
+	for pause := firstPause; run.Status.Active(); pause = min(2*pause, longestPause) {
+		tell(run)
+		select {
+		case <-ctx.Done():
+			return run, ctx.Err()
+		case <-time.After(pause):
+		}
+		switch latest, err := c.FindRun(ctx, run.ID); {
+		case err == nil:
+			run, answered = latest, time.Now()
+		case !errors.Is(err, errNoAnswer) || time.Since(answered) >= c.outage:
+			return run, err
+		}
+	}
+	return run, nil
+}
+
+// Gate has the server check rules on a run that is done.
+func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.Result, error) {
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		texts[i] = rule.Text
+	}
+	var result gate.Result
+	if err := c.post(ctx, "/runs/"+url.PathEscape(id)+"/gate", map[string][]string{"rules": texts}, &result); err != nil {
+		return gate.Result{}, err
+	}
+	if len(result.Outcomes) != len(rules) {
+		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides", c.server, len(result.Outcomes), len(rules))
+	}
+	return result, nil
+}
