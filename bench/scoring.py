@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,6 +85,15 @@ def run_dashboard(program: Path, data: Path, folder: Path) -> Run:
     return Run(timings["score_seconds"], seconds, peak, read_scores(scores))
 
 
+@contextlib.contextmanager
+def announced(number: int, name: str) -> Iterator[None]:
+    """Prints a turn's time and the cores that it kept busy, which are fewer when other work got in its way."""
+    began, cpu = time.perf_counter(), sum(os.times()[:4])
+    yield
+    seconds, cpu = time.perf_counter() - began, sum(os.times()[:4]) - cpu
+    print(f"round {number}  {name:24}{seconds:6.1f} s on {cpu / seconds:.2f} cores", flush=True)
+
+
 def spread(values: list[float], digits: int) -> str:
     return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
@@ -121,10 +131,14 @@ def benchmark(program: Path, data: Path, rounds: int, folder: Path) -> bool:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     print(f"{MODEL} on {data.name}, {cores} cores; {scoring_peers.versions()}", flush=True)
 
+    def own_turn(number: int) -> Run:
+        with announced(number, OURS):
+            return run_dashboard(program, data, folder)
+
     # The peers score exactly the distinct inputs that dashboard did, and get them sorted for free.
-    runs = [run_dashboard(program, data, folder)]
+    runs = [own_turn(1)]
     inputs = scoring_peers.sort_by_length(MODEL, list(runs[0].scores))
-    print(f"{len(inputs)} distinct inputs\nround 1  {OURS:24}{runs[0].score_seconds:6.1f} s", flush=True)
+    print(f"Choosing the peers' fastest settings for {len(inputs)} distinct inputs", flush=True)
     peers = [
         scoring_peers.onnxruntime_peer(MODEL, inputs, cores, folder),
         scoring_peers.pytorch_peer(MODEL, inputs, cores),
@@ -134,17 +148,17 @@ def benchmark(program: Path, data: Path, rounds: int, folder: Path) -> bool:
     differences = {}
     for number in range(1, rounds + 1):
         # Every other round runs backwards, so that a drift in the machine's speed favours nobody.
-        turns: list[Peer | None] = [*peers] if number == 1 else [None, *peers]
-        for peer in turns if number % 2 else reversed(turns):
-            if peer is None:
-                runs.append(run_dashboard(program, data, folder))
-                print(f"round {number}  {OURS:24}{runs[-1].score_seconds:6.1f} s", flush=True)
-                continue
-            began = time.perf_counter()
-            scores = peer.score(inputs)
-            seconds[peer.name].append(time.perf_counter() - began)
+        backwards = number % 2 == 0
+        if number > 1 and not backwards:
+            runs.append(own_turn(number))
+        for peer in reversed(peers) if backwards else peers:
+            with announced(number, peer.name):
+                began = time.perf_counter()
+                scores = peer.score(inputs)
+                seconds[peer.name].append(time.perf_counter() - began)
             differences[peer.name] = max(abs(runs[0].scores[i] - s) for i, s in zip(inputs, scores, strict=True))
-            print(f"round {number}  {peer.name:24}{seconds[peer.name][-1]:6.1f} s", flush=True)
+        if backwards:
+            runs.append(own_turn(number))
     return report(runs, peers, seconds, differences)
 
 

@@ -127,7 +127,7 @@ func TestCloseEndsTheChildAndItsCalls(t *testing.T) {
 func TestFailureInsideTheGraphLeavesTheScorerUsable(t *testing.T) {
 	s := start(t, openTiny(t, "bert-cross"))
 	_, err := s.child.score(t.Context(), scoreRequest{Sequences: []sequence{{IDs: []int32{math.MaxInt32}}}})
-	checkError(t, err, "the model fails on a batch of 1 inputs of 1 tokens")
+	checkError(t, err, "the model fails on a batch shaped [1, 1]")
 	if _, err := TryPairs(t.Context(), s); err != nil {
 		t.Error(err)
 	}

@@ -118,7 +118,7 @@ func (s *session) run(ctx context.Context, batch []sequence) ([][]float32, error
 	}
 	defer release(output)
 	if err := s.runUntilCancelled(ctx, inputs, output); err != nil {
-		return nil, fmt.Errorf("the model fails on a batch of %d inputs of %d tokens: %w", rows, length, err)
+		return nil, fmt.Errorf("the model fails on a batch shaped [%d, %d]: %w", rows, length, err)
 	}
 
 	values := read()
