@@ -23,7 +23,7 @@ type parquetTable struct {
 	columns []string
 	kinds   []parquet.Kind
 	pending [][]any
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	err     error
 }
 
@@ -87,7 +87,7 @@ func (t *parquetTable) start() error {
 		t.kinds = append(t.kinds, node.Type().Kind())
 	}
 	schema := parquet.NewSchema("table", orderedGroup{group, t.columns})
-	t.out = parquet.NewWriter(t.w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
+	t.out = parquet.NewGenericWriter[any](t.w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
 	return nil
 }
 
