@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,17 +20,19 @@ import (
 	"parascope/internal/model"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/server"
 	"parascope/internal/tabular"
 )
 
 type evalFlags struct {
 	intakeFlags
-	data                            dataFlags
-	model                           string
-	choices                         intake.ModelChoices
-	trainedOn, family, scoresOutput string
-	threshold                       float64
-	asJSON                          bool
+	data                     dataFlags
+	model                    string
+	choices                  intake.ModelChoices
+	trainedOn, family        string
+	scoresOutput, htmlOutput string
+	threshold                float64
+	asJSON                   bool
 }
 
 func evalCommand() *cobra.Command {
@@ -52,7 +55,8 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.model, "model", "", "the `MODEL` to score")
 	f.data.add(flags)
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
-	flags.StringVar(&f.scoresOutput, "scores", "", "write each pair's four scores to this `file`: CSV, or JSON Lines if it ends in .jsonl")
+	flags.StringVar(&f.scoresOutput, "scores", "", "write each pair's four scores to this `file`: CSV, unless it ends in .jsonl or .parquet")
+	flags.StringVar(&f.htmlOutput, "html", "", "write the report to this `file`, as one page that opens offline")
 	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold, "a pair is called a paraphrase above this `score`")
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
@@ -69,7 +73,7 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if f.model == "" {
 		return errors.New("name the model with --model: bow, a folder, an archive, an .onnx file or hf:owner/name")
 	}
-	if err := evaluator.CheckThreshold(f.threshold); err != nil {
+	if err := runs.CheckThreshold(f.threshold); err != nil {
 		return err
 	}
 	in := f.intake()
@@ -78,7 +82,7 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(f.scoresOutput, f.data.files); err != nil {
+	if err := errors.Join(checkOutput(f.scoresOutput, f.data.files), checkOutput(f.htmlOutput, f.data.files)); err != nil {
 		return err
 	}
 	result, scores, err := f.evaluate(ctx, in, data.Dataset, status)
@@ -102,12 +106,24 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	} else {
 		err = result.WriteText(stdout, f.model, data.name, report.NewSetting(f.trainedOn, cmp.Or(f.family, data.family)))
 	}
-	if f.scoresOutput == "" {
-		return err
+	if f.scoresOutput != "" {
+		err = errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
+			return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores)
+		}))
 	}
-	return errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
-		return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores)
-	}))
+	if f.htmlOutput != "" {
+		err = errors.Join(err, writeFile(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) }))
+	}
+	return err
+}
+
+// asRun gives the report's page the names that a stored run would have.
+func (f *evalFlags) asRun(data namedData) *runs.Run {
+	return &runs.Run{
+		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
+		Dataset:   runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
+		Threshold: f.threshold, Status: runs.Done, FinishedAt: new(time.Now()),
+	}
 }
 
 func (f *evalFlags) evaluate(ctx context.Context, in *intake.Intake, data *dataset.Dataset, status *statusLine) (*report.Report, metrics.Scores, error) {

@@ -17,9 +17,6 @@ import (
 	"parascope/internal/tabular"
 )
 
-// defaultMaxBytes bounds an upload, and what it unpacks to. It leaves room for a large model in fp32.
-const defaultMaxBytes = 8 << 30
-
 // readEnvironment gives each flag that was not typed the value of its DASHBOARD_ variable.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
@@ -36,8 +33,14 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 // size is a flag that takes "500MB" or "2GiB".
 type size int64
 
-func (s *size) String() string { return humanize.IBytes(uint64(*s)) }
-func (s *size) Type() string   { return "size" }
+func (s *size) String() string {
+	if *s == 0 {
+		return "" // which keeps an unset size out of the help
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (s *size) Type() string { return "size" }
 
 func (s *size) Set(text string) error {
 	bytes, err := humanize.ParseBytes(text)
@@ -76,8 +79,8 @@ type intakeFlags struct {
 
 func (f *intakeFlags) addLimits(flags *pflag.FlagSet) {
 	defaults := tabular.DefaultLimits()
-	f.unpacked, f.field = defaultMaxBytes, size(defaults.FieldBytes)
-	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive or a compressed file may unpack to")
+	f.field = size(defaults.FieldBytes)
+	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive or a compressed file may unpack to (default: 1 GiB for a dataset, 20 GiB for a model)")
 	flags.Var(&f.field, "max-field", "the most that one cell of a table may hold")
 	flags.UintVar(&f.jsonDepth, "max-json-depth", uint(defaults.JSONDepth), "how deeply a JSON file may nest")
 }

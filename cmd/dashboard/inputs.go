@@ -45,7 +45,7 @@ func inputsCommand() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	files.add(cmd.Flags())
-	cmd.Flags().StringVar(&output, "out", "", "the `file` to write: CSV, or JSON Lines if it ends in .jsonl (default: CSV on standard output)")
+	cmd.Flags().StringVar(&output, "out", "", "the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: CSV on standard output)")
 	shared.addLimits(cmd.Flags())
 	return cmd
 }

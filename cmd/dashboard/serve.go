@@ -23,6 +23,9 @@ import (
 // shutdownGrace is how long requests and jobs get to wind up when the server stops.
 const shutdownGrace = 10 * time.Second
 
+// defaultMaxUpload leaves room for a large model in fp32.
+const defaultMaxUpload = 8 << 30
+
 type serveFlags struct {
 	intakeFlags
 	listen, dataDir string
@@ -31,7 +34,7 @@ type serveFlags struct {
 }
 
 func serveCommand() *cobra.Command {
-	f := serveFlags{maxUpload: defaultMaxBytes}
+	f := serveFlags{maxUpload: defaultMaxUpload}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the dashboard and its evaluator",

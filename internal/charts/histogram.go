@@ -1,20 +1,20 @@
-// Package charts turns results into ECharts options. Colours are CSS variables, which the page resolves for
-// its theme, so a series keeps its colour everywhere.
 package charts
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"parascope/internal/metrics"
+	"parascope/internal/report"
 )
 
-var seriesNames = map[metrics.SeriesKey]string{
+// SeriesNames names the series of the histograms.
+var SeriesNames = map[metrics.SeriesKey]string{
 	metrics.AllPairs:       "All pairs",
 	metrics.Paraphrases:    "Paraphrases",
 	metrics.NonParaphrases: "Non-paraphrases",
@@ -22,82 +22,116 @@ var seriesNames = map[metrics.SeriesKey]string{
 	metrics.IdenticalPairs: "Identical",
 }
 
-// Chart is a chart's options, with the same numbers as a table.
-type Chart struct {
-	Options string // JSON
-	Series  []string
-	Bins    []Bin // those that hold anything
+func seriesColour(key metrics.SeriesKey) string {
+	return "var(--series-" + strings.ReplaceAll(string(key), "_", "-") + ")"
 }
 
-// Bin is one row of a chart's table.
-type Bin struct {
-	Range  string
-	Counts []int // one for each series
+// BarLink gives the address of the pairs of a series whose value lies in (above, to]. Above is -Inf for the first bin.
+type BarLink func(series metrics.SeriesKey, above, to float64) string
+
+// Bars is a series of a histogram, as it is drawn.
+type Bars struct {
+	metrics.Series
+	Name, Colour string
+	Link         BarLink // may be nil
+}
+
+// Histogram is how to draw bars.
+type Histogram struct {
+	Edges    []float64
+	Bars     []Bars
+	LogScale bool
+}
+
+// ByLabel draws each series of one run's histogram in its own colour.
+func ByLabel(histogram metrics.Histogram, logScale bool, link BarLink) Histogram {
+	drawn := Histogram{Edges: histogram.Edges, LogScale: logScale}
+	for _, series := range histogram.Series {
+		drawn.Bars = append(drawn.Bars, Bars{series, SeriesNames[series.Key], seriesColour(series.Key), link})
+	}
+	return drawn
+}
+
+// Pick returns one series of a histogram, which is empty if it has none such. All pairs is the sum of the labels.
+func Pick(histogram metrics.Histogram, key metrics.SeriesKey) metrics.Series {
+	if at := slices.IndexFunc(histogram.Series, func(series metrics.Series) bool { return series.Key == key }); at >= 0 {
+		return histogram.Series[at]
+	}
+	picked := metrics.Series{Key: key, Counts: make([]int, len(histogram.Edges)-1)}
+	if key != metrics.AllPairs {
+		return picked
+	}
+	for _, series := range histogram.Series {
+		picked.Total += series.Total
+		for bin, count := range series.Counts {
+			picked.Counts[bin] += count
+		}
+	}
+	return picked
 }
 
 // Margins draws Figure 1a, and marks the part right of zero.
-func Margins(histogram metrics.Histogram, logScale bool) (Chart, error) {
-	return draw(histogram, logScale, "f(s, s′) − f(s, s)", 0, "Outscores (s, s)", "var(--chart-fault)")
+func (h Histogram) Margins() Chart {
+	chart := h.draw("f(s, s′) − f(s, s)", &region{0, "Outscores (s, s)", "var(--chart-fault)"})
+	chart.Title = "1a. A pair’s score less the identical score"
+	chart.Caption = "Both orders, in percent of each series. Right of zero, s′ is rated closer to s than s itself."
+	return chart
 }
 
-// Scores draws Figure 1b, and marks the part above the threshold.
-func Scores(histogram metrics.Histogram, threshold float64, logScale bool) (Chart, error) {
-	return draw(histogram, logScale, "Score", threshold, "Called a paraphrase", "var(--chart-region)")
-}
-
-func draw(histogram metrics.Histogram, logScale bool, axis string, markFrom float64, mark, markColour string) (Chart, error) {
-	edges := histogram.Edges
-	bar := charts.NewBar()
-	bar.SetGlobalOptions(
-		charts.WithAnimation(false),
-		charts.WithGridOpts(opts.Grid{Left: "52", Right: "14", Top: "52", Bottom: "46"}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Top: "0", Left: "0", ItemWidth: 10, ItemHeight: 10, Icon: "roundRect"}),
-		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
-		charts.WithXAxisOpts(opts.XAxis{
-			Type: "value", Min: edges[0], Max: edges[len(edges)-1], Name: axis, NameLocation: "middle", NameGap: 28,
-			SplitLine: &opts.SplitLine{Show: opts.Bool(false)},
-		}),
-		charts.WithYAxisOpts(shareAxis(histogram, logScale)),
-	)
-
-	var chart Chart
-	for _, series := range histogram.Series {
-		var bars []opts.BarData
-		for bin, count := range series.Counts {
-			var share any // an empty bin has no place on a log scale
-			if count > 0 {
-				share = 100 * float64(count) / float64(series.Total)
-			}
-			bars = append(bars, opts.BarData{Name: binRange(edges, bin), Value: []any{(edges[bin] + edges[bin+1]) / 2, share, count}})
-		}
-		chart.Series = append(chart.Series, seriesNames[series.Key])
-		bar.AddSeries(seriesNames[series.Key], bars,
-			charts.WithBarChartOpts(opts.BarChart{BarGap: "0%", BarCategoryGap: "14%"}),
-			charts.WithItemStyleOpts(opts.ItemStyle{Color: "var(--series-" + strings.ReplaceAll(string(series.Key), "_", "-") + ")"}))
+// Scores draws Figure 1b, and marks the part above the threshold, if there is one for all series.
+func (h Histogram) Scores(threshold *float64) Chart {
+	var marked *region
+	if threshold != nil {
+		marked = &region{*threshold, "Called a paraphrase", "var(--chart-region)"}
 	}
-	if len(bar.MultiSeries) > 0 {
+	chart := h.draw("Score", marked)
+	chart.Title, chart.Caption = "1b. Scores", "Both orders, in percent of each series. Identical pairs belong at the far right."
+	return chart
+}
+
+type region struct {
+	from         float64
+	name, colour string
+}
+
+func (h Histogram) draw(axis string, marked *region) Chart {
+	bar := charts.NewBar()
+	bar.SetGlobalOptions(frame(opts.XAxis{Type: "value", Min: h.Edges[0], Max: 1, Name: axis}, h.shareAxis(), "axis", true)...)
+	chart := Chart{Header: []string{"Bin"}}
+	for _, series := range h.Bars {
+		var points []opts.BarData
+		for bin, count := range series.Counts {
+			share := 100 * float64(count) / float64(series.Total)
+			value := []any{(h.Edges[bin] + h.Edges[bin+1]) / 2, share, fmt.Sprintf("%s (%.2f%%)", report.Count(count), share), h.link(series, bin)}
+			if count == 0 {
+				value[1] = nil // which has no place on a log scale
+			}
+			points = append(points, opts.BarData{Name: h.binRange(bin), Value: value})
+		}
+		chart.Header = append(chart.Header, series.Name)
+		bar.AddSeries(series.Name, points,
+			charts.WithBarChartOpts(opts.BarChart{BarGap: "0%", BarCategoryGap: "14%"}),
+			charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour}))
+	}
+	if marked != nil && len(bar.MultiSeries) > 0 {
 		bar.MultiSeries[0].ConfigureSeriesOpts(
-			charts.WithMarkAreaData([]opts.MarkAreaData{{Name: mark, XAxis: markFrom}, {XAxis: 1}}),
+			charts.WithMarkAreaData([]opts.MarkAreaData{{Name: marked.name, XAxis: marked.from}, {XAxis: 1}}),
 			charts.WithMarkAreaStyleOpts(opts.MarkAreaStyle{
-				ItemStyle: &opts.ItemStyle{Color: markColour},
+				ItemStyle: &opts.ItemStyle{Color: marked.colour},
 				Label:     &opts.Label{Show: opts.Bool(true), Position: "top", Color: "var(--muted)"},
 			}))
 	}
-	chart.Bins = filledBins(histogram)
-
-	// go-echarts' own rendering would let text in the options become script.
 	bar.Validate()
-	options, err := json.Marshal(bar.JSON())
-	chart.Options = string(options)
-	return chart, err
+	chart.options, chart.Rows = bar.JSON(), h.filledBins()
+	return chart
 }
 
 // shareAxis shows each series in percent of its own total, since the series differ in size.
-func shareAxis(histogram metrics.Histogram, logScale bool) opts.YAxis {
-	axis := opts.YAxis{Type: "value", AxisLabel: &opts.AxisLabel{Show: opts.Bool(true), Formatter: "{value}%"}}
-	if logScale {
+func (h Histogram) shareAxis() opts.YAxis {
+	axis := opts.YAxis{Type: "value", AxisLabel: percentLabels()}
+	if h.LogScale {
 		largest := 1
-		for _, series := range histogram.Series {
+		for _, series := range h.Bars {
 			largest = max(largest, series.Total)
 		}
 		// Start clearly below the share of a single case, so that it too gets a bar.
@@ -106,24 +140,34 @@ func shareAxis(histogram metrics.Histogram, logScale bool) opts.YAxis {
 	return axis
 }
 
-func filledBins(histogram metrics.Histogram) (bins []Bin) {
-	for bin := range len(histogram.Edges) - 1 {
-		row, total := Bin{Range: binRange(histogram.Edges, bin)}, 0
-		for _, series := range histogram.Series {
-			row.Counts = append(row.Counts, series.Counts[bin])
+func (h Histogram) filledBins() (rows [][]Cell) {
+	for bin := range len(h.Edges) - 1 {
+		cells, total := row(h.binRange(bin)), 0
+		for _, series := range h.Bars {
+			cells = append(cells, Cell{report.Count(series.Counts[bin]), h.link(series, bin)})
 			total += series.Counts[bin]
 		}
 		if total > 0 {
-			bins = append(bins, row)
+			rows = append(rows, cells)
 		}
 	}
-	return bins
+	return rows
 }
 
-func binRange(edges []float64, bin int) string {
+func (h Histogram) link(series Bars, bin int) string {
+	switch {
+	case series.Link == nil || series.Counts[bin] == 0:
+		return ""
+	case bin == 0:
+		return series.Link(series.Key, math.Inf(-1), h.Edges[1])
+	}
+	return series.Link(series.Key, h.Edges[bin], h.Edges[bin+1])
+}
+
+func (h Histogram) binRange(bin int) string {
 	opening := "("
 	if bin == 0 {
 		opening = "["
 	}
-	return strings.ReplaceAll(fmt.Sprintf("%s%.2f, %.2f]", opening, edges[bin], edges[bin+1]), "-", "−")
+	return strings.ReplaceAll(fmt.Sprintf("%s%.2f, %.2f]", opening, h.Edges[bin], h.Edges[bin+1]), "-", "−")
 }

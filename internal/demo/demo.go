@@ -17,7 +17,6 @@ import (
 	"parascope/internal/evaluator"
 	"parascope/internal/hub"
 	"parascope/internal/intake"
-	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/runs"
 )
@@ -104,7 +103,7 @@ func (d *Demo) addSample(ctx context.Context) (*runs.Dataset, error) {
 }
 
 func (d *Demo) findOrAddModel(ctx context.Context) (version *runs.Version, remark string, err error) {
-	stored, err := d.Catalog.FindVersions(ctx, "")
+	stored, err := d.Catalog.FindVersions(ctx, runs.VersionFilter{})
 	if err != nil {
 		return nil, "", err
 	}
@@ -139,10 +138,10 @@ func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, erro
 }
 
 func (d *Demo) runOnce(ctx context.Context, versionID string) error {
-	_, earlier, err := d.Catalog.FindRuns(ctx, runs.RunFilter{VersionID: versionID, DatasetID: d.sample.ID, Limit: 1})
+	_, earlier, err := d.Catalog.FindRuns(ctx, runs.RunFilter{VersionID: versionID, DatasetID: d.sample.ID, WithArchived: true, Limit: 1})
 	if err != nil || earlier > 0 {
 		return err
 	}
-	_, err = d.Queue.Submit(ctx, []string{versionID}, []string{d.sample.ID}, metrics.DefaultThreshold)
+	_, err = d.Queue.Submit(ctx, []string{versionID}, []string{d.sample.ID}, nil)
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/report"
@@ -28,14 +27,6 @@ type Task struct {
 	Scoring   scorer.Config
 	// Progress, if set, is called after each shard, one call at a time.
 	Progress func(runs.Progress)
-}
-
-// CheckThreshold refuses a threshold that no score could be compared with.
-func CheckThreshold(threshold float64) error {
-	if threshold >= 0 && threshold <= 1 {
-		return nil
-	}
-	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5", threshold)
 }
 
 // Evaluate scores a task and reports on it.

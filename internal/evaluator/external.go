@@ -134,7 +134,7 @@ func (l *rowList) describe(problem string) []string {
 
 // Report gives the same report as for a model that we run.
 func (e *ExternalScores) Report(threshold float64) (*report.Report, metrics.Scores, error) {
-	if err := CheckThreshold(threshold); err != nil {
+	if err := runs.CheckThreshold(threshold); err != nil {
 		return nil, metrics.Scores{}, err
 	}
 	scores, err := e.wanted.byPair()
@@ -150,7 +150,7 @@ func (e *ExternalScores) Report(threshold float64) (*report.Report, metrics.Scor
 // ExternalRun says whose scores were uploaded.
 type ExternalRun struct {
 	DatasetID string
-	Threshold float64
+	Threshold *float64 // nil takes the version's own
 	// VersionID is a version that is scored elsewhere. If it is empty, NewVersion describes one to add.
 	VersionID  string
 	NewVersion runs.NewVersion
@@ -158,14 +158,24 @@ type ExternalRun struct {
 
 // SubmitScores stores uploaded scores as a finished run.
 func (q *Queue) SubmitScores(ctx context.Context, request ExternalRun, scores *ExternalScores) (run *runs.Run, err error) {
-	result, _, err := scores.Report(request.Threshold)
+	version := &runs.Version{}
+	if request.VersionID != "" {
+		if version, err = q.catalog.FindVersion(ctx, request.VersionID); err != nil {
+			return nil, err
+		}
+		if version.Runner != runs.RunnerExternal {
+			return nil, fault.Invalid.Errorf("%s is scored here: start a run of it, or give these scores another model's name", version.Label())
+		}
+	}
+	result, _, err := scores.Report(version.ThresholdOr(request.Threshold))
 	if err != nil {
 		return nil, err
 	}
 	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
-		version, err := externalVersion(tx, request)
-		if err != nil {
-			return err
+		if request.VersionID == "" {
+			if version, err = tx.CreateExternalVersion(request.NewVersion); err != nil {
+				return err
+			}
 		}
 		if run, err = tx.CreateRun(version, request.DatasetID, request.Threshold); err != nil {
 			return err
@@ -184,15 +194,4 @@ func (q *Queue) SubmitScores(ctx context.Context, request ExternalRun, scores *E
 		return tx.SaveRun(run)
 	})
 	return run, err
-}
-
-func externalVersion(tx runs.Tx, request ExternalRun) (*runs.Version, error) {
-	if request.VersionID == "" {
-		return tx.CreateExternalVersion(request.NewVersion)
-	}
-	version, err := tx.FindVersion(request.VersionID)
-	if err == nil && version.Runner != runs.RunnerExternal {
-		return nil, fault.Invalid.Errorf("%s is scored here: start a run of it, or give these scores another model's name", version.Label())
-	}
-	return version, err
 }

@@ -42,7 +42,7 @@ func TestUploadedScoresGiveTheSameReport(t *testing.T) {
 		"spreadsheet": "\ufeffMy scores\r\n\r\nID;Score\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(plain),
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := ExternalRun{DatasetID: record.ID, Threshold: 0.5, NewVersion: runs.NewVersion{Name: "hosted"}}
+			request := ExternalRun{DatasetID: record.ID, NewVersion: runs.NewVersion{Name: "hosted"}}
 			run := must(b.SubmitScores(t.Context(), request, must(readRows(t, data, text))(t)))(t)
 			stored, direct := b.checkSameAsUndisturbed(b.await(run.ID, is(runs.Done)), data, nil)
 			if !reflect.DeepEqual(stored.Summary, direct.Summary) || !reflect.DeepEqual(stored.Baseline, direct.Baseline) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"parascope/internal/fault"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )
@@ -94,7 +95,7 @@ func (q *Queue) fail(ctx context.Context, owner attempt, cause error) error {
 		run.Status, run.Error, run.FinishedAt = runs.Failed, cause.Error(), new(store.Now())
 		return nil
 	})
-	if errors.Is(err, errStale) {
+	if errors.Is(err, errStale) || fault.KindOf(err) == fault.NotFound { // or deleted
 		return nil
 	}
 	return err

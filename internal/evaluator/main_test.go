@@ -136,7 +136,7 @@ func openBench(t *testing.T, dir string, engine *steered) bench {
 func (b bench) submit(versionID string, data *dataset.Dataset) string {
 	b.t.Helper()
 	record := must(b.catalog.CreateDataset(b.t.Context(), runs.DatasetDetails{Name: data.Hash()}, "test", data))(b.t)
-	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, 0.5))(b.t)[0].ID
+	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, nil))(b.t)[0].ID
 }
 
 func (b bench) await(id string, reached func(*runs.Run) bool) *runs.Run {

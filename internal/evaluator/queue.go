@@ -87,15 +87,18 @@ func (q *Queue) Stop(ctx context.Context) error {
 }
 
 // Submit queues a run of each version on each dataset: all of them, or none.
-func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, threshold float64) (created []*runs.Run, err error) {
+// A nil threshold leaves each version its own.
+func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64) (created []*runs.Run, err error) {
 	switch size := len(versionIDs) * len(datasetIDs); {
 	case size == 0:
 		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
 	case size > MaxGrid:
 		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, MaxGrid)
 	}
-	if err := CheckThreshold(threshold); err != nil {
-		return nil, err
+	if threshold != nil {
+		if err := runs.CheckThreshold(*threshold); err != nil {
+			return nil, err
+		}
 	}
 	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
 		for _, versionID := range versionIDs {
@@ -144,6 +147,17 @@ func (q *Queue) Retry(ctx context.Context, id string) error {
 		run.Status, run.Error, run.FinishedAt = runs.Queued, "", nil
 		return nil
 	})
+}
+
+// Remove deletes records with all that goes with them, and stops any of their runs that are under way.
+func (q *Queue) Remove(ctx context.Context, target runs.Target) (*runs.Removal, error) {
+	removal, err := q.catalog.Remove(ctx, target, func(tx runs.Tx) error { return q.admit(ctx, tx) })
+	if removal != nil {
+		for _, run := range removal.Active {
+			q.sessions.end(attempt{run.ID, run.Attempt})
+		}
+	}
+	return removal, err
 }
 
 // changeRun edits and saves a run. If its status changed, a waiting run may now start.

@@ -127,7 +127,7 @@ func TestRunsBeyondTheLimitWaitTheirTurn(t *testing.T) {
 func TestAGridStartsWholeOrNotAtAll(t *testing.T) {
 	b := openBench(t, t.TempDir(), nil)
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(2)))(t)
-	_, err := b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{record.ID, "gone"}, 0.5)
+	_, err := b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{record.ID, "gone"}, nil)
 	if fault.KindOf(err) != fault.NotFound || !strings.Contains(err.Error(), `"gone"`) {
 		t.Errorf("error = %v", err)
 	}

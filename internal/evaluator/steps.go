@@ -10,7 +10,6 @@ import (
 	"parascope/internal/model"
 	"parascope/internal/report"
 	"parascope/internal/runs"
-	"parascope/internal/scorer"
 	"parascope/internal/store"
 )
 
@@ -26,10 +25,8 @@ func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
 		}
 		began := time.Now()
 		var opened *model.Model
-		if run.Version.Runner == runs.RunnerFiles {
-			if opened, live.openErr = model.Open(q.catalog.VersionDir(&run.Version), run.Version.Options); live.openErr != nil {
-				return
-			}
+		if opened, live.openErr = openVersion(q.catalog, &run.Version); live.openErr != nil {
+			return
 		}
 		live.engine, live.openErr = q.start(ctx, opened)
 		live.loadSeconds = time.Since(began).Seconds()
@@ -37,39 +34,40 @@ func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
 	return live.openErr
 }
 
-// plan cuts a run into shards, unless an earlier attempt did, and queues the first of those without scores.
+// openVersion returns a version's model, or nil for bag of words.
+func openVersion(catalog *runs.Catalog, version *runs.Version) (*model.Model, error) {
+	if version.Runner == runs.RunnerBagOfWords {
+		return nil, nil
+	}
+	return model.Open(catalog.VersionDir(version), version.Options)
+}
+
+// plan cuts a run into shards, unless an earlier attempt that scored alike did, and queues the first of those without scores.
 func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *session) error {
 	if err := q.open(ctx, run, live); err != nil {
 		return err
 	}
 	began, info := time.Now(), live.engine.Info()
-	var plan scorer.Plan
-	fresh := run.Total.Inputs == 0 || !sameArithmetic(run.Scoring, info)
-	if fresh {
+	key := scoringKey(&run.Version, info)
+	var fresh *runPlan
+	if run.ScoringKey != key {
 		var err error
-		if plan, err = live.engine.Plan(ctx, live.data.Sentences, newConditions(live.data).inputs); err != nil {
+		if fresh, err = q.makePlan(ctx, run, key, live); err != nil {
 			return err
 		}
 	}
-	truncation := countTruncated(live.data, plan.Truncated)
 
 	return q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
-		if fresh {
-			if err := tx.ReplaceShards(run, plan.Shards); err != nil {
+		if fresh != nil {
+			if err := fresh.store(tx, run); err != nil {
 				return err
 			}
-			run.Truncation, run.ScoreSeconds = truncation, time.Since(began).Seconds()
+			run.ScoreSeconds = time.Since(began).Seconds()
 		}
-		run.Scoring, run.LoadSeconds = info, live.loadSeconds
+		run.Scoring, run.ScoringKey, run.LoadSeconds = info, key, live.loadSeconds
 		run.Resumed, run.ResumedAt = run.Done, new(store.Now())
 		return q.queueNext(ctx, tx, job.attempt, run, shardsAhead)
 	})
-}
-
-// sameArithmetic says whether scores computed in these two ways may be mixed. If rounding differed between
-// the shards of one run, it would show as violations that are not the model's.
-func sameArithmetic(a, b scorer.Info) bool {
-	return a.Device == b.Device && a.Precision == b.Precision && a.Runtime == b.Runtime && a.Graph == b.Graph
 }
 
 // score scores one shard, and stores its scores with the run's progress and the next job in one transaction.
@@ -131,7 +129,7 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 		Data: live.data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
 		BagOfWords: run.Version.Runner == runs.RunnerBagOfWords,
 		Provenance: report.Provenance{
-			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs,
+			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs, ReusedInputs: run.ReusedInputs,
 			Timings: report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
 		},
 	}

@@ -73,9 +73,10 @@ type Provenance struct {
 	Model       *model.Description `json:"model,omitempty"`
 	Options     model.Options      `json:"options"`
 	scorer.Info
-	Program string  `json:"program"`
-	Inputs  int     `json:"inputs"` // distinct ordered pairs over the three conditions
-	Timings Timings `json:"timings"`
+	Program      string  `json:"program"`
+	Inputs       int     `json:"inputs"`        // distinct ordered pairs over the three conditions
+	ReusedInputs int     `json:"reused_inputs"` // those whose scores came from earlier runs
+	Timings      Timings `json:"timings"`
 }
 
 // Timings says where a run's time went. Time in a queue or with the server stopped is not counted.
@@ -106,15 +107,10 @@ func Build(source Source) *Report {
 	parts.Go(func() { r.Summary = metrics.Summarize(scores, threshold) })
 	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
 	if !r.IsBaseline {
-		parts.Go(func() { r.Baseline = metrics.Summarize(baselineScores(source.Data), metrics.DefaultThreshold) })
+		parts.Go(func() { r.Baseline = metrics.Summarize(BaselineScores(source.Data), metrics.DefaultThreshold) })
 	}
 	r.Histograms = Histograms{metrics.MarginHistogram(scores), metrics.ScoreHistogram(scores)}
-	r.Examples = map[metrics.Key][]Example{}
-	for key, cases := range metrics.Worst(scores, threshold, examplesKept) {
-		for _, worst := range cases {
-			r.Examples[key] = append(r.Examples[key], NewExample(source.Data, scores, worst.Pair))
-		}
-	}
+	r.Examples = worstExamples(source.Data, scores, threshold)
 	parts.Wait()
 
 	if r.IsBaseline {
@@ -126,6 +122,24 @@ func Build(source Source) *Report {
 	return r
 }
 
+// AtThreshold returns the report as it would be with another threshold.
+func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, threshold float64) *Report {
+	moved := *r
+	moved.Threshold, moved.IsBaseline = threshold, r.IsBaseline && threshold == r.Threshold
+	moved.Summary, moved.Examples = r.Summary.AtThreshold(scores, threshold), worstExamples(data, scores, threshold)
+	return &moved
+}
+
+func worstExamples(data *dataset.Dataset, scores metrics.Scores, threshold float64) map[metrics.Key][]Example {
+	examples := map[metrics.Key][]Example{}
+	for key, cases := range metrics.Worst(scores, threshold, examplesKept) {
+		for _, worst := range cases {
+			examples[key] = append(examples[key], NewExample(data, scores, worst.Pair))
+		}
+	}
+	return examples
+}
+
 // NewExample gives a scored pair its text and its identical scores.
 func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair) Example {
 	return Example{
@@ -135,8 +149,8 @@ func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair)
 	}
 }
 
-// baselineScores scores each pair once, since bag of words is symmetric and gives equal strings 1.
-func baselineScores(data *dataset.Dataset) metrics.Scores {
+// BaselineScores gives bag of words' scores. It scores each pair once, since it is symmetric and gives equal strings 1.
+func BaselineScores(data *dataset.Dataset) metrics.Scores {
 	words := bow.New(data.Sentences)
 	scores := metrics.Scores{Pairs: make([]metrics.Pair, len(data.Pairs)), Identical: make([]float64, len(data.Sentences))}
 	for i, pair := range data.Pairs {

@@ -55,6 +55,16 @@ var Tables = []Table{
 	}},
 }
 
+// RowOf returns how the tables present a figure, or a zero Row for an unknown key.
+func RowOf(key metrics.Key) Row {
+	for _, table := range Tables {
+		if at := slices.IndexFunc(table.Rows, func(row Row) bool { return row.Key == key }); at >= 0 {
+			return table.Rows[at]
+		}
+	}
+	return Row{}
+}
+
 // Setting is the kinds of data that a model was trained and tested on.
 type Setting struct {
 	TrainedOn []string // empty when the model does not say

@@ -7,18 +7,12 @@ import (
 	"errors"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"gorm.io/gorm"
 
 	"parascope/internal/fault"
-	"parascope/internal/report"
 	"parascope/internal/store"
 )
-
-// MaxNameLength is the most characters in a name or a list of families.
-const MaxNameLength = 200
 
 // Catalog reads and writes the records of one data directory.
 type Catalog struct {
@@ -53,26 +47,4 @@ func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
 		return nil, err
 	}
 	return &record, nil
-}
-
-// CleanName tidies the spacing of a name that a user gave, and refuses one that cannot be shown on a line.
-func CleanName(what, name string) (string, error) {
-	name = strings.Join(strings.Fields(name), " ")
-	switch length := utf8.RuneCountInString(name); {
-	case length == 0:
-		return "", fault.Invalid.Errorf("the %s is empty: give it one", what)
-	case length > MaxNameLength:
-		return "", fault.Invalid.Errorf("the %s has %d characters: shorten it to %d", what, length, MaxNameLength)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return "", fault.Invalid.Errorf("the %s holds a control character or bytes that are not UTF-8: type it again", what)
-	}
-	return name, nil
-}
-
-// CleanFamilies tidies a list of families such as "QQP, PAWS". The list may be empty.
-func CleanFamilies(list string) (string, error) {
-	if list = report.JoinFamilies(list); list == "" {
-		return "", nil
-	}
-	return CleanName("list of families", list)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"parascope/internal/dataset"
 	"parascope/internal/fault"
@@ -26,6 +27,12 @@ type Dataset struct {
 	Hash   string `json:"hash"`
 	dataset.Counts
 	CreatedAt time.Time `json:"created_at"`
+	// Existing is set by CreateDataset when this very dataset was there already.
+	Existing bool `json:"existing,omitempty" gorm:"-"`
+}
+
+type datasetPart struct {
+	Hash, DatasetID string
 }
 
 // DatasetDetails are the parts of a dataset that a user may edit.
@@ -52,16 +59,35 @@ func (c *Catalog) CreateDataset(ctx context.Context, details DatasetDetails, sou
 	var same Dataset
 	found := c.read(ctx).Limit(1).Find(&same, "name = ? AND family = ? AND hash = ?", record.Name, record.Family, record.Hash)
 	if found.Error != nil || found.RowsAffected > 0 {
+		same.Existing = true
 		return &same, found.Error
 	}
 
 	if err := c.store.PutFile(store.DatasetFiles, record.ID, data.Encode); err != nil {
 		return nil, fmt.Errorf("storing the dataset: %w", err)
 	}
-	if err := c.write(ctx, func(tx *gorm.DB) error { return tx.Create(record).Error }); err != nil {
+	parts := partsOf(record, data)
+	err = c.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Create(record).Error; err != nil {
+			return err
+		}
+		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&parts).Error
+	})
+	if err != nil {
 		return nil, errors.Join(explainNameTaken(err, record.Name), os.Remove(c.store.Path(store.DatasetFiles, record.ID)))
 	}
 	return record, nil
+}
+
+func partsOf(record *Dataset, data *dataset.Dataset) []datasetPart {
+	parts, rest := []datasetPart{{record.Hash, record.ID}}, data.Pairs
+	for _, part := range data.Parts {
+		if part.Pairs < len(data.Pairs) {
+			alone := dataset.Dataset{Sentences: data.Sentences, Pairs: rest[:part.Pairs]}
+			parts, rest = append(parts, datasetPart{alone.Hash(), record.ID}), rest[part.Pairs:]
+		}
+	}
+	return parts
 }
 
 // ConcatenateDatasets stores the pairs of several datasets, in order, as a new one of all their families.
@@ -129,6 +155,12 @@ func (c *Catalog) FindDataset(ctx context.Context, id string) (*Dataset, error) 
 func (c *Catalog) FindDatasets(ctx context.Context) ([]Dataset, error) {
 	records := []Dataset{}
 	err := c.read(ctx).Order("created_at DESC").Find(&records).Error
+	return records, err
+}
+
+// FindDatasetsByHash returns the datasets that hold exactly these pairs, the oldest first.
+func (c *Catalog) FindDatasetsByHash(ctx context.Context, hash string) (records []Dataset, err error) {
+	err = c.read(ctx).Order("created_at").Find(&records, "hash = ?", hash).Error
 	return records, err
 }
 

@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"parascope/internal/metrics"
@@ -30,20 +29,21 @@ type ResultRow struct {
 	Label    string
 	Dataset  Dataset
 	Baseline metrics.Summary
+	AnyRunID string // a run whose page can show the baseline's pairs
 	Runs     []*Run // one for each column, nil where there is none
 }
 
 // Results lays out Tables 1 to 4 from the newest finished run of each version on each dataset.
 func (c *Catalog) Results(ctx context.Context) ([]ResultTable, error) {
-	finished, _, err := c.FindRuns(ctx, RunFilter{Statuses: []Status{Done}})
+	finished, _, err := c.FindRuns(ctx, RunFilter{LatestDone: true})
 	if err != nil {
 		return nil, err
 	}
 	return layOutTables(finished), nil
 }
 
-func layOutTables(newestFirst []Run) []ResultTable {
-	shown := runsToShow(newestFirst)
+func layOutTables(latest []Run) []ResultTable {
+	shown := runsToShow(latest)
 	tables := make([]ResultTable, len(report.Tables))
 	for i, table := range report.Tables {
 		tables[i] = layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
@@ -56,26 +56,15 @@ func layOutTables(newestFirst []Run) []ResultTable {
 type rowKey struct{ label, datasetID string }
 
 func rowOf(run *Run) rowKey {
-	label := run.Setting().Label(run.Dataset.Name)
-	if run.Threshold != metrics.DefaultThreshold {
-		label += fmt.Sprintf(", threshold %g", run.Threshold)
-	}
-	return rowKey{label, run.DatasetID}
+	return rowKey{run.Setting().Label(run.Dataset.Name), run.DatasetID}
 }
 
-// runsToShow drops runs that were repeated later, and bag of words where another row already shows it as the baseline.
-func runsToShow(newestFirst []Run) (shown []*Run) {
-	type cell struct {
-		row       rowKey
-		versionID string
-	}
-	seen, hasModel := map[cell]bool{}, map[string]bool{}
-	for i := range newestFirst {
-		run := &newestFirst[i]
-		if key := (cell{rowOf(run), run.VersionID}); !seen[key] {
-			seen[key], shown = true, append(shown, run)
-			hasModel[run.DatasetID] = hasModel[run.DatasetID] || run.VersionID != BagOfWordsID
-		}
+// runsToShow drops bag of words where another row already shows it as the baseline.
+func runsToShow(latest []Run) (shown []*Run) {
+	hasModel := map[string]bool{}
+	for i, run := range latest {
+		shown = append(shown, &latest[i])
+		hasModel[run.DatasetID] = hasModel[run.DatasetID] || !isBaseline(&run)
 	}
 	return slices.DeleteFunc(shown, func(run *Run) bool { return isBaseline(run) && hasModel[run.DatasetID] })
 }
@@ -111,7 +100,7 @@ func layOut(table report.Table, shown []*Run) ResultTable {
 	for _, run := range shown {
 		key := rowOf(run)
 		if rows[key] == nil {
-			rows[key] = &ResultRow{Label: key.label, Dataset: run.Dataset, Baseline: run.Summary.Baseline, Runs: make([]*Run, len(result.Columns))}
+			rows[key] = &ResultRow{Label: key.label, Dataset: run.Dataset, Baseline: run.Summary.Baseline, AnyRunID: run.ID, Runs: make([]*Run, len(result.Columns))}
 		}
 		if column, ok := columnOf[run]; ok {
 			rows[key].Runs[column] = run

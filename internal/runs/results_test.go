@@ -40,9 +40,8 @@ func draw(table ResultTable) (lines []string) {
 }
 
 func TestResultsAreLaidOutAsInThePaper(t *testing.T) {
-	newestFirst := []Run{
+	latest := []Run{
 		finished("a", "BERT", 1, "QQP", "QQP"),
-		finished("repeated", "BERT", 1, "QQP", "QQP"),
 		finished("b", "BERT", 1, "QQP", "PAWS"),
 		finished("c", "BERT", 2, "MRPC", "MRPC"),
 		finished("d", "RoBERTa", 1, "QQP", "QQP"),
@@ -50,7 +49,7 @@ func TestResultsAreLaidOutAsInThePaper(t *testing.T) {
 		finished("shown beside a", BagOfWordsID, 1, "", "QQP"),
 		finished("alone", BagOfWordsID, 1, "", "Twitter"),
 	}
-	tables := layOutTables(newestFirst)
+	tables := layOutTables(latest)
 	for number, want := range map[int][]string{
 		1: {"|BERT|RoBERTa v1|RoBERTa v2", "MRPC → MRPC|c||", "QQP → QQP|a|d|e", "Twitter|||"},
 		2: {"|BERT v1", "QQP → PAWS|b"},

@@ -1,10 +1,13 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"parascope/internal/metrics"
 	"parascope/internal/report"
@@ -37,10 +40,18 @@ type Run struct {
 	Status    Status
 	Error     string // why it failed
 
+	Name, Notes string
+	Tags        []string `gorm:"serializer:json"`
+	Archived    bool
+	Search      string // the name, notes and tags in lower case
+
 	// Attempt rises each time the run is started, so that jobs left from an earlier start do nothing.
 	Attempt    int
 	Scoring    scorer.Info       `gorm:"serializer:json"`
 	Truncation report.Truncation `gorm:"serializer:json"`
+	// ScoringKey is equal for runs whose scores of the same pair are interchangeable.
+	ScoringKey   string
+	ReusedInputs int // taken from earlier runs
 	// NextShard is the first shard for which this attempt has not yet queued a job.
 	NextShard int
 
@@ -58,6 +69,9 @@ type Summary struct {
 	Baseline metrics.Summary `json:"baseline"`
 }
 
+// Title is the run's name, or else its version's.
+func (r Run) Title() string { return cmp.Or(r.Name, r.Version.Label()) }
+
 // Setting returns the families that the run's model was trained and tested on.
 func (r Run) Setting() report.Setting {
 	return report.NewSetting(r.Version.TrainedOn, r.Dataset.Family)
@@ -72,14 +86,6 @@ func (r Run) Progress(now time.Time) Progress {
 	return progress
 }
 
-// RunFilter narrows a list of runs. Zero fields match everything.
-type RunFilter struct {
-	VersionID, DatasetID string
-	IDs                  []string
-	Statuses             []Status
-	Offset, Limit        int
-}
-
 func withOwners(db *gorm.DB) *gorm.DB { return db.Preload("Version.Model").Preload("Dataset") }
 
 // FindRun returns the run with this id.
@@ -87,24 +93,54 @@ func (c *Catalog) FindRun(ctx context.Context, id string) (*Run, error) {
 	return find[Run](withOwners(c.read(ctx)), "run", id)
 }
 
-// FindRuns returns a page of the matching runs, the newest first, and how many match in all.
-func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, total int, err error) {
-	query := c.read(ctx).Model(&Run{}).Where(&Run{VersionID: filter.VersionID, DatasetID: filter.DatasetID})
-	if len(filter.IDs) > 0 {
-		query = query.Where("id IN ?", filter.IDs)
+// RunUpdate edits what a user says of a run. Nil fields stay as they are.
+type RunUpdate struct {
+	Name     *string   `json:"name,omitempty"`
+	Notes    *string   `json:"notes,omitempty"`
+	Tags     *[]string `json:"tags,omitempty"`
+	Archived *bool     `json:"archived,omitempty"`
+}
+
+// UpdateRuns edits all of these runs, or none.
+func (c *Catalog) UpdateRuns(ctx context.Context, update RunUpdate, ids ...string) error {
+	return c.Change(ctx, func(tx Tx) error {
+		for _, id := range ids {
+			run, err := tx.FindRun(id)
+			if err != nil {
+				return err
+			}
+			if err := update.apply(run); err != nil {
+				return err
+			}
+			if err := tx.SaveRun(run); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (u RunUpdate) apply(run *Run) (err error) {
+	if u.Name != nil {
+		if run.Name, err = cleanOptional("run's name", *u.Name); err != nil {
+			return err
+		}
 	}
-	if len(filter.Statuses) > 0 {
-		query = query.Where("status IN ?", filter.Statuses)
+	if u.Notes != nil {
+		if run.Notes, err = cleanNotes(*u.Notes); err != nil {
+			return err
+		}
 	}
-	var count int64
-	if err := query.Session(&gorm.Session{}).Count(&count).Error; err != nil {
-		return nil, 0, err
+	if u.Tags != nil {
+		if run.Tags, err = cleanTags(*u.Tags); err != nil {
+			return err
+		}
 	}
-	if filter.Limit > 0 {
-		query = query.Limit(filter.Limit).Offset(filter.Offset)
+	if u.Archived != nil {
+		run.Archived = *u.Archived
 	}
-	err = withOwners(query).Order("created_at DESC").Find(&page).Error
-	return page, int(count), err
+	run.Search = strings.ToLower(run.Name + "\n" + run.Notes + tagMark + strings.Join(run.Tags, tagMark) + tagMark)
+	return nil
 }
 
 type storedReport struct {
@@ -122,4 +158,26 @@ func (c *Catalog) FindReport(ctx context.Context, run *Run) (*report.Report, err
 	var stored storedReport
 	err := c.read(ctx).Take(&stored, "run_id = ?", run.ID).Error
 	return stored.Report, err
+}
+
+type storedComparison struct {
+	BaseID     string             `gorm:"primaryKey"`
+	OtherID    string             `gorm:"primaryKey"`
+	Comparison metrics.Comparison `gorm:"serializer:json"`
+}
+
+func (storedComparison) TableName() string { return "comparisons" }
+
+// Comparison returns the stored comparison of two runs. The first time, it has compare make it.
+func (c *Catalog) Comparison(ctx context.Context, baseID, otherID string, compare func() (metrics.Comparison, error)) (_ *metrics.Comparison, err error) {
+	stored := storedComparison{BaseID: baseID, OtherID: otherID}
+	if found := c.read(ctx).Limit(1).Find(&stored); found.Error != nil || found.RowsAffected > 0 {
+		return &stored.Comparison, found.Error
+	}
+	if stored.Comparison, err = compare(); err != nil {
+		return nil, err
+	}
+	return &stored.Comparison, c.write(ctx, func(tx *gorm.DB) error {
+		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&stored).Error
+	})
 }

@@ -39,13 +39,13 @@ func (tx Tx) CreateExternalVersion(details NewVersion) (*Version, error) {
 	return version, createVersion(tx.db, details, version)
 }
 
-// CreateRun adds a queued run.
-func (tx Tx) CreateRun(version *Version, datasetID string, threshold float64) (*Run, error) {
+// CreateRun adds a queued run. A nil threshold takes the version's own.
+func (tx Tx) CreateRun(version *Version, datasetID string, threshold *float64) (*Run, error) {
 	data, err := find[Dataset](tx.db, "dataset", datasetID)
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{ID: newID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data, Threshold: threshold, Status: Queued}
+	run := &Run{ID: newID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data, Threshold: version.ThresholdOr(threshold), Status: Queued}
 	return run, tx.db.Omit(clause.Associations).Create(run).Error
 }
 
@@ -111,5 +111,14 @@ func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []floa
 func (tx Tx) Complete(run *Run, result *report.Report) error {
 	run.Status, run.FinishedAt = Done, new(store.Now())
 	run.Summary = &Summary{Model: result.Summary, Baseline: result.Baseline}
+	values := map[string]any{}
+	for key, figure := range result.Metrics {
+		if figure != nil {
+			values[figureColumn(key)] = figure.Value
+		}
+	}
+	if err := tx.db.Model(&Run{ID: run.ID}).Updates(values).Error; err != nil {
+		return err
+	}
 	return tx.db.Create(&storedReport{RunID: run.ID, Report: result}).Error
 }

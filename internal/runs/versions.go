@@ -1,18 +1,19 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
+	"maps"
+	"reflect"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/fault"
+	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
@@ -20,6 +21,9 @@ import (
 
 // BagOfWordsID is the id of the built-in baseline, as a model and as its one version.
 const BagOfWordsID = "bow"
+
+// BagOfWordsName is its name.
+const BagOfWordsName = "Bag of words"
 
 // trainingLog is kept beside a model's own files, since it holds the training curves.
 const trainingLog = "trainer_state.json"
@@ -36,12 +40,15 @@ const (
 
 // Model is a name under which versions are numbered.
 type Model struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	CreatedAt time.Time `json:"created_at"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// LastNumber outlives a deleted version, so that "version 3" never comes to mean another one.
+	LastNumber int       `json:"-"`
+	BaselineID *string   `json:"baseline_id"` // the version that the others are compared with
+	CreatedAt  time.Time `json:"created_at"`
 }
 
-// Version is one set of weights, read in one way. Once it has runs, only TrainedOn may change.
+// Version is one set of weights, read in one way. Once it has runs, its Options stay.
 type Version struct {
 	ID          string            `json:"id"`
 	ModelID     string            `json:"-"`
@@ -55,8 +62,33 @@ type Version struct {
 	Options     model.Options     `json:"options"     gorm:"serializer:json"`
 	Description model.Description `json:"description" gorm:"serializer:json"`
 	Probes      []scorer.Probe    `json:"probes"      gorm:"serializer:json"`
+	Params      map[string]string `json:"params" gorm:"serializer:json"`
+	Notes       string            `json:"notes"`
+	Threshold   *KeptThreshold    `json:"threshold" gorm:"serializer:json"`
 	CreatedAt   time.Time         `json:"created_at"`
+	// Existing is set by CreateVersion when this very version was there already.
+	Existing bool `json:"existing,omitempty" gorm:"-"`
 }
+
+// KeptThreshold is the threshold that a version's new runs use.
+type KeptThreshold struct {
+	Value    float64 `json:"value"`
+	ChosenOn string  `json:"chosen_on,omitempty"` // the dataset's name
+}
+
+// ThresholdOr returns the given threshold, or else the version's own, or else the default.
+func (v Version) ThresholdOr(given *float64) float64 {
+	switch {
+	case given != nil:
+		return *given
+	case v.Threshold != nil:
+		return v.Threshold.Value
+	}
+	return metrics.DefaultThreshold
+}
+
+// IsBaseline says whether the model's other versions are compared with this one.
+func (v Version) IsBaseline() bool { return v.Model.BaselineID != nil && *v.Model.BaselineID == v.ID }
 
 // Label names the version for people: "MiniLM v2".
 func (v Version) Label() string {
@@ -68,7 +100,8 @@ func (v Version) Label() string {
 
 // NewVersion is what a user says of a model that they add. A name in use gets that model's next version.
 type NewVersion struct {
-	Name, TrainedOn, Source string
+	Name, TrainedOn, Source, Notes string
+	Params                         map[string]string
 }
 
 // Clean tidies and checks the details, so that a mistake can be reported before a long download.
@@ -77,12 +110,28 @@ func (n NewVersion) Clean() (cleaned NewVersion, err error) {
 	if cleaned.Name, err = CleanName("model's name", n.Name); err != nil {
 		return cleaned, err
 	}
+	if cleaned.Notes, err = cleanNotes(n.Notes); err != nil {
+		return cleaned, err
+	}
+	if cleaned.Params, err = cleanParams(n.Params); err != nil {
+		return cleaned, err
+	}
 	cleaned.TrainedOn, err = CleanFamilies(n.TrainedOn)
 	return cleaned, err
 }
 
-// CreateVersion stores a model that has been tried on the probe pairs.
+// addsNothingTo says whether a stored version has all that these details say.
+func (n NewVersion) addsNothingTo(v Version) bool {
+	return n.Name == v.Model.Name && cmp.Or(n.TrainedOn, v.TrainedOn) == v.TrainedOn && cmp.Or(n.Notes, v.Notes) == v.Notes &&
+		(len(n.Params) == 0 || maps.Equal(n.Params, v.Params))
+}
+
+// CreateVersion stores a model that has been tried on the probe pairs. Sending a version again returns the first record.
 func (c *Catalog) CreateVersion(ctx context.Context, details NewVersion, opened *model.Model, probes []scorer.Probe) (*Version, error) {
+	details, err := details.Clean()
+	if err != nil {
+		return nil, err
+	}
 	version := &Version{Runner: RunnerFiles}
 	if err := version.readAs(opened, probes); err != nil {
 		return nil, err
@@ -91,6 +140,16 @@ func (c *Catalog) CreateVersion(ctx context.Context, details NewVersion, opened 
 	defer c.modelFiles.Unlock()
 	if err := c.storeFiles(opened, version.Hash); err != nil {
 		return nil, err
+	}
+	twins, err := c.FindVersions(ctx, VersionFilter{Hash: version.Hash})
+	if err != nil {
+		return nil, err
+	}
+	for _, twin := range twins {
+		if details.addsNothingTo(twin) && reflect.DeepEqual(twin.Options, version.Options) {
+			twin.Existing = true
+			return &twin, nil
+		}
 	}
 	if err := c.write(ctx, func(tx *gorm.DB) error { return createVersion(tx, details, version) }); err != nil {
 		return nil, errors.Join(err, c.removeUnusedFiles(context.WithoutCancel(ctx), version.Hash))
@@ -105,35 +164,17 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 		if version, err = find[Version](tx.Preload("Model"), "model version", id); err != nil {
 			return err
 		}
-		version.Options, version.Description, version.Probes = opened.Options, opened.Description, probes
+		version.Options, version.Description, version.Probes, version.Threshold = opened.Options, opened.Description, probes, nil
 		var runCount int64
 		if err := tx.Model(&Run{}).Where("version_id = ?", id).Count(&runCount).Error; err != nil {
 			return err
 		}
 		if runCount > 0 {
-			return createVersion(tx, NewVersion{version.Model.Name, version.TrainedOn, version.Source}, version)
+			return createVersion(tx, NewVersion{version.Model.Name, version.TrainedOn, version.Source, version.Notes, version.Params}, version)
 		}
 		return tx.Omit(clause.Associations).Save(version).Error
 	})
 	return version, err
-}
-
-// SetTrainedOn changes the families that a version was trained on.
-func (c *Catalog) SetTrainedOn(ctx context.Context, id, trainedOn string) error {
-	trainedOn, err := CleanFamilies(trainedOn)
-	if err != nil {
-		return err
-	}
-	return c.write(ctx, func(tx *gorm.DB) error {
-		version, err := find[Version](tx, "model version", id)
-		if err != nil {
-			return err
-		}
-		if version.Runner == RunnerBagOfWords {
-			return fault.Invalid.Errorf("bag of words is built in and is trained on nothing")
-		}
-		return tx.Model(version).Update("trained_on", trainedOn).Error
-	})
 }
 
 // FindVersion returns the version with this id.
@@ -141,16 +182,16 @@ func (c *Catalog) FindVersion(ctx context.Context, id string) (*Version, error) 
 	return find[Version](c.read(ctx).Preload("Model"), "model version", id)
 }
 
-// FindVersions returns the versions of one model, or of all for an empty id, the newest first.
-func (c *Catalog) FindVersions(ctx context.Context, modelID string) ([]Version, error) {
-	versions := []Version{}
-	err := c.read(ctx).Preload("Model").Where(&Version{ModelID: modelID}).Order("created_at DESC").Find(&versions).Error
-	return versions, err
+// VersionFilter narrows a list of versions. Zero fields match everything.
+type VersionFilter struct {
+	ModelID, Hash string
 }
 
-// VersionDir returns the folder of a version's files.
-func (c *Catalog) VersionDir(version *Version) string {
-	return c.store.Path(store.ModelFiles, version.Hash)
+// FindVersions returns the matching versions, the newest first.
+func (c *Catalog) FindVersions(ctx context.Context, filter VersionFilter) ([]Version, error) {
+	versions := []Version{}
+	err := c.read(ctx).Preload("Model").Where(&Version{ModelID: filter.ModelID, Hash: filter.Hash}).Order("created_at DESC").Find(&versions).Error
+	return versions, err
 }
 
 func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
@@ -165,43 +206,11 @@ func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
 	if owner.ID == BagOfWordsID {
 		return fault.Conflict.Errorf("%q is the built-in baseline: choose a different name", details.Name)
 	}
-	err = tx.Model(&Version{}).Where("model_id = ?", owner.ID).Select("COALESCE(MAX(number), 0) + 1").Scan(&version.Number).Error
-	if err != nil {
+	version.Number = owner.LastNumber + 1
+	if err := tx.Model(&owner).Update("last_number", version.Number).Error; err != nil {
 		return err
 	}
 	version.ID, version.ModelID, version.Model, version.CreatedAt = newID(), owner.ID, owner, store.Now()
-	version.Source, version.TrainedOn = details.Source, details.TrainedOn
+	version.Source, version.TrainedOn, version.Notes, version.Params = details.Source, details.TrainedOn, details.Notes, details.Params
 	return tx.Omit(clause.Associations).Create(version).Error
-}
-
-func (v *Version) readAs(opened *model.Model, probes []scorer.Probe) (err error) {
-	v.Options, v.Description, v.Probes = opened.Options, opened.Description, probes
-	for _, file := range opened.Files() {
-		info, err := os.Stat(filepath.Join(opened.Dir, file))
-		if err != nil {
-			return err
-		}
-		v.Bytes += info.Size()
-	}
-	v.Hash, err = opened.Hash()
-	return err
-}
-
-func (c *Catalog) storeFiles(opened *model.Model, hash string) error {
-	files := opened.Files()
-	if _, err := os.Stat(filepath.Join(opened.Dir, trainingLog)); err == nil && !slices.Contains(files, trainingLog) {
-		files = append(slices.Clip(files), trainingLog)
-	}
-	if err := c.store.PutFolder(store.ModelFiles, hash, opened.Dir, files); err != nil {
-		return fmt.Errorf("storing the model: %w", err)
-	}
-	return nil
-}
-
-func (c *Catalog) removeUnusedFiles(ctx context.Context, hash string) error {
-	var users int64
-	if err := c.read(ctx).Model(&Version{}).Where("hash = ?", hash).Count(&users).Error; err != nil || users > 0 {
-		return err
-	}
-	return os.RemoveAll(c.store.Path(store.ModelFiles, hash))
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,6 +16,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/export"
+	"parascope/internal/runs"
 )
 
 const apiRoot = "/api/v1"
@@ -29,6 +31,8 @@ func (s *Server) routeAPI() {
 	s.routeDatasetAPI(api)
 	s.routeModelAPI(api)
 	s.routeRunAPI(api)
+	s.routeAnalysisAPI(api)
+	s.api = api
 }
 
 // schemaName adds the package to a type's name, since dataset and model each have their Options.
@@ -49,6 +53,10 @@ type call struct {
 	creates               bool
 	// fields describes the parts of a multipart form other than file.
 	fields map[string]string
+}
+
+func get(path, summary string) call {
+	return call{method: http.MethodGet, path: path, summary: summary}
 }
 
 // register adds an operation whose errors become problem JSON.
@@ -84,7 +92,45 @@ type ByID struct {
 	ID string `path:"id"`
 }
 
-// Streamed is the input of an operation that reads its own body, to stream files to disk.
+type withBody[Body any] struct {
+	ByID
+	Body Body
+}
+
+// Paged is the input of an operation that lists.
+type Paged struct {
+	Offset int `query:"offset" minimum:"0" maximum:"1000000000"`
+	Limit  int `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+// Named is the input of an operation that lists records with names.
+type Named struct {
+	Paged
+	Name string `query:"name" doc:"Only those of exactly this name"`
+}
+
+// pageNamed returns the page of the records that have the name, and how many do.
+func pageNamed[Record any](records []Record, in *Named, name func(Record) string) ([]Record, int) {
+	records = slices.DeleteFunc(records, func(record Record) bool { return in.Name != "" && name(record) != in.Name })
+	return records[min(in.Offset, len(records)):min(in.Offset+in.Limit, len(records))], len(records)
+}
+
+// Deletion is the input of an operation that deletes.
+type Deletion struct {
+	ByID
+	DryRun bool `query:"dry_run" doc:"Only say what would go"`
+}
+
+func (s *Server) registerDeletion(api huma.API, path, summary string, target func(id string) runs.Target) {
+	register(s, api, call{method: http.MethodDelete, path: path, summary: summary}, func(ctx context.Context, in *Deletion) (*answer[*runs.Removal], error) {
+		if in.DryRun {
+			return respond(s.Catalog.PlanRemoval(ctx, target(in.ID)))
+		}
+		return respond(s.removeTarget(ctx, target(in.ID)))
+	})
+}
+
+// Streamed is the input of an operation that reads the request itself, as it must to stream files to disk.
 type Streamed struct {
 	request *gin.Context
 }
@@ -98,7 +144,7 @@ func (in *Streamed) Resolve(ctx huma.Context) []error {
 // Download is the input of an operation that sends a file.
 type Download struct {
 	ByID
-	Format export.Format `query:"format" enum:"csv,jsonl" default:"csv" doc:"CSV puts an apostrophe before text that a spreadsheet would take for a formula"`
+	Format export.Format `query:"format" enum:"csv,jsonl,parquet" default:"csv" doc:"CSV puts an apostrophe before text that a spreadsheet would take for a formula"`
 }
 
 type answer[Body any] struct {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/evaluator"
+	"parascope/internal/explore"
+	"parascope/internal/metrics"
 	"parascope/internal/report"
 	"parascope/internal/runs"
 )
@@ -23,8 +26,9 @@ type DatasetAnswer struct {
 	Warnings     []string       `json:"warnings"`
 }
 
-// DatasetList is every dataset, the newest first.
+// DatasetList is a page of datasets, the newest first.
 type DatasetList struct {
+	Total    int            `json:"total"`
 	Datasets []runs.Dataset `json:"datasets"`
 }
 
@@ -32,6 +36,27 @@ type DatasetList struct {
 type Concatenation struct {
 	Datasets []string `json:"datasets" doc:"Their ids, in order"`
 	Name     string   `json:"name,omitempty"`
+}
+
+// DatasetEdit changes what it names.
+type DatasetEdit struct {
+	Name   string `json:"name,omitempty"`
+	Family string `json:"family,omitempty"`
+}
+
+// Leaderboard ranks the newest run of each version.
+type Leaderboard struct {
+	Figure  metrics.Key        `json:"figure"`
+	Places  []LeaderboardPlace `json:"places"`
+	LeftOut int                `json:"left_out" doc:"Runs below the top 20, or without this figure"`
+}
+
+// LeaderboardPlace is a run with the range of ranks that the paired tests cannot rule out.
+type LeaderboardPlace struct {
+	Rank  int    `json:"rank"`
+	Best  int    `json:"best"`
+	Worst int    `json:"worst"`
+	Run   RunRow `json:"run"`
 }
 
 func (s *Server) routeDatasetAPI(api huma.API) {
@@ -55,30 +80,43 @@ func (s *Server) routeDatasetAPI(api huma.API) {
 			return s.describeDataset(ctx, &ByID{joined.ID})
 		})
 
-	register(s, api, call{method: http.MethodGet, path: "/datasets", summary: "List datasets"},
-		func(ctx context.Context, _ *struct{}) (*answer[DatasetList], error) {
+	register(s, api, get("/datasets", "List datasets"),
+		func(ctx context.Context, in *Named) (*answer[DatasetList], error) {
 			records, err := s.Catalog.FindDatasets(ctx)
-			return respond(DatasetList{records}, err)
+			page, total := pageNamed(records, in, func(record runs.Dataset) string { return record.Name })
+			return respond(DatasetList{total, page}, err)
 		})
 
-	register(s, api, call{method: http.MethodGet, path: "/datasets/{id}", summary: "Get a dataset"}, s.describeDataset)
+	register(s, api, call{method: http.MethodPatch, path: "/datasets/{id}", summary: "Edit a dataset"}, s.editDataset)
+	s.registerDeletion(api, "/datasets/{id}", "Delete a dataset with its runs", func(id string) runs.Target { return runs.Target{DatasetID: id} })
+	register(s, api, get("/datasets/{id}/leaderboard", "Rank the runs on a dataset"), s.rankRuns)
+	register(s, api, get("/datasets/{id}/profile", "Get the profile of a dataset"),
+		func(ctx context.Context, in *ByID) (*answer[explore.Profile], error) {
+			_, data, err := s.loadDataset(ctx, in.ID)
+			if err != nil {
+				return nil, err
+			}
+			return respond(data.Index.Profile(), nil)
+		})
 
-	register(s, api, call{method: http.MethodGet, path: "/datasets/{id}/pairs", summary: "Download the pairs of a dataset"},
+	register(s, api, get("/datasets/{id}", "Get a dataset"), s.describeDataset)
+
+	register(s, api, get("/datasets/{id}/pairs", "Download the pairs of a dataset"),
 		func(ctx context.Context, in *Download) (*huma.StreamResponse, error) {
 			record, data, err := s.loadDataset(ctx, in.ID)
 			if err != nil {
 				return nil, err
 			}
-			return s.download(record.Name, in.Format, func(w io.Writer) error { return report.WritePairs(w, in.Format, data) }), nil
+			return s.download(record.Name, in.Format, func(w io.Writer) error { return report.WritePairs(w, in.Format, data.Dataset) }), nil
 		})
 
-	register(s, api, call{method: http.MethodGet, path: "/datasets/{id}/inputs", summary: "Download the inputs to score elsewhere"},
+	register(s, api, get("/datasets/{id}/inputs", "Download the inputs to score elsewhere"),
 		func(ctx context.Context, in *Download) (*huma.StreamResponse, error) {
 			record, data, err := s.loadDataset(ctx, in.ID)
 			if err != nil {
 				return nil, err
 			}
-			return s.download(record.Name+" inputs", in.Format, func(w io.Writer) error { return evaluator.WriteInputs(w, in.Format, data) }), nil
+			return s.download(record.Name+" inputs", in.Format, func(w io.Writer) error { return evaluator.WriteInputs(w, in.Format, data.Dataset) }), nil
 		})
 }
 
@@ -106,6 +144,14 @@ func (s *Server) createDataset(ctx context.Context, in *Streamed) (*answer[Datas
 	if err != nil {
 		return nil, err
 	}
+	twins, err := s.Catalog.FindDatasetsByHash(ctx, data.Hash())
+	if err != nil {
+		return nil, err
+	}
+	if len(twins) > 0 && form.Fields.Get("name")+form.Fields.Get("family") == "" {
+		twins[0].Existing = true
+		return datasetAnswer(&twins[0], data), nil
+	}
 	record, err := s.Catalog.CreateDataset(ctx, datasetDetails(form.Fields, file, data), file.Source, data)
 	if err != nil {
 		return nil, err
@@ -118,7 +164,36 @@ func (s *Server) describeDataset(ctx context.Context, in *ByID) (*answer[Dataset
 	if err != nil {
 		return nil, err
 	}
-	return datasetAnswer(record, data), nil
+	return datasetAnswer(record, data.Dataset), nil
+}
+
+func (s *Server) editDataset(ctx context.Context, in *withBody[DatasetEdit]) (*answer[DatasetAnswer], error) {
+	record, err := s.Catalog.FindDataset(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	details := runs.DatasetDetails{Name: cmp.Or(in.Body.Name, record.Name), Family: cmp.Or(in.Body.Family, record.Family)}
+	if err := s.Catalog.UpdateDataset(ctx, in.ID, details); err != nil {
+		return nil, err
+	}
+	return s.describeDataset(ctx, &in.ByID)
+}
+
+func (s *Server) rankRuns(ctx context.Context, in *struct {
+	ByID
+	Figure string `query:"figure" doc:"Default: accuracy, or reverse_flips where there are no labels"`
+}) (*answer[Leaderboard], error) {
+	record, err := s.Catalog.FindDataset(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	board := Leaderboard{Figure: rankedBy(in.Figure, record), Places: []LeaderboardPlace{}}
+	places, leftOut, err := s.analyst.Leaderboard(ctx, record, board.Figure)
+	for _, place := range places {
+		board.Places = append(board.Places, LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run)})
+	}
+	board.LeftOut = leftOut
+	return respond(board, err)
 }
 
 func datasetAnswer(record *runs.Dataset, data *dataset.Dataset) *answer[DatasetAnswer] {

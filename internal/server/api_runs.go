@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"parascope/internal/dataset"
-	"parascope/internal/evaluator"
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/report"
@@ -21,7 +20,7 @@ import (
 type RunRequest struct {
 	Model     string   `json:"model" doc:"A model version's id, or bow"`
 	Dataset   string   `json:"dataset" doc:"A dataset's id"`
-	Threshold *float64 `json:"threshold,omitempty" doc:"Default 0.5"`
+	Threshold *float64 `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
 }
 
 // RunHead is what every answer says of a run.
@@ -29,6 +28,10 @@ type RunHead struct {
 	ID          string        `json:"id"`
 	Status      runs.Status   `json:"status" enum:"queued,running,done,failed,cancelled"`
 	Error       string        `json:"error,omitempty"`
+	Name        string        `json:"name"`
+	Tags        []string      `json:"tags"`
+	Notes       string        `json:"notes"`
+	Archived    bool          `json:"archived"`
 	ModelID     string        `json:"model_id"`
 	ModelName   string        `json:"model_name"`
 	DatasetID   string        `json:"dataset_id"`
@@ -50,7 +53,8 @@ type RunAnswer struct {
 // RunRow is a run in a list.
 type RunRow struct {
 	RunHead
-	Metrics map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"`
+	Threshold float64                         `json:"threshold"`
+	Metrics   map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"`
 }
 
 // RunList is a page of runs, the newest first.
@@ -60,33 +64,39 @@ type RunList struct {
 }
 
 type runQuery struct {
-	Model   string `query:"model" doc:"A model version's id"`
-	Dataset string `query:"dataset" doc:"A dataset's id"`
-	Offset  int    `query:"offset" minimum:"0"`
-	Limit   int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Model    string `query:"model" doc:"A model version's id"`
+	Dataset  string `query:"dataset" doc:"A dataset's id"`
+	Query    string `query:"q" doc:"Words, tag:NAME, status:done, model:NAME, dataset:NAME and comparisons such as accuracy>=80%"`
+	Sort     string `query:"sort" doc:"started, name, dataset, status or a figure's key, with a leading - for descending. Default: -started"`
+	Archived bool   `query:"archived" doc:"List the archived runs in place of the others"`
+	Paged
 }
 
 func (s *Server) routeRunAPI(api huma.API) {
 	register(s, api, call{method: http.MethodPost, path: "/runs", summary: "Start a run", creates: true}, s.createRun)
-	register(s, api, call{method: http.MethodGet, path: "/runs", summary: "List runs"}, s.listRuns)
-	register(s, api, call{method: http.MethodGet, path: "/runs/{id}", summary: "Get a run"}, s.describeRun)
-	register(s, api, call{method: http.MethodGet, path: "/runs/{id}/scores", summary: "Download the scores of a run"}, s.downloadScores)
+	register(s, api, get("/runs", "List runs"), s.listRuns)
+	register(s, api, get("/runs/{id}", "Get a run"), s.describeRunAt)
+	register(s, api, call{method: http.MethodPatch, path: "/runs/{id}", summary: "Edit, archive or restore a run"},
+		func(ctx context.Context, in *withBody[runs.RunUpdate]) (*answer[RunAnswer], error) {
+			if err := s.Catalog.UpdateRuns(ctx, in.Body, in.ID); err != nil {
+				return nil, err
+			}
+			return s.describeRun(ctx, &in.ByID)
+		})
+	s.registerDeletion(api, "/runs/{id}", "Delete a run", func(id string) runs.Target { return runs.Target{RunIDs: []string{id}} })
+	register(s, api, get("/runs/{id}/scores", "Download the scores of a run"), s.downloadScores)
 	register(s, api, call{method: http.MethodPost, path: "/runs/{id}/cancel", summary: "Cancel a run"}, s.afterChange(s.Queue.Cancel))
 	register(s, api, call{method: http.MethodPost, path: "/runs/{id}/retry", summary: "Retry a run"}, s.afterChange(s.Queue.Retry))
 	register(s, api, call{method: http.MethodPost, path: "/datasets/{id}/scores", summary: "Upload scores as a run", creates: true, fields: map[string]string{
 		"model":      "The id of a version that is scored elsewhere; leave it out to add one",
 		"name":       "The model's name, for a new version",
 		"trained_on": "Families, for a new version",
-		"threshold":  "Default 0.5",
+		"threshold":  "Default: the version's own, or 0.5",
 	}}, s.createScoredRun)
 }
 
 func (s *Server) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
-	threshold := metrics.DefaultThreshold
-	if in.Body.Threshold != nil {
-		threshold = *in.Body.Threshold
-	}
-	started, err := s.Queue.Submit(ctx, []string{in.Body.Model}, []string{in.Body.Dataset}, threshold)
+	started, err := s.Queue.Submit(ctx, []string{in.Body.Model}, []string{in.Body.Dataset}, in.Body.Threshold)
 	if err != nil {
 		return nil, err
 	}
@@ -119,50 +129,64 @@ func (s *Server) afterChange(change func(context.Context, string) error) func(co
 }
 
 func (s *Server) describeRun(ctx context.Context, in *ByID) (*answer[RunAnswer], error) {
-	run, err := s.Catalog.FindRun(ctx, in.ID)
+	return s.describeRunAt(ctx, &AtThreshold{ByID: *in})
+}
+
+func (s *Server) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunAnswer], error) {
+	threshold, err := parseThreshold(in.Threshold)
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.Catalog.FindReport(ctx, run)
-	return respond(RunAnswer{newRunHead(run), run.Dataset.Counts, run.Threshold, result}, err)
+	var result *report.Report
+	view, err := s.analyst.View(ctx, in.ID, threshold)
+	if err == nil {
+		result, err = view.Report(ctx)
+	}
+	if err != nil && fault.KindOf(err) != fault.Conflict { // a run that is not done has no report
+		return nil, err
+	}
+	return respond(RunAnswer{newRunHead(view.Run), view.Run.Dataset.Counts, view.Threshold, result}, nil)
 }
 
 func (s *Server) listRuns(ctx context.Context, in *runQuery) (*answer[RunList], error) {
-	page, total, err := s.Catalog.FindRuns(ctx, runs.RunFilter{VersionID: in.Model, DatasetID: in.Dataset, Offset: in.Offset, Limit: in.Limit})
-	list := RunList{Runs: make([]RunRow, len(page)), Total: total}
-	for i, run := range page {
-		if list.Runs[i].RunHead = newRunHead(&run); run.Summary != nil {
-			list.Runs[i].Metrics = run.Summary.Model.Metrics
-		}
+	page, total, err := s.Catalog.FindRuns(ctx, runs.RunFilter{
+		VersionID: in.Model, DatasetID: in.Dataset, Query: in.Query, Sort: in.Sort, Archived: in.Archived, Offset: in.Offset, Limit: in.Limit,
+	})
+	return respond(RunList{newRunRows(page), total}, err)
+}
+
+func newRunRows(all []runs.Run) []RunRow {
+	rows := make([]RunRow, len(all))
+	for i := range all {
+		rows[i] = newRunRow(&all[i])
 	}
-	return respond(list, err)
+	return rows
+}
+
+func newRunRow(run *runs.Run) RunRow {
+	row := RunRow{RunHead: newRunHead(run), Threshold: run.Threshold}
+	if run.Summary != nil {
+		row.Metrics = run.Summary.Model.Metrics
+	}
+	return row
 }
 
 func newRunHead(run *runs.Run) RunHead {
 	return RunHead{
 		ID: run.ID, Status: run.Status, Error: run.Error,
+		Name: run.Name, Tags: append([]string{}, run.Tags...), Notes: run.Notes, Archived: run.Archived,
 		ModelID: run.VersionID, ModelName: run.Version.Label(), DatasetID: run.DatasetID, DatasetName: run.Dataset.Name,
 		Progress: run.Progress(store.Now()), CreatedAt: run.CreatedAt, FinishedAt: run.FinishedAt,
 	}
 }
 
 func (s *Server) downloadScores(ctx context.Context, in *Download) (*huma.StreamResponse, error) {
-	run, err := s.Catalog.FindRun(ctx, in.ID)
+	view, err := s.analyst.View(ctx, in.ID, nil)
 	if err != nil {
 		return nil, err
 	}
-	if run.Status != runs.Done {
-		return nil, fault.Conflict.Errorf("this run is %s: its scores can be downloaded once it is done", run.Status)
-	}
-	data, err := s.Catalog.LoadDataset(&run.Dataset)
-	if err != nil {
-		return nil, err
-	}
-	scores, err := evaluator.StoredScores(ctx, s.Catalog, run, data)
-	if err != nil {
-		return nil, err
-	}
-	return s.download(run.Version.Label()+" on "+run.Dataset.Name, in.Format, func(w io.Writer) error {
-		return report.WriteScores(w, in.Format, data, scores)
-	}), nil
+	data, scored, err := view.Load(ctx)
+	return s.download(runFileName(view.Run), in.Format, func(w io.Writer) error {
+		return report.WriteScores(w, in.Format, data.Dataset, scored.Scores)
+	}), err
 }

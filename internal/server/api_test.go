@@ -59,7 +59,7 @@ func TestEveryWayOfSendingAModelGivesTheSameOne(t *testing.T) {
 		if send().want(http.StatusCreated).into(&version); i == 0 {
 			first = version
 		}
-		if version.Number != i+1 || version.Hash != first.Hash || len(version.Probes) == 0 || !reflect.DeepEqual(version.Probes, first.Probes) {
+		if version.ID != first.ID || version.Existing != (i > 0) || version.Hash != first.Hash || len(version.Probes) == 0 || !reflect.DeepEqual(version.Probes, first.Probes) {
 			t.Errorf("way %d gave %+v, and the first %+v", i, version, first)
 		}
 	}

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/analysis"
 	"parascope/internal/dataset"
 	"parascope/internal/evaluator"
 	"parascope/internal/fault"
 	"parascope/internal/intake"
-	"parascope/internal/metrics"
 	"parascope/internal/runs"
 	"parascope/internal/tabular"
 )
@@ -70,84 +71,6 @@ func datasetDetails(fields url.Values, file intake.DatasetFile, data *dataset.Da
 	}
 }
 
-func modelChoices(fields url.Values) intake.ModelChoices {
-	return intake.ModelChoices{
-		Kind: fields.Get("kind"), PositiveLabel: fields.Get("positive_label"),
-		ScoreRange: fields.Get("score_range"), MaxLength: fields.Get("max_length"),
-	}
-}
-
-func versionDetails(fields url.Values, folder intake.ModelFolder) runs.NewVersion {
-	return runs.NewVersion{
-		Name:      cmp.Or(strings.TrimSpace(fields.Get("name")), folder.Name),
-		TrainedOn: strings.Join(fields["trained_on"], "+"), Source: folder.Source,
-	}
-}
-
-// checkModelForm finds what is wrong with the form itself, before any long work.
-func checkModelForm(form *upload) error {
-	if err := form.checkSource(); err != nil {
-		return err
-	}
-	if _, err := versionDetails(form.Fields, intake.ModelFolder{Name: "model"}).Clean(); err != nil {
-		return err
-	}
-	_, err := modelChoices(form.Fields).Options()
-	return err
-}
-
-// modelFolder downloads or unpacks the model that a form gives. A name never stands for a path on the server.
-func (s *Server) modelFolder(ctx context.Context, form *upload, tell intake.Tell) (intake.ModelFolder, error) {
-	if name := form.hubName(); name != "" {
-		return s.Intake.FetchModel(ctx, name, tell)
-	}
-	first, _, inFolder := strings.Cut(form.files[0], "/")
-	inOneFolder := inFolder && !slices.ContainsFunc(form.files, func(file string) bool { return !strings.HasPrefix(file, first+"/") })
-	if inOneFolder || len(form.files) == 1 {
-		return s.Intake.LocalModel(ctx, form.path(first), form.scratch, tell)
-	}
-	// Loose files have no folder to be named after.
-	name := "model"
-	if at := slices.IndexFunc(form.files, func(file string) bool { return path.Ext(file) == ".onnx" }); at >= 0 {
-		name = intake.Stem(path.Base(form.files[at]))
-	}
-	return intake.LocateModel(intake.ModelFolder{Dir: form.dir(), Name: name, Source: "uploaded files"})
-}
-
-// addModel tries a model, and stores it if it works.
-func (s *Server) addModel(ctx context.Context, folder intake.ModelFolder, details runs.NewVersion, choices intake.ModelChoices, tell intake.Tell) (*runs.Version, error) {
-	opts, err := choices.Options()
-	if err != nil {
-		return nil, err
-	}
-	opened, probes, err := s.Intake.Try(ctx, folder, opts, tell)
-	if err != nil {
-		return nil, err
-	}
-	return s.Catalog.CreateVersion(ctx, details, opened, probes)
-}
-
-// rereadModel tries a stored version's files in another way, and records that way if it works.
-func (s *Server) rereadModel(ctx context.Context, id string, choices intake.ModelChoices) (*runs.Version, error) {
-	version, err := s.Catalog.FindVersion(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if version.Runner != runs.RunnerFiles {
-		return nil, fault.Invalid.Errorf("%s has no files to read in another way", version.Label())
-	}
-	opts, err := choices.Options()
-	if err != nil {
-		return nil, err
-	}
-	folder := intake.ModelFolder{Dir: s.Catalog.VersionDir(version), Name: version.Label(), ONNXFile: version.Options.ONNXFile}
-	opened, probes, err := s.Intake.Try(ctx, folder, opts, nil)
-	if err != nil {
-		return nil, err
-	}
-	return s.Catalog.RereadVersion(ctx, id, opened, probes)
-}
-
 // addScores stores an uploaded table of scores as a run.
 func (s *Server) addScores(ctx context.Context, datasetID string, form *upload) (*runs.Run, error) {
 	record, data, err := s.loadDataset(ctx, datasetID)
@@ -162,36 +85,47 @@ func (s *Server) addScores(ctx context.Context, datasetID string, form *upload) 
 		return nil, err
 	}
 	file := form.files[0]
-	scores, err := evaluator.ReadExternalScores(form.path(file), tabular.Options{Name: file, Limits: s.Intake.Limits}, data)
+	details, err := versionDetails(form.Fields, intake.ModelFolder{Name: intake.Stem(file), Source: "scores uploaded"})
 	if err != nil {
 		return nil, err
 	}
-	return s.Queue.SubmitScores(ctx, evaluator.ExternalRun{
-		DatasetID: record.ID, Threshold: threshold, VersionID: form.Fields.Get("model"),
-		NewVersion: versionDetails(form.Fields, intake.ModelFolder{Name: intake.Stem(file), Source: "scores uploaded"}),
-	}, scores)
+	scores, err := evaluator.ReadExternalScores(form.path(file), tabular.Options{Name: file, Limits: s.Intake.Limits}, data.Dataset)
+	if err != nil {
+		return nil, err
+	}
+	request := evaluator.ExternalRun{DatasetID: record.ID, Threshold: threshold, VersionID: form.Fields.Get("model"), NewVersion: details}
+	return s.Queue.SubmitScores(ctx, request, scores)
 }
 
-func (s *Server) loadDataset(ctx context.Context, id string) (*runs.Dataset, *dataset.Dataset, error) {
+func (s *Server) loadDataset(ctx context.Context, id string) (*runs.Dataset, *analysis.Data, error) {
 	record, err := s.Catalog.FindDataset(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := s.Catalog.LoadDataset(record)
+	data, err := s.analyst.Data(record)
 	return record, data, err
 }
 
-func parseThreshold(text string) (float64, error) {
+// parseThreshold gives nil for an empty field.
+func parseThreshold(text string) (*float64, error) {
 	if text = strings.TrimSpace(text); text == "" {
-		return metrics.DefaultThreshold, nil
+		return nil, nil
 	}
 	threshold, err := tabular.ParseNumber(text)
 	if err != nil {
-		return 0, fault.Invalid.Errorf("%q is no threshold: give a number from 0 to 1, such as 0.5", text)
+		return nil, fault.Invalid.Errorf("%q is no threshold: give a number from 0 to 1, such as 0.5", text)
 	}
-	return threshold, nil
+	return &threshold, runs.CheckThreshold(threshold)
 }
 
 func nonEmpty(values []string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return strings.TrimSpace(value) == "" })
+}
+
+// postedFields reads a form without files.
+func postedFields(c *gin.Context) (url.Values, error) {
+	if err := c.Request.ParseForm(); err != nil {
+		return nil, fault.Invalid.Errorf("the form cannot be read: %w", err)
+	}
+	return c.Request.PostForm, nil
 }

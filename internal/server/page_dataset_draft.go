@@ -76,8 +76,9 @@ type datasetDraftPage struct {
 	Question *dataset.Question
 	Preview  *preview // nil until the file reads
 	Details  runs.DatasetDetails
-	Columns  []string  // all of the file's
-	Chosen   [3]string // the two sentences and the label
+	Twins    []runs.Dataset // those that hold the same pairs already
+	Columns  []string       // all of the file's
+	Chosen   [3]string      // the two sentences and the label
 }
 
 // Positives returns the labels that the user has marked as meaning a paraphrase.
@@ -120,6 +121,7 @@ func (s *Server) datasetDraft(c *gin.Context, fields url.Values, save bool) erro
 	data, err := page.read(s.Intake)
 	if err == nil {
 		page.Preview, page.Details = newPreview(c, data), datasetDetails(fields, state.File, data)
+		page.Twins, err = s.Catalog.FindDatasetsByHash(c.Request.Context(), data.Hash())
 	}
 	if err == nil && save {
 		var record *runs.Dataset

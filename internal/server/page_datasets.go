@@ -6,8 +6,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/analysis"
 	"parascope/internal/dataset"
-	"parascope/internal/evaluator"
+	"parascope/internal/explore"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
 	"parascope/internal/runs"
 )
 
@@ -69,6 +72,7 @@ type datasetPage struct {
 	Dataset *runs.Dataset
 	Details runs.DatasetDetails
 	Preview *preview
+	Profile explore.Profile
 	Runs    runList
 }
 
@@ -79,7 +83,7 @@ func (s *Server) datasetPage(c *gin.Context, typed *runs.DatasetDetails, problem
 	if err != nil {
 		return err
 	}
-	page := datasetPage{feedback: s.turnBack(problem), Dataset: record, Preview: newPreview(c, data)}
+	page := datasetPage{feedback: s.turnBack(problem), Dataset: record, Preview: newPreview(c, data.Dataset), Profile: data.Index.Profile()}
 	if page.Details = (runs.DatasetDetails{Name: record.Name, Family: record.Family}); typed != nil {
 		page.Details = *typed
 	}
@@ -97,43 +101,44 @@ func (s *Server) updateDataset(c *gin.Context) error {
 	return redirect(c, "/datasets/"+c.Param("id"))
 }
 
-type scoresPage struct {
-	uploadPage
-	Dataset  *runs.Dataset
-	Versions []runs.Version // those that are scored elsewhere
-	Datasets []runs.Dataset // for their families
-	Guarded  int            // sentences that the CSV has to change
+type leaderboardPage struct {
+	Dataset *runs.Dataset
+	Figure  report.Row
+	Keys    []metrics.Key
+	Places  []analysis.Place
+	LeftOut int
 }
 
-func (s *Server) showScoresForm(c *gin.Context) error {
-	return s.scoresForm(c, c.Request.URL.Query(), nil)
+// Leaders counts the runs that the tests cannot keep from first place.
+func (p leaderboardPage) Leaders() (count int) {
+	for _, place := range p.Places {
+		if place.Best == 1 {
+			count++
+		}
+	}
+	return count
 }
 
-func (s *Server) scoresForm(c *gin.Context, fields url.Values, problem error) error {
-	record, data, err := s.loadDataset(c.Request.Context(), c.Param("id"))
-	if err != nil {
+func (s *Server) showLeaderboard(c *gin.Context) (err error) {
+	page := leaderboardPage{Keys: analysis.RankedKeys}
+	if page.Dataset, err = s.Catalog.FindDataset(c.Request.Context(), c.Param("id")); err != nil {
 		return err
 	}
-	page := scoresPage{uploadPage: s.uploadPage(fields, problem), Dataset: record, Guarded: evaluator.CountFormulaLike(data)}
-	if page.Versions, err = s.Catalog.FindVersions(c.Request.Context(), ""); err != nil {
+	key := rankedBy(c.Query("figure"), page.Dataset)
+	if page.Places, page.LeftOut, err = s.analyst.Leaderboard(c.Request.Context(), page.Dataset, key); err != nil {
 		return err
 	}
-	if page.Datasets, err = s.Catalog.FindDatasets(c.Request.Context()); err != nil {
-		return err
-	}
-	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool { return version.Runner != runs.RunnerExternal })
-	return s.form(c, "scores_form", page, page.feedback)
+	page.Figure = report.RowOf(key)
+	return s.page(c, "leaderboard", page)
 }
 
-func (s *Server) receiveScores(c *gin.Context) error {
-	form, err := s.receive(c)
-	defer form.remove()
-	if err != nil {
-		return s.scoresForm(c, form.Fields, err)
+// rankedBy returns the figure asked for, or else the first that the dataset can have.
+func rankedBy(asked string, data *runs.Dataset) metrics.Key {
+	switch {
+	case asked != "":
+		return metrics.Key(asked)
+	case data.Unlabelled == data.Pairs:
+		return metrics.ReverseFlips
 	}
-	run, err := s.addScores(c.Request.Context(), c.Param("id"), form)
-	if err != nil {
-		return s.scoresForm(c, form.Fields, err)
-	}
-	return redirect(c, "/runs/"+run.ID)
+	return metrics.Accuracy
 }

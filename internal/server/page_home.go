@@ -44,7 +44,7 @@ func (s *Server) showHome(c *gin.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	versions, err := s.Catalog.FindVersions(ctx, "")
+	versions, err := s.Catalog.FindVersions(ctx, runs.VersionFilter{})
 	if err != nil {
 		return err
 	}

@@ -56,11 +56,15 @@ func (s *Server) receiveModel(c *gin.Context) error {
 
 func (s *Server) saveModelDraft(ctx context.Context, d *draft, tell intake.Tell) error {
 	state := d.snapshot()
-	version, err := s.addModel(ctx, state.Folder, versionDetails(d.form.Fields, state.Folder), state.Choices, tell)
+	version, err := s.addModel(ctx, state.Folder, d.form.Fields, state.Choices, tell)
 	if question, ok := errors.AsType[*model.Question](err); ok {
 		d.update(func(state *draftState) { state.Question = question })
 	} else if err == nil {
-		d.saved("/models/" + version.ID)
+		location := "/models/" + version.ID
+		if version.Existing {
+			location += "?uploaded=again"
+		}
+		d.saved(location)
 	}
 	return err
 }

@@ -2,18 +2,22 @@ package server
 
 import (
 	"fmt"
+	"maps"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/charts"
 	"parascope/internal/intake"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
 
 func (s *Server) showModels(c *gin.Context) error {
-	versions, err := s.Catalog.FindVersions(c.Request.Context(), "")
+	versions, err := s.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{})
 	if err != nil {
 		return err
 	}
@@ -28,12 +32,16 @@ func (s *Server) showModels(c *gin.Context) error {
 
 type versionPage struct {
 	feedback
-	Version   *runs.Version
-	Siblings  []runs.Version
-	Runs      runList
-	Datasets  []runs.Dataset
-	TrainedOn string
-	Choices   intake.ModelChoices
+	Version       *runs.Version
+	Siblings      []runs.Version
+	Runs          runList
+	Datasets      []runs.Dataset
+	Fields        url.Values     // of the form that edits the details
+	Twins         []runs.Version // others with the same files
+	Training      []charts.Chart
+	TrainingError string
+	Recognised    bool // the user has just uploaded it again
+	Choices       intake.ModelChoices
 }
 
 // ProbesLookInverted says whether the different pairs score higher, on average, than the others.
@@ -60,8 +68,20 @@ func (s *Server) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	if err != nil {
 		return err
 	}
-	page := versionPage{feedback: s.turnBack(problem), Version: version, TrainedOn: version.TrainedOn, Choices: storedChoices(version)}
-	if page.Siblings, err = s.Catalog.FindVersions(ctx, version.ModelID); err != nil {
+	page := versionPage{feedback: s.turnBack(problem), Version: version, Fields: storedDetails(version), Choices: storedChoices(version)}
+	page.Recognised = c.Query("uploaded") == "again"
+	if version.Runner == runs.RunnerFiles {
+		if page.Twins, err = s.Catalog.FindVersions(ctx, runs.VersionFilter{Hash: version.Hash}); err != nil {
+			return err
+		}
+		page.Twins = slices.DeleteFunc(page.Twins, func(twin runs.Version) bool { return twin.ID == version.ID })
+	}
+	curves, err := s.analyst.Training(version)
+	page.TrainingError = s.turnBack(err).Error
+	for _, curve := range curves {
+		page.Training = append(page.Training, charts.Training(curve.Name, curve.Points))
+	}
+	if page.Siblings, err = s.Catalog.FindVersions(ctx, runs.VersionFilter{ModelID: version.ModelID}); err != nil {
 		return err
 	}
 	if page.Runs, err = s.recentRuns(ctx, runs.RunFilter{VersionID: version.ID, Limit: runsOnHome}); err != nil {
@@ -88,10 +108,34 @@ func storedChoices(version *runs.Version) intake.ModelChoices {
 	return choices
 }
 
+func storedDetails(version *runs.Version) url.Values {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(version.Params)) {
+		lines = append(lines, name+"="+version.Params[name])
+	}
+	return url.Values{"trained_on": {version.TrainedOn}, "notes": {version.Notes}, "param": {strings.Join(lines, "\n")}}
+}
+
+// updateVersion takes the form of details, or one of the buttons that change a single thing.
 func (s *Server) updateVersion(c *gin.Context) error {
-	trainedOn := c.PostForm("trained_on")
-	if err := s.Catalog.SetTrainedOn(c.Request.Context(), c.Param("id"), trainedOn); err != nil {
-		return s.versionPage(c, err, func(page *versionPage) { page.TrainedOn = trainedOn })
+	fields, err := postedFields(c)
+	if err != nil {
+		return err
+	}
+	update := runs.VersionUpdate{ForgetThreshold: fields.Has("forget_threshold")}
+	if fields.Has("baseline") {
+		update.Baseline = new(fields.Get("baseline") == "true")
+	}
+	if fields.Has("notes") {
+		var params map[string]string
+		params, err = typedParams(fields)
+		update.TrainedOn, update.Notes, update.Params = new(fields.Get("trained_on")), new(fields.Get("notes")), &params
+	}
+	if err == nil {
+		err = s.Catalog.UpdateVersion(c.Request.Context(), c.Param("id"), update)
+	}
+	if err != nil {
+		return s.versionPage(c, err, func(page *versionPage) { maps.Copy(page.Fields, fields) })
 	}
 	return redirect(c, "/models/"+c.Param("id"))
 }

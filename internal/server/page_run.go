@@ -3,12 +3,14 @@ package server
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/charts"
+	"parascope/internal/explore"
 	"parascope/internal/export"
 	"parascope/internal/metrics"
 	"parascope/internal/report"
@@ -16,38 +18,42 @@ import (
 )
 
 type runPage struct {
-	Run             runs.Run
-	Report          *report.Report
-	Margins, Scores charts.Chart
-	LogScale        bool
+	runFrame
+	Report   *report.Report
+	LogScale bool
 }
 
-func (s *Server) showRun(c *gin.Context) error {
-	run, err := s.Catalog.FindRun(c.Request.Context(), c.Param("id"))
+func (s *Server) showReport(c *gin.Context, frame runFrame) error {
+	result, err := frame.Report(c.Request.Context())
 	if err != nil {
 		return err
 	}
-	page := runPage{Run: *run, LogScale: c.Query("scale") == "log"}
-	if run.Status != runs.Done {
-		return s.page(c, "run_pending", page)
+	return s.page(c, "run", runPage{frame, result, c.Query("scale") == "log"})
+}
+
+// Charts draws Figures 1a and 1b.
+func (p runPage) Charts() []charts.Chart {
+	var marginLink, scoreLink charts.BarLink
+	if !p.Offline {
+		marginLink, scoreLink = barLink(p.Run.ID, p.kept(), "margin"), barLink(p.Run.ID, p.kept(), "score")
 	}
-	if page.Report, err = s.Catalog.FindReport(c.Request.Context(), run); err != nil {
-		return err
+	return []charts.Chart{
+		charts.ByLabel(p.Report.Histograms.Margins, p.LogScale, marginLink).Margins(),
+		charts.ByLabel(p.Report.Histograms.Scores, p.LogScale, scoreLink).Scores(&p.Threshold),
 	}
-	if page.Margins, err = charts.Margins(page.Report.Histograms.Margins, page.LogScale); err != nil {
-		return err
-	}
-	if page.Scores, err = charts.Scores(page.Report.Histograms.Scores, run.Threshold, page.LogScale); err != nil {
-		return err
-	}
-	return s.page(c, "run", page)
+}
+
+// LogCharts draws them on a log scale, for a saved report, which cannot ask the server to.
+func (p runPage) LogCharts() []charts.Chart {
+	p.LogScale = true
+	return p.Charts()
 }
 
 // exampleGroup is the worst cases of one kind of fault.
 type exampleGroup struct {
 	Key          metrics.Key
 	Title, Order string
-	Examples     []report.Example
+	Rows         exampleRows
 	Open         bool
 }
 
@@ -63,7 +69,11 @@ var exampleGroups = []exampleGroup{
 // Examples returns the kinds of fault that the run has.
 func (p runPage) Examples() (groups []exampleGroup) {
 	for _, group := range exampleGroups {
-		if group.Examples = p.Report.Examples[group.Key]; len(group.Examples) > 0 {
+		group.Rows.Outcome = figureQuery(group.Key)[1]
+		for _, example := range p.Report.Examples[group.Key] {
+			group.Rows.Rows = append(group.Rows.Rows, explore.Row{Example: example})
+		}
+		if len(group.Rows.Rows) > 0 {
 			group.Open = len(groups) == 0
 			groups = append(groups, group)
 		}
@@ -71,18 +81,27 @@ func (p runPage) Examples() (groups []exampleGroup) {
 	return groups
 }
 
-// ExamplesOf returns the link to the worst cases behind a figure, or nothing if it has none.
+// ExamplesOf leads to the pairs behind a figure, or nowhere if it counts no faults. A saved report has only its worst ones.
 func (p runPage) ExamplesOf(key metrics.Key) string {
-	candidates := []metrics.Key{metrics.Key(strings.TrimSuffix(string(key), "_gap"))}
+	kinds := []metrics.Key{metrics.Key(strings.TrimSuffix(string(key), "_gap"))}
 	if key == metrics.Accuracy || key == metrics.F1 || key == metrics.AUC {
-		candidates = []metrics.Key{metrics.Precision, metrics.Recall}
+		kinds = []metrics.Key{metrics.Precision, metrics.Recall}
 	}
-	for _, candidate := range candidates {
-		if len(p.Report.Examples[candidate]) > 0 {
-			return "#worst-" + string(candidate)
-		}
+	switch at := slices.IndexFunc(kinds, func(kind metrics.Key) bool { return len(p.Report.Examples[kind]) > 0 }); {
+	case at < 0:
+		return ""
+	case p.Offline:
+		return "#worst-" + string(kinds[at])
 	}
-	return ""
+	return p.Pairs(key)
+}
+
+// BaselineExamplesOf does the same for bag of words, whose only faults are wrong verdicts.
+func (p runPage) BaselineExamplesOf(row report.Row) string {
+	if p.Offline || !row.Key.HigherIsBetter() {
+		return ""
+	}
+	return figureLink(p.Run.ID, row.Key, "scores", runs.BagOfWordsID)
 }
 
 // Command repeats the run on the command line, from the dataset as the page offers it for download.
@@ -105,7 +124,7 @@ func (p runPage) Command() string {
 		}
 	}
 	flag("--data", downloadName(p.Run.Dataset.Name, export.JSONLines), true)
-	flag("--threshold", strconv.FormatFloat(p.Run.Threshold, 'g', -1, 64), p.Run.Threshold != metrics.DefaultThreshold)
+	flag("--threshold", formatNumber(p.Threshold), p.Threshold != metrics.DefaultThreshold)
 	flag("--device", p.Run.Scoring.Device, version.Runner == runs.RunnerFiles)
 	opts := version.Options
 	flag("--kind", string(opts.Kind), opts.Kind != "")

@@ -5,6 +5,8 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -15,10 +17,22 @@ import (
 
 const runsPerPage = 50
 
+var (
+	// mainFigures have a column in the paper's tables.
+	mainFigures = []metrics.Key{
+		metrics.Accuracy, metrics.F1, metrics.ReverseFlips, metrics.IdenticalRejected,
+		metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
+	}
+	// usualFigures have one in a list of runs, until the user chooses others.
+	usualFigures = mainFigures[:4]
+)
+
 // runList is what the table of runs shows, on whichever page.
 type runList struct {
 	Rows  []runs.Run
 	Total int
+	Keys  []metrics.Key // the figures that have a column
+	Query url.Values    // set on the runs page, where the list can be sorted and runs chosen
 }
 
 // Live says whether any of the runs is still under way.
@@ -26,97 +40,128 @@ func (l runList) Live() bool {
 	return slices.ContainsFunc(l.Rows, func(run runs.Run) bool { return run.Status.Active() })
 }
 
-// Keys lists the figures that the table has a column for.
-func (runList) Keys() []metrics.Key {
-	return []metrics.Key{metrics.Accuracy, metrics.F1, metrics.ReverseFlips, metrics.IdenticalRejected}
+// Interactive says whether this is the runs page's own list.
+func (l runList) Interactive() bool { return l.Query != nil }
+
+// SortedBy gives the aria-sort of a column, or nothing.
+func (l runList) SortedBy(column string) string {
+	switch cmp.Or(l.Query.Get("sort"), "-started") {
+	case column:
+		return "ascending"
+	case "-" + column:
+		return "descending"
+	}
+	return ""
+}
+
+// SortLink sorts by a column: the best or the newest first, and then the other way.
+func (l runList) SortLink(column string) string {
+	descending := l.SortedBy(column) == "ascending"
+	if l.SortedBy(column) == "" {
+		descending = column == "started" || (slices.Contains(metrics.Keys, metrics.Key(column)) && metrics.Key(column).HigherIsBetter())
+	}
+	if descending {
+		column = "-" + column
+	}
+	return link("/runs", l.Query, "sort", column, "page", "")
 }
 
 func (s *Server) recentRuns(ctx context.Context, filter runs.RunFilter) (list runList, err error) {
+	list.Keys = usualFigures
 	list.Rows, list.Total, err = s.Catalog.FindRuns(ctx, filter)
 	return list, err
 }
 
-func (s *Server) showRuns(c *gin.Context) error {
-	filter := runs.RunFilter{VersionID: c.Query("model"), DatasetID: c.Query("dataset"), Limit: 1}
-	list, err := s.recentRuns(c.Request.Context(), filter)
-	if err != nil {
-		return err
-	}
-	place := newPager(c, "page", runsPerPage, list.Total)
-	filter.Offset, filter.Limit = place.First-1, runsPerPage
-	if list, err = s.recentRuns(c.Request.Context(), filter); err != nil {
-		return err
-	}
-	return s.page(c, "runs", struct {
-		Runs     runList
-		Pager    pager
-		Filtered bool
-	}{list, place, filter.VersionID != "" || filter.DatasetID != ""})
-}
-
-type runFormPage struct {
+type runsPage struct {
 	feedback
-	Versions []runs.Version
-	Datasets []runs.Dataset
-	Fields   url.Values
+	Runs     runList
+	Pager    pager
+	Archived bool
+	Query    url.Values
+	Figures  []metrics.Key
 }
 
-// Chosen says whether a checkbox was ticked, or asked for in the URL.
-func (p runFormPage) Chosen(field, id string) bool { return slices.Contains(p.Fields[field], id) }
+// Shows says whether a figure has a column.
+func (p runsPage) Shows(key metrics.Key) bool { return slices.Contains(p.Runs.Keys, key) }
 
-// Threshold is what the threshold's field holds.
-func (p runFormPage) Threshold() string { return cmp.Or(p.Fields.Get("threshold"), "0.5") }
-
-func (s *Server) showRunForm(c *gin.Context) error { return s.runForm(c, c.Request.URL.Query(), nil) }
-
-func (s *Server) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := runFormPage{feedback: s.turnBack(problem), Fields: fields}
-	if page.Versions, err = s.Catalog.FindVersions(c.Request.Context(), ""); err != nil {
-		return err
-	}
-	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool { return version.Runner == runs.RunnerExternal })
-	if page.Datasets, err = s.Catalog.FindDatasets(c.Request.Context()); err != nil {
-		return err
-	}
-	if len(page.Datasets) == 1 && problem == nil {
-		fields.Add("dataset", page.Datasets[0].ID)
-	}
-	return s.form(c, "run_form", page, page.feedback)
+// Filtered says whether some runs may be left out.
+func (p runsPage) Filtered() bool {
+	return p.Query.Get("q")+p.Query.Get("model")+p.Query.Get("dataset") != ""
 }
 
-func (s *Server) startRuns(c *gin.Context) error {
-	fields, err := postedFields(c)
-	if err != nil {
-		return err
+func (s *Server) showRuns(c *gin.Context) (err error) {
+	page := runsPage{Query: c.Request.URL.Query(), Archived: c.Query("archived") == "true", Figures: metrics.Keys}
+	page.Pager, err = fetchPage(c, runsPerPage, func(offset int) (_ int, err error) {
+		page.Runs, err = s.recentRuns(c.Request.Context(), runs.RunFilter{
+			VersionID: c.Query("model"), DatasetID: c.Query("dataset"), Archived: page.Archived,
+			Query: c.Query("q"), Sort: c.Query("sort"), Offset: offset, Limit: runsPerPage,
+		})
+		return page.Runs.Total, err
+	})
+	page.Runs.Query = page.Query
+	if chosen := page.Query["column"]; len(chosen) > 0 && err == nil {
+		page.Runs.Keys, err = parseFigures(chosen)
 	}
-	threshold, err := parseThreshold(fields.Get("threshold"))
-	if err != nil {
-		return s.runForm(c, fields, err)
-	}
-	started, err := s.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"], threshold)
-	switch {
-	case err != nil:
-		return s.runForm(c, fields, err)
-	case len(started) == 1:
-		return redirect(c, "/runs/"+started[0].ID)
-	}
-	return redirect(c, "/runs")
+	page.feedback = s.turnBack(err)
+	return s.form(c, "runs", page, page.feedback)
 }
 
-func (s *Server) changeRun(change func(ctx context.Context, id string) error) func(*gin.Context) error {
-	return func(c *gin.Context) error {
-		// A conflict means that the run moved on while its page was open, and the page will show how.
-		if err := change(c.Request.Context(), c.Param("id")); err != nil && fault.KindOf(err) != fault.Conflict {
+func parseFigures(names []string) (keys []metrics.Key, err error) {
+	for _, name := range names {
+		if !slices.Contains(metrics.Keys, metrics.Key(name)) {
+			return usualFigures, fault.Invalid.Errorf("%q is no figure: choose from %v", name, metrics.Keys)
+		}
+		keys = append(keys, metrics.Key(name))
+	}
+	return keys, nil
+}
+
+// compareChosen compares the ticked runs, with the oldest as the one that the others are measured against.
+func (s *Server) compareChosen(c *gin.Context) error {
+	ids, started := c.QueryArray("run"), map[string]time.Time{}
+	for _, id := range ids[:min(len(ids), runsPerPage)] {
+		run, err := s.Catalog.FindRun(c.Request.Context(), id)
+		if err != nil {
 			return err
 		}
-		return redirect(c, "/runs/"+c.Param("id"))
+		started[id] = run.CreatedAt
+	}
+	slices.SortFunc(ids, func(a, b string) int { return started[a].Compare(started[b]) })
+	return redirect(c, compareLink(ids...))
+}
+
+func (s *Server) archiveRuns(archived bool) func(*gin.Context) error {
+	return func(c *gin.Context) error {
+		if err := s.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived}, c.PostFormArray("run")...); err != nil {
+			return err
+		}
+		return redirect(c, "/runs")
 	}
 }
 
-// postedFields reads a form without files.
-func postedFields(c *gin.Context) (url.Values, error) {
-	if err := c.Request.ParseForm(); err != nil {
-		return nil, fault.Invalid.Errorf("the form cannot be read: %w", err)
+type runDetailsPage struct {
+	feedback
+	Run               *runs.Run
+	Name, Tags, Notes string
+}
+
+func (s *Server) showRunDetails(c *gin.Context) error {
+	run, err := s.Catalog.FindRun(c.Request.Context(), c.Param("id"))
+	if err != nil {
+		return err
 	}
-	return c.Request.PostForm, nil
+	return s.page(c, "run_edit", runDetailsPage{Run: run, Name: run.Name, Tags: strings.Join(run.Tags, ", "), Notes: run.Notes})
+}
+
+func (s *Server) updateRun(c *gin.Context) (err error) {
+	page := runDetailsPage{Name: c.PostForm("name"), Tags: c.PostForm("tags"), Notes: c.PostForm("notes")}
+	if page.Run, err = s.Catalog.FindRun(c.Request.Context(), c.Param("id")); err != nil {
+		return err
+	}
+	update := runs.RunUpdate{Name: &page.Name, Notes: &page.Notes, Tags: new(strings.Split(page.Tags, ","))}
+	if err := s.Catalog.UpdateRuns(c.Request.Context(), update, page.Run.ID); err != nil {
+		page.feedback = s.turnBack(err)
+		return s.form(c, "run_edit", page, page.feedback)
+	}
+	return redirect(c, "/runs/"+page.Run.ID)
 }

@@ -13,6 +13,17 @@ type pager struct {
 }
 
 // pageOffset reads a page's number from the URL.
+// fetchPage loads the page that the URL asks for, or the last one if the list has grown shorter than that.
+func fetchPage(c *gin.Context, size int, fetch func(offset int) (total int, err error)) (pager, error) {
+	offset := pageOffset(c, "page", size)
+	total, err := fetch(offset)
+	place := newPager(c, "page", size, total)
+	if err == nil && place.First-1 != offset {
+		_, err = fetch(place.First - 1)
+	}
+	return place, err
+}
+
 func pageOffset(c *gin.Context, parameter string, size int) int {
 	number, err := strconv.ParseInt(c.Query(parameter), 10, 32)
 	if err != nil || number < 1 {
@@ -24,17 +35,15 @@ func pageOffset(c *gin.Context, parameter string, size int) int {
 // newPager describes the page that the URL asks for. Its links lead to the element whose id is the parameter.
 func newPager(c *gin.Context, parameter string, size, total int) pager {
 	offset := min(pageOffset(c, parameter, size), max(0, total-1)/size*size)
-	link := func(number int) string {
-		query := c.Request.URL.Query()
-		query.Set(parameter, strconv.Itoa(number))
-		return c.Request.URL.Path + "?" + query.Encode() + "#" + parameter
+	linkTo := func(number int) string {
+		return link(c.Request.URL.Path, c.Request.URL.Query(), parameter, strconv.Itoa(number)) + "#" + parameter
 	}
 	page := pager{First: offset + 1, Last: min(offset+size, total), Total: total}
 	if offset > 0 {
-		page.Previous = link(offset / size)
+		page.Previous = linkTo(offset / size)
 	}
 	if page.Last < total {
-		page.Next = link(offset/size + 2)
+		page.Next = linkTo(offset/size + 2)
 	}
 	return page
 }

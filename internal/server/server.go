@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"runtime/debug"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/analysis"
 	"parascope/internal/demo"
 	"parascope/internal/evaluator"
 	"parascope/internal/fault"
@@ -28,16 +30,20 @@ type Config struct {
 // Server is the http.Handler of the whole product.
 type Server struct {
 	Config
-	router *gin.Engine
-	assets *assets
-	views  views
-	drafts *drafts
+	router     *gin.Engine
+	assets     *assets
+	views      views
+	drafts     *drafts
+	analyst    *analysis.Analyst
+	playground *evaluator.Playground
+	api        huma.API
 }
 
 // New parses the templates and sets up the routes.
 func New(config Config) (_ *Server, err error) {
 	gin.SetMode(gin.ReleaseMode)
 	s := &Server{Config: config, router: gin.New(), drafts: &drafts{open: map[string]*draft{}}}
+	s.analyst, s.playground = analysis.New(s.Catalog), &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
 	if s.assets, err = loadAssets(); err != nil {
 		return nil, err
 	}
@@ -70,11 +76,25 @@ func (s *Server) routePages() {
 	get("/", s.showHome)
 	get("/static/*path", s.assets.serve)
 	get("/results", s.showResults)
+	get("/compare", s.showComparison)
+	get("/playground", s.showPlayground)
+	get("/api", s.showReference)
+	get("/delete", s.showRemoval)
+	post("/delete", s.remove)
 
 	get("/runs", s.showRuns)
 	get("/runs/new", s.showRunForm)
 	post("/runs", s.startRuns)
-	get("/runs/:id", s.showRun)
+	get("/runs/compare", s.compareChosen)
+	post("/runs/archive", s.archiveRuns(true))
+	post("/runs/restore", s.archiveRuns(false))
+	get("/runs/:id", s.onRun("", s.showReport))
+	get("/runs/:id/examples", s.onRun("/examples", s.showExamples))
+	get("/runs/:id/slices", s.onRun("/slices", s.showSlices))
+	get("/runs/:id/threshold", s.onRun("/threshold", s.showRemedies))
+	post("/runs/:id/threshold", s.onRun("/threshold", s.keepThreshold))
+	get("/runs/:id/edit", s.showRunDetails)
+	post("/runs/:id/edit", s.updateRun)
 	post("/runs/:id/cancel", s.changeRun(s.Queue.Cancel))
 	post("/runs/:id/retry", s.changeRun(s.Queue.Retry))
 
@@ -87,6 +107,7 @@ func (s *Server) routePages() {
 	post("/datasets/drafts/:id/discard", s.discardDraft("/datasets"))
 	get("/datasets/:id", s.showDataset)
 	post("/datasets/:id", s.updateDataset)
+	get("/datasets/:id/leaderboard", s.showLeaderboard)
 	get("/datasets/:id/scores", s.showScoresForm)
 	post("/datasets/:id/scores", s.receiveScores)
 
@@ -98,11 +119,15 @@ func (s *Server) routePages() {
 	post("/models/drafts/:id/discard", s.discardDraft("/models"))
 	get("/models/:id", s.showVersion)
 	post("/models/:id", s.updateVersion)
+	get("/models/:id/history", s.showHistory)
 	post("/models/:id/reading", s.rereadVersion)
 }
 
 // ServeHTTP answers a request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
-// Close stops the downloads and trials under way, and removes the uploads that were never saved.
-func (s *Server) Close() { s.drafts.close() }
+// Close stops the downloads and trials under way, removes the uploads that were never saved, and frees the playground's models.
+func (s *Server) Close() {
+	s.drafts.close()
+	s.playground.Close()
+}

@@ -63,7 +63,7 @@ func Open(ctx context.Context, dir string) (_ *Store, err error) {
 	if err := s.checkOwnership(); err != nil {
 		return nil, err
 	}
-	if s.Writer, s.WriterSQL, err = s.connect("_txlock=immediate&_journal_mode=WAL&_synchronous=FULL", 1); err != nil {
+	if s.Writer, s.WriterSQL, err = s.connect("_txlock=immediate&_auto_vacuum=incremental&_journal_mode=WAL&_synchronous=FULL", 1); err != nil {
 		return nil, err
 	}
 	if err := migrate(ctx, s.WriterSQL); err != nil {
@@ -111,6 +111,23 @@ func (s *Store) connect(settings string, connections int) (*gorm.DB, *sql.DB, er
 
 // Now is the time as it is stored: in UTC, so that SQLite's text sorts in order of time.
 func Now() time.Time { return time.Now().UTC() }
+
+// Shrink gives the space of deleted rows back to the disk.
+func (s *Store) Shrink(ctx context.Context) error {
+	// The pragma frees one page for each row that is read from it.
+	rows, err := s.WriterSQL.QueryContext(ctx, "PRAGMA incremental_vacuum")
+	if err != nil {
+		return err
+	}
+	for more := true; more; {
+		more = rows.Next()
+	}
+	if err := errors.Join(rows.Err(), rows.Close()); err != nil {
+		return err
+	}
+	_, err = s.WriterSQL.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	return err
+}
 
 // Dir returns the absolute path of the data directory.
 func (s *Store) Dir() string { return s.dir }

@@ -2,10 +2,21 @@
 // Everything goes on a canvas, tooltips too, so no text ever becomes markup.
 
 /**
- * @typedef {{setOption(options: object, replace?: boolean): void, resize(): void}} Chart
- * @typedef {{name: string, marker: string, seriesName: string, value: [number, number | null, number]}} Bar
+ * @typedef {{name: string, marker: string, seriesName: string, value?: [number, number | null, string, string]}} Point
+ * @typedef {object} Chart
+ * @property {(options: object, replace: boolean) => void} setOption
+ * @property {() => void} resize
+ * @property {(options: object) => string} getDataURL
+ * @property {(finder: string, pixel: number[]) => boolean} containPixel
+ * @property {(event: string, listener: (point: Point) => void) => void} on
+ * @property {() => {on(event: string, listener: (click: {offsetX: number, offsetY: number}) => void): void}} getZr
  */
 const { echarts } = /** @type {{echarts: {init(element: Element): Chart}}} */ (/** @type {unknown} */ (window));
+
+/** @type {WeakMap<Element, Chart>} */
+const charts = new WeakMap();
+/** @type {WeakMap<Element, Point[]>} */
+const hovered = new WeakMap();
 
 /** @param {string} variable */
 const colour = (variable) => getComputedStyle(document.documentElement).getPropertyValue(variable).trim();
@@ -19,25 +30,38 @@ function resolveColours(key, value) {
   return variable ? colour(variable[1]) : value;
 }
 
-/** @param {Bar[]} bars */
-function describeBin(bars) {
-  const lines = bars.map(({ marker, seriesName, value: [, share, count] }) =>
-    `${marker} ${seriesName}: ${count.toLocaleString("en")} (${(share ?? 0).toFixed(2)}%)`);
-  return [bars[0].name, ...lines].join("\n");
+/**
+ * Keeps a tooltip from reading {a|b} in a user's text as a style.
+ * @param {string} text
+ */
+const plain = (text) => text.replaceAll("{", "{\u200b");
+
+/** @param {Point[]} points */
+function describe(points) {
+  const lines = points.filter(({ value }) => value?.[2]).map(({ marker, seriesName, value }) =>
+    (points.length > 1 || points[0].name ? `${marker} ` : "") + plain(seriesName ? `${seriesName}: ${value?.[2]}` : `${value?.[2]}`));
+  return [points[0].seriesName && points[0].name, ...lines].filter(Boolean).join("\n");
 }
 
-/** @param {string} json */
-function themed(json) {
+/**
+ * @param {string} json
+ * @param {(points: Point[]) => void} onHover
+ */
+function themed(json, onHover) {
   const options = JSON.parse(json, resolveColours);
   const text = { color: colour("--muted"), fontSize: 12 };
   const line = { lineStyle: { color: colour("--line") } };
   options.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
-  Object.assign(options.legend, { textStyle: text, inactiveColor: colour("--line-strong") });
+  Object.assign(options.legend, { textStyle: text, inactiveColor: colour("--line-strong"), pageTextStyle: text });
   Object.assign(options.tooltip, {
     renderMode: "richText",
     confine: true,
-    formatter: describeBin,
-    axisPointer: { type: "shadow" },
+    formatter: (/** @type {Point | Point[]} */ under) => {
+      const points = [under].flat();
+      onHover(points);
+      return describe(points);
+    },
+    axisPointer: { type: options.series[0]?.type === "bar" ? "shadow" : "line" },
     backgroundColor: colour("--surface"),
     borderColor: colour("--line-strong"),
     textStyle: { ...text, color: colour("--text") },
@@ -57,10 +81,44 @@ function themed(json) {
   return options;
 }
 
-for (const element of document.querySelectorAll("[data-chart]")) {
-  const chart = echarts.init(element);
-  const draw = () => chart.setOption(themed(element.getAttribute("data-chart") ?? ""), true);
-  draw();
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-  new ResizeObserver(() => chart.resize()).observe(element);
+/** @param {Element} element */
+function draw(element) {
+  const chart = charts.get(element) ?? attach(element);
+  chart.setOption(themed(element.getAttribute("data-chart") ?? "", (points) => hovered.set(element, points)), true);
 }
+
+/** @param {Element} element */
+function attach(element) {
+  const chart = echarts.init(element);
+  charts.set(element, chart);
+  new ResizeObserver(() => chart.resize()).observe(element);
+
+  // A click opens the point under the pointer or, since bars and lines are thin, the first one in the tooltip.
+  /** @type {string | undefined} */
+  let clicked;
+  chart.on("click", ({ value }) => (clicked = value?.[3]));
+  chart.getZr().on("click", ({ offsetX, offsetY }) => setTimeout(() => {
+    const near = chart.containPixel("grid", [offsetX, offsetY]) && hovered.get(element)?.find(({ value }) => value?.[3])?.value?.[3];
+    const link = clicked || near;
+    clicked = undefined;
+    if (link) location.assign(link);
+  }));
+  return chart;
+}
+
+function drawAll() {
+  for (const element of document.querySelectorAll("[data-chart]")) draw(element);
+}
+
+drawAll();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+new MutationObserver(drawAll).observe(document.body, { subtree: true, attributeFilter: ["data-chart"] });
+
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element) || !target.matches("[data-save-chart]")) return;
+  const element = target.closest("figure")?.querySelector("[data-chart]");
+  const link = document.createElement("a");
+  link.download = `${target.getAttribute("data-save-chart")?.replace(/[^\p{L}\p{N}]+/gu, "-")}.png`;
+  link.href = (element && charts.get(element)?.getDataURL({ pixelRatio: 3, backgroundColor: colour("--surface") })) ?? "";
+  link.click();
+});

@@ -104,13 +104,3 @@ for (const form of document.forms) {
     countRuns(form);
   }
 }
-
-const copyLink = document.querySelector("[data-copy-link]");
-if (copyLink instanceof HTMLElement && navigator.clipboard) {
-  copyLink.hidden = false;
-  copyLink.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(location.href);
-    copyLink.textContent = "Copied";
-    setTimeout(() => (copyLink.textContent = "Copy link"), 1500);
-  });
-}

@@ -1,13 +1,13 @@
 // Keeps the part of a page that is marked data-live up to date, by fetching the page again.
 // When the new page has no such part any more, the work is over and the whole page is shown.
 
+import { fetchPage, patch } from "./patch.js";
+
 const PAUSE_MS = 1000;
 
 /** @param {Element} region */
 async function refresh(region) {
-  const response = await fetch(location.href);
-  if (response.status >= 500) throw new Error(response.statusText);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const { response, page } = await fetchPage(location.href);
   const fresh = page.getElementById(region.id);
   if (response.redirected) {
     location.replace(response.url);
@@ -18,30 +18,6 @@ async function refresh(region) {
     return;
   }
   region.removeAttribute("data-live");
-}
-
-/**
- * Changes only what differs, so that focus, scrolling and a click under way survive.
- * @param {Node} current
- * @param {Node} fresh
- */
-function patch(current, fresh) {
-  if (current.isEqualNode(fresh)) return;
-  const sameElement = current instanceof Element && fresh instanceof Element &&
-    current.tagName === fresh.tagName && current.id === fresh.id;
-  if (!sameElement) {
-    current.parentNode?.replaceChild(fresh, current);
-    return;
-  }
-  for (const name of current.getAttributeNames()) {
-    if (!fresh.hasAttribute(name)) current.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) current.setAttribute(name, value);
-
-  const children = [...current.childNodes];
-  const freshChildren = [...fresh.childNodes];
-  freshChildren.forEach((child, i) => (i < children.length ? patch(children[i], child) : current.append(child)));
-  for (const extra of children.slice(freshChildren.length)) extra.remove();
 }
 
 async function follow() {

@@ -1,0 +1,57 @@
+// Package analysis answers questions from stored scores: another threshold, the pairs behind a figure,
+// comparisons and gates. It never scores anything.
+package analysis
+
+import (
+	"sync"
+
+	"parascope/internal/dataset"
+	"parascope/internal/explore"
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+)
+
+// Analyst keeps the datasets and scores that were last asked about in memory.
+type Analyst struct {
+	catalog  *runs.Catalog
+	datasets cache[*Data]
+	scored   cache[*Scored]
+}
+
+// New returns an analyst of a catalog's runs.
+func New(catalog *runs.Catalog) *Analyst { return &Analyst{catalog: catalog} }
+
+// Data is a dataset's pairs, ready to be searched. It is shared, so it must not be changed.
+type Data struct {
+	*dataset.Dataset
+	Index *explore.Index
+}
+
+// Data loads a dataset.
+func (a *Analyst) Data(record *runs.Dataset) (*Data, error) {
+	return a.datasets.get(record.ID, record.Pairs, func() (*Data, error) {
+		data, err := a.catalog.LoadDataset(record)
+		if err != nil {
+			return nil, err
+		}
+		return &Data{data, explore.NewIndex(data)}, nil
+	})
+}
+
+// Scored is a finished run's scores, with what is worked out from them once.
+type Scored struct {
+	metrics.Scores
+	curves   func() metrics.Curves
+	averaged func() (metrics.Scores, metrics.Summary)
+}
+
+func newScored(scores metrics.Scores) *Scored {
+	return &Scored{
+		Scores: scores,
+		curves: sync.OnceValue(func() metrics.Curves { return metrics.NewCurves(scores) }),
+		averaged: sync.OnceValues(func() (metrics.Scores, metrics.Summary) {
+			averaged := metrics.AverageOrders(scores)
+			return averaged, metrics.Summarize(averaged, metrics.DefaultThreshold)
+		}),
+	}
+}

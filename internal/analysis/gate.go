@@ -1,0 +1,92 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"parascope/internal/fault"
+	"parascope/internal/gate"
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+)
+
+// maxRules bounds the work of one request.
+const maxRules = 100
+
+// Gate checks rules on a finished run. A rule that cannot be checked is an error, never a pass.
+func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.Result, error) {
+	if len(rules) == 0 || len(rules) > maxRules {
+		return gate.Result{}, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", maxRules)
+	}
+	view, err := a.View(ctx, runID, nil)
+	if err != nil {
+		return gate.Result{}, err
+	}
+	result := gate.Result{RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name}
+	for _, text := range rules {
+		rule, err := gate.Parse(text)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		var comparison *metrics.Comparison
+		if rule.Against != nil {
+			if comparison, err = a.testAgainst(ctx, view, *rule.Against); err != nil {
+				return gate.Result{}, fmt.Errorf("cannot check %q: %w", rule.Text, err)
+			}
+		}
+		outcome, err := rule.Check(view.Run.Summary.Model, comparison)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		result.Add(outcome)
+	}
+	return result, nil
+}
+
+func (a *Analyst) testAgainst(ctx context.Context, own View, reference gate.Reference) (*metrics.Comparison, error) {
+	id := reference.RunID
+	if reference.Kind != gate.Run {
+		version, err := a.referredVersion(ctx, own.Run.Version, reference)
+		if err != nil {
+			return nil, err
+		}
+		theirs, _, err := a.catalog.FindRuns(ctx, runs.RunFilter{
+			VersionID: version.ID, DatasetHash: own.Run.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1,
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(theirs) == 0 {
+			return nil, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), own.Run.Dataset.Name)
+		}
+		id = theirs[0].ID
+	}
+	base, err := a.View(ctx, id, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !own.PairsWith(base) {
+		return nil, errUnpaired(own.Run, base.Run)
+	}
+	return a.test(ctx, base, own)
+}
+
+func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, reference gate.Reference) (*runs.Version, error) {
+	newestFirst, err := a.catalog.FindVersions(ctx, runs.VersionFilter{ModelID: own.ModelID})
+	if err != nil {
+		return nil, err
+	}
+	matches, lack := runs.Version.IsBaseline, "has no baseline version: choose one on a version's page"
+	switch reference.Kind {
+	case gate.Version:
+		matches, lack = func(v runs.Version) bool { return v.Number == reference.Number }, fmt.Sprintf("has no version %d", reference.Number)
+	case gate.Previous:
+		matches, lack = func(v runs.Version) bool { return v.Number < own.Number }, fmt.Sprintf("has no version before %d", own.Number)
+	}
+	at := slices.IndexFunc(newestFirst, matches)
+	if at < 0 {
+		return nil, fault.Conflict.Errorf("%s %s", own.Model.Name, lack)
+	}
+	return &newestFirst[at], nil
+}

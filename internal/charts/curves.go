@@ -1,0 +1,101 @@
+package charts
+
+import (
+	"fmt"
+
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+)
+
+// Curves draws those of a run's curves that are defined, each marked where the threshold stands.
+// link gives the address of the same page at another threshold.
+func Curves(curves metrics.Curves, at metrics.Summary, threshold float64, link func(threshold float64) string) (all []Chart) {
+	if len(curves.Accuracy) > 0 {
+		all = append(all, byThreshold("Accuracy", "Labelled pairs in their original order.", curves.Accuracy, threshold, at.Metrics[metrics.Accuracy], link))
+	}
+	all = append(all, byThreshold("Flips", "Pairs whose verdict changes when the sentences swap places.", curves.Flips, threshold, at.Metrics[metrics.ReverseFlips], link))
+
+	if len(curves.ROC) > 0 {
+		c := at.Confusion
+		falseAlarms := float64(c.FalsePositives) / float64(c.FalsePositives+c.TrueNegatives)
+		roc := newTradeOff("False positive rate", "Recall", curves.ROC, link)
+		roc.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
+		roc.mark(100*falseAlarms, 100*at.Metrics[metrics.Recall].Value)
+		all = append(all, roc.chart("ROC", "The area under it is "+report.Value(at.Metrics[metrics.AUC])+". The diagonal is a coin toss.", roc.header, roc.rows))
+	}
+	if len(curves.PrecisionRecall) > 0 {
+		pr := newTradeOff("Recall", "Precision", curves.PrecisionRecall, link)
+		if recall, precision := at.Metrics[metrics.Recall], at.Metrics[metrics.Precision]; recall != nil && precision != nil {
+			pr.mark(100*recall.Value, 100*precision.Value)
+		}
+		all = append(all, pr.chart("Precision and recall", "For the paraphrase class.", pr.header, pr.rows))
+	}
+	if len(curves.Calibration) > 0 {
+		all = append(all, calibration(curves))
+	}
+	return all
+}
+
+// mark shows where the threshold stands.
+func (p plot) mark(x, y float64) { p.dots("", "var(--text)", 10, 1, []point{{x: x, y: y}}) }
+
+func byThreshold(name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string) Chart {
+	p := newPlot(unitX("Threshold"), opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "axis", false)
+	var (
+		points []point
+		rows   [][]Cell
+	)
+	for _, at := range curve {
+		shown := fmt.Sprintf("%.6g", at.X)
+		points = append(points, point{at.X, 100 * at.Y, report.Percent(at.Y) + "% at " + shown, link(at.X)})
+		rows = append(rows, []Cell{{shown, link(at.X)}, {Text: report.Percent(at.Y)}})
+	}
+	p.line(name, "var(--accent)", points)
+	p.mark(threshold, 100*now.Value)
+	return p.chart(name+" by threshold", caption, []string{"Threshold", name}, rows)
+}
+
+type tradeOff struct {
+	plot
+	header []string
+	rows   [][]Cell
+}
+
+func newTradeOff(x, y string, curve []metrics.Point, link func(float64) string) tradeOff {
+	t := tradeOff{plot: newPlot(percentX(x), percentY(y), "axis", false), header: []string{"Threshold", x, y}}
+	var points []point
+	for _, at := range curve {
+		// The end of a curve may need a threshold below every score, which cannot be chosen.
+		shown, href := fmt.Sprintf("%.6g", at.Threshold), ""
+		if at.Threshold >= 0 && at.Threshold <= 1 {
+			href = link(at.Threshold)
+		}
+		text := fmt.Sprintf("%s%%\n%s: %s%%\nThreshold: %s", report.Percent(at.Y), x, report.Percent(at.X), shown)
+		points = append(points, point{100 * at.X, 100 * at.Y, text, href})
+		t.rows = append(t.rows, []Cell{{shown, href}, {Text: report.Percent(at.X)}, {Text: report.Percent(at.Y)}})
+	}
+	t.line(y, "var(--accent)", points)
+	return t
+}
+
+func calibration(curves metrics.Curves) Chart {
+	p := newPlot(unitX("Mean score"), percentY("Paraphrases"), "item", false)
+	var (
+		points    []point
+		intervals [][4]any
+		rows      [][]Cell
+	)
+	for _, bin := range curves.Calibration {
+		share, scores := &bin.Share, fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High)
+		points = append(points, point{x: bin.MeanScore, y: 100 * share.Value, text: fmt.Sprintf("Scores of %s\n%s are paraphrases", scores, report.Cases(share))})
+		intervals = append(intervals, [4]any{bin.MeanScore, 100 * *share.Low, bin.MeanScore, 100 * *share.High})
+		rows = append(rows, row(scores, fmt.Sprintf("%.4f", bin.MeanScore), report.Value(share), report.Interval(share), report.Cases(share)))
+	}
+	p.segments(guideColour, "dashed", [4]any{0, 0, 1, 100})
+	p.segments("var(--accent)", "solid", intervals...)
+	p.dots("", "var(--accent)", 8, 1, points)
+	caption := fmt.Sprintf("On the diagonal, a score is a probability. The mean distance from it is %s points.", report.Percent(*curves.CalibrationError))
+	return p.chart("Calibration", caption, []string{"Scores", "Mean score", "Paraphrases", "95% interval", "Cases"}, rows)
+}

@@ -1,0 +1,71 @@
+package charts
+
+import (
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+)
+
+const guideColour = "var(--line-strong)"
+
+// point is a place on a plot, with its tooltip and where a click on it leads.
+type point struct {
+	x, y       any
+	text, link string
+}
+
+// plot is a chart of lines and dots.
+type plot struct {
+	*charts.Line
+}
+
+func newPlot(x opts.XAxis, y opts.YAxis, trigger string, legend bool) plot {
+	line := charts.NewLine()
+	line.SetGlobalOptions(frame(x, y, trigger, legend)...)
+	return plot{line}
+}
+
+func values(points []point) []opts.LineData {
+	data := make([]opts.LineData, len(points))
+	for i, p := range points {
+		data[i].Value = []any{p.x, p.y, p.text, p.link}
+	}
+	return data
+}
+
+func (p plot) line(name, colour string, points []point) {
+	p.AddSeries(name, values(points),
+		charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(len(points) == 1), Symbol: "circle"}),
+		charts.WithItemStyleOpts(opts.ItemStyle{Color: colour}))
+}
+
+func (p plot) dots(name, colour string, size int, opacity float32, points []point) {
+	p.AddSeries(name, values(points),
+		charts.WithSeriesOpts(func(series *charts.SingleSeries) { series.Type, series.SymbolSize = "scatter", size }),
+		charts.WithItemStyleOpts(opts.ItemStyle{Color: colour, Opacity: opts.Float(opacity)}))
+}
+
+// segments draws straight strokes, each from x, y to x, y, which have no name and no tooltip.
+func (p plot) segments(colour, dashes string, strokes ...[4]any) {
+	var points []point
+	for _, s := range strokes {
+		points = append(points, point{x: s[0], y: s[1]}, point{x: s[2], y: s[3]}, point{x: s[2]})
+	}
+	p.AddSeries("", values(points),
+		charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(false), Symbol: "none"}),
+		charts.WithLineStyleOpts(opts.LineStyle{Color: colour, Type: dashes, Width: 1.5}))
+}
+
+func (p plot) chart(title, caption string, header []string, rows [][]Cell) Chart {
+	p.Validate()
+	return Chart{Title: title, Caption: caption, Header: header, Rows: rows, options: p.JSON()}
+}
+
+func unitX(name string) opts.XAxis { return opts.XAxis{Type: "value", Min: 0, Max: 1, Name: name} }
+
+func percentX(name string) opts.XAxis {
+	return opts.XAxis{Type: "value", Min: 0, Max: 100, Name: name, AxisLabel: percentLabels()}
+}
+
+func percentY(name string) opts.YAxis {
+	return opts.YAxis{Type: "value", Min: 0, Max: 100, Name: name, AxisLabel: percentLabels()}
+}

@@ -1,0 +1,56 @@
+package charts
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+	"parascope/internal/tabular"
+)
+
+// maxDots keeps a scatter quick to send and to draw. Its table counts every pair.
+const maxDots = 2000
+
+// Scatter draws one run's scores against another's on the same pairs, in their original order.
+func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Chart {
+	p := newPlot(unitX(tabular.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: tabular.Excerpt(yName)}, "item", true)
+	pairs := len(data.Pairs)
+	shown := min(pairs, maxDots)
+	byLabel := map[metrics.Label][]point{}
+	for dot := range shown {
+		i := dot * pairs / shown
+		pair, other := x.Scores.Pairs[i], y.Scores.Pairs[i]
+		text := fmt.Sprintf("%.4f → %.4f\n%s\n%s", pair.Original, other.Original, tabular.Excerpt(data.Sentences[pair.A]), tabular.Excerpt(data.Sentences[pair.B]))
+		byLabel[pair.Label] = append(byLabel[pair.Label], point{x: rounded(pair.Original), y: rounded(other.Original), text: text})
+	}
+	for i, key := range []metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes} {
+		if points := byLabel[metrics.Paraphrase-metrics.Label(i)]; len(points) > 0 {
+			p.dots(SeriesNames[key], seriesColour(key), 5, 0.6, points)
+		}
+	}
+	p.segments(guideColour, "dashed", [4]any{x.Threshold, 0, x.Threshold, 1}, [4]any{0, y.Threshold, 1, y.Threshold})
+
+	caption := "Each dot is a pair. The dashes are the thresholds, so the verdicts differ at top left and bottom right."
+	if shown < pairs {
+		caption += fmt.Sprintf(" %s of %s pairs are drawn.", report.Count(shown), report.Count(pairs))
+	}
+	return p.chart("Score against score", caption, []string{"Called a paraphrase by", "Pairs"}, agreement(xName, yName, x, y))
+}
+
+func agreement(xName, yName string, x, y metrics.Side) [][]Cell {
+	counts := map[[2]bool]int{}
+	for i, pair := range x.Scores.Pairs {
+		counts[[2]bool{pair.Original > x.Threshold, y.Scores.Pairs[i].Original > y.Threshold}]++
+	}
+	count := func(byX, byY bool) string { return report.Count(counts[[2]bool{byX, byY}]) }
+	return [][]Cell{
+		row("Both", count(true, true)), row("Only "+xName, count(true, false)),
+		row("Only "+yName, count(false, true)), row("Neither", count(false, false)),
+	}
+}
+
+func rounded(score float64) float64 { return math.Round(score*1e4) / 1e4 }

@@ -1,0 +1,62 @@
+package charts
+
+import (
+	"fmt"
+
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+)
+
+// VersionFigure is one version's value of a figure.
+type VersionFigure struct {
+	Name, Link string
+	Figure     *metrics.Figure
+	Baseline   bool
+}
+
+// AcrossVersions draws a figure with its interval for each version, and a line at the baseline's value.
+func AcrossVersions(figure report.Row, versions []VersionFigure) Chart {
+	p := newPlot(opts.XAxis{Type: "category"}, opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
+	var (
+		names     []string
+		points    []point
+		intervals [][4]any
+		rows      [][]Cell
+	)
+	for i, version := range versions {
+		f := version.Figure
+		names = append(names, version.Name)
+		rows = append(rows, []Cell{{version.Name, version.Link}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {Text: report.Cases(f)}})
+		if f == nil {
+			continue
+		}
+		points = append(points, point{i, 100 * f.Value, fmt.Sprintf("%s: %s%%\n%s", version.Name, report.Value(f), report.Interval(f)), version.Link})
+		if f.Low != nil {
+			intervals = append(intervals, [4]any{i, 100 * *f.Low, i, 100 * *f.High})
+		}
+		if version.Baseline {
+			p.segments(guideColour, "dashed", [4]any{0, 100 * f.Value, len(versions) - 1, 100 * f.Value})
+		}
+	}
+	p.SetXAxis(names)
+	p.segments("var(--accent)", "solid", intervals...)
+	p.dots("", "var(--accent)", 9, 1, points)
+	return p.chart(figure.Name, figure.Definition, []string{"Version", figure.Name, "95% interval", "Cases"}, rows)
+}
+
+// Training draws a quantity that was logged in training, given as steps and values.
+func Training(name string, logged [][2]float64) Chart {
+	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"}, opts.YAxis{Type: "value", Scale: opts.Bool(true)}, "axis", false)
+	var (
+		points []point
+		rows   [][]Cell
+	)
+	for _, at := range logged {
+		step, value := report.Count(int(at[0])), fmt.Sprintf("%.4g", at[1])
+		points, rows = append(points, point{x: at[0], y: at[1], text: value + " at step " + step}), append(rows, row(step, value))
+	}
+	p.line(name, "var(--accent)", points)
+	return p.chart(name, "", []string{"Step", name}, rows)
+}

@@ -1,0 +1,128 @@
+package evaluator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"parascope/internal/fault"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+)
+
+const (
+	// MaxPlayed is the most versions that the playground scores at once, and so the most that it keeps loaded.
+	MaxPlayed = 6
+	// MaxPlayedLength is the most characters in a sentence.
+	MaxPlayedLength = 5000
+	playgroundIdle  = 2 * time.Minute
+)
+
+// Playground scores sentences as a user types them. It keeps models loaded while it is in use.
+type Playground struct {
+	Catalog *runs.Catalog
+	Scoring scorer.Config
+
+	mu     sync.Mutex
+	loaded []loadedModel // the last used is last
+	idle   *time.Timer
+}
+
+type loadedModel struct {
+	key    string
+	engine scorer.Scorer
+}
+
+// Played is one version's four scores, or why it gave none.
+type Played struct {
+	ModelID   string          `json:"model_id"`
+	ModelName string          `json:"model_name"`
+	Threshold float64         `json:"threshold"`
+	Scores    *report.Example `json:"scores"`
+	Error     string          `json:"error,omitempty"`
+}
+
+// Play scores two sentences in both orders, and each with itself.
+func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string) (results []Played, err error) {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	switch {
+	case a == "" || b == "":
+		return nil, fault.Invalid.Errorf("type both sentences")
+	case max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > MaxPlayedLength:
+		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", report.Count(MaxPlayedLength))
+	case len(versionIDs) == 0 || len(versionIDs) > MaxPlayed:
+		return nil, fault.Invalid.Errorf("choose from 1 to %d model versions", MaxPlayed)
+	}
+	for _, id := range versionIDs {
+		version, err := p.Catalog.FindVersion(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		played := Played{ModelID: id, ModelName: version.Label(), Threshold: version.ThresholdOr(nil)}
+		if scores, err := p.score(ctx, version, a, b); err != nil {
+			played.Error = err.Error()
+		} else {
+			played.Scores = &report.Example{Sentence1: a, Sentence2: b, Original: scores[0], Reversed: scores[1], Identical1: scores[2], Identical2: scores[3]}
+		}
+		results = append(results, played)
+	}
+	return results, ctx.Err()
+}
+
+func (p *Playground) score(ctx context.Context, version *runs.Version, a, b string) ([]float64, error) {
+	if version.Runner == runs.RunnerExternal {
+		return nil, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle != nil {
+		p.idle.Stop()
+	}
+	p.idle = time.AfterFunc(playgroundIdle, p.Close)
+
+	loaded, err := p.take(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := loaded.engine.Score(ctx, []string{a, b}, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}, {A: 0, B: 0}, {A: 1, B: 1}})
+	if errors.Is(err, scorer.ErrProcessDied) {
+		return nil, errors.Join(err, loaded.engine.Close())
+	}
+	p.loaded = append(p.loaded, loaded)
+	return scores, err
+}
+
+// take removes a version's scorer from the loaded ones, or starts one in place of the least recently used.
+func (p *Playground) take(ctx context.Context, version *runs.Version) (loaded loadedModel, err error) {
+	loaded.key = scoringKey(version, scorer.Info{})
+	if at := slices.IndexFunc(p.loaded, func(other loadedModel) bool { return other.key == loaded.key }); at >= 0 {
+		loaded = p.loaded[at]
+		p.loaded = slices.Delete(p.loaded, at, at+1)
+		return loaded, nil
+	}
+	if len(p.loaded) == MaxPlayed {
+		_ = p.loaded[0].engine.Close() // nothing depends on it
+		p.loaded = p.loaded[1:]
+	}
+	opened, err := openVersion(p.Catalog, version)
+	if err == nil {
+		loaded.engine, err = startScorer(ctx, opened, p.Scoring)
+	}
+	return loaded, err
+}
+
+// Close frees the loaded models. The playground can be used again.
+func (p *Playground) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, loaded := range p.loaded {
+		_ = loaded.engine.Close() // nothing depends on it
+	}
+	p.loaded = nil
+}

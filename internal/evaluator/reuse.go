@@ -1,0 +1,111 @@
+package evaluator
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+)
+
+// scoringKey sums up all that decides a score. Scores with different keys are never mixed, since even
+// a difference in rounding would show as violations that are not the model's.
+func scoringKey(version *runs.Version, info scorer.Info) string {
+	about, opts := version.Description, version.Options
+	parts, _ := json.Marshal([]any{ // only strings and finite numbers
+		version.Runner, version.Hash, // the weights and the tokenizer
+		about.Kind, about.Format, opts.ONNXFile, about.MaxLength, about.Pooling, about.ScoreRule, about.PositiveLabel, opts.ScoreRange,
+		info.Device, info.Precision, info.Runtime, info.Graph,
+	})
+	return fmt.Sprintf("%x", sha256.Sum256(parts))
+}
+
+// runPlan is the scores that earlier runs supply, and the shards that remain.
+type runPlan struct {
+	reused       []scorer.Input
+	reusedScores []float64
+	shards       []scorer.Shard
+	truncation   report.Truncation
+}
+
+func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *session) (*runPlan, error) {
+	wanted := newConditions(live.data)
+	whole, err := live.engine.Plan(ctx, live.data.Sentences, wanted.inputs)
+	if err != nil {
+		return nil, err
+	}
+	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.data, whole.Truncated)}
+	if err := q.recordEarlierScores(ctx, run, key, wanted); err != nil {
+		return nil, err
+	}
+	var remaining []scorer.Input
+	for at, input := range wanted.inputs {
+		if math.IsNaN(wanted.scores[at]) {
+			remaining = append(remaining, input)
+		} else {
+			plan.reused, plan.reusedScores = append(plan.reused, input), append(plan.reusedScores, wanted.scores[at])
+		}
+	}
+	if len(plan.reused) == 0 {
+		return plan, nil
+	}
+	rest, err := live.engine.Plan(ctx, live.data.Sentences, remaining)
+	plan.shards = rest.Shards
+	return plan, err
+}
+
+// recordEarlierScores takes what it can from finished runs on the same pairs, or on a part of them.
+func (q *Queue) recordEarlierScores(ctx context.Context, run *runs.Run, key string, wanted *conditions) error {
+	earlier, err := q.catalog.FindRunsToReuse(ctx, run, key)
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	if at := slices.IndexFunc(earlier, func(other runs.Run) bool { return other.Dataset.Hash == run.Dataset.Hash }); at >= 0 {
+		return q.catalog.EachScoredShard(ctx, earlier[at].ID, wanted.record)
+	}
+
+	ours := make(map[string]int32, len(wanted.data.Sentences))
+	for i, sentence := range wanted.data.Sentences {
+		ours[sentence] = int32(i)
+	}
+	for _, other := range earlier {
+		data, err := q.catalog.LoadDataset(&other.Dataset)
+		if err != nil {
+			q.log.Warn("cannot reuse scores", "run", other.ID, "error", err) // it may just have been deleted
+			continue
+		}
+		err = q.catalog.EachScoredShard(ctx, other.ID, func(inputs []scorer.Input, scores []float64) error {
+			for i, input := range inputs {
+				a, hasA := ours[data.Sentences[input.A]]
+				b, hasB := ours[data.Sentences[input.B]]
+				if at := wanted.position(a, b); hasA && hasB && at >= 0 {
+					wanted.scores[at] = scores[i]
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store saves the plan, with the reused scores as a last shard that is done and took no work.
+func (p *runPlan) store(tx runs.Tx, run *runs.Run) error {
+	run.Truncation, run.ReusedInputs = p.truncation, len(p.reused)
+	if len(p.reused) == 0 {
+		return tx.ReplaceShards(run, p.shards)
+	}
+	reused := scorer.Shard{Inputs: p.reused}
+	if err := tx.ReplaceShards(run, append(p.shards, reused)); err != nil {
+		return err
+	}
+	_, err := tx.StoreScores(run, len(p.shards), reused, p.reusedScores)
+	return err
+}

@@ -1,0 +1,65 @@
+package runs
+
+import (
+	"io"
+
+	"parascope/internal/export"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+)
+
+// WriteResults exports the tables across all runs.
+func WriteResults(w io.Writer, format export.Format, tables []ResultTable) error {
+	if format == export.CSV {
+		return report.WriteFigures(w, tables[len(tables)-1].columns()) // the last table has every run
+	}
+	var sheets []export.Sheet
+	for _, table := range tables {
+		if len(table.Rows) > 0 {
+			sheets = append(sheets, table.sheet())
+		}
+	}
+	return export.WriteSheets(w, format, sheets...)
+}
+
+func (t ResultTable) columns() (columns []report.Column) {
+	for _, row := range t.Rows {
+		columns = append(columns, report.Column{Name: BagOfWordsName, Dataset: row.Label, Summary: row.Baseline})
+		for _, run := range row.Runs {
+			if run != nil {
+				columns = append(columns, report.Column{Name: run.Version.Label(), Dataset: row.Label, Summary: run.Summary.Model})
+			}
+		}
+	}
+	return columns
+}
+
+func (t ResultTable) sheet() export.Sheet {
+	sheet := export.Sheet{Title: t.Caption(), Header: []string{"Trained → tested", "Figure", BagOfWordsName}, TextColumns: 2, Note: report.SheetNote}
+	for _, column := range t.Columns {
+		sheet.Header = append(sheet.Header, column.Name)
+	}
+	for _, row := range t.Rows {
+		for i, figure := range t.PaperColumns() {
+			cells := []string{"", figure.Name, resultCell(row.Baseline, figure)}
+			if i == 0 {
+				cells[0] = row.Label
+			}
+			for _, run := range row.Runs {
+				if cells = append(cells, ""); run != nil {
+					cells[len(cells)-1] = resultCell(run.Summary.Model, figure)
+				}
+			}
+			sheet.Rows = append(sheet.Rows, cells)
+		}
+	}
+	return sheet
+}
+
+func resultCell(summary metrics.Summary, figure report.Row) string {
+	text := report.WithInterval(summary.Metrics[figure.Key])
+	if gap := summary.Metrics[figure.GapKey()]; gap != nil {
+		text += ", gap " + report.Value(gap)
+	}
+	return text
+}

@@ -1,0 +1,55 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"parascope/internal/model"
+	"parascope/internal/scorer"
+	"parascope/internal/store"
+)
+
+// TrainingLog returns where a version's trainer_state.json would lie.
+func (c *Catalog) TrainingLog(version *Version) string {
+	return filepath.Join(c.VersionDir(version), trainingLog)
+}
+
+// VersionDir returns the folder of a version's files.
+func (c *Catalog) VersionDir(version *Version) string {
+	return c.store.Path(store.ModelFiles, version.Hash)
+}
+
+func (v *Version) readAs(opened *model.Model, probes []scorer.Probe) (err error) {
+	v.Options, v.Description, v.Probes = opened.Options, opened.Description, probes
+	for _, file := range opened.Files() {
+		info, err := os.Stat(filepath.Join(opened.Dir, file))
+		if err != nil {
+			return err
+		}
+		v.Bytes += info.Size()
+	}
+	v.Hash, err = opened.Hash()
+	return err
+}
+
+func (c *Catalog) storeFiles(opened *model.Model, hash string) error {
+	files := opened.Files()
+	if _, err := os.Stat(filepath.Join(opened.Dir, trainingLog)); err == nil && !slices.Contains(files, trainingLog) {
+		files = append(slices.Clip(files), trainingLog)
+	}
+	if err := c.store.PutFolder(store.ModelFiles, hash, opened.Dir, files); err != nil {
+		return fmt.Errorf("storing the model: %w", err)
+	}
+	return nil
+}
+
+func (c *Catalog) removeUnusedFiles(ctx context.Context, hash string) error {
+	var users int64
+	if err := c.read(ctx).Model(&Version{}).Where("hash = ?", hash).Count(&users).Error; err != nil || users > 0 {
+		return err
+	}
+	return os.RemoveAll(c.store.Path(store.ModelFiles, hash))
+}

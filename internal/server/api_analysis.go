@@ -1,0 +1,186 @@
+package server
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"parascope/internal/analysis"
+	"parascope/internal/evaluator"
+	"parascope/internal/explore"
+	"parascope/internal/export"
+	"parascope/internal/gate"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+)
+
+// AtThreshold is the input of an operation on a run's stored scores.
+type AtThreshold struct {
+	ByID
+	Threshold string `query:"threshold" doc:"From 0 to 1. Default: the run's own"`
+}
+
+// TableFormat is the input of an operation that sends tables.
+type TableFormat struct {
+	Format export.Format `query:"format" enum:"csv,md,tex" default:"csv" doc:"CSV has fractions, a row for each figure; Markdown and LaTeX have the tables as they are shown"`
+}
+
+// RunChoice names the runs of a comparison.
+type RunChoice struct {
+	Runs []string `query:"run,explode" doc:"Two to eight runs' ids, a parameter for each. The others are tested against the first"`
+}
+
+// exampleQuery describes the parameters that explore.ParseQuery reads from the URL itself.
+type exampleQuery struct {
+	AtThreshold
+	Paged
+	Streamed
+	Outcome     string   `query:"outcome" doc:"all, right, wrong, true_positive, false_positive, false_negative, true_negative, reverse_flips, identical_rejected, paraphrase_over_identical, non_paraphrase_over_identical, both_orders or identical; with against, also fixed, broken, flip_fixed and flip_broken"`
+	Label       string   `query:"label" doc:"paraphrase, non_paraphrase or unlabelled"`
+	Search      string   `query:"q" doc:"Words that must all occur"`
+	Slices      []string `query:"slice,explode" doc:"KEY=VALUE, the filter of a slice"`
+	ScoreAbove  string   `query:"score_above"`
+	ScoreTo     string   `query:"score_to"`
+	MarginAbove string   `query:"margin_above" doc:"Bounds f(s, s') - f(s, s)"`
+	MarginTo    string   `query:"margin_to"`
+	Sort        string   `query:"sort" doc:"worst, file, score, flip, gap, length or change, with a leading - for descending"`
+	Against     string   `query:"against" doc:"The id of another run on the same pairs"`
+	Scores      string   `query:"scores" doc:"In place of the run's own: bow, the baseline's, or averaged, the means of both orders"`
+}
+
+// ComparedRun is a run in a comparison.
+type ComparedRun struct {
+	RunRow
+	Verdict string `json:"verdict,omitempty"`
+	// Paired is false for the first run, and for one on other pairs than the first's, which has no differences.
+	Paired bool `json:"paired"`
+	*metrics.Comparison
+}
+
+// ComparisonAnswer holds the runs in the order asked for.
+type ComparisonAnswer struct {
+	Runs []ComparedRun `json:"runs"`
+}
+
+// GateRequest asks for rules to be checked.
+type GateRequest struct {
+	Rules []string `json:"rules" doc:"Such as: reverse_flips <= 2%"`
+}
+
+// PlayRequest asks for two sentences to be scored.
+type PlayRequest struct {
+	Models    []string `json:"models" doc:"Model versions' ids"`
+	Sentence1 string   `json:"sentence1"`
+	Sentence2 string   `json:"sentence2"`
+}
+
+// PlayAnswer holds each version's scores.
+type PlayAnswer struct {
+	Results []evaluator.Played `json:"results"`
+}
+
+// onView adapts an operation on a finished run.
+func onView[In interface{ atThreshold() AtThreshold }, Out any](s *Server, work func(context.Context, analysis.View, *In) (*Out, error)) func(context.Context, *In) (*Out, error) {
+	return func(ctx context.Context, in *In) (*Out, error) {
+		asked := (*in).atThreshold()
+		threshold, err := parseThreshold(asked.Threshold)
+		if err != nil {
+			return nil, err
+		}
+		view, err := s.analyst.View(ctx, asked.ID, threshold)
+		if err != nil {
+			return nil, err
+		}
+		return work(ctx, view, in)
+	}
+}
+
+func (in AtThreshold) atThreshold() AtThreshold { return in }
+
+func (s *Server) routeAnalysisAPI(api huma.API) {
+	register(s, api, get("/runs/{id}/examples", "Find the pairs of a run"), onView(s, s.findExamples))
+	register(s, api, get("/runs/{id}/slices", "Break a run down by slice"),
+		onView(s, func(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[explore.Slices], error) {
+			return respond(view.Slices(ctx))
+		}))
+	register(s, api, get("/runs/{id}/remedies", "Get curves by threshold, and figures with both orders averaged"),
+		onView(s, func(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[*analysis.Remedies], error) {
+			return respond(view.Remedies(ctx))
+		}))
+	register(s, api, get("/runs/{id}/tables", "Download the tables of a run"), onView(s, s.downloadRunTables))
+	register(s, api, get("/runs/{id}/report", "Download a report that opens offline"), onView(s, s.downloadReport))
+	register(s, api, call{method: http.MethodPost, path: "/runs/{id}/gate", summary: "Check rules on a run"},
+		func(ctx context.Context, in *withBody[GateRequest]) (*answer[gate.Result], error) {
+			return respond(s.analyst.Gate(ctx, in.ID, in.Body.Rules))
+		})
+
+	register(s, api, get("/compare", "Compare runs"), s.compareRuns)
+	register(s, api, get("/compare/tables", "Download the tables of a comparison"), s.downloadComparison)
+	register(s, api, get("/results/tables", "Download the tables across all runs"),
+		func(ctx context.Context, in *TableFormat) (*huma.StreamResponse, error) {
+			tables, err := s.Catalog.Results(ctx)
+			return s.download("results", in.Format, func(w io.Writer) error { return runs.WriteResults(w, in.Format, tables) }), err
+		})
+	register(s, api, call{method: http.MethodPost, path: "/playground", summary: "Score two sentences"},
+		func(ctx context.Context, in *struct{ Body PlayRequest }) (*answer[PlayAnswer], error) {
+			results, err := s.playground.Play(ctx, in.Body.Models, in.Body.Sentence1, in.Body.Sentence2)
+			return respond(PlayAnswer{results}, err)
+		})
+}
+
+func (s *Server) findExamples(ctx context.Context, view analysis.View, in *exampleQuery) (*answer[explore.Page], error) {
+	search, err := s.parseExampleSearch(ctx, view, in.request.Request.URL.Query())
+	if err != nil {
+		return nil, err
+	}
+	return respond(search.find(ctx, in.Offset, in.Limit))
+}
+
+func runFileName(run *runs.Run) string { return run.Title() + " on " + run.Dataset.Name }
+
+func (s *Server) downloadRunTables(ctx context.Context, view analysis.View, in *struct {
+	AtThreshold
+	TableFormat
+}) (*huma.StreamResponse, error) {
+	result, err := view.Report(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run := view.Run
+	columns := []report.Column{{Name: run.Title(), Dataset: run.Dataset.Name, Summary: result.Summary}}
+	if !result.IsBaseline {
+		columns = append(columns, report.Column{Name: runs.BagOfWordsName, Dataset: run.Dataset.Name, Summary: result.Baseline})
+	}
+	return s.download(runFileName(run)+" tables", in.Format, func(w io.Writer) error {
+		return report.WriteTables(w, in.Format, run.Setting().Tables(), columns)
+	}), nil
+}
+
+func (s *Server) downloadReport(ctx context.Context, view analysis.View, _ *AtThreshold) (*huma.StreamResponse, error) {
+	result, err := view.Report(ctx)
+	return s.download(runFileName(view.Run), export.HTML, func(w io.Writer) error { return WriteReport(w, view.Run, result) }), err
+}
+
+func (s *Server) compareRuns(ctx context.Context, in *RunChoice) (*answer[ComparisonAnswer], error) {
+	all, err := s.analyst.Compare(ctx, in.Runs)
+	rows := make([]ComparedRun, len(all))
+	for place, compared := range all {
+		if rows[place] = (ComparedRun{RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests}); place > 0 {
+			rows[place].Verdict = comparison(all).Verdict(place)
+		}
+	}
+	return respond(ComparisonAnswer{rows}, err)
+}
+
+func (s *Server) downloadComparison(ctx context.Context, in *struct {
+	RunChoice
+	TableFormat
+}) (*huma.StreamResponse, error) {
+	all, err := s.analyst.Compare(ctx, in.Runs)
+	return s.download("comparison", in.Format, func(w io.Writer) error {
+		return report.WriteTables(w, in.Format, comparison(all).Tables(), comparison(all).columns())
+	}), err
+}

@@ -1,0 +1,183 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/analysis"
+	"parascope/internal/charts"
+	"parascope/internal/explore"
+	"parascope/internal/fault"
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+)
+
+const changesShown = 5
+
+// comparison is runs side by side. The others are measured against the first.
+type comparison []analysis.Compared
+
+// Name gives a run's title, and tells it apart where another has the same.
+func (all comparison) Name(place int) string {
+	run := all[place].Run
+	clashes := func(sameData bool) bool {
+		return slices.ContainsFunc(all, func(other analysis.Compared) bool {
+			return other.Run != run && other.Run.Title() == run.Title() && (!sameData || other.Run.DatasetID == run.DatasetID)
+		})
+	}
+	switch {
+	case clashes(true):
+		return fmt.Sprintf("%s (%s)", run.Title(), run.ID)
+	case clashes(false):
+		return run.Title() + " on " + run.Dataset.Name
+	}
+	return run.Title()
+}
+
+// Verdict says how a run fares against the first.
+func (all comparison) Verdict(place int) string {
+	if all[place].Tests == nil {
+		return fmt.Sprintf("%s was scored on other pairs than %s, so the two are not tested against each other.", all.Name(place), all.Name(0))
+	}
+	return report.Verdict(all.Name(place), all.Name(0), all[place].Tests)
+}
+
+// Tables joins Tables 1 and 2 where the runs belong in different ones.
+func (all comparison) Tables() []report.Table {
+	tables := slices.Clone(all[0].Run.Setting().Tables())
+	if slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer() }) {
+		tables[0] = report.Table{Number: 1, Title: "Accuracy, within and beyond the training data (with Table 2)", Rows: tables[0].Rows}
+	}
+	return tables
+}
+
+func (all comparison) columns() []report.Column {
+	columns := make([]report.Column, len(all))
+	for place, c := range all {
+		columns[place] = report.Column{Name: all.Name(place), Dataset: c.Run.Dataset.Name, Summary: c.Run.Summary.Model, Tests: c.Tests}
+	}
+	return columns
+}
+
+type comparePage struct {
+	Runs       comparison
+	Query      url.Values
+	Series     metrics.SeriesKey
+	Histograms []charts.Chart
+	With       int // the place of the run that is set against the first pair by pair; 0 if none can be
+	Scatter    charts.Chart
+	Changes    []change
+}
+
+// change is the pairs on which two runs differ in one way.
+type change struct {
+	Title, Link string
+	Total       int
+	Rows        exampleRows
+}
+
+// Here leads to this view, with changes.
+func (p comparePage) Here(changes ...string) string { return link("/compare", p.Query, changes...) }
+
+// First leads to the comparison with another run as the first.
+func (p comparePage) First(place int) string {
+	ids := p.Query["run"]
+	return compareLink(slices.Concat(ids[place:place+1], ids[:place], ids[place+1:])...)
+}
+
+// Export leads to the tables as a file.
+func (p comparePage) Export() string {
+	return link(apiRoot+"/compare/tables", url.Values{"run": p.Query["run"]}) + "&"
+}
+
+// SeriesChoices lists what the histograms can show.
+func (comparePage) SeriesChoices() []explore.Choice {
+	var choices []explore.Choice
+	for _, key := range []metrics.SeriesKey{metrics.AllPairs, metrics.Paraphrases, metrics.NonParaphrases, metrics.IdenticalPairs} {
+		choices = append(choices, explore.Choice{Value: string(key), Name: charts.SeriesNames[key]})
+	}
+	return choices
+}
+
+func (s *Server) showComparison(c *gin.Context) (err error) {
+	ctx := c.Request.Context()
+	page := comparePage{Query: c.Request.URL.Query(), Series: metrics.SeriesKey(cmp.Or(c.Query("series"), string(metrics.AllPairs)))}
+	if charts.SeriesNames[page.Series] == "" {
+		return fault.Invalid.Errorf("%q is no series: choose all, paraphrase, non_paraphrase or identical", page.Series)
+	}
+	if page.Runs, err = s.analyst.Compare(ctx, c.QueryArray("run")); err != nil {
+		return err
+	}
+	if err := page.overlayHistograms(ctx, c.Query("scale") == "log"); err != nil {
+		return err
+	}
+	for place, other := range page.Runs {
+		if other.Tests != nil && (page.With == 0 || other.Run.ID == c.Query("with")) {
+			page.With = place
+		}
+	}
+	if page.With > 0 {
+		if err := page.comparePairs(ctx); err != nil {
+			return err
+		}
+	}
+	return s.page(c, "compare", page)
+}
+
+func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) error {
+	margins, scores := charts.Histogram{LogScale: logScale}, charts.Histogram{LogScale: logScale}
+	for place, compared := range p.Runs {
+		result, err := compared.Report(ctx)
+		if err != nil {
+			return err
+		}
+		overlay := func(drawn *charts.Histogram, own metrics.Histogram, quantity string) {
+			drawn.Edges = own.Edges
+			if series := charts.Pick(own, p.Series); series.Total > 0 {
+				drawn.Bars = append(drawn.Bars, charts.Bars{
+					Series: series, Name: p.Runs.Name(place), Colour: charts.RunColour(place), Link: barLink(compared.Run.ID, nil, quantity),
+				})
+			}
+		}
+		overlay(&margins, result.Histograms.Margins, "margin")
+		overlay(&scores, result.Histograms.Scores, "score")
+	}
+	if len(margins.Bars) > 0 {
+		p.Histograms = append(p.Histograms, margins.Margins())
+	}
+	if len(scores.Bars) > 0 {
+		p.Histograms = append(p.Histograms, scores.Scores(nil))
+	}
+	return nil
+}
+
+func (p *comparePage) comparePairs(ctx context.Context) error {
+	base, other := p.Runs[0].View, p.Runs[p.With].View
+	data, scored, err := other.Load(ctx)
+	if err != nil {
+		return err
+	}
+	baseSide, err := base.Side(ctx)
+	if err != nil {
+		return err
+	}
+	p.Scatter = charts.Scatter(data.Dataset, p.Runs.Name(0), p.Runs.Name(p.With), baseSide, metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
+	for _, kind := range [][2]string{
+		{"fixed", "Fixed: wrong before, right now"}, {"broken", "Broken: right before, wrong now"},
+		{"flip_fixed", "No longer flips"}, {"flip_broken", "Flips now"},
+	} {
+		found, err := other.Examples(ctx, explore.Query{Outcome: kind[0], Limit: changesShown}, &base)
+		if err != nil {
+			return err
+		}
+		p.Changes = append(p.Changes, change{
+			kind[1], link(examplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID), found.Total, exampleRows{kind[0], found.Rows},
+		})
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package server
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/evaluator"
+	"parascope/internal/runs"
+)
+
+type playgroundPage struct {
+	feedback
+	Query    url.Values
+	Versions []runs.Version
+	Results  []evaluator.Played
+}
+
+// Chosen says whether a version is ticked. At first the newest is.
+func (p playgroundPage) Chosen(id string) bool {
+	return slices.Contains(p.Query["model"], id) || (len(p.Query) == 0 && id == p.Versions[0].ID)
+}
+
+// showPlayground keeps the sentences in the URL, so that a finding can be shared.
+func (s *Server) showPlayground(c *gin.Context) (err error) {
+	page := playgroundPage{Query: c.Request.URL.Query()}
+	if page.Versions, err = s.runnableVersions(c.Request.Context()); err != nil {
+		return err
+	}
+	if page.Query.Has("a") || page.Query.Has("b") {
+		page.Results, err = s.playground.Play(c.Request.Context(), page.Query["model"], c.Query("a"), c.Query("b"))
+		page.feedback = s.turnBack(err)
+	}
+	return s.form(c, "playground", page, page.feedback)
+}

@@ -1,0 +1,89 @@
+package server
+
+import (
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"parascope/internal/explore"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/store"
+)
+
+var viewFuncs = template.FuncMap{
+	"value":              report.Value,
+	"interval":           report.Interval,
+	"cases":              report.Cases,
+	"percent":            report.Percent,
+	"count":              report.Count,
+	"plural":             report.Plural,
+	"duration":           report.Duration,
+	"ago":                humanize.Time,
+	"score":              formatScore,
+	"sentence":           asSentence,
+	"bytes":              func(n int64) string { return humanize.Bytes(uint64(n)) },
+	"limit":              func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"millions":           func(n int64) string { return humanize.SIWithDigits(float64(n), 1, "") },
+	"iso":                func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"progress":           func(run runs.Run) runs.Progress { return run.Progress(store.Now()) },
+	"minus":              func(a, b int) int { return a - b },
+	"points":             report.Points,
+	"differenceInterval": report.DifferenceInterval,
+	"row":                report.RowOf,
+	"figureLink":         figureLink,
+	"compareLink":        compareLink,
+	"link":               link,
+	"runColour":          func(place int) string { return fmt.Sprint("run-", place+1) },
+	"marked": func(a, b string) [2][]explore.Span {
+		inA, inB := explore.MarkWords(a, b)
+		return [2][]explore.Span{inA, inB}
+	},
+	"pValue":   formatP,
+	"has":      slices.Contains[[]string],
+	"families": familiesOf,
+	// pair hands two values to a template, which takes only one.
+	"pair": func(a, b any) [2]any { return [2]any{a, b} },
+}
+
+func familiesOf(datasets []runs.Dataset) []string {
+	var all string
+	for _, data := range datasets {
+		all += "+" + data.Family
+	}
+	return report.Families(all)
+}
+
+// formatScore shows four decimals, and more where a score would otherwise pass for 0 or 1.
+func formatScore(score float64) string {
+	text := strconv.FormatFloat(score, 'f', 4, 64)
+	if (text == "0.0000" && score > 0) || (text == "1.0000" && score < 1) {
+		return strconv.FormatFloat(score, 'f', 6, 64)
+	}
+	return text
+}
+
+func formatP(p float64) string {
+	if p < 0.001 {
+		return "p < 0.001"
+	}
+	return fmt.Sprintf("p = %.3f", p)
+}
+
+// asSentence dresses a Go error for a page. It leaves alone a first word that may be a name, such as config.json.
+func asSentence(message string) string {
+	first, _, _ := strings.Cut(message, " ")
+	if first != "" && !strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) {
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	if last := strings.TrimRightFunc(message, unicode.IsLetter); len(last) < len(message) && strings.HasSuffix(last, " ") && !strings.Contains(message, "\n") {
+		message += "."
+	}
+	return message
+}

@@ -1,0 +1,81 @@
+// Makes the page's controls act at once: the threshold, filters, menus, and the buttons that need a choice of rows.
+
+import { fetchPage, patch } from "./patch.js";
+
+/** @type {URL | undefined} */
+let wanted;
+let fetching = false;
+
+/**
+ * Shows another view of this page. While one is on its way, only the newest wish is kept.
+ * @param {URL} url
+ */
+async function show(url) {
+  wanted = url;
+  if (fetching) return;
+  fetching = true;
+  while (wanted) {
+    const next = wanted;
+    wanted = undefined;
+    try {
+      const { response, page } = await fetchPage(next);
+      if (!response.ok) throw new Error(response.statusText);
+      patch(/** @type {Element} */ (document.getElementById("main")), /** @type {Element} */ (page.getElementById("main")));
+      history.replaceState(null, "", next);
+    } catch {
+      location.assign(next); // which shows what is wrong
+    }
+  }
+  fetching = false;
+}
+
+/** @param {HTMLFormElement} form */
+function showForm(form) {
+  const url = new URL(location.pathname, location.href);
+  for (const [name, value] of new FormData(form)) {
+    if (value !== "") url.searchParams.append(name, String(value));
+  }
+  show(url);
+}
+
+/** @param {HTMLFormElement} form */
+function enableByChoice(form) {
+  const chosen = form.querySelectorAll("input:checked").length;
+  for (const button of form.querySelectorAll("button")) button.disabled = chosen < Number(button.getAttribute("data-least"));
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || !target.form) return;
+  const { form } = target;
+  if (form.hasAttribute("data-choose")) enableByChoice(form);
+  if (!form.checkValidity() && target.type !== "range") return;
+  if (form.id === "threshold") {
+    for (const twin of form.querySelectorAll("input:not([type=hidden])")) {
+      if (twin !== target) /** @type {HTMLInputElement} */ (twin).value = target.value;
+    }
+  }
+  if (form.id === "threshold" || form.hasAttribute("data-instant")) showForm(form);
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof Element)) return;
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target) || target.matches("a")) menu.removeAttribute("open");
+  }
+  if (target.matches("[data-copy-link]")) {
+    await navigator.clipboard.writeText(location.href);
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy link"), 1500);
+  }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+});
+
+// On pageshow, since Back restores the ticks.
+addEventListener("pageshow", () => {
+  for (const form of document.forms) {
+    if (form.hasAttribute("data-choose")) enableByChoice(form);
+  }
+});
