@@ -111,7 +111,7 @@ func (b *browser) see(selector, text string) {
 	b.t.Helper()
 	began := time.Now()
 	for lastBusy := began; !strings.Contains(b.text(selector), text); time.Sleep(100 * time.Millisecond) {
-		if b.eval("!!document.querySelector('[data-live], button:disabled')") == "true" {
+		if b.eval("!!document.querySelector('[data-live], [data-upload-progress]:not([hidden])')") == "true" {
 			lastBusy = time.Now()
 		}
 		if time.Since(began) > patience || time.Since(lastBusy) > 30*time.Second {

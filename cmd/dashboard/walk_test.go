@@ -17,6 +17,7 @@ import (
 
 // chartsDrawn counts the canvases that have something in the colour of the paraphrase series on them.
 const chartsDrawn = `[...document.querySelectorAll(".chart canvas")].filter((canvas) => {
+	if (!canvas.checkVisibility()) return false;
 	const hex = getComputedStyle(canvas).getPropertyValue("--series-paraphrase").trim();
 	const pixels = canvas.getContext("2d").getImageData(0, canvas.height / 3, canvas.width, canvas.height).data;
 	return pixels.some((_, i) => i % 4 === 0 && [0, 1, 2].every((c) => pixels[i + c] === parseInt(hex.substr(1 + 2 * c, 2), 16)));
@@ -77,8 +78,9 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 		t.Errorf("%s charts are drawn", drawn)
 	}
 	b.click(`[data-figure="paraphrase_over_identical"] a`)
-	b.see("#worst-paraphrase_over_identical", "Gap")
-	b.click(`a[href^="?scale=log"]`)
+	b.see("#found", report.Count(*after.Metrics[metrics.ParaphraseOverIdentical].Count))
+	b.open(s.url + path)
+	b.click("#log")
 	b.see("#figures [aria-current]", "Log")
 	if drawn := b.eval(chartsDrawn); drawn != "2" {
 		t.Errorf("%s charts are drawn on the log scale", drawn)
@@ -136,7 +138,10 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 
 	var all server.RunList
 	s.getJSON("/runs?model=bow", &all)
-	for _, path := range []string{"/", "/runs", "/results", "/models", "/datasets", "/runs/new", "/runs/" + all.Runs[0].ID, "/datasets/" + all.Runs[0].DatasetID} {
+	for _, path := range []string{
+		"/", "/runs", "/results", "/models", "/datasets", "/runs/new", "/runs/" + all.Runs[0].ID, "/datasets/" + all.Runs[0].DatasetID,
+		"/runs/" + all.Runs[0].ID + "/examples", "/playground", "/delete?dataset=" + all.Runs[0].DatasetID,
+	} {
 		b.open(s.url + path)
 		if !strings.Contains(b.text("main"), name) || b.eval("document.querySelectorAll('main img, main script').length") != "0" {
 			t.Errorf("%s does not show the name as text:\n%s", path, b.text("main"))

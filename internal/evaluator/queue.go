@@ -181,14 +181,14 @@ func (q *Queue) changeRun(ctx context.Context, id string, edit func(tx runs.Tx, 
 // admit starts the oldest queued runs for which there is room.
 func (q *Queue) admit(ctx context.Context, tx runs.Tx) error {
 	running, err := tx.CountRunning()
-	if err != nil || running >= runsAtOnce {
-		return err
-	}
-	queued, err := tx.OldestQueued(runsAtOnce - running)
 	if err != nil {
 		return err
 	}
-	for _, run := range queued {
+	for range runsAtOnce - running {
+		run, err := tx.NextToStart()
+		if run == nil {
+			return err
+		}
 		run.Status, run.NextShard, run.ResumedAt, run.ProgressAt = runs.Running, 0, nil, nil
 		run.Attempt++
 		if err := tx.SaveRun(run); err != nil {

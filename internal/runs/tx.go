@@ -59,10 +59,21 @@ func (tx Tx) CountRunning() (int, error) {
 	return int(count), err
 }
 
-// OldestQueued returns up to n queued runs, in the order that they were made.
-func (tx Tx) OldestQueued(n int) (queued []*Run, err error) {
-	err = tx.db.Where("status = ?", Queued).Order("created_at").Limit(n).Find(&queued).Error
-	return queued, err
+// NextToStart returns the oldest queued run, or nil. It passes over a run while another one is scoring
+// some of the same pairs with the same weights, since it can then reuse those scores.
+func (tx Tx) NextToStart() (*Run, error) {
+	var run Run
+	found := tx.db.Where("status = ?", Queued).Where(`NOT EXISTS (
+		SELECT 1 FROM runs other
+		JOIN versions theirs ON theirs.id = other.version_id
+		JOIN versions ours ON ours.id = runs.version_id AND ours.runner = ? AND ours.hash = theirs.hash AND ours.options = theirs.options
+		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
+		JOIN dataset_parts own ON own.dataset_id = runs.dataset_id AND own.hash = shared.hash
+		WHERE other.status = ?)`, RunnerFiles, Running).Order("created_at").Limit(1).Find(&run)
+	if found.RowsAffected == 0 {
+		return nil, found.Error
+	}
+	return &run, found.Error
 }
 
 // RequeueRunning puts every running run back in the queue, with the shards that it has scored.

@@ -76,9 +76,9 @@ type comparePage struct {
 
 // change is the pairs on which two runs differ in one way.
 type change struct {
-	Title, Link string
-	Total       int
-	Rows        exampleRows
+	Title, Meaning, Link string
+	Total                int
+	Rows                 exampleRows
 }
 
 // Here leads to this view, with changes.
@@ -167,16 +167,18 @@ func (p *comparePage) comparePairs(ctx context.Context) error {
 		return err
 	}
 	p.Scatter = charts.Scatter(data.Dataset, p.Runs.Name(0), p.Runs.Name(p.With), baseSide, metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
-	for _, kind := range [][2]string{
-		{"fixed", "Fixed: wrong before, right now"}, {"broken", "Broken: right before, wrong now"},
-		{"flip_fixed", "No longer flips"}, {"flip_broken", "Flips now"},
+	for _, kind := range [][3]string{
+		{"fixed", "Fixed", "The verdict was wrong, and is now right."},
+		{"broken", "Broken", "The verdict was right, and is now wrong."},
+		{"flip_fixed", "No longer flips", "The two orders disagreed, and now agree."},
+		{"flip_broken", "Flips now", "The two orders agreed, and now disagree."},
 	} {
 		found, err := other.Examples(ctx, explore.Query{Outcome: kind[0], Limit: changesShown}, &base)
 		if err != nil {
 			return err
 		}
 		p.Changes = append(p.Changes, change{
-			kind[1], link(examplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID), found.Total, exampleRows{kind[0], found.Rows},
+			kind[1], kind[2], link(examplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID), found.Total, exampleRows{kind[0], found.Rows},
 		})
 	}
 	return nil

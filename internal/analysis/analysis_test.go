@@ -1,0 +1,76 @@
+package analysis
+
+import (
+	"errors"
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+)
+
+func TestCacheKeepsWhatWasUsedLast(t *testing.T) {
+	var (
+		c      cache[string]
+		loaded []string
+	)
+	for _, id := range []string{"a", "b", "a", "broken", "broken", "c", "d", "a", "huge", "huge", "a"} {
+		pairs := map[bool]int{false: cachedPairs / 3, true: 2 * cachedPairs}[id == "huge"]
+		value, err := c.get(id, pairs, func() (string, error) {
+			if loaded = append(loaded, id); id == "broken" {
+				return id, errors.New("damaged")
+			}
+			return id, nil
+		})
+		if value != id || (err != nil) != (id == "broken") {
+			t.Errorf("%s gave %q, %v", id, value, err)
+		}
+	}
+	if want := []string{"a", "b", "broken", "broken", "c", "d", "huge", "a"}; !slices.Equal(loaded, want) {
+		t.Errorf("loaded %q, want %q", loaded, want)
+	}
+}
+
+func TestVersionsAreGroupedBySeed(t *testing.T) {
+	var all []runs.Run
+	for i, c := range []struct {
+		rate, seed string
+		accuracy   float64
+	}{{"1e-5", "1", 0.1}, {"1e-5", "2", 0.82}, {"2e-5", "1", 0.9}, {"1e-5", "3", 0.87}, {"1e-5", "", 0.5}, {"1e-5", "1", 0.8}} {
+		version := runs.Version{Number: i + 1, Params: map[string]string{"rate": c.rate}}
+		if c.seed != "" {
+			version.Params["seed"] = c.seed
+		}
+		figures := map[metrics.Key]*metrics.Figure{metrics.Accuracy: {Value: c.accuracy}}
+		all = append(all, runs.Run{Version: version, Summary: &runs.Summary{Model: metrics.Summary{Metrics: figures}}})
+	}
+	groups := groupBySeed(all)
+	if len(groups) != 1 || !slices.Equal(groups[0].Versions, []int{2, 4, 6}) || groups[0].Spread[metrics.F1] != nil {
+		t.Fatalf("groups = %+v", groups)
+	}
+	// The deviations from 0.83 are -0.01, 0.04 and -0.03.
+	got := groups[0].Spread[metrics.Accuracy]
+	if math.Abs(got.Mean-0.83) > 1e-12 || math.Abs(got.Deviation-math.Sqrt(0.0026/2)) > 1e-12 || got.Min != 0.8 || got.Max != 0.87 {
+		t.Errorf("spread = %+v", got)
+	}
+}
+
+func TestTrainingLog(t *testing.T) {
+	curves, err := parseTrainingLog([]byte(`{"best_metric": Infinity, "log_history": [
+		{"epoch": 0.5, "grad_norm": NaN, "learning_rate": 2e-05, "loss": 0.7, "step": 10},
+		{"epoch": 1, "eval_f1": 0.8, "eval_loss": 0.5, "eval_runtime": 3, "step": 20},
+		{"grad_norm": 1.5, "loss": 0.4, "step": 20},
+		{"step": 20, "total_flos": 1e9, "train_loss": 0.55, "train_samples_per_second": 9}]}`))
+	want := []Curve{
+		{"loss", [][2]float64{{10, 0.7}, {20, 0.4}}}, {"eval_loss", [][2]float64{{20, 0.5}}}, {"eval_f1", [][2]float64{{20, 0.8}}},
+		{"grad_norm", [][2]float64{{20, 1.5}}}, {"learning_rate", [][2]float64{{10, 2e-5}}},
+	}
+	if err != nil || !reflect.DeepEqual(curves, want) {
+		t.Errorf("curves = %v, %v", curves, err)
+	}
+	if _, err := parseTrainingLog([]byte(`{"log_history": [`)); err == nil {
+		t.Error("a truncated log was read")
+	}
+}
