@@ -3,16 +3,16 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 LINT_PYTHON := .cache/lint-python
-PEERS := .cache/peers
 # Set PYTHON to an interpreter that has reference/requirements.txt, to spare a second copy of PyTorch.
-PYTHON ?= $(PEERS)/bin/python
+PYTHON ?= .cache/python-for-reference/bin/python
+MLFLOW_PYTHON ?= .cache/python-for-bench/bin/python
 # Not ./..., which would take in any Go code that npm brings.
 PACKAGES := ./cmd/... ./data/... ./internal/... ./web/...
 MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build test test-long lint check-tables bench bench-import
+.PHONY: build test test-long lint check-tables bench bench-import bench-tracking
 
 build:
 	go build -o dashboard ./cmd/dashboard
@@ -46,6 +46,9 @@ bench: build $(PYTHON)
 bench-import: build $(PYTHON)
 	$(PYTHON) bench/importing.py ./dashboard $(BENCH_FLAGS)
 
+bench-tracking: build $(MLFLOW_PYTHON)
+	$(MLFLOW_PYTHON) bench/tracking.py ./dashboard $(BENCH_FLAGS)
+
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
@@ -57,6 +60,7 @@ $(LINT_PYTHON)/installed: Makefile
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-$(PEERS)/bin/python: reference/requirements.txt
-	python3 -m venv $(PEERS)
-	$(PEERS)/bin/pip install --quiet -r $< || { rm -rf $(PEERS); exit 1; }
+.cache/python-for-%/bin/python: %/requirements.txt
+	python3 -m venv --clear --copies .cache/python-for-$*
+	$(@D)/pip install --quiet -r $< || { rm -rf .cache/python-for-$*; exit 1; }
+	touch $@
