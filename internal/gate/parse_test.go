@@ -34,7 +34,7 @@ func TestParse(t *testing.T) {
 func TestABadRuleNamesTheWordAtFault(t *testing.T) {
 	for text, want := range map[string]string{
 		" ":                       "a rule is empty",
-		"acuracy >= 80%":          `"acuracy" is not a figure; did you mean accuracy?`,
+		"accurasy >= 80%":         `"accurasy" is not a figure; did you mean accuracy?`,
 		"flips <= 2%":             "did you mean reverse_flips?",
 		"reverse flips <= 2%":     "did you mean reverse_flips?",
 		"f1_score >= 80%":         "did you mean f1?",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"parascope/internal/stats"
 )
@@ -89,12 +90,16 @@ func newContest(sides []Side, key Key) contest {
 
 func newAUCContest(sides []Side) contest {
 	values, placed := make([]float64, len(sides)), make([]stats.Placements, len(sides))
+	var sorting sync.WaitGroup
 	for i, side := range sides {
 		values[i] = math.NaN()
-		if positives, negatives := side.Scores.byLabel(); missingClass(positives, negatives) == "" {
-			placed[i] = stats.NewPlacements(positives, negatives)
-			values[i] = placed[i].AUC
-		}
+		sorting.Go(func() {
+			if positives, negatives := side.Scores.byLabel(); missingClass(positives, negatives) == "" {
+				placed[i] = stats.NewPlacements(positives, negatives)
+				values[i] = placed[i].AUC
+			}
+		})
 	}
+	sorting.Wait()
 	return contest{values, func(a, b int) float64 { return stats.DeLong(placed[a], placed[b]).P }}
 }

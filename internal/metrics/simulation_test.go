@@ -59,20 +59,20 @@ func TestEqualModelsAreSeldomCalledDifferent(t *testing.T) {
 			different += one(found)
 		}
 		t.Logf("%+v: different in %.1f%% of trials; intervals that missed zero: %v", c, 100*ratio(different, *trials), missed)
-		if tooMany(different, *trials) {
+		if tooMany(different, *trials, 0.05) {
 			t.Errorf("%+v: called different in %d of %d trials", c, different, *trials)
 		}
 		for key, count := range missed {
-			if tooMany(count, intervals[key]) {
+			if tooMany(count, intervals[key], 0.05) {
 				t.Errorf("%+v: %d of %d intervals of %s missed zero", c, count, intervals[key], key)
 			}
 		}
 	}
 }
 
-// tooMany says whether a count lies more than three standard errors above 5% of the trials.
-func tooMany(count, trials int) bool {
-	return float64(count) > 0.05*float64(trials)+3*math.Sqrt(0.05*0.95*float64(trials))
+// tooMany says whether a count lies more than three standard errors above this share of the trials.
+func tooMany(count, trials int, share float64) bool {
+	return float64(count) > share*float64(trials)+3*math.Sqrt(share*(1-share)*float64(trials))
 }
 
 func TestAClearlyBetterModelIsFound(t *testing.T) {
@@ -87,6 +87,31 @@ func TestAClearlyBetterModelIsFound(t *testing.T) {
 	for _, key := range []Key{Accuracy, F1, AUC, IdenticalRejected} {
 		if ratio(found[key], trials) < 0.85 {
 			t.Errorf("%s was called better in %d of %d trials", key, found[key], trials)
+		}
+	}
+}
+
+// A gate that allowed exactly the true loss should pass by luck in 2.5% of trials, one tail of the interval.
+func TestARealLossIsSeldomRuledOut(t *testing.T) {
+	population := newWorld(0, 100_000, 1)
+	truth := Compare(population.model(1), population.model(0.7)).Differences
+	for _, pairs := range []int{30, 300} {
+		ruledOut := map[Key]int{}
+		for trial := range *trials {
+			w := newWorld(trial, pairs, 1)
+			for key, d := range Compare(w.model(1), w.model(0.7)).Differences {
+				if d != nil && d.Low != nil && key.HigherIsBetter() {
+					ruledOut[key] += one(*d.Low > truth[key].Value)
+				} else if d != nil && d.High != nil {
+					ruledOut[key] += one(*d.High < truth[key].Value)
+				}
+			}
+		}
+		t.Logf("%d pairs: ruled out in %d trials: %v", pairs, *trials, ruledOut)
+		for key, count := range ruledOut {
+			if tooMany(count, *trials, 0.025) {
+				t.Errorf("%d pairs: the loss in %s was ruled out in %d of %d trials", pairs, key, count, *trials)
+			}
 		}
 	}
 }
@@ -108,7 +133,7 @@ func TestALeaderboardSeldomSeparatesEqualModels(t *testing.T) {
 		}
 		t.Logf("%d pairs: separated in %d trials: %v", pairs, *trials, separated)
 		for key, count := range separated {
-			if tooMany(count, *trials) {
+			if tooMany(count, *trials, 0.05) {
 				t.Errorf("%d pairs: %s separated equal models in %d of %d trials", pairs, key, count, *trials)
 			}
 		}
