@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -60,10 +59,7 @@ func evalCommand() *cobra.Command {
 	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold, "a pair is called a paraphrase above this `score`")
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
-	flags.StringVar(&f.choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
-	flags.StringVar(&f.choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
-	flags.StringVar(&f.choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
-	flags.StringVar(&f.choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+	addModelChoices(flags, &f.choices)
 	f.addScoring(flags)
 	f.addLimits(flags)
 	return cmd
@@ -96,10 +92,7 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 
 	// The report comes first, so that a long run is not lost to a file that cannot be written.
 	if f.asJSON {
-		encoder := json.NewEncoder(stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(struct {
+		err = printJSON(stdout, struct {
 			*report.Report
 			Skipped []dataset.Skip `json:"skipped_lines"`
 		}{result, append([]dataset.Skip{}, data.Skipped...)})
@@ -158,7 +151,7 @@ func (f *evalFlags) openModel(ctx context.Context, in *intake.Intake, scratch st
 		return nil, err
 	}
 	var folder intake.ModelFolder
-	if strings.HasPrefix(f.model, "hf:") || strings.HasPrefix(f.model, "https://") {
+	if intake.IsHubModel(f.model) {
 		folder, err = in.FetchModel(ctx, f.model, status.step)
 	} else {
 		folder, err = in.LocalModel(ctx, f.model, scratch, status.step)

@@ -100,3 +100,10 @@ func (f *intakeFlags) intake() *intake.Intake {
 		Scoring: scorer.Config{Device: f.device.value, ORTLib: f.ortLib, Threads: int(f.threads)},
 	}
 }
+
+func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
+	flags.StringVar(&choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
+	flags.StringVar(&choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
+	flags.StringVar(&choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
+	flags.StringVar(&choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+}

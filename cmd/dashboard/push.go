@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,10 +66,7 @@ func pushCommand() *cobra.Command {
 	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
-	flags.StringVar(&f.choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
-	flags.StringVar(&f.choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
-	flags.StringVar(&f.choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
-	flags.StringVar(&f.choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+	addModelChoices(flags, &f.choices)
 	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the version and its runs as JSON, in place of the links")
 	flags.BoolVar(&f.noWait, "no-wait", false, "end once the runs are queued")
@@ -108,10 +103,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 	}
 	if f.asJSON {
 		status.clear()
-		encoder := json.NewEncoder(stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = errors.Join(err, encoder.Encode(result))
+		err = errors.Join(err, printJSON(stdout, result))
 	}
 	return err
 }
@@ -149,7 +141,7 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, locat
 		"score_range": {f.choices.ScoreRange}, "max_length": {f.choices.MaxLength},
 	}
 	var files []client.File
-	if strings.HasPrefix(location, "hf:") || strings.HasPrefix(location, "https://") {
+	if intake.IsHubModel(location) {
 		fields.Set("source", location)
 		status.printf("The server is fetching %s", location)
 	} else {
@@ -185,9 +177,6 @@ func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, st
 	if err != nil {
 		return "", nil, err
 	}
-	if location, err = filepath.Abs(location); err != nil { // so that "." has a name
-		return "", nil, err
-	}
 	in := intake.Intake{Limits: tabular.Limits{UnpackedBytes: int64(f.unpacked)}}
 	folder, err := in.LocalModel(ctx, location, scratch, status.step)
 	if err != nil {
@@ -197,17 +186,12 @@ func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, st
 	if err != nil {
 		return "", nil, err
 	}
-	const trainingLog = "trainer_state.json"
-	needed := opened.Files()
-	if _, err := os.Stat(filepath.Join(opened.Dir, trainingLog)); err == nil && !slices.Contains(needed, trainingLog) {
-		needed = append(needed, trainingLog)
-	}
 	// The server records the upload's one folder as the version's source.
 	root, err := archive.CleanName(folder.Source)
 	if err != nil || archive.Ignored(root) {
 		root = "model"
 	}
-	for _, file := range needed {
+	for _, file := range opened.FilesToKeep() {
 		files = append(files, client.File{Path: filepath.Join(opened.Dir, filepath.FromSlash(file)), Name: path.Join(root, file)})
 	}
 	return folder.Name, files, nil
@@ -233,18 +217,4 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 		}
 	}
 	return errors.Join(failures...)
-}
-
-func (s *statusLine) run(run client.Run) {
-	state := string(run.Status)
-	if run.Progress.Total > 0 {
-		state = run.Progress.String()
-	}
-	s.show(progressBar(run.Progress.Fraction) + run.DatasetName + ": " + state)
-}
-
-func progressBar(fraction float64) string {
-	const width = 12 // so that the line fits 80 columns
-	filled := int(width * max(0, min(1, fraction)))
-	return "[" + strings.Repeat("#", filled) + strings.Repeat("-", width-filled) + "] "
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
+	"parascope/internal/client"
 	"parascope/internal/intake"
 )
 
@@ -58,4 +60,18 @@ func (s *statusLine) clear() {
 		fmt.Fprint(s.out, "\r\x1b[K")
 		s.drawn = false
 	}
+}
+
+func (s *statusLine) run(run client.Run) {
+	state := string(run.Status)
+	if run.Progress.Total > 0 {
+		state = run.Progress.String()
+	}
+	s.show(progressBar(run.Progress.Fraction) + run.DatasetName + ": " + state)
+}
+
+func progressBar(fraction float64) string {
+	const width = 12 // so that the line fits 80 columns
+	filled := int(width * max(0, min(1, fraction)))
+	return "[" + strings.Repeat("#", filled) + strings.Repeat("-", width-filled) + "] "
 }

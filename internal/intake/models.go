@@ -26,6 +26,11 @@ type ModelFolder struct {
 	ONNXFile string // the graph that the user named, if any
 }
 
+// IsHubModel says whether a name is meant as a model on the hub, and not as a path.
+func IsHubModel(name string) bool {
+	return strings.HasPrefix(name, "hf:") || strings.HasPrefix(name, "https://")
+}
+
 // FetchModel downloads the files of a hub model that scoring needs.
 func (in *Intake) FetchModel(ctx context.Context, name string, tell Tell) (ModelFolder, error) {
 	ref, err := hub.ParseModel(name)
@@ -66,10 +71,11 @@ func (in *Intake) LocalModel(ctx context.Context, location, scratch string, tell
 	if location, err = filepath.Abs(location); err != nil {
 		return ModelFolder{}, err
 	}
-	folder := ModelFolder{Dir: location, Name: Stem(info.Name()), Source: info.Name()}
+	folder := ModelFolder{Dir: location, Name: Stem(filepath.Base(location)), Source: filepath.Base(location)}
 	if !info.IsDir() {
 		if strings.EqualFold(filepath.Ext(location), ".onnx") {
-			return aroundGraph(location), nil
+			folder.Dir, folder.ONNXFile = model.LocateONNX(location)
+			return folder, nil
 		}
 		if folder.Dir, err = in.unpack(ctx, location, scratch, tell); err != nil {
 			return ModelFolder{}, folder.explain(err, filepath.Dir(location))
@@ -106,19 +112,6 @@ func (in *Intake) unpack(ctx context.Context, file, scratch string, tell Tell) (
 		return "", fmt.Errorf("%s: %w", filepath.Base(file), err)
 	}
 	return dir, nil
-}
-
-// aroundGraph takes the graph's folder as the model's, or its parent for the usual onnx/model.onnx.
-func aroundGraph(file string) ModelFolder {
-	dir, graph := filepath.Dir(file), filepath.Base(file)
-	hasTokenizer := slices.ContainsFunc([]string{"tokenizer.json", "vocab.txt", "vocab.json"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
-	if filepath.Base(dir) == "onnx" && !hasTokenizer {
-		dir, graph = filepath.Dir(dir), "onnx/"+graph
-	}
-	return ModelFolder{Dir: dir, Name: Stem(filepath.Base(file)), Source: filepath.Base(file), ONNXFile: graph}
 }
 
 // Open checks the folder's model. The error may be a *model.Question.

@@ -99,7 +99,7 @@ func (f *folder) bestCheckpoint(candidates []string) string {
 			Step int    `json:"global_step"`
 			Best string `json:"best_model_checkpoint"`
 		}
-		if found, err := f.readJSON(path.Join(dir, "trainer_state.json"), &state); !found || err != nil {
+		if found, err := f.readJSON(path.Join(dir, TrainingLog), &state); !found || err != nil {
 			continue
 		}
 		if state.Step > latest {

@@ -90,6 +90,17 @@ func (m *Model) warn(format string, args ...any) {
 // ONNXFile changes them.
 func (m *Model) Files() []string { return slices.Clone(m.files) }
 
+// TrainingLog is the file in which transformers' Trainer leaves the training curves.
+const TrainingLog = "trainer_state.json"
+
+// FilesToKeep returns Files, and the training log if there is one.
+func (m *Model) FilesToKeep() []string {
+	if isFile(filepath.Join(m.Dir, TrainingLog)) && !slices.Contains(m.files, TrainingLog) {
+		return append(m.Files(), TrainingLog)
+	}
+	return m.Files()
+}
+
 // Hash returns, in hex, the SHA-256 of the lines that sha256sum prints for Files.
 func (m *Model) Hash() (string, error) {
 	all := sha256.New()

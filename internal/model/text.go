@@ -70,6 +70,7 @@ func (m *Model) openTokenizer(f *folder, cfg *config, s *sentenceSettings) error
 	if err != nil {
 		return fmt.Errorf("the model's tokenizer cannot be used: %w", err)
 	}
+	m.Description.Warnings = append(m.Description.Warnings, t.Warnings()...)
 	for _, name := range t.Files() {
 		f.use(path.Join(dir, name))
 	}

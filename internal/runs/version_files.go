@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"parascope/internal/model"
 	"parascope/internal/scorer"
@@ -14,7 +13,7 @@ import (
 
 // TrainingLog returns where a version's trainer_state.json would lie.
 func (c *Catalog) TrainingLog(version *Version) string {
-	return filepath.Join(c.VersionDir(version), trainingLog)
+	return filepath.Join(c.VersionDir(version), model.TrainingLog)
 }
 
 // VersionDir returns the folder of a version's files.
@@ -36,11 +35,7 @@ func (v *Version) readAs(opened *model.Model, probes []scorer.Probe) (err error)
 }
 
 func (c *Catalog) storeFiles(opened *model.Model, hash string) error {
-	files := opened.Files()
-	if _, err := os.Stat(filepath.Join(opened.Dir, trainingLog)); err == nil && !slices.Contains(files, trainingLog) {
-		files = append(slices.Clip(files), trainingLog)
-	}
-	if err := c.store.PutFolder(store.ModelFiles, hash, opened.Dir, files); err != nil {
+	if err := c.store.PutFolder(store.ModelFiles, hash, opened.Dir, opened.FilesToKeep()); err != nil {
 		return fmt.Errorf("storing the model: %w", err)
 	}
 	return nil

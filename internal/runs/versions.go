@@ -25,9 +25,6 @@ const BagOfWordsID = "bow"
 // BagOfWordsName is its name.
 const BagOfWordsName = "Bag of words"
 
-// trainingLog is kept beside a model's own files, since it holds the training curves.
-const trainingLog = "trainer_state.json"
-
 // Runner says where a version's scores come from.
 type Runner string
 

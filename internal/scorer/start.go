@@ -61,7 +61,7 @@ func startOnCUDA(ctx context.Context, m *model.Model, cfg Config, reason string)
 		return nil, err
 	}
 	if !library.CUDA {
-		return nil, fmt.Errorf("the ONNX Runtime at %s has no CUDA provider, which the onnxruntime-gpu build has", library.Path)
+		return nil, fmt.Errorf("the ONNX Runtime at %s has no CUDA provider: %s", library.Path, library.WhyNoCUDA)
 	}
 	return launch(ctx, m, library, loadRequest{CUDA: true, Padded: true, Threads: cfg.Threads}, reason)
 }

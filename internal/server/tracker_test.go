@@ -279,6 +279,7 @@ func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	tiny := folderFiles(t, modeltest.Tiny(t, "bert-cross"), "tiny/")
+	s.upload("/api/v1/models", tiny).id() // the same weights, at first without their log
 	tiny["tiny/trainer_state.json"] = `{"log_history": [{"step": 1, "eval_loss": 0.5}]}`
 	version := s.upload("/api/v1/models", tiny).id()
 	var scored explore.Page

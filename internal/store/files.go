@@ -39,10 +39,11 @@ func (s *Store) PutFile(folder, name string, write func(io.Writer) error) error 
 	return s.put(folder, name, func(staged string) error { return writeSynced(staged, write) })
 }
 
-// PutFolder stores the named files of source as one folder, whole or not at all, unless it is stored already.
+// PutFolder stores the named files of source as one folder, whole or not at all.
+// A folder that is stored already keeps its files, and gains those that it lacks.
 func (s *Store) PutFolder(folder, name, source string, files []string) error {
 	if _, err := os.Stat(s.Path(folder, name)); err == nil {
-		return nil
+		return s.fillFolder(filepath.Join(folder, name), source, files)
 	}
 	return s.put(folder, name, func(staged string) error {
 		for _, file := range files {
@@ -57,6 +58,19 @@ func (s *Store) PutFolder(folder, name, source string, files []string) error {
 			return syncFolder(path)
 		})
 	})
+}
+
+func (s *Store) fillFolder(folder, source string, files []string) error {
+	for _, file := range files {
+		if _, err := os.Stat(s.Path(folder, file)); err == nil {
+			continue
+		}
+		adopt := func(staged string) error { return s.adopt(filepath.Join(source, file), staged) }
+		if err := s.put(filepath.Join(folder, filepath.Dir(file)), filepath.Base(file), adopt); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) put(folder, name string, stage func(staged string) error) error {
