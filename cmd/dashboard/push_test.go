@@ -171,7 +171,7 @@ func TestPush(t *testing.T) {
 		if err != nil || len(copies) != 1 {
 			t.Fatalf("found %v, %v", copies, err)
 		}
-		check(t, os.Remove(copies[0]))
+		check(t, os.Truncate(copies[0], 100))
 		link := command(t, 2, "the run of electra-cross v1 on Sample failed: ", "push", model, "--dataset", "Sample")
 		command(t, 2, "on Sample failed: ", "gate", strings.TrimSpace(link), "--rule", "f1 >= 0")
 	})

@@ -58,6 +58,21 @@ func (v View) Load(ctx context.Context) (*Data, *Scored, error) {
 	return data, scored, err
 }
 
+// Prepare loads a large run in the background while its page is being read, so that the next click need not wait.
+func (v View) Prepare() {
+	const quickBelow = 20_000 // pairs
+	if v.Run.Dataset.Pairs < quickBelow {
+		return
+	}
+	go func() {
+		// An error will meet whoever needs the scores.
+		if data, scored, err := v.Load(context.Background()); err == nil {
+			data.Index.Warm()
+			scored.curves()
+		}
+	}()
+}
+
 // Report returns the run's report. At the run's own threshold that reads no scores, so it is quick at any size.
 func (v View) Report(ctx context.Context) (*report.Report, error) {
 	stored, err := v.analyst.catalog.FindReport(ctx, v.Run)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 )
 
 // The stored form. Data written by any release must stay readable: add a version, never change one.
@@ -90,7 +91,7 @@ func (d *Dataset) Encode(w io.Writer) error {
 
 // Decode reads a dataset that Encode wrote, in this release or an earlier one.
 func Decode(r io.Reader) (*Dataset, error) {
-	data, err := io.ReadAll(r)
+	data, err := readAll(r)
 	if err != nil {
 		return nil, fmt.Errorf("reading the stored dataset: %w", err)
 	}
@@ -111,6 +112,18 @@ func Decode(r io.Reader) (*Dataset, error) {
 		return nil, errDamaged
 	}
 	return d, nil
+}
+
+// readAll sizes its buffer once where it can, since growing it is a large part of the time that a big file takes.
+func readAll(r io.Reader) ([]byte, error) {
+	var all bytes.Buffer
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			all.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	_, err := all.ReadFrom(r)
+	return all.Bytes(), err
 }
 
 // decoder reads the stored form. After a failure its methods return harmless values.

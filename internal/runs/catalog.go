@@ -19,6 +19,7 @@ type Catalog struct {
 	store *store.Store
 	// modelFiles is held while a model's folder is stored but its row is not, since versions share folders.
 	modelFiles sync.Mutex
+	summaries  summaries
 }
 
 // NewCatalog returns the catalog of an open data directory.

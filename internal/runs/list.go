@@ -38,6 +38,7 @@ var sortColumns = map[string]string{
 func figureColumn(key metrics.Key) string { return "figure_" + string(key) }
 
 // FindRuns returns a page of the matching runs, and how many match in all.
+// They are for showing, and lack the details of how they were scored.
 func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, total int, err error) {
 	order, err := sortOrder(filter.Sort)
 	if err != nil {
@@ -56,7 +57,11 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 	if filter.Limit > 0 {
 		chosen = chosen.Order(order).Limit(filter.Limit).Offset(filter.Offset)
 	}
-	err = withOwners(c.read(ctx)).Where("id IN (?)", chosen).Order(order).Find(&page).Error
+	rows := withOwners(c.read(ctx)).Omit("summary", "scoring", "truncation", "scoring_key", "search")
+	if err := rows.Where("id IN (?)", chosen).Order(order).Find(&page).Error; err != nil {
+		return nil, 0, err
+	}
+	page, err = c.addSummaries(ctx, page)
 	return page, int(count), err
 }
 

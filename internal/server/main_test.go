@@ -48,12 +48,12 @@ func check(t testing.TB, err error) {
 // site is a whole server on a fresh data directory, with a stand-in for the hub.
 type site struct {
 	*Server
-	t   *testing.T
+	t   testing.TB
 	url string
 	hub *hubtest.Server
 }
 
-func newSite(t *testing.T, adjust ...func(*Config)) *site {
+func newSite(t testing.TB, adjust ...func(*Config)) *site {
 	data, err := store.Open(t.Context(), t.TempDir())
 	check(t, err)
 	s := &site{t: t, hub: hubtest.NewServer(t)}
@@ -80,7 +80,7 @@ func newSite(t *testing.T, adjust ...func(*Config)) *site {
 }
 
 type reply struct {
-	t      *testing.T
+	t      testing.TB
 	status int
 	header http.Header
 	path   string // after redirects
@@ -124,7 +124,7 @@ func (s *site) upload(path string, content files, fields ...string) reply {
 	return s.send(http.MethodPost, path, contentType, body)
 }
 
-func multipartBody(t *testing.T, content files, fields ...string) (string, *bytes.Buffer) {
+func multipartBody(t testing.TB, content files, fields ...string) (string, *bytes.Buffer) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for name, text := range content {

@@ -85,7 +85,6 @@ func (s *Server) showExamples(c *gin.Context, frame runFrame) error {
 	if err != nil {
 		return err
 	}
-	defer func() { go data.Index.Warm() }() // so that the first search need not wait
 	page := examplesPage{runFrame: frame, Facets: data.Index.Facets(), Labels: explore.Labels}
 	search, err := s.parseExampleSearch(ctx, frame.View, frame.Query)
 	if page.Against = search.against; err == nil {

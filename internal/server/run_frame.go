@@ -33,6 +33,7 @@ func (s *Server) onRun(tab string, show func(*gin.Context, runFrame) error) func
 		if err != nil {
 			return err
 		}
+		defer view.Prepare()
 		return show(c, runFrame{View: view, Tab: tab, Query: c.Request.URL.Query()})
 	}
 }

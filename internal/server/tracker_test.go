@@ -110,6 +110,10 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 		s.get("/api/v1/runs?"+query).want(http.StatusUnprocessableEntity, `\"`+word+`\"`)
 		s.get("/runs?"+query).want(http.StatusOK, html.EscapeString(`"`+word+`"`))
 	}
+	s.get("/runs").want(http.StatusOK, ">xy</a>")
+	s.patch("/api/v1/runs/"+strong, runs.RunUpdate{Name: new("Renamed"), Tags: &[]string{"z"}})
+	s.patch("/api/v1/datasets/"+sample, DatasetEdit{Name: "Other name"})
+	s.get("/runs").want(http.StatusOK, ">Renamed</a>", ">z</a>", "Other name").lacks(">xy</a>", "Sample")
 	s.get("/runs?column=auc").want(http.StatusOK, ">AUC</a>").lacks(">F1</a>")
 
 	s.postForm("/runs/archive", url.Values{"run": {weak, unlabelled}}).want(http.StatusOK).lacks(weak)

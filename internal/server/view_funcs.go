@@ -25,18 +25,21 @@ var viewFuncs = template.FuncMap{
 	"count":              report.Count,
 	"plural":             report.Plural,
 	"duration":           report.Duration,
-	"ago":                humanize.Time,
+	"time":               timeHTML,
 	"score":              formatScore,
 	"sentence":           asSentence,
 	"bytes":              func(n int64) string { return humanize.Bytes(uint64(n)) },
 	"limit":              func(n int64) string { return humanize.IBytes(uint64(n)) },
 	"millions":           func(n int64) string { return humanize.SIWithDigits(float64(n), 1, "") },
-	"iso":                func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"iso":                isoTime,
 	"progress":           func(run runs.Run) runs.Progress { return run.Progress(store.Now()) },
 	"minus":              func(a, b int) int { return a - b },
 	"points":             report.Points,
 	"differenceInterval": report.DifferenceInterval,
 	"row":                report.RowOf,
+	"figure":             figureHTML,
+	"figureCell":         figureCell,
+	"figureCells":        figureCells,
 	"figureLink":         figureLink,
 	"compareLink":        compareLink,
 	"link":               link,
@@ -50,6 +53,14 @@ var viewFuncs = template.FuncMap{
 	"families": familiesOf,
 	// pair hands two values to a template, which takes only one.
 	"pair": func(a, b any) [2]any { return [2]any{a, b} },
+}
+
+func isoTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// timeHTML says how long ago something was, with the exact time at hand.
+func timeHTML(t time.Time) template.HTML {
+	exact := isoTime(t)
+	return template.HTML(`<time datetime="` + exact + `" title="` + exact + `">` + humanize.Time(t) + `</time>`)
 }
 
 func familiesOf(datasets []runs.Dataset) []string {

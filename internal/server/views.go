@@ -17,9 +17,13 @@ import (
 type views map[string]*template.Template
 
 func parseViews(static *assets) (views, error) {
-	common, err := template.New("").Funcs(viewFuncs).Funcs(template.FuncMap{"asset": static.url}).
+	rows := &rowCache{}
+	common, err := template.New("").Funcs(viewFuncs).Funcs(template.FuncMap{"asset": static.url, "runRow": rows.render}).
 		ParseFS(web.Templates, "templates/common/*.html")
 	if err != nil {
+		return nil, err
+	}
+	if rows.template, err = common.Clone(); err != nil {
 		return nil, err
 	}
 	files, err := fs.Glob(web.Templates, "templates/views/*.html")
