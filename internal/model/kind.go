@@ -40,7 +40,8 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 	if err != nil {
 		return err
 	}
-	if e, ok := m.network.(*encoder); ok && e.headLooksUntrained() {
+	// A lone logit is often trained on differences of scores, which leave its bias at zero.
+	if e, ok := m.network.(*encoder); ok && logits > 1 && e.headLooksUntrained() {
 		m.warn("The classifier's bias is exactly zero, as it is before training. If this model was never fine-tuned, its scores mean nothing.")
 	}
 	return m.chooseScoreRule(cfg, s, logits)

@@ -106,7 +106,7 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 			t.Errorf("%q gave %v, want %v", c.query, got, c.want)
 		}
 	}
-	for query, word := range map[string]string{"q=acuracy>1%25": "acuracy", "q=f1>80": "80", "q=f1=>0.8": "=>", "q=status:good": "good", "q=owner:me": "owner:", "sort=-speed": "speed"} {
+	for query, word := range map[string]string{"q=accurate>1%25": "accurate", "q=f1>80": "80", "q=f1=>0.8": "=>", "q=status:good": "good", "q=owner:me": "owner:", "sort=-speed": "speed"} {
 		s.get("/api/v1/runs?"+query).want(http.StatusUnprocessableEntity, `\"`+word+`\"`)
 		s.get("/runs?"+query).want(http.StatusOK, html.EscapeString(`"`+word+`"`))
 	}
