@@ -2,6 +2,9 @@
 
 import { fetchPage, patch } from "./patch.js";
 
+// Browsers ignore changes of address that come faster than this for long.
+const PAUSE_MS = 100;
+
 /** @type {URL | undefined} */
 let wanted;
 let fetching = false;
@@ -25,6 +28,7 @@ async function show(url) {
     } catch {
       location.assign(next); // which shows what is wrong
     }
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
   fetching = false;
 }
