@@ -83,6 +83,11 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 		t.Errorf("%s opens as\n%s\n%s\nand not as\n%s\n%s", shared, fresh.eval(controls), fresh.text("#page"), b.eval(controls), view)
 	}
 
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=label]"), "Unl"))
+	b.see("#found", ": 0")
+	b.eval("history.back()")
+	b.see("#page", view)
+
 	var moved server.RunAnswer
 	path := "/runs/" + compared.Runs[0].ID
 	s.getJSON(path+"?threshold=0.9", &moved)

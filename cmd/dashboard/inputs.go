@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +32,9 @@ func inputsCommand() *cobra.Command {
 			}
 			if err := checkOutput(output, files.files); err != nil {
 				return err
+			}
+			if info, err := os.Stat(output); err == nil && info.Mode().IsRegular() {
+				return fmt.Errorf("%s exists, and may hold your scores: remove it, or name another file", output)
 			}
 			format := export.FormatOf(output)
 			if guarded := evaluator.CountFormulaLike(data.Dataset); guarded > 0 && format == export.CSV {

@@ -133,6 +133,9 @@ func findDatasets(ctx context.Context, server *client.Client, names []string) (d
 
 func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, location string, status *statusLine) (runs.Version, error) {
 	if location == runs.BagOfWordsID {
+		if f.details.Name+f.details.TrainedOn+f.details.Notes != "" || len(f.params) > 0 {
+			return runs.Version{}, errors.New("bow is built in, so it takes no name, families, notes or parameters: give only --dataset")
+		}
 		return server.FindVersion(ctx, location)
 	}
 	fields := url.Values{
@@ -209,7 +212,7 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 			failures = append(failures, run.Failure())
 			continue
 		}
-		status.printf("%s on %s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.ModelName, run.DatasetName,
+		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.ModelName, run.DatasetName, report.ThresholdNote(run.Threshold),
 			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
 			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
 		for _, warning := range run.Warnings {

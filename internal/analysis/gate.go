@@ -30,8 +30,12 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 			return gate.Result{}, err
 		}
 		var comparison *metrics.Comparison
+		base := view
 		if rule.Against != nil {
-			if comparison, err = a.testAgainst(ctx, view, *rule.Against); err != nil {
+			if base, err = a.referredRun(ctx, view, *rule.Against); err == nil {
+				comparison, err = a.test(ctx, base, view)
+			}
+			if err != nil {
 				return gate.Result{}, fmt.Errorf("cannot check %q: %w", rule.Text, err)
 			}
 		}
@@ -39,37 +43,43 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 		if err != nil {
 			return gate.Result{}, err
 		}
+		switch {
+		case base.Threshold != view.Threshold:
+			outcome.Detail += fmt.Sprintf(" The thresholds differ: %g against %g.", view.Threshold, base.Threshold)
+		case view.Threshold != metrics.DefaultThreshold:
+			outcome.Detail += fmt.Sprintf(" The threshold is %g.", view.Threshold)
+		}
 		result.Add(outcome)
 	}
 	return result, nil
 }
 
-func (a *Analyst) testAgainst(ctx context.Context, own View, reference gate.Reference) (*metrics.Comparison, error) {
+func (a *Analyst) referredRun(ctx context.Context, own View, reference gate.Reference) (View, error) {
 	id := reference.RunID
 	if reference.Kind != gate.Run {
 		version, err := a.referredVersion(ctx, own.Run.Version, reference)
 		if err != nil {
-			return nil, err
+			return View{}, err
 		}
 		theirs, _, err := a.catalog.FindRuns(ctx, runs.RunFilter{
 			VersionID: version.ID, DatasetHash: own.Run.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1,
 		})
 		if err != nil {
-			return nil, err
+			return View{}, err
 		}
 		if len(theirs) == 0 {
-			return nil, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), own.Run.Dataset.Name)
+			return View{}, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), own.Run.Dataset.Name)
 		}
 		id = theirs[0].ID
 	}
 	base, err := a.View(ctx, id, nil)
 	if err != nil {
-		return nil, err
+		return View{}, err
 	}
 	if !own.PairsWith(base) {
-		return nil, errUnpaired(own.Run, base.Run)
+		return View{}, errUnpaired(own.Run, base.Run)
 	}
-	return a.test(ctx, base, own)
+	return base, nil
 }
 
 func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, reference gate.Reference) (*runs.Version, error) {

@@ -2,6 +2,7 @@ package charts
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
@@ -12,6 +13,11 @@ import (
 // Curves draws those of a run's curves that are defined, each marked where the threshold stands.
 // link gives the address of the same page at another threshold.
 func Curves(curves metrics.Curves, at metrics.Summary, threshold float64, link func(threshold float64) string) (all []Chart) {
+	exact := link
+	link = func(threshold float64) string { // to the threshold as it is shown
+		shown, _ := strconv.ParseFloat(fmt.Sprintf("%.6g", threshold), 64)
+		return exact(shown)
+	}
 	if len(curves.Accuracy) > 0 {
 		all = append(all, byThreshold("Accuracy", "Labelled pairs in their original order.", curves.Accuracy, threshold, at.Metrics[metrics.Accuracy], link))
 	}

@@ -44,15 +44,17 @@ func TestAddresses(t *testing.T) {
 	}
 	c, _ := New(DefaultServer + "/api/v1/")
 	for text, want := range map[string]string{
-		"abc123": DefaultServer + "/runs/abc123",
-		"http://localhost:9/runs/abc?threshold=1": "http://localhost:9/runs/abc",
-		"https://localhost/team/runs/abc/":        "https://localhost/team/runs/abc",
-		DefaultServer + "/api/v1/runs/abc":        DefaultServer + "/runs/abc",
+		"abc123":                                DefaultServer + "/runs/abc123",
+		"http://localhost:9/runs/abc?scale=log": "http://localhost:9/runs/abc",
+		"https://localhost/team/runs/abc/":      "https://localhost/team/runs/abc",
+		DefaultServer + "/api/v1/runs/abc":      DefaultServer + "/runs/abc",
 	} {
 		if server, id, err := c.LocateRun(text); err != nil || server.link(id) != want {
 			t.Errorf("%s: got %q, %v", text, id, err)
 		}
 	}
+	_, _, err := c.LocateRun(DefaultServer + "/runs/abc?threshold=0.1")
+	wantError(t, err, "another threshold")
 	for _, text := range []string{"", "report.json", DefaultServer + "/models/abc"} {
 		_, _, err := c.LocateRun(text)
 		wantError(t, err, "neither a run's id nor its link")

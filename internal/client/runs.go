@@ -27,6 +27,7 @@ type Run struct {
 	Error       string                          `json:"error,omitempty"`
 	ModelName   string                          `json:"model_name"`
 	DatasetName string                          `json:"dataset_name"`
+	Threshold   float64                         `json:"threshold"`
 	Progress    runs.Progress                   `json:"progress"`
 	Metrics     map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
 	Warnings    []string                        `json:"warnings,omitempty"`
@@ -56,6 +57,10 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 	parts := runLink.FindStringSubmatch(text)
 	if parts == nil {
 		return nil, "", fmt.Errorf("%q is neither a run's id nor its link, which looks like %s", text, c.link("ID"))
+	}
+	if address, err := url.Parse(text); err == nil && address.Query().Has("threshold") {
+		return nil, "", fmt.Errorf("%s shows the run at another threshold, but a run is checked at its own: "+
+			"leave that part out, or keep the threshold with the version and run it again", text)
 	}
 	server, err = New(parts[1])
 	return server, parts[2], err

@@ -79,15 +79,20 @@ func (b *builder) mostlyNumbers() bool {
 	return b.labels.rowsOf(numberLabel) >= 4*(b.labels.rowsOf(wordLabel)+b.labels.rowsOf(votesLabel))
 }
 
-func (b *builder) askMeaning() *Question {
+// graded says whether the labels are scores on a scale, and not a few classes.
+func (b *builder) graded() bool {
 	const mostClasses = 10
 	values := b.labels.distinct()
 	hasFraction := slices.ContainsFunc(values, func(v labelValue) bool { return v.number != math.Trunc(v.number) })
-	if b.mostlyNumbers() && (hasFraction || len(values) > mostClasses) {
+	return b.mostlyNumbers() && (hasFraction || len(values) > mostClasses)
+}
+
+func (b *builder) askMeaning() *Question {
+	if b.graded() {
 		low, high, _ := b.labels.span()
 		return b.askCut(fmt.Sprintf("The labels in %s are scores from %s to %s.", b.labelColumn(), formatNumber(low), formatNumber(high)))
 	}
-	return b.askPositive(fmt.Sprintf("The labels in %s are %s.", b.labelColumn(), quoteList(textsOf(values))))
+	return b.askPositive(fmt.Sprintf("The labels in %s are %s.", b.labelColumn(), quoteList(textsOf(b.labels.distinct()))))
 }
 
 func textsOf(values []labelValue) []string {
@@ -159,6 +164,10 @@ func (b *builder) listedRule(positive []string) (labelRule, error) {
 	})
 	if len(absent) == len(positive) {
 		return labelRule{}, b.askPositive(fmt.Sprintf("No row has the label %s in %s.", quoteList(absent), b.labelColumn()))
+	}
+	if _, high, _ := b.labels.span(); b.graded() && !slices.ContainsFunc(values, func(v labelValue) bool { return listed[v.key] && v.number == high }) {
+		return labelRule{}, b.askCut(fmt.Sprintf("The labels in %s are scores up to %s, so %s alone would leave out the higher ones.",
+			b.labelColumn(), formatNumber(high), quoteList(positive)))
 	}
 	numeric := b.mostlyNumbers()
 	judge := func(value labelValue) verdict {

@@ -97,6 +97,10 @@ func TestAmbiguousFilesAskAndTheAnswerSettlesIt(t *testing.T) {
 		{"no such column", withLabels("1"), Options{Columns: []string{"sentence1", "9"}}, QuestionColumns, `no column "9"`, byNumber},
 		{"one column twice", withLabels("1"), Options{Columns: []string{"sentence1", "1"}}, QuestionColumns, "chosen twice", byNumber},
 		{"splits", `{"train": [{"s1": "A", "s2": "B"}], "test": [{"s1": "C", "s2": "D"}]}`, Options{}, QuestionSheet, `--sheet with one of "train", "test"`, Options{Sheet: "test"}},
+		{
+			"a long table of unknown names", `{"mine": [` + strings.Repeat(`{"x": "A", "y": "B"}, `, 6) + `{}], "test": [{"s1": "C", "s2": "D"}]}`,
+			Options{}, QuestionSheet, `--sheet with one of "mine", "test"`, Options{Sheet: "test"},
+		},
 		{"cyrillic", "s1,s2\n\xea\xee\xf2,\xea\xee\xf8\xea\xe0\n", Options{}, QuestionEncoding, "--encoding", Options{Encoding: "cp1251"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -45,6 +45,7 @@ type Played struct {
 	ModelName string          `json:"model_name"`
 	Threshold float64         `json:"threshold"`
 	Scores    *report.Example `json:"scores"`
+	Truncated bool            `json:"truncated"` // an input was cut to the model's length limit
 	Error     string          `json:"error,omitempty"`
 }
 
@@ -65,9 +66,10 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 			return nil, err
 		}
 		played := Played{ModelID: id, ModelName: version.Label(), Threshold: version.ThresholdOr(nil)}
-		if scores, err := p.score(ctx, version, a, b); err != nil {
+		if scores, cut, err := p.score(ctx, version, a, b); err != nil {
 			played.Error = err.Error()
 		} else {
+			played.Truncated = cut
 			played.Scores = &report.Example{Sentence1: a, Sentence2: b, Original: scores[0], Reversed: scores[1], Identical1: scores[2], Identical2: scores[3]}
 		}
 		results = append(results, played)
@@ -75,9 +77,9 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 	return results, ctx.Err()
 }
 
-func (p *Playground) score(ctx context.Context, version *runs.Version, a, b string) ([]float64, error) {
+func (p *Playground) score(ctx context.Context, version *runs.Version, a, b string) (scores []float64, truncated bool, err error) {
 	if version.Runner == runs.RunnerExternal {
-		return nil, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
+		return nil, false, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -88,14 +90,18 @@ func (p *Playground) score(ctx context.Context, version *runs.Version, a, b stri
 
 	loaded, err := p.take(ctx, version)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	scores, err := loaded.engine.Score(ctx, []string{a, b}, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}, {A: 0, B: 0}, {A: 1, B: 1}})
+	sentences, inputs := []string{a, b}, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}, {A: 0, B: 0}, {A: 1, B: 1}}
+	plan, err := loaded.engine.Plan(ctx, sentences, inputs)
+	if err == nil {
+		scores, err = loaded.engine.Score(ctx, sentences, inputs)
+	}
 	if errors.Is(err, scorer.ErrProcessDied) {
-		return nil, errors.Join(err, loaded.engine.Close())
+		return nil, false, errors.Join(err, loaded.engine.Close())
 	}
 	p.loaded = append(p.loaded, loaded)
-	return scores, err
+	return scores, len(plan.Truncated) > 0, err
 }
 
 // take removes a version's scorer from the loaded ones, or starts one in place of the least recently used.

@@ -102,7 +102,7 @@ func (r Rule) checkLoss(figure *metrics.Figure, difference *metrics.Difference) 
 	case least > r.Limit:
 		finding = fmt.Sprintf("The loss is clearly more than %s.", allowed)
 	case seen > r.Limit:
-		finding = fmt.Sprintf("The loss is more than %s, and may be as much as %s.", allowed, hundredthsBeside(most, r.Limit))
+		finding = fmt.Sprintf("The loss seen is more than %s, and the true one may be as much as %s.", allowed, hundredthsBeside(most, r.Limit))
 	default:
 		finding = fmt.Sprintf("A loss of up to %s points cannot be ruled out, and the rule allows %s. Too little data cannot pass: check on more pairs, or allow more.",
 			hundredthsBeside(most, r.Limit), allowed)

@@ -55,7 +55,7 @@ func TestCheck(t *testing.T) {
 		{accuracy, model(1000, 50), new(model(1000, 50)), true, "95.00% against 95.00% for version 3, a change of +0.00 points (95% interval -0.38 to +0.38). That rules out"},
 		{accuracy, model(100, 5), new(model(100, 5)), false, "A loss of up to 3.70 points cannot be ruled out, and the rule allows 1 point. Too little data cannot pass"},
 		{accuracy, model(100, 5), new(model(100, 30)), true, "rules out a loss of more than 1 point"},
-		{accuracy, model(1000, 62), new(model(1000, 50)), false, "The loss is more than 1 point, and may be as much as 2.09"},
+		{accuracy, model(1000, 62), new(model(1000, 50)), false, "The loss seen is more than 1 point, and the true one may be as much as 2.09"},
 		{accuracy, model(1000, 150), new(model(1000, 50)), false, "The loss is clearly more than 1 point"},
 		{flips, model(1000, 150), new(model(1000, 50)), false, "for the previous version, a change of +10.00 points"},
 		{flips, model(1000, 50), new(model(1000, 150)), true, "rules out a loss of more than 2 points"},

@@ -75,6 +75,9 @@ func (in *Intake) LocalModel(ctx context.Context, location, scratch string, tell
 	if !info.IsDir() {
 		if strings.EqualFold(filepath.Ext(location), ".onnx") {
 			folder.Dir, folder.ONNXFile = model.LocateONNX(location)
+			if folder.Name == "model" && !strings.HasPrefix(location, scratch+string(filepath.Separator)) {
+				folder.Name = filepath.Base(folder.Dir) // every exporter's name for the file says nothing
+			}
 			return folder, nil
 		}
 		if folder.Dir, err = in.unpack(ctx, location, scratch, tell); err != nil {

@@ -16,6 +16,7 @@ const SheetNote = "Percent, with 95% intervals in brackets."
 // Column is one run, or the baseline, in tables that set several side by side.
 type Column struct {
 	Name, Dataset string
+	Threshold     float64
 	Summary       metrics.Summary
 	Tests         *metrics.Comparison // against the first column, if it was tested
 }
@@ -29,7 +30,7 @@ func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Co
 	for i, table := range tables {
 		sheet := export.Sheet{Title: table.Caption(), Header: []string{"Figure"}, TextColumns: 1, Note: SheetNote}
 		for _, column := range columns {
-			if sheet.Header = append(sheet.Header, column.Name); column.Tests != nil {
+			if sheet.Header = append(sheet.Header, column.Name+ThresholdNote(column.Threshold)); column.Tests != nil {
 				sheet.Header = append(sheet.Header, "Difference", "Verdict")
 			}
 		}
@@ -45,6 +46,14 @@ func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Co
 		sheets[i] = sheet
 	}
 	return export.WriteSheets(w, format, sheets...)
+}
+
+// ThresholdNote is what to put after a name or a figure whose threshold is not the usual one.
+func ThresholdNote(threshold float64) string {
+	if threshold == metrics.DefaultThreshold {
+		return ""
+	}
+	return fmt.Sprintf(" (threshold %g)", threshold)
 }
 
 // Caption is the table's title with its number.
@@ -85,7 +94,7 @@ func DifferenceInterval(difference *metrics.Difference) string {
 
 // WriteFigures writes CSV with a row for each figure of each column. An undefined figure has empty cells.
 func WriteFigures(w io.Writer, columns []Column) error {
-	table := export.NewTable(w, export.CSV, "model", "dataset", "figure", "value", "low", "high", "count", "total",
+	table := export.NewTable(w, export.CSV, "model", "dataset", "threshold", "figure", "value", "low", "high", "count", "total",
 		"difference", "difference_low", "difference_high", "p", "p_holm", "verdict")
 	for _, column := range columns {
 		for _, key := range metrics.Keys {
@@ -97,7 +106,7 @@ func WriteFigures(w io.Writer, columns []Column) error {
 				d := column.Tests.Differences[key]
 				tested = []any{d.Value, d.Low, d.High, d.P, d.PHolm, string(d.Verdict)}
 			}
-			table.Row(slices.Concat([]any{column.Name, column.Dataset, string(key)}, own, tested)...)
+			table.Row(slices.Concat([]any{column.Name, column.Dataset, column.Threshold, string(key)}, own, tested)...)
 		}
 	}
 	return table.Close()

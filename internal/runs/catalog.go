@@ -42,7 +42,7 @@ func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
 	var record Record
 	err := db.Take(&record, "id = ?", id).Error
 	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return nil, fault.NotFound.Errorf("there is no %s with the id %q: check the link, or it may have been deleted", what, id)
+		return nil, fault.NotFound.Errorf("there is no %s with the id %q: it may have been deleted, or this may not be its id", what, id)
 	}
 	if err != nil {
 		return nil, err

@@ -24,10 +24,10 @@ func WriteResults(w io.Writer, format export.Format, tables []ResultTable) error
 
 func (t ResultTable) columns() (columns []report.Column) {
 	for _, row := range t.Rows {
-		columns = append(columns, report.Column{Name: BagOfWordsName, Dataset: row.Label, Summary: row.Baseline})
+		columns = append(columns, report.Column{Name: BagOfWordsName, Dataset: row.Label, Threshold: metrics.DefaultThreshold, Summary: row.Baseline})
 		for _, run := range row.Runs {
 			if run != nil {
-				columns = append(columns, report.Column{Name: run.Version.Label(), Dataset: row.Label, Summary: run.Summary.Model})
+				columns = append(columns, report.Column{Name: run.Version.Label(), Dataset: row.Label, Threshold: run.Threshold, Summary: run.Summary.Model})
 			}
 		}
 	}
@@ -36,6 +36,9 @@ func (t ResultTable) columns() (columns []report.Column) {
 
 func (t ResultTable) sheet() export.Sheet {
 	sheet := export.Sheet{Title: t.Caption(), Header: []string{"Trained → tested", "Figure", BagOfWordsName}, TextColumns: 2, Note: report.SheetNote}
+	if t.Number == 1 {
+		sheet.Note += " A row without an arrow is of models that do not say what they were trained on."
+	}
 	for _, column := range t.Columns {
 		sheet.Header = append(sheet.Header, column.Name)
 	}
@@ -47,7 +50,7 @@ func (t ResultTable) sheet() export.Sheet {
 			}
 			for _, run := range row.Runs {
 				if cells = append(cells, ""); run != nil {
-					cells[len(cells)-1] = resultCell(run.Summary.Model, figure)
+					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + report.ThresholdNote(run.Threshold)
 				}
 			}
 			sheet.Rows = append(sheet.Rows, cells)

@@ -161,6 +161,9 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 		if version, err = find[Version](tx.Preload("Model"), "model version", id); err != nil {
 			return err
 		}
+		if version.readsAlike(opened) {
+			return nil
+		}
 		version.Options, version.Description, version.Probes, version.Threshold = opened.Options, opened.Description, probes, nil
 		var runCount int64
 		if err := tx.Model(&Run{}).Where("version_id = ?", id).Count(&runCount).Error; err != nil {
@@ -172,6 +175,13 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 		return tx.Omit(clause.Associations).Save(version).Error
 	})
 	return version, err
+}
+
+// readsAlike says whether other options for the same files come to the same scores.
+func (v Version) readsAlike(opened *model.Model) bool {
+	old, now := v.Description, opened.Description
+	return old.Kind == now.Kind && old.ScoreRule == now.ScoreRule && old.PositiveLabel == now.PositiveLabel && old.MaxLength == now.MaxLength &&
+		reflect.DeepEqual(v.Options.ScoreRange, opened.Options.ScoreRange)
 }
 
 // FindVersion returns the version with this id.

@@ -150,9 +150,9 @@ func (s *Server) downloadRunTables(ctx context.Context, view analysis.View, in *
 		return nil, err
 	}
 	run := view.Run
-	columns := []report.Column{{Name: run.Title(), Dataset: run.Dataset.Name, Summary: result.Summary}}
+	columns := []report.Column{{Name: run.Title(), Dataset: run.Dataset.Name, Threshold: view.Threshold, Summary: result.Summary}}
 	if !result.IsBaseline {
-		columns = append(columns, report.Column{Name: runs.BagOfWordsName, Dataset: run.Dataset.Name, Summary: result.Baseline})
+		columns = append(columns, report.Column{Name: runs.BagOfWordsName, Dataset: run.Dataset.Name, Threshold: metrics.DefaultThreshold, Summary: result.Baseline})
 	}
 	return s.download(runFileName(run)+" tables", in.Format, func(w io.Writer) error {
 		return report.WriteTables(w, in.Format, run.Setting().Tables(), columns)

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"encoding/csv"
 	"io"
 	"net/http"
 	"strings"
@@ -65,7 +66,7 @@ func (s *Server) routeDatasetAPI(api huma.API) {
 		"name":          "Default: the file's name",
 		"family":        "Default: suggested from the file",
 		"columns":       "A,B,LABEL by name or number; or one part for each",
-		"positive":      "A label that means a paraphrase; repeat the part for several",
+		"positive":      "The labels that mean a paraphrase, with commas between; or one part for each",
 		"positive_from": "The lowest graded score that means a paraphrase",
 		"sheet":         "The worksheet, archive entry or JSON key to read",
 		"encoding":      "The character set, if neither Unicode nor Windows-1252",
@@ -133,9 +134,7 @@ func (s *Server) createDataset(ctx context.Context, in *Streamed) (*answer[Datas
 	if err != nil {
 		return nil, err
 	}
-	if len(opts.Columns) == 1 {
-		opts.Columns = strings.Split(opts.Columns[0], ",")
-	}
+	opts.Columns, opts.Positive = splitList(opts.Columns), splitList(opts.Positive)
 	file, err := s.datasetFile(ctx, form, nil)
 	if err != nil {
 		return nil, err
@@ -157,6 +156,16 @@ func (s *Server) createDataset(ctx context.Context, in *Streamed) (*answer[Datas
 		return nil, err
 	}
 	return datasetAnswer(record, data), nil
+}
+
+// splitList reads a list given in one part as its flag would be read.
+func splitList(parts []string) []string {
+	if len(parts) == 1 {
+		if items, err := csv.NewReader(strings.NewReader(parts[0])).Read(); err == nil {
+			return items
+		}
+	}
+	return parts
 }
 
 func (s *Server) describeDataset(ctx context.Context, in *ByID) (*answer[DatasetAnswer], error) {

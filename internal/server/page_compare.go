@@ -51,7 +51,7 @@ func (all comparison) Verdict(place int) string {
 func (all comparison) Tables() []report.Table {
 	tables := slices.Clone(all[0].Run.Setting().Tables())
 	if slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer() }) {
-		tables[0] = report.Table{Number: 1, Title: "Accuracy, within and beyond the training data (with Table 2)", Rows: tables[0].Rows}
+		tables[0] = report.Table{Number: 1, Title: "With Table 2, since only some were tested on the kind of data they were trained on", Rows: tables[0].Rows}
 	}
 	return tables
 }
@@ -59,7 +59,7 @@ func (all comparison) Tables() []report.Table {
 func (all comparison) columns() []report.Column {
 	columns := make([]report.Column, len(all))
 	for place, c := range all {
-		columns[place] = report.Column{Name: all.Name(place), Dataset: c.Run.Dataset.Name, Summary: c.Run.Summary.Model, Tests: c.Tests}
+		columns[place] = report.Column{Name: all.Name(place), Dataset: c.Run.Dataset.Name, Threshold: c.Threshold, Summary: c.Run.Summary.Model, Tests: c.Tests}
 	}
 	return columns
 }

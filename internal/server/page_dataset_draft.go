@@ -151,6 +151,7 @@ func (p *datasetDraftPage) read(in *intake.Intake) (*dataset.Dataset, error) {
 	if question, ok := errors.AsType[*dataset.Question](err); ok {
 		p.Question, p.Columns = question, question.Columns
 		copy(p.Chosen[:], question.Suggested)
+		copy(p.Chosen[:], p.Fields["columns"])
 	} else if err == nil {
 		p.Columns, p.Chosen = data.Layout.Columns, [3]string{data.Layout.Sentence1, data.Layout.Sentence2, data.Layout.Label}
 	}

@@ -56,6 +56,7 @@ func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
 	answer := url.Values{"columns": {"sentence1", "sentence2", "label"}, "labels_of": {"label"}, "positive": {"same"}}
 	s.get(draft+"?"+answer.Encode()).want(http.StatusOK, "Save the dataset", "line 4", "broken line", `value="graded"`)
 	s.get("/api/v1/datasets").want(http.StatusOK, `"datasets":[]`)
+	s.get(draft+"?columns=sentence2&columns=sentence2&columns=label&name=Typed").want(http.StatusOK, `value="label" selected`, `value="Typed"`)
 
 	s.addPairs("Taken")
 	answer.Set("name", "Taken")
@@ -100,6 +101,7 @@ func TestModelQuestionsAreAnsweredWithoutASecondUpload(t *testing.T) {
 	}
 
 	s.finishRun(red.ID, s.addPairs("Shops"))
+	s.postForm(page+"/reading", url.Values{"positive_label": {"red"}}).want(http.StatusOK, "<h1>colours v1")
 	s.postForm(page+"/reading", url.Values{"positive_label": {"green"}}).want(http.StatusOK, "<h1>colours v2", `value="green" selected`)
 	s.get(page).want(http.StatusOK, `value="red" selected`)
 }

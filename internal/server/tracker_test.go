@@ -220,6 +220,12 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	s.get("/runs/"+usual.ID+"?threshold=80").want(http.StatusUnprocessableEntity, "between 0 and 1")
 	s.get("/api/v1/runs/"+usual.ID+"/examples?scores=averaged&outcome=reverse_flips").want(http.StatusOK, `"total":0`)
 
+	s.get("/api/v1/runs/"+usual.ID+"/tables?format=md&threshold=0.8").want(http.StatusOK, "(threshold 0.8)")
+	s.get("/api/v1/results/tables?format=tex").want(http.StatusOK, "(threshold 0.8)")
+	s.get("/api/v1/compare/tables?run="+usual.ID+"&run="+strict.ID).want(http.StatusOK, "Sample,0.5,accuracy", "Sample,0.8,accuracy")
+	s.postJSON("/api/v1/runs/"+strict.ID+"/gate", GateRequest{[]string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
+		want(http.StatusOK, "The thresholds differ: 0.8 against 0.5.")
+
 	s.postForm("/runs/"+usual.ID+"/threshold?threshold=0.8", nil).want(http.StatusOK, "Its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
 	if elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.6, "model", usual.ModelID); elsewhere.Threshold != 0.8 {
 		t.Errorf("a later run has the threshold %g", elsewhere.Threshold)
@@ -296,6 +302,7 @@ func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
 	if *played.Results[0].Scores != want || played.Results[1].Scores.Original != 0.6 { // three words of five terms each
 		t.Errorf("played %+v and %+v, want %+v", played.Results[0].Scores, played.Results[1].Scores, want)
 	}
+	s.get("/playground?a=short&model="+version+"&b="+strings.Repeat("long+", 400)).want(http.StatusOK, "was cut")
 	s.get("/playground?a=kept&b=&model=bow").want(http.StatusOK, "Type both sentences", "kept</textarea>")
 	s.get("/models/"+version).want(http.StatusOK, "<h3>eval_loss")
 }

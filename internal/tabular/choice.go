@@ -40,6 +40,13 @@ func namedSheet(names []string, wanted string) (int, error) {
 	return 0, &ChoiceError{Option: ChooseSheet, Reason: fmt.Sprintf("there is no table named %q", wanted), Choices: names}
 }
 
+const (
+	// notesRows is the most rows that a table of unknown names may have and still be taken for notes.
+	notesRows = 5
+	// tooLongToPassOver rates a longer one. It outranks no other table, but is always among the choices.
+	tooLongToPassOver = -1
+)
+
 // chooseSheet returns the index of the table to read: the one that the user chose, or the only one that suits best.
 // rate gives 0 to a table that is no use, and more to a better one.
 func chooseSheet(names []string, wanted string, rate func(i int) (int, error)) (int, error) {
@@ -49,18 +56,18 @@ func chooseSheet(names []string, wanted string, rate func(i int) (int, error)) (
 	if len(names) == 1 {
 		return 0, nil
 	}
-	var best []string
-	bestRating := 0
-	for i, name := range names {
-		rating, err := rate(i)
-		if err != nil {
+	ratings, bestRating := make([]int, len(names)), 1
+	for i := range names {
+		var err error
+		if ratings[i], err = rate(i); err != nil {
 			return 0, err
 		}
-		if rating > bestRating {
-			best, bestRating = nil, rating
-		}
-		if rating == bestRating && rating > 0 {
-			best = append(best, name)
+		bestRating = max(bestRating, ratings[i])
+	}
+	var best []string
+	for i, rating := range ratings {
+		if rating == bestRating || rating == tooLongToPassOver {
+			best = append(best, names[i])
 		}
 	}
 	switch len(best) {
@@ -74,10 +81,13 @@ func chooseSheet(names []string, wanted string, rate func(i int) (int, error)) (
 
 // rateRows rates a table for chooseSheet by its first rows.
 func rateRows(rows []Row, opts Options) int {
+	isTable := commonest(rows, filledCount) >= 2
 	switch {
 	case headingRow(rows, opts) >= 0:
 		return 2
-	case commonest(rows, filledCount) >= 2:
+	case isTable && len(rows) > notesRows:
+		return tooLongToPassOver
+	case isTable:
 		return 1
 	}
 	return 0

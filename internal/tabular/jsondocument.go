@@ -97,7 +97,13 @@ func (r *Reader) objectTable(j *jsonText, object jsonValue) (rawTable, error) {
 		first, _ := j.first(lists.values[i])
 		var names []string
 		j.fields("", first, func(key string, _ jsonValue) { names = append(names, key) })
-		return 1 + min(headingCount(names, r.opts)/2, 1), nil
+		switch {
+		case headingCount(names, r.opts) >= 2:
+			return 2, nil
+		case len(names) >= 2 && len(j.list(lists.values[i]).values) > notesRows:
+			return tooLongToPassOver, nil
+		}
+		return 1, nil
 	})
 	if err != nil {
 		return rawTable{}, err

@@ -268,6 +268,7 @@ func TestSeveralTablesNeedAChoice(t *testing.T) {
 		choices []string
 	}{
 		{workbook([][]any{{"id", "n"}, {1, 2}}, [][]any{{"id", "n"}, {3, 4}}), []string{"Sheet1", "Sheet2"}},
+		{workbook(slices.Repeat([][]any{{"odd", "names"}}, 6), [][]any{{"id", "n"}, {3, 4}}), []string{"Sheet1", "Sheet2"}},
 		{zipped("train.csv", "id,n\n1,2", "test.csv", "id,n\n3,4"), []string{"train.csv", "test.csv"}},
 		{`{"train": [{"id": 1, "n": 2}], "test": [{"id": 3, "n": 4}]}`, []string{"train", "test"}},
 	} {

@@ -101,7 +101,8 @@ function attach(element) {
     const near = chart.containPixel("grid", [offsetX, offsetY]) && hovered.get(element)?.find(({ value }) => value?.[3])?.value?.[3];
     const link = clicked || near;
     clicked = undefined;
-    if (link) location.assign(link);
+    // Another view of this same page is shown in place, if the page knows how.
+    if (link && document.dispatchEvent(new CustomEvent("open-view", { detail: link, cancelable: true }))) location.assign(link);
   }));
   return chart;
 }

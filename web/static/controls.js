@@ -8,6 +8,7 @@ const PAUSE_MS = 100;
 /** @type {URL | undefined} */
 let wanted;
 let fetching = false;
+let shownSearch = location.search;
 
 /**
  * Shows another view of this page. While one is on its way, only the newest wish is kept.
@@ -25,6 +26,7 @@ async function show(url) {
       if (!response.ok) throw new Error(response.statusText);
       patch(/** @type {Element} */ (document.getElementById("main")), /** @type {Element} */ (page.getElementById("main")));
       history.replaceState(null, "", next);
+      shownSearch = location.search;
     } catch {
       location.assign(next); // which shows what is wrong
     }
@@ -42,6 +44,16 @@ function showForm(form) {
   show(url);
 }
 
+/**
+ * @param {string} value
+ * @param {Element} [except] the field that is being typed in
+ */
+function setThreshold(value, except) {
+  for (const field of document.querySelectorAll("#threshold input:not([type=hidden])")) {
+    if (field !== except) /** @type {HTMLInputElement} */ (field).value = value;
+  }
+}
+
 /** @param {HTMLFormElement} form */
 function enableByChoice(form) {
   const chosen = form.querySelectorAll("input:checked").length;
@@ -53,11 +65,9 @@ document.addEventListener("input", ({ target }) => {
   const { form } = target;
   if (form.hasAttribute("data-choose")) enableByChoice(form);
   if (!form.checkValidity() && target.type !== "range") return;
-  if (form.id === "threshold") {
-    for (const twin of form.querySelectorAll("input:not([type=hidden])")) {
-      if (twin !== target) /** @type {HTMLInputElement} */ (twin).value = target.value;
-    }
-  }
+  if (form.id === "threshold") setThreshold(target.value, target);
+  // A choice from a menu is a step that Back undoes; each letter typed is not.
+  if (target instanceof HTMLSelectElement && form.hasAttribute("data-instant")) history.pushState(null, "", location.href);
   if (form.id === "threshold" || form.hasAttribute("data-instant")) showForm(form);
 });
 
@@ -71,6 +81,20 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = "Copied";
     setTimeout(() => (target.textContent = "Copy link"), 1500);
   }
+});
+
+document.addEventListener("open-view", (event) => {
+  const url = new URL(/** @type {CustomEvent<string>} */ (event).detail, location.href);
+  const threshold = url.searchParams.get("threshold");
+  if (url.pathname !== location.pathname || threshold === null) return;
+  event.preventDefault();
+  setThreshold(threshold);
+  show(url);
+});
+
+// Views that were shown in place have no page of their own to go back to.
+addEventListener("popstate", () => {
+  if (location.search !== shownSearch) location.reload();
 });
 
 document.addEventListener("keydown", ({ key }) => {
