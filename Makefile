@@ -20,9 +20,10 @@ build:
 test:
 	go test -count=1 -timeout 30m $(PACKAGES)
 
-# Adds the large real models, and the race detector.
+# Holds the large real models to PyTorch, and runs the race detector on the packages that share state.
 test-long:
-	PARASCOPE_LONG_TESTS=1 go test -race -count=1 -timeout 2h $(PACKAGES)
+	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h ./internal/scorer ./internal/tokenizer
+	go test -race -count=1 -timeout 1h $(addprefix ./internal/,analysis demo evaluator explore hub runs server store)
 
 lint: $(GOLANGCI_LINT) $(LINT_PYTHON)/installed node_modules/.package-lock.json
 	go vet $(PACKAGES)
