@@ -43,8 +43,11 @@ type Progress struct {
 // Progress estimates the rate and the time left from the shards finished since scoring last began.
 func (m Meter) Progress(now time.Time) Progress {
 	progress := Progress{Done: m.Done.Inputs, Total: m.Total.Inputs}
-	if m.Total.Work > 0 {
+	switch {
+	case m.Total.Work > 0:
 		progress.Fraction = float64(m.Done.Work) / float64(m.Total.Work)
+	case m.Total.Inputs > 0: // every score was reused, which takes no work
+		progress.Fraction = 1
 	}
 	if m.ProgressAt == nil || !m.ProgressAt.After(*m.ResumedAt) {
 		return progress

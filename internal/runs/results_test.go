@@ -79,3 +79,13 @@ func TestProgressCountsOnlyTheWorkSinceResuming(t *testing.T) {
 		t.Errorf("got %q at %g", got, got.Fraction)
 	}
 }
+
+func TestARunOfReusedScoresIsComplete(t *testing.T) {
+	reused := Amount{Inputs: 755}
+	if got := (Meter{Total: reused, Done: reused}).Progress(time.Now()).Fraction; got != 1 {
+		t.Errorf("fraction = %g", got)
+	}
+	if got := (Meter{}).Progress(time.Now()).Fraction; got != 0 {
+		t.Errorf("before planning, fraction = %g", got)
+	}
+}
