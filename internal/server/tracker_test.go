@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"parascope/data"
+	"parascope/internal/analysis"
 	"parascope/internal/explore"
 	"parascope/internal/metrics"
 	"parascope/internal/model/modeltest"
@@ -204,6 +205,8 @@ func TestEveryCountOpensThatManyPairs(t *testing.T) {
 	}
 	s.get("/runs/"+run.ID+"/examples?outcome=flipz").want(http.StatusOK, "flipz", "reverse_flips")
 	s.get("/runs/"+run.ID+"/examples?q=Fahrenheit&page=9").want(http.StatusOK, "<mark>Fahrenheit</mark>")
+	s.get("/api/v1/runs/"+run.ID+"/slices").want(http.StatusOK, `"filter":"column:kind=word swap","pairs":24`)
+	s.get("/api/v1/datasets/"+run.DatasetID+"/profile").want(http.StatusOK, `{"value":"word swap","pairs":24,"paraphrases":0`)
 	s.get("/runs/"+run.ID+"/slices").want(http.StatusOK, "word swap", "Words in common")
 }
 
@@ -216,6 +219,11 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	s.get("/api/v1/runs/" + usual.ID + "?threshold=0.8").into(&moved)
 	if !reflect.DeepEqual(moved.Summary, strict.Summary) || !reflect.DeepEqual(moved.Examples, strict.Examples) || reflect.DeepEqual(moved.Summary, usual.Summary) {
 		t.Errorf("moved: %+v\nscored so: %+v", moved.Summary, strict.Summary)
+	}
+	var remedies analysis.Remedies
+	s.get("/api/v1/runs/" + usual.ID + "/remedies?threshold=0.8").into(&remedies)
+	if !reflect.DeepEqual(remedies.AsScored, strict.Summary) || remedies.Averaged.Metrics[metrics.ReverseFlips].Value != 0 {
+		t.Errorf("as scored: %+v\naveraged: %+v", remedies.AsScored, remedies.Averaged)
 	}
 	s.get("/runs/"+usual.ID+"?threshold=80").want(http.StatusUnprocessableEntity, "between 0 and 1")
 	s.get("/api/v1/runs/"+usual.ID+"/examples?scores=averaged&outcome=reverse_flips").want(http.StatusOK, `"total":0`)
@@ -259,6 +267,8 @@ func TestOnlyRunsOnTheSamePairsAreTested(t *testing.T) {
 	s.get("/datasets/"+sample+"/leaderboard").want(http.StatusOK, "M v2 is clearly first")
 	s.addSimulatedRun(sample, 0.89, "name", "N")
 	s.get("/datasets/"+sample+"/leaderboard").want(http.StatusOK, "2 versions could be first", "1 to 2")
+	s.get("/api/v1/datasets/"+sample+"/leaderboard").want(http.StatusOK, `{"rank":3,"best":3,"worst":3,"run":{"id":"`+weak.ID)
+	s.get("/api/v1/models/"+strong.ModelID+"/history").want(http.StatusOK, `"versions":[1,2],"seeds":["1","2"]`)
 	s.postForm("/models/"+weak.ModelID, url.Values{"baseline": {"true"}})
 	s.get("/models/"+strong.ModelID+"/history").want(http.StatusOK, "2 versions on Sample", "seeds 1, 2", html.EscapeString(compareLink(weak.ID, strong.ID)))
 
@@ -305,6 +315,7 @@ func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
 	s.get("/playground?a=short&model="+version+"&b="+strings.Repeat("long+", 400)).want(http.StatusOK, "was cut")
 	s.get("/playground?a=kept&b=&model=bow").want(http.StatusOK, "Type both sentences", "kept</textarea>")
 	s.get("/models/"+version).want(http.StatusOK, "<h3>eval_loss")
+	s.get("/api/v1/models/"+version+"/training").want(http.StatusOK, `{"name":"eval_loss","points":[[1,0.5]]}`)
 }
 
 func TestTheReferenceListsEveryOperation(t *testing.T) {
