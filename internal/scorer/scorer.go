@@ -15,6 +15,20 @@ const (
 	DeviceCUDA = "cuda"
 )
 
+// The values of Config.Precision.
+const (
+	PrecisionFP32 = "fp32"
+	PrecisionFP16 = "fp16"
+	PrecisionInt8 = "int8"
+)
+
+// The values of Config.Engine and Info.Engine.
+const (
+	EngineAuto        = "auto"
+	EngineBuiltin     = "builtin"
+	EngineONNXRuntime = "onnxruntime"
+)
+
 // ErrProcessDied is wrapped by every error of a scorer whose child process has died. Close it and start another.
 var ErrProcessDied = errors.New("the scoring process died")
 
@@ -22,6 +36,10 @@ var ErrProcessDied = errors.New("the scoring process died")
 type Config struct {
 	// Device is auto, cpu or cuda. Empty means auto, which tries CUDA first.
 	Device string
+	// Precision is fp32, fp16 or int8. Empty means fp32.
+	Precision string
+	// Engine is auto, builtin or onnxruntime. Empty means auto, which takes the faster for the model and the CPU.
+	Engine string
 	// ORTLib is the ONNX Runtime library. Empty finds or fetches one.
 	ORTLib string
 	// Threads is the number of cores to use. Zero means runtime.GOMAXPROCS.
@@ -51,6 +69,7 @@ type Info struct {
 	Device       string `json:"device"`
 	DeviceReason string `json:"device_reason"`
 	Precision    string `json:"precision"`
+	Engine       string `json:"engine,omitempty"` // empty for bag of words, and in runs older than the choice
 	Runtime      string `json:"runtime"`
 	Graph        string `json:"graph"`
 	Threads      int    `json:"threads"`

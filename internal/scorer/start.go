@@ -96,6 +96,7 @@ func launch(ctx context.Context, m *model.Model, library ortlib.Library, request
 		Device:       DeviceCPU,
 		DeviceReason: reason,
 		Precision:    load.Graph.Precision,
+		Engine:       EngineONNXRuntime,
 		Runtime:      "ONNX Runtime " + loaded.Version,
 		Graph:        load.Graph.Summary + "; " + describeBatches(load, loaded),
 		Threads:      load.Threads,
