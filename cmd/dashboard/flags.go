@@ -120,11 +120,43 @@ func (c *choice) Set(text string) error {
 	return nil
 }
 
+// device is a flag that takes a kind of device, and for CUDA the number of a GPU.
+type device struct {
+	kind string
+	gpu  int
+}
+
+func (d *device) Type() string { return "auto|cpu|cuda[:N]" }
+
+func (d *device) String() string {
+	if d.gpu > 0 {
+		return d.kind + ":" + strconv.Itoa(d.gpu)
+	}
+	return d.kind
+}
+
+func (d *device) Set(text string) error {
+	if number, ok := strings.CutPrefix(text, scorer.DeviceCUDA+":"); ok {
+		gpu, err := strconv.ParseUint(number, 10, 15)
+		if err != nil {
+			return errors.New("give the GPU's number, counted from 0, as in cuda:1")
+		}
+		*d = device{scorer.DeviceCUDA, int(gpu)}
+		return nil
+	}
+	if text != scorer.DeviceAuto && text != scorer.DeviceCPU && text != scorer.DeviceCUDA {
+		return errors.New("choose auto, cpu, cuda or cuda:N")
+	}
+	*d = device{kind: text}
+	return nil
+}
+
 // intakeFlags are the limits and scoring settings that the commands share.
 type intakeFlags struct {
 	unpacked, field           size
 	jsonDepth                 uint
-	device                    choice
+	device                    device
+	precision, engine         choice
 	ortLib                    string
 	threads                   uint
 	modelMemory               size
@@ -141,9 +173,12 @@ func (f *intakeFlags) addLimits(flags *pflag.FlagSet) {
 }
 
 func (f *intakeFlags) addScoring(flags *pflag.FlagSet) {
-	f.device = choice{scorer.DeviceAuto, []string{scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}}
-	flags.Var(&f.device, "device", "where to score; auto tries CUDA first")
-	flags.Var(&choice{"fp32", []string{"fp32"}}, "precision", "the arithmetic of the model")
+	f.device = device{kind: scorer.DeviceAuto}
+	f.precision = choice{scorer.PrecisionFP32, []string{scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}}
+	f.engine = choice{scorer.EngineAuto, []string{scorer.EngineAuto, scorer.EngineBuiltin, scorer.EngineONNXRuntime}}
+	flags.Var(&f.device, "device", "where to score; auto tries the first GPU and then the CPU")
+	flags.Var(&f.precision, "precision", "the arithmetic of the model; fp16 is for a GPU, and int8 for the CPU")
+	flags.Var(&f.engine, "engine", "what runs the model on the CPU; auto takes the faster")
 	flags.StringVar(&f.ortLib, "ort-lib", "", "the ONNX Runtime library `file` (default: found, or fetched once)")
 	flags.UintVar(&f.threads, "threads", 0, "the cores to score on (default: all)")
 	limits := scorer.DefaultLimits()
@@ -158,10 +193,14 @@ func (f *intakeFlags) intake() *intake.Intake {
 	return &intake.Intake{
 		Hub:    hub.FromEnv(),
 		Limits: tabular.Limits{UnpackedBytes: int64(f.unpacked), FieldBytes: int(f.field), JSONDepth: int(f.jsonDepth)},
-		Scoring: scorer.Config{Device: f.device.value, ORTLib: f.ortLib, Threads: int(f.threads), Limits: scorer.Limits{
-			Memory:      cmp.Or(int64(f.modelMemory), scorer.DefaultLimits().Memory),
-			LoadTimeout: time.Duration(f.loadTimeout), ShardTimeout: time.Duration(f.shardTimeout), Tries: f.tries.value,
-		}},
+		Scoring: scorer.Config{
+			Device: f.device.kind, GPU: f.device.gpu, Precision: f.precision.value, Engine: f.engine.value,
+			ORTLib: f.ortLib, Threads: int(f.threads),
+			Limits: scorer.Limits{
+				Memory:      cmp.Or(int64(f.modelMemory), scorer.DefaultLimits().Memory),
+				LoadTimeout: time.Duration(f.loadTimeout), ShardTimeout: time.Duration(f.shardTimeout), Tries: f.tries.value,
+			},
+		},
 	}
 }
 

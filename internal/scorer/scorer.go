@@ -36,6 +36,8 @@ var ErrProcessDied = errors.New("the scoring process died")
 type Config struct {
 	// Device is auto, cpu or cuda. Empty means auto, which tries CUDA first.
 	Device string
+	// GPU is the number of the GPU, counted from 0 among those that CUDA_VISIBLE_DEVICES leaves.
+	GPU int
 	// Precision is fp32, fp16 or int8. Empty means fp32.
 	Precision string
 	// Engine is auto, builtin or onnxruntime. Empty means auto, which takes the faster for the model and the CPU.

@@ -36,6 +36,12 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 		return nil, fmt.Errorf("%d is not a number of threads: give at least 1, or 0 for every core", cfg.Threads)
 	}
 	cfg.Threads = cmp.Or(cfg.Threads, runtime.GOMAXPROCS(0))
+	if cfg.Precision != "" && cfg.Precision != PrecisionFP32 {
+		return nil, fmt.Errorf("this build cannot score in %s: choose fp32", cfg.Precision)
+	}
+	if cfg.Engine == EngineBuiltin {
+		return nil, errors.New("this build has no built-in engine: choose auto or onnxruntime")
+	}
 
 	reason := "the CPU was asked for"
 	switch cfg.Device {
