@@ -116,7 +116,7 @@ func openBench(t *testing.T, dir string, engine *steered) bench {
 	data := must(store.Open(t.Context(), dir))(t)
 	queue := must(NewQueue(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler)))(t)
 	if engine != nil {
-		queue.start = func(context.Context, *model.Model) (scorer.Scorer, error) {
+		queue.start = func(context.Context, *model.Model, scorer.Config) (scorer.Scorer, error) {
 			engine.with(func() { engine.open++ })
 			return engine, nil
 		}

@@ -28,21 +28,19 @@ const (
 // Queue evaluates runs in the background. A run's state lives in its own row; River's jobs only carry it forward.
 type Queue struct {
 	catalog  *runs.Catalog
+	scoring  scorer.Config
 	jobs     *river.Client[*sql.Tx]
 	log      *slog.Logger
 	sessions sessions
 	// stopRanking ends the work on runs that are older than ranking, and waits for it.
 	stopRanking func()
 	// start is replaced by tests that need a scorer to stall or count.
-	start func(ctx context.Context, opened *model.Model) (scorer.Scorer, error)
+	start func(ctx context.Context, opened *model.Model, config scorer.Config) (scorer.Scorer, error)
 }
 
 // NewQueue returns a queue that takes runs, and works on them once it is started.
 func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger) (*Queue, error) {
-	q := &Queue{catalog: catalog, log: log, stopRanking: func() {}}
-	q.start = func(ctx context.Context, opened *model.Model) (scorer.Scorer, error) {
-		return startScorer(ctx, opened, scoring)
-	}
+	q := &Queue{catalog: catalog, scoring: scoring, log: log, stopRanking: func() {}, start: startScorer}
 	workers := river.NewWorkers()
 	addWorker(q, workers, q.plan)
 	addWorker(q, workers, q.score)
@@ -101,17 +99,20 @@ func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, thr
 }
 
 // SubmitWithStrangers is Submit for runs that also score so many strangers for each sentence.
-func (q *Queue) SubmitWithStrangers(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64, strangers int) (created []*runs.Run, err error) {
+func (q *Queue) SubmitWithStrangers(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64, strangers int) ([]*runs.Run, error) {
+	return q.SubmitWith(ctx, versionIDs, datasetIDs, runs.Settings{Threshold: threshold, Strangers: strangers})
+}
+
+// SubmitWith is Submit with all that can be chosen for a run.
+func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings) (created []*runs.Run, err error) {
 	switch size := len(versionIDs) * len(datasetIDs); {
 	case size == 0:
 		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
 	case size > MaxGrid:
 		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, MaxGrid)
 	}
-	if threshold != nil {
-		if err := runs.CheckThreshold(*threshold); err != nil {
-			return nil, err
-		}
+	if settings, err = settings.Resolve(q.scoring.Precision, deviceKind(q.scoring.Device)); err != nil {
+		return nil, err
 	}
 	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
 		for _, versionID := range versionIDs {
@@ -123,7 +124,7 @@ func (q *Queue) SubmitWithStrangers(ctx context.Context, versionIDs, datasetIDs 
 				return fault.Invalid.Errorf("%s is scored elsewhere: upload its scores for the dataset instead", version.Label())
 			}
 			for _, datasetID := range datasetIDs {
-				run, err := tx.CreateRunWithStrangers(version, datasetID, threshold, strangers)
+				run, err := tx.CreateRunWith(version, datasetID, settings)
 				if err != nil {
 					return err
 				}

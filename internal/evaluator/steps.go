@@ -28,7 +28,7 @@ func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
 		if opened, live.openErr = openVersion(q.catalog, &run.Version); live.openErr != nil {
 			return
 		}
-		live.engine, live.openErr = q.start(ctx, opened)
+		live.engine, live.openErr = q.start(ctx, opened, q.configFor(run))
 		live.loadSeconds = time.Since(began).Seconds()
 	})
 	return live.openErr

@@ -38,8 +38,11 @@ type Run struct {
 	Dataset   Dataset
 	Threshold float64
 	Strangers int // asked for, for each sentence
-	Status    Status
-	Error     string // why it failed
+	// Precision and Device are what was asked for, and Scoring what came of it. Both are empty in older runs,
+	// and where no model is run: that stands for fp32, on any device.
+	Precision, Device string
+	Status            Status
+	Error             string // why it failed
 
 	Name, Notes string
 	Tags        []string `gorm:"serializer:json"`

@@ -48,16 +48,24 @@ func (tx Tx) CreateRun(version *Version, datasetID string, threshold *float64) (
 
 // CreateRunWithStrangers is CreateRun with so many strangers for each sentence.
 func (tx Tx) CreateRunWithStrangers(version *Version, datasetID string, threshold *float64, strangersEach int) (*Run, error) {
+	return tx.CreateRunWith(version, datasetID, Settings{Threshold: threshold, Strangers: strangersEach})
+}
+
+// CreateRunWith adds a queued run with these settings.
+func (tx Tx) CreateRunWith(version *Version, datasetID string, settings Settings) (*Run, error) {
 	data, err := find[Dataset](tx.db, "dataset", datasetID)
 	if err != nil {
 		return nil, err
 	}
-	if err := strangers.Check(strangersEach, data.Sentences); err != nil {
+	if err := strangers.Check(settings.Strangers, data.Sentences); err != nil {
 		return nil, err
 	}
 	run := &Run{
 		ID: store.NewID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data,
-		Threshold: version.ThresholdOr(threshold), Strangers: strangersEach, Status: Queued,
+		Threshold: version.ThresholdOr(settings.Threshold), Strangers: settings.Strangers, Status: Queued,
+	}
+	if version.Runner == RunnerFiles {
+		run.Precision, run.Device = settings.Precision, settings.Device
 	}
 	return run, tx.db.Omit(clause.Associations).Create(run).Error
 }

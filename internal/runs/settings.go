@@ -1,0 +1,46 @@
+package runs
+
+import (
+	"cmp"
+	"slices"
+
+	"parascope/internal/fault"
+	"parascope/internal/scorer"
+)
+
+// Settings are what a user may choose for a run.
+type Settings struct {
+	Threshold *float64 // nil takes the version's own
+	Strangers int      // for each sentence
+	Precision string   // fp32, fp16 or int8; empty takes the server's
+	Device    string   // auto, cpu or cuda; empty takes the server's
+}
+
+// deviceOf holds the precisions that only one kind of device has.
+var deviceOf = map[string]string{scorer.PrecisionInt8: scorer.DeviceCPU, scorer.PrecisionFP16: scorer.DeviceCUDA}
+
+// Resolve checks the settings, and fills in a server's precision and kind of device wherever they suit what was chosen.
+func (s Settings) Resolve(precision, device string) (Settings, error) {
+	if !slices.Contains([]string{"", scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}, s.Precision) {
+		return s, fault.Invalid.Errorf("%q is not a precision: choose fp32, fp16 or int8", s.Precision)
+	}
+	if !slices.Contains([]string{"", scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}, s.Device) {
+		return s, fault.Invalid.Errorf("%q is not a kind of device: choose auto, cpu or cuda", s.Device)
+	}
+	if s.Precision == "" && s.deviceSuits(precision) {
+		s.Precision = precision
+	}
+	if !s.deviceSuits(s.Precision) {
+		return s, fault.Invalid.Errorf("%s is only for the device %s: choose that, or fp32 on %s", s.Precision, deviceOf[s.Precision], s.Device)
+	}
+	s.Precision = cmp.Or(s.Precision, scorer.PrecisionFP32)
+	s.Device = cmp.Or(deviceOf[s.Precision], s.Device, device, scorer.DeviceAuto)
+	if s.Threshold != nil {
+		return s, CheckThreshold(*s.Threshold)
+	}
+	return s, nil
+}
+
+func (s Settings) deviceSuits(precision string) bool {
+	return slices.Contains([]string{"", scorer.DeviceAuto, cmp.Or(deviceOf[precision], s.Device)}, s.Device)
+}
