@@ -21,8 +21,6 @@ import (
 const (
 	// runsAtOnce bounds the models in memory. Running runs take turns, a shard at a time; the rest wait.
 	runsAtOnce = 4
-	// MaxGrid is the most runs that one request may start.
-	MaxGrid = 1000
 )
 
 // Queue evaluates runs in the background. A run's state lives in its own row; River's jobs only carry it forward.
@@ -90,50 +88,6 @@ func (q *Queue) Stop(ctx context.Context) error {
 	q.sessions.wait()
 	q.stopRanking()
 	return err
-}
-
-// Submit queues a run of each version on each dataset: all of them, or none.
-// A nil threshold leaves each version its own.
-func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64) ([]*runs.Run, error) {
-	return q.SubmitWithStrangers(ctx, versionIDs, datasetIDs, threshold, 0)
-}
-
-// SubmitWithStrangers is Submit for runs that also score so many strangers for each sentence.
-func (q *Queue) SubmitWithStrangers(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64, strangers int) ([]*runs.Run, error) {
-	return q.SubmitWith(ctx, versionIDs, datasetIDs, runs.Settings{Threshold: threshold, Strangers: strangers})
-}
-
-// SubmitWith is Submit with all that can be chosen for a run.
-func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings) (created []*runs.Run, err error) {
-	switch size := len(versionIDs) * len(datasetIDs); {
-	case size == 0:
-		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
-	case size > MaxGrid:
-		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, MaxGrid)
-	}
-	if settings, err = settings.Resolve(q.scoring.Precision, deviceKind(q.scoring.Device)); err != nil {
-		return nil, err
-	}
-	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
-		for _, versionID := range versionIDs {
-			version, err := tx.FindVersion(versionID)
-			if err != nil {
-				return err
-			}
-			if version.Runner == runs.RunnerExternal {
-				return fault.Invalid.Errorf("%s is scored elsewhere: upload its scores for the dataset instead", version.Label())
-			}
-			for _, datasetID := range datasetIDs {
-				run, err := tx.CreateRunWith(version, datasetID, settings)
-				if err != nil {
-					return err
-				}
-				created = append(created, run)
-			}
-		}
-		return q.admit(ctx, tx)
-	})
-	return created, err
 }
 
 // Cancel stops a queued or running run. It keeps the shards scored so far, for Retry.
