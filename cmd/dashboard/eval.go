@@ -77,6 +77,9 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if err := runs.CheckThreshold(f.threshold); err != nil {
 		return err
 	}
+	if err := f.checkPrecision(); err != nil {
+		return err
+	}
 	in := f.intake()
 	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
 	data, err := f.data.read(ctx, in, status)
@@ -103,18 +106,18 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 		err = printJSON(stdout, struct {
 			*report.Report
 			Skipped []dataset.Skip `json:"skipped_lines"`
-		}{result, append([]dataset.Skip{}, data.Skipped...)})
+		}{result.WithoutSample(), append([]dataset.Skip{}, data.Skipped...)})
 	} else {
 		err = result.WriteText(stdout, f.model, data.name, report.NewSetting(f.trainedOn, cmp.Or(f.family, data.family)))
 	}
 	if f.scoresOutput != "" {
 		err = errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
-			return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores)
+			return report.WriteScoresIn(w, export.FormatOf(f.scoresOutput), data.Dataset, scores, f.precision.value)
 		}))
 	}
 	if f.candidatesOutput != "" {
 		err = errors.Join(err, writeFile(f.candidatesOutput, func(w io.Writer) error {
-			return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores)
+			return report.WriteCandidatesIn(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
 		}))
 	}
 	if f.htmlOutput != "" {
@@ -123,12 +126,24 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	return err
 }
 
+// checkPrecision refuses what it can before any file is read.
+func (f *evalFlags) checkPrecision() error {
+	switch {
+	case f.model == runs.BagOfWordsID:
+		return runs.CheckPrecision(f.precision.value, f.model, runs.RunnerBagOfWords, "")
+	case strings.HasPrefix(f.model, "scores:"):
+		return runs.CheckPrecision(f.precision.value, f.model, runs.RunnerExternal, "")
+	}
+	_, err := runs.Settings{Precision: f.precision.value, Device: f.device.kind}.Resolve("", "")
+	return err
+}
+
 // asRun gives the report's page the names that a stored run would have.
 func (f *evalFlags) asRun(data namedData) *runs.Run {
 	return &runs.Run{
 		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
 		Dataset:   runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
-		Threshold: f.threshold, Strangers: f.strangers, Status: runs.Done, FinishedAt: new(time.Now()),
+		Threshold: f.threshold, Strangers: f.strangers, Precision: f.precision.value, Status: runs.Done, FinishedAt: new(time.Now()),
 	}
 }
 
@@ -151,6 +166,9 @@ func (f *evalFlags) evaluate(ctx context.Context, in *intake.Intake, data *datas
 		}
 		defer os.RemoveAll(scratch)
 		if task.Model, err = f.openModel(ctx, in, scratch, status); err != nil {
+			return nil, metrics.Scores{}, err
+		}
+		if err := runs.CheckPrecision(f.precision.value, f.model, runs.RunnerFiles, task.Model.Description.Format); err != nil {
 			return nil, metrics.Scores{}, err
 		}
 		status.printf("Reading %s as a %s: %s", f.model, task.Model.Description.Kind, task.Model.Description.ScoreRule)

@@ -15,8 +15,9 @@ import (
 
 	"parascope/internal/client"
 	"parascope/internal/gate"
-	"parascope/internal/metrics"
+	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 )
 
 // errGateFailed ends the program with status 1: every rule was checked, and one did not hold.
@@ -27,6 +28,7 @@ type gateFlags struct {
 	runs, datasets, reports, rules []string
 	ruleFiles                      []string
 	markdown, junit                string
+	precision                      choice
 }
 
 func gateCommand() *cobra.Command {
@@ -52,6 +54,8 @@ func gateCommand() *cobra.Command {
 	flags.StringVar(&f.token, "token", "", tokenUsage)
 	flags.StringVar(&f.model, "model", "", "check the newest run of the model `NAME[@N]` on each --dataset (default N: the latest)")
 	flags.StringArrayVar(&f.datasets, "dataset", nil, "the `name` or id of a dataset, with --model; repeat for several")
+	f.precision = choice{scorer.PrecisionFP32, precisions}
+	flags.Var(&f.precision, "precision", "with --model, take the newest run in this precision")
 	flags.StringArrayVar(&f.reports, "report", nil, "check a `file` from 'dashboard eval --json', with no server; repeat for several")
 	flags.StringArrayVar(&f.rules, "rule", nil, "a `rule`; repeat for several")
 	flags.StringArrayVar(&f.ruleFiles, "rules", nil, "a `file` with a rule on each line; # starts a comment")
@@ -143,7 +147,7 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 		record(checkNamedRun(ctx, server, text, rules, status))
 	}
 	for _, name := range f.datasets {
-		record(checkNewestRun(ctx, server, version, name, rules, status))
+		record(f.checkNewestRun(ctx, server, version, name, rules, status))
 	}
 	return results, errors.Join(failures...)
 }
@@ -199,12 +203,13 @@ func checkReport(path string, rules []gate.Rule) (gate.Result, error) {
 	if err != nil {
 		return result, fmt.Errorf("reading the report: %w", err)
 	}
-	var summary metrics.Summary
-	if err := json.Unmarshal(text, &summary); err != nil || len(summary.Metrics) == 0 {
+	var found report.Report
+	if err := json.Unmarshal(text, &found); err != nil || len(found.Metrics) == 0 {
 		return result, fmt.Errorf("%s is not a report (%w): write one with 'dashboard eval --json'", path, cmp.Or(err, errors.New("it has no figures")))
 	}
+	result.Precision, result.Warnings = report.Reduced(found.Provenance.Precision), found.PrecisionWarnings()
 	for _, rule := range rules {
-		outcome, err := rule.Check(summary, nil)
+		outcome, err := rule.Check(found.Summary, nil)
 		if err != nil {
 			return result, fmt.Errorf("%s: %w", path, err)
 		}
@@ -225,13 +230,13 @@ func checkNamedRun(ctx context.Context, server *client.Client, text string, rule
 	return checkRun(ctx, server, run, rules, status)
 }
 
-func checkNewestRun(ctx context.Context, server *client.Client, version runs.Version, datasetName string, rules []gate.Rule, status *statusLine) (gate.Result, error) {
+func (f *gateFlags) checkNewestRun(ctx context.Context, server *client.Client, version runs.Version, datasetName string, rules []gate.Rule, status *statusLine) (gate.Result, error) {
 	unchecked := gate.Result{Model: version.Label(), Dataset: datasetName}
 	dataset, err := server.FindDataset(ctx, datasetName)
 	if err != nil {
 		return unchecked, err
 	}
-	run, err := server.FindNewestRun(ctx, version, dataset)
+	run, err := server.FindNewestRunIn(ctx, version, dataset, f.precision.value)
 	if err != nil {
 		return unchecked, err
 	}
@@ -239,7 +244,7 @@ func checkNewestRun(ctx context.Context, server *client.Client, version runs.Ver
 }
 
 func checkRun(ctx context.Context, server *client.Client, run client.Run, rules []gate.Rule, status *statusLine) (gate.Result, error) {
-	unchecked := gate.Result{RunID: run.ID, Model: run.ModelName, Dataset: run.DatasetName}
+	unchecked := gate.Result{RunID: run.ID, Model: run.ModelName, Dataset: run.DatasetName, Precision: report.Reduced(run.Precision)}
 	run, err := server.Wait(ctx, run, status.run)
 	if err = cmp.Or(err, run.Failure()); err != nil {
 		return unchecked, err

@@ -20,11 +20,14 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 	"parascope/internal/strangers"
 	"parascope/internal/tabular"
 )
 
 const tokenUsage = "an API `token`, sent only to --server; better set as DASHBOARD_TOKEN"
+
+var precisions = []string{scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}
 
 type pushFlags struct {
 	server, token    string
@@ -32,6 +35,8 @@ type pushFlags struct {
 	params, datasets []string
 	choices          intake.ModelChoices
 	strangers        int
+	precision        choice
+	device           device
 	unpacked         size
 	asJSON, noWait   bool
 }
@@ -72,6 +77,9 @@ func pushCommand() *cobra.Command {
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
 	flags.IntVar(&f.strangers, "strangers", 0, "also score each sentence against `K` unrelated ones, and add them to its candidates")
+	f.precision = choice{allowed: precisions}
+	flags.Var(&f.precision, "precision", "the arithmetic of the runs; fp16 is for a GPU, and int8 for the CPU (default: the server's)")
+	flags.Var(&f.device, "device", "the kind of device to score on; the server chooses among its GPUs (default: the server's)")
 	addModelChoices(flags, &f.choices)
 	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the version and its runs as JSON, in place of the links")
@@ -101,7 +109,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 		return err
 	}
 	for _, dataset := range datasets {
-		run, err := server.StartRunWithStrangers(ctx, result.Model, dataset, f.strangers)
+		run, err := server.StartRunWith(ctx, result.Model, dataset, f.settings())
 		if err != nil {
 			return fmt.Errorf("starting the run on %s: %w", dataset.Name, err)
 		}
@@ -126,7 +134,12 @@ func (f *pushFlags) checkDetails() error {
 	_, detailsErr := details.Clean()
 	_, paramsErr := runs.ParseParams(f.params)
 	_, choicesErr := f.choices.Options()
-	return cmp.Or(detailsErr, paramsErr, choicesErr)
+	_, settingsErr := f.settings().Resolve("", "")
+	return cmp.Or(detailsErr, paramsErr, choicesErr, settingsErr)
+}
+
+func (f *pushFlags) settings() runs.Settings {
+	return runs.Settings{Strangers: f.strangers, Precision: f.precision.value, Device: f.device.kind}
 }
 
 func findDatasets(ctx context.Context, server *client.Client, names []string) (datasets []runs.Dataset, err error) {
@@ -200,6 +213,9 @@ func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, st
 	if err != nil {
 		return "", nil, err
 	}
+	if err := runs.CheckPrecision(f.precision.value, location, runs.RunnerFiles, opened.Description.Format); err != nil {
+		return "", nil, err
+	}
 	// The server records the upload's one folder as the version's source.
 	root, err := archive.CleanName(folder.Source)
 	if err != nil || archive.Ignored(root) {
@@ -223,7 +239,7 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 			failures = append(failures, run.Failure())
 			continue
 		}
-		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.ModelName, run.DatasetName, report.ThresholdNote(run.Threshold),
+		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.Label(), run.DatasetName, report.ThresholdNote(run.Threshold),
 			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
 			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
 		for _, warning := range run.Warnings {

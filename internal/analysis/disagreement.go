@@ -33,7 +33,7 @@ func findDisagreement(byAccuracy, ranked []runs.Run, keys []metrics.Key) (found 
 		if found == nil {
 			first, second := rankedRun[ahead.VersionID], rankedRun[behind.VersionID]
 			found = &Disagreement{MoreAccurate: first.ID, BetterRanked: second.ID, Text: fmt.Sprintf("%s is ahead of %s on accuracy (%s), but behind on %s (%s).",
-				ahead.Version.Label(), behind.Version.Label(), versus(ahead, behind, metrics.Accuracy), name, versus(first, second, key))}
+				ahead.Label(), behind.Label(), versus(ahead, behind, metrics.Accuracy), name, versus(first, second, key))}
 		}
 		found.Figures, names = append(found.Figures, key), append(names, name)
 	}
@@ -66,5 +66,6 @@ func leads(a, b *runs.Run, key metrics.Key) bool {
 }
 
 func versus(a, b *runs.Run, key metrics.Key) string {
-	return report.Value(a.Summary.Model.Metrics[key]) + " against " + report.Value(b.Summary.Model.Metrics[key])
+	value := func(run *runs.Run) string { return report.Value(run.Summary.Model.Metrics[key]) + run.PrecisionNote() }
+	return value(a) + " against " + value(b)
 }

@@ -10,6 +10,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 )
 
 // maxRules bounds the work of one request.
@@ -24,7 +25,14 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 	if err != nil {
 		return gate.Result{}, err
 	}
-	result := gate.Result{RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name}
+	result := gate.Result{RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name, Precision: view.Run.Reduced()}
+	if result.Precision != "" {
+		found, err := view.Report(ctx)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		result.Warnings = found.PrecisionWarnings()
+	}
 	for _, text := range rules {
 		rule, err := gate.Parse(text)
 		if err != nil {
@@ -50,6 +58,9 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 		case view.Threshold != metrics.DefaultThreshold:
 			outcome.Detail += fmt.Sprintf(" The threshold is %g.", view.Threshold)
 		}
+		if caution := report.MixedPrecisions(view.Run.Precision, base.Run.Precision); caution != "" {
+			outcome.Detail += " " + caution
+		}
 		if rule.Key.OfRanking() && view.Run.Strangers > 0 {
 			outcome.Detail += fmt.Sprintf(" The run has %s for each query.", report.Plural(view.Run.Strangers, "stranger"))
 		}
@@ -66,19 +77,9 @@ func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (Vi
 		if err != nil {
 			return View{}, err
 		}
-		filter := runs.RunFilter{VersionID: version.ID, DatasetHash: own.Run.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1}
-		where := own.Run.Dataset.Name
-		if rule.Key.OfRanking() {
-			filter.Strangers, where = &own.Run.Strangers, where+" with "+report.Plural(own.Run.Strangers, "stranger")
-		}
-		theirs, _, err := a.catalog.FindRuns(ctx, filter)
-		if err != nil {
+		if id, err = a.counterpart(ctx, own.Run, version, rule.Key); err != nil {
 			return View{}, err
 		}
-		if len(theirs) == 0 {
-			return View{}, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), where)
-		}
-		id = theirs[0].ID
 	}
 	base, err := a.View(ctx, id, nil)
 	if err != nil {
@@ -88,6 +89,30 @@ func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (Vi
 		return View{}, errUnpaired(own.Run, base.Run)
 	}
 	return base, nil
+}
+
+// counterpart finds another version's newest run on the same pairs: in the same precision, or else in fp32.
+// A run in int8 never stands in for one in fp32, since the violations that rounding adds to it would lower the bar.
+func (a *Analyst) counterpart(ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key) (id string, err error) {
+	filter := runs.RunFilter{VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1}
+	where := own.Dataset.Name
+	if key.OfRanking() {
+		filter.Strangers, where = &own.Strangers, where+" with "+report.Plural(own.Strangers, "stranger")
+	}
+	for _, filter.Precision = range []string{report.NamePrecision(own.Precision), scorer.PrecisionFP32, ""} {
+		theirs, _, err := a.catalog.FindRuns(ctx, filter)
+		switch {
+		case err != nil:
+			return "", err
+		case len(theirs) == 0:
+		case filter.Precision == "":
+			return "", fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, or write \"run %s\" in the rule to accept that one",
+				version.Label(), where, theirs[0].Precision, theirs[0].ID)
+		default:
+			return theirs[0].ID, nil
+		}
+	}
+	return "", fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), where)
 }
 
 func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, reference gate.Reference) (*runs.Version, error) {

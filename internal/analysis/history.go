@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"parascope/internal/metrics"
+	"parascope/internal/report"
 	"parascope/internal/runs"
 )
 
@@ -30,7 +31,12 @@ type SeedGroup struct {
 	Seeds    []string                `json:"seeds"`
 	Params   map[string]string       `json:"params"` // those that they share
 	Spread   map[metrics.Key]*Spread `json:"spread"` // nil where a figure is undefined for any of them
+	// Precision is set where their runs are in int8 or fp16. Runs in different precisions are never grouped.
+	Precision string `json:"precision,omitempty"`
 }
+
+// PrecisionNote is the mark of the group's runs.
+func (g SeedGroup) PrecisionNote() string { return report.PrecisionNote(g.Precision) }
 
 // Spread is how a figure varies over seeds.
 type Spread struct {
@@ -76,7 +82,9 @@ func groupBySeed(all []runs.Run) (groups []SeedGroup) {
 		if !seeded {
 			continue
 		}
-		at := slices.IndexFunc(siblings, func(group []runs.Run) bool { return sameButForSeed(group[0].Version, run.Version) })
+		at := slices.IndexFunc(siblings, func(group []runs.Run) bool {
+			return sameButForSeed(group[0].Version, run.Version) && group[0].Reduced() == run.Reduced()
+		})
 		if at < 0 {
 			at, siblings = len(siblings), append(siblings, nil)
 		}
@@ -104,7 +112,7 @@ func withoutSeed(version runs.Version) map[string]string {
 }
 
 func newSeedGroup(members []runs.Run) SeedGroup {
-	group := SeedGroup{Params: withoutSeed(members[0].Version), Spread: map[metrics.Key]*Spread{}}
+	group := SeedGroup{Params: withoutSeed(members[0].Version), Spread: map[metrics.Key]*Spread{}, Precision: members[0].Reduced()}
 	for _, run := range members {
 		group.Versions, group.Seeds = append(group.Versions, run.Version.Number), append(group.Seeds, run.Version.Params[seedParam])
 	}

@@ -39,6 +39,14 @@ type Board struct {
 	Disagreement    *Disagreement // nil if accuracy and ranking agree, or the board is by neither
 }
 
+// Caution says that the board mixes precisions, if it does.
+func (b Board) Caution() string {
+	if !slices.ContainsFunc(b.Places, func(p Place) bool { return p.Run.Reduced() != b.Places[0].Run.Reduced() }) {
+		return ""
+	}
+	return "The precisions differ, so part of any difference is rounding. A version is ranked by a run in int8 or fp16 only while it has none in fp32."
+}
+
 // Leaderboard ranks the newest run of each version on a dataset. It also says how many runs it leaves out.
 func (a *Analyst) Leaderboard(ctx context.Context, data *runs.Dataset, key metrics.Key) (places []Place, leftOut int, err error) {
 	board, err := a.Board(ctx, data, key, nil)

@@ -89,13 +89,13 @@ func (v View) Report(ctx context.Context) (*report.Report, error) {
 		stored = stored.WithRanking(v.Run.Summary.Model, v.Run.Summary.Baseline)
 	}
 	if !v.Moved() {
-		return stored, nil
+		return stored.WithoutSample(), nil
 	}
 	data, scored, err := v.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return stored.AtThreshold(data.Dataset, scored.Scores, v.Threshold), nil
+	return stored.AtThreshold(data.Dataset, scored.Scores, v.Threshold).WithoutSample(), nil
 }
 
 // Remedies is what another threshold, or averaging the two orders, would do.
@@ -195,7 +195,7 @@ func requireDone(run *runs.Run) error {
 	case run.Status == runs.Done:
 		return nil
 	case run.Status.Active():
-		return fault.Conflict.Errorf("the run of %s on %s is %s: wait until it is done", run.Version.Label(), run.Dataset.Name, run.Status)
+		return fault.Conflict.Errorf("the run of %s on %s is %s: wait until it is done", run.Label(), run.Dataset.Name, run.Status)
 	}
-	return fault.Conflict.Errorf("the run of %s on %s has the status %s, so it has no figures: retry it first", run.Version.Label(), run.Dataset.Name, run.Status)
+	return fault.Conflict.Errorf("the run of %s on %s has the status %s, so it has no figures: retry it first", run.Label(), run.Dataset.Name, run.Status)
 }

@@ -10,7 +10,9 @@ import (
 
 	"parascope/internal/gate"
 	"parascope/internal/metrics"
+	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 )
 
 // Wait asks often at first, since many runs take a moment, and then settles at the longest pause.
@@ -28,10 +30,14 @@ type Run struct {
 	ModelName   string                          `json:"model_name"`
 	DatasetName string                          `json:"dataset_name"`
 	Threshold   float64                         `json:"threshold"`
+	Precision   string                          `json:"precision,omitempty"`
 	Progress    runs.Progress                   `json:"progress"`
 	Metrics     map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
 	Warnings    []string                        `json:"warnings,omitempty"`
 }
+
+// Label names the run's version, with the mark of int8 or fp16.
+func (r Run) Label() string { return r.ModelName + report.PrecisionNote(r.Precision) }
 
 // Failure says why a run that has ended has no results. It is nil for any other run.
 func (r Run) Failure() error {
@@ -39,9 +45,9 @@ func (r Run) Failure() error {
 	case r.Status == runs.Done || r.Status.Active():
 		return nil
 	case r.Status == runs.Cancelled:
-		return fmt.Errorf("the run of %s on %s was cancelled: retry it at %s", r.ModelName, r.DatasetName, r.Link)
+		return fmt.Errorf("the run of %s on %s was cancelled: retry it at %s", r.Label(), r.DatasetName, r.Link)
 	}
-	return fmt.Errorf("the run of %s on %s failed: %s (see %s)", r.ModelName, r.DatasetName, r.Error, r.Link)
+	return fmt.Errorf("the run of %s on %s failed: %s (see %s)", r.Label(), r.DatasetName, r.Error, r.Link)
 }
 
 var (
@@ -77,10 +83,19 @@ func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset run
 
 // StartRunWithStrangers is StartRun with so many strangers for each sentence.
 func (c *Client) StartRunWithStrangers(ctx context.Context, version runs.Version, dataset runs.Dataset, strangers int) (run Run, err error) {
-	request := map[string]any{"model": version.ID, "dataset": dataset.ID}
-	if strangers != 0 { // an older server refuses the key
-		request["strangers"] = strangers
-	}
+	return c.StartRunWith(ctx, version, dataset, runs.Settings{Strangers: strangers})
+}
+
+// StartRunWith is StartRun with all that can be chosen for a run.
+func (c *Client) StartRunWith(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
+	request := struct { // without what was not chosen, since an older server refuses the keys
+		Model     string   `json:"model"`
+		Dataset   string   `json:"dataset"`
+		Threshold *float64 `json:"threshold,omitempty"`
+		Strangers int      `json:"strangers,omitempty"`
+		Precision string   `json:"precision,omitempty"`
+		Device    string   `json:"device,omitempty"`
+	}{version.ID, dataset.ID, settings.Threshold, settings.Strangers, settings.Precision, settings.Device}
 	err = c.post(ctx, "/runs", request, &run)
 	run.Link = c.link(run.ID)
 	return run, err
@@ -96,17 +111,34 @@ func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
 }
 
 // FindNewestRun returns a version's newest run on a dataset, whatever its status, so that an older one never hides a failure.
+// It passes over runs in int8 and fp16.
 func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, dataset runs.Dataset) (Run, error) {
-	var list struct {
+	return c.FindNewestRunIn(ctx, version, dataset, scorer.PrecisionFP32)
+}
+
+// FindNewestRunIn is FindNewestRun among the runs in one precision.
+func (c *Client) FindNewestRunIn(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
+	var list, alike struct {
 		Runs []Run `json:"runs"`
 	}
-	if err := c.get(ctx, "/runs", url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "limit": {"1"}}, &list); err != nil {
+	query := url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "limit": {"1"}}
+	if err := c.get(ctx, "/runs", query, &list); err != nil {
 		return Run{}, err
 	}
 	if len(list.Runs) == 0 {
 		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs", version.Label(), dataset.Name, c.server)
 	}
 	run := list.Runs[0]
+	if newest := report.NamePrecision(run.Precision); newest != precision { // asked only now, since an older server has no such filter
+		query.Set("q", "precision:"+precision)
+		if err := c.get(ctx, "/runs", query, &alike); err != nil {
+			return Run{}, err
+		}
+		if len(alike.Runs) == 0 {
+			return Run{}, fmt.Errorf("%s has no run in %s on %s: start one, or take its run in %s with --precision %[4]s", version.Label(), precision, dataset.Name, newest)
+		}
+		run = alike.Runs[0]
+	}
 	run.Link = c.link(run.ID)
 	return run, nil
 }

@@ -29,6 +29,8 @@ type Task struct {
 	Scoring   scorer.Config
 	// Progress, if set, is called after each shard, one call at a time.
 	Progress func(runs.Progress)
+	// start is replaced by tests that need a scorer of their own.
+	start func(context.Context, *model.Model, scorer.Config) (scorer.Scorer, error)
 }
 
 // Evaluate scores a task and reports on it.
@@ -37,17 +39,41 @@ func Evaluate(ctx context.Context, task Task) (*report.Report, metrics.Scores, e
 		return nil, metrics.Scores{}, err
 	}
 	source := report.Source{Data: task.Data, Threshold: task.Threshold, BagOfWords: task.Model == nil}
-	provenance := &source.Provenance
-	began := time.Now()
-	engine, err := startScorer(ctx, task.Model, task.Scoring)
+	if task.start == nil {
+		task.start = startScorer
+	}
+	if err := task.score(ctx, &source); err != nil {
+		return nil, metrics.Scores{}, err
+	}
+	err := recheckInFP32(ctx, &source, func(ctx context.Context) (scorer.Scorer, error) {
+		config := task.Scoring
+		if config.Precision = scorer.PrecisionFP32; source.Provenance.Device == scorer.DeviceCPU {
+			config.Device = scorer.DeviceCPU // since a GPU would add rounding of its own
+		}
+		if config.Notify != nil {
+			config.Notify("Checking a sample in fp32")
+		}
+		return task.start(ctx, task.Model, config)
+	})
 	if err != nil {
 		return nil, metrics.Scores{}, err
+	}
+	return report.Build(source), source.Scores, nil
+}
+
+// score fills in the scores and how they were made, and frees the model.
+func (task Task) score(ctx context.Context, source *report.Source) error {
+	provenance := &source.Provenance
+	began := time.Now()
+	engine, err := task.start(ctx, task.Model, task.Scoring)
+	if err != nil {
+		return err
 	}
 	defer engine.Close()
 	if task.Model != nil {
 		provenance.Model, provenance.Options = &task.Model.Description, task.Model.Options
 		if provenance.ModelHash, err = task.Model.Hash(); err != nil {
-			return nil, metrics.Scores{}, err
+			return err
 		}
 	}
 	provenance.Info, provenance.Timings.LoadSeconds = engine.Info(), time.Since(began).Seconds()
@@ -56,17 +82,17 @@ func Evaluate(ctx context.Context, task Task) (*report.Report, metrics.Scores, e
 	wanted := newConditions(task.Data, task.Strangers)
 	plan, err := engine.Plan(ctx, task.Data.Sentences, wanted.inputs)
 	if err != nil {
-		return nil, metrics.Scores{}, err
+		return err
 	}
 	if err := scoreShards(ctx, engine, wanted, plan.Shards, task.Progress); err != nil {
-		return nil, metrics.Scores{}, err
+		return err
 	}
 	if source.Scores, err = wanted.byPair(); err != nil {
-		return nil, metrics.Scores{}, err
+		return err
 	}
 	provenance.Inputs, provenance.Timings.ScoreSeconds = len(wanted.inputs), time.Since(began).Seconds()
 	source.Truncated = countTruncated(task.Data, plan.Truncated)
-	return report.Build(source), source.Scores, nil
+	return nil
 }
 
 func startScorer(ctx context.Context, opened *model.Model, config scorer.Config) (scorer.Scorer, error) {

@@ -29,9 +29,6 @@ func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string,
 	case size > MaxGrid:
 		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, MaxGrid)
 	}
-	if settings, err = settings.Resolve(q.scoring.Precision, q.scoring.Device); err != nil {
-		return nil, err
-	}
 	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
 		for _, versionID := range versionIDs {
 			version, err := tx.FindVersion(versionID)
@@ -40,6 +37,10 @@ func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string,
 			}
 			if version.Runner == runs.RunnerExternal {
 				return fault.Invalid.Errorf("%s is scored elsewhere: upload its scores for the dataset instead", version.Label())
+			}
+			settings, err := settings.ResolveFor(version, q.scoring.Precision, q.scoring.Device)
+			if err != nil {
+				return err
 			}
 			for _, datasetID := range datasetIDs {
 				run, err := tx.CreateRunWith(version, datasetID, settings)

@@ -27,6 +27,9 @@ type Result struct {
 	Dataset  string    `json:"dataset"`
 	Passed   bool      `json:"passed"`
 	Outcomes []Outcome `json:"outcomes"`
+	// Precision is set for a run in int8 or fp16, with any Warnings from its check against fp32.
+	Precision string   `json:"precision,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
 	// Error says why the rules could not be checked. The API answers with a problem instead.
 	Error string `json:"error,omitempty"`
 }

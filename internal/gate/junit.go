@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 )
 
 type junitCounts struct {
@@ -21,7 +22,8 @@ type junitFile struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Cases    []junitCase `xml:"testcase"`
+	Warnings string      `xml:"system-err,omitempty"`
 }
 
 type junitCase struct {
@@ -47,7 +49,7 @@ func newJUnitCounts(name string, results ...Result) junitCounts {
 func WriteJUnit(w io.Writer, results ...Result) error {
 	file := junitFile{junitCounts: newJUnitCounts("Parascope gate", results...)}
 	for _, result := range results {
-		suite := junitSuite{junitCounts: newJUnitCounts(result.Title(), result)}
+		suite := junitSuite{junitCounts: newJUnitCounts(result.Title(), result), Warnings: strings.Join(result.Warnings, "\n")}
 		for _, outcome := range result.Outcomes {
 			test := junitCase{Name: outcome.Rule, Class: suite.Name}
 			if outcome.Passed {

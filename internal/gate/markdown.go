@@ -19,6 +19,9 @@ func WriteMarkdown(w io.Writer, results ...Result) error {
 		if result.Error != "" {
 			fmt.Fprintf(&text, "\n**Error:** %s\n", escapeMarkdown(result.Error))
 		}
+		for _, warning := range result.Warnings {
+			fmt.Fprintf(&text, "\n**Warning:** %s\n", escapeMarkdown(warning))
+		}
 		if len(result.Outcomes) > 0 {
 			text.WriteString("\n| Result | Rule | Detail |\n|---|---|---|\n")
 		}

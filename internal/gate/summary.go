@@ -7,6 +7,9 @@ import (
 
 // Title names the run that a result is of.
 func (r Result) Title() string {
+	if r.Model != "" && r.Precision != "" {
+		r.Model += " (" + r.Precision + ")"
+	}
 	switch {
 	case r.Model != "" && r.Dataset != "":
 		return r.Model + " on " + r.Dataset

@@ -21,6 +21,9 @@ func WriteText(w io.Writer, results ...Result) error {
 			}
 			fmt.Fprintf(&text, "  %s  %s\n        %s\n", mark, outcome.Rule, outcome.Detail)
 		}
+		for _, warning := range result.Warnings {
+			fmt.Fprintf(&text, "  warning: %s\n", warning)
+		}
 		fmt.Fprintln(&text)
 	}
 	if text.Len() == 0 {

@@ -38,6 +38,9 @@ func (r *Report) check(checks []check) (findings []Finding) {
 			findings = append(findings, Finding{Key: check.key, Text: check.passed, Passed: true})
 		default:
 			text := fmt.Sprintf(check.failed, Count(*figure.Count), Plural(figure.Total, check.unit), Value(figure))
+			if r.WithinNoise(check.key) {
+				text += " That is within the noise of " + r.Provenance.Precision + "."
+			}
 			findings = append(findings, Finding{Key: check.key, Text: text, Fault: true})
 		}
 	}

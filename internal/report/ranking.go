@@ -134,7 +134,12 @@ func (r *Report) WithRanking(own, baseline metrics.Summary) *Report {
 
 // WriteCandidates writes each query's candidates in the model's order.
 func WriteCandidates(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores) error {
-	table := export.NewTable(w, format, "query", "candidate", "kind", "label", "score", "identical")
+	return WriteCandidatesIn(w, format, data, scores, "")
+}
+
+// WriteCandidatesIn is WriteCandidates for a run in any precision.
+func WriteCandidatesIn(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
+	table := newMarkedTable(w, format, precision, "query", "candidate", "kind", "label", "score", "identical")
 	for query, candidates := range scores.Queries() {
 		for _, c := range candidates {
 			kind := "partner"

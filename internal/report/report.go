@@ -11,6 +11,7 @@ import (
 
 	"parascope/internal/bow"
 	"parascope/internal/dataset"
+	"parascope/internal/drift"
 	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/scorer"
@@ -31,8 +32,10 @@ type Report struct {
 	Examples   map[metrics.Key][]Example `json:"examples"`
 	// ClosestStrangers are those with the highest scores.
 	ClosestStrangers []Stranger `json:"closest_strangers,omitempty"`
-	Warnings         []string   `json:"warnings"`
-	Provenance       Provenance `json:"provenance"`
+	// Recheck is set for a run in int8 or fp16.
+	Recheck    *Recheck   `json:"recheck,omitempty"`
+	Warnings   []string   `json:"warnings"`
+	Provenance Provenance `json:"provenance"`
 }
 
 // Truncation counts what was cut to the model's length limit.
@@ -86,7 +89,9 @@ type Provenance struct {
 type Timings struct {
 	LoadSeconds  float64 `json:"load_seconds"`  // finding the runtime and loading the model
 	ScoreSeconds float64 `json:"score_seconds"` // from text to scores
-	TotalSeconds float64 `json:"total_seconds"`
+	// RecheckSeconds is for loading the model in fp32 and scoring the sample, in a run in int8 or fp16.
+	RecheckSeconds float64 `json:"recheck_seconds,omitempty"`
+	TotalSeconds   float64 `json:"total_seconds"`
 }
 
 // Source is what a report is made from.
@@ -98,6 +103,9 @@ type Source struct {
 	Provenance Provenance // Build adds the dataset's hash, the program and the total time
 	// BagOfWords says that the model is bag of words itself.
 	BagOfWords bool
+	// A run in int8 or fp16 has a Sample in fp32, or else the RecheckFailure that kept it from one.
+	Sample         []drift.Rescored
+	RecheckFailure error
 }
 
 // Build computes the report.
@@ -109,6 +117,7 @@ func Build(source Source) *Report {
 	var parts sync.WaitGroup
 	parts.Go(func() { r.Summary = summarize(scores, threshold) })
 	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
+	parts.Go(func() { r.Recheck = newRecheck(scores, threshold, source.Sample) })
 	if !r.IsBaseline {
 		parts.Go(func() { r.Baseline = summarize(BaselineWithStrangers(source.Data, scores), metrics.DefaultThreshold) })
 	}
@@ -123,7 +132,8 @@ func Build(source Source) *Report {
 		r.Baseline = r.Summary
 	}
 	r.Provenance.Program = Program()
-	r.Provenance.Timings.TotalSeconds = r.Provenance.Timings.LoadSeconds + r.Provenance.Timings.ScoreSeconds
+	timings := &r.Provenance.Timings
+	timings.TotalSeconds = timings.LoadSeconds + timings.ScoreSeconds + timings.RecheckSeconds
 	r.Warnings = warnings(r, source)
 	return r
 }
@@ -139,6 +149,11 @@ func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, thres
 	moved := *r
 	moved.Threshold, moved.IsBaseline = threshold, r.IsBaseline && threshold == r.Threshold
 	moved.Summary, moved.Examples = r.Summary.AtThreshold(scores, threshold), worstExamples(data, scores, threshold)
+	if r.Recheck != nil {
+		moved.Recheck = newRecheck(scores, threshold, r.Recheck.Sample)
+		others := slices.DeleteFunc(slices.Clone(r.Warnings), isPrecisionWarning)
+		moved.Warnings = append(others, moved.PrecisionWarnings()...)
+	}
 	return &moved
 }
 

@@ -16,7 +16,7 @@ import (
 func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Setting) error {
 	var text bytes.Buffer
 	counts := r.Dataset
-	fmt.Fprintf(&text, "%s on %s\n", modelName, setting.Label(dataName))
+	fmt.Fprintf(&text, "%s on %s\n", modelName+PrecisionNote(r.Provenance.Precision), setting.Label(dataName))
 	fmt.Fprintf(&text, "%s, %s, %s unlabelled, %s, %s skipped; threshold %g\n\n",
 		Plural(counts.Pairs, "pair"), Plural(counts.Positives, "paraphrase"), Count(counts.Unlabelled),
 		Plural(counts.Sentences, "distinct sentence"), Plural(counts.Skipped, "line"), r.Threshold)
@@ -51,6 +51,9 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 	if r.NeedsStrangers() {
 		fmt.Fprintf(&text, "  Add --strangers %d to rank each sentence's paraphrases against unrelated sentences.\n", strangers.Usual)
 	}
+	if err := r.writeRecheck(&text); err != nil {
+		return err
+	}
 
 	for line := range strings.Lines(text.String()) {
 		if _, err := fmt.Fprintln(w, strings.TrimRight(line, " \n")); err != nil {
@@ -58,4 +61,18 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 		}
 	}
 	return nil
+}
+
+func (r *Report) writeRecheck(w io.Writer) error {
+	if r.Recheck == nil {
+		return nil
+	}
+	fmt.Fprintf(w, "\n%s against fp32\n  %s\n", r.Provenance.Precision, strings.Replace(r.RecheckFinding(), "). ", ").\n  ", 1))
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(columns, "  %-26s\t%6s\t%6s\tChanged in sample\t95%% interval\t\n", "", "Model", "Noise")
+	for _, row := range r.RecheckRows() {
+		fmt.Fprintf(columns, "  %s\t%6s\t%6s\t%s\t%s\t%s\n",
+			row.Name, Value(row.Own), Percent(row.Noise), Cases(row.Changed), Interval(row.Changed), row.Reading())
+	}
+	return columns.Flush()
 }

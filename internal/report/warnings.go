@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"parascope/internal/metrics"
@@ -25,6 +26,9 @@ func warnings(r *Report, source Source) []string {
 		list = append(list, description.Warnings...)
 	}
 	list = append(list, r.warningsOfFigures()...)
+	if source.RecheckFailure != nil {
+		list = append(list, fmt.Sprintf("The sample could not be scored in fp32: %v", source.RecheckFailure))
+	}
 	if tolerance := r.Provenance.Tolerance; tolerance > 0 {
 		if doubtful := metrics.WithinTolerance(source.Scores, r.Threshold, tolerance); doubtful > 0 {
 			list = append(list, fmt.Sprintf(toleranceWarning+"%g, which could explain %s in Tables 3 and 4. Run on a CPU to be sure.",
@@ -65,5 +69,5 @@ func (r *Report) warningsOfFigures() (list []string) {
 			Count(cut.Pairs), Plural(r.Dataset.Pairs, "pair"),
 			Count(cut.Identical), Plural(r.Dataset.Sentences, "identical pair"), description.MaxLength))
 	}
-	return append(list, strangersWarning(r.Ranking)...)
+	return slices.Concat(list, strangersWarning(r.Ranking), r.PrecisionWarnings())
 }

@@ -17,12 +17,13 @@ type RunFilter struct {
 	DatasetHash                   string // matches the same pairs under any name
 	IDs                           []string
 	Statuses                      []Status
-	Strangers                     *int // for each sentence
-	// LatestDone keeps only the newest finished run of each version on each dataset.
+	Strangers                     *int   // for each sentence
+	Precision                     string // fp32 also matches the runs that have none
+	// LatestDone keeps only the newest finished run of each version on each dataset: in fp32 if there is one.
 	LatestDone bool
 	// Archived lists the archived runs in place of the others; WithArchived lists both.
 	Archived, WithArchived bool
-	// Query is a search as users type it: words, tag:x, status:done, model:x, dataset:x, accuracy>=80%.
+	// Query is a search as users type it: words, tag:x, status:done, model:x, dataset:x, precision:int8, accuracy>=80%.
 	Query string
 	// Sort is one of SortKeys, with a leading - for descending. The default is the newest first.
 	Sort          string
@@ -80,6 +81,9 @@ func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (*gorm.DB, er
 	if filter.Strangers != nil {
 		query = query.Where("strangers = ?", *filter.Strangers)
 	}
+	if filter.Precision != "" {
+		query = inPrecision(query, filter.Precision)
+	}
 	if len(filter.IDs) > 0 {
 		query = query.Where("id IN ?", filter.IDs)
 	}
@@ -92,7 +96,7 @@ func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (*gorm.DB, er
 	}
 	if filter.LatestDone {
 		ranked := query.Where("status = ?", Done).
-			Select("id, ROW_NUMBER() OVER (PARTITION BY version_id, dataset_id ORDER BY created_at DESC) AS place")
+			Select("id, ROW_NUMBER() OVER (PARTITION BY version_id, dataset_id ORDER BY " + reducedInSQL + ", created_at DESC) AS place")
 		query = c.read(ctx).Model(&Run{}).Where("id IN (SELECT id FROM (?) AS ranked WHERE place = 1)", ranked)
 	}
 	return query.Session(&gorm.Session{}), nil

@@ -27,7 +27,7 @@ func (t ResultTable) columns() (columns []report.Column) {
 		columns = append(columns, report.Column{Name: BagOfWordsName, Dataset: row.Label, Threshold: metrics.DefaultThreshold, Summary: row.Baseline})
 		for _, run := range row.Runs {
 			if run != nil {
-				columns = append(columns, report.Column{Name: run.Version.Label(), Dataset: row.Label, Threshold: run.Threshold, Summary: run.Summary.Model})
+				columns = append(columns, report.Column{Name: run.Label(), Dataset: row.Label, Threshold: run.Threshold, Summary: run.Summary.Model})
 			}
 		}
 	}
@@ -50,7 +50,7 @@ func (t ResultTable) sheet() export.Sheet {
 			}
 			for _, run := range row.Runs {
 				if cells = append(cells, ""); run != nil {
-					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + report.ThresholdNote(run.Threshold)
+					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + run.PrecisionNote() + report.ThresholdNote(run.Threshold)
 				}
 			}
 			sheet.Rows = append(sheet.Rows, cells)

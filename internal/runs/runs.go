@@ -74,8 +74,8 @@ type Summary struct {
 	Baseline metrics.Summary `json:"baseline"`
 }
 
-// Title is the run's name, or else its version's.
-func (r Run) Title() string { return cmp.Or(r.Name, r.Version.Label()) }
+// Title is the run's name, or else its version's, with the mark of int8 or fp16.
+func (r Run) Title() string { return cmp.Or(r.Name, r.Version.Label()) + r.PrecisionNote() }
 
 // Setting returns the families that the run's model was trained and tested on.
 func (r Run) Setting() report.Setting {

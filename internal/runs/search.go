@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/report"
 )
 
 const (
@@ -74,9 +75,14 @@ func (c *Catalog) matchField(ctx context.Context, query *gorm.DB, field, value s
 			return nil, fault.Invalid.Errorf("%q is no status: choose queued, running, done, failed or cancelled", value)
 		}
 		return query.Where("status = ?", value), nil
+	case "precision":
+		if report.NamePrecision(value) != value {
+			return nil, fault.Invalid.Errorf("%q is no precision: choose fp32, fp16 or int8", value)
+		}
+		return inPrecision(query, value), nil
 	case "model", "dataset", "":
 	default:
-		return nil, fault.Invalid.Errorf("%q is no filter: use tag:, status:, model: or dataset:, or put the words in quotation marks", field+":")
+		return nil, fault.Invalid.Errorf("%q is no filter: use tag:, status:, model:, dataset: or precision:, or put the words in quotation marks", field+":")
 	}
 	models, err := c.idsNamed(ctx, "models", value)
 	if err != nil {

@@ -63,7 +63,8 @@ type ComparedRun struct {
 
 // ComparisonAnswer holds the runs in the order asked for.
 type ComparisonAnswer struct {
-	Runs []ComparedRun `json:"runs"`
+	Runs     []ComparedRun `json:"runs"`
+	Warnings []string      `json:"warnings,omitempty" doc:"Of the runs that differ from the first in precision"`
 }
 
 // GateRequest asks for rules to be checked.
@@ -176,7 +177,7 @@ func (s *Server) compareRuns(ctx context.Context, in *RunChoice) (*answer[Compar
 			rows[place].Verdict, rows[place].RankingVerdict = comparison(all).Verdict(place), comparison(all).RankingVerdict(place)
 		}
 	}
-	return respond(ComparisonAnswer{rows}, err)
+	return respond(ComparisonAnswer{rows, comparison(all).Cautions()}, err)
 }
 
 func (s *Server) downloadComparison(ctx context.Context, in *struct {

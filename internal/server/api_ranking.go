@@ -85,7 +85,7 @@ func (s *Server) downloadCandidates(ctx context.Context, in *Download) (*huma.St
 	}
 	data, scored, err := view.Load(ctx)
 	return s.download(runFileName(view.Run)+" candidates", in.Format, func(w io.Writer) error {
-		return report.WriteCandidates(w, in.Format, data.Dataset, scored.Scores)
+		return report.WriteCandidatesIn(w, in.Format, data.Dataset, scored.Scores, view.Run.Precision)
 	}), err
 }
 

@@ -22,6 +22,8 @@ type RunRequest struct {
 	Dataset   string   `json:"dataset" doc:"A dataset's id"`
 	Threshold *float64 `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
 	Strangers int      `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
+	Precision string   `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
+	Device    string   `json:"device,omitempty" doc:"auto, cpu or cuda. Default: the server's"`
 }
 
 // RunHead is what every answer says of a run.
@@ -38,6 +40,7 @@ type RunHead struct {
 	DatasetID   string        `json:"dataset_id"`
 	DatasetName string        `json:"dataset_name"`
 	Strangers   int           `json:"strangers" doc:"Asked for, for each sentence"`
+	Precision   string        `json:"precision,omitempty" doc:"fp32, fp16 or int8. Left out where no model is run, and in older runs, which are in fp32"`
 	Progress    runs.Progress `json:"progress"`
 	runs.Author
 	CreatedAt  time.Time  `json:"created_at"`
@@ -70,7 +73,7 @@ type RunList struct {
 type runQuery struct {
 	Model    string `query:"model" doc:"A model version's id"`
 	Dataset  string `query:"dataset" doc:"A dataset's id"`
-	Query    string `query:"q" doc:"Words, tag:NAME, status:done, model:NAME, dataset:NAME and comparisons such as accuracy>=80%"`
+	Query    string `query:"q" doc:"Words, tag:NAME, status:done, model:NAME, dataset:NAME, precision:int8 and comparisons such as accuracy>=80%"`
 	Sort     string `query:"sort" doc:"started, name, dataset, status or a figure's key, with a leading - for descending. Default: -started"`
 	Archived bool   `query:"archived" doc:"List the archived runs in place of the others"`
 	Paged
@@ -101,7 +104,9 @@ func (s *Server) routeRunAPI(api huma.API) {
 }
 
 func (s *Server) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
-	started, err := s.Queue.SubmitWithStrangers(ctx, []string{in.Body.Model}, []string{in.Body.Dataset}, in.Body.Threshold, in.Body.Strangers)
+	asked := in.Body
+	started, err := s.Queue.SubmitWith(ctx, []string{asked.Model}, []string{asked.Dataset},
+		runs.Settings{Threshold: asked.Threshold, Strangers: asked.Strangers, Precision: asked.Precision, Device: asked.Device})
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +192,8 @@ func newRunHead(run *runs.Run) RunHead {
 		ID: run.ID, Status: run.Status, Error: run.Error,
 		Name: run.Name, Tags: append([]string{}, run.Tags...), Notes: run.Notes, Archived: run.Archived,
 		ModelID: run.VersionID, ModelName: run.Version.Label(), DatasetID: run.DatasetID, DatasetName: run.Dataset.Name,
-		Strangers: run.Strangers, Author: run.Author, Progress: run.Progress(store.Now()), CreatedAt: run.CreatedAt, FinishedAt: run.FinishedAt,
+		Strangers: run.Strangers, Precision: run.Precision,
+		Author: run.Author, Progress: run.Progress(store.Now()), CreatedAt: run.CreatedAt, FinishedAt: run.FinishedAt,
 	}
 }
 
@@ -198,6 +204,6 @@ func (s *Server) downloadScores(ctx context.Context, in *Download) (*huma.Stream
 	}
 	data, scored, err := view.Load(ctx)
 	return s.download(runFileName(view.Run), in.Format, func(w io.Writer) error {
-		return report.WriteScores(w, in.Format, data.Dataset, scored.Scores)
+		return report.WriteScoresIn(w, in.Format, data.Dataset, scored.Scores, view.Run.Precision)
 	}), err
 }

@@ -55,6 +55,16 @@ func (all comparison) RankingVerdict(place int) string {
 	return report.RankingVerdict(all.Name(place), all.Name(0), all[place].Tests)
 }
 
+// Cautions names the runs that differ from the first in precision.
+func (all comparison) Cautions() (list []string) {
+	for place, other := range all {
+		if caution := report.MixedPrecisions(other.Run.Precision, all[0].Run.Precision); caution != "" {
+			list = append(list, fmt.Sprintf("%s is set against %s. %s", all.Name(place), all.Name(0), caution))
+		}
+	}
+	return list
+}
+
 // RankingTable has the shares of strangers if any run has them.
 func (all comparison) RankingTable() report.Table { return report.RankingTable(all.haveStrangers()) }
 

@@ -91,6 +91,7 @@ type Leaderboard struct {
 	Places       []LeaderboardPlace     `json:"places"`
 	LeftOut      int                    `json:"left_out" doc:"Runs below the top 20, or without this figure, or with other strangers"`
 	Strangers    *int                   `json:"strangers,omitempty" doc:"For a ranking figure: the number that all of these runs have"`
+	Warning      string                 `json:"warning,omitempty" doc:"Set where the runs differ in precision"`
 	Disagreement *analysis.Disagreement `json:"disagreement,omitempty" doc:"Set where accuracy and ranking order the versions differently"`
 }
 
@@ -108,7 +109,7 @@ func (s *Server) rankRuns(ctx context.Context, in *struct {
 	Strangers string `query:"strangers" doc:"For ranking figures, take the runs with this many. Default: the number that most versions have"`
 }) (*answer[Leaderboard], error) {
 	page, err := s.leaderboard(ctx, in.ID, in.Figure, in.Strangers)
-	board := Leaderboard{Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement}
+	board := Leaderboard{Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement, Warning: page.Caution()}
 	if board.Figure.OfRanking() {
 		board.Strangers = &page.Strangers
 	}

@@ -181,6 +181,7 @@ func (p runPage) Command() string {
 	flag("--threshold", formatNumber(p.Threshold), p.Threshold != metrics.DefaultThreshold)
 	flag("--strangers", strconv.Itoa(p.Run.Strangers), p.Run.Strangers != 0)
 	flag("--device", p.Run.Scoring.Device, version.Runner == runs.RunnerFiles)
+	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
 	opts := version.Options
 	flag("--kind", string(opts.Kind), opts.Kind != "")
 	flag("--positive-label", opts.PositiveLabel, opts.PositiveLabel != "")

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 )
 
 type runFormPage struct {
@@ -16,10 +18,37 @@ type runFormPage struct {
 	Versions []runs.Version
 	Datasets []runs.Dataset
 	Fields   url.Values
+	// Usual is the server's precision, and GPU says whether there is one to choose.
+	Usual string
+	GPU   bool
 }
 
 // Chosen says whether a checkbox was ticked, or asked for in the URL.
 func (p runFormPage) Chosen(field, id string) bool { return slices.Contains(p.Fields[field], id) }
+
+// precisionChoice is a radio button. The server's own precision has no value, so that it gives way for a model that cannot take it.
+type precisionChoice struct {
+	Name, Value, Meaning string
+	Checked              bool
+}
+
+// Precisions lists those that can be chosen here.
+func (p runFormPage) Precisions() (choices []precisionChoice) {
+	for _, each := range [][2]string{
+		{scorer.PrecisionFP32, "The model as it is. Use it for figures that you publish or gate on."},
+		{scorer.PrecisionInt8, "Faster on a CPU, by rounding to 8 bits. Scores move a little."},
+		{scorer.PrecisionFP16, "Faster on a GPU, by rounding to 16 bits. Scores move a little."},
+	} {
+		choice := precisionChoice{Name: each[0], Value: each[0], Meaning: each[1], Checked: each[0] == cmp.Or(p.Fields.Get("precision"), p.Usual)}
+		if choice.Name == p.Usual {
+			choice.Value = ""
+		}
+		if choice.Name != scorer.PrecisionFP16 || p.GPU || choice.Checked {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
 
 func (s *Server) showRunForm(c *gin.Context) error { return s.runForm(c, c.Request.URL.Query(), nil) }
 
@@ -31,6 +60,7 @@ func (s *Server) runForm(c *gin.Context, fields url.Values, problem error) (err 
 	if page.Datasets, err = s.Catalog.FindDatasets(c.Request.Context()); err != nil {
 		return err
 	}
+	page.Usual, page.GPU = s.Queue.DefaultPrecision(), s.Intake.Scoring.Device == scorer.DeviceCUDA
 	if len(page.Datasets) == 1 && problem == nil {
 		fields.Add("dataset", page.Datasets[0].ID)
 	}
@@ -55,7 +85,8 @@ func (s *Server) startRuns(c *gin.Context) error {
 	if err != nil {
 		return s.runForm(c, fields, err)
 	}
-	started, err := s.Queue.SubmitWithStrangers(c.Request.Context(), fields["model"], fields["dataset"], threshold, strangers)
+	started, err := s.Queue.SubmitWith(c.Request.Context(), fields["model"], fields["dataset"],
+		runs.Settings{Threshold: threshold, Strangers: strangers, Precision: fields.Get("precision"), Device: fields.Get("device")})
 	switch {
 	case err != nil:
 		return s.runForm(c, fields, err)
