@@ -28,26 +28,51 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dashboard",
 		Short: "Evaluate paraphrase models, and track the results",
 		Long: "Parascope scores paraphrase models on original, reversed and identical pairs.\n" +
 			"Every flag can also be set by a variable: --data-dir by DASHBOARD_DATA_DIR, and so on.",
+		Version:           report.Program(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", inPlainWords(err), cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), evalCommand(), inputsCommand(), pushCommand(), gateCommand(), &cobra.Command{
+	root.AddCommand(
+		serveCommand(),
+		evalCommand(),
+		inputsCommand(),
+		pushCommand(),
+		gateCommand(),
+		crowdCommand(),
+		auditCommand(),
+		augmentCommand(),
+		userCommand(),
+		backupCommand(),
+		restoreCommand(),
+		doctorCommand(),
+		versionCommand(),
+	)
+	addCompletions(root)
+	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the program's version",
 		Args:  cobra.NoArgs,
-		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), report.Program()) },
-	})
-	root.AddCommand(crowdCommand(), auditCommand(), augmentCommand(), userCommand(), backupCommand(), restoreCommand(), doctorCommand())
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), cmd.Root().Version) },
+	}
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

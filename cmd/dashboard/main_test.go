@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -102,5 +103,11 @@ func TestBagOfWordsOnThePublicFiles(t *testing.T) {
 				t.Errorf("%v: %s = %+v, with the gap %+v", c.files, key, figure, got.Metrics[key+"_gap"])
 			}
 		}
+	}
+}
+
+func TestVersionIsACommandAndAFlag(t *testing.T) {
+	if asCommand, asFlag := command(t, 0, runtime.Version(), "version"), command(t, 0, "Parascope ", "--version"); asCommand != asFlag {
+		t.Errorf("the command prints %q, and the flag %q", asCommand, asFlag)
 	}
 }
