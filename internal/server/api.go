@@ -16,7 +16,6 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/auth"
 	"parascope/internal/export"
 	"parascope/internal/runs"
 )
@@ -85,7 +84,10 @@ func register[In, Out any](s *Server, api huma.API, c call, handler func(context
 	}
 	route := op.Method + " " + pathParameter.ReplaceAllString(op.Path, ":$1")
 	s.rules[route], s.summaries[route] = cmp.Or(c.who, who), c.summary
-	op.Description = "Needs the role of " + cmp.Or(leastRole[s.rules[route]], auth.Viewer).WithArticle() + "."
+	op.Description = "Needs no account."
+	if role, needed := leastRole[s.rules[route]]; needed {
+		op.Description = "Needs the role of " + role.WithArticle() + "."
+	}
 	huma.Register(api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
