@@ -8,19 +8,37 @@ RECIPE_PYTHON := .cache/python-for-recipe
 PYTHON ?= .cache/python-for-reference/bin/python
 MLFLOW_PYTHON ?= .cache/python-for-bench/bin/python
 # Not ./..., which would take in any Go code that npm brings.
-PACKAGES := ./cmd/... ./data/... ./internal/... ./web/...
+PACKAGES := ./cmd/... ./data/... ./internal/... ./packaging/... ./web/...
 MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: build test test-recipe recipe-python test-long study-simulation lint check-tables check-downloads \
-	bench bench-crowd bench-import bench-load bench-tracking
+.PHONY: build dist check-installs reference-docs test test-postgres test-recipe recipe-python test-long study-simulation \
+	lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load bench-tracking
 
 build:
 	go build -o dashboard ./cmd/dashboard
 
+# An archive for this platform in dist/, which needs no Go, Python or Node to run.
+dist:
+	go build -trimpath -ldflags=-s -o .cache/dist/ ./cmd/dashboard
+	go run -trimpath ./packaging/dist .cache/dist/dashboard$$(go env GOEXE) dist
+
+# Tries the archive and `go install` outside the checkout, with an empty home directory.
+check-installs:
+	packaging/check-installs
+
+# Writes docs/flags.md and docs/api.md from the program's own descriptions.
+reference-docs:
+	PARASCOPE_WRITE_DOCS=1 go test -count=1 -run 'ReferenceIsCurrent$$' ./cmd/dashboard ./internal/server
+
 test:
 	go test -count=1 -timeout 30m $(PACKAGES)
+
+# The suites that store things, again on PostgreSQL and S3.
+test-postgres:
+	PARASCOPE_TEST_STORE=postgres go test -count=1 -timeout 30m $(addprefix ./internal/,auth demo evaluator fieldwork judging \
+		modelhelp server studies)
 
 # Trains a tiny model with the recipe, and pushes it to a real server.
 test-recipe: build recipe-python
@@ -36,7 +54,9 @@ test-long:
 study-simulation:
 	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 30m -v -run '^TestStudySimulation$$' ./cmd/dashboard
 
-lint: $(GOLANGCI_LINT) $(LINT_PYTHON)/installed node_modules/.package-lock.json
+lint-tools: $(LINT_PYTHON)/installed node_modules/.package-lock.json
+
+lint: $(GOLANGCI_LINT) lint-tools
 	go vet $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
 	$(LINT_PYTHON)/bin/ruff check .

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"parascope/internal/testenv"
+)
+
+func TestAllThatIsLinkedOrEmbeddedHasItsLicence(t *testing.T) {
+	files := contents{}
+	if err := files.addLicences(t.Context(), "parascope/cmd/dashboard"); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"go/LICENSE", "echarts/NOTICE", "github.com/mattn/go-sqlite3@", "/zstd/internal/xxhash/LICENSE"}
+	vendored, err := os.ReadDir(filepath.Join(testenv.Root(t), "web", "static", "vendor"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, library := range vendored {
+		want = append(want, "licenses/"+library.Name()+"/")
+	}
+	var names strings.Builder
+	for name := range files {
+		names.WriteString(name + "\n")
+	}
+	for _, part := range want {
+		if !strings.Contains(names.String(), part) {
+			t.Errorf("no licence has %q in its name", part)
+		}
+	}
+}
+
+func TestCodeWithoutALicenceIsRefused(t *testing.T) {
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "license.go"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if err := (contents{}).addLicencesOf(linked{Dir: root, Root: root}); err == nil || !strings.Contains(err.Error(), "no licence file") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheSameFilesGiveTheSameArchive(t *testing.T) {
+	files := contents{"a": "main.go", "b": "archive.go", "c/d": "licences.go"}
+	write := func() []byte {
+		path, err := files.write(t.TempDir(), "name", time.Unix(1e9, 0))
+		if err != nil {
+			t.Fatal(err)
+		}
+		archive, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return archive
+	}
+	if !bytes.Equal(write(), write()) {
+		t.Error("the archives differ")
+	}
+}
+
+func TestAMissingFileLeavesNoArchive(t *testing.T) {
+	folder := t.TempDir()
+	_, err := contents{"a": "missing"}.write(folder, "name", time.Now())
+	if left, _ := os.ReadDir(folder); err == nil || len(left) > 0 {
+		t.Errorf("got %v, and left %v", err, left)
+	}
+}
