@@ -26,6 +26,9 @@ func TestAllThatIsLinkedOrEmbeddedHasItsLicence(t *testing.T) {
 	}
 	var names strings.Builder
 	for name := range files {
+		if !strings.HasPrefix(name, "licenses/") {
+			t.Errorf("%s is not with the licences", name)
+		}
 		names.WriteString(name + "\n")
 	}
 	for _, part := range want {
@@ -40,7 +43,7 @@ func TestCodeWithoutALicenceIsRefused(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(root, "license.go"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := (contents{}).addLicencesOf(linked{Dir: root, Root: root}); err == nil || !strings.Contains(err.Error(), "no licence file") {
+	if err := (contents{}).addLicencesOf(linked{Dir: root}, root); err == nil || !strings.Contains(err.Error(), "no licence file") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -15,11 +15,11 @@ import (
 
 // linked is a package of the program, as `go list` describes it.
 type linked struct {
-	Dir, Root  string // Root is its module's folder, or Go's own
+	Dir        string
 	EmbedFiles []string
 	Module     *struct { // nil in the standard library
-		Path, Version string
-		Main          bool
+		Path, Version, Dir string
+		Main               bool
 	}
 }
 
@@ -29,10 +29,9 @@ func isLicence(name string) bool { return licenceName.MatchString(name) && path.
 
 // addLicences adds the licences of all that is linked into the program or embedded in it.
 func (c contents) addLicences(ctx context.Context, program string) error {
-	list := exec.CommandContext(ctx, "go", "list", "-deps", "-json=Dir,Root,EmbedFiles,Module", program)
-	list.Stderr = os.Stderr
-	output, err := list.Output()
-	if err != nil {
+	goRoot, rootErr := runGo(ctx, "env", "GOROOT")
+	output, listErr := runGo(ctx, "list", "-deps", "-json=Dir,EmbedFiles,Module", program)
+	if err := errors.Join(rootErr, listErr); err != nil {
 		return fmt.Errorf("listing the packages of %s: %w", program, err)
 	}
 	for packages := json.NewDecoder(bytes.NewReader(output)); packages.More(); {
@@ -40,14 +39,21 @@ func (c contents) addLicences(ctx context.Context, program string) error {
 		if err := packages.Decode(&pkg); err != nil {
 			return err
 		}
-		if err := c.addLicencesOf(pkg); err != nil {
+		if err := c.addLicencesOf(pkg, string(goRoot)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c contents) addLicencesOf(pkg linked) error {
+func runGo(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Stderr = os.Stderr
+	output, err := cmd.Output()
+	return bytes.TrimSpace(output), err
+}
+
+func (c contents) addLicencesOf(pkg linked, goRoot string) error {
 	if pkg.Module != nil && pkg.Module.Main {
 		for _, file := range pkg.EmbedFiles {
 			if folder, name := path.Split(file); isLicence(name) {
@@ -56,19 +62,19 @@ func (c contents) addLicencesOf(pkg linked) error {
 		}
 		return nil
 	}
-	owner := "go"
+	owner, root := "go", goRoot
 	if pkg.Module != nil {
-		owner = pkg.Module.Path + "@" + pkg.Module.Version
+		owner, root = pkg.Module.Path+"@"+pkg.Module.Version, pkg.Module.Dir
 	}
 	// Code that a module took from elsewhere keeps its licence in its own folder, so look all the way up.
-	folder, err := filepath.Rel(pkg.Root, pkg.Dir)
+	folder, err := filepath.Rel(root, pkg.Dir)
 	found := false
 	for ; err == nil; folder = filepath.Dir(folder) {
 		var entries []os.DirEntry
-		entries, err = os.ReadDir(filepath.Join(pkg.Root, folder))
+		entries, err = os.ReadDir(filepath.Join(root, folder))
 		for _, entry := range entries {
 			if !entry.IsDir() && isLicence(entry.Name()) {
-				c[path.Join("licenses", owner, filepath.ToSlash(folder), entry.Name())] = filepath.Join(pkg.Root, folder, entry.Name())
+				c[path.Join("licenses", owner, filepath.ToSlash(folder), entry.Name())] = filepath.Join(root, folder, entry.Name())
 				found = true
 			}
 		}
@@ -77,7 +83,7 @@ func (c contents) addLicencesOf(pkg linked) error {
 		}
 	}
 	if !found {
-		return errors.Join(fmt.Errorf("%s has no licence file in %s, so it cannot be passed on", owner, pkg.Root), err)
+		return errors.Join(fmt.Errorf("%s has no licence file in %s, so it cannot be passed on", owner, root), err)
 	}
 	return err
 }
