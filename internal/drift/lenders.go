@@ -13,6 +13,8 @@ const (
 	neighbours = 32
 	// enoughGuesses settles a sum over a run, so a larger run takes fewer for each pair.
 	enoughGuesses = 400_000
+	// largestRatio keeps the odds of scores next to 0 and 1 from overflowing.
+	largestRatio = 1e12
 )
 
 // lenders carries the sample's drift over to the pairs that were not rescored. A drift is a ratio of odds, since
@@ -34,7 +36,7 @@ func (l *lenders) add(own, fp32 Scores) {
 	next := lender{score: own.mean(), ratio: Scores{1, 1, 1, 1}}
 	for i := range own {
 		if min(own[i], fp32[i]) > 0 && max(own[i], fp32[i]) < 1 { // a clamped score has no odds
-			next.ratio[i] = fp32[i] / own[i] * ((1 - own[i]) / (1 - fp32[i]))
+			next.ratio[i] = min(max(fp32[i]/own[i]*((1-own[i])/(1-fp32[i])), 1/largestRatio), largestRatio)
 		}
 	}
 	l.all = append(l.all, next)
