@@ -11,7 +11,7 @@ import (
 func (g *fusedGraph) attend(l layer, attending, x, bias string) string {
 	return g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
 		g.product(attending, l.query), g.product(x, l.key), g.product(x, l.value),
-		g.vector(l.query.bias, l.key.bias, l.value.bias), g.mask, bias,
+		g.vector(l.query.bias, l.key.bias, l.value.bias), g.keyMask(attending == x), bias,
 	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
 }
 
@@ -51,11 +51,17 @@ func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
 		}
 	}
 
-	length := g.Op("Gather", []string{g.Op("Shape", []string{ids}), g.Scalar(1)})
-	tokens := g.Op("Range", []string{g.Scalar(0), length, g.Scalar(1)})
+	var tokens string
+	if g.Padded {
+		// Whatever starts from a shape, ONNX Runtime would leave to the CPU.
+		tokens = g.Op("Cast", []string{g.feed("columns", Columns)}, onnx.IntAttribute("to", int64(onnx.Int64)))
+	} else {
+		length := g.Op("Gather", []string{g.Op("Shape", []string{ids}), g.Scalar(1)})
+		tokens = g.Op("Range", []string{g.Scalar(0), length, g.Scalar(1)})
+	}
 	keys := g.Op("Add", []string{tokens, g.Scalar(int64(maxLength - 1))})
 	queries := g.Op("Unsqueeze", []string{tokens, g.Ints(1)})
-	table := g.Floats(byDistance, 1, int64(heads), int64(distances))
+	table := g.cast(g.Floats(byDistance, 1, int64(heads), int64(distances)), onnx.Float)
 	return g.Op("Gather", []string{table, g.Op("Sub", []string{keys, queries})}, onnx.IntAttribute("axis", 2))
 }
 

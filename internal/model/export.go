@@ -252,7 +252,7 @@ func (e *export) size() size {
 // batchwideOperators quantize with one scale for the whole batch.
 var batchwideOperators = []string{"DynamicQuantizeLinear", "DynamicQuantizeMatMul", "DynamicQuantizeLSTM", "MatMulNBits"}
 
-func (e *export) graph(*Model, bool) (Graph, error) {
+func (e *export) graph(*Model, Form) (Graph, error) {
 	has := func(operator string) bool { return e.summary.Operators[operator] }
 	g := Graph{
 		Path: e.path, Feeds: e.feeds, Output: e.output,

@@ -14,53 +14,73 @@ import (
 type fusedGraph struct {
 	onnx.Builder
 	*encoder
+	Form
+	padding
 	feeds     []Feed
 	locations map[string]string // of each weights file, relative to the graph's data folder
-	mask      string            // empty in a graph for one exact length
+	float     onnx.Type         // of the operators now being added
 	err       error
 }
 
-func (e *encoder) graph(m *Model, padded bool) (Graph, error) {
+func (e *encoder) graph(m *Model, form Form) (Graph, error) {
 	dataDir, locations, err := e.weights.locations()
 	if err != nil {
 		return Graph{}, err
 	}
-	g := &fusedGraph{encoder: e, locations: locations}
+	g := &fusedGraph{encoder: e, Form: form, locations: locations, float: onnx.Float}
+	precision := "fp32"
+	if form.Half {
+		g.float, precision = onnx.Float16, "fp16"
+	}
 	ids := g.feed("input_ids", TokenIDs)
-	if padded {
-		g.mask = g.feed("attention_mask", Mask)
+	if form.Padded {
+		g.feedPadding()
 	}
 	x := g.embed(ids)
 	var bias string
 	if e.family.relativeBias {
-		bias = g.distanceBias(ids, m.Description.MaxLength)
+		bias = g.distanceBias(ids, m.Description.MaxLength+g.lengthStep())
 	}
 	for i, l := range e.layers {
 		x = g.layer(l, x, bias, e.firstTokenOnly && i == len(e.layers)-1)
 	}
-
-	output := Output{Type: onnx.Float, PerToken: !e.firstTokenOnly, Width: e.cfg.Hidden}
-	if e.head != nil {
-		x = g.activate(e.family.head.activation, g.product(x, e.head.hidden), e.head.hidden)
-		x, output.Width = g.linear(x, e.head.logits), rows(e.head.logits.weight)
-	}
-	if e.firstTokenOnly {
-		x = g.Op("Squeeze", []string{x, g.Ints(1)})
-	}
-	output.Name = g.Output(x, onnx.Float)
+	output := g.finish(x, m.Readout)
 
 	summary := "fused " + e.family.name + " graph built from safetensors"
 	if e.firstTokenOnly {
 		summary += ", last layer for the first token only"
 	}
 	return Graph{
-		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output, Masked: padded,
-		Precision: "fp32", Summary: summary,
+		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output, Masked: form.Padded, LengthStep: g.lengthStep(),
+		Precision: precision, Summary: summary,
 	}, g.err
+}
+
+// finish adds what follows the layers. It is always in fp32, since logits rounded to fp16 would tie.
+func (g *fusedGraph) finish(x string, readout Readout) Output {
+	layers := g.float
+	g.float = onnx.Float
+	x = g.cast(x, layers)
+
+	output := Output{Type: onnx.Float, PerToken: !g.firstTokenOnly, Width: g.cfg.Hidden}
+	if g.head != nil {
+		x = g.activate(g.family.head.activation, g.product(x, g.head.hidden), g.head.hidden)
+		x, output.Width = g.linear(x, g.head.logits), rows(g.head.logits.weight)
+	} else if g.poolsItself(readout) {
+		x, output.PerToken = g.mean(x), false
+	}
+	if !output.PerToken {
+		x = g.Op("Squeeze", []string{x, g.Ints(1)})
+	}
+	output.Name = g.Output(x, onnx.Float)
+	return output
 }
 
 func (g *fusedGraph) feed(name string, role Role) string {
 	g.feeds = append(g.feeds, Feed{name, role, onnx.Int32})
+	if dim, ok := map[Role]string{Lengths: "batch", Spans: "spans", Columns: "length"}[role]; ok {
+		return g.Input(name, onnx.Int32, dim)
+	}
 	return g.Input(name, onnx.Int32, "batch", "length")
 }
 
@@ -86,7 +106,7 @@ func (g *fusedGraph) layer(l layer, x, bias string, firstOnly bool) string {
 		}
 	}
 	attend := g.attend
-	if firstOnly && g.mask == "" {
+	if firstOnly && !g.Padded {
 		attend = g.attendFromFirst
 	}
 	attended := attend(l, attending, x, bias)
@@ -104,7 +124,7 @@ func (g *fusedGraph) first(x string, axis int64) string {
 // and SkipLayerNormalization is not, so the three steps apart take a fifth of the time.
 func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm affine) string {
 	scale, shift, epsilon := g.vector(norm.weight), g.vector(norm.bias), onnx.FloatAttribute("epsilon", g.cfg.epsilon())
-	if g.mask != "" {
+	if g.Padded {
 		inputs := []string{x, skip, scale, shift}
 		if bias != "" {
 			inputs = append(inputs, bias)
@@ -142,11 +162,16 @@ func (g *fusedGraph) matrix(t safetensors.Tensor) string {
 	return g.External(storedTypes[t.DType], t.Shape, onnx.External{Location: g.locations[t.Path], Offset: t.Offset, Length: t.Size})
 }
 
+// toFloat converts a stored tensor. ONNX Runtime converts a whole matrix once, as it loads the graph.
 func (g *fusedGraph) toFloat(x string, stored safetensors.Tensor) string {
-	if stored.DType == "F32" {
+	return g.cast(x, storedTypes[stored.DType])
+}
+
+func (g *fusedGraph) cast(x string, from onnx.Type) string {
+	if from == g.float {
 		return x
 	}
-	return g.Op("Cast", []string{x}, onnx.IntAttribute("to", int64(onnx.Float)))
+	return g.Op("Cast", []string{x}, onnx.IntAttribute("to", int64(g.float)))
 }
 
 // vector copies small tensors into the graph, end to end.
@@ -155,7 +180,7 @@ func (g *fusedGraph) vector(tensors ...safetensors.Tensor) string {
 	for _, t := range tensors {
 		values = append(values, g.read(t)...)
 	}
-	return g.Floats(values, int64(len(values)))
+	return g.cast(g.Floats(values, int64(len(values))), onnx.Float)
 }
 
 func (g *fusedGraph) read(t safetensors.Tensor) []float32 {
@@ -165,37 +190,6 @@ func (g *fusedGraph) read(t safetensors.Tensor) []float32 {
 		return make([]float32, t.Elements())
 	}
 	return values
-}
-
-// activation adds a bias and then a nonlinearity.
-type activation func(b *onnx.Builder, x, bias string) string
-
-// activations is keyed by the names that transformers gives them.
-var activations = map[string]activation{
-	"gelu":              fusedActivation("BiasGelu"),
-	"gelu_python":       fusedActivation("BiasGelu"),
-	"gelu_new":          fusedActivation("FastGelu"),
-	"gelu_fast":         fusedActivation("FastGelu"),
-	"gelu_pytorch_tanh": fusedActivation("FastGelu"),
-	"relu":              plainActivation("Relu"),
-	"tanh":              plainActivation("Tanh"),
-	"silu":              swish,
-	"swish":             swish,
-}
-
-func fusedActivation(operator string) activation {
-	return func(b *onnx.Builder, x, bias string) string { return b.Op(onnx.Microsoft+operator, []string{x, bias}) }
-}
-
-func plainActivation(operator string) activation {
-	return func(b *onnx.Builder, x, bias string) string {
-		return b.Op(operator, []string{b.Op("Add", []string{x, bias})})
-	}
-}
-
-func swish(b *onnx.Builder, x, bias string) string {
-	x = b.Op("Add", []string{x, bias})
-	return b.Op("Mul", []string{x, b.Op("Sigmoid", []string{x})})
 }
 
 // locations returns the folder that holds all the weights files once links are followed, and their paths in it.

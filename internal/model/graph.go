@@ -20,6 +20,8 @@ type Graph struct {
 	FixedBatch, FixedLength int
 	// Masked says that the graph ignores padding, so a batch may mix lengths.
 	Masked bool
+	// LengthStep, if above zero, is what a batch's length should be padded to a multiple of.
+	LengthStep int
 	// OneAtATime says that inputs would change each other's scores if they shared a batch.
 	OneAtATime bool
 
@@ -27,18 +29,21 @@ type Graph struct {
 	Summary   string // in words
 }
 
-// Role is what an input of a graph holds for each token.
+// Role is what an input of a graph holds.
 type Role int
 
-// The roles of inputs.
+// The roles of inputs, which are shaped [batch, length] unless they say otherwise.
 const (
 	TokenIDs Role = iota
 	TokenTypes
 	Positions
-	Mask // 1 for a token and 0 for padding
+	Mask    // 1 for a token and 0 for padding
+	Lengths // [batch]: the tokens before the padding
+	Spans   // [3 × batch + 2]: the lengths, and then twice over where each row starts and the last one ends
+	Columns // [length]: 0, 1, 2 and so on
 )
 
-// Feed is an input of a graph, shaped [batch, length].
+// Feed is an input of a graph.
 type Feed struct {
 	Name string
 	Role Role
@@ -53,10 +58,18 @@ type Output struct {
 	Width    int
 }
 
-// Graph returns the model's graph: for batches of one exact length, or for padded and masked ones.
-// An ONNX export is the same either way.
-func (m *Model) Graph(padded bool) (Graph, error) {
-	g, err := m.network.graph(m, padded)
+// Form says which of a model's graphs is wanted. An ONNX export has only one.
+type Form struct {
+	Padded bool // for batches that mix lengths, as on a GPU, and not for those of one exact length
+	Half   bool // in fp16, but for the head or the pooling
+}
+
+// Graph returns the model's fp32 graph: for batches of one exact length, or for padded and masked ones.
+func (m *Model) Graph(padded bool) (Graph, error) { return m.GraphIn(Form{Padded: padded}) }
+
+// GraphIn returns the model's graph in the given form.
+func (m *Model) GraphIn(form Form) (Graph, error) {
+	g, err := m.network.graph(m, form)
 	g.PadID, g.FirstPosition = m.Text.tokenizer.PadID(), m.Text.firstPosition
 	return g, err
 }

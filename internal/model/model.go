@@ -36,7 +36,7 @@ type network interface {
 	// useEmbeddings selects embeddings as the output, and reports whether they are pooled already.
 	useEmbeddings(s *sentenceSettings) (pooled bool, err error)
 	size() size
-	graph(m *Model, padded bool) (Graph, error)
+	graph(m *Model, form Form) (Graph, error)
 }
 
 // size holds a network's dimensions. A zero is unknown, or no limit.

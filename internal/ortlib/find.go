@@ -32,6 +32,8 @@ type Library struct {
 	CUDA        bool     // the CUDA provider lies beside it
 	WhyNoCUDA   string   // set when Options.CUDA could not be met
 	LibraryDirs []string // folders with NVIDIA's libraries, for the loader's path of the process that loads it
+	// NVIDIALibraries are the file names that the CUDA provider needs, where its file says.
+	NVIDIALibraries []string
 }
 
 // Find looks at Options.Path, beside the program, in the user's cache and in the system, and then fetches a library into the cache.
@@ -65,7 +67,8 @@ func (f finder) find(ctx context.Context) (Library, error) {
 		return Library{}, err
 	}
 	if lib.CUDA && f.CUDA {
-		lib.LibraryDirs = f.nvidiaDirs(lib.Path)
+		lib.NVIDIALibraries = nvidiaLibraries(filepath.Join(filepath.Dir(lib.Path), f.platform.cudaProviderName()))
+		lib.LibraryDirs = f.nvidiaDirs(lib)
 	}
 	return lib, nil
 }

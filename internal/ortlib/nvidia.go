@@ -1,19 +1,25 @@
 package ortlib
 
 import (
+	"cmp"
 	"debug/elf"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
+
+// nvidiaFolder, beside the library, holds the CUDA and cuDNN libraries that were fetched for it.
+const nvidiaFolder = "nvidia"
 
 // HasNVIDIADriver reports whether this process can reach an NVIDIA driver, and so whether a CUDA build is worth its download.
 func HasNVIDIADriver() bool {
 	switch thisPlatform.os {
 	case "linux":
 		// Not /proc/driver/nvidia, which a container sees even when it was given no GPU.
-		return exists("/dev/nvidiactl") || exists("/usr/lib/wsl/lib/libcuda.so.1")
+		return exists("/dev/nvidiactl") || slices.ContainsFunc(append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), "/usr/lib/wsl/lib"),
+			func(dir string) bool { return filepath.IsAbs(dir) && exists(filepath.Join(dir, "libcuda.so.1")) })
 	case "windows":
 		return exists(filepath.Join(os.Getenv("SystemRoot"), "System32", "nvcuda.dll"))
 	}
@@ -22,11 +28,11 @@ func HasNVIDIADriver() bool {
 
 // nvidiaDirs returns the folders of the first installation that has the provider's version of cuBLAS.
 // Installations are never mixed, as cuDNN has one file name for every CUDA version.
-func (f finder) nvidiaDirs(library string) []string {
-	capi := filepath.Dir(library)
-	cublas := neededCUBLAS(filepath.Join(capi, f.platform.cudaProviderName()))
+func (f finder) nvidiaDirs(lib Library) []string {
+	capi := filepath.Dir(lib.Path)
+	cublas := cmp.Or(lib.needs("libcublas.so"), "*cublas*")
 
-	var installations [][]string
+	installations := [][]string{{filepath.Join(capi, nvidiaFolder)}}
 	ownSite := filepath.Dir(filepath.Dir(capi))
 	for _, site := range append([]string{ownSite}, f.pythonSites...) {
 		if f.platform.os == "windows" {
@@ -48,14 +54,30 @@ func (f finder) nvidiaDirs(library string) []string {
 	return nil
 }
 
-// neededCUBLAS returns the name of the cuBLAS library that a provider needs, or a pattern for any.
-func neededCUBLAS(provider string) string {
-	if file, err := elf.Open(provider); err == nil {
-		defer file.Close()
-		needed, _ := file.ImportedLibraries()
-		if i := slices.IndexFunc(needed, func(name string) bool { return strings.HasPrefix(name, "libcublas.so") }); i >= 0 {
-			return needed[i]
-		}
+func nvidiaLibraries(provider string) []string {
+	file, err := elf.Open(provider)
+	if err != nil {
+		return nil
 	}
-	return "*cublas*"
+	defer file.Close()
+	needed, _ := file.ImportedLibraries()
+	if cudnn := "libcudnn.so.9"; !slices.Contains(needed, cudnn) {
+		needed = append(needed, cudnn) // newer releases open it only when attention first asks for it
+	}
+	return slices.DeleteFunc(needed, func(name string) bool { return !strings.HasPrefix(name, "libcu") && !strings.HasPrefix(name, "libnv") })
+}
+
+// needs returns the name, with its version, under which the CUDA provider links to a library, or "".
+func (l Library) needs(prefix string) string {
+	if i := slices.IndexFunc(l.NVIDIALibraries, func(name string) bool { return strings.HasPrefix(name, prefix) }); i >= 0 {
+		return l.NVIDIALibraries[i]
+	}
+	return ""
+}
+
+// CUDAVersion returns the major version of CUDA that the provider was built for, or 0 if its file does not say.
+func (l Library) CUDAVersion() int {
+	const runtime = "libcudart.so."
+	version, _ := strconv.Atoi(strings.TrimPrefix(l.needs(runtime), runtime))
+	return version
 }

@@ -11,6 +11,7 @@ const (
 	// cpuBatchTokens is enough to keep a core's matrix products efficient, and few enough to stay in its cache.
 	cpuBatchTokens = 700
 	// paddedBatchTokens counts padding too. At 512 tokens an input, BERT-base's attention then takes under 1 GB.
+	// A batch in fp16 holds twice as many.
 	paddedBatchTokens = 16384
 )
 
@@ -51,7 +52,29 @@ func (b batching) split(sequences []sequence, workers int) [][]int {
 	return batches
 }
 
-// fill lays out one input of the graph. Rows beyond the batch, which a fixed batch size calls for, repeat the first.
+// layOut returns the values and the shape of one input of the graph.
+func layOut(g *model.Graph, role model.Role, batch []sequence, rows, length int) ([]int32, []int64) {
+	var values []int32
+	switch role {
+	case model.Columns:
+		for i := range length {
+			values = append(values, int32(i))
+		}
+	case model.Lengths, model.Spans:
+		values = convert(batch, func(seq sequence) int32 { return int32(len(seq.IDs)) })
+		if role == model.Spans {
+			for i := range 2 * (rows + 1) {
+				values = append(values, int32(i%(rows+1)*length))
+			}
+		}
+	default:
+		return fill(g, role, batch, rows, length), []int64{int64(rows), int64(length)}
+	}
+	return values, []int64{int64(len(values))}
+}
+
+// fill lays out an input with a value for each token. Rows beyond the batch, which a fixed batch size calls for,
+// repeat the first.
 func fill(g *model.Graph, role model.Role, batch []sequence, rows, length int) []int32 {
 	values := make([]int32, rows*length)
 	for r := range rows {

@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"sync"
+
+	"parascope/internal/nvidia"
 )
 
 // childVariable marks the scoring child. Its argument, childArgument, is only there to be seen in a list of processes.
@@ -76,7 +78,14 @@ func serve(requests io.Reader, replies io.Writer) error {
 }
 
 func (c *child) load(request loadRequest) {
-	engine, reply, err := loadEngine(request)
+	var engine *engine
+	var reply loadReply
+	var err error
+	if request.OnlyDescribeGPU {
+		reply.GPU, err = nvidia.Describe(request.GPU)
+	} else {
+		engine, reply, err = loadEngine(request)
+	}
 	if err != nil {
 		c.send(loadReply{Error: err.Error()})
 		return

@@ -18,6 +18,7 @@ const cudaWorkers = 2
 // engine scores tokenized inputs, inside the child.
 type engine struct {
 	session    *session
+	batches    shrinking
 	readout    model.Readout
 	batching   batching
 	workers    int
@@ -36,13 +37,17 @@ func loadEngine(request loadRequest) (*engine, loadReply, error) {
 	g := request.Graph
 	e := &engine{
 		session:    s,
+		batches:    shrinking{whole: s.run},
 		readout:    request.Readout,
 		batching:   batching{tokens: cpuBatchTokens, rows: g.FixedBatch, fixedLength: g.FixedLength},
 		workers:    request.Threads,
 		embeddings: newEmbeddingCache(embeddingCacheBytes),
 	}
 	if request.Padded {
-		e.batching.tokens, e.batching.mixLengths = paddedBatchTokens, g.Masked
+		e.batching.tokens = paddedBatchTokens
+		if request.Half {
+			e.batching.tokens *= 2
+		}
 	}
 	if request.CUDA {
 		e.workers = cudaWorkers
@@ -53,33 +58,19 @@ func loadEngine(request loadRequest) (*engine, loadReply, error) {
 	if err != nil {
 		return nil, loadReply{}, err
 	}
-	oneAtATime := g.OneAtATime || !independent && !request.CUDA
+	oneAtATime := g.OneAtATime || !independent && !request.CUDA && !request.Half
+	reply := loadReply{Version: ort.GetVersion(), OneAtATime: oneAtATime}
 	if oneAtATime {
 		e.batching.rows = 1
-	}
-	return e, loadReply{Version: ort.GetVersion(), OneAtATime: oneAtATime}, nil
-}
-
-// ignoresBatch reports whether samples give the same bits together as alone. An export need not, and neither need
-// the kernels of every CPU.
-func (s *session) ignoresBatch(samples []sequence) (bool, error) {
-	if s.graph.FixedBatch > 0 {
-		samples = samples[:min(len(samples), s.graph.FixedBatch)]
-	}
-	together, err := s.run(context.Background(), samples)
-	if err != nil {
-		return false, err
-	}
-	for i := range samples {
-		alone, err := s.run(context.Background(), samples[i:i+1])
-		if err != nil {
-			return false, err
+	} else if request.Padded && g.Masked {
+		if e.batching.mixLengths, err = s.ignoresPadding(request.Samples[0], request.MaxLength); err != nil {
+			return nil, loadReply{}, err
 		}
-		if !slices.EqualFunc(alone[0], together[i], func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
-			return false, nil
+		if !e.batching.mixLengths {
+			reply.PaddingShows, s.graph.LengthStep = true, 0
 		}
 	}
-	return true, nil
+	return e, reply, nil
 }
 
 func (e *engine) score(ctx context.Context, request scoreRequest) ([]float64, error) {
@@ -109,7 +100,7 @@ func (e *engine) run(ctx context.Context, sequences []sequence, done func(i int,
 		}
 		group.Go(func() error {
 			defer e.idle.Release(1)
-			outputs, err := e.session.run(running, convert(indexes, func(i int) sequence { return sequences[i] }))
+			outputs, err := e.batches.run(running, convert(indexes, func(i int) sequence { return sequences[i] }))
 			for row, output := range outputs {
 				done(indexes[row], e.readout.Vector(output, e.session.graph.Output.Width))
 			}

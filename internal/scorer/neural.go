@@ -50,9 +50,12 @@ func (n *neural) Score(ctx context.Context, sentences []string, inputs []Input) 
 	}
 	for i, s := range scores {
 		if math.IsNaN(s) {
-			return nil, fmt.Errorf("the model's output is NaN or infinite for the pair %q and %q. "+
-				"Its weights are damaged, or training diverged: use another checkpoint, in fp32 if this one is not",
-				shorten(sentences[inputs[i].A]), shorten(sentences[inputs[i].B]))
+			advice := "Its weights are damaged, or training diverged: use another checkpoint, in fp32 if this one is not"
+			if n.info.Precision == PrecisionFP16 {
+				advice = "A value may have passed 65,504, the most that fp16 holds: score in fp32"
+			}
+			return nil, fmt.Errorf("the model's output is NaN or infinite for the pair %q and %q. %s",
+				shorten(sentences[inputs[i].A]), shorten(sentences[inputs[i].B]), advice)
 		}
 	}
 	return scores, nil

@@ -12,13 +12,15 @@ import (
 // Shards are sized from these assumed speeds, in floating-point operations a second. A wrong guess changes how often
 // progress is stored, and no score.
 const (
-	coreSpeed    = 70e9
-	cudaSpeed    = 8e12
-	shardSeconds = 3
+	coreSpeed     = 70e9
+	cudaSpeed     = 8e12
+	cudaHalfSpeed = 60e12
+	shardSeconds  = 3
 	// firstShards are each half the size of the next, so that progress shows early.
 	firstShards = 3
 	// maxShardVectors bounds the sequences that a shard sends, and the embeddings that the child holds for it.
-	maxShardVectors = 20_000
+	maxShardVectors     = 20_000
+	maxHalfShardVectors = 60_000
 	// workUnit is the operations in one unit of Shard.Work.
 	workUnit = 100_000
 )
@@ -37,17 +39,26 @@ func (n *neural) Plan(ctx context.Context, sentences []string, inputs []Input) (
 	return n.planByLength(ctx, tokens, inputs)
 }
 
-func (n *neural) budget(shard int) int64 {
-	speed := coreSpeed * float64(n.info.Threads)
-	if n.info.Device == DeviceCUDA {
-		speed = cudaSpeed
+// pace returns the assumed speed, and the most sequences in a shard.
+func (n *neural) pace() (speed float64, vectors int64) {
+	switch {
+	case n.info.Device != DeviceCUDA:
+		return coreSpeed * float64(n.info.Threads), maxShardVectors
+	case n.info.Precision == PrecisionFP16:
+		return cudaHalfSpeed, maxHalfShardVectors
 	}
+	return cudaSpeed, maxShardVectors
+}
+
+func (n *neural) budget(shard int) int64 {
+	speed, _ := n.pace()
 	return int64(speed*shardSeconds/workUnit) >> max(firstShards-shard, 0)
 }
 
 // work is the cost of one sequence.
 func (n *neural) work(tokens int) int64 {
-	return max(n.model.Operations(tokens)/workUnit, n.budget(firstShards)/maxShardVectors, 1)
+	_, vectors := n.pace()
+	return max(n.model.Operations(tokens)/workUnit, n.budget(firstShards)/vectors, 1)
 }
 
 func (n *neural) planByGroup(tokens [][]int32, inputs []Input) Plan {

@@ -16,10 +16,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"parascope/internal/host"
 )
 
 var errClosed = errors.New("the scorer is closed")
+
+// allCalls is more than will ever be in progress at once.
+const allCalls = 1 << 30
 
 // process is the parent's end of the pipes to a scoring child.
 type process struct {
@@ -30,6 +35,10 @@ type process struct {
 	nextID   atomic.Uint64
 	waiting  sync.Map // request id -> chan scoreReply
 	closing  atomic.Bool
+
+	calls    *semaphore.Weighted       // of which each call in progress holds one
+	lastCall atomic.Pointer[time.Time] // when it ended
+	gaveWay  atomic.Bool
 
 	limits    Limits
 	overLimit atomic.Pointer[overLimit] // set before the child is killed for it
@@ -51,6 +60,7 @@ func startProcess(ctx context.Context, load loadRequest, libraryDirs []string, l
 	_ = host.HideFromChildren() // a sandbox that refuses this should still score
 	p := &process{
 		limits:   limits,
+		calls:    semaphore.NewWeighted(allCalls),
 		cmd:      exec.Command(executable, childArgument),
 		requests: make(chan scoreRequest),
 		loaded:   make(chan loadReply, 1),
@@ -131,7 +141,9 @@ func (p *process) read(stdout io.Reader) {
 	_ = p.cmd.Wait() // ProcessState says more
 	kill.Stop()
 	p.err = errClosed
-	if !p.closing.Load() {
+	if p.gaveWay.Load() {
+		p.err = errGaveWay
+	} else if !p.closing.Load() {
 		deaths.Add(1)
 		p.err = deathError(p.cmd.ProcessState.String(), p.stderr.String())
 		if reason := p.overLimit.Load(); reason != nil {
@@ -153,6 +165,11 @@ func deathError(status, stderr string) error {
 }
 
 func (p *process) score(ctx context.Context, request scoreRequest) ([]float64, error) {
+	if err := p.calls.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer p.calls.Release(1)
+	defer func() { p.lastCall.Store(new(time.Now())) }()
 	request.ID = p.nextID.Add(1)
 	replies := make(chan scoreReply, 1)
 	p.waiting.Store(request.ID, replies)

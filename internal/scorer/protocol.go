@@ -1,6 +1,9 @@
 package scorer
 
-import "parascope/internal/model"
+import (
+	"parascope/internal/model"
+	"parascope/internal/nvidia"
+)
 
 // The parent writes one loadRequest and then scoreRequests to the child's standard input, as gob. The child answers
 // on its standard output with one loadReply and then scoreReplies, in the order in which they finish.
@@ -8,13 +11,21 @@ import "parascope/internal/model"
 type loadRequest struct {
 	Library string
 	CUDA    bool
+	GPU     int
+	// OnlyDescribeGPU asks the driver about the GPU, and loads nothing else.
+	OnlyDescribeGPU bool
+	// NVIDIALibraries are those that the CUDA provider needs.
+	NVIDIALibraries []string
+	// Half asks for the graph in fp16.
+	Half bool
 	// Padded asks for large batches that mix lengths, where the graph has a mask.
 	Padded  bool
 	Threads int
 	Graph   model.Graph
 	Readout model.Readout
 	// Samples are inputs of one length, on which the graph is tried.
-	Samples []sequence
+	Samples   []sequence
+	MaxLength int
 }
 
 type loadReply struct {
@@ -22,6 +33,9 @@ type loadReply struct {
 	Version string // of ONNX Runtime
 	// OneAtATime says that the graph's outputs depend on the batch, so inputs never share one.
 	OneAtATime bool
+	// PaddingShows says that padding changed an output despite the mask, so batches hold one exact length.
+	PaddingShows bool
+	GPU          nvidia.GPU
 }
 
 // sequence is one tokenized input.

@@ -3,6 +3,7 @@ package scorer
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -13,7 +14,7 @@ var deaths atomic.Int64
 // Deaths counts the scoring processes that have crashed or passed a limit since this program started.
 func Deaths() int64 { return deaths.Load() }
 
-// restarting is a model whose child is replaced when it dies.
+// restarting is a model whose child is replaced when it dies, or has given its GPU to another.
 type restarting struct {
 	*neural // the first, which plans and describes for all
 	cfg     Config
@@ -32,11 +33,15 @@ func newRestarting(first *neural, cfg Config) *restarting {
 
 func (r *restarting) Score(ctx context.Context, sentences []string, inputs []Input) (scores []float64, err error) {
 	err = r.cfg.retry(ctx, func() error {
-		alive, err := r.alive(ctx)
-		if err == nil {
-			scores, err = alive.Score(ctx, sentences, inputs)
+		for {
+			alive, err := r.alive(ctx)
+			if err == nil {
+				scores, err = alive.Score(ctx, sentences, inputs)
+			}
+			if !errors.Is(err, errGaveWay) {
+				return err
+			}
 		}
-		return err
 	})
 	return scores, err
 }
@@ -62,7 +67,7 @@ func (r *restarting) alive(ctx context.Context) (*neural, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fresh.info != r.info {
+	if !reflect.DeepEqual(fresh.info, r.info) {
 		return nil, errors.Join(errors.New("ONNX Runtime has changed since scoring began: start the run again"), fresh.Close())
 	}
 	r.current = fresh

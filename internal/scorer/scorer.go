@@ -70,6 +70,8 @@ type Plan struct {
 type Info struct {
 	Device       string `json:"device"`
 	DeviceReason string `json:"device_reason"`
+	GPU          *int   `json:"gpu,omitempty"` // its number, on CUDA
+	GPUName      string `json:"gpu_name,omitempty"`
 	Precision    string `json:"precision"`
 	Engine       string `json:"engine,omitempty"` // empty for bag of words, and in runs older than the choice
 	Runtime      string `json:"runtime"`

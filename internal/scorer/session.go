@@ -47,6 +47,9 @@ func openSession(request loadRequest) (*session, error) {
 	} else {
 		s.native, err = ort.NewDynamicAdvancedSessionWithONNXData(s.graph.Data, inputs, outputs, options)
 	}
+	if err != nil && request.CUDA && outOfMemory.MatchString(err.Error()) {
+		return nil, fmt.Errorf("GPU %d has too little free memory for the model (stop what else uses it, or use fp16): %w", request.GPU, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime %s cannot load the model: %w. Export it again, or use a newer ONNX Runtime", ort.GetVersion(), err)
 	}
@@ -68,27 +71,11 @@ func configure(options *ort.SessionOptions, request loadRequest) error {
 			return err
 		}
 	}
-	if !request.CUDA {
-		// On a CPU the fused operator is slower than the Add and LayerNormalization that it would replace.
-		return options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion")
+	if request.CUDA {
+		return useCUDA(options, request)
 	}
-	if err := addCUDA(options); err != nil {
-		return fmt.Errorf("ONNX Runtime's CUDA provider does not start (it needs a GPU, its driver, the CUDA libraries and cuDNN): %w", err)
-	}
-	return nil
-}
-
-func addCUDA(options *ort.SessionOptions) error {
-	cuda, err := ort.NewCUDAProviderOptions()
-	if err != nil {
-		return err
-	}
-	defer release(cuda)
-	// TF32 keeps ten bits of each factor, which would move scores by more than the stated tolerance.
-	if err := cuda.Update(map[string]string{"use_tf32": "0"}); err != nil {
-		return err
-	}
-	return options.AppendExecutionProviderCUDA(cuda)
+	// On a CPU the fused operator is slower than the Add and LayerNormalization that it would replace.
+	return options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion")
 }
 
 // run returns the graph's output for each sequence of a batch, without padding.
@@ -97,9 +84,13 @@ func (s *session) run(ctx context.Context, batch []sequence) ([][]float32, error
 	for _, seq := range batch {
 		length = max(length, len(seq.IDs))
 	}
+	if step := s.graph.LengthStep; step > 0 {
+		length = (length + step - 1) / step * step
+	}
 	var inputs []ort.Value
 	for _, feed := range s.graph.Feeds {
-		input, err := newInput(feed.Type, ort.NewShape(int64(rows), int64(length)), fill(&s.graph, feed.Role, batch, rows, length))
+		values, shape := layOut(&s.graph, feed.Role, batch, rows, length)
+		input, err := newInput(feed.Type, shape, values)
 		if err != nil {
 			return nil, err
 		}

@@ -12,9 +12,6 @@ import (
 	"parascope/internal/ortlib"
 )
 
-// cudaTolerance is how far a score on a GPU may move with its batch, since the kernels chosen depend on its shape.
-const cudaTolerance = 1e-4
-
 // Start finds ONNX Runtime, starts a child process and loads the model there. ctx bounds only the start.
 func Start(ctx context.Context, m *model.Model, cfg Config) (Scorer, error) {
 	var first *neural
@@ -25,7 +22,7 @@ func Start(ctx context.Context, m *model.Model, cfg Config) (Scorer, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case cfg.Limits.Tries > 1:
+	case cfg.Limits.Tries > 1 || first.info.Device == DeviceCUDA:
 		return newRestarting(first, cfg), nil
 	}
 	return first, nil
@@ -36,33 +33,30 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 		return nil, fmt.Errorf("%d is not a number of threads: give at least 1, or 0 for every core", cfg.Threads)
 	}
 	cfg.Threads = cmp.Or(cfg.Threads, runtime.GOMAXPROCS(0))
-	if cfg.Precision != "" && cfg.Precision != PrecisionFP32 {
-		return nil, fmt.Errorf("this build cannot score in %s: choose fp32", cfg.Precision)
-	}
-	if cfg.Engine == EngineBuiltin {
-		return nil, errors.New("this build has no built-in engine: choose auto or onnxruntime")
+	if err := cfg.check(m); err != nil {
+		return nil, err
 	}
 
 	reason := "the CPU was asked for"
-	switch cfg.Device {
-	case DeviceCPU:
-	case DeviceCUDA:
-		s, err := startOnCUDA(ctx, m, cfg, "CUDA was asked for")
-		if err != nil {
-			return nil, fmt.Errorf("CUDA cannot be used: %w. Choose the device cpu or auto to score without it", err)
+	if cfg.Device != DeviceCPU {
+		found := "an NVIDIA GPU was found"
+		if cfg.Device == DeviceCUDA {
+			found = "CUDA was asked for"
 		}
-		return s, nil
-	case DeviceAuto, "":
-		s, err := startOnCUDA(ctx, m, cfg, "an NVIDIA GPU was found")
-		if err == nil {
+		s, err := startOnCUDA(ctx, m, cfg, found)
+		switch {
+		case err == nil:
 			return s, nil
-		}
-		if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case cfg.Precision == PrecisionFP16:
+			return nil, fmt.Errorf("fp16 needs a GPU, and CUDA cannot be used: %w. Choose the precision fp32 or int8 to score on the CPU", err)
+		case cfg.Device == DeviceCUDA:
+			return nil, fmt.Errorf("CUDA cannot be used: %w. Choose the device cpu or auto to score without it", err)
+		case cfg.Notify != nil && ortlib.HasNVIDIADriver():
+			cfg.Notify("Scoring on the CPU, since CUDA cannot be used: " + err.Error())
 		}
 		reason = "CUDA was not used: " + err.Error()
-	default:
-		return nil, fmt.Errorf("%q is not a device: choose auto, cpu or cuda", cfg.Device)
 	}
 
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})
@@ -72,27 +66,36 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 	return launch(ctx, m, library, loadRequest{Threads: cfg.Threads}, reason, cfg.Limits)
 }
 
-// startOnCUDA uses a child of its own, so that a driver that crashes still leaves the CPU to fall back on.
-func startOnCUDA(ctx context.Context, m *model.Model, cfg Config, reason string) (*neural, error) {
-	if !ortlib.HasNVIDIADriver() {
-		return nil, errors.New("no NVIDIA driver was found")
+// check refuses settings that are unknown, or do not go together or with the model.
+func (cfg Config) check(m *model.Model) error {
+	switch {
+	case !slices.Contains([]string{"", DeviceAuto, DeviceCPU, DeviceCUDA}, cfg.Device):
+		return fmt.Errorf("%q is not a device: choose auto, cpu or cuda", cfg.Device)
+	case cfg.GPU < 0:
+		return fmt.Errorf("%d is not the number of a GPU: they are counted from 0", cfg.GPU)
+	case !slices.Contains([]string{"", PrecisionFP32, PrecisionFP16, PrecisionInt8}, cfg.Precision):
+		return fmt.Errorf("%q is not a precision: choose fp32, fp16 or int8", cfg.Precision)
+	case !slices.Contains([]string{"", EngineAuto, EngineBuiltin, EngineONNXRuntime}, cfg.Engine):
+		return fmt.Errorf("%q is not an engine: choose auto, builtin or onnxruntime", cfg.Engine)
+	case cfg.Precision == PrecisionInt8:
+		return errors.New("this build cannot score in int8: choose fp32")
+	case cfg.Engine == EngineBuiltin:
+		return errors.New("this build has no built-in engine: choose auto or onnxruntime")
+	case cfg.Precision == PrecisionFP16 && cfg.Device == DeviceCPU:
+		return errors.New("fp16 needs a GPU: choose the device cuda, or the precision fp32 or int8 for the CPU")
+	case cfg.Precision == PrecisionFP16 && m.Description.Format != model.FormatSafetensors:
+		return errors.New("fp16 needs the model's safetensors weights, and an ONNX export runs as it was exported: leave the precision at fp32")
 	}
-	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, CUDA: true, Notify: cfg.Notify})
-	if err != nil {
-		return nil, err
-	}
-	if !library.CUDA {
-		return nil, fmt.Errorf("the ONNX Runtime at %s has no CUDA provider: %s", library.Path, library.WhyNoCUDA)
-	}
-	return launch(ctx, m, library, loadRequest{CUDA: true, Padded: true, Threads: cfg.Threads}, reason, cfg.Limits)
+	return nil
 }
 
 func launch(ctx context.Context, m *model.Model, library ortlib.Library, request loadRequest, reason string, limits Limits) (_ *neural, err error) {
 	load := request // which stays without the graph, so that relaunch does not keep it in memory
-	if load.Graph, err = m.Graph(load.Padded); err != nil {
+	if load.Graph, err = m.GraphIn(model.Form{Padded: load.Padded, Half: load.Half}); err != nil {
 		return nil, err
 	}
-	load.Library, load.Readout, load.Samples = library.Path, m.Readout, samples(m)
+	load.Library, load.NVIDIALibraries = library.Path, library.NVIDIALibraries
+	load.Readout, load.Samples, load.MaxLength = m.Readout, samples(m), m.Description.MaxLength
 	child, loaded, err := startProcess(ctx, load, library.LibraryDirs, limits)
 	if err != nil {
 		return nil, err
@@ -108,10 +111,7 @@ func launch(ctx context.Context, m *model.Model, library ortlib.Library, request
 		Threads:      load.Threads,
 	}
 	if load.CUDA {
-		info.Device, info.Tolerance = DeviceCUDA, cudaTolerance
-		if info.Precision != "fp32" {
-			info.Tolerance *= 100 // an fp16 export keeps three digits
-		}
+		info.Device, info.Tolerance = DeviceCUDA, gpuTolerance(info.Precision)
 	}
 	relaunch := func(ctx context.Context) (*neural, error) { return launch(ctx, m, library, request, reason, limits) }
 	return &neural{model: m, child: child, info: info, width: load.Graph.Output.Width, relaunch: relaunch}, nil
@@ -123,6 +123,8 @@ func describeBatches(load loadRequest, loaded loadReply) string {
 		return "one input at a time, since its outputs depend on the batch"
 	case load.Graph.FixedLength > 0:
 		return fmt.Sprintf("padded to its fixed length of %d", load.Graph.FixedLength)
+	case loaded.PaddingShows:
+		return "batches of one exact length, since padding changed its outputs"
 	case load.Padded && load.Graph.Masked:
 		return "padded and masked batches"
 	}
