@@ -1,4 +1,4 @@
-// Package safetensors reads the headers of safetensors files, and small tensors from them.
+// Package safetensors reads the headers of safetensors files, and the values of their tensors.
 package safetensors
 
 import (
@@ -12,8 +12,6 @@ import (
 	"math"
 	"os"
 	"slices"
-
-	"github.com/x448/float16"
 )
 
 // maxHeaderBytes is a hundred times the header of the largest encoders.
@@ -36,41 +34,6 @@ type Tensor struct {
 
 // Elements returns the number of values in the tensor.
 func (t Tensor) Elements() int64 { return t.Size / elementBytes[t.DType] }
-
-// IsFloat reports whether Floats can read the tensor.
-func (t Tensor) IsFloat() bool {
-	return t.DType == "F32" || t.DType == "F16" || t.DType == "BF16" || t.DType == "F64"
-}
-
-// Floats reads the tensor's values.
-func (t Tensor) Floats() ([]float32, error) {
-	if !t.IsFloat() {
-		return nil, fmt.Errorf("holds %s values, not floating-point ones", t.DType)
-	}
-	f, err := os.Open(t.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	raw := make([]byte, t.Size)
-	if _, err := f.ReadAt(raw, t.Offset); err != nil {
-		return nil, err
-	}
-	values := make([]float32, t.Elements())
-	for i := range values {
-		switch t.DType {
-		case "F32":
-			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
-		case "F16":
-			values[i] = float16.Frombits(binary.LittleEndian.Uint16(raw[2*i:])).Float32()
-		case "BF16":
-			values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(raw[2*i:])) << 16)
-		case "F64":
-			values[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))
-		}
-	}
-	return values, nil
-}
 
 // ReadHeader lists the tensors of a file, and checks that the file holds all of their data.
 func ReadHeader(path string) (map[string]Tensor, error) {

@@ -1,0 +1,62 @@
+#include <math.h>
+
+#include "tile_amd64.h"
+
+static const float zeros[TILE_COLUMNS];
+
+// exponentiate turns a tile of scores into weights, and sets inverses to one over each row's sum.
+// Past the keys the scores are those of other rows, and are ignored.
+INLINE void exponentiate(float *scores, long stride, long keys, float scale, __m256 *inverses) {
+	const long last = (keys - 1) / 8 * 8;
+	const __m256 real = first_lanes(keys - last), factor = splat(scale * LOG2_E);
+	__m256 tops[TILE_ROWS], sums[TILE_ROWS] = {0};
+	for (int row = 0; row < TILE_ROWS; row++) {
+		float *s = scores + row * stride;
+		__m256 top = _mm256_blendv_ps(splat(-INFINITY), _mm256_loadu_ps(s + last), real);
+		_mm256_storeu_ps(s + last, top);
+		for (long key = 0; key < last; key += 8) top = _mm256_max_ps(top, _mm256_loadu_ps(s + key));
+		tops[row] = max_of_lanes(top);
+	}
+	for (long key = 0; key < keys; key += 8) {
+#pragma GCC unroll 6
+		for (int row = 0; row < TILE_ROWS; row++) {
+			float *s = scores + row * stride + key;
+			__m256 weight = power_of_two(_mm256_max_ps(splat(-80), (_mm256_loadu_ps(s) - tops[row]) * factor));
+			_mm256_storeu_ps(s, weight);
+			sums[row] += weight;
+		}
+	}
+	for (int row = 0; row < TILE_ROWS; row++) inverses[row] = splat(1) / sum_of_lanes(sums[row]);
+}
+
+// attend reads up to TILE_COLUMNS - 1 keys past the last. The scratch holds (2 * size + TILE_ROWS) floats for each key, those too.
+void attend(float *out, const float *queries, const float *keys, const float *values, const float *bias,
+	float *scratch, attention_shape shape) {
+	const long size = shape.size, padded = (shape.keys + TILE_COLUMNS - 1) / TILE_COLUMNS * TILE_COLUMNS;
+	float *key_panels = scratch, *value_panels = scratch + padded * size, *scores = scratch + 2 * padded * size;
+	for (long head = 0; head < shape.heads; head++, out += size, queries += size, keys += size, values += size) {
+		for (long key = 0; key < padded; key += TILE_COLUMNS)
+			pack_panel(key_panels + key * size, keys + key * shape.key_stride, shape.key_stride, size);
+		for (long key = 0; key < shape.keys; key++)
+			for (long i = 0; i < size; i += TILE_COLUMNS)
+				__builtin_memcpy(value_panels + i * padded + key * TILE_COLUMNS, values + key * shape.key_stride + i, sizeof zeros);
+
+		for (long first = 0; first < shape.queries; first += TILE_ROWS) {
+			const float *query = queries + first * shape.query_stride;
+			for (long key = 0; key < padded; key += TILE_COLUMNS)
+				multiply_tile(scores + key, padded, zeros, 0, query, shape.query_stride, key_panels + key * size, TILE_COLUMNS, size, (const char *)scores);
+			for (long row = 0; bias && row < smaller(TILE_ROWS, shape.queries - first); row++) {
+				const float *added = bias + head * shape.bias_by_head + (first + row) * shape.bias_by_query;
+				for (long key = 0; key < shape.keys; key++) scores[row * padded + key] += added[key] / shape.scale;
+			}
+			__m256 inverses[TILE_ROWS];
+			exponentiate(scores, padded, shape.keys, shape.scale, inverses);
+
+			float *mixed = out + first * shape.out_stride;
+			for (long i = 0; i < size; i += TILE_COLUMNS)
+				multiply_tile(mixed + i, shape.out_stride, zeros, 0, scores, padded, value_panels + i * padded, TILE_COLUMNS, shape.keys, (const char *)scores);
+			for (int row = 0; row < TILE_ROWS; row++, mixed += shape.out_stride)
+				for (long i = 0; i < size; i += 8) _mm256_storeu_ps(mixed + i, _mm256_loadu_ps(mixed + i) * inverses[row]);
+		}
+	}
+}

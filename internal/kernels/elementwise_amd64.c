@@ -1,0 +1,54 @@
+#include "elementwise_amd64.h"
+
+// Six chains side by side hide each other's latency.
+#define APPLY(expression) \
+	for (long column = 0; column < width; column += 8) { \
+		__m256 rows[TILE_ROWS]; \
+		_Pragma("GCC unroll 6") for (int row = 0; row < TILE_ROWS; row++) { \
+			__m256 x = _mm256_loadu_ps(tile + row * stride + column); \
+			rows[row] = expression; \
+		} \
+		_Pragma("GCC unroll 6") for (int row = 0; row < TILE_ROWS; row++) \
+			_mm256_storeu_ps(tile + row * stride + column, rows[row]); \
+	} \
+	break
+
+void activate(float *tile, long stride, long width, int activation) {
+	const float root = 1.59576912f; // of 8 / pi
+	switch (activation) {
+	case GELU: APPLY(gelu(x));
+	case GELU_TANH: APPLY(x * sigmoid(x * horner(splat(root * 0.044715f), x * x, root)));
+	case RELU: APPLY(_mm256_max_ps(_mm256_setzero_ps(), x));
+	case TANH: APPLY(horner(sigmoid(x + x), splat(2), -1));
+	case SILU: APPLY(x * sigmoid(x));
+	}
+}
+
+// Past the width, x, skip, scale and shift hold zeros up to a multiple of 16.
+void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
+	const float *scale, const float *shift, float epsilon) {
+	const __m256 count = splat((float)width);
+	for (; rows > 0; rows--, x += stride, skip += skip_stride) {
+		__m256 sums[2] = {0}, squares[2] = {0};
+		for (long i = 0; i < width; i += 16) {
+			for (int half = 0; half < 2; half++) {
+				__m256 v = _mm256_loadu_ps(x + i + 8 * half) + _mm256_loadu_ps(skip + i + 8 * half);
+				_mm256_storeu_ps(x + i + 8 * half, v);
+				sums[half] += v;
+			}
+		}
+		__m256 mean = sum_of_lanes(sums[0] + sums[1]) / count;
+		for (long i = 0; i < width; i += 16) {
+			for (int half = 0; half < 2; half++) {
+				__m256 v = _mm256_loadu_ps(x + i + 8 * half) - mean;
+				if (i + 16 > width) v = _mm256_and_ps(v, first_lanes(width - i - 8 * half));
+				squares[half] = _mm256_fmadd_ps(v, v, squares[half]);
+			}
+		}
+		__m256 inverse = splat(1) / _mm256_sqrt_ps(sum_of_lanes(squares[0] + squares[1]) / count + splat(epsilon));
+		for (long i = 0; i < (width + 15) / 16 * 16; i += 8) {
+			__m256 v = (_mm256_loadu_ps(x + i) - mean) * inverse;
+			_mm256_storeu_ps(x + i, _mm256_fmadd_ps(v, _mm256_loadu_ps(scale + i), _mm256_loadu_ps(shift + i)));
+		}
+	}
+}

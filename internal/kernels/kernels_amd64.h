@@ -1,0 +1,64 @@
+// Rows of a matrix lie `stride` floats apart. Products work on whole tiles, so they read and write up to
+// TILE_ROWS - 1 rows past the last one.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+	TILE_ROWS = 6,     // twelve sums, which leave four of AVX2's sixteen registers for the factors
+	TILE_COLUMNS = 16,
+	BLOCK = 64,        // inputs that share one int8 scale
+	CACHED_BYTES = 192 * 1024, // of weights, which stay in a core's second cache while all rows pass them
+};
+
+enum activation { IDENTITY, GELU, GELU_TANH, RELU, TANH, SILU };
+
+// A panel of weights holds TILE_COLUMNS outputs for every input.
+void pack_floats(float *panels, const float *weights, long outputs, long inputs);
+void multiply_floats(float *out, long out_stride, const float *in, long in_stride, long rows,
+	const float *panels, const float *bias, long outputs, long inputs, int activation);
+
+// BLOCK inputs of TILE_ROWS rows. A value stands for scale * (value - 128).
+typedef struct {
+	uint8_t values[TILE_ROWS][BLOCK];
+	float scales[16]; // one a row, and the rest of a cache line
+} input_block;
+
+// BLOCK inputs of a panel. A value stands for value * steps * the scale of its output.
+typedef struct {
+	int16_t sums[TILE_COLUMNS][2]; // of each half of the values, to cancel the inputs' 128
+	int16_t steps[TILE_COLUMNS][2];
+	int8_t values[BLOCK / 4][TILE_COLUMNS][4];
+} weight_block;
+
+void pack_int8(weight_block *panels, float *scales, const float *weights, long outputs, long blocks);
+void quantize_rows(input_block *tiles, const float *in, long in_stride, long rows, long blocks);
+void multiply_int8(float *out, long out_stride, const input_block *tiles, long rows,
+	const weight_block *panels, const float *scales, const float *bias, long outputs, long blocks, int activation, bool vnni);
+
+// int8_strip is what multiply_int8 does for one tile of rows and a few panels.
+typedef struct {
+	float *out;
+	long stride, width, blocks;
+	const input_block *in;
+	const weight_block *panels;
+	const float *scales, *bias;
+	const char *ahead; // from where to fetch a cache line with each block
+} int8_strip;
+
+void multiply_strip_vnni(int8_strip strip);
+
+void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
+	const float *scale, const float *shift, float epsilon);
+
+typedef struct {
+	long heads, size;    // size is a multiple of TILE_COLUMNS
+	long queries, keys;
+	long query_stride, key_stride, out_stride;
+	long bias_by_head, bias_by_query; // how far apart the biases of the first key lie
+	float scale;
+} attention_shape;
+
+void attend(float *out, const float *queries, const float *keys, const float *values, const float *bias,
+	float *scratch, attention_shape shape);
