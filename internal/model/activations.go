@@ -2,33 +2,33 @@ package model
 
 import "parascope/internal/onnx"
 
-// activation adds a bias and then a nonlinearity.
-type activation func(b *onnx.Builder, x, bias string) string
+// Activation is a nonlinearity.
+type Activation string
+
+// The activations.
+const (
+	GELU     Activation = "gelu"
+	GELUTanh Activation = "gelu_pytorch_tanh"
+	ReLU     Activation = "relu"
+	Tanh     Activation = "tanh"
+	SiLU     Activation = "silu"
+)
 
 // activations is keyed by the names that transformers gives them.
-var activations = map[string]activation{
-	"gelu":              fusedActivation("BiasGelu"),
-	"gelu_python":       fusedActivation("BiasGelu"),
-	"gelu_new":          fusedActivation("FastGelu"),
-	"gelu_fast":         fusedActivation("FastGelu"),
-	"gelu_pytorch_tanh": fusedActivation("FastGelu"),
-	"relu":              plainActivation("Relu"),
-	"tanh":              plainActivation("Tanh"),
-	"silu":              swish,
-	"swish":             swish,
+var activations = map[string]Activation{
+	"gelu": GELU, "gelu_python": GELU,
+	"gelu_new": GELUTanh, "gelu_fast": GELUTanh, "gelu_pytorch_tanh": GELUTanh,
+	"relu": ReLU, "tanh": Tanh, "silu": SiLU, "swish": SiLU,
 }
 
-func fusedActivation(operator string) activation {
-	return func(b *onnx.Builder, x, bias string) string { return b.Op(onnx.Microsoft+operator, []string{x, bias}) }
-}
-
-func plainActivation(operator string) activation {
-	return func(b *onnx.Builder, x, bias string) string {
-		return b.Op(operator, []string{b.Op("Add", []string{x, bias})})
+// addTo adds a bias and then the nonlinearity to a graph.
+func (a Activation) addTo(b *onnx.Builder, x, bias string) string {
+	if fused, ok := map[Activation]string{GELU: "BiasGelu", GELUTanh: "FastGelu"}[a]; ok {
+		return b.Op(onnx.Microsoft+fused, []string{x, bias})
 	}
-}
-
-func swish(b *onnx.Builder, x, bias string) string {
 	x = b.Op("Add", []string{x, bias})
-	return b.Op("Mul", []string{x, b.Op("Sigmoid", []string{x})})
+	if a == SiLU {
+		return b.Op("Mul", []string{x, b.Op("Sigmoid", []string{x})})
+	}
+	return b.Op(map[Activation]string{ReLU: "Relu", Tanh: "Tanh"}[a], []string{x})
 }

@@ -8,17 +8,17 @@ import (
 )
 
 // attend adds attention from the tokens of attending to those of x.
-func (g *fusedGraph) attend(l layer, attending, x, bias string) string {
+func (g *fusedGraph) attend(l Layer, attending, x, bias string) string {
 	return g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
-		g.product(attending, l.query), g.product(x, l.key), g.product(x, l.value),
-		g.vector(l.query.bias, l.key.bias, l.value.bias), g.keyMask(attending == x), bias,
+		g.product(attending, l.Query), g.product(x, l.Key), g.product(x, l.Value),
+		g.vector(l.Query.Bias, l.Key.Bias, l.Value.Bias), g.keyMask(attending == x), bias,
 	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
 }
 
 // attendFromFirst is attend for one token and no mask, without computing any token's key or value. For each head,
 // q·(Kx) is (Kᵀq)·x and Σ p(Vx) is V(Σ px), so K and V are applied once an input and not once a token. The key's
 // bias cancels in the softmax.
-func (g *fusedGraph) attendFromFirst(l layer, first, x, bias string) string {
+func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 	heads, hidden := int64(g.cfg.Heads), int64(g.cfg.Hidden)
 	headSize := hidden / heads
 	transposed := onnx.IntAttribute("transB", 1)
@@ -28,28 +28,21 @@ func (g *fusedGraph) attendFromFirst(l layer, first, x, bias string) string {
 	}
 	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", []string{x, g.Ints(dims...)}) }
 
-	query := reshape(g.linear(first, l.query), -1, heads, 1, headSize)
-	query = reshape(g.Op("MatMul", []string{query, byHead(l.key.weight)}), -1, heads, hidden)
+	query := reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
+	query = reshape(g.Op("MatMul", []string{query, byHead(l.Key.Weight)}), -1, heads, hidden)
 	scores := g.Op(onnx.Microsoft+"FusedMatMul", []string{query, x}, transposed, onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize))))
 	if bias != "" {
 		scores = g.Op("Add", []string{scores, reshape(bias, heads, -1)})
 	}
 	mixed := reshape(g.Op("MatMul", []string{g.Op("Softmax", []string{scores}), x}), -1, heads, 1, hidden)
-	values := g.Op(onnx.Microsoft+"FusedMatMul", []string{mixed, byHead(l.value.weight)}, transposed)
-	return g.Op("Add", []string{reshape(values, -1, 1, hidden), g.vector(l.value.bias)})
+	values := g.Op(onnx.Microsoft+"FusedMatMul", []string{mixed, byHead(l.Value.Weight)}, transposed)
+	return g.Op("Add", []string{reshape(values, -1, 1, hidden), g.vector(l.Value.Bias)})
 }
 
 // distanceBias adds MPNet's attention bias, shaped [1, heads, length, length], which every layer shares.
 func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
 	heads, distances := g.cfg.Heads, 2*maxLength-1
-	byBucket := g.read(g.relativeBias)
-	byDistance := make([]float32, heads*distances)
-	for i := range distances {
-		bucket := distanceBucket(i - (maxLength - 1))
-		for head := range heads {
-			byDistance[head*distances+i] = byBucket[bucket*heads+head]
-		}
-	}
+	byDistance := biasByDistance(g.read(g.relativeBias), heads, maxLength)
 
 	var tokens string
 	if g.Padded {
@@ -63,6 +56,19 @@ func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
 	queries := g.Op("Unsqueeze", []string{tokens, g.Ints(1)})
 	table := g.cast(g.Floats(byDistance, 1, int64(heads), int64(distances)), onnx.Float)
 	return g.Op("Gather", []string{table, g.Op("Sub", []string{keys, queries})}, onnx.IntAttribute("axis", 2))
+}
+
+// biasByDistance returns a row for each head, with the bias of every distance from 1-maxLength to maxLength-1.
+func biasByDistance(byBucket []float32, heads, maxLength int) []float32 {
+	distances := 2*maxLength - 1
+	byDistance := make([]float32, heads*distances)
+	for i := range distances {
+		bucket := distanceBucket(i - (maxLength - 1))
+		for head := range heads {
+			byDistance[head*distances+i] = byBucket[bucket*heads+head]
+		}
+	}
+	return byDistance
 }
 
 // distanceBucket sorts the distance from a query to a key into 16 buckets for each direction: one for each distance

@@ -91,7 +91,7 @@ func (c *config) checkBuildable() error {
 		return fmt.Errorf("the architecture %q is not built from safetensors (%s are)", c.ModelType, familyNames)
 	case c.PositionType != "" && c.PositionType != "absolute":
 		return option("position_embedding_type", fmt.Sprintf("%q", c.PositionType))
-	case activations[c.Activation] == nil:
+	case activations[c.Activation] == "":
 		return option("hidden_act", fmt.Sprintf("%q", c.Activation))
 	case c.IsDecoder:
 		return option("is_decoder", true)

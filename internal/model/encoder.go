@@ -21,21 +21,14 @@ type encoder struct {
 	weights *weights
 
 	words, positions, tokenTypes safetensors.Tensor
-	embeddingNorm                affine
-	projection                   *affine // from narrower embeddings to the hidden size
+	embeddingNorm                Affine
+	projection                   *Affine // from narrower embeddings to the hidden size
 	relativeBias                 safetensors.Tensor
-	layers                       []layer
-	head                         *head
+	layers                       []Layer
+	head                         *Head
 
 	firstTokenOnly bool // nothing reads the last layer's other tokens
 }
-
-type layer struct {
-	query, key, value, attentionOut, middleNorm affine
-	expand, contract, finalNorm                 affine
-}
-
-type head struct{ hidden, logits affine }
 
 func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
 	w, err := readWeights(f, file)
@@ -90,7 +83,7 @@ func (e *encoder) takeEmbeddings() {
 	w, width := e.weights, e.cfg.Hidden
 	if e.cfg.ModelType == "electra" && w.has("embeddings_project.weight") {
 		projection := w.linear("embeddings_project", e.cfg.Hidden, anySize)
-		e.projection, width = &projection, int(projection.weight.Shape[1])
+		e.projection, width = &projection, int(projection.Weight.Shape[1])
 	}
 	e.words = w.take(wordEmbeddings, anySize, width)
 	e.positions = w.take("embeddings.position_embeddings.weight", anySize, width)
@@ -103,18 +96,18 @@ func (e *encoder) takeEmbeddings() {
 	}
 }
 
-func (e *encoder) takeLayer(index int) layer {
+func (e *encoder) takeLayer(index int) Layer {
 	w, names, hidden := e.weights, e.family.layer, e.cfg.Hidden
 	prefix := names.prefix + strconv.Itoa(index) + "."
-	return layer{
-		query:        w.linear(prefix+names.query, hidden, hidden),
-		key:          w.linear(prefix+names.key, hidden, hidden),
-		value:        w.linear(prefix+names.value, hidden, hidden),
-		attentionOut: w.linear(prefix+names.attentionOut, hidden, hidden),
-		middleNorm:   w.norm(prefix+names.middleNorm, hidden),
-		expand:       w.linear(prefix+names.expand, e.cfg.Intermediate, hidden),
-		contract:     w.linear(prefix+names.contract, hidden, e.cfg.Intermediate),
-		finalNorm:    w.norm(prefix+names.finalNorm, hidden),
+	return Layer{
+		Query:        w.linear(prefix+names.query, hidden, hidden),
+		Key:          w.linear(prefix+names.key, hidden, hidden),
+		Value:        w.linear(prefix+names.value, hidden, hidden),
+		AttentionOut: w.linear(prefix+names.attentionOut, hidden, hidden),
+		MiddleNorm:   w.norm(prefix+names.middleNorm, hidden),
+		Expand:       w.linear(prefix+names.expand, e.cfg.Intermediate, hidden),
+		Contract:     w.linear(prefix+names.contract, hidden, e.cfg.Intermediate),
+		FinalNorm:    w.norm(prefix+names.finalNorm, hidden),
 	}
 }
 
@@ -135,14 +128,14 @@ func (e *encoder) useHead() (int, error) {
 		return 0, noHead(e.cfg)
 	}
 	w, hidden := e.weights, e.cfg.Hidden
-	e.head = &head{w.linear(e.family.head.hidden, hidden, hidden), w.linear(e.family.head.logits, anySize, hidden)}
+	e.head = &Head{w.linear(e.family.head.hidden, hidden, hidden), w.linear(e.family.head.logits, anySize, hidden), e.family.head.activation}
 	e.firstTokenOnly = true
-	return rows(e.head.logits.weight), w.err
+	return rows(e.head.Logits.Weight), w.err
 }
 
 // headLooksUntrained reports whether the logits' bias is still all zero, as transformers initializes it.
 func (e *encoder) headLooksUntrained() bool {
-	return e.head != nil && !slices.ContainsFunc(e.weights.floats(e.head.logits.bias), func(v float32) bool { return v != 0 })
+	return e.head != nil && !slices.ContainsFunc(e.weights.floats(e.head.Logits.Bias), func(v float32) bool { return v != 0 })
 }
 
 func (e *encoder) useEmbeddings(s *sentenceSettings) (bool, error) {

@@ -18,7 +18,11 @@ type layerNames struct {
 }
 
 // headNames describes a classifier: the first token, a hidden layer, an activation, the logits.
-type headNames struct{ hidden, activation, logits string }
+type headNames struct {
+	hidden     string
+	activation Activation
+	logits     string
+}
 
 const familyNames = "BERT, RoBERTa, XLM-R, CamemBERT, DistilBERT, ELECTRA and MPNet"
 
@@ -38,25 +42,25 @@ var (
 		"attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin", "sa_layer_norm",
 		"ffn.lin1", "ffn.lin2", "output_layer_norm",
 	}
-	robertaHead = headNames{"classifier.dense", "tanh", "classifier.out_proj"}
+	robertaHead = headNames{"classifier.dense", Tanh, "classifier.out_proj"}
 )
 
 // families is keyed by model_type.
 var families = map[string]family{
 	"bert": {
 		name: "BERT", prefix: "bert.", layer: bertLayer, tokenTypes: true,
-		head: headNames{"pooler.dense", "tanh", "classifier"},
+		head: headNames{"pooler.dense", Tanh, "classifier"},
 	},
 	"roberta":     robertaFamily("RoBERTa"),
 	"xlm-roberta": robertaFamily("XLM-R"),
 	"camembert":   robertaFamily("CamemBERT"),
 	"distilbert": {
 		name: "DistilBERT", prefix: "distilbert.", layer: distilLayer,
-		head: headNames{"pre_classifier", "relu", "classifier"},
+		head: headNames{"pre_classifier", ReLU, "classifier"},
 	},
 	"electra": {
 		name: "ELECTRA", prefix: "electra.", layer: bertLayer, tokenTypes: true,
-		head: headNames{"classifier.dense", "gelu", "classifier.out_proj"},
+		head: headNames{"classifier.dense", GELU, "classifier.out_proj"},
 	},
 	"mpnet": {
 		name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, relativeBias: true,

@@ -64,8 +64,8 @@ func (g *fusedGraph) finish(x string, readout Readout) Output {
 
 	output := Output{Type: onnx.Float, PerToken: !g.firstTokenOnly, Width: g.cfg.Hidden}
 	if g.head != nil {
-		x = g.activate(g.family.head.activation, g.product(x, g.head.hidden), g.head.hidden)
-		x, output.Width = g.linear(x, g.head.logits), rows(g.head.logits.weight)
+		x = g.activate(g.head.Activation, g.product(x, g.head.Hidden), g.head.Hidden)
+		x, output.Width = g.linear(x, g.head.Logits), rows(g.head.Logits.Weight)
 	} else if g.poolsItself(readout) {
 		x, output.PerToken = g.mean(x), false
 	}
@@ -97,7 +97,7 @@ func (g *fusedGraph) embed(ids string) string {
 }
 
 // layer adds one transformer layer. With firstOnly, only the first token attends, and only it comes out.
-func (g *fusedGraph) layer(l layer, x, bias string, firstOnly bool) string {
+func (g *fusedGraph) layer(l Layer, x, bias string, firstOnly bool) string {
 	attending := x
 	if firstOnly {
 		attending = g.first(x, 1)
@@ -110,10 +110,10 @@ func (g *fusedGraph) layer(l layer, x, bias string, firstOnly bool) string {
 		attend = g.attendFromFirst
 	}
 	attended := attend(l, attending, x, bias)
-	x = g.addAndNormalize(g.product(attended, l.attentionOut), attending, g.vector(l.attentionOut.bias), l.middleNorm)
+	x = g.addAndNormalize(g.product(attended, l.AttentionOut), attending, g.vector(l.AttentionOut.Bias), l.MiddleNorm)
 
-	expanded := g.activate(g.cfg.Activation, g.product(x, l.expand), l.expand)
-	return g.addAndNormalize(g.product(expanded, l.contract), x, g.vector(l.contract.bias), l.finalNorm)
+	expanded := g.activate(activations[g.cfg.Activation], g.product(x, l.Expand), l.Expand)
+	return g.addAndNormalize(g.product(expanded, l.Contract), x, g.vector(l.Contract.Bias), l.FinalNorm)
 }
 
 func (g *fusedGraph) first(x string, axis int64) string {
@@ -122,8 +122,8 @@ func (g *fusedGraph) first(x string, axis int64) string {
 
 // addAndNormalize is fused only in the padded graph, which is the GPU's. On a CPU, LayerNormalization is vectorized
 // and SkipLayerNormalization is not, so the three steps apart take a fifth of the time.
-func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm affine) string {
-	scale, shift, epsilon := g.vector(norm.weight), g.vector(norm.bias), onnx.FloatAttribute("epsilon", g.cfg.epsilon())
+func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm Affine) string {
+	scale, shift, epsilon := g.vector(norm.Weight), g.vector(norm.Bias), onnx.FloatAttribute("epsilon", g.cfg.epsilon())
 	if g.Padded {
 		inputs := []string{x, skip, scale, shift}
 		if bias != "" {
@@ -138,17 +138,17 @@ func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm affine) string {
 }
 
 // product multiplies by a linear layer's weight, and leaves its bias to the fused operator that follows.
-func (g *fusedGraph) product(x string, l affine) string {
-	weight := g.toFloat(g.matrix(l.weight), l.weight)
+func (g *fusedGraph) product(x string, l Affine) string {
+	weight := g.toFloat(g.matrix(l.Weight), l.Weight)
 	return g.Op(onnx.Microsoft+"FusedMatMul", []string{x, weight}, onnx.IntAttribute("transB", 1))
 }
 
-func (g *fusedGraph) linear(x string, l affine) string {
-	return g.Op("Add", []string{g.product(x, l), g.vector(l.bias)})
+func (g *fusedGraph) linear(x string, l Affine) string {
+	return g.Op("Add", []string{g.product(x, l), g.vector(l.Bias)})
 }
 
-func (g *fusedGraph) activate(name, product string, l affine) string {
-	return activations[name](&g.Builder, product, g.vector(l.bias))
+func (g *fusedGraph) activate(activation Activation, product string, l Affine) string {
+	return activation.addTo(&g.Builder, product, g.vector(l.Bias))
 }
 
 // lookUp converts only the rows that it reads, so that a half-precision vocabulary is never held in full.

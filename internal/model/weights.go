@@ -24,9 +24,6 @@ type weights struct {
 	err     error
 }
 
-// affine is the weight and bias of a linear layer or a layer normalization.
-type affine struct{ weight, bias safetensors.Tensor }
-
 // readWeights reads the headers of a safetensors file, or of all the shards that an index names.
 func readWeights(f *folder, name string) (*weights, error) {
 	files := []string{name}
@@ -127,13 +124,13 @@ func (w *weights) take(name string, shape ...int) safetensors.Tensor {
 	return safetensors.Tensor{Shape: make([]int64, len(shape))}
 }
 
-func (w *weights) linear(name string, out, in int) affine {
+func (w *weights) linear(name string, out, in int) Affine {
 	weight := w.take(name+".weight", out, in)
-	return affine{weight, w.take(name+".bias", rows(weight))}
+	return Affine{weight, w.take(name+".bias", rows(weight))}
 }
 
-func (w *weights) norm(name string, width int) affine {
-	return affine{w.take(name+".weight", width), w.take(name+".bias", width)}
+func (w *weights) norm(name string, width int) Affine {
+	return Affine{w.take(name+".weight", width), w.take(name+".bias", width)}
 }
 
 // floats reads the values of a tensor that take returned.

@@ -94,16 +94,20 @@ func fill(g *model.Graph, role model.Role, batch []sequence, rows, length int) [
 				row[i] = 1
 			}
 		case model.Positions:
-			next, padding := g.FirstPosition, g.FirstPosition-1
-			for i, id := range seq.IDs {
-				if id == padding {
-					row[i] = padding
-				} else {
-					row[i] = next
-					next++
-				}
-			}
+			copy(row, seq.positions(g.FirstPosition))
 		}
 	}
 	return values
+}
+
+// positions counts the tokens from first, as model.Graph.FirstPosition describes.
+func (s sequence) positions(first int32) []int32 {
+	next, padding := first, first-1
+	return convert(s.IDs, func(id int32) int32 {
+		if id == padding {
+			return padding
+		}
+		next++
+		return next - 1
+	})
 }

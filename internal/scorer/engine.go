@@ -17,8 +17,8 @@ const cudaWorkers = 2
 
 // engine scores tokenized inputs, inside the child.
 type engine struct {
-	session    *session
-	batches    shrinking
+	batches    runner
+	width      int // of an output
 	readout    model.Readout
 	batching   batching
 	workers    int
@@ -30,19 +30,25 @@ type engine struct {
 }
 
 func loadEngine(request loadRequest) (*engine, loadReply, error) {
+	e := &engine{readout: request.Readout, workers: request.Threads, embeddings: newEmbeddingCache(embeddingCacheBytes)}
+	use := e.useSession
+	if request.Weights != nil {
+		use = e.useBuiltin
+	}
+	reply, err := use(request)
+	e.turn, e.idle = semaphore.NewWeighted(1), semaphore.NewWeighted(int64(e.workers))
+	return e, reply, err
+}
+
+// useSession has ONNX Runtime run the batches, in the largest that the graph proves to take.
+func (e *engine) useSession(request loadRequest) (loadReply, error) {
 	s, err := openSession(request)
 	if err != nil {
-		return nil, loadReply{}, err
+		return loadReply{}, err
 	}
 	g := request.Graph
-	e := &engine{
-		session:    s,
-		batches:    shrinking{whole: s.run},
-		readout:    request.Readout,
-		batching:   batching{tokens: cpuBatchTokens, rows: g.FixedBatch, fixedLength: g.FixedLength},
-		workers:    request.Threads,
-		embeddings: newEmbeddingCache(embeddingCacheBytes),
-	}
+	e.batches, e.width = (&shrinking{whole: s.run}).run, g.Output.Width
+	e.batching = batching{tokens: cpuBatchTokens, rows: g.FixedBatch, fixedLength: g.FixedLength}
 	if request.Padded {
 		e.batching.tokens = paddedBatchTokens
 		if request.Half {
@@ -52,11 +58,10 @@ func loadEngine(request loadRequest) (*engine, loadReply, error) {
 	if request.CUDA {
 		e.workers = cudaWorkers
 	}
-	e.turn, e.idle = semaphore.NewWeighted(1), semaphore.NewWeighted(int64(e.workers))
 
 	independent, err := s.ignoresBatch(request.Samples)
 	if err != nil {
-		return nil, loadReply{}, err
+		return loadReply{}, err
 	}
 	oneAtATime := g.OneAtATime || !independent && !request.CUDA && !request.Half
 	reply := loadReply{Version: ort.GetVersion(), OneAtATime: oneAtATime}
@@ -64,13 +69,13 @@ func loadEngine(request loadRequest) (*engine, loadReply, error) {
 		e.batching.rows = 1
 	} else if request.Padded && g.Masked {
 		if e.batching.mixLengths, err = s.ignoresPadding(request.Samples[0], request.MaxLength); err != nil {
-			return nil, loadReply{}, err
+			return loadReply{}, err
 		}
 		if !e.batching.mixLengths {
 			reply.PaddingShows, s.graph.LengthStep = true, 0
 		}
 	}
-	return e, reply, nil
+	return reply, nil
 }
 
 func (e *engine) score(ctx context.Context, request scoreRequest) ([]float64, error) {
@@ -100,9 +105,9 @@ func (e *engine) run(ctx context.Context, sequences []sequence, done func(i int,
 		}
 		group.Go(func() error {
 			defer e.idle.Release(1)
-			outputs, err := e.batches.run(running, convert(indexes, func(i int) sequence { return sequences[i] }))
+			outputs, err := e.batches(running, convert(indexes, func(i int) sequence { return sequences[i] }))
 			for row, output := range outputs {
-				done(indexes[row], e.readout.Vector(output, e.session.graph.Output.Width))
+				done(indexes[row], e.readout.Vector(output, e.width))
 			}
 			return err
 		})

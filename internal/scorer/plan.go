@@ -12,7 +12,8 @@ import (
 // Shards are sized from these assumed speeds, in floating-point operations a second. A wrong guess changes how often
 // progress is stored, and no score.
 const (
-	coreSpeed     = 70e9
+	coreSpeed     = 80e9
+	coreInt8Speed = 200e9
 	cudaSpeed     = 8e12
 	cudaHalfSpeed = 60e12
 	shardSeconds  = 3
@@ -42,6 +43,8 @@ func (n *neural) Plan(ctx context.Context, sentences []string, inputs []Input) (
 // pace returns the assumed speed, and the most sequences in a shard.
 func (n *neural) pace() (speed float64, vectors int64) {
 	switch {
+	case n.info.Precision == PrecisionInt8:
+		return coreInt8Speed * float64(n.info.Threads), maxShardVectors
 	case n.info.Device != DeviceCUDA:
 		return coreSpeed * float64(n.info.Threads), maxShardVectors
 	case n.info.Precision == PrecisionFP16:

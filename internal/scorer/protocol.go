@@ -22,6 +22,9 @@ type loadRequest struct {
 	Padded  bool
 	Threads int
 	Graph   model.Graph
+	// Weights, if set, is run by the built-in engine in place of Graph.
+	Weights *model.Weights
+	Int8    bool
 	Readout model.Readout
 	// Samples are inputs of one length, on which the graph is tried.
 	Samples   []sequence

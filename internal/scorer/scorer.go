@@ -1,5 +1,5 @@
 // Package scorer turns pairs of sentences into scores in [0, 1]: by bag of words in this process, or by a model
-// that ONNX Runtime runs in a child process.
+// that ONNX Runtime or the built-in engine runs in a child process.
 package scorer
 
 import (

@@ -12,7 +12,7 @@ import (
 	"parascope/internal/ortlib"
 )
 
-// Start finds ONNX Runtime, starts a child process and loads the model there. ctx bounds only the start.
+// Start chooses a device and an engine, starts a child process and loads the model there. ctx bounds only the start.
 func Start(ctx context.Context, m *model.Model, cfg Config) (Scorer, error) {
 	var first *neural
 	err := cfg.retry(ctx, func() (err error) {
@@ -38,7 +38,9 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 	}
 
 	reason := "the CPU was asked for"
-	if cfg.Device != DeviceCPU {
+	if cfg.needsBuiltin() {
+		reason = "int8 and the built-in engine run on the CPU"
+	} else if cfg.Device != DeviceCPU {
 		found := "an NVIDIA GPU was found"
 		if cfg.Device == DeviceCUDA {
 			found = "CUDA was asked for"
@@ -59,6 +61,9 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 		reason = "CUDA was not used: " + err.Error()
 	}
 
+	if cfg.needsBuiltin() || cfg.prefersBuiltin(m) {
+		return launchBuiltin(ctx, m, cfg, reason)
+	}
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})
 	if err != nil {
 		return nil, err
@@ -77,10 +82,8 @@ func (cfg Config) check(m *model.Model) error {
 		return fmt.Errorf("%q is not a precision: choose fp32, fp16 or int8", cfg.Precision)
 	case !slices.Contains([]string{"", EngineAuto, EngineBuiltin, EngineONNXRuntime}, cfg.Engine):
 		return fmt.Errorf("%q is not an engine: choose auto, builtin or onnxruntime", cfg.Engine)
-	case cfg.Precision == PrecisionInt8:
-		return errors.New("this build cannot score in int8: choose fp32")
-	case cfg.Engine == EngineBuiltin:
-		return errors.New("this build has no built-in engine: choose auto or onnxruntime")
+	case cfg.needsBuiltin():
+		return cfg.checkBuiltin(m)
 	case cfg.Precision == PrecisionFP16 && cfg.Device == DeviceCPU:
 		return errors.New("fp16 needs a GPU: choose the device cuda, or the precision fp32 or int8 for the CPU")
 	case cfg.Precision == PrecisionFP16 && m.Description.Format != model.FormatSafetensors:

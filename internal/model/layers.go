@@ -1,0 +1,68 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"parascope/internal/safetensors"
+)
+
+// Weights is an encoder as plain data, for an engine that runs it without a graph. The tensors stay in their files.
+type Weights struct {
+	Hidden, Heads int
+	Epsilon       float32
+	Activation    Activation
+
+	Words, Positions safetensors.Tensor
+	TokenTypes       safetensors.Tensor // without a shape if the model has none
+	EmbeddingNorm    Affine
+	Projection       *Affine // from narrower embeddings to the hidden size
+	// DistanceBias has a row for each head: what attention adds for each distance from query to key, with 0 in the middle.
+	DistanceBias []float32
+	Layers       []Layer
+	Head         *Head
+
+	// FirstPosition and Output are as in Graph. Output.PerToken is false if only the first token is read.
+	FirstPosition int32
+	Output        Output
+}
+
+// Affine is the weight and bias of a linear layer or a layer normalization.
+type Affine struct{ Weight, Bias safetensors.Tensor }
+
+// Layer is one transformer layer.
+type Layer struct {
+	Query, Key, Value, AttentionOut, MiddleNorm Affine
+	Expand, Contract, FinalNorm                 Affine
+}
+
+// Head turns the first token into logits.
+type Head struct {
+	Hidden, Logits Affine
+	Activation     Activation
+}
+
+// Weights returns the layers of a model that was read from safetensors.
+func (m *Model) Weights() (*Weights, error) {
+	e, ok := m.network.(*encoder)
+	if !ok {
+		return nil, errors.New("an ONNX export has only its graph")
+	}
+	w := &Weights{
+		Hidden: e.cfg.Hidden, Heads: e.cfg.Heads, Epsilon: float32(e.cfg.epsilon()), Activation: activations[e.cfg.Activation],
+		Words: e.words, Positions: e.positions, TokenTypes: e.tokenTypes, EmbeddingNorm: e.embeddingNorm, Projection: e.projection,
+		Layers: e.layers, Head: e.head, FirstPosition: m.Text.firstPosition,
+		Output: Output{PerToken: !e.firstTokenOnly, Width: e.cfg.Hidden},
+	}
+	if e.head != nil {
+		w.Output.Width = rows(e.head.Logits.Weight)
+	}
+	if e.family.relativeBias {
+		byBucket, err := e.relativeBias.Floats()
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", e.weights.file, withoutPath(err))
+		}
+		w.DistanceBias = biasByDistance(byBucket, e.cfg.Heads, m.Description.MaxLength)
+	}
+	return w, nil
+}

@@ -1,0 +1,80 @@
+package scorer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"parascope/internal/builtin"
+	"parascope/internal/model"
+)
+
+// builtinBatchTokens spreads the fetching of each weight over many rows, and keeps those rows in the last cache.
+const builtinBatchTokens = 512
+
+func (cfg Config) needsBuiltin() bool {
+	return cfg.Engine == EngineBuiltin || cfg.Precision == PrecisionInt8
+}
+
+// prefersBuiltin settles the engine auto on a CPU. Naming a library is asking for ONNX Runtime.
+func (cfg Config) prefersBuiltin(m *model.Model) bool {
+	return cfg.Engine != EngineONNXRuntime && cfg.ORTLib == "" && m.Description.Format == model.FormatSafetensors && builtin.FastestInFP32()
+}
+
+func (cfg Config) checkBuiltin(m *model.Model) error {
+	asked, instead := "the built-in engine", "choose the engine auto"
+	if cfg.Precision == PrecisionInt8 {
+		asked, instead = "int8", "choose the precision fp32"
+	}
+	switch {
+	case cfg.Device == DeviceCUDA || cfg.Precision == PrecisionFP16:
+		return fmt.Errorf("%s runs only on the CPU: for a GPU, %s", asked, instead)
+	case cfg.Engine == EngineONNXRuntime:
+		return errors.New("int8 runs only on the built-in engine: choose the engine auto, or the precision fp32")
+	case m.Description.Format != model.FormatSafetensors:
+		return fmt.Errorf("%s needs the model's safetensors weights, and an ONNX export runs as it was exported: %s", asked, instead)
+	}
+	if err := builtin.Check(); err != nil {
+		return fmt.Errorf("%s cannot be used, since %w: %s", asked, err, instead)
+	}
+	return nil
+}
+
+func launchBuiltin(ctx context.Context, m *model.Model, cfg Config, reason string) (*neural, error) {
+	weights, err := m.Weights()
+	if err != nil {
+		return nil, err
+	}
+	load := loadRequest{Weights: weights, Int8: cfg.Precision == PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads}
+	child, _, err := startProcess(ctx, load, nil, cfg.Limits)
+	if err != nil {
+		return nil, err
+	}
+	info := Info{
+		Device: DeviceCPU, DeviceReason: reason, Precision: cmp.Or(cfg.Precision, PrecisionFP32), Threads: cfg.Threads,
+		Engine: EngineBuiltin, Runtime: "Built-in engine " + builtin.Version,
+		Graph: m.Description.Architecture + " layers read from safetensors",
+	}
+	if !weights.Output.PerToken {
+		info.Graph += ", last layer for the first token only"
+	}
+	info.Graph += "; inputs packed end to end"
+	relaunch := func(ctx context.Context) (*neural, error) { return launchBuiltin(ctx, m, cfg, reason) }
+	return &neural{model: m, child: child, info: info, width: weights.Output.Width, relaunch: relaunch}, nil
+}
+
+// useBuiltin runs in the child.
+func (e *engine) useBuiltin(request loadRequest) (loadReply, error) {
+	network, err := builtin.Load(request.Weights, request.Int8, request.Threads)
+	e.width, e.batching = request.Weights.Output.Width, batching{tokens: builtinBatchTokens, mixLengths: true}
+	e.batches = func(ctx context.Context, batch []sequence) ([][]float32, error) {
+		return network.Run(ctx, convert(batch, func(s sequence) builtin.Input {
+			if s.Types == nil {
+				s.Types = make([]int32, len(s.IDs))
+			}
+			return builtin.Input{IDs: s.IDs, Types: s.Types, Positions: s.positions(request.Weights.FirstPosition)}
+		}))
+	}
+	return loadReply{}, err
+}
