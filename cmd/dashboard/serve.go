@@ -29,7 +29,7 @@ const defaultMaxUpload = 8 << 30
 type serveFlags struct {
 	intakeFlags
 	accessFlags
-	dataDir             string
+	storageFlags
 	demo                bool
 	maxUpload           size
 	restarts, nice      bounded
@@ -55,7 +55,7 @@ func serveCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.addAccess(flags)
-	addDataDir(flags, &f.dataDir)
+	f.addStorage(flags)
 	flags.BoolVar(&f.demo, "demo", false, "add a simulated crowd study and the sample dataset, scored by bag of words and a small public model")
 	flags.Var(&f.logFormat, "log-format", "how the log is written to standard error")
 	flags.Var(&f.logLevel, "log-level", "the least that is logged; warn leaves out requests that succeed")
@@ -82,7 +82,7 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		return err
 	}
 	defer listener.Close()
-	data, err := store.OpenWith(ctx, f.dataDir, store.Options{Log: log})
+	data, err := store.OpenWith(ctx, f.dataDir, f.options(log))
 	if err != nil {
 		return err
 	}
@@ -101,10 +101,18 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 	}
 	defer func() { err = errors.Join(err, withGrace(config.Queue.Stop)) }()
 
-	var background sync.WaitGroup
+	var (
+		background sync.WaitGroup
+		displaced  error // by another server
+	)
+	defer func() { err = errors.Join(err, displaced) }()
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	background.Go(func() {
+		displaced = data.Hold(ctx)
+		stop()
+	})
 	background.Go(func() { config.Queue.KeepRescuing(ctx) })
 	if f.demo {
 		config.Demo = &demo.Demo{Catalog: config.Catalog, Queue: config.Queue, Intake: config.Intake}

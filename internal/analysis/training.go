@@ -1,17 +1,18 @@
 package analysis
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"parascope/internal/fault"
 	"parascope/internal/runs"
+	"parascope/internal/store"
 )
 
 const (
@@ -35,18 +36,16 @@ var (
 
 // Training reads the curves of a version's trainer_state.json, and gives none if it has no such file.
 func (a *Analyst) Training(version *runs.Version) ([]Curve, error) {
-	path := a.catalog.TrainingLog(version)
-	info, err := os.Stat(path)
-	switch {
-	case version.Runner != runs.RunnerFiles || errors.Is(err, fs.ErrNotExist):
+	if version.Runner != runs.RunnerFiles {
 		return []Curve{}, nil
-	case err != nil:
-		return nil, err
-	case info.Size() > maxTrainingLog:
-		return nil, fault.Invalid.Errorf("trainer_state.json is over %d MiB, so its curves are not drawn", maxTrainingLog>>20)
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
+	text, err := a.catalog.ReadTrainingLog(context.Background(), version, maxTrainingLog)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return []Curve{}, nil
+	case errors.Is(err, store.ErrTooLarge):
+		return nil, fault.Invalid.Errorf("trainer_state.json is over %d MiB, so its curves are not drawn", maxTrainingLog>>20)
+	case err != nil:
 		return nil, err
 	}
 	return parseTrainingLog(text)

@@ -3,7 +3,6 @@ package runs
 import (
 	"context"
 	"errors"
-	"os"
 
 	"gorm.io/gorm"
 
@@ -117,9 +116,7 @@ func (c *Catalog) planDatasetRemoval(db *gorm.DB, id string) (*Removal, error) {
 		return nil, err
 	}
 	r := &Removal{Dataset: record, FreesName: true, runs: db.Where("dataset_id = ?", id), file: c.store.Path(store.DatasetFiles, record.ID)}
-	if info, err := os.Stat(r.file); err == nil {
-		r.Bytes = info.Size()
-	}
+	r.Bytes = c.store.Size(db.Statement.Context, store.DatasetFiles, record.ID)
 	return r, nil
 }
 

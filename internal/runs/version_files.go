@@ -11,12 +11,7 @@ import (
 	"parascope/internal/store"
 )
 
-// TrainingLog returns where a version's trainer_state.json would lie.
-func (c *Catalog) TrainingLog(version *Version) string {
-	return filepath.Join(c.VersionDir(version), model.TrainingLog)
-}
-
-// VersionDir returns the folder of a version's files.
+// VersionDir returns where a version's files lie once they are fetched.
 func (c *Catalog) VersionDir(version *Version) string {
 	return c.store.Path(store.ModelFiles, version.Hash)
 }

@@ -9,32 +9,72 @@ import (
 // Attach opens the database of a data directory without taking its lock, so that a command can work beside a running
 // server. It is for rows alone: the files belong to the server. A directory that is new or out of date is first
 // brought up to date as by Open, which needs it to be free.
-func Attach(ctx context.Context, dir string) (*Store, error) {
-	s, err := newStore(dir, Options{})
+func Attach(ctx context.Context, dir string) (*Store, error) { return AttachWith(ctx, dir, Options{}) }
+
+// AttachWith is Attach with options. With PostgreSQL it does not touch the data directory.
+func AttachWith(ctx context.Context, dir string, options Options) (*Store, error) {
+	s, err := newStore(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := ReadSchema(ctx, dir)
-	if err != nil && !errors.Is(err, ErrNoDatabase) {
-		return nil, err
-	}
-	if !schema.Current() {
-		owned, err := Open(ctx, dir)
-		if errors.Is(err, ErrInUse) {
-			return nil, fmt.Errorf("a server of another release is using %s: restart it with this program first", dir)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if err := owned.Close(); err != nil {
-			return nil, err
-		}
-	}
-	if s.Writer, s.WriterSQL, err = connect(s.databasePath(), writerSettings, 1); err == nil {
-		s.Reader, s.readerSQL, err = connect(s.databasePath(), readerSettings, maxReaders)
+	if s.Shared() {
+		err = s.attachShared(ctx)
+	} else {
+		err = s.attachSQLite(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func errOtherRelease(place any) error {
+	return fmt.Errorf("a server of another release is using %s: restart it with this program first", place)
+}
+
+func (s *Store) attachSQLite(ctx context.Context) error {
+	if err := s.checkNotShared(); err != nil {
+		return err
+	}
+	schema, err := ReadSchema(ctx, s.dir)
+	if err != nil && !errors.Is(err, ErrNoDatabase) {
+		return err
+	}
+	if !schema.Current() {
+		owned, err := claim(ctx, s.dir, Options{})
+		if errors.Is(err, ErrInUse) {
+			return errOtherRelease(s.dir)
+		}
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(owned.openSQLite(ctx), owned.Close()); err != nil {
+			return err
+		}
+	}
+	if s.Writer, s.WriterSQL, err = connect(s.databasePath(), writerSettings, 1); err == nil {
+		s.Reader, s.readerSQL, err = connect(s.databasePath(), readerSettings, maxReaders)
+	}
+	return err
+}
+
+func (s *Store) attachShared(ctx context.Context) error {
+	if err := s.connectShared(ctx); err != nil {
+		return err
+	}
+	return s.withMigrationLock(ctx, func(schema Schema) error {
+		if schema.Current() {
+			return nil
+		}
+		if err := s.lockServing(ctx); errors.Is(err, ErrInUse) {
+			return errOtherRelease(s.shared)
+		} else if err != nil {
+			return err
+		}
+		defer func() {
+			s.serving.Release()
+			s.serving = nil
+		}()
+		return s.migrateShared(ctx, schema)
+	})
 }

@@ -59,6 +59,9 @@ func (s *Store) emptyTemp() error {
 
 // collectOrphans runs only at the start, when no file can be waiting for its row.
 func (s *Store) collectOrphans(ctx context.Context) error {
+	if s.bucket != nil {
+		return s.collectBucket(ctx)
+	}
 	strays, err := findStrays(ctx, s.WriterSQL, s.dir)
 	if err != nil {
 		return err
@@ -82,7 +85,7 @@ func (s *Store) collectOrphans(ctx context.Context) error {
 		entries, _ := os.ReadDir(filepath.Join(waiting, folder.name)) // there is seldom such a folder
 		for _, entry := range entries {
 			if info, err := entry.Info(); err == nil && folder.ours.MatchString(entry.Name()) && now.Sub(info.ModTime()) > orphanStay {
-				if err := s.Discard(filepath.Join(waiting, folder.name, entry.Name())); err != nil {
+				if err := s.discardLocal(filepath.Join(waiting, folder.name, entry.Name())); err != nil {
 					return err
 				}
 			}

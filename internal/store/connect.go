@@ -34,14 +34,14 @@ func init() {
 	}})
 }
 
+func gormConfig() *gorm.Config {
+	return &gorm.Config{Logger: logger.Discard, TranslateError: true, NowFunc: Now}
+}
+
 func connect(path, settings string, connections int) (*gorm.DB, *sql.DB, error) {
 	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 	source := "file:" + escaped + "?_busy_timeout=" + busyMillis + "&_foreign_keys=on&" + settings
-	db, err := gorm.Open(sqlite.New(sqlite.Config{DriverName: driverName, DSN: source}), &gorm.Config{
-		Logger:         logger.Discard,
-		TranslateError: true,
-		NowFunc:        Now,
-	})
+	db, err := gorm.Open(sqlite.New(sqlite.Config{DriverName: driverName, DSN: source}), gormConfig())
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -34,7 +36,7 @@ func isFileFolder(name string) bool {
 	return slices.ContainsFunc(fileFolders, func(folder fileFolder) bool { return folder.name == name })
 }
 
-// Path returns where the stored file or folder with this name lies.
+// Path returns where the stored file or folder with this name lies. With a bucket, it may be there only after Fetch.
 func (s *Store) Path(folder, name string) string {
 	return filepath.Join(s.dir, folder, name)
 }
@@ -46,12 +48,30 @@ func (s *Store) TempDir() (string, error) {
 
 // PutFile stores what write produces. The file is on disk, whole, or not there at all.
 func (s *Store) PutFile(folder, name string, write func(io.Writer) error) error {
-	return s.put(folder, name, func(staged string) error { return writeSynced(s.files, staged, write) })
+	if err := s.put(folder, name, func(staged string) error { return writeSynced(s.files, staged, write) }); err != nil {
+		return err
+	}
+	return s.upload(folder, name)
 }
 
 // PutFolder stores the named files of source as one folder, whole or not at all.
 // A folder that is stored already keeps its files, and gains those that it lacks.
 func (s *Store) PutFolder(folder, name, source string, files []string) error {
+	if err := s.putFolder(folder, name, source, files); err != nil {
+		return err
+	}
+	return s.upload(folder, name)
+}
+
+// upload outlasts its caller's patience, as a write to the disk does. The bucket ends a transfer that stalls.
+func (s *Store) upload(folder, name string) error {
+	if s.bucket == nil {
+		return nil
+	}
+	return s.bucket.Put(context.Background(), path.Join(folder, name), s.Path(folder, name))
+}
+
+func (s *Store) putFolder(folder, name, source string, files []string) error {
 	if exists(s.Path(folder, name)) {
 		return s.fillFolder(folder, name, source, files)
 	}
@@ -78,7 +98,7 @@ func (s *Store) fillFolder(folder, name, source string, files []string) error {
 	return nil
 }
 
-// put has stage write and sync a file or folder, renames it into place, and syncs every folder on the way there.
+// put has stage write and sync a file or folder, and places it.
 func (s *Store) put(folder, name string, stage func(staged string) error) error {
 	if !isFileFolder(folder) {
 		return fmt.Errorf("%q is not among the folders that backups hold", folder)
@@ -92,6 +112,11 @@ func (s *Store) put(folder, name string, stage func(staged string) error) error 
 	if err := stage(staged); err != nil {
 		return err
 	}
+	return s.place(staged, target)
+}
+
+// place renames a file or folder into place, and syncs every folder on the way there.
+func (s *Store) place(staged, target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
@@ -125,9 +150,17 @@ func (s *Store) adopt(from, to string) error {
 	})
 }
 
-// Discard deletes a stored file or folder whose row is gone. It is moved away first, so that a deletion that is cut
-// short never leaves half a model under the name of a whole one.
-func (s *Store) Discard(path string) error {
+// Discard deletes the stored file or folder at a Path, and its copy in the bucket, once its row is gone.
+func (s *Store) Discard(local string) error {
+	err := s.discardLocal(local)
+	if folder := filepath.Base(filepath.Dir(local)); s.bucket != nil && isFileFolder(folder) {
+		err = errors.Join(err, s.bucket.Delete(context.Background(), path.Join(folder, filepath.Base(local))))
+	}
+	return err
+}
+
+// discardLocal first moves it away, so that a deletion that is cut short never leaves half a model under the name of a whole one.
+func (s *Store) discardLocal(path string) error {
 	doomed := filepath.Join(s.dir, tempFolder, "deleted-"+NewID())
 	switch err := s.files.Rename(path, doomed); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -11,6 +11,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"parascope/internal/host"
+	"parascope/internal/postgres"
 )
 
 // FileSystem is the calls on which a stored file's survival depends. Tests wrap OS to watch them and make them fail.
@@ -85,5 +86,5 @@ func IsFull(err error) bool {
 	if cause, ok := errors.AsType[sqlite3.Error](err); ok {
 		return cause.Code == sqlite3.ErrFull || host.IsNoSpace(cause.SystemErrno)
 	}
-	return host.IsNoSpace(err)
+	return postgres.IsFull(err) || host.IsNoSpace(err)
 }

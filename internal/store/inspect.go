@@ -34,7 +34,7 @@ func Inspect(ctx context.Context, dir string) (found Inspection, err error) {
 	if damage[0] != "ok" {
 		return found, fmt.Errorf("the database is damaged: %s", strings.Join(strings.Fields(strings.Join(damage, "; ")), " "))
 	}
-	if found.Schema, err = readSchema(ctx, db); err != nil {
+	if found.Schema, err = sqliteDialect.readSchema(ctx, db); err != nil {
 		return found, err
 	}
 	if found.Schema.Stored == 0 {

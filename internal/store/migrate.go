@@ -2,30 +2,18 @@ package store
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
 )
 
 // backupFolder holds what an upgrade or a restore would otherwise have overwritten.
 const backupFolder = "backups"
 
-//go:embed migrations/*.sql
-var embeddedMigrations embed.FS
-
-// migrationFiles is replaced by tests that need a migration to fail.
-var migrationFiles fs.FS = embeddedMigrations
-
 // migrate brings our tables and River's up to date, having first copied a database that holds anything.
 func (s *Store) migrate(ctx context.Context) error {
-	schema, err := readSchema(ctx, s.WriterSQL)
+	schema, err := sqliteDialect.readSchema(ctx, s.WriterSQL)
 	if err == nil {
 		err = schema.CheckKnown()
 	}
@@ -33,7 +21,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	if schema.Stored == 0 {
-		return s.applyMigrations(ctx)
+		return sqliteDialect.applyMigrations(ctx, s.WriterSQL)
 	}
 	name := filepath.Join(backupFolder, fmt.Sprintf("before-upgrade-from-schema-%d.db", schema.Stored))
 	if err := s.keepCopy(ctx, name); err != nil {
@@ -41,7 +29,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 	kept := filepath.Join(s.dir, name)
 	s.log.Info("upgrading the database", "from", schema.Stored, "to", schema.Known, "backup", kept)
-	if err := s.applyMigrations(ctx); err != nil {
+	if err := sqliteDialect.applyMigrations(ctx, s.WriterSQL); err != nil {
 		return fmt.Errorf("%w. That step was undone, and the database from before the upgrade is kept as %s", err, kept)
 	}
 	return nil
@@ -69,27 +57,4 @@ func (s *Store) keepCopy(ctx context.Context, name string) error {
 		return err
 	}
 	return errors.Join(s.move(name, temp, s.dir), s.files.Sync(s.dir))
-}
-
-// applyMigrations commits each migration together with the row that records it, as goose and River both do.
-func (s *Store) applyMigrations(ctx context.Context) error {
-	files, err := fs.Sub(migrationFiles, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.WriterSQL, files)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("migrating: %w", err)
-	}
-	queue, err := rivermigrate.New(riversqlite.New(s.WriterSQL), nil)
-	if err != nil {
-		return err
-	}
-	if _, err := queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return fmt.Errorf("migrating the job queue: %w", err)
-	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 )
 
@@ -45,11 +44,11 @@ func ReadSchema(ctx context.Context, dir string) (Schema, error) {
 		return Schema{}, err
 	}
 	defer db.Close()
-	return readSchema(ctx, db)
+	return sqliteDialect.readSchema(ctx, db)
 }
 
-func readSchema(ctx context.Context, db *sql.DB) (schema Schema, err error) {
-	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
+func (d dialect) readSchema(ctx context.Context, db *sql.DB) (schema Schema, err error) {
+	names, err := fs.Glob(migrationFiles, d.folder+"/*.sql")
 	if err != nil {
 		return schema, err
 	}
@@ -61,16 +60,23 @@ func readSchema(ctx context.Context, db *sql.DB) (schema Schema, err error) {
 		}
 		ours = append(ours, number)
 	}
-	queue, err := rivermigrate.New(riversqlite.New(db), nil)
+	queue, err := rivermigrate.New(d.jobs(db), nil)
 	if err != nil {
 		return schema, err
 	}
 	for _, migration := range queue.AllVersions() {
 		rivers = append(rivers, int64(migration.Version))
 	}
+	tables, err := column[string](ctx, db, d.tables)
+	if err != nil {
+		return schema, err
+	}
 
-	compare := func(table, numberColumn string, known []int64) (int64, int64, error) {
-		applied, err := appliedMigrations(ctx, db, table, numberColumn)
+	compare := func(table, numberColumn string, known []int64) (_, _ int64, err error) {
+		var applied []int64
+		if slices.Contains(tables, table) {
+			applied, err = column[int64](ctx, db, "SELECT "+numberColumn+" FROM "+table)
+		}
 		for _, number := range known {
 			if !slices.Contains(applied, number) {
 				schema.Pending++
@@ -78,16 +84,8 @@ func readSchema(ctx context.Context, db *sql.DB) (schema Schema, err error) {
 		}
 		return slices.Max(append(applied, 0)), slices.Max(known), err
 	}
-	if schema.Stored, schema.Known, err = compare("goose_db_version", "version_id", ours); err == nil {
+	if schema.Stored, schema.Known, err = compare(gooseTable, "version_id", ours); err == nil {
 		schema.QueueStored, schema.QueueKnown, err = compare("river_migration", "version", rivers)
 	}
 	return schema, err
-}
-
-func appliedMigrations(ctx context.Context, db *sql.DB, table, numberColumn string) ([]int64, error) {
-	found, err := column[string](ctx, db, "SELECT name FROM sqlite_schema WHERE name = ?", table)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return column[int64](ctx, db, "SELECT "+numberColumn+" FROM "+table)
 }

@@ -45,7 +45,7 @@ func TakeSnapshot(ctx context.Context, dir, scratch string) (*Snapshot, error) {
 }
 
 func (s *Snapshot) take(ctx context.Context, db *sql.DB, dir, copyPath string) error {
-	schema, err := readSchema(ctx, db)
+	schema, err := sqliteDialect.readSchema(ctx, db)
 	if err == nil {
 		err = schema.CheckKnown() // a newer release may keep files that we know nothing of
 	}

@@ -1,4 +1,4 @@
-// Package store owns the data directory: its lock, its database and its files.
+// Package store owns the data directory, with its lock, and the database and the files, which may be there or elsewhere.
 package store
 
 import (
@@ -13,7 +13,11 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"gorm.io/gorm"
+
+	"parascope/internal/bucket"
+	"parascope/internal/postgres"
 )
 
 // DatabaseFile is the name of the database in a data directory.
@@ -32,6 +36,7 @@ var ErrInUse = errors.New("another server is using the data directory")
 // Store is an open data directory.
 type Store struct {
 	// Writer has one connection, so a transaction must not wait for anything else that uses it.
+	// On PostgreSQL too, one transaction runs at a time, among all processes.
 	Writer *gorm.DB
 	// Reader is a pool of connections that cannot write.
 	Reader *gorm.DB
@@ -43,17 +48,33 @@ type Store struct {
 	readerSQL *sql.DB
 	files     FileSystem
 	log       *slog.Logger
+
+	shared    *postgres.Database // nil with SQLite, as are the next three
+	serving   *postgres.Lock
+	jobsSQL   *sql.DB
+	listeners *pgxpool.Pool
+
+	blobs  string
+	bucket *bucket.Bucket // if there is one, the files in dir are a cache of it
 }
 
 // Options are the parts of a store that can be replaced.
 type Options struct {
 	Files FileSystem   // default: OS
 	Log   *slog.Logger // hears of upgrades and of what is collected; default: nobody does
+	// Database is the URL of a PostgreSQL database; default: SQLite, in the data directory.
+	Database string
+	// Blobs is the URL of a bucket for datasets and models; default: they are in the data directory alone.
+	Blobs string
 }
 
 func newStore(dir string, options Options) (*Store, error) {
 	dir, err := filepath.Abs(dir)
-	return &Store{dir: dir, files: cmp.Or[FileSystem](options.Files, OS{}), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}, err
+	s := &Store{dir: dir, files: cmp.Or[FileSystem](options.Files, OS{}), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), blobs: options.Blobs}
+	if err == nil && options.Database != "" {
+		s.shared, err = postgres.Parse(options.Database)
+	}
+	return s, err
 }
 
 // Open creates or opens the data directory, locks it against other servers, migrates its database and collects what
@@ -72,7 +93,28 @@ func OpenWith(ctx context.Context, dir string, options Options) (*Store, error) 
 	return s, nil
 }
 
-func (s *Store) open(ctx context.Context) (err error) {
+func (s *Store) open(ctx context.Context) error {
+	openDatabase := s.openSQLite
+	if s.Shared() {
+		openDatabase = s.openShared
+	}
+	if err := openDatabase(ctx); err != nil {
+		return err
+	}
+	ours, err := readInstallation(ctx, s.readerSQL)
+	if err != nil {
+		return err
+	}
+	if err := s.claimFiles(ctx, ours); err != nil {
+		return err
+	}
+	if err := s.collectOrphans(ctx); err != nil {
+		s.log.Warn("could not collect the files that nothing refers to", "error", err)
+	}
+	return nil
+}
+
+func (s *Store) openSQLite(ctx context.Context) (err error) {
 	if !exists(s.databasePath()) {
 		if err := errors.Join(createEmpty(s.databasePath()), s.files.Sync(s.dir)); err != nil {
 			return err
@@ -87,9 +129,6 @@ func (s *Store) open(ctx context.Context) (err error) {
 	}
 	if err := s.migrate(ctx); err != nil {
 		return fmt.Errorf("%s: %w", s.databasePath(), err)
-	}
-	if err := s.collectOrphans(ctx); err != nil {
-		s.log.Warn("could not collect the files that nothing refers to", "error", err)
 	}
 	s.Reader, s.readerSQL, err = connect(s.databasePath(), readerSettings, maxReaders)
 	return err
@@ -113,8 +152,8 @@ func claim(ctx context.Context, dir string, options Options) (*Store, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot lock the data directory: %w; choose another with --data-dir", err)
 	}
-	if _, err = s.finishRestore(); err == nil {
-		err = s.checkOwnership()
+	if _, err = s.finishRestore(); err == nil && !s.Shared() {
+		err = cmp.Or(s.checkNotShared(), s.checkOwnership())
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -138,45 +177,9 @@ func (s *Store) checkOwnership() error {
 
 func (s *Store) databasePath() string { return filepath.Join(s.dir, DatabaseFile) }
 
-// Now is the time as it is stored: in UTC, so that SQLite's text sorts in order of time.
-func Now() time.Time { return time.Now().UTC() }
-
-// Shrink gives the space of deleted rows back to the disk. Beside a long reader, such as a backup, the log keeps its
-// old pages until the next Shrink or Close.
-func (s *Store) Shrink(ctx context.Context) error {
-	// The pragma frees one page for each row that is read from it.
-	rows, err := s.WriterSQL.QueryContext(ctx, "PRAGMA incremental_vacuum")
-	if err != nil {
-		return err
-	}
-	for more := true; more; {
-		more = rows.Next()
-	}
-	if err := errors.Join(rows.Err(), rows.Close()); err != nil {
-		return err
-	}
-	const tries = 10
-	for range tries {
-		if blocked, err := s.emptyLog(ctx); !blocked || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// emptyLog waits only briefly for readers, since every write waits with it.
-func (s *Store) emptyLog(ctx context.Context) (blocked bool, err error) {
-	conn, err := s.WriterSQL.Conn(ctx)
-	if err != nil {
-		return false, err
-	}
-	defer conn.Close()
-	if _, err = conn.ExecContext(ctx, "PRAGMA busy_timeout = 100"); err == nil {
-		err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, new(int), new(int))
-	}
-	_, resetErr := conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA busy_timeout = "+busyMillis)
-	return blocked, errors.Join(err, resetErr)
-}
+// Now is the time as it is stored: in UTC, so that SQLite's text sorts in order of time, and to the
+// microsecond, which is all that PostgreSQL keeps.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Ping reads from the database.
 func (s *Store) Ping(ctx context.Context) error {
@@ -190,10 +193,19 @@ func (s *Store) Dir() string { return s.dir }
 // Close closes the database and unlocks the directory.
 func (s *Store) Close() error {
 	var errs []error
-	for _, pool := range []*sql.DB{s.readerSQL, s.WriterSQL} {
+	for _, pool := range []*sql.DB{s.readerSQL, s.WriterSQL, s.jobsSQL} {
 		if pool != nil {
 			errs = append(errs, pool.Close())
 		}
+	}
+	if s.listeners != nil {
+		s.listeners.Close()
+	}
+	if s.serving != nil {
+		s.serving.Release()
+	}
+	if s.bucket != nil {
+		errs = append(errs, s.bucket.Close())
 	}
 	if s.lock != nil {
 		errs = append(errs, s.lock.Unlock())

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"log/slog"
+
+	"github.com/spf13/pflag"
+
+	"parascope/internal/store"
+)
+
+// storageFlags say where an installation keeps its rows and its files.
+type storageFlags struct {
+	dataDir, database, blobs string
+}
+
+func (f *storageFlags) addStorage(flags *pflag.FlagSet) {
+	f.addRows(flags)
+	flags.StringVar(&f.blobs, "blobs", "", "keep datasets and models at this `URL`, and only a cache in the data directory: "+
+		"s3://bucket[/prefix][?region=R][&endpoint=URL][&create=true], with keys from AWS_ACCESS_KEY_ID and the like, or file:///folder")
+}
+
+// addRows adds the flags of a command that needs no stored file.
+func (f *storageFlags) addRows(flags *pflag.FlagSet) {
+	addDataDir(flags, &f.dataDir)
+	flags.StringVar(&f.database, "database", "", "use the PostgreSQL database at this `URL` in place of SQLite: "+
+		"postgres://user@host:5432/name, with the password in it or in PGPASSWORD")
+}
+
+func (f *storageFlags) options(log *slog.Logger) store.Options {
+	return store.Options{Log: log, Database: f.database, Blobs: f.blobs}
+}

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// cacheGrace spares a cached file whose row the server is just about to add.
+const cacheGrace = time.Hour
+
+// namedItems returns the stored files and folders that rows name, as in "models/HASH".
+func namedItems(ctx context.Context, db querier) (items []string, err error) {
+	for _, folder := range fileFolders {
+		names, err := column[string](ctx, db, folder.owners)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			items = append(items, path.Join(folder.name, name))
+		}
+	}
+	return items, nil
+}
+
+func (s *Store) findBucketStrays(ctx context.Context, db querier) (strays Strays, err error) {
+	named, err := namedItems(ctx, db)
+	if err != nil {
+		return strays, err
+	}
+	unnamed := map[string]bool{} // and whether each is whole
+	for _, folder := range fileFolders {
+		found, err := s.bucket.Items(ctx, folder.name)
+		if err != nil {
+			return strays, err
+		}
+		for name, whole := range found {
+			if folder.ours.MatchString(name) {
+				unnamed[path.Join(folder.name, name)] = whole
+			}
+		}
+	}
+	for _, item := range named {
+		if !unnamed[item] {
+			strays.Missing = append(strays.Missing, item)
+		}
+		delete(unnamed, item)
+	}
+	for item := range unnamed {
+		strays.Orphans = append(strays.Orphans, item)
+	}
+	slices.Sort(strays.Orphans)
+	return strays, nil
+}
+
+// uploadMissing gives the bucket the files that only the data directory has: all of them, when the bucket is new.
+func (s *Store) uploadMissing(ctx context.Context, db querier) error {
+	strays, err := s.findBucketStrays(ctx, db)
+	for _, item := range strays.Missing {
+		local := filepath.Join(s.dir, item)
+		if !exists(local) {
+			s.log.Error("a stored file is missing: restore a backup, or delete its dataset or model", "file", item)
+			continue
+		}
+		s.log.Info("copying a file to the bucket", "file", item)
+		if err := s.bucket.Put(ctx, item, local); err != nil {
+			return fmt.Errorf("copying %s: %w", item, err)
+		}
+	}
+	return err
+}
+
+// collectBucket is collectOrphans for a bucket. Only the one server adds files, and it has not begun to.
+// Objects cannot be renamed, so an orphan stays where it is, and a note in orphanFolder dates its week.
+func (s *Store) collectBucket(ctx context.Context) error {
+	strays, err := s.findBucketStrays(ctx, s.readerSQL)
+	if err != nil {
+		return err
+	}
+	notes, err := s.bucket.List(ctx, orphanFolder+"/")
+	if err != nil {
+		return err
+	}
+	for _, item := range strays.Orphans {
+		key := path.Join(orphanFolder, item)
+		switch note, noted := notes[key]; {
+		case !noted:
+			s.log.Warn("a file in the bucket that nothing refers to will be deleted in a week", "file", item)
+			err = s.bucket.Write(ctx, key, []byte(Now().Format(time.RFC3339)))
+		case time.Since(note.Written) > orphanStay:
+			err = errors.Join(s.bucket.Delete(ctx, item), s.bucket.Remove(ctx, key))
+		}
+		if delete(notes, key); err != nil {
+			return err
+		}
+	}
+	for key := range notes { // whose rows have come back
+		if IsDataPath(strings.TrimPrefix(key, orphanFolder+"/")) {
+			err = errors.Join(err, s.bucket.Remove(ctx, key))
+		}
+	}
+	return errors.Join(err, s.PruneCache(ctx))
+}
+
+// PruneCache deletes the local copies of a bucket's files that no row names any more, and what killed fetches left.
+func (s *Store) PruneCache(ctx context.Context) error {
+	if s.bucket == nil {
+		return nil
+	}
+	strays, err := findStrays(ctx, s.readerSQL, s.dir)
+	for _, item := range strays.Orphans {
+		local := filepath.Join(s.dir, item)
+		if info, statErr := os.Stat(local); statErr == nil && time.Since(info.ModTime()) > cacheGrace {
+			err = errors.Join(err, s.discardLocal(local))
+		}
+	}
+	if err = errors.Join(err, s.dropAbandonedFetches()); errors.Is(err, fs.ErrNotExist) { // another process was pruning too
+		return nil
+	}
+	return err
+}

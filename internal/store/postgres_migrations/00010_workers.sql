@@ -1,0 +1,8 @@
+-- +goose Up
+ALTER TABLE runs ADD COLUMN precision TEXT COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN device TEXT COLLATE "C" NOT NULL DEFAULT '';
+CREATE TABLE workers (
+    id         TEXT COLLATE "C" PRIMARY KEY,
+    expires_at TIMESTAMPTZ NOT NULL,
+    status     TEXT COLLATE "C" NOT NULL
+);

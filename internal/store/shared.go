@@ -1,0 +1,173 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	gormpostgres "gorm.io/driver/postgres"
+	"gorm.io/gorm"
+
+	"parascope/internal/postgres"
+)
+
+const (
+	maxJobConnections = 4
+	// servingWait covers the moment that PostgreSQL takes to notice a killed server.
+	servingWait = 2 * time.Second
+)
+
+// errDatabaseInUse is ErrInUse in other words.
+type errDatabaseInUse struct{ database *postgres.Database }
+
+func (e errDatabaseInUse) Is(target error) bool { return target == ErrInUse }
+
+func (e errDatabaseInUse) Error() string {
+	return fmt.Sprintf("another server is using %s: stop it, or run 'dashboard worker' to score on more machines", e.database)
+}
+
+// Shared says whether the database is PostgreSQL, which other machines may be using too.
+func (s *Store) Shared() bool { return s.shared != nil }
+
+// JobDriver connects River to the database. On PostgreSQL, River's own statements do not wait for Writer's turn.
+func (s *Store) JobDriver() riverdriver.Driver[*sql.Tx] {
+	if s.Shared() {
+		return riverdatabasesql.NewWithPgxListener(s.jobsSQL, s.listeners)
+	}
+	return riversqlite.New(s.WriterSQL)
+}
+
+func (s *Store) connectShared(ctx context.Context) (err error) {
+	if err := s.shared.Check(ctx); err != nil {
+		return err
+	}
+	s.WriterSQL, s.readerSQL, s.jobsSQL = s.shared.Writer(), s.shared.Readers(maxReaders), s.shared.Plain(maxJobConnections)
+	open := func(pool *sql.DB) (*gorm.DB, error) {
+		config := gormConfig()
+		config.DisableAutomaticPing = true
+		return gorm.Open(gormpostgres.New(gormpostgres.Config{Conn: pool}), config)
+	}
+	if s.Writer, err = open(s.WriterSQL); err != nil {
+		return err
+	}
+	if s.Reader, err = open(s.readerSQL); err != nil {
+		return err
+	}
+	s.listeners, err = s.shared.Listeners(context.WithoutCancel(ctx))
+	return err
+}
+
+func (s *Store) openShared(ctx context.Context) error {
+	if err := s.connectShared(ctx); err != nil {
+		return err
+	}
+	if err := s.claimShared(ctx); err != nil {
+		return err
+	}
+	ours, err := readInstallation(ctx, s.readerSQL)
+	if err != nil {
+		return err
+	}
+	if err := s.markDirectory(ctx, ours); err != nil {
+		return err
+	}
+	return s.emptyTemp()
+}
+
+// claimShared makes this the database's one server, and brings the tables up to date. A server keeps some things in
+// memory, such as drafts and counts of wrong passwords, and it alone adds and deletes files, so there cannot be two.
+func (s *Store) claimShared(ctx context.Context) error {
+	return s.withMigrationLock(ctx, func(schema Schema) error {
+		if err := s.lockServing(ctx); err != nil {
+			return err
+		}
+		return s.migrateShared(ctx, schema)
+	})
+}
+
+func (s *Store) lockServing(ctx context.Context) (err error) {
+	if s.serving, err = s.shared.Lock(ctx, postgres.Serving, servingWait); errors.Is(err, postgres.ErrHeld) {
+		return errDatabaseInUse{s.shared}
+	}
+	return err
+}
+
+// withMigrationLock has processes that start together take turns, so that each finds the tables whole or absent.
+func (s *Store) withMigrationLock(ctx context.Context, work func(Schema) error) error {
+	lock, err := s.shared.Lock(ctx, postgres.Migrating, 0)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	schema, err := s.sharedSchema(ctx)
+	if err != nil {
+		return err
+	}
+	return work(schema)
+}
+
+// sharedSchema refuses the database of another program, or of a newer release.
+func (s *Store) sharedSchema(ctx context.Context) (Schema, error) {
+	tables, err := column[string](ctx, s.readerSQL, postgresDialect.tables)
+	if err != nil {
+		return Schema{}, fmt.Errorf("%s: %w", s.shared, err)
+	}
+	if others := slices.DeleteFunc(tables, func(name string) bool { return name == gooseTable }); len(others) > 0 && !slices.Contains(others, "dataset_parts") {
+		return Schema{}, fmt.Errorf("%s holds tables that are not Parascope's, such as %s: name an empty database, or an empty schema with ?search_path=", s.shared, others[0])
+	}
+	schema, err := postgresDialect.readSchema(ctx, s.readerSQL)
+	if err == nil {
+		err = schema.CheckKnown()
+	}
+	if err != nil {
+		return schema, fmt.Errorf("%s: %w", s.shared, err)
+	}
+	return schema, nil
+}
+
+func (s *Store) migrateShared(ctx context.Context, schema Schema) error {
+	if schema.Current() {
+		return nil
+	}
+	if schema.Stored > 0 {
+		s.log.Info("upgrading the database", "from", schema.Stored, "to", schema.Known)
+	}
+	if err := postgresDialect.applyMigrations(ctx, s.jobsSQL); err != nil {
+		return fmt.Errorf("%s: %w. That step was undone", s.shared, err)
+	}
+	return nil
+}
+
+// Hold returns when ctx ends, or with an error once this is no longer the database's server. When PostgreSQL restarts
+// it forgets who was, so Hold claims the place again. The store must not be closed meanwhile.
+func (s *Store) Hold(ctx context.Context) error {
+	if !s.Shared() {
+		<-ctx.Done()
+		return nil
+	}
+	for s.serving.Lost(ctx) {
+		s.log.Warn("the connection to the database broke")
+		s.serving.Release()
+		// After a broken network, our own old session may hold the lock for half a minute more.
+		const ownSessionEnds = time.Minute
+		for s.serving = nil; s.serving == nil; {
+			var err error
+			if s.serving, err = s.shared.Lock(ctx, postgres.Serving, ownSessionEnds); errors.Is(err, postgres.ErrHeld) {
+				return errDatabaseInUse{s.shared}
+			}
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(time.Second):
+			}
+		}
+		s.log.Info("the database is back")
+	}
+	return nil
+}
