@@ -15,6 +15,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 const password = "correct horse battery"
@@ -43,11 +44,10 @@ type fixture struct {
 
 func setup(t *testing.T) *fixture {
 	t.Parallel()
-	data, err := store.Open(t.Context(), t.TempDir())
-	check(t, err)
-	t.Cleanup(func() { check(t, data.Close()) })
+	data := storetest.Open(t)
 	f := &fixture{Keeper: NewKeeper(data), ctx: WithActor(t.Context(), "Ada"), clock: store.Now()}
 	f.now = func() time.Time { return f.clock }
+	var err error
 	f.ada, err = f.CreateAccount(f.ctx, "Ada", password, Admin)
 	check(t, err)
 	return f
@@ -163,9 +163,7 @@ func TestEverythingExpires(t *testing.T) {
 }
 
 func TestTheFirstAdminsLink(t *testing.T) {
-	data, err := store.Open(t.Context(), t.TempDir())
-	check(t, err)
-	defer data.Close()
+	data := storetest.Open(t)
 	k, ctx := NewKeeper(data), t.Context()
 	secret, err := k.InviteFirstAdmin(ctx)
 	check(t, err)

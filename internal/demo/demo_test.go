@@ -13,7 +13,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 	"parascope/internal/studies"
 )
 
@@ -41,11 +41,8 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 			if c.served == nil {
 				hub.Close()
 			}
-			data, err := store.Open(t.Context(), t.TempDir())
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer data.Close()
+			data := storetest.Open(t)
+			var err error
 			d := &Demo{Catalog: runs.NewCatalog(data), Intake: &intake.Intake{Hub: hub.Client(t)}}
 			if d.Queue, err = evaluator.NewQueue(d.Catalog, scorer.Config{}, slog.Default()); err != nil {
 				t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"parascope/internal/crowd"
 	"parascope/internal/design"
 	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 	"parascope/internal/studies"
 )
 
@@ -28,9 +29,7 @@ func check(t failer, err error) {
 }
 
 func openStore(t testing.TB) *store.Store {
-	data, err := store.Open(t.Context(), t.TempDir())
-	check(t, err)
-	t.Cleanup(func() { check(t, data.Close()) })
+	data := storetest.Open(t)
 	return data
 }
 

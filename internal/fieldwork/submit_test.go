@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"parascope/internal/design"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 func TestPoorAnswersAreTurnedBackAndOthersWordsAreNot(t *testing.T) {
@@ -141,8 +141,7 @@ func TestClosingSettlesThePay(t *testing.T) {
 
 func TestAnotherProcessGoesOnWhereOneStopped(t *testing.T) {
 	dir := t.TempDir()
-	data, err := store.Open(t.Context(), dir)
-	check(t, err)
+	data := storetest.OpenDir(t, dir)
 	tr := newTrial(t, data, smallDesign(2, 2, design.Task{}), 1)
 	p := tr.join("ann")
 	first := tr.fresh(tr.desk(p))
@@ -150,9 +149,7 @@ func TestAnotherProcessGoesOnWhereOneStopped(t *testing.T) {
 	second := tr.fresh(tr.desk(p))
 	check(t, data.Close())
 
-	data, err = store.Open(t.Context(), dir)
-	check(t, err)
-	defer data.Close()
+	data = storetest.OpenDir(t, dir)
 	tr.Field = newDraft(t, data, design.Blank(), 2).Field
 	tr.send(p, first, Stored)
 	tr.send(p, second, Stored)

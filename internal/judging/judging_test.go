@@ -9,7 +9,7 @@ import (
 	"parascope/internal/auth"
 	"parascope/internal/crowd"
 	"parascope/internal/fault"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 	"parascope/internal/studies"
 )
 
@@ -40,8 +40,7 @@ func numbered(n int) (rows []crowd.Paraphrase) {
 }
 
 func setup(t *testing.T, rows []crowd.Paraphrase) *bench {
-	s := must(store.Open(t.Context(), t.TempDir()))
-	t.Cleanup(func() { s.Close() })
+	s := storetest.Open(t)
 	b := &bench{Panel: New(s, studies.NewCatalog(s)), t: t}
 	b.study = b.addStudy("Pilot", rows)
 	return b

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"io/fs"
 	"log/slog"
@@ -25,7 +24,7 @@ import (
 	"parascope/internal/intake"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 const pairsCSV = "sentence1,sentence2,label\n" +
@@ -58,13 +57,13 @@ type site struct {
 }
 
 func newSite(t testing.TB, adjust ...func(*Config)) *site {
-	data, err := store.Open(t.Context(), t.TempDir())
-	check(t, err)
+	data := storetest.Open(t)
 	s := &site{t: t, hub: hubtest.NewServer(t), client: http.DefaultClient}
 	config := Config{
 		Catalog: runs.NewCatalog(data), Intake: &intake.Intake{Hub: s.hub.Client(t)},
 		MaxUpload: 1 << 30, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
+	var err error
 	config.Queue, err = evaluator.NewQueue(config.Catalog, scorer.Config{}, config.Log)
 	check(t, err)
 	check(t, config.Queue.Start(t.Context()))
@@ -78,7 +77,7 @@ func newSite(t testing.TB, adjust ...func(*Config)) *site {
 	t.Cleanup(func() {
 		web.Close()
 		s.Close()
-		check(t, errors.Join(config.Queue.Stop(context.Background()), data.Close()))
+		check(t, config.Queue.Stop(context.Background()))
 	})
 	return s
 }

@@ -8,7 +8,7 @@ import (
 
 	"parascope/internal/crowd"
 	"parascope/internal/fault"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 func must[T any](value T, err error) T {
@@ -20,8 +20,7 @@ func must[T any](value T, err error) T {
 
 func open(t *testing.T) *Catalog {
 	t.Helper()
-	s := must(store.Open(t.Context(), t.TempDir()))
-	t.Cleanup(func() { s.Close() })
+	s := storetest.Open(t)
 	return NewCatalog(s)
 }
 

@@ -108,7 +108,7 @@ func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
 	dir, _ := unpackFormat(t, formatFile(schema.Known))
 	rows := readRows(t, dir)
 	for table := range readRows(t, data.Dir()) {
-		if len(rows[table]) == 0 && table != "run_tries" { // which a clean stop empties
+		if len(rows[table]) == 0 && !slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs"}, table) { // which are empty at rest
 			t.Errorf("%s has no row: have populate add one", table)
 		}
 	}
