@@ -104,7 +104,7 @@ func TestConcurrentTransactionsAllCommit(t *testing.T) {
 				if err := tx.Table("models").Count(&count).Error; err != nil {
 					return err
 				}
-				return tx.Exec("INSERT INTO models VALUES (?, ?, 0, NULL, ?)", count, count, Now()).Error
+				return tx.Exec("INSERT INTO models (id, name, last_number, baseline_id, created_at) VALUES (?, ?, 0, NULL, ?)", count, count, Now()).Error
 			})
 			if err != nil {
 				t.Error(err)
