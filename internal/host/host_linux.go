@@ -3,9 +3,6 @@ package host
 import (
 	"fmt"
 	"os"
-	"path"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -20,23 +17,7 @@ func Memory() int64 {
 	if unix.Sysinfo(&info) != nil {
 		return 0
 	}
-	limits := []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	for line := range strings.Lines(string(groups)) {
-		if group, ok := strings.CutPrefix(strings.TrimSpace(line), "0::/"); ok {
-			for ; group != "." && group != ""; group = path.Dir(group) {
-				limits = append(limits, path.Join("/sys/fs/cgroup", group, "memory.max"))
-			}
-		}
-	}
-	least := int64(info.Totalram) * int64(info.Unit)
-	for _, file := range limits {
-		text, _ := os.ReadFile(file)
-		if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-			least = min(least, limit)
-		}
-	}
-	return least
+	return memoryLimit(os.DirFS("/"), int64(info.Totalram)*int64(info.Unit))
 }
 
 // ProcessMemory returns the bytes that a process holds, less the mapped files that the system can drop at will.

@@ -44,7 +44,7 @@ type Config struct {
 	Engine string
 	// ORTLib is the ONNX Runtime library. Empty finds or fetches one.
 	ORTLib string
-	// Threads is the number of cores to use. Zero means runtime.GOMAXPROCS.
+	// Threads is the number of cores to use. Zero means all, or as many as a container's limit allows.
 	Threads int
 	// Notify, if set, is told of slow steps, such as fetching the library.
 	Notify func(string)

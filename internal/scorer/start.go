@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
+	"parascope/internal/host"
 	"parascope/internal/model"
 	"parascope/internal/ortlib"
 )
@@ -32,7 +32,7 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 	if cfg.Threads < 0 {
 		return nil, fmt.Errorf("%d is not a number of threads: give at least 1, or 0 for every core", cfg.Threads)
 	}
-	cfg.Threads = cmp.Or(cfg.Threads, runtime.GOMAXPROCS(0))
+	cfg.Threads = cmp.Or(cfg.Threads, host.Cores())
 	if err := cfg.check(m); err != nil {
 		return nil, err
 	}
