@@ -23,13 +23,14 @@ func TestFromUploadToReport(t *testing.T) {
 		Dataset    map[string]int
 		Metrics    map[string]*struct{ Value, Low, High float64 }
 		Warnings   []string
+		Provenance struct{ Runtime string }
 	}
 	s.get("/api/v1/runs/" + id).want(http.StatusOK).lacks("$schema").into(&run)
 	counts := map[string]int{"pairs": 4, "positives": 2, "unlabelled": 0, "sentences": 8, "skipped": 0}
-	if run.ID != id || run.Status != "done" || !reflect.DeepEqual(run.Dataset, counts) || run.Warnings == nil || run.Metrics["accuracy"].High == 0 {
+	if run.ID != id || run.Status != "done" || !reflect.DeepEqual(run.Dataset, counts) || run.Warnings == nil || run.Provenance.Runtime == "" || run.Metrics["accuracy"].High == 0 {
 		t.Errorf("run = %+v", run)
 	}
-	s.get("/runs/"+id).want(http.StatusOK, "Tested on other data", "Trained on QQP, tested on Errands", "Repeat this run", "ONNX Runtime")
+	s.get("/runs/"+id).want(http.StatusOK, "Tested on other data", "Trained on QQP, tested on Errands", "Repeat this run", run.Provenance.Runtime)
 	s.get("/results").want(http.StatusOK, "QQP → Shops", "Tiny v1")
 	s.get("/api/v1/runs?model="+version).want(http.StatusOK, `"total":1`, `"reverse_flips"`)
 	s.get("/api/v1/runs?model=bow").want(http.StatusOK, `"runs":[]`)
