@@ -92,7 +92,7 @@ func (s *Server) datasetPage(c *gin.Context, typed *runs.DatasetDetails, problem
 	if page.Details = (runs.DatasetDetails{Name: record.Name, Family: record.Family}); typed != nil {
 		page.Details = *typed
 	}
-	if page.Runs, err = s.recentRuns(c.Request.Context(), runs.RunFilter{DatasetID: record.ID, Limit: runsOnHome}); err != nil {
+	if page.Runs, err = s.recentRuns(c.Request.Context(), runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
 	if page.Origin, err = s.Catalog.FindOrigin(c.Request.Context(), record, data.Parts); err != nil {

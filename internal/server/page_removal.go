@@ -21,7 +21,7 @@ func (s *Server) showRemoval(c *gin.Context) error {
 		return err
 	}
 	list, err := s.recentRuns(c.Request.Context(), runs.RunFilter{
-		IDs: target.RunIDs, VersionID: target.VersionID, DatasetID: target.DatasetID, WithArchived: true, Limit: runsOnHome,
+		IDs: target.RunIDs, VersionID: target.VersionID, DatasetID: target.DatasetID, WithArchived: true, Limit: ownRunsShown,
 	})
 	if err != nil {
 		return err

@@ -15,7 +15,12 @@ import (
 	"parascope/internal/runs"
 )
 
-const runsPerPage = 50
+const (
+	runsPerPage = 50
+	// ownRunsShown is how many runs the page of a model or a dataset lists.
+	ownRunsShown = 8
+	runsOnHome   = ownRunsShown
+)
 
 var (
 	// mainFigures have a column in the paper's tables.

@@ -37,6 +37,7 @@ type Server struct {
 	views      views
 	drafts     *drafts
 	analyst    *analysis.Analyst
+	tester     *tester
 	playground *evaluator.Playground
 	api        huma.API
 	rules      map[string]audience // by method and route
@@ -55,6 +56,7 @@ func New(config Config) (_ *Server, err error) {
 	gin.SetMode(gin.ReleaseMode)
 	s := &Server{Config: config, router: gin.New(), rules: map[string]audience{}, drafts: &drafts{open: map[string]*draft{}}}
 	s.analyst, s.playground = analysis.New(s.Catalog), &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
+	s.tester = newTester(s.analyst, s.Log)
 	if s.assets, err = loadAssets(); err != nil {
 		return nil, err
 	}
@@ -108,6 +110,7 @@ func (s *Server) routePages() {
 // Close stops the downloads and trials under way, removes the uploads that were never saved, and frees the playground's models.
 func (s *Server) Close() {
 	s.drafts.close()
+	s.tester.close()
 	s.playground.Close()
 	s.closeStudies()
 }

@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"parascope/internal/metrics"
+	"parascope/internal/report"
+	"parascope/internal/runs"
+)
+
+// testsPatience is how long the home page waits for its paired tests. It fills in the slower ones as they end.
+const testsPatience = 100 * time.Millisecond
+
+// runNews is a run that has ended, and what it showed.
+type runNews struct {
+	runs.Run
+	Headline report.Finding
+	// Yardstick is the run of another version that this one is measured against, or nil.
+	Yardstick *runs.Run
+	Tests     *metrics.Comparison // nil while Testing, and if they failed
+	Testing   bool
+}
+
+// Keys lists the figures that are shown.
+func (runNews) Keys() []metrics.Key { return usualFigures }
+
+// Trend is better, worse or mixed, or empty where no difference is clear.
+func (n runNews) Trend() string {
+	found := map[metrics.Verdict]bool{}
+	for _, key := range metrics.Keys {
+		if n.Tests != nil && n.Tests.Differences[key] != nil {
+			found[n.Tests.Differences[key].Verdict] = true
+		}
+	}
+	switch {
+	case found[metrics.Better] && found[metrics.Worse]:
+		return "mixed"
+	case found[metrics.Better]:
+		return "better"
+	case found[metrics.Worse]:
+		return "worse"
+	}
+	return ""
+}
+
+// Verdict says how the run compares with its yardstick.
+func (n runNews) Verdict() string {
+	base := fmt.Sprint("v", n.Yardstick.Version.Number)
+	if n.Yardstick.Version.IsBaseline() {
+		base = "the baseline " + base
+	}
+	return report.Verdict(fmt.Sprint("v", n.Version.Number), base, n.Tests)
+}
+
+func (s *Server) latestNews(ctx context.Context) ([]runNews, error) {
+	ended, err := s.Catalog.FindEnded(ctx, newsOnHome)
+	if err != nil {
+		return nil, err
+	}
+	all, begun := make([]runNews, len(ended)), map[*runNews]*pairedTest{}
+	for i, run := range ended {
+		news := &all[i]
+		if news.Run = run; run.Status != runs.Done {
+			continue
+		}
+		news.Headline = (&report.Report{Summary: run.Summary.Model, Baseline: run.Summary.Baseline}).Headline()
+		if news.Yardstick, err = s.Catalog.FindYardstick(ctx, &run); err != nil {
+			return nil, err
+		}
+		if news.Yardstick != nil {
+			begun[news] = s.tester.begin(news.Yardstick.ID, run.ID)
+		}
+	}
+	for news, test := range begun {
+		news.Tests, news.Testing = test.await(testsPatience)
+	}
+	return all, nil
+}
