@@ -143,6 +143,6 @@ func TestNobodyIsOfferedWhatTheyMayNotDo(t *testing.T) {
 		page.lacks(all.public...)
 	}
 	viewer.get("/models/"+all.version).want(http.StatusOK, "A note to read", `disabled=""`).lacks("Delete")
-	viewer.get("/runs").want(http.StatusOK, `id="compare"`).lacks(`id="archive"`, "New run")
-	member.get("/runs").want(http.StatusOK, `id="archive"`, "New run").lacks("/people")
+	viewer.get("/runs").want(http.StatusOK, `id="compare"`).lacks(`id="archive"`, "Start a run")
+	member.get("/runs").want(http.StatusOK, `id="archive"`, "Start a run").lacks("/people")
 }

@@ -24,7 +24,8 @@ func figureHTML(summary metrics.Summary, key metrics.Key) template.HTML {
 
 // figureCell is a table cell with a figure of a finished run, which opens the pairs behind it.
 func figureCell(run *runs.Run, key metrics.Key) template.HTML {
-	return template.HTML(`<td class="number"><a class="cell" href="`+html.EscapeString(figureLink(run.ID, key))+`">`) +
+	return template.HTML(`<td class="number" data-name="`+html.EscapeString(report.RowOf(key).Name)+
+		`"><a class="cell" href="`+html.EscapeString(figureLink(run.ID, key))+`">`) +
 		figureHTML(run.Summary.Model, key) + `</a></td>`
 }
 

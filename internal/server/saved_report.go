@@ -40,7 +40,7 @@ var loadSavedFrame = sync.OnceValues(func() (frame savedFrame, err error) {
 		// A browser reads CRLF as LF before it checks the policy's hashes.
 		return strings.ReplaceAll(string(bytes.Join(parts, []byte("\n"))), "\r\n", "\n")
 	}
-	style, library, script := joined("base.css", "components.css", "report.css"), joined("vendor/echarts/echarts.common.min.js"), joined("charts.js")
+	style, library, script := joined("app.css"), joined("vendor/echarts/echarts.common.min.js"), joined("charts.js")
 	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s %s", policyHash(style), policyHash(library), policyHash(script))
 	frame.Style, frame.Library, frame.Script = template.CSS(style), template.JS(library), template.JS(script)
 	frame.views, err = parseViews(static)

@@ -29,7 +29,7 @@ func (s *Server) saveStudy(study *studies.Study, analysis *studyAnalysis, senten
 		}
 		return strings.ReplaceAll(text.String(), "\r\n", "\n") // as a browser does before it checks a hash
 	}
-	style := inline("base.css", "components.css", "report.css", "study-results.css")
+	style := inline("app.css")
 	library, script := inline("vendor/echarts/echarts.common.min.js"), inline("charts.js")
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; script-src %s %s",
 		policyHash(style), policyHash(library), policyHash(script))

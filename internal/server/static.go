@@ -25,17 +25,39 @@ type asset struct {
 	checksum string
 }
 
+// stylesheets are each served as one file, made of these in this order. Workers get only what their pages use.
+var stylesheets = map[string][]string{
+	"app.css":    {"base", "components", "forms", "tables", "charts", "report", "study", "judge", "door"},
+	"worker.css": {"base", "components", "forms", "work"},
+	"design.css": nil, "judging.css": nil, "study_import.css": nil, "operations.css": nil, "audit.css": nil,
+}
+
 func loadAssets() (*assets, error) {
 	all := &assets{files: map[string]asset{}}
+	for name, parts := range stylesheets {
+		var joined []byte
+		for _, part := range parts {
+			content, err := web.Static.ReadFile("static/" + part + ".css")
+			if err != nil {
+				return nil, err
+			}
+			joined = append(joined, content...)
+		}
+		all.add("static/"+name, joined)
+	}
 	return all, fs.WalkDir(web.Static, "static", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := web.Static.ReadFile(name)
-		sum := sha256.Sum256(content)
-		all.files["/"+name] = asset{content, hex.EncodeToString(sum[:6])}
+		all.add(name, content)
 		return err
 	})
+}
+
+func (a *assets) add(name string, content []byte) {
+	sum := sha256.Sum256(content)
+	a.files["/"+name] = asset{content, hex.EncodeToString(sum[:6])}
 }
 
 func (a *assets) url(name string) (string, error) {

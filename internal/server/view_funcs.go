@@ -28,9 +28,11 @@ var viewFuncs = template.FuncMap{
 	"time":               timeHTML,
 	"score":              formatScore,
 	"sentence":           asSentence,
+	"capital":            capitalize,
 	"bytes":              func(n int64) string { return humanize.Bytes(uint64(n)) },
 	"limit":              func(n int64) string { return humanize.IBytes(uint64(n)) },
 	"millions":           func(n int64) string { return humanize.SIWithDigits(float64(n), 1, "") },
+	"moment":             formatMoment,
 	"iso":                isoTime,
 	"progress":           func(run runs.Run) runs.Progress { return run.Progress(store.Now()) },
 	"minus":              func(a, b int) int { return a - b },
@@ -58,10 +60,12 @@ var viewFuncs = template.FuncMap{
 
 func isoTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
+// formatMoment is the one way that pages write an exact time.
+func formatMoment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
+
 // timeHTML says how long ago something was, with the exact time at hand.
 func timeHTML(t time.Time) template.HTML {
-	exact := isoTime(t)
-	return template.HTML(`<time datetime="` + exact + `" title="` + exact + `">` + humanize.Time(t) + `</time>`)
+	return template.HTML(`<time datetime="` + isoTime(t) + `" title="` + formatMoment(t) + `">` + humanize.Time(t) + `</time>`)
 }
 
 func familiesOf(datasets []runs.Dataset) []string {
@@ -88,12 +92,18 @@ func formatP(p float64) string {
 	return fmt.Sprintf("p = %.3f", p)
 }
 
-// asSentence dresses a Go error for a page. It leaves alone a first word that may be a name, such as config.json.
-func asSentence(message string) string {
-	first, _, _ := strings.Cut(message, " ")
+// capitalize leaves alone a first word that may be a name, such as config.json.
+func capitalize(text string) string {
+	first, _, _ := strings.Cut(text, " ")
 	if first != "" && !strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) {
-		message = strings.ToUpper(message[:1]) + message[1:]
+		return strings.ToUpper(text[:1]) + text[1:]
 	}
+	return text
+}
+
+// asSentence dresses a Go error for a page.
+func asSentence(message string) string {
+	message = capitalize(message)
 	if last := strings.TrimRightFunc(message, unicode.IsLetter); len(last) < len(message) && strings.HasSuffix(last, " ") && !strings.Contains(message, "\n") {
 		message += "."
 	}

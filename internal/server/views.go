@@ -50,9 +50,12 @@ func (v views) render(c *gin.Context, status int, name string, data any) error {
 		return fmt.Errorf("there is no view named %q", name)
 	}
 	section, _, _ := strings.Cut(strings.TrimPrefix(c.Request.URL.Path, "/"), "/")
+	if section == "compare" {
+		section = "runs"
+	}
 	reader := visitOf(c.Request.Context())
 	var page bytes.Buffer
-	if err := view.ExecuteTemplate(&page, "layout", map[string]any{"Section": section, "Bare": reader.bare, "Reader": reader, "Page": data}); err != nil {
+	if err := view.ExecuteTemplate(&page, "layout", map[string]any{"View": name, "Section": section, "Bare": reader.bare, "Reader": reader, "Page": data}); err != nil {
 		return err
 	}
 	offered, err := reader.withhold(page.Bytes(), c.Request.URL.Path)
