@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"errors"
 	"math"
 	"reflect"
 	"slices"
@@ -10,28 +9,6 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )
-
-func TestCacheKeepsWhatWasUsedLast(t *testing.T) {
-	var (
-		c      cache[string]
-		loaded []string
-	)
-	for _, id := range []string{"a", "b", "a", "broken", "broken", "c", "d", "a", "huge", "huge", "a"} {
-		pairs := map[bool]int{false: cachedPairs / 3, true: 2 * cachedPairs}[id == "huge"]
-		value, err := c.get(id, pairs, func() (string, error) {
-			if loaded = append(loaded, id); id == "broken" {
-				return id, errors.New("damaged")
-			}
-			return id, nil
-		})
-		if value != id || (err != nil) != (id == "broken") {
-			t.Errorf("%s gave %q, %v", id, value, err)
-		}
-	}
-	if want := []string{"a", "b", "broken", "broken", "c", "d", "huge", "a"}; !slices.Equal(loaded, want) {
-		t.Errorf("loaded %q, want %q", loaded, want)
-	}
-}
 
 func TestVersionsAreGroupedBySeed(t *testing.T) {
 	var all []runs.Run

@@ -7,6 +7,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/explore"
+	"parascope/internal/lru"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )
@@ -14,12 +15,20 @@ import (
 // Analyst keeps the datasets and scores that were last asked about in memory.
 type Analyst struct {
 	catalog  *runs.Catalog
-	datasets cache[*Data]
-	scored   cache[*Scored]
+	datasets *lru.Cache[string, *Data]
+	scored   *lru.Cache[string, *Scored]
 }
 
 // New returns an analyst of a catalog's runs.
-func New(catalog *runs.Catalog) *Analyst { return &Analyst{catalog: catalog} }
+func New(catalog *runs.Catalog) *Analyst {
+	return &Analyst{catalog: catalog, datasets: newCache[*Data](), scored: newCache[*Scored]()}
+}
+
+// newCache returns a cache whose entries weigh as much as they have pairs.
+func newCache[Value any]() *lru.Cache[string, Value] {
+	const mostEntries, mostPairs = 200, 3_000_000
+	return lru.New[string, Value](mostEntries, mostPairs)
+}
 
 // Data is a dataset's pairs, ready to be searched. It is shared, so it must not be changed.
 type Data struct {
@@ -29,7 +38,7 @@ type Data struct {
 
 // Data loads a dataset.
 func (a *Analyst) Data(record *runs.Dataset) (*Data, error) {
-	return a.datasets.get(record.ID, record.Pairs, func() (*Data, error) {
+	return a.datasets.Get(record.ID, record.Pairs, func() (*Data, error) {
 		data, err := a.catalog.LoadDataset(record)
 		if err != nil {
 			return nil, err

@@ -4,22 +4,25 @@ import (
 	"context"
 
 	"parascope/internal/audit"
+	"parascope/internal/lru"
 	"parascope/internal/runs"
 )
 
 // Auditor keeps the audits that were last asked about in memory.
 type Auditor struct {
 	analyst *Analyst
-	audits  cache[*audit.Audit]
-	matches cache[*audit.Match]
+	audits  *lru.Cache[string, *audit.Audit]
+	matches *lru.Cache[string, *audit.Match]
 }
 
 // NewAuditor returns an auditor that shares the analyst's datasets.
-func NewAuditor(analyst *Analyst) *Auditor { return &Auditor{analyst: analyst} }
+func NewAuditor(analyst *Analyst) *Auditor {
+	return &Auditor{analyst: analyst, audits: newCache[*audit.Audit](), matches: newCache[*audit.Match]()}
+}
 
 // Audit returns the audit of a stored dataset.
 func (a *Auditor) Audit(record *runs.Dataset) (*audit.Audit, error) {
-	return a.audits.get(record.ID, record.Pairs, func() (*audit.Audit, error) {
+	return a.audits.Get(record.ID, record.Pairs, func() (*audit.Audit, error) {
 		data, err := a.analyst.Data(record)
 		if err != nil {
 			return nil, err
@@ -30,7 +33,7 @@ func (a *Auditor) Audit(record *runs.Dataset) (*audit.Audit, error) {
 
 // Match lines one stored dataset up with another.
 func (a *Auditor) Match(record, other *runs.Dataset) (*audit.Match, error) {
-	return a.matches.get(record.ID+" "+other.ID, record.Pairs+other.Pairs, func() (*audit.Match, error) {
+	return a.matches.Get(record.ID+" "+other.ID, record.Pairs+other.Pairs, func() (*audit.Match, error) {
 		own, err := a.Audit(record)
 		if err != nil {
 			return nil, err

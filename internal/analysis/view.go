@@ -175,7 +175,7 @@ func (v View) scores(ctx context.Context) (*Scored, error) {
 		key = fmt.Sprint(runs.BagOfWordsID, " on ", run.DatasetID, " with ", run.Strangers)
 	}
 	weight := run.Dataset.Pairs + min(run.Strangers, run.Dataset.Sentences)*run.Dataset.Sentences/2 // a stranger is half a pair's size
-	return a.scored.get(key, weight, func() (*Scored, error) {
+	return a.scored.Get(key, weight, func() (*Scored, error) {
 		data, err := a.Data(&run.Dataset)
 		if err != nil {
 			return nil, err

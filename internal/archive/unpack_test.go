@@ -16,7 +16,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func TestUnpackKeepsTheModelAndNothingElse(t *testing.T) {
 	for format, pack := range packers {

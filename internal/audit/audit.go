@@ -8,8 +8,6 @@ import (
 	"sync"
 
 	"parascope/internal/dataset"
-	"parascope/internal/metrics"
-	"parascope/internal/stats"
 )
 
 // mostListed is how many of the most repeated sentences a report names for each position.
@@ -136,16 +134,6 @@ func (a *Audit) repeatsAt(side int, counts [2][]int32) Repeats {
 }
 
 func sentenceAt(pair dataset.Pair, side int) int32 { return [2]int32{pair.A, pair.B}[side] }
-
-// share returns a plain share with Wilson's interval, or nil if there are no cases.
-func share(count, total int) *metrics.Figure {
-	if total == 0 {
-		return nil
-	}
-	value := float64(count) / float64(total)
-	interval := stats.Wilson(value, total)
-	return &metrics.Figure{Value: value, Low: &interval.Low, High: &interval.High, Count: &count, Total: total}
-}
 
 func one(condition bool) int {
 	if condition {

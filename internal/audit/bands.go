@@ -61,7 +61,7 @@ func (t *bandTally) bands() []Band {
 	bands := []Band{}
 	for band, counted := range t {
 		if counted.cases > 0 {
-			bands = append(bands, Band{bandName(band), share(counted.hits, counted.cases)})
+			bands = append(bands, Band{bandName(band), metrics.Share(counted.hits, counted.cases)})
 		}
 	}
 	return bands

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 	"parascope/internal/report"
 )
 
@@ -83,10 +84,10 @@ func (r *Report) repeatsFinding() Finding {
 	}
 	also := "none does"
 	if other.Repeated > 0 {
-		also = counted(other.Repeated, "does", "do")
+		also = prose.Counted(other.Repeated, "does", "do")
 	}
 	finding.Text = fmt.Sprintf("%s as sentence %d, up to %s times; as sentence %d, %s.",
-		counted(most.Repeated, "sentence repeats", "sentences repeat"), most.Position, report.Count(most.Most[0].Pairs), other.Position, also)
+		prose.Counted(most.Repeated, "sentence repeats", "sentences repeat"), most.Position, prose.Count(most.Most[0].Pairs), other.Position, also)
 	finding.Examples = Query{Kind: KindRepeats, Position: most.Position}
 	return finding
 }
@@ -96,12 +97,12 @@ func (d Duplicates) finding() Finding {
 	finding := Finding{Key: KindDuplicates, Text: "No pair is listed twice.", Fault: d.SameOrder > 0}
 	switch {
 	case d.SameOrder > 0:
-		finding.Text, finding.Examples.Kind = counted(d.SameOrder, "row repeats", "rows repeat")+" an earlier one.", KindDuplicates
+		finding.Text, finding.Examples.Kind = prose.Counted(d.SameOrder, "row repeats", "rows repeat")+" an earlier one.", KindDuplicates
 		if d.Reversed > 0 {
-			finding.Text += fmt.Sprintf(" %s listed in both orders.", counted(d.Reversed, "pair is", "pairs are"))
+			finding.Text += fmt.Sprintf(" %s listed in both orders.", prose.Counted(d.Reversed, "pair is", "pairs are"))
 		}
 	case d.Reversed > 0:
-		finding.Text = fmt.Sprintf("%s listed in both orders, and none twice in one order.", counted(d.Reversed, "pair is", "pairs are"))
+		finding.Text = fmt.Sprintf("%s listed in both orders, and none twice in one order.", prose.Counted(d.Reversed, "pair is", "pairs are"))
 		finding.Examples.Kind = KindReversed
 	}
 	return finding
@@ -111,7 +112,7 @@ func (c Conflicts) finding() Finding {
 	if c.Pairs == 0 {
 		return Finding{Key: KindConflicts, Text: "No pair has conflicting labels."}
 	}
-	text := fmt.Sprintf("%s listed both as a paraphrase and as not one, in %s.", counted(c.Pairs, "pair is", "pairs are"), report.Plural(c.Rows, "row"))
+	text := fmt.Sprintf("%s listed both as a paraphrase and as not one, in %s.", prose.Counted(c.Pairs, "pair is", "pairs are"), prose.Plural(c.Rows, "row"))
 	return Finding{Key: KindConflicts, Text: text, Fault: true, Examples: Query{Kind: KindConflicts}}
 }
 
@@ -122,7 +123,7 @@ func (o Overlap) Finding(other string) Finding {
 	case o.Pairs.Value > 0:
 		finding.Text = fmt.Sprintf("%s and %s are also in %s.", outOf(o.Pairs, "pair"), outOf(o.Sentences, "sentence"), other)
 		if o.Contradicted > 0 {
-			finding.Text += fmt.Sprintf(" %s the opposite label there.", counted(o.Contradicted, "pair has", "pairs have"))
+			finding.Text += fmt.Sprintf(" %s the opposite label there.", prose.Counted(o.Contradicted, "pair has", "pairs have"))
 		}
 		finding.Examples.Kind = KindSharedPairs
 	case o.Any():
@@ -131,19 +132,12 @@ func (o Overlap) Finding(other string) Finding {
 			verb = "is"
 		}
 		finding.Text = fmt.Sprintf("%s %s also in %s. That touches %s, though no whole pair is shared.",
-			outOf(o.Sentences, "sentence"), verb, other, report.Plural(*o.Touched.Count, "pair"))
+			outOf(o.Sentences, "sentence"), verb, other, prose.Plural(*o.Touched.Count, "pair"))
 		finding.Examples.Kind = KindSharedSentences
 	}
 	return finding
 }
 
 func outOf(figure metrics.Figure, noun string) string {
-	return fmt.Sprintf("%s of %s (%s%%)", report.Count(*figure.Count), report.Plural(figure.Total, noun), report.Percent(figure.Value))
-}
-
-func counted(n int, singular, plural string) string {
-	if n == 1 {
-		return "1 " + singular
-	}
-	return report.Count(n) + " " + plural
+	return fmt.Sprintf("%s of %s (%s%%)", prose.Count(*figure.Count), prose.Plural(figure.Total, noun), report.Percent(figure.Value))
 }

@@ -32,10 +32,6 @@ type Flips struct {
 
 func (f Frequency) of(pair metrics.Pair) int32 { return max(f(pair.A), f(pair.B)) }
 
-func flips(pair metrics.Pair, threshold float64) bool {
-	return (pair.Original > threshold) != (pair.Reversed > threshold)
-}
-
 // Flips takes a run on the audited dataset. It leaves out the pairs of a sentence with itself, which cannot flip.
 func (a *Audit) Flips(run metrics.Side, frequency Frequency) Flips {
 	var (
@@ -45,7 +41,7 @@ func (a *Audit) Flips(run metrics.Side, frequency Frequency) Flips {
 	)
 	for row, pair := range run.Scores.Pairs {
 		if pair.A != pair.B {
-			count, flipped := frequency.of(pair), flips(pair, run.Threshold)
+			count, flipped := frequency.of(pair), pair.Flips(run.Threshold)
 			byBand[bandOf(count)].add(flipped)
 			byOutcome[one(flipped)], rows = append(byOutcome[one(flipped)], float64(count)), append(rows, row)
 		}
@@ -89,7 +85,7 @@ func (f Frequency) Flipped(run metrics.Side, band string) (rows []int, err error
 	}
 	pairs := run.Scores.Pairs
 	for row, pair := range pairs {
-		if flips(pair, run.Threshold) && within(f.of(pair)) {
+		if pair.Flips(run.Threshold) && within(f.of(pair)) {
 			rows = append(rows, row)
 		}
 	}

@@ -7,7 +7,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func drawAudit(t *rapid.T) *Audit {
 	sentence := rapid.IntRange(0, 7)

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"parascope/internal/dataset"
+	"parascope/internal/prose"
 	"parascope/internal/report"
-	"parascope/internal/tabular"
 )
 
 // Comparison is the overlap with a named dataset, with its first examples.
@@ -47,8 +45,8 @@ func (a *Audit) firstExamples(finding Finding, match *Match, limit int) []Exampl
 // WriteText prints the audit for a terminal.
 func (r *Report) WriteText(w io.Writer, name string, examples map[string][]Example, against []Comparison) error {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "Audit of %s\n%s, %s, %s unlabelled, %s\n", name, report.Plural(r.Dataset.Pairs, "pair"),
-		report.Plural(r.Dataset.Positives, "paraphrase"), report.Count(r.Dataset.Unlabelled), report.Plural(r.Dataset.Sentences, "distinct sentence"))
+	fmt.Fprintf(&text, "Audit of %s\n%s, %s, %s unlabelled, %s\n", name, prose.Plural(r.Dataset.Pairs, "pair"),
+		prose.Plural(r.Dataset.Positives, "paraphrase"), prose.Count(r.Dataset.Unlabelled), prose.Plural(r.Dataset.Sentences, "distinct sentence"))
 	for _, finding := range r.Findings {
 		fmt.Fprintf(&text, "\n%s\n", finding.Text)
 		switch finding.Key {
@@ -89,7 +87,7 @@ func (r *Report) writeRepeats(text *bytes.Buffer) {
 	const listed = 5
 	for _, repeats := range r.Repeats {
 		for _, s := range repeats.Most[:min(len(repeats.Most), listed)] {
-			fmt.Fprintf(text, "  %6s × sentence %d  %s\n", report.Count(s.Pairs), repeats.Position, oneLine(s.Text))
+			fmt.Fprintf(text, "  %6s × sentence %d  %s\n", prose.Count(s.Pairs), repeats.Position, prose.Excerpt(s.Text))
 		}
 	}
 }
@@ -97,16 +95,6 @@ func (r *Report) writeRepeats(text *bytes.Buffer) {
 func writeExamples(text *bytes.Buffer, examples []Example) {
 	labels := map[dataset.Label]string{dataset.Paraphrase: "paraphrase", dataset.NotParaphrase: "not a paraphrase", dataset.Unlabelled: "unlabelled"}
 	for _, e := range examples {
-		fmt.Fprintf(text, "  pair %s, %s\n    %s\n    %s\n", report.Count(e.Pair), labels[e.LabelValue()], oneLine(e.Sentence1), oneLine(e.Sentence2))
+		fmt.Fprintf(text, "  pair %s, %s\n    %s\n    %s\n", prose.Count(e.Pair), labels[e.LabelValue()], prose.Excerpt(e.Sentence1), prose.Excerpt(e.Sentence2))
 	}
-}
-
-// oneLine shortens a sentence, and keeps it from steering the terminal.
-func oneLine(sentence string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, tabular.Excerpt(sentence))
 }

@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/fault"
+	"parascope/internal/prose"
 	"parascope/internal/store"
 )
 
@@ -37,7 +38,7 @@ func nameKey(name string) string {
 		}
 		return r
 	}, name)
-	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(visible))), " ")
+	return prose.Tidy(cases.Fold().String(norm.NFKC.String(visible)))
 }
 
 // HasAccounts says whether anyone can sign in.

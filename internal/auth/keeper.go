@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/fault"
+	"parascope/internal/prose"
 	"parascope/internal/store"
 )
 
@@ -59,7 +60,7 @@ func (k *Keeper) expiry(days int) (*time.Time, error) {
 
 // cleanLine tidies the spacing of a name or a label, which may be empty.
 func cleanLine(what, text string) (string, error) {
-	text = strings.Join(strings.Fields(text), " ")
+	text = prose.Tidy(text)
 	if length := utf8.RuneCountInString(text); length > maxNameLength {
 		return "", fault.Invalid.Errorf("the %s has %d characters: shorten it to %d", what, length, maxNameLength)
 	}

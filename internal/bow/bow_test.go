@@ -7,7 +7,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func score(a, b string) float64 {
 	return New([]string{a, b}).Score(0, 1)

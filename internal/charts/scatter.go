@@ -8,8 +8,8 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 	"parascope/internal/report"
-	"parascope/internal/tabular"
 )
 
 // maxDots keeps a scatter quick to send and to draw. Its table counts every pair.
@@ -18,7 +18,7 @@ const maxDots = 2000
 // Scatter draws one run's scores against another's on the same pairs, in their original order.
 // Without data, its dots quote no sentences.
 func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Chart {
-	p := newPlot(unitX(tabular.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: tabular.Excerpt(yName)}, "item", true)
+	p := newPlot(unitX(prose.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: prose.Excerpt(yName)}, "item", true)
 	pairs := len(x.Scores.Pairs)
 	shown := min(pairs, maxDots)
 	byLabel := map[metrics.Label][]point{}
@@ -27,7 +27,7 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 		pair, other := x.Scores.Pairs[i], y.Scores.Pairs[i]
 		text := fmt.Sprintf("%.4f → %.4f", pair.Original, other.Original)
 		if data != nil {
-			text += "\n" + tabular.Excerpt(data.Sentences[pair.A]) + "\n" + tabular.Excerpt(data.Sentences[pair.B])
+			text += "\n" + prose.Excerpt(data.Sentences[pair.A]) + "\n" + prose.Excerpt(data.Sentences[pair.B])
 		}
 		byLabel[pair.Label] = append(byLabel[pair.Label], point{x: rounded(pair.Original), y: rounded(other.Original), text: text})
 	}

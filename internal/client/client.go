@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"parascope/internal/prose"
 )
 
 // DefaultServer is where `dashboard serve` listens unless told otherwise.
@@ -38,7 +40,7 @@ type Client struct {
 func New(server string) (*Client, error) {
 	address, err := url.Parse(server)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || strings.ContainsAny(server, "?#") {
-		return nil, fmt.Errorf("%q is no server's address: give one such as %s", server, DefaultServer)
+		return nil, fmt.Errorf("%q is no server's address: give one such as %s", prose.Address(server), DefaultServer)
 	}
 	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

@@ -40,7 +40,9 @@ func wantError(t *testing.T, err error, want string) {
 func TestAddresses(t *testing.T) {
 	for _, address := range []string{"", "localhost:8080", "ftp://localhost", "http://", "http://localhost/?a=1", "http://me:pw@localhost"} {
 		_, err := New(address)
-		wantError(t, err, "is no server's address")
+		if wantError(t, err, "is no server's address"); strings.Contains(err.Error(), "pw") {
+			t.Errorf("the error repeats the password: %v", err)
+		}
 	}
 	c, _ := New(DefaultServer + "/api/v1/")
 	for text, want := range map[string]string{

@@ -15,6 +15,8 @@ import (
 
 	"parascope/internal/design"
 	"parascope/internal/fault"
+	"parascope/internal/host"
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -62,7 +64,7 @@ type Options struct {
 // Read returns the sentences of a file. Its errors are meant for the user.
 func Read(file string, opts Options) ([]design.Prompt, error) {
 	prompts, err := read(file, opts)
-	if err != nil && fault.KindOf(err) == fault.Internal {
+	if err != nil && fault.KindOf(err) == fault.Internal && !host.IsNoSpace(err) {
 		return nil, fault.Invalid.Errorf("%w", err)
 	}
 	return prompts, err
@@ -146,7 +148,7 @@ func chooseColumn(r *tabular.Reader, wanted string) (int, error) {
 		if choices[i] = number; i < len(r.Header) {
 			name, choices[i] = r.Header[i], number+" "+strconv.Quote(r.Header[i])
 		} else if len(r.Sample) > 0 {
-			choices[i] += " " + strconv.Quote(tabular.Excerpt(r.Sample[0].Cell(i)))
+			choices[i] += " " + strconv.Quote(prose.Excerpt(r.Sample[0].Cell(i)))
 		}
 		if wanted == "" && (r.Width == 1 || named(name, promptNames)) || wanted != "" && (wanted == number || strings.EqualFold(wanted, name)) {
 			fitting = append(fitting, i)

@@ -31,6 +31,14 @@ const (
 	Yes
 )
 
+// Answer gives the verdict as JSON has it: nil for Unjudged.
+func (v Verdict) Answer() *bool {
+	if v == Unjudged {
+		return nil
+	}
+	return new(v == Yes)
+}
+
 // Judgment holds both verdicts on a paraphrase.
 type Judgment struct {
 	Correct     Verdict // it means the same as the original

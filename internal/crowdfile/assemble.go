@@ -8,8 +8,7 @@ import (
 	"strconv"
 
 	"parascope/internal/crowd"
-	"parascope/internal/intake"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -58,7 +57,7 @@ func (im *importer) assemble() error {
 			}
 		}
 		if s.unpaid > 0 {
-			s.remark("the cost leaves out %s without pay", report.Plural(s.unpaid, "submission"))
+			s.remark("the cost leaves out %s without pay", prose.Plural(s.unpaid, "submission"))
 		}
 	}
 	if len(im.Study.Paraphrases) == 0 {
@@ -102,7 +101,7 @@ func doubtKinds(sheets []*sheet) error {
 		}
 		if 2*shared > len(s.entries) {
 			s.Kind = ""
-			return s.askKind(fmt.Sprintf("%s of its %s are in another file too.", report.Count(shared), report.Plural(len(s.entries), "paraphrase")))
+			return s.askKind(fmt.Sprintf("%s of its %s are in another file too.", prose.Count(shared), prose.Plural(len(s.entries), "paraphrase")))
 		}
 	}
 	return nil
@@ -112,15 +111,15 @@ func doubtKinds(sheets []*sheet) error {
 func nameConditions(sheets []*sheet) {
 	stems := map[string]int{}
 	for _, s := range sheets {
-		stems[crowd.Fold(intake.Stem(filepath.Base(s.Name)))]++
+		stems[crowd.Fold(tabular.Stem(filepath.Base(s.Name)))]++
 	}
 	for _, s := range sheets {
-		name := intake.Stem(filepath.Base(s.Name))
+		name := tabular.Stem(filepath.Base(s.Name))
 		if stems[crowd.Fold(name)] > 1 {
 			name = s.Name
 		}
 		if !s.has(Condition) {
-			s.Condition = tabular.Excerpt(cmp.Or(tidy(s.file.Condition), tidy(name)))
+			s.Condition = prose.Excerpt(cmp.Or(prose.Tidy(s.file.Condition), prose.Tidy(name)))
 		}
 	}
 }
@@ -140,7 +139,7 @@ func (a *assembler) add(s *sheet, e *entry) error {
 		return s.askColumn(Condition, fmt.Sprintf("by line %d there are over %d conditions, which is the limit.", e.line, MaxConditions))
 	}
 	if len(a.Study.Paraphrases) == MaxParaphrases {
-		return fmt.Errorf("with %s the study is %w of %s paraphrases: split it", s.Name, tabular.ErrTooLarge, report.Count(MaxParaphrases))
+		return fmt.Errorf("with %s the study is %w of %s paraphrases: split it", s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases))
 	}
 	condition := &a.Study.Conditions[at]
 	e.Condition, condition.Factor = condition.Name, cmp.Or(condition.Factor, e.factor)

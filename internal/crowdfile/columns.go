@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"parascope/internal/tabular"
+	"parascope/internal/prose"
 )
 
 // side tells what a platform showed a worker from what the worker gave back.
@@ -105,7 +105,7 @@ func (s *sheet) setHeader(header []string) {
 func (s *sheet) offer(f *field) {
 	choice := Choice{Name: f.name}
 	if values := s.values(f, 1); len(values) > 0 {
-		choice.Sample = tabular.Excerpt(values[0])
+		choice.Sample = prose.Excerpt(values[0])
 	}
 	s.Choices = append(s.Choices, choice)
 }

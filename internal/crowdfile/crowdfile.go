@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"parascope/internal/crowd"
 	"parascope/internal/fault"
+	"parascope/internal/host"
 	"parascope/internal/tabular"
 )
 
@@ -181,7 +181,7 @@ func (im *importer) readFiles(files []File) error {
 // blame marks an error as the input's fault, so that its message reaches the user.
 func blame(err error) error {
 	switch {
-	case fault.KindOf(err) != fault.Internal || errors.Is(err, syscall.ENOSPC):
+	case fault.KindOf(err) != fault.Internal || host.IsNoSpace(err):
 		return err
 	case errors.Is(err, tabular.ErrTooLarge):
 		return fault.TooLarge.Errorf("%w", err)

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"parascope/internal/report"
+	"parascope/internal/prose"
 )
 
 // Summary says what the file is: "300 rows of judgments from Mechanical Turk".
 func (r Reading) Summary() string {
-	summary := fmt.Sprintf("%s of %s", report.Plural(r.Rows, "row"), r.Kind)
+	summary := fmt.Sprintf("%s of %s", prose.Plural(r.Rows, "row"), r.Kind)
 	if r.Platform != "" {
 		summary += " from " + r.Platform
 	}

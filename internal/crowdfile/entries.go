@@ -12,8 +12,7 @@ import (
 	"unicode/utf8"
 
 	"parascope/internal/crowd"
-	"parascope/internal/report"
-	"parascope/internal/tabular"
+	"parascope/internal/prose"
 )
 
 // entry is what one slot of one row says: a paraphrase, a judgment of one, or a worker's part.
@@ -124,11 +123,11 @@ func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 }
 
 func (er *entryReader) read(r row, sl slot) entry {
-	e := entry{line: r.Line, record: r.record, factor: tabular.Excerpt(tidy(optional(sl.cell(r, Factor))))}
+	e := entry{line: r.Line, record: r.record, factor: prose.Excerpt(prose.Tidy(optional(sl.cell(r, Factor))))}
 	e.Text, e.Answer = er.text(r, sl, Paraphrase), optional(er.text(r, sl, Answer))
 	e.Prompt, e.Original = er.text(r, sl, Prompt), optional(er.text(r, sl, Original))
 	e.Prompt, e.Original = cmp.Or(e.Prompt, e.Original), cmp.Or(e.Original, e.Prompt)
-	e.Condition, e.Submission = tidy(trim(sl.cell(r, Condition))), optional(sl.cell(r, Submission))
+	e.Condition, e.Submission = prose.Tidy(trim(sl.cell(r, Condition))), optional(sl.cell(r, Submission))
 	e.Worker, e.judge = er.person(sl.cell(r, Worker)), er.person(sl.cell(r, Judge))
 	if status := trim(sl.cell(r, Status)); isRejected(status) && !er.opts.KeepRejected {
 		e.rejected = status
@@ -232,7 +231,7 @@ func (er *entryReader) remarkOnCells() {
 			if len(lines) > 10 {
 				listed += " and later"
 			}
-			er.remark("%q has no usable value in %s, kept without it (line %s)", er.roles[role][0].name, report.Plural(len(lines), "row"), listed)
+			er.remark("%q has no usable value in %s, kept without it (line %s)", er.roles[role][0].name, prose.Plural(len(lines), "row"), listed)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -74,18 +75,6 @@ func (s *sheet) askKind(problem string) *Question {
 		"Name it with --paraphrases FILE or --judgments FILE.", string(Paraphrases), string(Judgments))
 }
 
-func quoted(names []string) string {
-	const listed = 40
-	var list []string
-	for _, name := range names[:min(len(names), listed)] {
-		list = append(list, strconv.Quote(tabular.Excerpt(name)))
-	}
-	if len(names) > listed {
-		list = append(list, fmt.Sprintf("and %d more", len(names)-listed))
-	}
-	return strings.Join(list, ", ")
-}
-
 func (o Options) check() error {
 	if !slices.Contains([]string{"", DayFirst, MonthFirst}, o.Dates) {
 		return fmt.Errorf("dates are %s or %s, not %q", DayFirst, MonthFirst, o.Dates)
@@ -101,4 +90,8 @@ func (o Options) check() error {
 		}
 	}
 	return o.Columns.check()
+}
+
+func quoted(names []string) string {
+	return prose.First(names, 40, func(name string) string { return strconv.Quote(prose.Excerpt(name)) })
 }

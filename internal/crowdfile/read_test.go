@@ -13,7 +13,10 @@ import (
 
 	"parascope/internal/crowd"
 	"parascope/internal/fault"
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func TestOwnFile(t *testing.T) {
 	result := mustRead(t, written(t, "a.csv", `condition,original,prompt,paraphrase,worker,submission,submitted_at,correct,grammatical,depth,answer,pay,bonus

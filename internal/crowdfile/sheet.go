@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"parascope/internal/crowd"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -123,7 +123,7 @@ func unguard(cells []string) {
 
 func (s *sheet) checkSize(rows, width int) error {
 	if rows > MaxParaphrases || rows*width > maxCells {
-		return fmt.Errorf("%s is %w of %s rows or %s cells: split the study", s.Name, tabular.ErrTooLarge, report.Count(MaxParaphrases), report.Count(maxCells))
+		return fmt.Errorf("%s is %w of %s rows or %s cells: split the study", s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases), prose.Count(maxCells))
 	}
 	return nil
 }
@@ -154,5 +154,3 @@ func plainForm(cell string) string { return norm.NFKC.String(cell) }
 func labelKey(label string) string {
 	return crowd.Fold(cmp.Or(strings.TrimSuffix(plainForm(label), "."), label))
 }
-
-func tidy(name string) string { return strings.Join(strings.Fields(name), " ") }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -113,7 +114,7 @@ func judgeOf(c column, role Role, slotNumbers int) string {
 		}
 		return number
 	})
-	name = tidy(separators.ReplaceAllString(name, " "))
+	name = prose.Tidy(separators.ReplaceAllString(name, " "))
 	switch {
 	case name == "" || among("consensus final gold majority adjudicated agreed", strings.ToLower(name)):
 		return ""

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -49,7 +50,7 @@ func parseMoment(cell string) (m moment) {
 			return momentOf(t)
 		}
 	}
-	cell = tidy(plainForm(cell))
+	cell = prose.Tidy(plainForm(cell))
 	if number, err := tabular.ParseNumber(cell); err == nil {
 		return countedMoment(number)
 	}

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"parascope/internal/intake"
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -20,9 +20,9 @@ func (im *importer) sheetsOf(file File) (sheets []*sheet) {
 			part := file
 			part.Sheet, part.Condition = table, table
 			if among(".csv .tsv .txt .json .jsonl .parquet", strings.ToLower(path.Ext(table))) { // an archive's entry
-				part.Condition = intake.Stem(path.Base(table))
+				part.Condition = tabular.Stem(path.Base(table))
 			}
-			sheets = append(sheets, &sheet{file: part, Reading: Reading{Name: file.Name + ", " + tabular.Excerpt(table)}})
+			sheets = append(sheets, &sheet{file: part, Reading: Reading{Name: file.Name + ", " + prose.Excerpt(table)}})
 		}
 	}
 	if sheets == nil {

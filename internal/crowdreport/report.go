@@ -6,7 +6,7 @@ import (
 
 	"parascope/internal/crowd"
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 )
 
 // Report is a study's rows with their analysis.
@@ -86,7 +86,7 @@ func (e Entry) SecondsText() string { return valueText(crowdstats.Seconds, e.Sec
 
 func valueText(key crowdstats.Key, value *float64) string {
 	if value == nil {
-		return report.Dash
+		return prose.Dash
 	}
 	return key.Format(*value)
 }
@@ -98,13 +98,7 @@ type Rating struct {
 }
 
 func verdictsOf(judgment crowd.Judgment) Verdicts {
-	answer := func(verdict crowd.Verdict) *bool {
-		if verdict == crowd.Unjudged {
-			return nil
-		}
-		return new(verdict == crowd.Yes)
-	}
-	return Verdicts{answer(judgment.Correct), answer(judgment.Grammatical)}
+	return Verdicts{judgment.Correct.Answer(), judgment.Grammatical.Answer()}
 }
 
 // Entries describes the paraphrases at these places.

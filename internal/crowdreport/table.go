@@ -6,7 +6,7 @@ import (
 
 	"parascope/internal/crowdstats"
 	"parascope/internal/export"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 )
 
 // WriteTable writes the condition table. Markdown and LaTeX have it as a paper would, and then its tests.
@@ -39,9 +39,9 @@ func (r Report) figureSheet(studyName string) export.Sheet {
 	for _, section := range sections {
 		factor := section.Factor
 		for _, c := range section.Conditions {
-			row := []string{factor, c.Name, report.Count(c.Paraphrases)}[2-sheet.TextColumns:]
+			row := []string{factor, c.Name, prose.Count(c.Paraphrases)}[2-sheet.TextColumns:]
 			for _, key := range crowdstats.Keys {
-				text := report.Dash
+				text := prose.Dash
 				if cell := c.Metrics[key]; cell != nil {
 					if text = key.Format(cell.Value); cell.Strong {
 						text += "†"
@@ -76,7 +76,7 @@ func (r Report) testSheet(studyName string, key crowdstats.Key) export.Sheet {
 		for _, c := range section.Conditions {
 			if cell := c.Metrics[key]; cell != nil {
 				sheet.Rows = append(sheet.Rows, []string{
-					c.Name, key.Format(cell.Value), report.Count(cell.N), key.FormatInterval(cell.Low, cell.High),
+					c.Name, key.Format(cell.Value), prose.Count(cell.N), key.FormatInterval(cell.Low, cell.High),
 					crowdstats.FormatP(cell.P), crowdstats.FormatP(cell.PHolm),
 					key.FormatInterval(cell.ByWorker.Low, cell.ByWorker.High), crowdstats.FormatP(cell.ByWorker.PHolm),
 				})

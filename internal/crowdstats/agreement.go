@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"parascope/internal/crowd"
+	"parascope/internal/prose"
 	"parascope/internal/stats"
 )
 
@@ -38,7 +39,7 @@ func (a Agreement) Name() string {
 // Text shows the value with two decimals, or a dash.
 func (a Agreement) Text() string {
 	if a.Value == nil {
-		return dash
+		return prose.Dash
 	}
 	return fmt.Sprintf("%.2f", *a.Value)
 }

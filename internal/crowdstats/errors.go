@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/crowd"
+	"parascope/internal/prose"
 )
 
 // Errors counts the verdicts on some paraphrases.
@@ -126,7 +127,7 @@ func (b *Breakdowns) addErrors(groups []*group) {
 	}
 	if b.Errors = b.concentrate("errors_by_worker", incorrect, "worker", "meaning"); b.Errors != nil {
 		if b.Errors.sayOfWorkers(4, "made", "error"); inherited > 0 {
-			b.Errors.Sentence += fmt.Sprintf(" But %s of the %s errors came from a chain's prompt that was incorrect already.", count(inherited), count(b.Errors.Total))
+			b.Errors.Sentence += fmt.Sprintf(" But %s of the %s errors came from a chain's prompt that was incorrect already.", prose.Count(inherited), prose.Count(b.Errors.Total))
 		}
 	}
 	if b.Ungrammatical = b.concentrate("ungrammatical_by_worker", ungrammatical, "worker", "grammar"); b.Ungrammatical != nil {
@@ -168,17 +169,17 @@ func (c *Concentration) sayOfWorkers(oneIn int, verb, noun string) {
 	last, _ := slices.BinarySearch(c.Cumulative, (c.Total+oneIn-1)/oneIn)
 	all := float64(len(c.Cumulative))
 	if c.Total == 1 {
-		c.Sentence = fmt.Sprintf("One of the %s workers %s the only %s.", count(len(c.Cumulative)), verb, noun)
+		c.Sentence = fmt.Sprintf("One of the %s workers %s the only %s.", prose.Count(len(c.Cumulative)), verb, noun)
 		return
 	}
 	c.Sentence = fmt.Sprintf("%s of the workers (%s of %s) %s %s of the %ss, and %s %s none.",
-		percent(float64(last+1)/all), count(last+1), count(len(c.Cumulative)), verb,
+		percent(float64(last+1)/all), prose.Count(last+1), prose.Count(len(c.Cumulative)), verb,
 		percent(float64(c.Cumulative[last])/float64(c.Total)), noun, percent(float64(c.Faultless)/all), verb)
 }
 
 func (c *Concentration) sayOfPrompts() {
 	if c.Total == 1 {
-		c.Sentence = fmt.Sprintf("One of the %s prompts drew the only error.", count(len(c.Cumulative)))
+		c.Sentence = fmt.Sprintf("One of the %s prompts drew the only error.", prose.Count(len(c.Cumulative)))
 		return
 	}
 	worst, words := 1, "One"
@@ -186,5 +187,5 @@ func (c *Concentration) sayOfPrompts() {
 		worst, words = 2, "Two"
 	}
 	c.Sentence = fmt.Sprintf("%s of the %s prompts drew %s of the errors.",
-		words, count(len(c.Cumulative)), percent(float64(c.Cumulative[worst-1])/float64(c.Total)))
+		words, prose.Count(len(c.Cumulative)), percent(float64(c.Cumulative[worst-1])/float64(c.Total)))
 }

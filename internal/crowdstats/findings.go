@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"parascope/internal/prose"
 )
 
 // The kinds of finding, from the firmest.
@@ -188,9 +190,9 @@ func (r *Result) description() Finding {
 func (r *Result) cases(key Key, n int) string {
 	switch {
 	case key == Correct || key == Grammatical:
-		return plural(n, "judged paraphrase")
+		return prose.Plural(n, "judged paraphrase")
 	case r.Judged > 0:
-		return plural(n, "correct one")
+		return prose.Plural(n, "correct one")
 	}
-	return plural(n, "paraphrase")
+	return prose.Plural(n, "paraphrase")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"parascope/internal/prose"
 )
 
 // Key names a column of the table in JSON.
@@ -107,7 +109,7 @@ func (k Key) amount(difference float64) string {
 	if k == Seconds {
 		unit = "second"
 	}
-	text := count(int(math.Round(size + 1e-9))) // a half goes up, as in the reader's head
+	text := prose.Count(int(math.Round(size + 1e-9))) // a half goes up, as in the reader's head
 	if size < 2 {
 		text = strconv.FormatFloat(size, 'g', 2, 64)
 	}
@@ -121,7 +123,7 @@ func (k Key) amount(difference float64) string {
 func FormatP(p *float64) string {
 	switch {
 	case p == nil:
-		return dash
+		return prose.Dash
 	case *p < 0.001:
 		return "<0.001"
 	}
@@ -140,17 +142,6 @@ func Dollars(amount float64) string {
 	return "$" + humanize.FormatFloat("#,###.##", amount)
 }
 
-const dash = "–"
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
-
-func count(n int) string { return humanize.Comma(int64(n)) }
-
 // percent shows a share in a sentence. One that is not 0 or 1 never looks it.
 func percent(share float64) string {
 	if 0 < share && share < 0.05 || 0.99 < share && share < 1 {
@@ -163,10 +154,7 @@ func percent(share float64) string {
 func list(items []string) string {
 	const most = 12
 	if len(items) > most+1 {
-		items = append(items[:most:most], count(len(items)-most)+" more")
+		items = append(items[:most:most], prose.Count(len(items)-most)+" more")
 	}
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	return prose.And(items)
 }

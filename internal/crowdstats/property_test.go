@@ -11,7 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"parascope/internal/crowd"
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func drawStudy(t *rapid.T) *crowd.Study {
 	pick := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "text") }

@@ -6,7 +6,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"parascope/internal/prose"
 )
 
 // Section is the rows of the table that change one factor.
@@ -38,9 +39,9 @@ func (r *Result) Sections() []Section {
 
 // Size says how large the study is: "2,600 paraphrases in 13 conditions by 260 workers".
 func (r *Result) Size() string {
-	size := plural(r.Paraphrases, "paraphrase") + " in " + plural(len(r.Conditions), "condition")
+	size := prose.Plural(r.Paraphrases, "paraphrase") + " in " + prose.Plural(len(r.Conditions), "condition")
 	if r.Workers > 0 {
-		size += " by " + plural(r.Workers, "worker")
+		size += " by " + prose.Plural(r.Workers, "worker")
 	}
 	return size
 }
@@ -86,7 +87,7 @@ func (b Breakdowns) AnswerSentence() string {
 		return ""
 	}
 	return fmt.Sprintf("Where an answer was shown, %s of the paraphrases use it (%s of %s).",
-		percent(float64(used)/float64(shown)), count(used), count(shown))
+		percent(float64(used)/float64(shown)), prose.Count(used), prose.Count(shown))
 }
 
 // CostSentence is empty when no pay is recorded.
@@ -110,7 +111,7 @@ func (b Breakdowns) CostSentence() string {
 		text += ": " + list(rates)
 	}
 	if cost.PerUseful != nil && cost.Unjudged > 0 {
-		text += ". With " + plural(cost.Unjudged, "paraphrase") + " unjudged, the cost of a correct one may be lower"
+		text += ". With " + prose.Plural(cost.Unjudged, "paraphrase") + " unjudged, the cost of a correct one may be lower"
 	}
 	return text + "."
 }
@@ -120,7 +121,7 @@ func (r *Result) WriteText(w io.Writer) error {
 	var text bytes.Buffer
 	say := func(lines ...string) {
 		for _, line := range lines {
-			text.WriteString(printable(line) + "\n")
+			text.WriteString(prose.Printable(line) + "\n")
 		}
 	}
 	if r.Simulated {
@@ -163,11 +164,11 @@ func (r *Result) writeTable(w io.Writer) error {
 	for _, section := range r.Sections() {
 		indent := ""
 		if section.Factor != "" {
-			fmt.Fprint(table, "\n"+printable(section.Factor)+strings.Repeat("\t", columns+2))
+			fmt.Fprint(table, "\n"+prose.Printable(section.Factor)+strings.Repeat("\t", columns+2))
 			indent = "  "
 		}
 		for _, c := range section.Conditions {
-			fmt.Fprintf(table, "\n%s%s\t%5s\t", indent, printable(c.Name), count(c.Paraphrases))
+			fmt.Fprintf(table, "\n%s%s\t%5s\t", indent, prose.Printable(c.Name), prose.Count(c.Paraphrases))
 			for _, key := range Keys {
 				fmt.Fprint(table, cellText(key, c.Metrics[key]), "\t")
 			}
@@ -179,7 +180,7 @@ func (r *Result) writeTable(w io.Writer) error {
 
 func cellText(key Key, cell *Cell) string {
 	if cell == nil {
-		return fmt.Sprintf("%5s", dash)
+		return fmt.Sprintf("%5s", prose.Dash)
 	}
 	mark := " "
 	if cell.Strong {
@@ -192,14 +193,4 @@ func cellText(key Key, cell *Cell) string {
 		text += " (" + FormatP(cell.PHolm) + ")"
 	}
 	return text
-}
-
-// printable keeps a name from breaking the table or steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -9,7 +9,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 type textPair struct {
 	a, b  string

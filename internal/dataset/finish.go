@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -34,7 +35,7 @@ func (b *builder) finish(opts Options) (*Dataset, error) {
 	}
 	warnings := []string{b.columns.warning, rule.warning, b.encodingWarning()}
 	if rows := malformed + len(d.Pairs); malformed*20 > rows {
-		warnings = append(warnings, fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", countOf(malformed, "row"), rows))
+		warnings = append(warnings, fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", prose.Plural(malformed, "row"), rows))
 	}
 	for _, warning := range warnings {
 		if warning != "" {
@@ -113,7 +114,7 @@ func (b *builder) encodingWarning() string {
 	for _, sentence := range b.data.Sentences {
 		for word := range strings.FieldsSeq(sentence) {
 			if utf8.RuneCountInString(word) < len(word) {
-				return fmt.Sprintf("the text is not UTF-8 and was read as Windows-1252. If %q looks wrong, save the file as UTF-8.", tabular.Excerpt(word))
+				return fmt.Sprintf("the text is not UTF-8 and was read as Windows-1252. If %q looks wrong, save the file as UTF-8.", prose.Excerpt(word))
 			}
 		}
 	}

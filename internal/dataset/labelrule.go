@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/tabular"
+	"parascope/internal/prose"
 )
 
 // labelRule says what each value of a labelSet means.
@@ -28,7 +28,7 @@ func paraphraseIf(condition bool) verdict {
 }
 
 func unreadable(value labelValue) verdict {
-	return verdict{skip: fmt.Sprintf("has the label %q, which is unlike the others", tabular.Excerpt(value.text))}
+	return verdict{skip: fmt.Sprintf("has the label %q, which is unlike the others", prose.Excerpt(value.text))}
 }
 
 // rule applies judge to each value that is not missing.

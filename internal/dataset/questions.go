@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -21,7 +22,7 @@ func (t *table) ask(kind QuestionKind, text string, suggested ...int) *Question 
 	for _, row := range t.sample[:min(len(t.sample), previewRows)] {
 		cells := make([]string, len(t.names))
 		for column := range cells {
-			cells[column] = tabular.Excerpt(trim(row.Cell(column)))
+			cells[column] = prose.Excerpt(trim(row.Cell(column)))
 		}
 		q.Rows = append(q.Rows, cells)
 	}
@@ -54,7 +55,7 @@ func (b *builder) askPositive(problem string) *Question {
 	q := b.askAboutLabels(QuestionLabels, problem+" Which labels mean a paraphrase?")
 	var choices []string
 	for _, value := range q.Values[:min(len(q.Values), 20)] {
-		choices = append(choices, fmt.Sprintf("%q (%s)", tabular.Excerpt(value.Value), countOf(value.Count, "row")))
+		choices = append(choices, fmt.Sprintf("%q (%s)", prose.Excerpt(value.Value), prose.Plural(value.Count, "row")))
 	}
 	q.Flag = "Use --positive VALUE,... with values from: " + strings.Join(choices, ", ")
 	if low, high, found := b.labels.span(); found {
@@ -111,4 +112,9 @@ func choiceQuestion(file string, choice *tabular.ChoiceError) *Question {
 
 func formatNumber(value float64) string {
 	return strconv.FormatFloat(value+0, 'g', -1, 64) // adding 0 turns -0 into 0
+}
+
+// quoteList quotes the first few values for a message.
+func quoteList(values []string) string {
+	return prose.First(values, 12, func(value string) string { return `"` + prose.Excerpt(value) + `"` })
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"parascope/internal/prose"
 	"parascope/internal/tabular"
 )
 
@@ -107,7 +108,7 @@ func (b *builder) fault(row tabular.Row, first, second string) string {
 	case row.Problem != "":
 		return row.Problem
 	case len(row.Cells) < t.Width && !b.mayBeShort(row):
-		return fmt.Sprintf("has %s where %d are expected", countOf(len(row.Cells), "field"), t.Width)
+		return fmt.Sprintf("has %s where %d are expected", prose.Plural(len(row.Cells), "field"), t.Width)
 	case first == "":
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.a])
 	case second == "":
@@ -134,7 +135,7 @@ func (b *builder) mayBeShort(row tabular.Row) bool {
 
 func (b *builder) skip(line int, reason string, cells ...string) {
 	b.data.Skipped = append(b.data.Skipped, Skip{
-		File: b.table.Name(), Line: line, Reason: reason, Text: tabular.Excerpt(strings.Join(cells, " | ")),
+		File: b.table.Name(), Line: line, Reason: reason, Text: prose.Excerpt(strings.Join(cells, " | ")),
 	})
 }
 

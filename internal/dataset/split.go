@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"parascope/internal/prose"
 )
 
 // SplitError says that no clean split comes near the share asked for, and which ones exist.
@@ -40,14 +42,14 @@ func (e *SplitError) Error() string {
 	}
 	if len(e.Possible) == 0 {
 		return fmt.Sprintf("no clean split exists: all %s are linked through shared sentences, so any split has a sentence on both sides. "+
-			"The dataset can still be augmented whole; hold out another one", countOf(e.Pairs, "pair"))
+			"The dataset can still be augmented whole; hold out another one", prose.Plural(e.Pairs, "pair"))
 	}
 	var offers []string
 	for i, fraction := range e.Fractions() {
-		offers = append(offers, fmt.Sprintf("%s (a share of %s)", countOf(e.Possible[i], "pair"), fraction))
+		offers = append(offers, fmt.Sprintf("%s (a share of %s)", prose.Plural(e.Possible[i], "pair"), fraction))
 	}
 	return fmt.Sprintf("no clean split holds out about %s: pairs that share a sentence must stay together, and the largest such group has %d of the %s. The nearest can hold out %s",
-		countOf(e.Wanted, "pair"), e.Largest, countOf(e.Pairs, "pair"), strings.Join(offers, " or "))
+		prose.Plural(e.Wanted, "pair"), e.Largest, prose.Plural(e.Pairs, "pair"), strings.Join(offers, " or "))
 }
 
 // Split holds out about the given share of the pairs so that no sentence is on both sides. Each side keeps the order
@@ -83,24 +85,9 @@ func heldOutSize(share float64, pairs int) int {
 
 // linkedGroups numbers the groups of sentences that pairs connect, in order of first use, and counts each one's pairs.
 func (d *Dataset) linkedGroups() (groupOf []int32, sizes []int) {
-	parent := make([]int32, len(d.Sentences))
-	for s := range parent {
-		parent[s] = int32(s)
-	}
-	root := func(s int32) int32 {
-		for parent[s] != s {
-			parent[s] = parent[parent[s]]
-			s = parent[s]
-		}
-		return s
-	}
-	for _, pair := range d.Pairs {
-		a, b := root(pair.A), root(pair.B)
-		parent[max(a, b)] = min(a, b)
-	}
-	groupOf = make([]int32, len(parent))
-	for s := range groupOf {
-		if first := root(int32(s)); first == int32(s) {
+	groupOf = make([]int32, len(d.Sentences))
+	for s, first := range d.FirstLinked(func(Pair) bool { return true }) {
+		if first == int32(s) {
 			groupOf[s], sizes = int32(len(sizes)), append(sizes, 0)
 		} else {
 			groupOf[s] = groupOf[first]

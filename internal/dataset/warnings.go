@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"parascope/internal/tabular"
+	"parascope/internal/prose"
 )
 
 // placeholders are what exports and annotators leave in place of a sentence.
@@ -48,7 +46,7 @@ func (d *Dataset) placeholderWarning() string {
 		}
 	}
 	return fmt.Sprintf("A placeholder (%s) stands for a sentence in %s. It is scored like any other text; remove such rows if they are gaps in the data.",
-		quoteList(examples), countOf(pairs, "pair"))
+		quoteList(examples), prose.Plural(pairs, "pair"))
 }
 
 func (d *Dataset) oneClassWarning() string {
@@ -86,25 +84,5 @@ func (d *Dataset) conflictWarning() string {
 		return ""
 	}
 	return fmt.Sprintf("Conflicting labels on %s, listed both as a paraphrase and as not one, such as %q with %q. All rows are kept.",
-		countOf(conflicts, "pair"), tabular.Excerpt(d.Sentences[first>>32]), tabular.Excerpt(d.Sentences[uint32(first)>>1]))
-}
-
-func countOf(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return humanize.Comma(int64(count)) + " " + noun + "s"
-}
-
-// quoteList quotes the first few values for a message.
-func quoteList(values []string) string {
-	const maxShown = 12
-	var quoted []string
-	for _, value := range values[:min(len(values), maxShown)] {
-		quoted = append(quoted, `"`+tabular.Excerpt(value)+`"`)
-	}
-	if len(values) > maxShown {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(values)-maxShown))
-	}
-	return strings.Join(quoted, ", ")
+		prose.Plural(conflicts, "pair"), prose.Excerpt(d.Sentences[first>>32]), prose.Excerpt(d.Sentences[uint32(first)>>1]))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"parascope/internal/crowd"
+	"parascope/internal/prose"
 )
 
 // BaselineName is the name of the condition that the others are derived from.
@@ -145,11 +146,11 @@ func (v Variant) apply(task *Task) (changes []change) {
 	}
 	if v.PerPrompt != 0 {
 		task.PerPrompt = v.PerPrompt
-		note("Workflow", several(v.PerPrompt, "paraphrase")+" of each prompt")
+		note("Workflow", prose.Plural(v.PerPrompt, "paraphrase")+" of each prompt")
 	}
 	if v.PerWorker != 0 {
 		task.PerWorker = v.PerWorker
-		note("Workflow", several(v.PerWorker, "prompt")+" for each worker")
+		note("Workflow", prose.Plural(v.PerWorker, "prompt")+" for each worker")
 	}
 	if v.Chain != nil {
 		task.Chain = *v.Chain
@@ -168,7 +169,7 @@ func (v Variant) apply(task *Task) (changes []change) {
 
 func (t Task) describe() string {
 	return fmt.Sprintf("%s. %s. %s from %s for each worker, and %s of each.%s%s", t.Examples.Label(), t.Bonus.Label(),
-		several(t.PerWorker, "prompt"), t.Domain, several(t.PerPrompt, "paraphrase"),
+		prose.Plural(t.PerWorker, "prompt"), t.Domain, prose.Plural(t.PerPrompt, "paraphrase"),
 		either(t.Chain, " Prompts form chains.", ""), either(t.Answers, " Answers are shown.", ""))
 }
 
@@ -186,10 +187,6 @@ func (b Bonus) Label() string {
 	return map[Bonus]string{
 		NoBonus: "No bonus", MatchBonus: "A bonus for matching another worker", NoveltyBonus: "A bonus for matching no other worker",
 	}[b]
-}
-
-func several(n int, noun string) string {
-	return fmt.Sprintf("%d %s%s", n, noun, either(n == 1, "", "s"))
 }
 
 func either(test bool, yes, no string) string {

@@ -8,7 +8,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func corpusOf(lengths ...int) (corpus []Prompt) {
 	for i, words := range lengths {

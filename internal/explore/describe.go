@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 var labelPhrases = map[metrics.SeriesKey]string{
@@ -56,7 +57,7 @@ func describeSlices(filters []string) []string {
 		values[key] = append(values[key], value)
 	}
 	for _, key := range keys {
-		phrases = append(phrases, describeSlice(key, anyOf(values[key])))
+		phrases = append(phrases, describeSlice(key, prose.Or(values[key])))
 	}
 	return phrases
 }

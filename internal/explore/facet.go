@@ -7,6 +7,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/fault"
+	"parascope/internal/prose"
 )
 
 const (
@@ -132,7 +133,7 @@ func (g grouping) filter(value int) string { return g.key + "=" + g.values[value
 func displayNames(texts []string) []string {
 	names, taken := make([]string, len(texts)), map[string]bool{}
 	for i, text := range texts {
-		name := shorten(strings.Join(strings.Fields(text), " "))
+		name := shorten(prose.Tidy(text))
 		if name == "" {
 			name = "(empty)"
 		}
@@ -143,16 +144,6 @@ func displayNames(texts []string) []string {
 		taken[names[i]] = true
 	}
 	return names
-}
-
-func shorten(text string) string {
-	runes := 0
-	for at := range text {
-		if runes++; runes > maxNameRunes {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }
 
 // sliceTest keeps the pairs that have one of the chosen values of a facet.
@@ -175,11 +166,11 @@ func (ix *Index) resolveSlices(filters []string) ([]sliceTest, error) {
 			for _, g := range groupings {
 				keys = append(keys, g.key)
 			}
-			return nil, fault.Invalid.Errorf("this dataset cannot be sliced by %q: choose %s", shorten(key), anyOf(quoted(keys)))
+			return nil, fault.Invalid.Errorf("this dataset cannot be sliced by %q: choose %s", shorten(key), prose.Or(prose.Quoted(keys)))
 		}
 		g := groupings[at]
 		if !slices.Contains(g.values, value) {
-			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s", key, shorten(value), anyOf(quoted(g.facet().Values)))
+			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s", key, shorten(value), prose.Or(prose.Quoted(g.facet().Values)))
 		}
 		if chosen[at] == nil {
 			chosen[at] = make([]bool, len(g.values))
@@ -194,3 +185,5 @@ func (ix *Index) resolveSlices(filters []string) ([]sliceTest, error) {
 	}
 	return tests, nil
 }
+
+func shorten(text string) string { return prose.Shorten(text, maxNameRunes) }

@@ -8,6 +8,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 // The queries that a list can show.
@@ -39,7 +40,7 @@ func ParseQuerySearch(values url.Values) (QuerySearch, error) {
 	}
 	switch {
 	case !slices.Contains(valuesOf(Shows), search.Show):
-		return search, fault.Invalid.Errorf("cannot show %q: choose %s", shorten(search.Show), anyOf(valuesOf(Shows)))
+		return search, fault.Invalid.Errorf("cannot show %q: choose %s", shorten(search.Show), prose.Or(valuesOf(Shows)))
 	case !slices.Contains(metrics.QueryKeys, search.Figure):
 		return search, fault.Invalid.Errorf("cannot order queries by %q: choose one of %v", shorten(string(search.Figure)), metrics.QueryKeys)
 	}

@@ -5,11 +5,11 @@ import (
 	"math"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 const (
@@ -87,7 +87,7 @@ func ParseQuery(values url.Values) (Query, error) {
 	q := Query{
 		Outcome: cmp.Or(strings.TrimSpace(values.Get("outcome")), Outcomes[0].Value),
 		Label:   strings.TrimSpace(values.Get("label")),
-		Search:  strings.Join(strings.Fields(values.Get("q")), " "),
+		Search:  prose.Tidy(values.Get("q")),
 		Sort:    cmp.Or(strings.TrimSpace(values.Get("sort")), Sorts[0].Value),
 	}
 	for _, filter := range values["slice"] {
@@ -141,13 +141,13 @@ func (r Range) bounds(lowest float64) (above, to float64) {
 
 func (q Query) validate() error {
 	if q.outcome() == nil {
-		return fault.Invalid.Errorf("there is no outcome %q: choose %s", shorten(q.Outcome), anyOf(valuesOf(Outcomes)))
+		return fault.Invalid.Errorf("there is no outcome %q: choose %s", shorten(q.Outcome), prose.Or(valuesOf(Outcomes)))
 	}
 	if q.Label != "" && !slices.Contains(valuesOf(Labels), q.Label) {
-		return fault.Invalid.Errorf("there is no label %q: choose %s", shorten(q.Label), anyOf(valuesOf(Labels)))
+		return fault.Invalid.Errorf("there is no label %q: choose %s", shorten(q.Label), prose.Or(valuesOf(Labels)))
 	}
 	if key, _ := q.sortKey(); !slices.Contains(sortKeys, key) {
-		return fault.Invalid.Errorf("there is no sort %q: choose %s, with a leading - for descending", shorten(q.Sort), anyOf(sortKeys))
+		return fault.Invalid.Errorf("there is no sort %q: choose %s, with a leading - for descending", shorten(q.Sort), prose.Or(sortKeys))
 	}
 	if words := len(strings.Fields(q.Search)); words > maxSearchWords {
 		return fault.Invalid.Errorf("the search has %d words: give at most %d", words, maxSearchWords)
@@ -180,22 +180,4 @@ func valuesOf(choices []Choice) []string {
 		values = append(values, choice.Value)
 	}
 	return values
-}
-
-func quoted(words []string) []string {
-	var all []string
-	for _, word := range words {
-		all = append(all, strconv.Quote(word))
-	}
-	return all
-}
-
-func anyOf(words []string) string { return list(words, "or") }
-
-func list(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }

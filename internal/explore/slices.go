@@ -1,9 +1,6 @@
 package explore
 
-import (
-	"parascope/internal/metrics"
-	"parascope/internal/stats"
-)
+import "parascope/internal/metrics"
 
 // Slices holds a run's figures on every slice, and the slices on which it does worst.
 type Slices struct {
@@ -73,7 +70,7 @@ type kindCounts [3 << labelShift]int
 
 func kindOfPair(pair metrics.Pair, identical []float64, threshold float64) pairKind {
 	called := pair.Original > threshold
-	return pairKind(pair.Label+1)<<labelShift + bit(called)*calledBit + bit(called != (pair.Reversed > threshold))*flipsBit +
+	return pairKind(pair.Label+1)<<labelShift + bit(called)*calledBit + bit(pair.Flips(threshold))*flipsBit +
 		bit(pair.Original > identical[pair.A]) + bit(pair.Reversed > identical[pair.B])
 }
 
@@ -131,10 +128,10 @@ func (t tally) labelled() violations {
 
 func (t tally) accuracy() *metrics.Figure {
 	labelled := t.labelled().pairs()
-	return share(labelled-t.wrong, labelled, labelled)
+	return metrics.Share(labelled-t.wrong, labelled)
 }
 
-func (t tally) flipRate() *metrics.Figure { return share(t.flips, t.pairs, t.pairs) }
+func (t tally) flipRate() *metrics.Figure { return metrics.Share(t.flips, t.pairs) }
 
 func (v violations) pairs() int { return v[0] + v[1] + v[2] }
 
@@ -149,14 +146,5 @@ func (v violations) rate() *metrics.Figure {
 		variance := (float64(v[1])/4+float64(v[2]))/n - mean*mean
 		cases = min(max(int(n*mean*(1-mean)/variance), pairs), 2*pairs)
 	}
-	return share(count, 2*pairs, cases)
-}
-
-func share(count, total, independentCases int) *metrics.Figure {
-	if total == 0 {
-		return nil
-	}
-	value := float64(count) / float64(total)
-	interval := stats.Wilson(value, independentCases)
-	return &metrics.Figure{Value: value, Low: &interval.Low, High: &interval.High, Count: &count, Total: total}
+	return metrics.ShareOfDependent(count, 2*pairs, cases)
 }

@@ -14,7 +14,10 @@ import (
 
 	"parascope/internal/hub"
 	"parascope/internal/hub/hubtest"
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func TestTransferRecovers(t *testing.T) {
 	cut := hubtest.CutAfter(30_000)

@@ -7,6 +7,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/hub"
+	"parascope/internal/tabular"
 )
 
 // DatasetFile is a table file on this machine.
@@ -40,19 +41,7 @@ func (in *Intake) ReadDataset(file DatasetFile, opts dataset.Options) (*dataset.
 }
 
 // SuggestName returns the file's name without its extensions.
-func (f DatasetFile) SuggestName() string { return Stem(f.Name) }
+func (f DatasetFile) SuggestName() string { return tabular.Stem(f.Name) }
 
-// Stem drops the extensions of a data file or an archive from its name.
-func Stem(name string) string {
-	for {
-		switch extension := path.Ext(name); strings.ToLower(extension) {
-		case ".gz", ".bz2", ".zip", ".tar", ".tgz", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".onnx":
-			if extension == name {
-				return name
-			}
-			name = strings.TrimSuffix(name, extension)
-		default:
-			return name
-		}
-	}
-}
+// Stem is tabular.Stem.
+func Stem(name string) string { return tabular.Stem(name) }

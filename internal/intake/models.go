@@ -16,6 +16,7 @@ import (
 	"parascope/internal/hub"
 	"parascope/internal/model"
 	"parascope/internal/scorer"
+	"parascope/internal/tabular"
 )
 
 // ModelFolder is a model's folder on this machine.
@@ -71,7 +72,7 @@ func (in *Intake) LocalModel(ctx context.Context, location, scratch string, tell
 	if location, err = filepath.Abs(location); err != nil {
 		return ModelFolder{}, err
 	}
-	folder := ModelFolder{Dir: location, Name: Stem(filepath.Base(location)), Source: filepath.Base(location)}
+	folder := ModelFolder{Dir: location, Name: tabular.Stem(filepath.Base(location)), Source: filepath.Base(location)}
 	if !info.IsDir() {
 		if strings.EqualFold(filepath.Ext(location), ".onnx") {
 			folder.Dir, folder.ONNXFile = model.LocateONNX(location)

@@ -111,31 +111,22 @@ func add(tx *gorm.DB, judge *Judge) error {
 	return deal(tx, judge.StudyID)
 }
 
-func findJudge(db *gorm.DB, missing error, where string, args ...any) (*Judge, error) {
-	var judge Judge
-	found := db.Where(where, args...).Limit(1).Find(&judge)
-	if found.Error == nil && found.RowsAffected == 0 {
-		return nil, missing
-	}
-	return &judge, found.Error
-}
-
 // BySecret returns the judge whose link this is. A revoked link looks like one that never was.
 func (p *Panel) BySecret(ctx context.Context, secret string) (*Judge, error) {
 	missing := fault.NotFound.Errorf("this link does not work: it may be incomplete, or it was revoked or replaced. Ask whoever invited you for a new one")
-	return findJudge(p.read(ctx), missing, "secret_hash = ? AND active", store.HashSecret(secret))
+	return store.Take[Judge](p.read(ctx).Where("secret_hash = ? AND active", store.HashSecret(secret)), missing)
 }
 
 // Own returns the judge that whoever is asking became by joining.
 func (p *Panel) Own(ctx context.Context, studyID string) (*Judge, error) {
 	missing := fault.NotFound.Errorf("you are not a judge of this study: start on its Judging tab")
-	return findJudge(p.read(ctx), missing, "study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx))
+	return store.Take[Judge](p.read(ctx).Where("study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx)), missing)
 }
 
 func (p *Panel) change(ctx context.Context, studyID, id string, work func(*gorm.DB, *Judge) error) (judge *Judge, err error) {
 	err = p.studies.Change(ctx, studyID, func(tx studies.Tx) error {
 		missing := fault.NotFound.Errorf("this study has no judge with the id %q", id)
-		if judge, err = findJudge(tx.DB, missing, "study_id = ? AND id = ?", studyID, id); err != nil {
+		if judge, err = store.Take[Judge](tx.DB.Where("study_id = ? AND id = ?", studyID, id), missing); err != nil {
 			return err
 		}
 		return work(tx.DB, judge)

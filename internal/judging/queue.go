@@ -124,8 +124,8 @@ func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, e
 	}
 	dispute := &Dispute{
 		Item:        row.Item,
-		Correct:     Votes{Imported: answerOf(row.Correct), Disputed: row.CorrectDisputed},
-		Grammatical: Votes{Imported: answerOf(row.Grammatical), Disputed: row.GrammaticalDisputed},
+		Correct:     Votes{Imported: row.Correct.Answer(), Disputed: row.CorrectDisputed},
+		Grammatical: Votes{Imported: row.Grammatical.Answer(), Disputed: row.GrammaticalDisputed},
 	}
 	for _, rating := range ratings {
 		dispute.Correct.add(rating.Correct)
@@ -141,11 +141,4 @@ func (v *Votes) add(verdict crowd.Verdict) {
 	case crowd.No:
 		v.No++
 	}
-}
-
-func answerOf(verdict crowd.Verdict) *bool {
-	if verdict == crowd.Unjudged {
-		return nil
-	}
-	return new(verdict == crowd.Yes)
 }

@@ -3,8 +3,6 @@ package metrics
 import (
 	"math"
 	"sort"
-
-	"parascope/internal/stats"
 )
 
 const calibrationBins = 10
@@ -38,8 +36,7 @@ func calibrate(positives, negatives []float64) ([]CalibrationBin, *float64) {
 	)
 	for bin, count := range counts {
 		if total := count[NotParaphrase] + count[Paraphrase]; total > 0 {
-			share := newShare(count[Paraphrase], total)
-			share.within(stats.Wilson(share.Value, total), true)
+			share := Share(count[Paraphrase], total)
 			bins = append(bins, CalibrationBin{edge(bin), edge(bin + 1), sums[bin] / float64(total), *share})
 			distance += math.Abs(float64(count[Paraphrase]) - sums[bin])
 		}

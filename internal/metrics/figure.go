@@ -116,10 +116,21 @@ func (s Summary) setShare(key Key, count, total int, reasonIfEmpty string) {
 		s.leaveUndefined(reasonIfEmpty, key)
 		return
 	}
-	figure := newShare(count, total)
-	s.Metrics[key] = figure.within(stats.Wilson(figure.Value, total), true)
+	s.Metrics[key] = Share(count, total)
 }
 
 func newShare(count, total int) *Figure {
 	return &Figure{Value: float64(count) / float64(total), Count: &count, Total: total}
+}
+
+// Share returns a plain share with Wilson's interval, or nil if there are no cases.
+func Share(count, total int) *Figure { return ShareOfDependent(count, total, total) }
+
+// ShareOfDependent is Share for cases that vary only as much as fewer independent ones would.
+func ShareOfDependent(count, total, independent int) *Figure {
+	if total == 0 {
+		return nil
+	}
+	figure := newShare(count, total)
+	return figure.within(stats.Wilson(figure.Value, independent), true)
 }

@@ -9,7 +9,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 // drawScores makes small runs in which ties, repeats and conflicts are common, and an input has one score.
 func drawScores(t *rapid.T) Scores {

@@ -42,7 +42,8 @@ func (s Scores) margins(pair Pair) [2]float64 {
 	return [2]float64{pair.Original - s.Identical[pair.A], pair.Reversed - s.Identical[pair.B]}
 }
 
-func (p Pair) flips(threshold float64) bool {
+// Flips says whether the two orders get different verdicts.
+func (p Pair) Flips(threshold float64) bool {
 	return (p.Original > threshold) != (p.Reversed > threshold)
 }
 

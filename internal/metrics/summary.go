@@ -110,7 +110,7 @@ func (s *Summary) setF1() {
 func (s *Summary) checkConsistency(scores Scores, threshold float64) {
 	flips := 0
 	for _, pair := range scores.Pairs {
-		flips += one(pair.flips(threshold))
+		flips += one(pair.Flips(threshold))
 	}
 	sentences := len(scores.Identical)
 	s.setShare(ReverseFlips, flips, len(scores.Pairs), noPairs)
@@ -175,7 +175,7 @@ func countAbove(scores []float64, threshold float64) int {
 func WithinTolerance(scores Scores, threshold, tolerance float64) int {
 	count := 0
 	for _, pair := range scores.Pairs {
-		if pair.flips(threshold) && math.Abs(pair.Original-pair.Reversed) <= tolerance {
+		if pair.Flips(threshold) && math.Abs(pair.Original-pair.Reversed) <= tolerance {
 			count++
 		}
 		for _, margin := range scores.margins(pair) {

@@ -47,7 +47,7 @@ var tallies = map[Key]tally{
 		}
 		return one(pair.Original > side.Threshold)
 	})),
-	ReverseFlips: shareOf(noPairs, sortPairs(func(side *Side, pair Pair) int { return one(pair.flips(side.Threshold)) })),
+	ReverseFlips: shareOf(noPairs, sortPairs(func(side *Side, pair Pair) int { return one(pair.Flips(side.Threshold)) })),
 	IdenticalRejected: shareOf(noPairs, func(side Side) partition {
 		sorted := newPartition(len(side.Scores.Identical))
 		for i, score := range side.Scores.Identical {

@@ -27,7 +27,7 @@ func Worst(scores Scores, threshold float64, n int) map[Key][]Case {
 	overIdentical := map[Label]Key{Paraphrase: ParaphraseOverIdentical, NotParaphrase: NonParaphraseOverIdentical}
 
 	for _, pair := range scores.Pairs {
-		if pair.flips(threshold) {
+		if pair.Flips(threshold) {
 			keep(ReverseFlips, pair, math.Abs(pair.Original-pair.Reversed))
 		}
 		switch {

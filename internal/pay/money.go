@@ -3,7 +3,7 @@ package pay
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
+	"parascope/internal/prose"
 )
 
 var symbols = map[string]string{"": "$", "USD": "$", "GBP": "£", "EUR": "€"}
@@ -14,7 +14,7 @@ func Money(cents int, currency string) string {
 	if !known {
 		symbol = currency + "\u00a0"
 	}
-	return fmt.Sprintf("%s%s.%02d", symbol, humanize.Comma(int64(cents/100)), cents%100)
+	return fmt.Sprintf("%s%s.%02d", symbol, prose.Count(cents/100), cents%100)
 }
 
 // Decimal writes an amount that is not negative as platforms read it: "1234.50".

@@ -8,7 +8,10 @@ import (
 	"pgregory.net/rapid"
 
 	"parascope/internal/crowd"
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 var testTerms = []Terms{
 	{Condition: "match", ParaphraseCents: 5, Bonus: Match, BonusCents: 3},

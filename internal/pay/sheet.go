@@ -5,7 +5,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"parascope/internal/tabular"
+	"parascope/internal/export"
 )
 
 var columns = []string{"worker", "assignment", "condition", "finished", "paraphrases", "rewarded", "pay", "bonus", "total"}
@@ -18,23 +18,19 @@ func (p Payee) amounts() []int { return []int{p.PayCents, p.BonusCents, p.TotalC
 
 // WriteCSV writes a row for each worker. An id that a spreadsheet would take for a formula gets an apostrophe.
 func WriteCSV(w io.Writer, payees []Payee) error {
-	out := tabular.NewCSVWriter(w)
-	for _, name := range columns {
-		out.Text(name)
-	}
-	out.EndRow()
+	table := export.NewTable(w, export.CSV, columns...)
 	for _, payee := range payees {
+		var row []any
 		for _, text := range payee.texts() {
-			out.Text(text)
+			row = append(row, text)
 		}
-		out.Int(payee.Paraphrases)
-		out.Int(payee.Rewarded)
+		row = append(row, payee.Paraphrases, payee.Rewarded)
 		for _, cents := range payee.amounts() {
-			out.Text(Decimal(cents))
+			row = append(row, Decimal(cents))
 		}
-		out.EndRow()
+		table.Row(row...)
 	}
-	return out.Flush()
+	return table.Close()
 }
 
 // WriteWorkbook writes the same rows as an xlsx file. Its cells have types, so a spreadsheet shows every id

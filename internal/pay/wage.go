@@ -3,6 +3,8 @@ package pay
 import (
 	"math"
 	"slices"
+
+	"parascope/internal/stats"
 )
 
 // Wage is what the median time of one condition's workers comes to in an hour.
@@ -31,5 +33,5 @@ func WageOf(condition string, payees []Payee) *Wage {
 
 func median(values []float64) float64 {
 	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return stats.Quantile(values, 0.5)
 }

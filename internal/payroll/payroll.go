@@ -10,7 +10,7 @@ import (
 	"parascope/internal/design"
 	"parascope/internal/fieldwork"
 	"parascope/internal/pay"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 	"parascope/internal/studies"
 )
 
@@ -125,7 +125,7 @@ func (s *Statement) wageWarning(low []pay.Wage) string {
 	text := fmt.Sprintf("In %s, the median time comes to %s an hour before bonuses, which is below the wage of %s that you set.",
 		lowest.Condition, s.Money(lowest.HourlyCents), s.Money(s.HourlyWageCents))
 	if len(low) > 1 {
-		text += " Pay is below it in " + report.Plural(len(low)-1, "other condition") + " too."
+		text += " Pay is below it in " + prose.Plural(len(low)-1, "other condition") + " too."
 	}
 	return text
 }

@@ -3,6 +3,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"gorm.io/gorm"
@@ -33,6 +34,18 @@ func (c *Catalog) write(ctx context.Context, work func(tx *gorm.DB) error) error
 
 // find loads the record with this id; what names its kind in the error.
 func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
-	missing := fault.NotFound.Errorf("there is no %s with the id %q: it may have been deleted, or this may not be its id", what, id)
-	return store.Take[Record](db.Where("id = ?", id), missing)
+	return store.Take[Record](db.Where("id = ?", id), NotFound(what, id))
+}
+
+// NotFound is the fault for an id that no record has; what names its kind.
+func NotFound(what, id string) error {
+	return fault.NotFound.Errorf("there is no %s with the id %q: it may have been deleted, or this may not be its id", what, id)
+}
+
+// ExplainNameTaken words the database's refusal of a name in use, and returns any other error as it is.
+func ExplainNameTaken(err error, what, name string) error {
+	if errors.Is(err, gorm.ErrDuplicatedKey) {
+		return fault.Conflict.Errorf("another %s is named %q: choose a different name", what, name)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"parascope/internal/fault"
+	"parascope/internal/prose"
 	"parascope/internal/report"
 )
 
@@ -28,7 +29,7 @@ func CleanName(what, name string) (string, error) {
 }
 
 func cleanOptional(what, name string) (string, error) {
-	name = strings.Join(strings.Fields(name), " ")
+	name = prose.Tidy(name)
 	return name, checkText(what, name, MaxNameLength)
 }
 

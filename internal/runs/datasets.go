@@ -13,7 +13,6 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
 	"parascope/internal/report"
 	"parascope/internal/store"
 )
@@ -112,7 +111,7 @@ func (c *Catalog) storeDatasets(ctx context.Context, all ...*newDataset) (err er
 
 func (n *newDataset) insert(tx *gorm.DB) error {
 	if err := tx.Create(n.Dataset).Error; err != nil {
-		return explainNameTaken(err, n.Name)
+		return ExplainNameTaken(err, "dataset", n.Name)
 	}
 	if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&n.parts).Error; err != nil || n.origin == nil {
 		return err
@@ -143,15 +142,8 @@ func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetD
 			return err
 		}
 		record.Name, record.Family = details.Name, details.Family
-		return explainNameTaken(tx.Save(record).Error, details.Name)
+		return ExplainNameTaken(tx.Save(record).Error, "dataset", details.Name)
 	})
-}
-
-func explainNameTaken(err error, name string) error {
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.Errorf("another dataset is named %q: choose a different name", name)
-	}
-	return err
 }
 
 // FindDataset returns the dataset with this id.

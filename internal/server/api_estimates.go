@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/crowd"
 	"parascope/internal/modelhelp"
 )
 
@@ -63,11 +62,8 @@ func (s *Server) listEstimates(ctx context.Context, in *EstimateQuery) (*answer[
 	}
 	rows := filterEstimates(estimate.Ranked, in.Condition, in.Show)
 	listed := EstimateAnswer{estimate, len(rows), []EstimatedPair{}}
-	for _, row := range rows[min(in.Offset, len(rows)):min(in.Offset+in.Limit, len(rows))] {
-		pair := EstimatedPair{Number: row.Number, Condition: row.Condition, Original: row.Original, Paraphrase: row.Text, Score: row.Score}
-		if row.Judged != crowd.Unjudged {
-			pair.Correct = new(row.Judged == crowd.Yes)
-		}
+	for _, row := range partOf(rows, in.Paged) {
+		pair := EstimatedPair{Number: row.Number, Condition: row.Condition, Original: row.Original, Paraphrase: row.Text, Score: row.Score, Correct: row.Judged.Answer()}
 		listed.Paraphrases = append(listed.Paraphrases, pair)
 	}
 	return respond(listed, nil)

@@ -173,5 +173,5 @@ func (s *Server) listParticipants(ctx context.Context, in *struct {
 		return nil, err
 	}
 	all, err := s.field.Workers(ctx, in.ID)
-	return respond(ParticipantList{all[min(in.Offset, len(all)):min(in.Offset+in.Limit, len(all))], len(all)}, err)
+	return respond(ParticipantList{partOf(all, in.Paged), len(all)}, err)
 }

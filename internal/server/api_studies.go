@@ -72,6 +72,7 @@ func (s *Server) routeStudyAPI(api huma.API) {
 	register(s, api, call{method: http.MethodDelete, path: "/studies/{id}", summary: "Delete a study"},
 		func(ctx context.Context, in *Deletion) (*answer[*studies.Study], error) {
 			study, err := s.studies.Find(ctx, in.ID)
+			visitOf(ctx).unchanged = in.DryRun
 			if err == nil && !in.DryRun {
 				err = s.deleteStudy(ctx, in.ID)
 			}

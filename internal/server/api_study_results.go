@@ -88,7 +88,7 @@ func getAnalysis(_ *studies.Study, analysis *studyAnalysis, in *struct {
 func listParaphrases(_ *studies.Study, analysis *studyAnalysis, in *paraphraseQuery) (*answer[ParaphraseList], error) {
 	analysis = in.apply(analysis)
 	_, places, err := findParaphrases(analysis, in.request.Request.URL.Query())
-	page := places[min(in.Offset, len(places)):min(in.Offset+in.Limit, len(places))]
+	page := partOf(places, in.Paged)
 	return respond(ParaphraseList{analysis.Entries(page), len(places), analysis.Simulated}, err)
 }
 

@@ -13,11 +13,8 @@ import (
 	"parascope/internal/auth"
 )
 
-const (
-	changesPerPage = 100
-	// maxSubjects bounds the entries that one request adds.
-	maxSubjects = 1000
-)
+// maxSubjects bounds the entries that one request adds.
+const maxSubjects = 1000
 
 // noteChange is for a handler that can say more than its route does.
 func noteChange(ctx context.Context, action string, about subject) {
@@ -127,32 +124,4 @@ func (s *Server) subjectsOf(ctx context.Context, c *gin.Context, before []subjec
 		return named
 	}
 	return []subject{{}}
-}
-
-// findChanges drops the links to what has been deleted since.
-func (s *Server) findChanges(ctx context.Context, actor string, page Paged) ([]auth.Change, int, error) {
-	changes, total, err := s.keeper.FindChanges(ctx, auth.ChangeFilter{Actor: actor, AsAdmin: visitOf(ctx).IsAdmin(), Offset: page.Offset, Limit: page.Limit})
-	for i, change := range changes {
-		if ids := idsOfPage(change.Link); len(s.describeAny(ctx, ids...)) < len(ids) {
-			changes[i].Link = ""
-		}
-	}
-	return changes, total, err
-}
-
-func (s *Server) showChanges(c *gin.Context) (err error) {
-	ctx := c.Request.Context()
-	page := struct {
-		Changes []auth.Change
-		Actor   string
-		Pager   pager
-	}{Actor: c.Query("actor")}
-	page.Pager, err = fetchPage(c, changesPerPage, func(offset int) (total int, err error) {
-		page.Changes, total, err = s.findChanges(ctx, page.Actor, Paged{offset, changesPerPage})
-		return total, err
-	})
-	if err != nil {
-		return err
-	}
-	return s.page(c, "changes", page)
 }

@@ -76,3 +76,14 @@ func TestAModelSavedInTheBackgroundKeepsItsAuthor(t *testing.T) {
 		t.Errorf("the log: %q", got)
 	}
 }
+
+func TestADryRunDeletesNoStudyInTheLog(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	study := s.importPilot()
+	s.send(http.MethodDelete, apiRoot+study+"?dry_run=true", "", nil).want(http.StatusOK)
+	s.send(http.MethodDelete, apiRoot+study, "", nil).want(http.StatusOK)
+	if got := s.changeLog(""); !slices.Equal(got, []string{"||Import a study|pilot|", "||Delete a study|pilot|"}) {
+		t.Errorf("the log: %q", got)
+	}
+}

@@ -89,7 +89,7 @@ func (s *Server) addScores(ctx context.Context, datasetID string, form *upload) 
 		return nil, err
 	}
 	file := form.files[0]
-	details, err := versionDetails(form.Fields, intake.ModelFolder{Name: intake.Stem(file), Source: "scores uploaded"})
+	details, err := versionDetails(form.Fields, intake.ModelFolder{Name: tabular.Stem(file), Source: "scores uploaded"})
 	if err != nil {
 		return nil, err
 	}

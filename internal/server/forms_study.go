@@ -10,8 +10,8 @@ import (
 
 	"parascope/internal/crowdfile"
 	"parascope/internal/fault"
-	"parascope/internal/intake"
 	"parascope/internal/studies"
+	"parascope/internal/tabular"
 )
 
 // noColumn is the preview's choice for a role that has no column.
@@ -94,7 +94,7 @@ func studyDetails(fields url.Values, read *crowdfile.Result) studies.Study {
 	if len(files) == 0 {
 		files = read.Files
 	}
-	name := intake.Stem(files[0].Name)
+	name := tabular.Stem(files[0].Name)
 	if more := len(files) - 1; more > 0 {
 		name += " and " + strconv.Itoa(more) + " more"
 	}

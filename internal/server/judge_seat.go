@@ -42,7 +42,7 @@ func judgePath(secret string) string { return "/judge/" + secret }
 
 func (s *Server) byLink(serve seatHandler) handler {
 	return func(c *gin.Context) error {
-		c.Header("Cache-Control", "no-store")
+		keepPrivate(c)
 		c.Header("X-Robots-Tag", "noindex")
 		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxJudgeForm)
 		judge, err := s.admitJudge(c, c.Param("secret"))

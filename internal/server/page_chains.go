@@ -9,6 +9,7 @@ import (
 	"parascope/internal/crowd"
 	"parascope/internal/crowdstats"
 	"parascope/internal/fault"
+	"parascope/internal/prose"
 )
 
 const chainsPerPage = 10
@@ -27,7 +28,7 @@ func (chainsPage) PINC(node *crowd.Node) string {
 	if pinc, ok := crowdstats.PINC(node.Original, node.Text); ok {
 		return crowdstats.PINCKey.Format(pinc)
 	}
-	return "–"
+	return prose.Dash
 }
 
 func (s *Server) showChains(c *gin.Context, f studyFrame) error {

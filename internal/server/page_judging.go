@@ -137,7 +137,7 @@ func (s *Server) linkJudge(c *gin.Context, f studyFrame) error {
 		return s.judgingTab(c, judgingPage{studyFrame: f, feedback: s.turnBack(err), TypedName: fields.Get("name")})
 	}
 	// No redirect, whose address would keep the secret in the browser's history.
-	c.Header("Cache-Control", "no-store")
+	keepPrivate(c)
 	return s.judgingTab(c, judgingPage{studyFrame: f, Invitation: &JudgeLink{*judge, s.absolute(c, judgePath(secret))}})
 }
 

@@ -71,6 +71,7 @@ func (s *Server) confirmStudyRemoval(c *gin.Context, frame studyFrame) error {
 }
 
 func (s *Server) deleteStudy(ctx context.Context, id string) error {
+	defer s.forgetAnalyses(id)
 	s.estimator.Stop(id, "")
 	return s.studies.Delete(ctx, id)
 }

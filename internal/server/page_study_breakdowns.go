@@ -5,6 +5,7 @@ import (
 
 	"parascope/internal/charts"
 	"parascope/internal/crowdstats"
+	"parascope/internal/prose"
 )
 
 // breakdown is a section of the page of breakdowns: its charts, and a sentence for each that it lacks.
@@ -85,7 +86,7 @@ func (p studyPage) Costs() []costRow {
 	for _, cost := range costs {
 		row := costRow{Name: cost.Condition}
 		for _, amount := range []*float64{&cost.Total, cost.Bonus, cost.PerUseful, cost.HourlyWage, cost.MedianWage} {
-			text := "–"
+			text := prose.Dash
 			if amount != nil {
 				text = crowdstats.Dollars(*amount)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowdstats"
+	"parascope/internal/prose"
 	"parascope/internal/studies"
 )
 
@@ -70,7 +71,7 @@ type markedValue struct {
 
 func markedValueOf(key crowdstats.Key, cell *crowdstats.Cell) markedValue {
 	if cell == nil {
-		return markedValue{Text: "–"}
+		return markedValue{Text: prose.Dash}
 	}
 	return markedValue{key.Format(cell.Value), cell.Significant, cell.Strong}
 }

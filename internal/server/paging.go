@@ -12,7 +12,6 @@ type pager struct {
 	Previous, Next     string
 }
 
-// pageOffset reads a page's number from the URL.
 // fetchPage loads the page that the URL asks for, or the last one if the list has grown shorter than that.
 func fetchPage(c *gin.Context, size int, fetch func(offset int) (total int, err error)) (pager, error) {
 	offset := pageOffset(c, "page", size)
@@ -24,6 +23,7 @@ func fetchPage(c *gin.Context, size int, fetch func(offset int) (total int, err 
 	return place, err
 }
 
+// pageOffset reads a page's number from the URL.
 func pageOffset(c *gin.Context, parameter string, size int) int {
 	number, err := strconv.ParseInt(c.Query(parameter), 10, 32)
 	if err != nil || number < 1 {
@@ -49,3 +49,8 @@ func newPager(c *gin.Context, parameter string, size, total int) pager {
 }
 
 func pageOf[Row any](rows []Row, page pager) []Row { return rows[page.First-1 : page.Last] }
+
+// partOf returns the rows that an operation of the API is asked for.
+func partOf[Row any](rows []Row, part Paged) []Row {
+	return rows[min(part.Offset, len(rows)):min(part.Offset+part.Limit, len(rows))]
+}

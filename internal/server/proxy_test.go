@@ -104,6 +104,9 @@ func TestPublicURLs(t *testing.T) {
 			t.Errorf("%s: %v, %v", text, got, err)
 		}
 	}
+	if _, err := ParsePublicURL("https://me:secret@example.org"); err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("with a password: %v", err)
+	}
 	config := newSite(t).Config
 	config.Access.PublicURL = &url.URL{Scheme: "https", Host: "example.org", Path: "/runs"}
 	if _, err := New(config); err == nil || !strings.Contains(err.Error(), "one of its own paths") {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"parascope/internal/crowdfile"
+	"parascope/internal/prose"
 )
 
 // readingForm is the part of a study's preview in which the user says how its files are read.
@@ -105,7 +106,7 @@ func (f readingForm) columnMenus(place int, role crowdfile.Role) (menus []menu) 
 	reading := f.Read.Files[place]
 	m := f.menu(role.Label(), fileField(place, string(role)), "Not found", menuOption{noColumn, "None"})
 	for _, choice := range reading.Choices[:min(len(reading.Choices), choicesShown)] {
-		m.Options = append(m.Options, menuOption{choice.Name, strings.TrimSuffix(choice.Name+" · "+clip(choice.Sample, 40), " · ")})
+		m.Options = append(m.Options, menuOption{choice.Name, strings.TrimSuffix(choice.Name+" · "+prose.Shorten(choice.Sample, 40), " · ")})
 	}
 	chosen := nonEmpty(f.Fields[m.Name])
 	if len(chosen) == 0 {
@@ -125,13 +126,6 @@ func (f readingForm) columnMenus(place int, role crowdfile.Role) (menus []menu) 
 		menus = append(menus, m)
 	}
 	return menus
-}
-
-func clip(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		return string(runes[:length]) + "…"
-	}
-	return text
 }
 
 // wordForm is a menu of what one value in a column of verdicts means.

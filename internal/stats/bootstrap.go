@@ -148,11 +148,11 @@ func percentiles(values []float64) (Interval, bool) {
 		return Interval{}, false
 	}
 	slices.Sort(values)
-	return Interval{quantile(values, tail), quantile(values, 1-tail)}, true
+	return Interval{Quantile(values, tail), Quantile(values, 1-tail)}, true
 }
 
-// quantile interpolates between order statistics as NumPy does; gonum's two rules both differ from it.
-func quantile(sorted []float64, p float64) float64 {
+// Quantile interpolates between the values of a sorted, non-empty sample as NumPy does; gonum's two rules both differ from it.
+func Quantile(sorted []float64, p float64) float64 {
 	position := p * float64(len(sorted)-1)
 	below := int(position)
 	above := min(below+1, len(sorted)-1)

@@ -56,9 +56,6 @@ func above(values []float64, limit float64) Share {
 	return share
 }
 
-// Quantile interpolates between the values of a sorted, non-empty sample, as NumPy does.
-func Quantile(sorted []float64, p float64) float64 { return quantile(sorted, p) }
-
 // Percentiles returns the central 95% of resampled values, which it reorders. NaNs are left out.
 func Percentiles(values []float64) (interval Interval, ok bool) {
 	const sample = 200
@@ -86,7 +83,7 @@ func Percentiles(values []float64) (interval Interval, ok bool) {
 	}
 	slices.Sort(values[:low])
 	slices.Sort(values[high:])
-	return Interval{quantile(values, tail), quantile(values, 1-tail)}, true
+	return Interval{Quantile(values, tail), Quantile(values, 1-tail)}, true
 }
 
 // MedianInterval returns the order statistics that hold the median with at least 95% confidence, whatever the

@@ -11,19 +11,10 @@ type circles struct {
 
 func newCircles(data *dataset.Dataset) circles {
 	count := len(data.Sentences)
-	c := circles{root: make([]int32, count), members: make([]int32, count), starts: make([]int32, count+2)}
-	for i := range c.root {
-		c.root[i] = int32(i)
-	}
-	for _, pair := range data.Pairs {
-		if pair.Label == dataset.Paraphrase {
-			a, b := c.find(pair.A), c.find(pair.B)
-			c.root[max(a, b)] = min(a, b)
-		}
-	}
-	for sentence := range int32(count) {
-		c.root[sentence] = c.find(sentence)
-		c.starts[c.root[sentence]+2]++
+	c := circles{members: make([]int32, count), starts: make([]int32, count+2)}
+	c.root = data.FirstLinked(func(pair dataset.Pair) bool { return pair.Label == dataset.Paraphrase })
+	for _, root := range c.root {
+		c.starts[root+2]++
 	}
 	for i := range count {
 		c.starts[i+2] += c.starts[i+1]
@@ -33,14 +24,6 @@ func newCircles(data *dataset.Dataset) circles {
 		c.starts[root+1]++
 	}
 	return c
-}
-
-func (c circles) find(sentence int32) int32 {
-	for c.root[sentence] != sentence {
-		c.root[sentence] = c.root[c.root[sentence]]
-		sentence = c.root[sentence]
-	}
-	return sentence
 }
 
 // span says where a sentence's circle lies in members.

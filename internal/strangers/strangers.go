@@ -5,11 +5,10 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"github.com/dustin/go-humanize"
-
 	"parascope/internal/dataset"
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 const (
@@ -28,7 +27,7 @@ func Check(each, sentences int) error {
 		return fault.Invalid.Errorf("%d is no number of strangers: give one such as %d, or 0 for none", each, Usual)
 	case min(each, sentences-1)*sentences > MaxPairs:
 		return fault.Invalid.Errorf("%d strangers for each of %s sentences is over the limit of %s pairs: ask for at most %d",
-			each, humanize.Comma(int64(sentences)), humanize.Comma(MaxPairs), MaxPairs/sentences)
+			each, prose.Count(sentences), prose.Count(MaxPairs), MaxPairs/sentences)
 	}
 	return nil
 }

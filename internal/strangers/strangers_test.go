@@ -10,7 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"parascope/internal/dataset"
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 func newData(sentences int, pairs ...dataset.Pair) *dataset.Dataset {
 	return &dataset.Dataset{Sentences: make([]string, sentences), Pairs: pairs}

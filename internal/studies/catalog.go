@@ -3,12 +3,12 @@ package studies
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
+	"parascope/internal/crowd"
+	"parascope/internal/lru"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )
@@ -16,11 +16,13 @@ import (
 // Catalog reads and writes the studies of one data directory.
 type Catalog struct {
 	store  *store.Store
-	loaded loadedStudies
+	loaded *lru.Cache[edition, *crowd.Study]
 }
 
 // NewCatalog returns the catalog of an open data directory.
-func NewCatalog(s *store.Store) *Catalog { return &Catalog{store: s} }
+func NewCatalog(s *store.Store) *Catalog {
+	return &Catalog{store: s, loaded: lru.New[edition, *crowd.Study](keptStudies, keptParaphrases)}
+}
 
 // Reader is for queries, outside any transaction, on the tables of packages that build on studies.
 func (c *Catalog) Reader(ctx context.Context) *gorm.DB { return c.store.Reader.WithContext(ctx) }
@@ -63,11 +65,7 @@ func withCounts(db *gorm.DB) *gorm.DB {
 }
 
 func find(db *gorm.DB, id string) (*Study, error) {
-	return store.Take[Study](withCounts(db).Where("id = ?", id), notFound(id))
-}
-
-func notFound(id string) error {
-	return fault.NotFound.Errorf("there is no study with the id %q: it may have been deleted, or this may not be its id", id)
+	return store.Take[Study](withCounts(db).Where("id = ?", id), runs.NotFound("study", id))
 }
 
 // Find returns the study with this id.
@@ -90,7 +88,7 @@ func (c *Catalog) Create(ctx context.Context, details Study, fill func(Tx) error
 	details.ID, details.Revision = store.NewID(), 1
 	err = c.store.Writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		if err := db.Create(&details).Error; err != nil {
-			return explainNameTaken(err, details.Name)
+			return runs.ExplainNameTaken(err, "study", details.Name)
 		}
 		if fill != nil {
 			if err := fill(Tx{DB: db, StudyID: details.ID}); err != nil {
@@ -111,7 +109,7 @@ func (c *Catalog) Change(ctx context.Context, id string, work func(Tx) error) er
 			return raised.Error
 		}
 		if raised.RowsAffected == 0 {
-			return notFound(id)
+			return runs.NotFound("study", id)
 		}
 		return work(Tx{DB: db, StudyID: id})
 	})
@@ -123,13 +121,6 @@ func (c *Catalog) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	c.loaded.forget(id)
+	c.Forget(id)
 	return c.store.Shrink(ctx)
-}
-
-func explainNameTaken(err error, name string) error {
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return fault.Conflict.Errorf("another study is named %q: choose a different name", name)
-	}
-	return err
 }

@@ -54,6 +54,3 @@ func (tx Tx) EraseWorker(worker string) error {
 	}
 	return tx.Update(Update{ExcludedWorkers: new(slices.DeleteFunc(study.ExcludedWorkers, func(excluded string) bool { return excluded == worker }))})
 }
-
-// Forget drops the rows of a study that are kept in memory.
-func (c *Catalog) Forget(id string) { c.loaded.forget(id) }

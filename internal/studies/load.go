@@ -5,32 +5,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
-	"sync"
 
 	"gorm.io/gorm"
 
 	"parascope/internal/crowd"
 )
-
-// Load returns all the rows of a study, those of excluded workers too. They are in order of their numbers, which may have gaps.
-// The rows are shared with other callers until the study changes, so they must not be written to.
-func (c *Catalog) Load(ctx context.Context, id string) (rows *crowd.Study, err error) {
-	// One transaction sees one revision.
-	err = c.Reader(ctx).Transaction(func(db *gorm.DB) error {
-		study, err := find(db, id)
-		if err != nil {
-			return err
-		}
-		if rows = c.loaded.get(study); rows != nil {
-			return nil
-		}
-		if rows, err = load(db, study); err == nil {
-			c.loaded.put(study, rows)
-		}
-		return err
-	})
-	return rows, err
-}
 
 // LoadIncluded returns the rows that an analysis takes: all but those of the study's excluded workers.
 func (c *Catalog) LoadIncluded(ctx context.Context, study *Study) (*crowd.Study, error) {
@@ -131,51 +110,4 @@ func eachRow(query *gorm.DB, scan func(*sql.Rows) error) error {
 		}
 	}
 	return rows.Err()
-}
-
-// Limits on the studies kept in memory. The one loaded last is kept whatever its size.
-const (
-	keptStudies     = 16
-	keptParaphrases = 300_000
-)
-
-// loadedStudies keeps the rows of the studies loaded last, the newest first.
-type loadedStudies struct {
-	mu   sync.Mutex
-	kept []loadedStudy
-}
-
-type loadedStudy struct {
-	id       string
-	revision int
-	rows     *crowd.Study
-}
-
-func (l *loadedStudies) get(study *Study) *crowd.Study {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, kept := range l.kept {
-		if kept.id == study.ID && kept.revision == study.Revision {
-			return kept.rows
-		}
-	}
-	return nil
-}
-
-func (l *loadedStudies) put(study *Study, rows *crowd.Study) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	kept, size := []loadedStudy{{study.ID, study.Revision, rows}}, len(rows.Paraphrases)
-	for _, older := range l.kept {
-		if more := size + len(older.rows.Paraphrases); older.id != study.ID && len(kept) < keptStudies && more <= keptParaphrases {
-			kept, size = append(kept, older), more
-		}
-	}
-	l.kept = kept
-}
-
-func (l *loadedStudies) forget(id string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.kept = slices.DeleteFunc(l.kept, func(kept loadedStudy) bool { return kept.id == id })
 }

@@ -8,7 +8,7 @@ import (
 
 	"parascope/internal/crowd"
 	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/prose"
 	"parascope/internal/runs"
 )
 
@@ -47,7 +47,7 @@ func (tx Tx) Update(update Update) error {
 		return err
 	}
 	err = tx.DB.Select("name", "notes", "baseline", "excluded_workers").Updates(study).Error
-	return explainNameTaken(err, study.Name)
+	return runs.ExplainNameTaken(err, "study", study.Name)
 }
 
 func assign[T any](field, value *T) {
@@ -109,7 +109,7 @@ func (s *Study) clean() (err error) {
 	}
 	s.Notes = strings.TrimSpace(strings.ReplaceAll(s.Notes, "\r\n", "\n"))
 	if length := utf8.RuneCountInString(s.Notes); length > runs.MaxNotesLength {
-		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s", report.Count(length), report.Count(runs.MaxNotesLength))
+		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s", prose.Count(length), prose.Count(runs.MaxNotesLength))
 	}
 	if !utf8.ValidString(s.Notes) || strings.ContainsRune(s.Notes, 0) {
 		return fault.Invalid.Errorf("the note holds bytes that are not text: type it again")

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"parascope/internal/prose"
 )
 
 // Windows1252 is the Source.Encoding of a file that is not Unicode and reads well as Western European text.
@@ -223,7 +225,7 @@ func encodingChoice(invalidText []byte) *ChoiceError {
 	for _, name := range legacyEncodings {
 		candidate, _ := htmlindex.Get(name)
 		decoded, _ := candidate.NewDecoder().Bytes(sample)
-		choice.Samples = append(choice.Samples, Excerpt(string(decoded)))
+		choice.Samples = append(choice.Samples, prose.Excerpt(string(decoded)))
 	}
 	return choice
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"parascope/internal/prose"
 )
 
 // ParseNumber reads a finite number as programs and spreadsheets write it: 0.5, 0,5, 5e-1, 50%, −1 or 1,234.5.
@@ -16,7 +18,7 @@ func ParseNumber(cell string) (float64, error) {
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%q is not a number", Excerpt(cell))
+		return 0, fmt.Errorf("%q is not a number", prose.Excerpt(cell))
 	}
 	return value, nil
 }
@@ -55,20 +57,5 @@ func ungroup(whole, mark string) string {
 	return strings.Join(groups, "")
 }
 
-// Excerpt shortens text to one line that fits in a message. The result shares no memory with text.
-func Excerpt(text string) string {
-	const maxRunes = 100
-	var short strings.Builder
-	count := 0
-	for _, r := range text {
-		if count++; count > maxRunes {
-			short.WriteRune('…')
-			break
-		}
-		if r < ' ' || (r >= 0x7f && r <= 0x9f) {
-			r = ' '
-		}
-		short.WriteRune(r)
-	}
-	return short.String()
-}
+// Excerpt is prose.Excerpt.
+func Excerpt(text string) string { return prose.Excerpt(text) }

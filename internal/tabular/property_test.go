@@ -13,7 +13,11 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
+
+func init() { testenv.SeedProperties() }
 
 // awkwardText has no digits: with them, the lines of one field can be whole rows, and are then read as such.
 var awkwardText = rapid.Map(
