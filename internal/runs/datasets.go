@@ -166,7 +166,12 @@ func (c *Catalog) FindDatasetsByHash(ctx context.Context, hash string) (records 
 
 // LoadDataset reads a dataset's pairs.
 func (c *Catalog) LoadDataset(record *Dataset) (*dataset.Dataset, error) {
-	file, err := os.Open(c.store.Path(store.DatasetFiles, record.ID))
+	// Callers share what one of them loads, so no one caller's context may end the download.
+	path, err := c.store.Fetch(context.Background(), store.DatasetFiles, record.ID)
+	if err != nil {
+		return nil, fmt.Errorf("fetching the dataset %q: %w", record.Name, err)
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the dataset %q: %w", record.Name, err)
 	}
