@@ -1,24 +1,117 @@
 package evaluator
 
 import (
-	"strings"
+	"fmt"
+	"slices"
+
+	"github.com/riverqueue/river"
 
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
 
-// deviceKind drops the number from cuda:N.
-func deviceKind(device string) string {
-	kind, _, _ := strings.Cut(device, ":")
-	return kind
+// A run is planned by whoever fetches its job from one of these queues. That settles how it is scored.
+const (
+	anyQueue = "any"
+	cpuQueue = "cpu"
+	gpuQueue = "gpu"
+)
+
+// plansAtOnce is more than can be running, so that a model that hangs while loading holds up no other.
+const plansAtOnce = 32
+
+// ownQueue holds the shards of a planned run. Only workers that can score them alike listen to it.
+func ownQueue(run *runs.Run) string {
+	kind := cpuQueue
+	if run.Scoring.Device == scorer.DeviceCUDA {
+		kind = gpuQueue
+	}
+	return fmt.Sprintf("%s-%s-%d", kind, run.ID, run.Attempt)
 }
 
-// configFor returns how this process scores a run.
+// devices returns the kinds of device that this process scores on.
+func (q *Queue) devices() (kinds []string) {
+	if q.options.Role == ScoringServer || q.scoring.Device != scorer.DeviceCUDA {
+		kinds = append(kinds, scorer.DeviceCPU)
+	}
+	// A process that is alone tries everything, so that a run fails with what is missing and does not wait for good.
+	if q.options.GPU != "" || q.alone {
+		kinds = append(kinds, scorer.DeviceCUDA)
+	}
+	return kinds
+}
+
+func (q *Queue) planQueues() map[string]river.QueueConfig {
+	if q.options.Role == ServerOnly {
+		return nil
+	}
+	queues := map[string]river.QueueConfig{anyQueue: {MaxWorkers: plansAtOnce}}
+	for device, queue := range map[string]string{scorer.DeviceCPU: cpuQueue, scorer.DeviceCUDA: gpuQueue} {
+		if q.presence.self.Has(device) {
+			queues[queue] = river.QueueConfig{MaxWorkers: plansAtOnce}
+		}
+	}
+	return queues
+}
+
+// configFor returns how this process scores a run: as it was planned, or else as it asks.
 func (q *Queue) configFor(run *runs.Run) scorer.Config {
 	config := q.scoring
 	config.Precision = run.Precision
-	if run.Device != "" && run.Device != scorer.DeviceAuto && run.Device != deviceKind(config.Device) {
-		config.Device = run.Device
+	if device := run.NeededDevice(); device != "" {
+		config.Device = device
+	}
+	if run.Planned() && run.Scoring.Engine != "" {
+		config.Engine = run.Scoring.Engine
 	}
 	return config
+}
+
+// fleet is the live workers.
+type fleet []runs.Worker
+
+func (f fleet) takers(run *runs.Run) (count int) {
+	for _, worker := range f {
+		if worker.Takes(run) {
+			count++
+		}
+	}
+	return count
+}
+
+func (f fleet) hasGPU() bool {
+	return slices.ContainsFunc(f, func(worker runs.Worker) bool { return worker.GPU != "" })
+}
+
+// planQueue sends a run that may use any device to a GPU, if there is one.
+func (f fleet) planQueue(run *runs.Run) string {
+	switch {
+	case run.Version.Runner == runs.RunnerBagOfWords:
+		return anyQueue
+	case run.Device == scorer.DeviceCPU:
+		return cpuQueue
+	case run.Device == scorer.DeviceCUDA || f.hasGPU():
+		return gpuQueue
+	}
+	return anyQueue
+}
+
+// Obstacle says why none of the live workers can take an active run. It is empty if one can.
+func Obstacle(run *runs.Run, workers []runs.Worker) string {
+	if !run.Status.Active() || fleet(workers).takers(run) > 0 {
+		return ""
+	}
+	for _, worker := range workers {
+		if reason := worker.Declines(run); reason != "" {
+			return fmt.Sprintf("No live worker can take this run. %s declined it: %s. "+
+				"Start a worker that can, or cancel and retry the run to score it with those that there are.", worker.Name, reason)
+		}
+	}
+	switch {
+	case len(workers) == 0:
+		return "No worker is running. Start one with “dashboard worker”, and this run goes on by itself."
+	case run.NeededDevice() == scorer.DeviceCUDA:
+		return "This run needs a GPU, and no live worker has one. Start one with “dashboard worker --device cuda”."
+	}
+	return "This run needs a CPU, and every live worker keeps to its GPU. Start one with “dashboard worker --device cpu”."
 }

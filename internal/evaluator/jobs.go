@@ -8,20 +8,18 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"parascope/internal/fault"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )
 
-// shardQueue is apart from the default queue, so that planning and reporting never wait for scoring.
-const shardQueue = "shards"
-
-// patience is how long a step may hold one of River's few workers. After that it goes on by itself, so that a model
-// that hangs does not hold up the other runs until its deadline.
-var patience = 20 * time.Second
-
-const firstPause, longestPause = 250 * time.Millisecond, 10 * time.Second
+const (
+	firstPause, longestPause = 250 * time.Millisecond, 10 * time.Second
+	// outagePause is how long a job waits after the database or the bucket did not answer.
+	outagePause = 2 * time.Second
+)
 
 // errStale ends a job whose run was cancelled, failed or started again after the job was queued.
 var errStale = errors.New("the run has moved on")
@@ -32,12 +30,15 @@ type attempt struct {
 	Number int    `json:"attempt"`
 }
 
+func attemptOf(run *runs.Run) attempt { return attempt{run.ID, run.Attempt} }
+
 func (a attempt) owner() attempt { return a }
 
 func (a attempt) isCurrent(run *runs.Run) bool {
-	return run.Status == runs.Running && run.Attempt == a.Number
+	return run.Status == runs.Running && attemptOf(run) == a
 }
 
+// Any job may be carried out twice, so each leaves a run as it is if it finds its work done.
 type (
 	planJob   struct{ attempt }
 	finishJob struct{ attempt }
@@ -47,47 +48,52 @@ type (
 	}
 )
 
-func (planJob) Kind() string                  { return "plan_run" }
-func (finishJob) Kind() string                { return "finish_run" }
-func (shardJob) Kind() string                 { return "score_shard" }
-func (shardJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: shardQueue} }
+func (planJob) Kind() string   { return "plan_run" }
+func (finishJob) Kind() string { return "finish_run" }
+func (shardJob) Kind() string  { return "score_shard" }
 
 type runJob interface {
 	river.JobArgs
 	owner() attempt
 }
 
-// addWorker registers a step of a run. An error in the step fails the run with that reason, so River never sees one.
+// addWorker registers a step of a run. An error in the step fails the run with that reason, so River never sees one:
+// it is only told, by a snooze, of a job that is handed back.
 func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.Context, Job, *runs.Run, *session) error) {
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[Job]) error {
-		if !q.sessions.arrived.add(job.ID) {
-			return nil
-		}
+		defer q.sessions.arrived.add(job.JobRow)()
 		owner := job.Args.owner()
-		live := q.sessions.enter(owner)
-		if live == nil {
-			return nil
+		if q.presence.hasDeclined(owner) {
+			return river.JobSnooze(0)
 		}
-		overdue, done := time.After(patience), make(chan struct{})
+		live, isNew := q.sessions.enter(owner)
+		if live == nil {
+			return river.JobSnooze(0)
+		}
+		if isNew {
+			q.presence.changed.send()
+		}
+		// Reading a model or a dataset cannot be interrupted, and must not delay handing the job back.
+		outcome := make(chan error, 1)
 		go func() {
-			defer close(done)
-			defer live.leave()
-			q.carryOut(owner, live, func(run *runs.Run) error {
-				if job.Queue == shardQueue {
-					defer live.acquit()
-				}
-				return step(live.ctx, job.Args, run, live)
-			})
+			defer q.sessions.leave(live)
+			outcome <- q.carryOut(job.JobRow, owner, live, func(run *runs.Run) error { return step(live.ctx, job.Args, run, live) })
 		}()
 		select {
-		case <-done:
-		case <-overdue:
+		case err := <-outcome:
+			if live.ctx.Err() == nil {
+				return err
+			}
+		case <-live.ctx.Done():
 		}
-		return nil
+		if errors.Is(context.Cause(live.ctx), errStale) {
+			return nil
+		}
+		return river.JobSnooze(0)
 	}))
 }
 
-func (q *Queue) carryOut(owner attempt, live *session, step func(*runs.Run) error) {
+func (q *Queue) carryOut(job *rivertype.JobRow, owner attempt, live *session, step func(*runs.Run) error) error {
 	err := q.guard(func() error {
 		run, err := q.catalog.FindRun(live.ctx, owner.RunID)
 		if err != nil {
@@ -96,28 +102,46 @@ func (q *Queue) carryOut(owner attempt, live *session, step func(*runs.Run) erro
 		if !owner.isCurrent(run) {
 			return errStale
 		}
-		if live.trying.Do(func() { live.tryErr = q.beginTry(run, live) }); live.tryErr != nil {
-			return live.tryErr
+		acquit, err := q.checkRecord(job, run, live)
+		if err != nil {
+			return err
 		}
+		defer acquit()
 		return step(run)
 	})
 	if err == nil || live.ctx.Err() != nil {
-		return
+		return nil
 	}
-	defer q.sessions.end(owner)
-	if store.IsFull(err) {
-		err = errors.New("the disk of the data directory was full: free some space, and retry the run")
+	if unfit, ok := errors.AsType[unfitError](err); ok && !q.alone {
+		q.log.Warn("leaving a run to other workers", "run", owner.RunID, "reason", err)
+		q.presence.decline(owner, err.Error(), unfit.final)
+		q.sessions.end(owner, err)
+		q.runsChanged.send()
+		return nil
 	}
-	// On a full disk even the failure has to wait for room. Giving up would leave the run running for good.
+	if !q.alone && isOutage(err) {
+		q.log.Warn("a job is put off, since storage did not answer", "run", owner.RunID, "error", err)
+		return river.JobSnooze(outagePause)
+	}
+	q.keepFailing(live.ctx, owner, err)
+	q.sessions.end(owner, errStale)
+	return nil
+}
+
+// keepFailing waits if it must: on a full disk even the failure needs room. Giving up would leave the run running for good.
+func (q *Queue) keepFailing(ctx context.Context, owner attempt, cause error) {
+	if store.IsFull(cause) {
+		cause = errors.New("the disk of the data directory was full: free some space, and retry the run")
+	}
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		unstored := q.fail(live.ctx, owner, err)
-		if unstored == nil || live.ctx.Err() != nil {
+		unstored := q.fail(ctx, owner, cause)
+		if unstored == nil || ctx.Err() != nil {
 			return
 		}
 		q.log.Error("could not store that a run failed", "run", owner.RunID, "error", unstored)
 		select {
 		case <-time.After(pause):
-		case <-live.ctx.Done():
+		case <-ctx.Done():
 		}
 	}
 }

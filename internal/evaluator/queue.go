@@ -1,172 +1,184 @@
 package evaluator
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 
-	"parascope/internal/fault"
 	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/store"
 )
 
+// Role is what a process does for the queue.
+type Role int
+
+// The roles. A database has one server, and only PostgreSQL can have workers beside it.
 const (
-	// runsAtOnce bounds the models in memory. Running runs take turns, a shard at a time; the rest wait.
-	runsAtOnce = 4
+	ScoringServer Role = iota
+	ServerOnly
+	WorkerOnly
 )
+
+// Options set a process apart from others on the same database.
+type Options struct {
+	Role Role
+	Name string // on the Queue page; default: the host's
+	// Lease is how long the process may be silent before it counts as dead. Default: DefaultLease.
+	Lease time.Duration
+	// GPU names the GPU that scoring can use. Without one, runs on a GPU are left to other processes, if there can be any.
+	GPU string
+}
 
 // Queue evaluates runs in the background. A run's state lives in its own row; River's jobs only carry it forward.
 type Queue struct {
-	catalog  *runs.Catalog
-	scoring  scorer.Config
-	jobs     *river.Client[*sql.Tx]
-	log      *slog.Logger
+	catalog *runs.Catalog
+	scoring scorer.Config
+	options Options
+	jobs    *river.Client[*sql.Tx]
+	log     *slog.Logger
+	// alone says that no other process can use the database.
+	alone bool
+
 	sessions sessions
-	// stopRanking ends the work on runs that are older than ranking, and waits for it.
-	stopRanking func()
+	presence presence
+	cpu, gpu *turns
+	// runsChanged has the running runs looked at again.
+	runsChanged nudge
+	// stopLoops ends the work in the background, and waits for it.
+	stopLoops func()
 	// start is replaced by tests that need a scorer to stall or count.
 	start func(ctx context.Context, opened *model.Model, config scorer.Config) (scorer.Scorer, error)
 }
 
 // NewQueue returns a queue that takes runs, and works on them once it is started.
 func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger) (*Queue, error) {
-	q := &Queue{catalog: catalog, scoring: scoring, log: log, stopRanking: func() {}, start: startScorer}
+	return NewQueueWith(catalog, scoring, log, Options{})
+}
+
+// NewQueueWith is NewQueue with options.
+func NewQueueWith(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, options Options) (q *Queue, err error) {
+	options.Lease = cmp.Or(options.Lease, DefaultLease)
+	q = &Queue{
+		catalog: catalog, scoring: scoring, options: options, log: log, alone: !catalog.Store().Shared(),
+		cpu: newTurns(cpuTurn), gpu: newTurns(gpuTurn), runsChanged: newNudge(), stopLoops: func() {}, start: startScorer,
+	}
+	if q.alone && options.Role != ScoringServer {
+		return nil, errors.New("with SQLite only the server can score: workers need PostgreSQL, named by --database")
+	}
+	q.presence = presence{changed: newNudge(), self: q.describeSelf()}
+
 	workers := river.NewWorkers()
 	addWorker(q, workers, q.plan)
 	addWorker(q, workers, q.score)
 	addWorker(q, workers, q.finish)
-
-	var err error
-	q.jobs, err = river.NewClient(riversqlite.New(catalog.Store().WriterSQL), &river.Config{
-		Workers: workers,
-		Queues: map[string]river.QueueConfig{
-			river.QueueDefault: {MaxWorkers: runsAtOnce},
-			shardQueue:         {MaxWorkers: shardsAtOnce},
-		},
-		FetchCooldown: 5 * time.Millisecond,
-		JobTimeout:    -1, // the first run may have to fetch ONNX Runtime
-		Logger:        slog.New(warningsOnly{log.Handler()}),
+	q.jobs, err = river.NewClient(catalog.Store().JobDriver(), &river.Config{
+		ID:                          q.presence.self.ID,
+		Workers:                     workers,
+		Queues:                      q.planQueues(),
+		FetchCooldown:               5 * time.Millisecond,
+		JobTimeout:                  -1, // the first run may have to fetch ONNX Runtime
+		CompletedJobRetentionPeriod: 10 * time.Minute,
+		Logger:                      slog.New(warningsOnly{log.Handler()}),
 	})
 	return q, err
 }
 
-// Start resumes the runs that the last server left unfinished, and begins to work.
+// Start resumes the runs that were left unfinished, and begins to work.
 func (q *Queue) Start(ctx context.Context) error {
-	err := q.catalog.Change(ctx, func(tx runs.Tx) error {
-		// River has no heartbeat, so it would wait an hour for jobs that died with the last server.
-		// We hold the directory's lock, so none of them is alive.
-		if _, err := tx.SQL().ExecContext(ctx, "DELETE FROM river_job"); err != nil {
-			return err
-		}
-		if err := tx.RequeueRunning(); err != nil {
-			return err
-		}
-		return q.admit(ctx, tx)
-	})
-	if err != nil {
+	if err := q.catalog.Change(ctx, func(tx runs.Tx) error { return q.resume(ctx, tx) }); err != nil {
 		return fmt.Errorf("resuming runs: %w", err)
 	}
-	var ranking sync.WaitGroup
+	if q.options.Role != ServerOnly {
+		if err := q.jobs.Start(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+	}
+	var loops sync.WaitGroup
 	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	ranking.Go(func() { q.rankOlderRuns(background) })
-	q.stopRanking = func() { cancel(); ranking.Wait() }
-	return q.jobs.Start(context.WithoutCancel(ctx))
-}
-
-// Stop abandons the shards under way and ends the scoring processes. The next Start resumes the runs.
-func (q *Queue) Stop(ctx context.Context) error {
-	q.sessions.endAll()
-	err := q.jobs.StopAndCancel(ctx)
-	q.sessions.wait()
-	q.stopRanking()
-	return err
-}
-
-// Cancel stops a queued or running run. It keeps the shards scored so far, for Retry.
-func (q *Queue) Cancel(ctx context.Context, id string) error {
-	var stopped attempt
-	err := q.changeRun(ctx, id, func(_ runs.Tx, run *runs.Run) error {
-		if !run.Status.Active() {
-			return fault.Conflict.Errorf("this run is %s, so there is nothing to cancel", run.Status)
-		}
-		stopped, run.Status, run.FinishedAt = attempt{run.ID, run.Attempt}, runs.Cancelled, new(store.Now())
-		return nil
-	})
-	if err == nil {
-		q.sessions.end(stopped)
+	q.stopLoops = func() { cancel(); loops.Wait() }
+	if q.options.Role != ServerOnly {
+		loops.Go(func() { q.followRuns(background) })
 	}
-	return err
-}
-
-// Retry queues a failed or cancelled run again. It goes on from the shards that it has scored.
-func (q *Queue) Retry(ctx context.Context, id string) error {
-	return q.changeRun(ctx, id, func(_ runs.Tx, run *runs.Run) error {
-		if run.Status != runs.Failed && run.Status != runs.Cancelled {
-			return fault.Conflict.Errorf("this run is %s: only a failed or cancelled run can be retried", run.Status)
-		}
-		run.Status, run.Error, run.FinishedAt = runs.Queued, "", nil
-		return nil
-	})
-}
-
-// Remove deletes records with all that goes with them, and stops any of their runs that are under way.
-func (q *Queue) Remove(ctx context.Context, target runs.Target) (*runs.Removal, error) {
-	removal, err := q.catalog.Remove(ctx, target, func(tx runs.Tx) error { return q.admit(ctx, tx) })
-	if removal != nil {
-		for _, run := range removal.Active {
-			q.sessions.end(attempt{run.ID, run.Attempt})
-		}
+	if q.holdsLease() {
+		loops.Go(func() { q.keepLease(background) })
 	}
-	return removal, err
-}
-
-// changeRun edits and saves a run. If its status changed, a waiting run may now start.
-func (q *Queue) changeRun(ctx context.Context, id string, edit func(tx runs.Tx, run *runs.Run) error) error {
-	return q.catalog.Change(ctx, func(tx runs.Tx) error {
-		run, err := tx.FindRun(id)
-		if err != nil {
-			return err
-		}
-		before := run.Status
-		if err := edit(tx, run); err != nil {
-			return err
-		}
-		if err := tx.SaveRun(run); err != nil || run.Status == before {
-			return err
-		}
-		return q.admit(ctx, tx)
-	})
-}
-
-// admit starts the oldest queued runs for which there is room.
-func (q *Queue) admit(ctx context.Context, tx runs.Tx) error {
-	running, err := tx.CountRunning()
-	if err != nil {
-		return err
-	}
-	for range runsAtOnce - running {
-		run, err := tx.NextToStart()
-		if run == nil {
-			return err
-		}
-		run.Status, run.NextShard, run.ResumedAt, run.ProgressAt = runs.Running, 0, nil, nil
-		run.Attempt++
-		if err := tx.SaveRun(run); err != nil {
-			return err
-		}
-		if _, err := q.jobs.InsertTx(ctx, tx.SQL(), planJob{attempt{run.ID, run.Attempt}}, nil); err != nil {
-			return err
+	if q.options.Role != WorkerOnly {
+		loops.Go(func() { q.rankOlderRuns(background) })
+		if !q.alone {
+			loops.Go(func() { q.watchLeases(background) })
 		}
 	}
 	return nil
+}
+
+func (q *Queue) resume(ctx context.Context, tx runs.Tx) (err error) {
+	switch {
+	case q.alone:
+		// We hold the directory's lock, so none of the last server's jobs is alive.
+		err = errors.Join(tx.Exec("DELETE FROM river_job"), tx.RequeueRunning())
+	case q.options.Role != WorkerOnly:
+		// A restored database has running runs that no job carries forward.
+		err = tx.Exec(`UPDATE runs SET status = ? WHERE status = ? AND id NOT IN (
+			SELECT args ->> 'run_id' FROM river_job WHERE finalized_at IS NULL)`, runs.Queued, runs.Running)
+	}
+	if err == nil && q.holdsLease() {
+		_, err = tx.RenewLease(q.status(), q.options.Lease)
+	}
+	if err != nil {
+		return err
+	}
+	return q.admit(ctx, tx)
+}
+
+// Stop hands back the shards under way and ends the scoring processes. Other workers, or the next Start, go on with the runs.
+func (q *Queue) Stop(ctx context.Context) (err error) {
+	q.stopLoops()
+	q.sessions.endAll()
+	if q.options.Role != ServerOnly {
+		err = q.jobs.StopAndCancel(ctx)
+	}
+	if q.holdsLease() {
+		err = errors.Join(err, q.endLease(ctx))
+	}
+	q.sessions.wait()
+	return err
+}
+
+// nudge wakes a loop before its time.
+type nudge chan struct{}
+
+func newNudge() nudge { return make(nudge, 1) }
+
+func (n nudge) send() {
+	select {
+	case n <- struct{}{}:
+	default:
+	}
+}
+
+// repeat calls step after every pause or nudge, until ctx ends. Of failures in a row, it logs the first.
+func (q *Queue) repeat(ctx context.Context, pause time.Duration, early nudge, failure string, step func() error) {
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-early:
+		case <-time.After(pause):
+		}
+		err := step()
+		if err != nil && !failing && ctx.Err() == nil {
+			q.log.Warn(failure, "error", err)
+		}
+		failing = err != nil
+	}
 }
 
 // warningsOnly keeps River's routine messages out of the server's log.

@@ -17,12 +17,16 @@ import (
 // a difference in rounding would show as violations that are not the model's.
 func scoringKey(version *runs.Version, info scorer.Info) string {
 	about, opts := version.Description, version.Options
-	parts, _ := json.Marshal([]any{ // only strings and finite numbers
+	parts := []any{ // only strings and finite numbers
 		version.Runner, version.Hash, // the weights and the tokenizer
 		about.Kind, about.Format, opts.ONNXFile, about.MaxLength, about.Pooling, about.ScoreRule, about.PositiveLabel, opts.ScoreRange,
 		info.Device, info.Precision, info.Runtime, info.Graph,
-	})
-	return fmt.Sprintf("%x", sha256.Sum256(parts))
+	}
+	if info.Engine != "" && info.Engine != scorer.EngineONNXRuntime { // which stored keys take for granted
+		parts = append(parts, info.Engine)
+	}
+	text, _ := json.Marshal(parts)
+	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
 // runPlan is the scores that earlier runs supply, and the shards that remain.

@@ -2,31 +2,50 @@ package evaluator
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
+	"time"
 
 	"parascope/internal/dataset"
 	"parascope/internal/scorer"
 )
 
-// session holds what the jobs of one attempt share, so that the model stays loaded between shards.
+var errStopping = errors.New("this process is stopping")
+
+// session holds what this process's jobs of one attempt share, so that the model stays loaded between shards.
 type session struct {
-	ctx    context.Context // ends with the attempt
-	cancel context.CancelFunc
+	ctx    context.Context // its cause is errStale if the attempt is over, and not only this process's part in it
+	cancel context.CancelCauseFunc
 	jobs   sync.WaitGroup
+	place  place
+
+	busy     int // guarded, like lastUsed, by the lock of all sessions
+	lastUsed time.Time
 
 	trying sync.Once
 	tryErr error
 	acquit func() // lets the next suspect start
 	endTry func()
 
-	opening     sync.Once
-	openErr     error
+	// inUse is held for reading by each job that needs the engine, and for writing to close it early.
+	inUse       sync.RWMutex
+	opening     sync.Mutex
 	data        *dataset.Dataset
 	engine      scorer.Scorer
+	loadErr     error
 	loadSeconds float64
 }
 
-func (s *session) leave() { s.jobs.Done() }
+// unload frees the model. The next job that needs it loads it again.
+func (s *session) unload() {
+	s.inUse.Lock()
+	defer s.inUse.Unlock()
+	if s.engine != nil {
+		_ = s.engine.Close() // no score depends on it
+		s.engine = nil
+	}
+}
 
 // sessions tracks the attempts that have a job under way or a model loaded.
 type sessions struct {
@@ -41,30 +60,76 @@ type sessions struct {
 }
 
 // enter returns the attempt's session for one job, which must leave it. It returns nil once the queue has stopped.
-func (all *sessions) enter(owner attempt) *session {
+func (all *sessions) enter(owner attempt) (s *session, isNew bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.stopped {
-		return nil
+		return nil, false
 	}
 	if all.live == nil {
 		all.live, all.probation = map[attempt]*session{}, make(chan struct{}, 1)
 	}
-	s := all.live[owner]
-	if s == nil {
+	s = all.live[owner]
+	if isNew = s == nil; isNew {
 		s = &session{acquit: func() {}, endTry: func() {}}
-		s.ctx, s.cancel = context.WithCancel(context.Background())
+		s.ctx, s.cancel = context.WithCancelCause(context.Background())
 		all.live[owner] = s
 	}
 	s.jobs.Add(1)
-	return s
+	s.busy++
+	return s, isNew
+}
+
+func (all *sessions) leave(s *session) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	s.busy, s.lastUsed = s.busy-1, time.Now()
+	s.jobs.Done()
+}
+
+func (all *sessions) attempts() map[attempt]bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	owners := make(map[attempt]bool, len(all.live))
+	for owner := range all.live {
+		owners[owner] = true
+	}
+	return owners
+}
+
+// busyRuns returns the runs that have a job here, or had one a moment ago.
+func (all *sessions) busyRuns() []string {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	ids := []string{}
+	for owner, s := range all.live {
+		if !s.idleFor(time.Second) {
+			ids = append(ids, owner.RunID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (s *session) idleFor(span time.Duration) bool {
+	return s.busy == 0 && time.Since(s.lastUsed) > span
 }
 
 // end interrupts the attempt's jobs, and frees its model once they have left.
-func (all *sessions) end(owner attempt) {
+func (all *sessions) end(owner attempt, cause error) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	all.endLocked(owner)
+	all.endLocked(owner, cause)
+}
+
+func (all *sessions) endIdle(span time.Duration) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for owner, s := range all.live {
+		if s.idleFor(span) {
+			all.endLocked(owner, errIdle)
+		}
+	}
 }
 
 func (all *sessions) endAll() {
@@ -72,22 +137,20 @@ func (all *sessions) endAll() {
 	defer all.mu.Unlock()
 	all.stopped = true
 	for owner := range all.live {
-		all.endLocked(owner)
+		all.endLocked(owner, errStopping)
 	}
 }
 
-func (all *sessions) endLocked(owner attempt) {
+func (all *sessions) endLocked(owner attempt, cause error) {
 	s := all.live[owner]
 	if s == nil {
 		return
 	}
 	delete(all.live, owner)
-	s.cancel()
+	s.cancel(cause)
 	all.closing.Go(func() {
 		s.jobs.Wait()
-		if s.engine != nil {
-			_ = s.engine.Close() // the run's outcome is already decided
-		}
+		s.unload()
 		s.endTry()
 		s.acquit()
 	})

@@ -3,61 +3,52 @@ package evaluator
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/riverqueue/river"
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/model"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 	"parascope/internal/store"
 )
 
-// shardsAhead is how many jobs a run keeps queued or working: enough that no worker waits,
-// and so few that runs take turns.
-const shardsAhead = shardsAtOnce + 1
+const (
+	// earlyShards are small, and wait for no turn on a CPU. So every run shows progress at once, and a small one ends.
+	earlyShards = 4
+	jobsAtOnce  = 1000
+)
 
-// open loads a run's dataset and model, once for all the jobs of its session.
-func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
-	live.opening.Do(func() {
-		if live.data, live.openErr = q.catalog.LoadDataset(&run.Dataset); live.openErr != nil {
-			return
-		}
-		began := time.Now()
-		var opened *model.Model
-		if opened, live.openErr = openVersion(q.catalog, &run.Version); live.openErr != nil {
-			return
-		}
-		live.engine, live.openErr = q.start(ctx, opened, q.configFor(run))
-		live.loadSeconds = time.Since(began).Seconds()
-	})
-	return live.openErr
-}
-
-// openVersion returns a version's model, or nil for bag of words.
-func openVersion(catalog *runs.Catalog, version *runs.Version) (*model.Model, error) {
-	if version.Runner == runs.RunnerBagOfWords {
-		return nil, nil
-	}
-	return model.Open(catalog.VersionDir(version), version.Options)
-}
-
-// plan cuts a run into shards, unless an earlier attempt that scored alike did, and queues the first of those without scores.
+// plan cuts a run into shards, unless an earlier attempt that scored alike did, and queues those without scores.
 func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *session) error {
-	if err := q.open(ctx, run, live); err != nil {
+	if run.Planned() {
+		return nil
+	}
+	engine, done, err := q.useEngine(ctx, run, live, false)
+	if err != nil {
 		return err
 	}
-	began, info := time.Now(), live.engine.Info()
+	defer done()
+	began, info := time.Now(), engine.Info()
 	key := scoringKey(&run.Version, info)
 	var fresh *runPlan
 	if run.ScoringKey != key {
-		var err error
 		if fresh, err = q.makePlan(ctx, run, key, live); err != nil {
+			return err
+		}
+		if fresh.shards, err = q.shareOut(ctx, run, live, fresh.shards); err != nil {
 			return err
 		}
 	}
 
+	defer q.runsChanged.send()
 	return q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
+		if run.Planned() {
+			return nil
+		}
 		if fresh != nil {
 			if err := fresh.store(tx, run); err != nil {
 				return err
@@ -66,24 +57,46 @@ func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *sess
 		}
 		run.Scoring, run.ScoringKey, run.LoadSeconds = info, key, live.loadSeconds
 		run.Resumed, run.ResumedAt = run.Done, new(store.Now())
-		return q.queueNext(ctx, tx, job.attempt, run, shardsAhead)
+		return q.queueShards(ctx, tx, run)
 	})
 }
 
-// score scores one shard, and stores its scores with the run's progress and the next job in one transaction.
-func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *session) error {
-	if err := q.open(ctx, run, live); err != nil {
+// queueShards queues them all, so that there is work for however many workers come.
+func (q *Queue) queueShards(ctx context.Context, tx runs.Tx, run *runs.Run) error {
+	numbers, err := tx.UnscoredShards(run)
+	if err != nil {
 		return err
 	}
+	for some := range slices.Chunk(numbers, jobsAtOnce) {
+		jobs, options := make([]river.InsertManyParams, len(some)), &river.InsertOpts{Queue: ownQueue(run)}
+		for i, number := range some {
+			jobs[i] = river.InsertManyParams{Args: shardJob{attemptOf(run), number}, InsertOpts: options}
+		}
+		if _, err := q.jobs.InsertManyTx(ctx, tx.SQL(), jobs); err != nil {
+			return err
+		}
+	}
+	return q.queueFinishIfScored(ctx, tx, run)
+}
+
+func (q *Queue) queueFinishIfScored(ctx context.Context, tx runs.Tx, run *runs.Run) (err error) {
+	if run.Done == run.Total {
+		_, err = q.jobs.InsertTx(ctx, tx.SQL(), finishJob{attemptOf(run)}, &river.InsertOpts{Queue: ownQueue(run)})
+	}
+	return err
+}
+
+// score scores one shard, and stores its scores with the run's progress in one transaction.
+func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *session) error {
 	shard, err := q.catalog.FindShard(ctx, run.ID, job.Shard)
 	if err != nil {
 		return err
 	}
-	began := store.Now()
-	scores, err := live.engine.Score(ctx, live.data.Sentences, shard.Inputs)
+	began, scores, err := q.scoreInTurn(ctx, run, live, shard, job.Shard >= earlyShards)
 	if err != nil {
 		return err
 	}
+	q.presence.countShard()
 	return q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
 		if stored, err := tx.StoreScores(run, job.Shard, shard, scores); err != nil || !stored {
 			return err
@@ -92,34 +105,29 @@ func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *se
 		if run.ProgressAt != nil && run.ProgressAt.After(began) {
 			began = *run.ProgressAt
 		}
-		run.ProgressAt = new(store.Now())
-		run.ScoreSeconds += run.ProgressAt.Sub(began).Seconds()
-		return q.queueNext(ctx, tx, job.attempt, run, 1)
+		if now := store.Now(); now.After(began) { // another machine's clock may be ahead
+			run.ProgressAt = &now
+			run.ScoreSeconds += now.Sub(began).Seconds()
+		}
+		return q.queueFinishIfScored(ctx, tx, run)
 	})
 }
 
-// queueNext queues up to n more shards, or the report once all are scored.
-func (q *Queue) queueNext(ctx context.Context, tx runs.Tx, owner attempt, run *runs.Run, n int) error {
-	if run.Done == run.Total {
-		_, err := q.jobs.InsertTx(ctx, tx.SQL(), finishJob{owner}, nil)
-		return err
-	}
-	numbers, err := tx.TakeUnscoredShards(run, n)
+func (q *Queue) scoreInTurn(ctx context.Context, run *runs.Run, live *session, shard scorer.Shard, cpuInTurn bool) (began time.Time, _ []float64, _ error) {
+	engine, done, err := q.useEngine(ctx, run, live, cpuInTurn)
 	if err != nil {
-		return err
+		return began, nil, err
 	}
-	for _, number := range numbers {
-		if _, err := q.jobs.InsertTx(ctx, tx.SQL(), shardJob{owner, number}, nil); err != nil {
-			return err
-		}
-	}
-	return nil
+	defer done()
+	began = store.Now()
+	scores, err := engine.Score(ctx, live.data.Sentences, shard.Inputs)
+	return began, scores, err
 }
 
 // finish builds the report from the stored scores.
 func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *session) error {
-	if err := q.open(ctx, run, live); err != nil {
-		return err
+	if err := q.loadData(run, live); err != nil {
+		return unfitError{error: err}
 	}
 	scores, err := StoredScores(ctx, q.catalog, run, live.data)
 	if err != nil {
@@ -140,7 +148,7 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 	if err := q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error { return tx.Complete(run, result) }); err != nil {
 		return err
 	}
-	q.sessions.end(job.attempt)
+	q.sessions.end(job.attempt, errStale)
 	return nil
 }
 

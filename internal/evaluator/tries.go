@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/riverqueue/river/rivertype"
+
 	"parascope/internal/runs"
 )
 
 const (
-	// DefaultRestarts is how often the server may go down on one run that makes no progress, before that run fails.
+	// DefaultRestarts is how often the server may go down on a run that makes no progress, or workers on one of its jobs,
+	// before that run fails.
 	DefaultRestarts = 10
 	// suspectAfter is the lost tries from which runs start one at a time, so that only the guilty one goes on losing.
 	suspectAfter = 2
@@ -18,6 +21,36 @@ const (
 
 // LimitRestarts replaces DefaultRestarts. Call it before Start.
 func (q *Queue) LimitRestarts(restarts int) { q.sessions.restarts = restarts }
+
+// checkRecord refuses a job that has taken too many processes down, and has one under suspicion wait for the others.
+// Once the job is done, acquit lets the next suspect start.
+func (q *Queue) checkRecord(job *rivertype.JobRow, run *runs.Run, live *session) (acquit func(), err error) {
+	if q.alone {
+		live.trying.Do(func() { live.tryErr = q.beginTry(run, live) })
+		if job.Kind != (shardJob{}).Kind() {
+			return func() {}, live.tryErr
+		}
+		return live.acquit, live.tryErr
+	}
+	lost := job.Attempt - 1 // a job that is handed back keeps its count
+	if lost >= cmp.Or(q.sessions.restarts, DefaultRestarts) {
+		return nil, fmt.Errorf("%d workers in a row died on the same part of this run. "+
+			"If the model is not the cause, retry the run or raise the workers' --max-restarts", lost)
+	}
+	if lost >= suspectAfter {
+		return q.sessions.awaitProbation(live.ctx)
+	}
+	return func() {}, nil
+}
+
+func (all *sessions) awaitProbation(ctx context.Context) (acquit func(), err error) {
+	select {
+	case all.probation <- struct{}{}:
+		return sync.OnceFunc(func() { <-all.probation }), nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
 
 // beginTry comes before anything reads a run's model. Its files are parsed in this process, and a container's memory
 // is shared with the child, so a model can take the server down, and would do so again at every start.
@@ -40,12 +73,11 @@ func (q *Queue) beginTry(run *runs.Run, live *session) error {
 			"If the model is not the cause, retry the run or raise --max-restarts", lost)
 	}
 	if lost >= suspectAfter {
-		select {
-		case q.sessions.probation <- struct{}{}:
-			live.acquit = sync.OnceFunc(func() { <-q.sessions.probation })
-		case <-live.ctx.Done():
-			return live.ctx.Err()
+		acquit, err := q.sessions.awaitProbation(live.ctx)
+		if err != nil {
+			return err
 		}
+		live.acquit = acquit
 	}
 	live.endTry = endTry
 	return q.catalog.BeginTry(live.ctx, run, lost)

@@ -9,7 +9,7 @@ import (
 
 // StartVersion loads a stored version for scoring outside a run. The caller closes the scorer.
 func StartVersion(ctx context.Context, catalog *runs.Catalog, version *runs.Version, config scorer.Config) (scorer.Scorer, error) {
-	opened, err := openVersion(catalog, version)
+	opened, err := openVersion(ctx, catalog, version)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -26,6 +27,9 @@ func (c *Catalog) Change(ctx context.Context, work func(tx Tx) error) error {
 
 // SQL returns the transaction for libraries that know only database/sql.
 func (tx Tx) SQL() *sql.Tx { return tx.db.Statement.ConnPool.(*sql.Tx) }
+
+// Exec runs a statement on the job queue's own tables.
+func (tx Tx) Exec(statement string, values ...any) error { return tx.db.Exec(statement, values...).Error }
 
 // FindRun returns the run with this id, without its version and dataset.
 func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.db, "run", id) }
@@ -73,30 +77,6 @@ func (tx Tx) CreateRunWith(version *Version, datasetID string, settings Settings
 // SaveRun stores the changes made to a run.
 func (tx Tx) SaveRun(run *Run) error { return tx.db.Omit(clause.Associations).Save(run).Error }
 
-// CountRunning returns the number of runs that are running.
-func (tx Tx) CountRunning() (int, error) {
-	var count int64
-	err := tx.db.Model(&Run{}).Where("status = ?", Running).Count(&count).Error
-	return int(count), err
-}
-
-// NextToStart returns the oldest queued run, or nil. It passes over a run while another one is scoring
-// some of the same pairs with the same weights, since it can then reuse those scores.
-func (tx Tx) NextToStart() (*Run, error) {
-	var run Run
-	found := tx.db.Where("status = ?", Queued).Where(`NOT EXISTS (
-		SELECT 1 FROM runs other
-		JOIN versions theirs ON theirs.id = other.version_id
-		JOIN versions ours ON ours.id = runs.version_id AND ours.runner = ? AND ours.hash = theirs.hash AND ours.options = theirs.options
-		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
-		JOIN dataset_parts own ON own.dataset_id = runs.dataset_id AND own.hash = shared.hash
-		WHERE other.status = ?)`, RunnerFiles, Running).Order("created_at").Limit(1).Find(&run)
-	if found.RowsAffected == 0 {
-		return nil, found.Error
-	}
-	return &run, found.Error
-}
-
 // RequeueRunning puts every running run back in the queue, with the shards that it has scored.
 func (tx Tx) RequeueRunning() error {
 	return tx.db.Model(&Run{}).Where("status = ?", Running).Update("status", Queued).Error
@@ -108,23 +88,23 @@ func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
 		return err
 	}
 	run.Total, run.Done, run.ScoreSeconds = Amount{}, Amount{}, 0
+	stored := make([]storedShard, len(shards))
 	for number, shard := range shards {
 		run.Total.Add(shard)
-		stored := storedShard{RunID: run.ID, Number: number, Work: shard.Work, Inputs: packInputs(shard.Inputs)}
-		if err := tx.db.Omit("scores").Create(&stored).Error; err != nil {
+		stored[number] = storedShard{RunID: run.ID, Number: number, Work: shard.Work, Inputs: packInputs(shard.Inputs)}
+	}
+	const rowsAtOnce = 100
+	for rows := range slices.Chunk(stored, rowsAtOnce) {
+		if err := tx.db.Omit("scores").Create(&rows).Error; err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// TakeUnscoredShards returns the numbers of the next n shards that need a job, and moves past them.
-func (tx Tx) TakeUnscoredShards(run *Run, n int) (numbers []int, err error) {
-	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND number >= ? AND scores IS NULL", run.ID, run.NextShard).
-		Order("number").Limit(n).Pluck("number", &numbers).Error
-	if len(numbers) > 0 {
-		run.NextShard = numbers[len(numbers)-1] + 1
-	}
+// UnscoredShards returns the numbers of the shards that a run has yet to score, in order.
+func (tx Tx) UnscoredShards(run *Run) (numbers []int, err error) {
+	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND scores IS NULL", run.ID).Order("number").Pluck("number", &numbers).Error
 	return numbers, err
 }
 

@@ -1,0 +1,96 @@
+package evaluator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"parascope/internal/report"
+	"parascope/internal/runs"
+	"parascope/internal/store"
+)
+
+// declineMemory is how long a worker leaves a run to others before it tries again, since what was wrong may be mended.
+const declineMemory = time.Minute
+
+// presence is what this process tells the others about itself.
+type presence struct {
+	self    runs.Worker // the part that never changes
+	changed nudge
+
+	mu       sync.Mutex
+	shards   int64
+	declined map[attempt]refusal
+}
+
+type refusal struct {
+	reason string
+	final  bool
+	at     time.Time
+}
+
+func (q *Queue) describeSelf() runs.Worker {
+	host, _ := os.Hostname()
+	id := store.NewID()
+	return runs.Worker{
+		ID: id, Name: cmp.Or(q.options.Name, host, id), Server: q.options.Role != WorkerOnly, Program: report.Program(), StartedAt: store.Now(),
+		Devices: q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, runtime.GOMAXPROCS(0)),
+	}
+}
+
+func (q *Queue) status() runs.Worker {
+	worker := q.presence.self
+	worker.Scoring, worker.Declined = q.sessions.busyRuns(), []runs.Decline{}
+	q.presence.mu.Lock()
+	defer q.presence.mu.Unlock()
+	worker.Shards = q.presence.shards
+	for owner, refused := range q.presence.declined {
+		worker.Declined = append(worker.Declined, runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.reason})
+	}
+	slices.SortFunc(worker.Declined, func(a, b runs.Decline) int { return cmp.Compare(a.RunID, b.RunID) })
+	return worker
+}
+
+// Workers returns the live processes that score, the server among them if it does.
+func (q *Queue) Workers(ctx context.Context) ([]runs.Worker, error) {
+	if q.alone {
+		return []runs.Worker{q.status()}, nil
+	}
+	return q.catalog.LiveWorkers(ctx)
+}
+
+func (p *presence) countShard() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shards++
+}
+
+func (p *presence) decline(owner attempt, reason string, final bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.declined == nil {
+		p.declined = map[attempt]refusal{}
+	}
+	p.declined[owner] = refusal{reason, final, time.Now()}
+	p.changed.send()
+}
+
+func (p *presence) hasDeclined(owner attempt) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, declined := p.declined[owner]
+	return declined
+}
+
+func (p *presence) forgetDeclined(running []*runs.Run) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.declined, func(owner attempt, refused refusal) bool {
+		return !slices.ContainsFunc(running, owner.isCurrent) || !refused.final && time.Since(refused.at) > declineMemory
+	})
+}

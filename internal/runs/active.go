@@ -1,0 +1,62 @@
+package runs
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/model"
+)
+
+// leastModelBytes stands in for the size of bag of words, and of any model that is smaller still.
+const leastModelBytes = 100_000
+
+// WorkLeft is a rough measure for comparing runs that may not be planned yet: the inputs left, times the model's size.
+func (r Run) WorkLeft() float64 {
+	inputs := r.Dataset.Sentences
+	if r.Version.Description.Kind != model.BiEncoder {
+		inputs += 2*r.Dataset.Pairs + r.Strangers*r.Dataset.Sentences
+	}
+	work := float64(inputs) * float64(max(r.Version.Bytes, leastModelBytes))
+	if r.Total.Work > 0 {
+		work *= 1 - float64(r.Done.Work)/float64(r.Total.Work)
+	}
+	return work
+}
+
+// outlines reads only what it takes to share runs out. Such a run must not be saved.
+func outlines(db *gorm.DB, status Status) *gorm.DB {
+	return db.Where("runs.status = ?", status).Order("runs.created_at, runs.id").
+		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "strangers", "total_work", "done_work", "resumed_at").
+		Preload("Version", func(db *gorm.DB) *gorm.DB { return db.Select("id", "runner", "bytes", "description") })
+}
+
+// OutlineRunning returns the running runs, with only what says who can score them.
+func (c *Catalog) OutlineRunning(ctx context.Context) (running []*Run, err error) {
+	err = outlines(c.read(ctx), Running).Find(&running).Error
+	return running, err
+}
+
+// Outline returns the runs with a status, oldest first, with only what says who can score them and how large they are.
+func (tx Tx) Outline(status Status) (found []*Run, err error) {
+	err = outlines(tx.db, status).Preload("Dataset").Find(&found).Error
+	return found, err
+}
+
+// Suppliers returns, for each queued run, the running ones that score some of the same pairs in the same way.
+// By waiting for them it can reuse those scores.
+func (tx Tx) Suppliers() (map[string][]string, error) {
+	var pairs []struct{ Waiting, Supplier string }
+	err := tx.db.Raw(`SELECT DISTINCT runs.id AS waiting, other.id AS supplier FROM runs other
+		JOIN versions theirs ON theirs.id = other.version_id
+		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
+		JOIN dataset_parts own ON own.hash = shared.hash
+		JOIN runs ON runs.dataset_id = own.dataset_id AND runs.status = ? AND runs.precision = other.precision
+		JOIN versions ours ON ours.id = runs.version_id AND ours.runner = ? AND ours.hash = theirs.hash AND ours.options = theirs.options
+		WHERE other.status = ?`, Queued, RunnerFiles, Running).Scan(&pairs).Error
+	suppliers := map[string][]string{}
+	for _, pair := range pairs {
+		suppliers[pair.Waiting] = append(suppliers[pair.Waiting], pair.Supplier)
+	}
+	return suppliers, err
+}
