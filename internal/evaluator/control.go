@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"context"
+	"errors"
 
 	"parascope/internal/fault"
 	"parascope/internal/runs"
@@ -37,10 +38,11 @@ func (q *Queue) Retry(ctx context.Context, id string) error {
 
 // Remove deletes records with all that goes with them, and stops any of their runs that are under way.
 func (q *Queue) Remove(ctx context.Context, target runs.Target) (*runs.Removal, error) {
-	removal, err := q.catalog.Remove(ctx, target, func(tx runs.Tx) error { return q.makeRoom(ctx, tx) })
+	removal, err := q.catalog.Remove(ctx, target, func(tx runs.Tx) error { return q.admit(ctx, tx) })
 	if removal != nil {
 		for _, run := range removal.Active {
 			q.sessions.end(attemptOf(&run), errStale)
+			err = errors.Join(err, q.catalog.Change(context.WithoutCancel(ctx), func(tx runs.Tx) error { return dropJobs(tx, &run) }))
 		}
 	}
 	return removal, err
@@ -60,16 +62,14 @@ func (q *Queue) changeRun(ctx context.Context, id string, edit func(tx runs.Tx, 
 		if err := tx.SaveRun(run); err != nil || run.Status == before {
 			return err
 		}
-		return q.makeRoom(ctx, tx)
+		if err := dropJobs(tx, run); err != nil {
+			return err
+		}
+		return q.admit(ctx, tx)
 	})
 }
 
-// makeRoom drops the waiting jobs of runs that have ended, which nobody would fetch, and starts others in their place.
-func (q *Queue) makeRoom(ctx context.Context, tx runs.Tx) error {
-	err := tx.Exec(`DELETE FROM river_job WHERE state = 'available'
-		AND args ->> 'run_id' NOT IN (SELECT id FROM runs WHERE status = ?)`, runs.Running)
-	if err != nil {
-		return err
-	}
-	return q.admit(ctx, tx)
+// dropJobs deletes the waiting jobs of a run that has ended, since nobody listens to its queue any more.
+func dropJobs(tx runs.Tx, run *runs.Run) error {
+	return tx.Exec("DELETE FROM river_job WHERE state = 'available' AND queue = ?", ownQueue(run))
 }

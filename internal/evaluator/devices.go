@@ -97,8 +97,8 @@ func (f fleet) planQueue(run *runs.Run) string {
 }
 
 // Obstacle says why none of the live workers can take an active run. It is empty if one can.
-func Obstacle(run *runs.Run, workers []runs.Worker) string {
-	if !run.Status.Active() || fleet(workers).takers(run) > 0 {
+func (q *Queue) Obstacle(run *runs.Run, workers []runs.Worker) string {
+	if q.alone || !run.Status.Active() || fleet(workers).takers(run) > 0 {
 		return ""
 	}
 	for _, worker := range workers {

@@ -90,5 +90,5 @@ func (q *Queue) regroup(ctx context.Context, tx runs.Tx) error {
 	if err != nil {
 		return err
 	}
-	return q.makeRoom(ctx, tx)
+	return q.admit(ctx, tx)
 }

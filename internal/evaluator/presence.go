@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 	"parascope/internal/store"
 )
 
@@ -24,7 +25,7 @@ type presence struct {
 	changed nudge
 
 	mu       sync.Mutex
-	shards   int64
+	shards   int
 	declined map[attempt]refusal
 }
 
@@ -59,9 +60,19 @@ func (q *Queue) status() runs.Worker {
 // Workers returns the live processes that score, the server among them if it does.
 func (q *Queue) Workers(ctx context.Context) ([]runs.Worker, error) {
 	if q.alone {
-		return []runs.Worker{q.status()}, nil
+		self := q.status()
+		if self.GPU == "" { // though it would try
+			self.Devices = []string{scorer.DeviceCPU}
+		}
+		return []runs.Worker{self}, nil
 	}
 	return q.catalog.LiveWorkers(ctx)
+}
+
+// HasGPU says whether this process or a live worker can score on a GPU.
+func (q *Queue) HasGPU(ctx context.Context) (bool, error) {
+	workers, err := q.Workers(ctx)
+	return fleet(workers).hasGPU(), err
 }
 
 func (p *presence) countShard() {

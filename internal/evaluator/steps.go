@@ -2,15 +2,11 @@ package evaluator
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"parascope/internal/dataset"
-	"parascope/internal/metrics"
-	"parascope/internal/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
@@ -122,41 +118,4 @@ func (q *Queue) scoreInTurn(ctx context.Context, run *runs.Run, live *session, s
 	began = store.Now()
 	scores, err := engine.Score(ctx, live.data.Sentences, shard.Inputs)
 	return began, scores, err
-}
-
-// finish builds the report from the stored scores.
-func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *session) error {
-	if err := q.loadData(run, live); err != nil {
-		return unfitError{error: err}
-	}
-	scores, err := StoredScores(ctx, q.catalog, run, live.data)
-	if err != nil {
-		return err
-	}
-	source := report.Source{
-		Data: live.data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
-		BagOfWords: run.Version.Runner == runs.RunnerBagOfWords,
-		Provenance: report.Provenance{
-			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs, ReusedInputs: run.ReusedInputs,
-			Timings: report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
-		},
-	}
-	if run.Version.Runner == runs.RunnerFiles {
-		source.Provenance.Model = &run.Version.Description
-	}
-	result := report.Build(source)
-	if err := q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error { return tx.Complete(run, result) }); err != nil {
-		return err
-	}
-	q.sessions.end(job.attempt, errStale)
-	return nil
-}
-
-// StoredScores reads back all the scores of a run whose shards are scored.
-func StoredScores(ctx context.Context, catalog *runs.Catalog, run *runs.Run, data *dataset.Dataset) (metrics.Scores, error) {
-	wanted := newConditions(data, run.Strangers)
-	if err := catalog.EachScoredShard(ctx, run.ID, wanted.record); err != nil {
-		return metrics.Scores{}, fmt.Errorf("reading the stored scores: %w", err)
-	}
-	return wanted.byPair()
 }

@@ -23,7 +23,7 @@ type Worker struct {
 	Devices   []string  `json:"devices" doc:"The kinds of device that it scores on: cpu, cuda or both"`
 	GPU       string    `json:"gpu,omitempty" doc:"Which of its machine's GPUs it uses"`
 	Threads   int       `json:"threads"`
-	Shards    int64     `json:"shards" doc:"How many it has scored since it started"`
+	Shards    int       `json:"shards" doc:"How many it has scored since it started"`
 	Scoring   []string  `json:"scoring" doc:"The ids of the runs that it is working on"`
 	Declined  []Decline `json:"declined" doc:"The runs that it leaves to others"`
 }

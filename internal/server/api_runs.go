@@ -50,6 +50,7 @@ type RunHead struct {
 // RunAnswer is a run and, once it is done, its report as `dashboard eval --json` prints it.
 type RunAnswer struct {
 	RunHead
+	Obstacle string `json:"obstacle,omitempty" doc:"Why no live worker can take this run, while that is so"`
 	// These two are known from the start, and stand in for the report's own.
 	Dataset   dataset.Counts `json:"dataset"`
 	Threshold float64        `json:"threshold"`
@@ -161,7 +162,8 @@ func (s *Server) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[Ru
 	if result != nil {
 		result.Warnings = append(result.Warnings, advice.addedWarnings()...)
 	}
-	return respond(RunAnswer{newRunHead(view.Run), view.Run.Dataset.Counts, view.Threshold, result, advice}, nil)
+	obstacle, err := s.obstacle(ctx, view.Run)
+	return respond(RunAnswer{newRunHead(view.Run), obstacle, view.Run.Dataset.Counts, view.Threshold, result, advice}, err)
 }
 
 func (s *Server) listRuns(ctx context.Context, in *runQuery) (*answer[RunList], error) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gin-gonic/gin"
 
@@ -17,6 +18,9 @@ const (
 
 type queuePage struct {
 	Running, Waiting, Failed queueSection
+	Workers                  []workerRow
+	// Obstacles says, by the id of a run, why no live worker can take it.
+	Obstacles map[string]string
 }
 
 type queueSection struct {
@@ -26,8 +30,11 @@ type queueSection struct {
 
 // Finding says in a sentence what the evaluator is doing.
 func (p queuePage) Finding() string {
-	if p.Running.Total+p.Waiting.Total == 0 {
+	switch active := p.Running.Total + p.Waiting.Total; {
+	case active == 0:
 		return "Nothing is being scored."
+	case len(p.Workers) == 0:
+		return "No worker is running, with " + report.Plural(active, "run") + " to score."
 	}
 	waiting := "none"
 	if p.Waiting.Total > 0 {
@@ -47,7 +54,29 @@ func (s *Server) showQueue(c *gin.Context) (err error) {
 			return err
 		}
 	}
+	workers, err := s.Queue.Workers(c.Request.Context())
+	if err != nil {
+		return err
+	}
+	page.Workers, page.Obstacles = newWorkerRows(workers, page.Running.Runs), map[string]string{}
+	for _, run := range slices.Concat(page.Running.Runs, page.Waiting.Runs) {
+		page.Obstacles[run.ID] = s.Queue.Obstacle(&run, workers)
+	}
 	return s.page(c, "queue", page)
+}
+
+// pendingPage is that of a run which is not done.
+type pendingPage struct {
+	Run      *runs.Run
+	Obstacle string
+}
+
+func (s *Server) showPending(c *gin.Context, run *runs.Run) error {
+	obstacle, err := s.obstacle(c.Request.Context(), run)
+	if err != nil {
+		return err
+	}
+	return s.page(c, "run_pending", pendingPage{run, obstacle})
 }
 
 // changeQueue leads back to the queue, also if the run had moved on since the page was drawn.

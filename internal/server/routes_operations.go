@@ -22,6 +22,7 @@ func (s *Server) routeOperations() {
 	s.get(viewers, "/queue", s.showQueue)
 	s.post(members, "/queue/:id/cancel", s.changeQueue(s.Queue.Cancel))
 	s.post(members, "/queue/:id/retry", s.changeQueue(s.Queue.Retry))
+	register(s, s.api, get("/workers", "List the live workers"), s.listWorkers)
 	s.get(admins, "/system", s.showSystem)
 }
 

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"parascope/internal/evaluator"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+)
+
+// shortestLease leaves time for a heartbeat to reach the database.
+const shortestLease = time.Second
+
+// queueFlags are what the server and a worker share as processes that carry runs forward.
+type queueFlags struct {
+	restarts, nice bounded
+	lease          period
+}
+
+func (f *queueFlags) addQueue(flags *pflag.FlagSet) {
+	f.restarts, f.nice, f.lease = bounded{evaluator.DefaultRestarts, 1, 1000}, bounded{scorer.DefaultLimits().Nice, 0, 19}, period(evaluator.DefaultLease)
+	flags.Var(&f.restarts, "max-restarts", "how often the server or a worker may go down on a run that makes no progress before the run fails")
+	flags.Var(&f.nice, "scoring-nice", "how far scoring gives way to pages and other work, from 0 to 19")
+	flags.Var(&f.lease, "lease", "with PostgreSQL, how long a process that scores may be silent before its shards go to others")
+}
+
+// tune applies the flags to the settings of scoring.
+func (f *queueFlags) tune(scoring *scorer.Config, log *slog.Logger) {
+	scoring.Limits.Nice = f.nice.value
+	scoring.Notify = func(message string) { log.Info(message) }
+}
+
+func (f *queueFlags) startQueue(ctx context.Context, catalog *runs.Catalog, scoring scorer.Config, options evaluator.Options, log *slog.Logger) (*evaluator.Queue, error) {
+	if options.Lease = time.Duration(f.lease); options.Lease < shortestLease {
+		return nil, fmt.Errorf("--lease %s is too short: give at least %s", options.Lease, shortestLease)
+	}
+	if options.Role != evaluator.ServerOnly && scoring.Device != scorer.DeviceCPU {
+		gpu, err := scorer.FindGPU(ctx, scoring)
+		switch {
+		case err == nil:
+			options.GPU = fmt.Sprintf("GPU %d (%s)", gpu.Number, gpu.Name)
+		case options.Role == evaluator.WorkerOnly && scoring.Device == scorer.DeviceCUDA:
+			return nil, fmt.Errorf("CUDA cannot be used: %w", err)
+		default:
+			log.Info("this process has no GPU to score on", "reason", err)
+		}
+	}
+	queue, err := evaluator.NewQueueWith(catalog, scoring, log, options)
+	if err != nil {
+		return nil, err
+	}
+	queue.LimitRestarts(f.restarts.value)
+	return queue, queue.Start(ctx)
+}
