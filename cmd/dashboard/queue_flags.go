@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"parascope/internal/evaluator"
+	"parascope/internal/ortlib"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -39,21 +40,34 @@ func (f *queueFlags) startQueue(ctx context.Context, catalog *runs.Catalog, scor
 	if options.Lease = time.Duration(f.lease); options.Lease < shortestLease {
 		return nil, fmt.Errorf("--lease %s is too short: give at least %s", options.Lease, shortestLease)
 	}
-	if options.Role != evaluator.ServerOnly && scoring.Device != scorer.DeviceCPU {
-		gpu, err := scorer.FindGPU(ctx, scoring)
-		switch {
-		case err == nil:
-			options.GPU = fmt.Sprintf("GPU %d (%s)", gpu.Number, gpu.Name)
-		case options.Role == evaluator.WorkerOnly && scoring.Device == scorer.DeviceCUDA:
-			return nil, fmt.Errorf("CUDA cannot be used: %w", err)
-		default:
-			log.Info("this process has no GPU to score on", "reason", err)
-		}
-	}
 	queue, err := evaluator.NewQueueWith(catalog, scoring, log, options)
 	if err != nil {
 		return nil, err
 	}
 	queue.LimitRestarts(f.restarts.value)
 	return queue, queue.Start(ctx)
+}
+
+// serverGPU only looks for a driver, since a full check could keep the pages waiting while the GPU's runtime is fetched.
+func serverGPU(scoring scorer.Config) string {
+	if scoring.Device == scorer.DeviceCPU || !ortlib.HasNVIDIADriver() {
+		return ""
+	}
+	return fmt.Sprint("GPU ", scoring.GPU)
+}
+
+// workerGPU names a GPU that is known to work. Lacking one is an error only if CUDA was asked for.
+func workerGPU(ctx context.Context, scoring scorer.Config, log *slog.Logger) (string, error) {
+	if scoring.Device == scorer.DeviceCPU {
+		return "", nil
+	}
+	gpu, err := scorer.FindGPU(ctx, scoring)
+	switch {
+	case err == nil:
+		return fmt.Sprintf("GPU %d (%s)", gpu.Number, gpu.Name), nil
+	case scoring.Device == scorer.DeviceCUDA:
+		return "", fmt.Errorf("CUDA cannot be used: %w", err)
+	}
+	log.Info("this worker scores only on the CPU", "reason", err)
+	return "", nil
 }

@@ -65,7 +65,11 @@ func (f *workerFlags) run(ctx context.Context, log *slog.Logger) (err error) {
 	defer func() { err = errors.Join(err, data.Close()) }()
 	scoring := f.intake().Scoring
 	f.tune(&scoring, log)
-	queue, err := f.startQueue(ctx, runs.NewCatalog(data), scoring, evaluator.Options{Role: evaluator.WorkerOnly, Name: f.name}, log)
+	options := evaluator.Options{Role: evaluator.WorkerOnly, Name: f.name}
+	if options.GPU, err = workerGPU(ctx, scoring, log); err != nil {
+		return err
+	}
+	queue, err := f.startQueue(ctx, runs.NewCatalog(data), scoring, options, log)
 	if err != nil {
 		return err
 	}

@@ -24,14 +24,16 @@ const (
 func (q *Queue) holdsLease() bool { return !q.alone && q.options.Role != ServerOnly }
 
 func (q *Queue) keepLease(ctx context.Context) {
-	q.repeat(ctx, q.options.Lease/beatsPerLease, q.presence.changed, "could not renew this worker's lease", func() error {
-		return q.catalog.Change(ctx, func(tx runs.Tx) error {
-			if back, err := tx.RenewLease(q.status(), q.options.Lease); !back || err != nil {
-				return err
-			}
-			q.log.Warn("this worker was taken for dead, and has joined again: if that recurs, raise --lease")
-			return q.admit(ctx, tx)
-		})
+	q.repeat(ctx, q.options.Lease/beatsPerLease, q.presence.changed, "could not renew this worker's lease", func() error { return q.renewLease(ctx) })
+}
+
+func (q *Queue) renewLease(ctx context.Context) error {
+	return q.catalog.Change(ctx, func(tx runs.Tx) error {
+		if back, err := tx.RenewLease(q.status(), q.options.Lease); !back || err != nil {
+			return err
+		}
+		q.log.Warn("this worker was taken for dead, and has joined again: if that recurs, raise --lease")
+		return q.admit(ctx, tx)
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) {
@@ -52,13 +53,16 @@ func chain(pairs int) *dataset.Dataset {
 // steered is bag of words in shards of ten, which a test can hold up, break and watch.
 type steered struct {
 	scorer.Scorer
-	device string
-	before func(ctx context.Context, sentences []string, call int) error
+	device, runtime, engine string
+	broken                  error // from starting it
+	restarts                int
+	before                  func(ctx context.Context, sentences []string, call int) error
 
-	mu     sync.Mutex
-	calls  int
-	scored []scorer.Input
-	open   int
+	mu      sync.Mutex
+	calls   int
+	scored  []scorer.Input
+	open    int
+	configs []scorer.Config
 }
 
 func (s *steered) Plan(_ context.Context, _ []string, inputs []scorer.Input) (plan scorer.Plan, _ error) {
@@ -82,7 +86,9 @@ func (s *steered) Score(ctx context.Context, sentences []string, inputs []scorer
 	return scorer.BagOfWords().Score(ctx, sentences, inputs)
 }
 
-func (s *steered) Info() scorer.Info { return scorer.Info{Device: s.device} }
+func (s *steered) Info() scorer.Info {
+	return scorer.Info{Device: s.device, Runtime: s.runtime, Engine: s.engine, Precision: scorer.PrecisionFP32}
+}
 
 func (s *steered) Close() error {
 	s.with(func() { s.open-- })
@@ -107,17 +113,24 @@ func stallAfter(shards int) func(context.Context, []string, int) error {
 
 type bench struct {
 	*Queue
-	t    *testing.T
+	t    testing.TB
 	stop func()
 }
 
 // openBench starts a queue on a data directory. A nil engine leaves the real scorers in place.
-func openBench(t *testing.T, dir string, engine *steered) bench {
-	data := must(store.Open(t.Context(), dir))(t)
-	queue := must(NewQueue(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler)))(t)
+func openBench(t testing.TB, dir string, engine *steered) bench {
+	return startBench(t, must(store.OpenWith(t.Context(), dir, storetest.Options(t, dir)))(t), engine, scorer.Config{}, Options{})
+}
+
+func startBench(t testing.TB, data *store.Store, engine *steered, scoring scorer.Config, options Options) bench {
+	queue := must(NewQueueWith(runs.NewCatalog(data), scoring, slog.New(slog.DiscardHandler), options))(t)
 	if engine != nil {
-		queue.start = func(context.Context, *model.Model, scorer.Config) (scorer.Scorer, error) {
-			engine.with(func() { engine.open++ })
+		queue.LimitRestarts(engine.restarts)
+		queue.start = func(_ context.Context, _ *model.Model, config scorer.Config) (scorer.Scorer, error) {
+			if engine.broken != nil {
+				return nil, engine.broken
+			}
+			engine.with(func() { engine.open, engine.configs = engine.open+1, append(engine.configs, config) })
 			return engine, nil
 		}
 	}
@@ -158,4 +171,22 @@ func is(status runs.Status) func(*runs.Run) bool {
 
 func hasScored(inputs int) func(*runs.Run) bool {
 	return func(run *runs.Run) bool { return run.Done.Inputs == inputs }
+}
+
+// until waits for something to become true of a scorer.
+func (s *steered) until(t testing.TB, what string, reached func() bool) {
+	t.Helper()
+	eventually(t, what, func() (done bool) {
+		s.with(func() { done = reached() })
+		return done
+	})
+}
+
+func eventually(t testing.TB, what string, reached func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !reached(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
 }

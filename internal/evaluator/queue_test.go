@@ -13,6 +13,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/store/storetest"
 )
 
 // checkSameAsUndisturbed compares a run's stored scores with those of the command line's path.
@@ -42,6 +43,9 @@ func TestTheQueueAndTheCommandLineGiveOneReport(t *testing.T) {
 func TestARestartScoresOnlyWhatIsLeft(t *testing.T) {
 	for device, wantScored := range map[string]int{"cpu": 100 - 40, "cuda": 100} {
 		t.Run("back on "+device, func(t *testing.T) {
+			if device != "cpu" {
+				storetest.NeedsSQLite(t, "on PostgreSQL the run waits for a worker with its device")
+			}
 			dir, data := t.TempDir(), chain(33)
 			first := openBench(t, dir, &steered{device: "cpu", before: stallAfter(4)})
 			id := first.submit(runs.BagOfWordsID, data)

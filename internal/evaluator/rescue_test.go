@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"parascope/internal/runs"
+	"parascope/internal/store/storetest"
 )
 
 func TestAJobThatWasFetchedButNeverArrivedIsRescued(t *testing.T) {
+	storetest.NeedsSQLite(t, "a trigger loses the job")
 	engine, reached := poisoned(1, false)
 	b := openBench(t, t.TempDir(), engine)
 	b.submit(runs.BagOfWordsID, chain(1))

@@ -9,6 +9,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/store/storetest"
 )
 
 func TestNothingIsScoredTwice(t *testing.T) {
@@ -54,6 +55,13 @@ func TestNothingIsScoredTwice(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("%s: scored %d inputs, want %d", c.name, c.got, c.want)
 		}
+	}
+	engine.engine = scorer.EngineBuiltin
+	if got := scoredFor(first, gates); got != 31 {
+		t.Errorf("another engine: scored %d inputs, want all 31", got)
+	}
+	if storetest.Shared() { // where only a worker with a GPU would take the run
+		return
 	}
 	engine.device = scorer.DeviceCUDA
 	if got := scoredFor(first, gates); got != 31 {

@@ -15,6 +15,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 func (b bench) addTiny(name string) string {
@@ -52,6 +53,7 @@ func poisoned(pairs int, spreads bool) (*steered, chan struct{}) {
 
 // Whenever both runs are under way, the server dies before the innocent one stores a score.
 func TestAModelThatTakesTheServerDownFailsOnlyItsOwnRun(t *testing.T) {
+	storetest.NeedsSQLite(t, "a crash is a copy of the data directory")
 	engine, reached := poisoned(1, true)
 	b := openBench(t, t.TempDir(), engine)
 	guilty, innocent := b.submit(b.addTiny("bert-cross"), chain(1)), b.submit(b.addTiny("bert-bi"), chain(2))
@@ -72,6 +74,7 @@ func TestAModelThatTakesTheServerDownFailsOnlyItsOwnRun(t *testing.T) {
 }
 
 func TestCleanStopsAndCrashesAmidProgressCostNoTries(t *testing.T) {
+	storetest.NeedsSQLite(t, "a crash is a copy of the data directory")
 	dir := t.TempDir()
 	b := openBench(t, dir, &steered{before: stallAfter(0)})
 	id := b.submit(b.addTiny("bert-cross"), chain(50))
@@ -101,6 +104,7 @@ func TestAModelThatHangsLetsOtherRunsPass(t *testing.T) {
 }
 
 func TestAFailureIsStoredOnceTheDatabaseTakesItAgain(t *testing.T) {
+	storetest.NeedsSQLite(t, "a trigger stands in for a full disk")
 	var b bench
 	var refused atomic.Bool
 	b = openBench(t, t.TempDir(), &steered{before: func(context.Context, []string, int) error {

@@ -29,7 +29,9 @@ func (c *Catalog) Change(ctx context.Context, work func(tx Tx) error) error {
 func (tx Tx) SQL() *sql.Tx { return tx.db.Statement.ConnPool.(*sql.Tx) }
 
 // Exec runs a statement on the job queue's own tables.
-func (tx Tx) Exec(statement string, values ...any) error { return tx.db.Exec(statement, values...).Error }
+func (tx Tx) Exec(statement string, values ...any) error {
+	return tx.db.Exec(statement, values...).Error
+}
 
 // FindRun returns the run with this id, without its version and dataset.
 func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.db, "run", id) }
