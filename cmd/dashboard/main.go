@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		serveCommand(),
+		workerCommand(),
 		evalCommand(),
 		inputsCommand(),
 		pushCommand(),

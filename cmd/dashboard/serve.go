@@ -15,7 +15,6 @@ import (
 	"parascope/internal/demo"
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
-	"parascope/internal/scorer"
 	"parascope/internal/server"
 	"parascope/internal/store"
 )
@@ -30,20 +29,14 @@ type serveFlags struct {
 	intakeFlags
 	accessFlags
 	storageFlags
-	demo                bool
-	maxUpload           size
-	restarts, nice      bounded
-	logFormat, logLevel choice
+	queueFlags
+	logFlags
+	demo, noScoring bool
+	maxUpload       size
 }
 
 func serveCommand() *cobra.Command {
-	f := serveFlags{
-		maxUpload: defaultMaxUpload,
-		restarts:  bounded{evaluator.DefaultRestarts, 1, 1000},
-		nice:      bounded{scorer.DefaultLimits().Nice, 0, 19},
-		logFormat: choice{"text", []string{"text", "json"}},
-		logLevel:  choice{"info", []string{"debug", "info", "warn", "error"}},
-	}
+	f := serveFlags{maxUpload: defaultMaxUpload}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the dashboard and its evaluator",
@@ -57,26 +50,19 @@ func serveCommand() *cobra.Command {
 	f.addAccess(flags)
 	f.addStorage(flags)
 	flags.BoolVar(&f.demo, "demo", false, "add a simulated crowd study and the sample dataset, scored by bag of words and a small public model")
-	flags.Var(&f.logFormat, "log-format", "how the log is written to standard error")
-	flags.Var(&f.logLevel, "log-level", "the least that is logged; warn leaves out requests that succeed")
+	f.addLog(flags)
 	f.addScoring(flags)
-	flags.Var(&f.restarts, "max-restarts", "how often the server may go down on a run that makes no progress before the run fails")
-	flags.Var(&f.nice, "scoring-nice", "how far scoring gives way to pages, from 0 to 19")
+	flags.BoolVar(&f.noScoring, "no-scoring", false, "leave runs to 'dashboard worker'; uploads are still tried here, and the playground still scores here")
+	f.addQueue(flags)
 	flags.Var(&f.maxUpload, "max-upload", "the most that one upload or download may hold")
 	f.addLimits(flags)
 	return cmd
 }
 
-func (f *serveFlags) newLog(w io.Writer) *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(f.logLevel.value)) // the flag takes only slog's own names
-	if f.logFormat.value == "json" {
-		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level}))
-	}
-	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
-}
-
 func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger) (err error) {
+	if f.noScoring && f.database == "" {
+		return errors.New("--no-scoring leaves runs to workers, which need PostgreSQL: name it with --database")
+	}
 	listener, err := f.openListener(ctx)
 	if err != nil {
 		return err
@@ -90,13 +76,12 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 
 	config := server.Config{Catalog: runs.NewCatalog(data), Intake: f.intake(), MaxUpload: int64(f.maxUpload), Log: log}
 	config.Intake.Hub.MaxBytes = config.MaxUpload
-	config.Intake.Scoring.Limits.Nice = f.nice.value
-	config.Intake.Scoring.Notify = func(message string) { log.Info(message) }
-	if config.Queue, err = evaluator.NewQueue(config.Catalog, config.Intake.Scoring, log); err != nil {
-		return err
+	f.tune(&config.Intake.Scoring, log)
+	role := evaluator.Options{GPU: serverGPU(config.Intake.Scoring)}
+	if f.noScoring {
+		role = evaluator.Options{Role: evaluator.ServerOnly}
 	}
-	config.Queue.LimitRestarts(f.restarts.value)
-	if err := config.Queue.Start(ctx); err != nil {
+	if config.Queue, err = f.startQueue(ctx, config.Catalog, config.Intake.Scoring, role, log); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, withGrace(config.Queue.Stop)) }()

@@ -28,7 +28,7 @@ func (s *Server) onRun(tab string, show func(*gin.Context, runFrame) error) func
 		}
 		view, err := s.analyst.View(c.Request.Context(), c.Param("id"), threshold)
 		if fault.KindOf(err) == fault.Conflict {
-			return s.page(c, "run_pending", view.Run)
+			return s.showPending(c, view.Run)
 		}
 		if err != nil {
 			return err
