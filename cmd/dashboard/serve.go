@@ -15,6 +15,7 @@ import (
 	"parascope/internal/demo"
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 	"parascope/internal/server"
 	"parascope/internal/store"
 )
@@ -85,6 +86,8 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		return err
 	}
 	defer func() { err = errors.Join(err, withGrace(config.Queue.Stop)) }()
+	// --precision is for runs, which are checked and marked. Trials, the playground and estimates are not.
+	config.Intake.Scoring.Precision = scorer.PrecisionFP32
 
 	var (
 		background sync.WaitGroup

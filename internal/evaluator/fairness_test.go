@@ -61,7 +61,7 @@ func TestASmallRunDoesNotWaitToReuseTheScoresOfAHugeOne(t *testing.T) {
 	b.await(huge, is(runs.Running))
 }
 
-func TestADeviceGoesToOneRunAtATime(t *testing.T) {
+func TestTheCPUGoesToOneRunAtATime(t *testing.T) {
 	device := newTurns(0)
 	var first, second place
 	leaveOne, leaveTwo := must(device.take(t.Context(), &first))(t), must(device.take(t.Context(), &first))(t)

@@ -44,19 +44,10 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 
 // recheck scores a sample of a run in int8 or fp16 again in fp32, on the same device.
 func (q *Queue) recheck(ctx context.Context, run *runs.Run, live *session, source *report.Source) error {
-	endTurn := func() {}
-	defer func() { endTurn() }()
 	return recheckInFP32(ctx, source, func(ctx context.Context) (scorer.Scorer, error) {
 		live.unload()
 		config := q.configFor(run)
 		config.Precision, config.Engine = scorer.PrecisionFP32, q.scoring.Engine
-		if q.usesGPU(run, config) {
-			done, err := q.gpu.take(ctx, &live.place)
-			if err != nil {
-				return nil, err
-			}
-			endTurn = done
-		}
 		return q.startVersion(ctx, &run.Version, config)
 	})
 }

@@ -10,50 +10,17 @@ import (
 	"parascope/internal/scorer"
 )
 
-// useEngine returns a run's scorer once it is the run's turn, having loaded its dataset and model if no earlier job did.
-// The caller calls done when it has finished with the scorer.
-func (q *Queue) useEngine(ctx context.Context, run *runs.Run, live *session, cpuInTurn bool) (_ scorer.Scorer, done func(), err error) {
-	config, endTurn := q.configFor(run), func() {}
-	if q.usesGPU(run, config) { // which even loading needs
-		if endTurn, err = q.gpu.take(ctx, &live.place); err != nil {
-			return nil, nil, err
-		}
-		cpuInTurn = false
-	}
-	live.inUse.RLock()
-	release := func() { live.inUse.RUnlock(); endTurn() }
-	defer func() {
-		if done == nil { // also after a panic
-			release()
-		}
-	}()
-	if err := q.loadFit(ctx, run, live, config); err != nil {
-		return nil, nil, err
-	}
-	if cpuInTurn {
-		leave, err := q.cpu.take(ctx, &live.place)
-		if err != nil {
-			return nil, nil, err
-		}
-		endTurn = leave
-	}
-	return live.engine, release, nil
-}
-
-func (q *Queue) usesGPU(run *runs.Run, config scorer.Config) bool {
-	return run.Version.Runner == runs.RunnerFiles && q.options.GPU != "" && config.Device != scorer.DeviceCPU
-}
-
-// loadFit loads a run, and checks that this process scores it as it was planned. Whoever planned it could load it.
-func (q *Queue) loadFit(ctx context.Context, run *runs.Run, live *session, config scorer.Config) error {
+// open loads a run's dataset and model, unless an earlier job did, and checks that this process scores it as it was
+// planned. The caller holds live.inUse for reading.
+func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
 	err := q.loadData(run, live)
 	if err == nil {
-		err = q.loadEngine(ctx, run, live, config)
+		err = q.loadEngine(ctx, run, live)
 	}
 	switch {
 	case !run.Planned():
 		return err
-	case err != nil:
+	case err != nil: // whoever planned it could load it
 		return unfitError{error: err}
 	}
 	if own := live.engine.Info(); scoringKey(&run.Version, own) != run.ScoringKey {
@@ -81,14 +48,14 @@ func (q *Queue) loadData(run *runs.Run, live *session) (err error) {
 	return err
 }
 
-func (q *Queue) loadEngine(ctx context.Context, run *runs.Run, live *session, config scorer.Config) error {
+func (q *Queue) loadEngine(ctx context.Context, run *runs.Run, live *session) error {
 	live.opening.Lock()
 	defer live.opening.Unlock()
 	if live.engine != nil || live.loadErr != nil && !isOutage(live.loadErr) {
 		return live.loadErr
 	}
 	began := time.Now()
-	engine, err := q.startVersion(ctx, &run.Version, config)
+	engine, err := q.startVersion(ctx, &run.Version, q.configFor(run))
 	if live.loadErr = err; err == nil {
 		live.engine, live.loadSeconds = engine, time.Since(began).Seconds()
 	}

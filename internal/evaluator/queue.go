@@ -49,7 +49,7 @@ type Queue struct {
 
 	sessions sessions
 	presence presence
-	cpu, gpu *turns
+	turns    *turns
 	// runsChanged has the running runs looked at again.
 	runsChanged nudge
 	// stopLoops ends the work in the background, and waits for it.
@@ -68,7 +68,7 @@ func NewQueueWith(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger
 	options.Lease = cmp.Or(options.Lease, DefaultLease)
 	q = &Queue{
 		catalog: catalog, scoring: scoring, options: options, log: log, alone: !catalog.Store().Shared(),
-		cpu: newTurns(cpuTurn), gpu: newTurns(gpuTurn), runsChanged: newNudge(), stopLoops: func() {}, start: startScorer,
+		turns: newTurns(turnLength), runsChanged: newNudge(), stopLoops: func() {}, start: startScorer,
 	}
 	if q.alone && options.Role != ScoringServer {
 		return nil, errors.New("with SQLite only the server can score: workers need PostgreSQL, named by --database")

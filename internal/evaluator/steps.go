@@ -23,15 +23,16 @@ func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *sess
 	if run.Planned() {
 		return nil
 	}
-	engine, done, err := q.useEngine(ctx, run, live, false)
-	if err != nil {
+	live.inUse.RLock()
+	defer live.inUse.RUnlock()
+	if err := q.open(ctx, run, live); err != nil {
 		return err
 	}
-	defer done()
-	began, info := time.Now(), engine.Info()
+	began, info := time.Now(), live.engine.Info()
 	key := scoringKey(&run.Version, info)
 	var fresh *runPlan
 	if run.ScoringKey != key {
+		var err error
 		if fresh, err = q.makePlan(ctx, run, key, live); err != nil {
 			return err
 		}
@@ -88,7 +89,20 @@ func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *se
 	if err != nil {
 		return err
 	}
-	began, scores, err := q.scoreInTurn(ctx, run, live, shard, job.Shard >= earlyShards)
+	live.inUse.RLock()
+	defer live.inUse.RUnlock()
+	if err := q.open(ctx, run, live); err != nil {
+		return err
+	}
+	if job.Shard >= earlyShards && run.Scoring.Device != scorer.DeviceCUDA { // on a GPU, scorers take turns by themselves
+		leave, err := q.turns.take(ctx, &live.place)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
+	began := store.Now()
+	scores, err := live.engine.Score(ctx, live.data.Sentences, shard.Inputs)
 	if err != nil {
 		return err
 	}
@@ -111,15 +125,4 @@ func (q *Queue) storeShard(ctx context.Context, job shardJob, shard scorer.Shard
 		}
 		return q.queueFinishIfScored(ctx, tx, run)
 	})
-}
-
-func (q *Queue) scoreInTurn(ctx context.Context, run *runs.Run, live *session, shard scorer.Shard, cpuInTurn bool) (began time.Time, _ []float64, _ error) {
-	engine, done, err := q.useEngine(ctx, run, live, cpuInTurn)
-	if err != nil {
-		return began, nil, err
-	}
-	defer done()
-	began = store.Now()
-	scores, err := engine.Score(ctx, live.data.Sentences, shard.Inputs)
-	return began, scores, err
 }

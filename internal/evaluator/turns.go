@@ -7,18 +7,14 @@ import (
 	"time"
 )
 
-const (
-	// cpuTurn is shorter than a shard, so a turn is the shards that a run has in hand.
-	cpuTurn = time.Second
-	// gpuTurn is long, because a GPU holds one model at a time, and a change of turn loads another.
-	gpuTurn = 15 * time.Second
-)
+// turnLength is shorter than a shard, so a turn is the shards that a run has in hand.
+const turnLength = time.Second
 
-// patience is how long a job may keep a device to itself. After that it goes on beside the others, so that a model
+// patience is how long a job may keep the CPU to itself. After that it goes on beside the others, so that a model
 // that hangs does not hold them up until its deadline.
 var patience = 20 * time.Second
 
-// turns gives a device to one run at a time, in the order of asking.
+// turns gives the CPU to one run at a time, in the order of asking.
 type turns struct {
 	length  time.Duration
 	seat    chan struct{}
@@ -43,7 +39,7 @@ type place struct {
 	turn *turn
 }
 
-// take waits until a job may use the device, and returns what it calls when it is done with it.
+// take waits until a job may use the CPU, and returns what it calls when it is done with it.
 func (t *turns) take(ctx context.Context, own *place) (done func(), err error) {
 	own.mu.Lock()
 	defer own.mu.Unlock()
