@@ -92,7 +92,9 @@ func Measure(run metrics.Side, sample []Rescored) *Result {
 	} {
 		t := &all.overIdentical[label]
 		if result.judge(keys[0], t, 2); t.violations > 0 {
-			result.Figures[keys[1]] = &Figure{Noise: t.moved / float64(t.violations), WithinNoise: t.gaps <= Clearance*t.moved}
+			// A mean over violations that are in doubt is in doubt too.
+			doubtful := result.Figures[keys[0]].WithinNoise || t.gaps <= Clearance*t.moved
+			result.Figures[keys[1]] = &Figure{Noise: t.moved / float64(t.violations), WithinNoise: doubtful}
 		}
 	}
 	return result
