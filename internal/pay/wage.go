@@ -3,8 +3,6 @@ package pay
 import (
 	"math"
 	"slices"
-
-	"parascope/internal/stats"
 )
 
 // Wage is what the median time of one condition's workers comes to in an hour.
@@ -31,7 +29,8 @@ func WageOf(condition string, payees []Payee) *Wage {
 	return &Wage{condition, len(seconds), median(seconds), int(math.Round(3600 / median(secondsPerCent)))}
 }
 
+// median is not stats.Quantile, which cannot interpolate between the infinite times of unpaid work.
 func median(values []float64) float64 {
 	slices.Sort(values)
-	return stats.Quantile(values, 0.5)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
