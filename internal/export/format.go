@@ -2,7 +2,7 @@
 package export
 
 import (
-	"path/filepath"
+	"path"
 	"strings"
 )
 
@@ -27,9 +27,9 @@ const (
 )
 
 // FormatOf returns the format of table that a file's name asks for, and CSV if it names none.
-func FormatOf(path string) Format {
+func FormatOf(name string) Format {
 	for _, format := range []Format{JSONLines, Parquet} {
-		if strings.EqualFold(filepath.Ext(path), "."+string(format)) {
+		if strings.EqualFold(path.Ext(name), "."+string(format)) {
 			return format
 		}
 	}

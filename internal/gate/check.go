@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 // Outcome is the answer to one rule.
@@ -71,12 +70,12 @@ func (r Rule) undefined(what, reason string) error {
 
 func (r Rule) checkLimit(figure *metrics.Figure) Outcome {
 	passed := r.Operator.holds(figure.Value, r.Limit)
-	cases := "n = " + humanize.Comma(int64(figure.Total))
+	cases := "n = " + prose.Count(figure.Total)
 	if slices.Contains(metrics.QueryKeys, r.Key) {
-		cases = "qualifying queries: " + humanize.Comma(int64(figure.Total))
+		cases = "qualifying queries: " + prose.Count(figure.Total)
 	}
 	if figure.Count != nil {
-		cases = humanize.Comma(int64(*figure.Count)) + " of " + humanize.Comma(int64(figure.Total))
+		cases = prose.Count(*figure.Count) + " of " + prose.Count(figure.Total)
 	}
 	if figure.Low != nil && figure.High != nil {
 		cases += fmt.Sprintf("; 95%% interval %.2f to %.2f", 100**figure.Low, 100**figure.High)

@@ -9,6 +9,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 // maxRuleBytes is far more than any rule needs, and bounds what an error repeats.
@@ -34,7 +35,7 @@ var (
 //
 // An amount is a fraction, such as 0.02, or hundredths, such as 2% or 2 points. Errors are fault.Invalid.
 func Parse(text string) (Rule, error) {
-	rule := Rule{Text: strings.Join(strings.Fields(text), " ")}
+	rule := Rule{Text: prose.Tidy(text)}
 	switch {
 	case rule.Text == "":
 		return Rule{}, fault.Invalid.Errorf("a rule is empty: write one such as %s", examples)

@@ -5,13 +5,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 // Dash stands for an undefined figure.
-const Dash = "–"
+const Dash = prose.Dash
 
 // Percent shows a fraction times 100 with two decimals. A figure that is not 0 or 100 never looks it.
 func Percent(fraction float64) string {
@@ -56,15 +55,10 @@ func Cases(figure *metrics.Figure) string {
 }
 
 // Count groups a number's digits by thousands.
-func Count(n int) string { return humanize.Comma(int64(n)) }
+func Count(n int) string { return prose.Count(n) }
 
 // Plural counts a regular noun: "1 pair", "1,725 pairs".
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Count(n) + " " + noun
-}
+func Plural(n int, noun string) string { return prose.Plural(n, noun) }
 
 // Duration shows a time span no more finely than is of use.
 func Duration(seconds float64) string {

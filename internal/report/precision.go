@@ -6,12 +6,12 @@ import (
 
 	"parascope/internal/drift"
 	"parascope/internal/metrics"
-	"parascope/internal/scorer"
+	"parascope/internal/provenance"
 )
 
 // Reduced returns a precision that is lower than fp32, and nothing for any other.
 func Reduced(precision string) string {
-	if precision == scorer.PrecisionInt8 || precision == scorer.PrecisionFP16 {
+	if precision == provenance.PrecisionInt8 || precision == provenance.PrecisionFP16 {
 		return precision
 	}
 	return ""
@@ -139,7 +139,7 @@ func MixedPrecisions(own, base string) string {
 // NamePrecision counts every run that is not in int8 or fp16 as one in fp32.
 func NamePrecision(precision string) string {
 	if Reduced(precision) == "" {
-		return scorer.PrecisionFP32
+		return provenance.PrecisionFP32
 	}
 	return precision
 }

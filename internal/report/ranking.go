@@ -8,6 +8,7 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/export"
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 var rankingRows = []Row{
@@ -72,16 +73,9 @@ func (r *Report) NeedsStrangers() bool {
 // fewQueries is the count below which a share's 95% interval can be more than a third of the scale wide.
 const fewQueries = 30
 
-func queries(n int) string {
-	if n == 1 {
-		return "1 query"
-	}
-	return Count(n) + " queries"
-}
-
 func (r *Report) rankingFindings() (findings []Finding) {
 	if first := r.Metrics[metrics.PrecisionAt1]; first != nil {
-		text := fmt.Sprintf("In ranking, a paraphrase comes first for %s%% of %s", Value(first), queries(first.Total))
+		text := fmt.Sprintf("In ranking, a paraphrase comes first for %s%% of %s", Value(first), prose.Counted(first.Total, "query", "queries"))
 		if !r.IsBaseline {
 			text += fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[metrics.PrecisionAt1]))
 		}

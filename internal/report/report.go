@@ -9,16 +9,11 @@ import (
 	"slices"
 	"sync"
 
-	"parascope/internal/bow"
 	"parascope/internal/dataset"
 	"parascope/internal/drift"
 	"parascope/internal/metrics"
-	"parascope/internal/model"
-	"parascope/internal/scorer"
+	"parascope/internal/provenance"
 )
-
-// examplesKept is how many of the worst cases a report holds for each kind of fault.
-const examplesKept = 10
 
 // Report is the result of one model on one dataset. It is stored, so its JSON keys are fixed.
 type Report struct {
@@ -50,35 +45,13 @@ type Histograms struct {
 	Scores  metrics.Histogram `json:"scores"`
 }
 
-// Example is a pair with its four scores.
-type Example struct {
-	Sentence1  string  `json:"sentence1"`
-	Sentence2  string  `json:"sentence2"`
-	Label      *int    `json:"label"` // nil when unlabelled
-	Original   float64 `json:"original"`
-	Reversed   float64 `json:"reversed"`
-	Identical1 float64 `json:"identical1"`
-	Identical2 float64 `json:"identical2"`
-}
-
-// LabelValue returns the label, with -1 for none.
-func (e Example) LabelValue() metrics.Label {
-	if e.Label == nil {
-		return metrics.Unlabelled
-	}
-	return metrics.Label(*e.Label)
-}
-
-// Gap is how far the pair outscores its first sentence with itself.
-func (e Example) Gap() float64 { return e.Original - e.Identical1 }
-
 // Provenance is what is needed to repeat a run.
 type Provenance struct {
-	DatasetHash string             `json:"dataset_hash"`
-	ModelHash   string             `json:"model_hash,omitempty"`
-	Model       *model.Description `json:"model,omitempty"`
-	Options     model.Options      `json:"options"`
-	scorer.Info
+	DatasetHash string                  `json:"dataset_hash"`
+	ModelHash   string                  `json:"model_hash,omitempty"`
+	Model       *provenance.Description `json:"model,omitempty"`
+	Options     provenance.Options      `json:"options"`
+	provenance.Info
 	Program      string  `json:"program"`
 	Inputs       int     `json:"inputs"`        // distinct ordered pairs over all conditions
 	ReusedInputs int     `json:"reused_inputs"` // those whose scores came from earlier runs
@@ -155,48 +128,6 @@ func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, thres
 		moved.Warnings = append(others, moved.PrecisionWarnings()...)
 	}
 	return &moved
-}
-
-func worstExamples(data *dataset.Dataset, scores metrics.Scores, threshold float64) map[metrics.Key][]Example {
-	examples := map[metrics.Key][]Example{}
-	for key, cases := range metrics.Worst(scores, threshold, examplesKept) {
-		for _, worst := range cases {
-			examples[key] = append(examples[key], NewExample(data, scores, worst.Pair))
-		}
-	}
-	return examples
-}
-
-// NewExample gives a scored pair its text and its identical scores.
-func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair) Example {
-	return Example{
-		Sentence1: data.Sentences[pair.A], Sentence2: data.Sentences[pair.B], Label: exportedLabel(pair.Label),
-		Original: pair.Original, Reversed: pair.Reversed,
-		Identical1: scores.Identical[pair.A], Identical2: scores.Identical[pair.B],
-	}
-}
-
-// BaselineScores gives bag of words' scores. It scores each pair once, since it is symmetric and gives equal strings 1.
-func BaselineScores(data *dataset.Dataset) metrics.Scores {
-	return BaselineWithStrangers(data, metrics.Scores{})
-}
-
-// BaselineWithStrangers is BaselineScores with the strangers that a model was given.
-func BaselineWithStrangers(data *dataset.Dataset, model metrics.Scores) metrics.Scores {
-	words := bow.New(data.Sentences)
-	scores := metrics.Scores{Pairs: make([]metrics.Pair, len(data.Pairs)), Identical: make([]float64, len(data.Sentences))}
-	for i, pair := range data.Pairs {
-		score := words.Score(pair.A, pair.B)
-		scores.Pairs[i] = metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Original: score, Reversed: score}
-	}
-	for i := range scores.Identical {
-		scores.Identical[i] = 1
-	}
-	scores.Strangers, scores.StrangersEach = slices.Clone(model.Strangers), model.StrangersEach
-	for i, stranger := range scores.Strangers {
-		scores.Strangers[i].Score = words.Score(stranger.Query, stranger.Other)
-	}
-	return scores
 }
 
 // Program names this build of the program.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"parascope/internal/metrics"
+	"parascope/internal/prose"
 )
 
 // Verdict says in a sentence how one run compares with another in Tables 1 to 4.
@@ -52,10 +53,4 @@ func (r Row) InSentence() string {
 }
 
 // JoinWords lists one or more words as a sentence would.
-func JoinWords(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
-}
+func JoinWords(words []string) string { return prose.And(words) }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"parascope/internal/provenance"
 )
 
 // The values of Config.Device and Info.Device.
@@ -17,9 +19,9 @@ const (
 
 // The values of Config.Precision.
 const (
-	PrecisionFP32 = "fp32"
-	PrecisionFP16 = "fp16"
-	PrecisionInt8 = "int8"
+	PrecisionFP32 = provenance.PrecisionFP32
+	PrecisionFP16 = provenance.PrecisionFP16
+	PrecisionInt8 = provenance.PrecisionInt8
 )
 
 // The values of Config.Engine and Info.Engine.
@@ -67,19 +69,7 @@ type Plan struct {
 }
 
 // Info records how scores were computed.
-type Info struct {
-	Device       string `json:"device"`
-	DeviceReason string `json:"device_reason"`
-	GPU          *int   `json:"gpu,omitempty"` // its number, on CUDA
-	GPUName      string `json:"gpu_name,omitempty"`
-	Precision    string `json:"precision"`
-	Engine       string `json:"engine,omitempty"` // empty for bag of words, and in runs older than the choice
-	Runtime      string `json:"runtime"`
-	Graph        string `json:"graph"`
-	Threads      int    `json:"threads"`
-	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
-	Tolerance float64 `json:"tolerance"`
-}
+type Info = provenance.Info
 
 // Scorer scores inputs with one model. Its methods may be called concurrently.
 type Scorer interface {

@@ -47,7 +47,8 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	name := huma.DefaultSchemaNamer(t, hint)
-	if owner := path.Base(t.PkgPath()); strings.HasPrefix(t.PkgPath(), "parascope/") && owner != "server" {
+	// The types of provenance were published as those of model.
+	if owner := strings.Replace(path.Base(t.PkgPath()), "provenance", "model", 1); strings.HasPrefix(t.PkgPath(), "parascope/") && owner != "server" {
 		return owner + "." + name
 	}
 	return name
@@ -135,7 +136,7 @@ type Named struct {
 // pageNamed returns the page of the records that have the name, and how many do.
 func pageNamed[Record any](records []Record, in *Named, name func(Record) string) ([]Record, int) {
 	records = slices.DeleteFunc(records, func(record Record) bool { return in.Name != "" && name(record) != in.Name })
-	return records[min(in.Offset, len(records)):min(in.Offset+in.Limit, len(records))], len(records)
+	return partOf(records, in.Paged), len(records)
 }
 
 // Deletion is the input of an operation that deletes.

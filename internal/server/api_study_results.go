@@ -118,9 +118,8 @@ func (s *Server) downloadStudyReport(study *studies.Study, analysis *studyAnalys
 	StudyChoices
 	Published bool `query:"published" doc:"Add the paper's table"`
 }) (*huma.StreamResponse, error) {
-	saved, err := s.saveStudy(study, analysis, true, in.Published)
 	return s.download(studyFileName(study, "report"), export.HTML, func(w io.Writer) error {
-		_, err := w.Write(saved.content)
+		_, err := writeSaved(w, "study", savedStudy(study, analysis, true, in.Published))
 		return err
-	}), err
+	}), nil
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -32,29 +33,27 @@ var loadSavedFrame = sync.OnceValues(func() (frame savedFrame, err error) {
 	if err != nil {
 		return frame, err
 	}
-	joined := func(names ...string) string {
-		var parts [][]byte
-		for _, name := range names {
-			parts = append(parts, static.files["/static/"+name].content)
-		}
+	inline := func(name string) string {
 		// A browser reads CRLF as LF before it checks the policy's hashes.
-		return strings.ReplaceAll(string(bytes.Join(parts, []byte("\n"))), "\r\n", "\n")
+		return strings.ReplaceAll(string(static.files["/static/"+name].content), "\r\n", "\n")
 	}
-	style, library, script := joined("app.css"), joined("vendor/echarts/echarts.common.min.js"), joined("charts.js")
-	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s %s", policyHash(style), policyHash(library), policyHash(script))
+	style, library, script := inline("app.css"), inline("vendor/echarts/echarts.common.min.js"), inline("charts.js")
+	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; script-src %s %s",
+		policyHash(style), policyHash(library), policyHash(script))
 	frame.Style, frame.Library, frame.Script = template.CSS(style), template.JS(library), template.JS(script)
 	frame.views, err = parseViews(static)
 	return frame, err
 })
 
-// writeSaved writes the "saved" template of a view as a page that needs no server. It returns the page's policy.
+// writeSaved writes a view as a page that needs no server, in its own layout for that if it has one. It returns the page's policy.
 func writeSaved(w io.Writer, view string, page any) (policy string, err error) {
 	frame, err := loadSavedFrame()
 	if err != nil {
 		return "", err
 	}
 	frame.Page = page
-	return frame.Policy, frame.views[view].ExecuteTemplate(w, "saved-page", frame)
+	layout := cmp.Or(frame.views[view].Lookup("saved-"+view), frame.views[view].Lookup("saved-page"))
+	return frame.Policy, layout.Execute(w, frame)
 }
 
 // WriteReport writes a run's report as one HTML file that needs no server and no network.
@@ -102,7 +101,7 @@ func showSaved(c *gin.Context, view string, page any) error {
 	if err != nil {
 		return err
 	}
-	c.Header("Content-Security-Policy", policy+"; form-action 'none'; base-uri 'none'; frame-ancestors 'none'")
+	c.Header("Content-Security-Policy", policy+"; frame-ancestors 'none'")
 	c.Data(http.StatusOK, "text/html; charset=utf-8", text.Bytes())
 	return nil
 }

@@ -1,48 +1,20 @@
 package server
 
 import (
-	"bytes"
-	"fmt"
-	"html/template"
-	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/export"
 	"parascope/internal/studies"
 )
 
-// savedStudy is a study's report as one HTML file that needs no server and no network.
-type savedStudy struct {
-	content []byte
-	policy  string
-}
-
-// saveStudy renders the report, which never names a worker or a judge.
-func (s *Server) saveStudy(study *studies.Study, analysis *studyAnalysis, sentences, published bool) (savedStudy, error) {
-	inline := func(names ...string) string {
-		var text strings.Builder
-		for _, name := range names {
-			text.Write(s.assets.files["/static/"+name].content)
-		}
-		return strings.ReplaceAll(text.String(), "\r\n", "\n") // as a browser does before it checks a hash
-	}
-	style := inline("app.css")
-	library, script := inline("vendor/echarts/echarts.common.min.js"), inline("charts.js")
-	policy := fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; script-src %s %s",
-		policyHash(style), policyHash(library), policyHash(script))
-
+// savedStudy is the page of a study's report, which never names a worker or a judge.
+func savedStudy(study *studies.Study, analysis *studyAnalysis, sentences, published bool) studyPage {
 	page := studyPage{studyFrame: studyFrame{Study: study}, Report: new(analysis.Anonymous()), Offline: true, Sentences: sentences}
 	if published {
 		page.Query = url.Values{"published": {"1"}}
 	}
-	var file bytes.Buffer
-	err := s.views["study"].ExecuteTemplate(&file, "saved-study", map[string]any{
-		"Page": page, "Policy": policy, "Style": template.CSS(style), "Library": template.JS(library), "Script": template.JS(script),
-	})
-	return savedStudy{file.Bytes(), policy}, err
+	return page
 }
 
 // showSharedStudy answers a share link with the report. It has no link into the server, and none of the study's
@@ -56,11 +28,5 @@ func (s *Server) showSharedStudy(c *gin.Context, id string, sentences bool) erro
 	if err != nil {
 		return err
 	}
-	saved, err := s.saveStudy(study, analysis, sentences, false)
-	if err != nil {
-		return err
-	}
-	c.Header("Content-Security-Policy", saved.policy+"; frame-ancestors 'none'")
-	c.Data(http.StatusOK, export.HTML.MediaType(), saved.content)
-	return nil
+	return showSaved(c, "study", savedStudy(study, analysis, sentences, false))
 }

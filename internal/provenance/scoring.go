@@ -1,0 +1,23 @@
+package provenance
+
+// The values of Info.Precision.
+const (
+	PrecisionFP32 = "fp32"
+	PrecisionFP16 = "fp16"
+	PrecisionInt8 = "int8"
+)
+
+// Info records how scores were computed.
+type Info struct {
+	Device       string `json:"device"`
+	DeviceReason string `json:"device_reason"`
+	GPU          *int   `json:"gpu,omitempty"` // its number, on CUDA
+	GPUName      string `json:"gpu_name,omitempty"`
+	Precision    string `json:"precision"`
+	Engine       string `json:"engine,omitempty"` // empty for bag of words, and in runs older than the choice
+	Runtime      string `json:"runtime"`
+	Graph        string `json:"graph"`
+	Threads      int    `json:"threads"`
+	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
+	Tolerance float64 `json:"tolerance"`
+}
