@@ -102,3 +102,7 @@ N(cudaMemcpy2DAsync) N(cudaMemcpyFromSymbol) N(cudaMemset) N(cudaMemsetAsync)
 N(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags) N(cudaPeekAtLastError) N(cudaPointerGetAttributes)
 N(cudaStreamBeginCapture) N(cudaStreamDestroy) N(cudaStreamEndCapture) N(cudaStreamSynchronize) N(cudaStreamWaitEvent)
 N(cudnnDestroy) N(cudnnSetStream)
+
+// Python's list of kernels starts the TensorRT provider too.
+N(createInferBuilder_INTERNAL) N(createInferRefitter_INTERNAL) N(createInferRuntime_INTERNAL) N(createNvOnnxParser_INTERNAL)
+N(createNvOnnxParserRefitter_INTERNAL) N(getInferLibVersion) N(getPluginRegistry)
