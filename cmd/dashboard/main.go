@@ -57,6 +57,7 @@ func rootCommand() *cobra.Command {
 		backupCommand(),
 		restoreCommand(),
 		doctorCommand(),
+		setupGPUCommand(),
 		versionCommand(),
 	)
 	addCompletions(root)

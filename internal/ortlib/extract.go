@@ -30,13 +30,17 @@ func (f finder) extract(route route, archive, dir string) error {
 		case !slices.Contains(providers, base):
 			return nil
 		}
-		file, err := os.Create(filepath.Join(dir, base))
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, content)
-		return errors.Join(err, file.Sync(), file.Close())
+		return save(filepath.Join(dir, base), content)
 	})
+}
+
+func save(path string, content io.Reader) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 func readZip(archive string, visit visitor) error {

@@ -100,10 +100,7 @@ func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool)
 		return err
 	}
 	f.notify("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
-	if err := run(ctx, downloads, slices.Concat(client, route.args)); err != nil {
-		return err
-	}
-	archive, err := verifiedPackage(downloads, route.sha256)
+	archive, err := route.download(ctx, client, downloads)
 	if err != nil {
 		return err
 	}
@@ -119,13 +116,17 @@ func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool)
 	return os.Rename(unpacked, dir)
 }
 
-// verifiedPackage returns the package that a client left in dir, if it has the pinned checksum.
-func verifiedPackage(dir, want string) (string, error) {
+// download has a client save the package in dir, and returns its file if that has the pinned checksum.
+func (r route) download(ctx context.Context, client []string, dir string) (string, error) {
+	if err := run(ctx, dir, slices.Concat(client, r.args)); err != nil {
+		return "", err
+	}
+	firstWord, _, _ := strings.Cut(r.pkg, "-")
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return "", err
 	}
-	i := slices.IndexFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), "onnxruntime") })
+	i := slices.IndexFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), firstWord) })
 	if i < 0 {
 		return "", errors.New("reported success but saved no package")
 	}
@@ -138,8 +139,8 @@ func verifiedPackage(dir, want string) (string, error) {
 	if _, err := io.Copy(hash, file); err != nil {
 		return "", err
 	}
-	if got := hex.EncodeToString(hash.Sum(nil)); got != want {
-		return "", fmt.Errorf("%s was discarded, as its SHA-256 is %s and Microsoft's package has %s (check the mirror that the client is set to use)", entries[i].Name(), got, want)
+	if got := hex.EncodeToString(hash.Sum(nil)); got != r.sha256 {
+		return "", fmt.Errorf("%s was discarded, as its SHA-256 is %s and its maker's package has %s (check the mirror that the client is set to use)", entries[i].Name(), got, r.sha256)
 	}
 	return file.Name(), nil
 }

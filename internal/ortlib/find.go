@@ -38,6 +38,10 @@ type Library struct {
 
 // Find looks at Options.Path, beside the program, in the user's cache and in the system, and then fetches a library into the cache.
 func Find(ctx context.Context, options Options) (Library, error) {
+	return newFinder(options).find(ctx)
+}
+
+func newFinder(options Options) finder {
 	sites := pythonSites()
 	f := finder{Options: options, platform: thisPlatform, release: releases[thisPlatform], systemDirs: thisPlatform.systemDirs(sites), pythonSites: sites}
 	if program, err := os.Executable(); err == nil {
@@ -48,7 +52,7 @@ func Find(ctx context.Context, options Options) (Library, error) {
 	if cache, err := os.UserCacheDir(); err == nil {
 		f.cacheDir = filepath.Join(cache, "parascope")
 	}
-	return f.find(ctx)
+	return f
 }
 
 // finder holds all that Find learns from the machine. Folders are empty where unknown.

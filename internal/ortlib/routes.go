@@ -23,21 +23,21 @@ type route struct {
 }
 
 func (r release) routes(cuda bool) []route {
-	routes := []route{pipRoute("onnxruntime", r.wheel), npmRoute(r.npm)}
+	routes := []route{pipRoute("onnxruntime", Version, r.wheel), npmRoute(r.npm)}
 	if cuda {
-		routes = []route{pipRoute("onnxruntime-gpu", r.cudaWheel)}
+		routes = []route{pipRoute("onnxruntime-gpu", Version, r.cudaWheel)}
 	}
 	return slices.DeleteFunc(routes, func(r route) bool { return r.sha256 == "" })
 }
 
-func pipRoute(pkg string, wheel pin) route {
+func pipRoute(pkg, version string, wheel pin) route {
 	return route{
 		client:   "pip",
 		pkg:      pkg,
 		commands: [][]string{{"pip3"}, {"pip"}, {"python3", "-m", "pip"}, {"python", "-m", "pip"}, {"py", "-m", "pip"}},
 		args: []string{
 			"download", "--dest", ".", "--no-deps", "--only-binary", ":all:", "--disable-pip-version-check", "--retries", "2",
-			"--implementation", "cp", "--python-version", wheelPython, "--platform", wheel.target, pkg + "==" + Version,
+			"--implementation", "cp", "--python-version", wheelPython, "--platform", wheel.target, pkg + "==" + version,
 		},
 		sha256:     wheel.sha256,
 		read:       readZip,

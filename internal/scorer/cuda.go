@@ -1,9 +1,11 @@
 package scorer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -87,6 +89,9 @@ const (
 	unfusedAttention         = 16
 )
 
+// cudaFailure finds the cause among the C++ signatures of an error.
+var cudaFailure = regexp.MustCompile(`CUDA failure \d+: [^;]*[^; ]`)
+
 // useCUDA runs in the child.
 func useCUDA(options *ort.SessionOptions, request loadRequest) error {
 	err := appendCUDA(options, cudaSettings(request))
@@ -94,7 +99,7 @@ func useCUDA(options *ort.SessionOptions, request loadRequest) error {
 		return fmt.Errorf("ONNX Runtime's CUDA provider lacks NVIDIA's %s (run `dashboard setup-gpu`)", strings.Join(missing, ", "))
 	}
 	if err != nil {
-		return fmt.Errorf("ONNX Runtime's CUDA provider does not start: %w", err)
+		return fmt.Errorf("ONNX Runtime's CUDA provider does not start: %s", cmp.Or(cudaFailure.FindString(err.Error()), err.Error()))
 	}
 	if request.Graph.Path != "" {
 		return nil // an export works out its shapes on the CPU

@@ -1,0 +1,82 @@
+package ortlib
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// SetUpCUDA fetches the pinned GPU build into the user's cache, with the CUDA and cuDNN libraries that it needs.
+// Find takes them from there. It needs no GPU, and fetches nothing that is there already.
+func SetUpCUDA(ctx context.Context, notify func(message string)) (Library, error) {
+	return newFinder(Options{CUDA: true, Notify: notify}).setUpCUDA(ctx)
+}
+
+func (f finder) setUpCUDA(ctx context.Context) (Library, error) {
+	lib, err := f.fetch(ctx, true)
+	if err != nil {
+		return Library{}, fmt.Errorf("fetch ONNX Runtime's GPU build: %w", err)
+	}
+	lock, err := f.lock(ctx, f.buildDir(true)+".lock")
+	if err != nil {
+		return Library{}, err
+	}
+	defer lock.Close()
+	dir := filepath.Join(f.buildDir(true), nvidiaFolder)
+	if !exists(dir) {
+		if err := f.fetchNVIDIA(ctx, dir); err != nil {
+			return Library{}, err
+		}
+	}
+	lib.LibraryDirs = []string{dir}
+	return lib, nil
+}
+
+// fetchNVIDIA makes dir whole or not at all. The caller holds the lock, so what is in the work folder is from a killed run.
+func (f finder) fetchNVIDIA(ctx context.Context, dir string) error {
+	work := dir + ".partial"
+	unpacked := filepath.Join(work, "unpacked")
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(unpacked, 0o755)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	for i, wheel := range f.release.nvidia {
+		f.notify("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
+		if err := f.unpackNVIDIA(ctx, wheel, filepath.Join(work, "download"), unpacked); err != nil {
+			return fmt.Errorf("fetch %s with pip: %w", wheel.name, errors.Join(ctx.Err(), err))
+		}
+	}
+	return os.Rename(unpacked, dir)
+}
+
+// unpackNVIDIA keeps a wheel's shared libraries and its licence.
+func (f finder) unpackNVIDIA(ctx context.Context, wheel nvidiaWheel, downloads, dir string) error {
+	if err := os.MkdirAll(downloads, 0o755); err != nil {
+		return err
+	}
+	defer os.RemoveAll(downloads)
+	route := pipRoute(wheel.name, wheel.version, wheel.pin)
+	client, err := route.findClient(ctx, downloads)
+	if err != nil {
+		return err
+	}
+	archive, err := route.download(ctx, client, downloads)
+	if err != nil {
+		return err
+	}
+	return readZip(archive, func(name string, content io.Reader) error {
+		base := path.Base(name)
+		switch {
+		case path.Base(path.Dir(name)) == "licenses":
+			return save(filepath.Join(dir, wheel.name+"-"+base), content)
+		case strings.Contains(base, ".so.") || strings.HasSuffix(base, ".dll"):
+			return save(filepath.Join(dir, base), content)
+		}
+		return nil
+	})
+}
