@@ -51,7 +51,11 @@ func (n runNews) Verdict() string {
 	if n.Yardstick.Version.IsBaseline() {
 		base = "the baseline " + base
 	}
-	return report.Verdict(fmt.Sprint("v", n.Version.Number), base, n.Tests)
+	name := fmt.Sprint("v", n.Version.Number)
+	if n.Name != "" { // which stands in place of the model's
+		name = n.Version.Label()
+	}
+	return report.Verdict(name+n.PrecisionNote(), base+n.Yardstick.PrecisionNote(), n.Tests)
 }
 
 func (s *Server) latestNews(ctx context.Context) ([]runNews, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parascope/internal/fieldwork"
+	"parascope/internal/metrics"
 	"parascope/internal/report"
 	"parascope/internal/runs"
 )
@@ -40,7 +41,7 @@ func (p homePage) troubleSteps() (steps []nextStep) {
 			steps = append(steps, nextStep{Action: "Retry the failed run", Reason: news.Title() + " failed on " + news.Dataset.Name + ".", Link: "/runs/" + news.ID})
 		case (news.Trend() == "worse" || news.Trend() == "mixed") && !worse:
 			worse = true
-			reason := fmt.Sprintf("%s lost ground on %s.", news.Label(), news.Dataset.Name)
+			reason := fmt.Sprintf("%s is worse on some figures of %s.", news.Label(), news.Dataset.Name)
 			steps = append(steps, nextStep{"See what got worse", reason, compareLink(news.Yardstick.ID, news.ID), true})
 		}
 		overtaken[subject] = true
@@ -98,9 +99,9 @@ func (p homePage) stockSteps() (steps []nextStep) {
 
 // readingSteps are never pressing, and the last is always there.
 func (p homePage) readingSteps() (steps []nextStep) {
-	if at := slices.IndexFunc(p.News, func(news runNews) bool { return news.Headline.Fault }); at >= 0 {
+	if at := slices.IndexFunc(p.News, func(news runNews) bool { return news.Headline.Fault && slices.Contains(metrics.Keys, news.Headline.Key) }); at >= 0 {
 		news := p.News[at]
-		reason := fmt.Sprintf("%s: the cases of %s on %s.", report.RowOf(news.Headline.Key).Name, news.Title(), news.Dataset.Name)
+		reason := fmt.Sprintf("%s contradicts itself on %s.", news.Title(), news.Dataset.Name)
 		steps = append(steps, nextStep{"Read the examples", reason, figureLink(news.ID, news.Headline.Key), true})
 	}
 	return append(steps, nextStep{"Try two sentences", "The playground scores them in both orders.", "/playground", true})
