@@ -14,7 +14,8 @@ MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 export ORT_DISABLE_TELEMETRY := 1
 
 .PHONY: build dist check-installs reference-docs test test-postgres test-recipe recipe-python test-long study-simulation \
-	lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load bench-tracking
+	lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load bench-tracking \
+	bench-workers bench-server bench-database
 
 build:
 	go build -o dashboard ./cmd/dashboard
@@ -89,6 +90,15 @@ bench-import: build $(PYTHON)
 
 bench-load:
 	go test -run '^$$' -bench FiftyClients -v -timeout 30m ./internal/survival
+
+bench-workers:
+	go test -run '^$$' -bench TwoWorkers -benchtime 1x -v -timeout 60m ./internal/survival $(BENCH_FLAGS)
+
+bench-server:
+	go test -run '^$$' -bench ServerAgainstEval -benchtime 1x -v -timeout 60m ./internal/survival $(BENCH_FLAGS)
+
+bench-database:
+	go test -run '^$$' -bench DatabaseCost -benchtime 1x -timeout 30m ./internal/evaluator
 
 bench-tracking: build $(MLFLOW_PYTHON)
 	$(MLFLOW_PYTHON) bench/tracking.py ./dashboard $(BENCH_FLAGS)
