@@ -17,14 +17,15 @@ import (
 
 func backupCommand() *cobra.Command {
 	var (
-		dataDir string
+		f       storageFlags
 		replace bool
 	)
 	cmd := &cobra.Command{
 		Use:   "backup [FILE | FOLDER]",
 		Short: "Write the data directory to one archive, even while the server runs",
 		Long: "Backup writes the database, the datasets and the models, as they are at one moment, to a tar.gz archive, and prints its path.\n" +
-			"In a folder, or by default in the current one, the archive is named by the time. A name that ends in .tar is not compressed.",
+			"In a folder, or by default in the current one, the archive is named by the time. A name that ends in .tar is not compressed.\n" +
+			"With --blobs, it first fetches what only the bucket has. It is for SQLite: on PostgreSQL, use pg_dump.",
 		Example: "  dashboard backup --data-dir ~/parascope-data /mnt/backups",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -32,7 +33,10 @@ func backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			manifest, err := backup.Write(cmd.Context(), dataDir, path, report.Program())
+			if err := store.Gather(cmd.Context(), f.dataDir, f.options(nil)); err != nil {
+				return err
+			}
+			manifest, err := backup.Write(cmd.Context(), f.dataDir, path, report.Program())
 			if store.IsFull(err) {
 				return fmt.Errorf("there is no room for the backup in %s, and nothing was left there: %w", filepath.Dir(path), err)
 			}
@@ -44,7 +48,7 @@ func backupCommand() *cobra.Command {
 			return nil
 		},
 	}
-	addDataDir(cmd.Flags(), &dataDir)
+	f.addStorage(cmd.Flags())
 	cmd.Flags().BoolVar(&replace, "replace", false, "overwrite FILE if it exists, once the new backup is whole")
 	return cmd
 }

@@ -12,7 +12,7 @@ import (
 func doctorCommand() *cobra.Command {
 	var (
 		f       intakeFlags
-		dataDir string
+		storage storageFlags
 		asJSON  bool
 	)
 	cmd := &cobra.Command{
@@ -21,7 +21,7 @@ func doctorCommand() *cobra.Command {
 		Long:  "Doctor changes nothing and downloads nothing, and works while the server runs. It exits with 2 if a check fails.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			checks := doctor.Examine(cmd.Context(), dataDir, f.intake().Scoring)
+			checks := doctor.ExamineWith(cmd.Context(), storage.dataDir, storage.options(nil), f.intake().Scoring)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ func doctorCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addDataDir(flags, &dataDir)
+	storage.addStorage(flags)
 	flags.BoolVar(&asJSON, "json", false, "print the checks as JSON")
 	f.addScoring(flags)
 	return cmd

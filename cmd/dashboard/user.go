@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,17 +21,18 @@ import (
 type userTool struct {
 	*cobra.Command
 	keeper *auth.Keeper
+	place  string // of the accounts
 }
 
 func userCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "user",
 		Short: "Manage accounts and API tokens",
-		Long:  "Manage accounts and API tokens in a data directory, whether or not a server is using it.",
+		Long:  "Manage accounts and API tokens in a data directory or a PostgreSQL database, whether or not a server is using it.",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.PersistentFlags().String("data-dir", "parascope-data", "the server's data `folder`")
+	new(storageFlags).addStorage(cmd.PersistentFlags())
 	cmd.AddCommand(userAddCommand(), userInviteCommand(), userTokenCommand(),
 		userSubcommand("list", "List the accounts", 0, userTool.list),
 		userSubcommand("role NAME viewer|member|admin", "Give an account another role", 2, userTool.setRole),
@@ -49,16 +51,16 @@ func userSubcommand(use, short string, arguments int, do func(userTool, context.
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			dir := cmd.Flag("data-dir").Value.String()
-			if _, err := os.Stat(dir); err != nil && cmd.Name() != "add" && cmd.Name() != "invite" {
+			dir, database := cmd.Flag("data-dir").Value.String(), cmd.Flag("database").Value.String()
+			if _, err := os.Stat(dir); err != nil && database == "" && cmd.Name() != "add" && cmd.Name() != "invite" {
 				return fmt.Errorf("there is no data directory at %s: name the server's with --data-dir", dir)
 			}
-			data, err := store.Attach(cmd.Context(), dir)
+			data, err := store.AttachWith(cmd.Context(), dir, store.Options{Database: database})
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, data.Close()) }()
-			return do(userTool{cmd, auth.NewKeeper(data)}, cmd.Context(), args)
+			return do(userTool{cmd, auth.NewKeeper(data), cmp.Or(data.Database(), dir)}, cmd.Context(), args)
 		},
 	}
 }
@@ -103,7 +105,7 @@ func userAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return u.done(ctx, "Add "+role.WithArticle(), account.Name, fmt.Sprintf("Added %s as %s, in %s", account.Name, role.WithArticle(), u.Flag("data-dir").Value))
+		return u.done(ctx, "Add "+role.WithArticle(), account.Name, fmt.Sprintf("Added %s as %s, in %s", account.Name, role.WithArticle(), u.place))
 	})
 	given = roleFlag(cmd, newcomerRole)
 	return cmd

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -38,6 +37,11 @@ type Check struct {
 
 // Examine makes every check.
 func Examine(ctx context.Context, dataDir string, scoring scorer.Config) []Check {
+	return ExamineWith(ctx, dataDir, store.Options{}, scoring)
+}
+
+// ExamineWith is Examine for an installation whose rows or files may be elsewhere.
+func ExamineWith(ctx context.Context, dataDir string, storage store.Options, scoring scorer.Config) []Check {
 	var checks []Check
 	add := func(name string, check func() (Status, string)) {
 		status, detail := check()
@@ -47,7 +51,10 @@ func Examine(ctx context.Context, dataDir string, scoring scorer.Config) []Check
 	add("runtime", func() (Status, string) { return checkRuntime(ctx, scoring) })
 	add("gpu", func() (Status, string) { return checkGPU(ctx, scoring) })
 	add("disk", func() (Status, string) { return checkDisk(dataDir) })
-	add("database", func() (Status, string) { return checkDatabase(ctx, dataDir) })
+	add("database", func() (Status, string) { return checkDatabase(ctx, dataDir, storage) })
+	if storage.Blobs != "" {
+		add("bucket", func() (Status, string) { return checkBucket(ctx, storage.Blobs) })
+	}
 	return checks
 }
 
@@ -127,31 +134,6 @@ func checkDisk(dataDir string) (Status, string) {
 		return Failed, "the disk is full: " + detail
 	case disk.Low():
 		return Warning, "the disk is nearly full: " + detail
-	}
-	return OK, detail
-}
-
-func checkDatabase(ctx context.Context, dir string) (Status, string) {
-	found, err := store.Inspect(ctx, dir)
-	if errors.Is(err, store.ErrNoDatabase) {
-		return Warning, err.Error() + " yet. The server will make one, unless you meant another --data-dir"
-	}
-	if err != nil {
-		return Failed, err.Error()
-	}
-	if n := len(found.Missing); n > 0 {
-		return Failed, fmt.Sprintf("it needs %s that the data directory has lost (%s): restore a backup, or delete those datasets and models",
-			report.Plural(n, "file"), strings.Join(found.Missing[:min(n, 5)], ", "))
-	}
-	detail := fmt.Sprintf("sound, at schema %d, with every file that it names", found.Schema.Stored)
-	if !found.Schema.Current() {
-		detail += fmt.Sprintf("; the next start will back it up and upgrade it to schema %d", found.Schema.Known)
-	}
-	if store.InUse(dir) { // and so may be about to add the row of what looks like an orphan
-		return OK, detail + "; a server is using it"
-	}
-	if n := len(found.Orphans); n > 0 {
-		detail += "; the next start will set aside " + report.Plural(n, "file") + " that it does not name"
 	}
 	return OK, detail
 }

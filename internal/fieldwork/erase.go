@@ -20,7 +20,7 @@ import (
 type Erasure struct {
 	studies.Traces
 	Participation bool `json:"participation" doc:"The record of their acceptance, with their platform's ids"`
-	Wiped         bool `json:"wiped" doc:"The database's files were written anew. If not, traces stay in them until the server is next stopped"`
+	Wiped         bool `json:"wiped" doc:"The database's files were written anew. If not, traces stay in them until the server is next stopped. Never on PostgreSQL, whose tables are written anew but whose log keeps traces"`
 
 	worker string // as it is stored
 }

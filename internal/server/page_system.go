@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"time"
 
@@ -28,9 +27,11 @@ var partNames = map[string][2]string{
 type systemPage struct {
 	store.Usage
 	Dir, Program string
-	Largest      []storedThing
-	Limits       scorer.Limits
-	MaxUpload    int64
+	// Database and Bucket are empty where the data directory does their job.
+	Database, Bucket string
+	Largest          []storedThing
+	Limits           scorer.Limits
+	MaxUpload        int64
 }
 
 type storedThing struct {
@@ -39,7 +40,16 @@ type storedThing struct {
 }
 
 // Describe returns the name of a part of the data directory, and what it holds.
-func (systemPage) Describe(part store.Part) [2]string { return partNames[part.Name] }
+func (p systemPage) Describe(part store.Part) [2]string {
+	words := partNames[part.Name]
+	switch {
+	case p.Bucket != "" && (part.Name == store.DatasetFiles || part.Name == store.ModelFiles):
+		words[1] = "A cache of those in the bucket"
+	case p.Database != "" && part.Name == store.DatabaseFile:
+		words = [2]string{"Old database", "SQLite as it was before the move; delete it when you no longer need it"}
+	}
+	return words
+}
 
 // Period gives a limit in whole minutes where it can.
 func (systemPage) Period(limit time.Duration) string {
@@ -55,6 +65,9 @@ func (s *Server) showSystem(c *gin.Context) (err error) {
 	if page.Usage, err = store.MeasureUsage(data.Dir()); err != nil {
 		return err
 	}
+	if page.Database, page.Bucket = data.Database(), data.Bucket(); data.Shared() {
+		page.Parts = slices.DeleteFunc(page.Parts, func(part store.Part) bool { return part.Name == store.DatabaseFile && part.Bytes == 0 })
+	}
 	versions, err := s.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{})
 	if err != nil {
 		return err
@@ -69,8 +82,8 @@ func (s *Server) showSystem(c *gin.Context) (err error) {
 		return err
 	}
 	for _, record := range datasets {
-		if info, err := os.Stat(data.Path(store.DatasetFiles, record.ID)); err == nil {
-			page.Largest = append(page.Largest, storedThing{record.Name, "Dataset", "/datasets/" + record.ID, "/delete?dataset=" + record.ID, info.Size()})
+		if bytes := data.Size(c.Request.Context(), store.DatasetFiles, record.ID); bytes > 0 {
+			page.Largest = append(page.Largest, storedThing{record.Name, "Dataset", "/datasets/" + record.ID, "/delete?dataset=" + record.ID, bytes})
 		}
 	}
 	slices.SortStableFunc(page.Largest, func(a, b storedThing) int { return cmp.Compare(b.Bytes, a.Bytes) })

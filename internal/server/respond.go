@@ -60,8 +60,13 @@ func (s *Server) explain(err error) *Problem {
 		return newProblem(http.StatusServiceUnavailable, "the request was interrupted: try again")
 	}
 	s.Log.Error("a request failed", "error", err)
-	if store.IsFull(err) {
+	switch {
+	case store.IsFull(err) && s.Catalog.Store().Database()+s.Catalog.Store().Bucket() != "":
+		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory, the database or the bucket is full: free some space and try again")
+	case store.IsFull(err):
 		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory is full: free some space and try again")
+	case errors.Is(err, store.ErrUnreachable):
+		return newProblem(http.StatusServiceUnavailable, "the bucket that holds datasets and models cannot be used just now: try again, and see the server's log")
 	}
 	return newProblem(http.StatusInternalServerError, internalMessage)
 }

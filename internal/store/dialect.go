@@ -45,6 +45,13 @@ var (
 	}
 )
 
+func (s *Store) dialect() dialect {
+	if s.Shared() {
+		return postgresDialect
+	}
+	return sqliteDialect
+}
+
 // applyMigrations commits each migration together with the row that records it, as goose and River both do.
 func (d dialect) applyMigrations(ctx context.Context, db *sql.DB) error {
 	files, err := fs.Sub(migrationFiles, d.folder)

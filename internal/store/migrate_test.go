@@ -15,7 +15,7 @@ import (
 // addMigration gives the program one more migration, until the test ends.
 func addMigration(t *testing.T, statements string) {
 	files := fstest.MapFS{"migrations/90000_test.sql": {Data: []byte("-- +goose Up\n" + statements)}}
-	names, err := fs.Glob(embeddedMigrations, "migrations/*")
+	names, err := fs.Glob(embeddedMigrations, "*migrations/*")
 	check(t, err)
 	for _, name := range names {
 		text, err := embeddedMigrations.ReadFile(name)

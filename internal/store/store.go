@@ -190,6 +190,22 @@ func (s *Store) Ping(ctx context.Context) error {
 // Dir returns the absolute path of the data directory.
 func (s *Store) Dir() string { return s.dir }
 
+// Database names the PostgreSQL database without any secret, and is empty with SQLite.
+func (s *Store) Database() string {
+	if !s.Shared() {
+		return ""
+	}
+	return s.shared.String()
+}
+
+// Bucket names the bucket without any secret, and is empty if there is none.
+func (s *Store) Bucket() string {
+	if s.bucket == nil {
+		return ""
+	}
+	return s.bucket.String()
+}
+
 // Close closes the database and unlocks the directory.
 func (s *Store) Close() error {
 	var errs []error
