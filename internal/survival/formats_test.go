@@ -137,28 +137,33 @@ func TestEveryFormatOpensWithEveryRowAndScore(t *testing.T) {
 			s := serve(t, dir)
 			s.token = kept.Token
 			s.checkResumed(dir, kept.Unfinished)
-			s.checkLinks(kept.stock)
-			for question, answer := range kept.Answers {
-				var old, now any = answer, s.do(get(question))
-				if json.Valid([]byte(answer)) {
-					check(t, json.Unmarshal([]byte(now.(string)), &now))
-					check(t, json.Unmarshal([]byte(answer), &old))
-				}
-				if difference := lost(old, now, 1e-12); difference != "" {
-					t.Errorf("%s: %s", question, difference)
-				}
-			}
-			for _, run := range s.list("runs") {
-				s.do(get("/runs/" + run.ID))
-			}
-			s.do(get("/compare" + kept.Compared))
-			if kept.Token != "" {
-				s.signIn()
-			}
-			if len(kept.Answers) < 15 || s.troubles() != "" {
-				t.Errorf("%d answers, or the server logged trouble", len(kept.Answers))
-			}
+			s.checkMemory(kept)
 		})
+	}
+}
+
+// checkMemory holds a server to what the release that wrote its data said.
+func (s *server) checkMemory(kept memory) {
+	s.checkLinks(kept.stock)
+	for question, answer := range kept.Answers {
+		var old, now any = answer, s.do(get(question))
+		if json.Valid([]byte(answer)) {
+			check(s.t, json.Unmarshal([]byte(now.(string)), &now))
+			check(s.t, json.Unmarshal([]byte(answer), &old))
+		}
+		if difference := lost(old, now, 1e-12); difference != "" {
+			s.t.Errorf("%s: %s", question, difference)
+		}
+	}
+	for _, run := range s.list("runs") {
+		s.do(get("/runs/" + run.ID))
+	}
+	s.do(get("/compare" + kept.Compared))
+	if kept.Token != "" {
+		s.signIn()
+	}
+	if len(kept.Answers) < 15 || s.troubles() != "" {
+		s.t.Errorf("%d answers, or the server logged trouble", len(kept.Answers))
 	}
 }
 
