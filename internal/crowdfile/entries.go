@@ -96,12 +96,20 @@ func (er *entryReader) readRow(r row, slots []slot) {
 	}
 }
 
-const maxConditionName = 200
+// Together these fit an entry of PostgreSQL's indexes, in any script.
+const (
+	maxConditionName = 200
+	maxWorkerID      = 400
+)
 
 func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 	switch {
 	case er.Kind == Workers && e.Worker == "":
 		return "has no worker"
+	case utf8.RuneCountInString(e.Worker) > maxWorkerID:
+		return fmt.Sprintf("has a worker whose id is over %d characters", maxWorkerID)
+	case utf8.RuneCountInString(e.Condition) > maxConditionName:
+		return fmt.Sprintf("has a condition whose name is over %d characters", maxConditionName)
 	case er.Kind == Workers:
 		return ""
 	case e.rejected != "":
@@ -114,8 +122,6 @@ func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 		return "has no prompt"
 	case e.Condition == "" && er.has(Condition) && er.Kind == Paraphrases:
 		return "has no condition"
-	case utf8.RuneCountInString(e.Condition) > maxConditionName:
-		return fmt.Sprintf("has a condition whose name is over %d characters", maxConditionName)
 	case strings.ContainsRune(e.Text+e.Prompt+e.Original+e.Answer+e.Worker+e.Condition, 0):
 		return "holds a null character"
 	}

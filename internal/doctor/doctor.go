@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/dustin/go-humanize"
 
@@ -62,7 +61,7 @@ func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func describeProgram(limits scorer.Limits) string {
 	return fmt.Sprintf("%s; %s and %s of memory, of which one model may take %s", report.Program(),
-		report.Plural(runtime.GOMAXPROCS(0), "core"), size(host.Memory()), size(limits.Memory))
+		report.Plural(host.Cores(), "core"), size(host.Memory()), size(limits.Memory))
 }
 
 func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {

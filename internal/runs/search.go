@@ -112,6 +112,7 @@ func (c *Catalog) idsNamed(ctx context.Context, table, text string) (ids []strin
 	return ids, err
 }
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+// SQLite would end a pattern at a NUL, and match by what came before it.
+var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "\x00", "\uFFFD")
 
 func containing(text string) string { return "%" + likeEscaper.Replace(text) + "%" }

@@ -11,6 +11,7 @@ import (
 
 type erasurePage struct {
 	studyFrame
+	Shared bool // the database is PostgreSQL
 	feedback
 	Worker     string
 	Plan, Done *fieldwork.Erasure
@@ -43,7 +44,7 @@ func (s *Server) eraseWorker(c *gin.Context, f studyFrame) error {
 	if f.Study, err = s.studies.Find(c.Request.Context(), f.Study.ID); err != nil {
 		return err
 	}
-	return s.views.render(c, http.StatusOK, "erasure", erasurePage{studyFrame: f, Done: done})
+	return s.views.render(c, http.StatusOK, "erasure", erasurePage{studyFrame: f, Done: done, Shared: s.Catalog.Store().Shared()})
 }
 
 func (s *Server) erase(ctx context.Context, id, worker string) (*fieldwork.Erasure, error) {
