@@ -56,6 +56,7 @@ func rootCommand() *cobra.Command {
 		userCommand(),
 		backupCommand(),
 		restoreCommand(),
+		moveCommand(),
 		doctorCommand(),
 		setupGPUCommand(),
 		versionCommand(),

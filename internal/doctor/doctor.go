@@ -90,13 +90,14 @@ func checkGPU(ctx context.Context, scoring scorer.Config) (Status, string) {
 	}
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: scoring.ORTLib, CUDA: true, NoFetch: true})
 	if !library.CUDA && scoring.ORTLib == "" {
-		return Warning, "there is an NVIDIA driver, but no CUDA build of ONNX Runtime yet. The first model will try to fetch one through pip"
+		return Warning, "there is an NVIDIA driver, but no CUDA build of ONNX Runtime yet. Run 'dashboard setup-gpu'"
 	}
 	if err == nil && !library.CUDA {
 		err = errors.New(library.WhyNoCUDA)
 	}
 	if err == nil {
-		_, err = scorer.CheckRuntime(ctx, library, true, scoring.Limits)
+		scoring.ORTLib = library.Path
+		_, err = scorer.FindGPU(ctx, scoring)
 	}
 	switch {
 	case err == nil:
