@@ -4,6 +4,7 @@ package modelhelp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -50,7 +51,7 @@ func New(catalog *runs.Catalog, all *studies.Catalog, scoring scorer.Config) *Es
 	return e
 }
 
-// Close stops all scoring. What was scored stays.
+// Close stops all scoring. What was scored stays, and Resume scores the rest.
 func (e *Estimator) Close() {
 	e.stop()
 	e.tasks.Wait()
@@ -75,6 +76,9 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 	if earlier := e.jobs[key]; earlier != nil && earlier.err == nil {
 		return nil
 	}
+	if err := e.remember(ctx, key); err != nil {
+		return err
+	}
 	jobCtx, cancel := context.WithCancel(e.ctx)
 	j := &job{cancel: cancel}
 	e.jobs[key] = j
@@ -83,6 +87,9 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 		err := e.score(jobCtx, j, studyID, version, rows.Paraphrases)
 		e.mu.Lock()
 		defer e.mu.Unlock()
+		if e.ctx.Err() == nil { // or else the next start goes on with it
+			err = errors.Join(err, e.forget(key))
+		}
 		if j.err = err; err == nil || jobCtx.Err() != nil {
 			delete(e.jobs, key)
 		}

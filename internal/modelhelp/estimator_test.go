@@ -1,6 +1,7 @@
 package modelhelp
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"testing"
@@ -8,7 +9,7 @@ import (
 	"parascope/internal/crowd"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 	"parascope/internal/studies"
 )
 
@@ -39,8 +40,7 @@ func TestAgreement(t *testing.T) {
 }
 
 func TestScoresOutliveTheEstimatorAndGrowWithTheStudy(t *testing.T) {
-	data := must(store.Open(t.Context(), t.TempDir()))
-	defer data.Close()
+	data := storetest.Open(t)
 	catalog, all := runs.NewCatalog(data), studies.NewCatalog(data)
 	study := must(all.Create(t.Context(), studies.Study{Name: "Pilot", Origin: studies.Collected}, nil))
 	for round := 1; round <= 2; round++ {
@@ -63,6 +63,39 @@ func TestScoresOutliveTheEstimatorAndGrowWithTheStudy(t *testing.T) {
 		after := must(e.Estimate(t.Context(), study, runs.BagOfWordsID))
 		if last := after.Ranked[len(after.Ranked)-1]; after.Scored != after.Total || last.Number != after.Total || last.Score != 1 || after.Ranked[0].Score != 0 {
 			t.Errorf("after: %+v, and last %+v", after.Progress, last)
+		}
+		e.Close()
+	}
+}
+
+func TestScoringGoesOnAfterARestartUnlessItWasStopped(t *testing.T) {
+	data := storetest.Open(t)
+	catalog, all := runs.NewCatalog(data), studies.NewCatalog(data)
+	for stopped, want := range map[bool]int{false: 1, true: 0} {
+		study := must(all.Create(t.Context(), studies.Study{Name: fmt.Sprint("Stopped ", stopped), Origin: studies.Collected}, nil))
+		e := New(catalog, all, scorer.Config{})
+		e.turn <- struct{}{} // so that the job is still waiting at the end
+		err := errors.Join(all.Change(t.Context(), study.ID, func(tx studies.Tx) error {
+			_, err := tx.AppendParaphrases(crowd.Paraphrase{Original: "red shop", Prompt: "red shop", Text: "red store"})
+			return err
+		}), e.Start(t.Context(), study.ID, runs.BagOfWordsID))
+		if stopped {
+			e.Stop(study.ID, "")
+			e.tasks.Wait()
+		}
+		e.Close()
+
+		e = New(catalog, all, scorer.Config{})
+		if err := errors.Join(err, e.Resume(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		e.tasks.Wait()
+		var left []jobRow
+		if err := all.Reader(t.Context()).Find(&left).Error; err != nil || len(left) > 0 {
+			t.Errorf("jobs are left: %v, %v", left, err)
+		}
+		if got := must(e.Estimate(t.Context(), study, runs.BagOfWordsID)); got.Scored != want {
+			t.Errorf("stopped %v: %+v", stopped, got.Progress)
 		}
 		e.Close()
 	}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/modelhelp"
@@ -15,6 +17,9 @@ type studiesState struct {
 func (s *Server) routeStudies() {
 	s.studies = studies.NewCatalog(s.Catalog.Store())
 	s.estimator = modelhelp.New(s.Catalog, s.studies, s.Intake.Scoring)
+	if err := s.estimator.Resume(context.Background()); err != nil {
+		s.Log.Error("the scoring of a study could not go on", "error", err)
+	}
 
 	s.get(viewers, "/studies", s.showStudies)
 	s.get(members, "/studies/new", func(c *gin.Context) error { return s.studyUploadForm(c, nil) })
