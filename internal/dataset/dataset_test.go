@@ -161,6 +161,7 @@ func TestSuggestFamilyFromTheName(t *testing.T) {
 		"msr_paraphrase_train.txt": "MRPC", "glue/QQP/dev.tsv": "QQP", "paws_qqp_test.tsv": "PAWS", "quora_duplicate_questions.tsv": "QQP",
 		"support_faq_train.csv": "support_faq", "support_faq_dev_and_test.jsonl.gz": "support_faq", "Bank FAQ test set.xlsx": "Bank FAQ",
 		"tickets/train-00000-of-00002.parquet": "tickets", "test.csv": "test", "contest.csv": "contest",
+		"qqp400.jsonl": "QQP", "paws10k_dev.tsv": "PAWS", "faq2024.csv": "faq2024",
 	} {
 		if got := SuggestFamily(name, nil); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)

@@ -46,6 +46,11 @@ func nameWords(name string) []string {
 
 func familyInName(name string) string {
 	words := nameWords(strings.ToLower(name))
+	for i, word := range words { // as in qqp400 and paws10k
+		if at := strings.IndexFunc(word, unicode.IsDigit); at > 0 {
+			words[i] = word[:at]
+		}
+	}
 	phrase := strings.Join(words, " ")
 	switch {
 	case slices.Contains(words, "paws"): // also in paws-qqp
