@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -109,6 +110,9 @@ func editCondition(d *design.Design, name string, form *formValues) {
 		variant.Domain = form.Get("domain")
 	}
 	d.Variants[at] = variant
+	if conditions := d.Conditions(); reflect.DeepEqual(conditions[at+1].Task, conditions[0].Task) {
+		form.fail(fault.Invalid.Errorf("that is what the baseline has already: choose something else for this condition"))
+	}
 }
 
 func findDomain(d *design.Design, name string) (*design.Domain, error) {
