@@ -25,37 +25,35 @@ const barCentre = `(() => {
 	return (box.x + bar.x + bar.width / 2) + " " + (box.y + bar.y + bar.height / 2);
 })()`
 
+// Whether a new version may ship, by clicks from the home page: the verdict, the gate, and the pairs that it broke.
 func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	const repo = "cross-encoder/ms-marco-MiniLM-L6-v2"
 	hubtest.Model(t, repo)
 	b, s := openBrowser(t), serve(t, t.TempDir())
 
-	b.open(s.url + "/datasets/new")
-	b.choose("[name=file]", filepath.Join(testenv.Root(t), "data", "sample.tsv"))
-	b.click("#upload")
-	b.see(".stats", "200")
-	b.click("#save")
-	b.see(".meta", "Family")
-	b.open(s.url + "/models/new")
+	b.open(s.url)
+	b.addDataset(filepath.Join(testenv.Root(t), "data", "sample.tsv"), "200")
+	b.goTo("/models")
+	b.click(`main a[href="/models/new"]`)
+	b.see("h1", "Add a model")
 	b.fill("[name=source]", repo)
 	b.fill("[name=name]", "Ranker")
 	b.click("#upload")
 	b.see("#reading", "sigmoid")
 	b.click("#run")
-	b.see("h1", "New run")
+	b.see("#start", "Start the run")
 	b.click("#start")
 	b.see("#findings", "Swapping")
 	b.click("h1 a")
 	b.see("#reread", "new version")
 	b.fill("[name=max_length]", "14") // which cuts most pairs short, and so makes a worse version
 	b.click("#reread")
-	b.see("h1", "Ranker v2")
-	b.click("#run")
-	b.see("h1", "New run")
-	b.click("#start")
-	b.see("#findings", "Swapping")
+	b.see("#trial", "Is it better than Ranker v1?")
+	b.click("#run-alike")
+	b.see("#predecessor", "Ranker v2 is worse than Ranker v1 on accuracy")
+	decideOnShipping(b, s)
 
-	b.open(s.url + "/runs")
+	b.goTo("/runs")
 	b.click("#runs tr:nth-child(1) [name=run]")
 	b.click("#runs tr:nth-child(2) [name=run]")
 	b.click("#compare")
@@ -102,6 +100,22 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	check(t, err)
 	b.do(chromedp.MouseClickXY(x, y))
 	b.see("#found", fmt.Sprint(": ", moved.Histograms.Scores.Series[2].Counts[19]))
+}
+
+// decideOnShipping goes from the report of the worse version to its gate, and keeps rules that the command then checks.
+func decideOnShipping(b *browser, s *served) {
+	b.click("#to-gate")
+	b.see("#findings", "These are only suggestions")
+	b.see("#checks .fault", "accuracy no worse than previous")
+	b.fill("textarea[name=rules]", "auc >= 1%\nflips <= 2%")
+	b.click("#check")
+	b.see("#gate-rules [data-error]", "did you mean reverse_flips?")
+	b.fill("textarea[name=rules]", "auc >= 1%\naccuracy no worse than v1 by more than 2 points")
+	b.click("#keep")
+	b.see("#findings", "These are the rules kept with Ranker")
+	b.see("#findings", "Ranker v2 fails 1 of 2 rules on sample.")
+	shown := strings.Fields(b.text("#in-ci code"))
+	command(b.t, 1, "Gate failed: 1 of 2", append(shown[1:], "--server", s.url)...)
 }
 
 // slide moves the threshold's slider.

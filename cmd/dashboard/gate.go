@@ -34,12 +34,13 @@ type gateFlags struct {
 func gateCommand() *cobra.Command {
 	var f gateFlags
 	cmd := &cobra.Command{
-		Use:   "gate [RUN]... --rule RULE",
+		Use:   "gate [RUN]... [--rule RULE]...",
 		Short: "Check runs against rules, and exit 1 if one fails",
 		Long: "Check runs against rules. The status is 0 if all hold, 1 if one fails, and 2 on any error.\n\n" +
 			"A RUN is an id or a link that 'dashboard push' printed. A run under way is waited for. Rules look like:\n" +
 			"  reverse_flips <= 2%\n  f1 >= 0.85\n  accuracy no worse than version 3 by more than 1 point\n" +
-			"In place of 'version 3', write v3, baseline, previous or run ID.",
+			"In place of 'version 3', write v3, baseline, previous or run ID.\n" +
+			"With no rule, those are checked that were kept with the model, on the Gate tab of any of its runs.",
 		Example: "  dashboard gate --model paraphraser --dataset MRPC --rule 'reverse_flips <= 2%' --junit gate.xml",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			status := newStatusLine(cmd.ErrOrStderr())
@@ -191,7 +192,7 @@ func (f *gateFlags) readRules() (rules []gate.Rule, err error) {
 		}
 		rules = append(rules, rule)
 	}
-	if len(rules) == 0 {
+	if len(rules) == 0 && len(f.reports) > 0 { // a run on a server may have its model's own
 		return nil, errors.New("give a rule, such as --rule 'reverse_flips <= 2%', or a file of them with --rules")
 	}
 	return rules, nil
@@ -248,6 +249,11 @@ func checkRun(ctx context.Context, server *client.Client, run client.Run, rules 
 	run, err := server.Wait(ctx, run, status.run)
 	if err = cmp.Or(err, run.Failure()); err != nil {
 		return unchecked, err
+	}
+	if len(rules) == 0 {
+		if rules, err = server.KeptRules(ctx, run); err != nil {
+			return unchecked, err
+		}
 	}
 	result, err := server.Gate(ctx, run.ID, rules)
 	if err != nil {

@@ -53,6 +53,8 @@ func TestGateOnAServer(t *testing.T) {
 		wantInFile(t, "gate.md", [...]string{"## Gate passed", "## Gate failed", "**Error:**"}[c.status])
 	}
 
+	command(t, 2, "mine has no rules of its own: give a rule", "gate", first.ID)
+
 	link := command(t, 0, "", "push", "bow", "--dataset", "Sample")
 	command(t, 0, "Gate passed", "gate", "--model", "bow", "--dataset", "Sample", "--rule", "identical_rejected <= 0")
 	t.Setenv("DASHBOARD_SERVER", "")

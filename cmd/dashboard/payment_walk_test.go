@@ -23,7 +23,8 @@ func walkOwn(worker int) string { return fmt.Sprintf("Is <lab> %d shut?", worker
 
 func walkWorker(worker int) string { return fmt.Sprintf("%024d", worker) }
 
-// A team's whole path, in the browser alone: design, workers on a phone, two judges, consensus, the table and pay.
+// A team's whole path, in the browser alone: design, workers on a phone, two judges, consensus, the table, pay,
+// and a model's run on the result.
 func TestBrowserFromDesignToPayment(t *testing.T) {
 	b, s := openBrowser(t), serve(t, t.TempDir())
 	study, link := designInBrowser(b, s.url)
@@ -42,8 +43,7 @@ func TestBrowserFromDesignToPayment(t *testing.T) {
 	}
 	b.do(chromedp.ResetViewport())
 	b.open(study + "/progress")
-	b.click("#closing summary")
-	b.click("#close")
+	b.click("#close-full")
 	b.see("#state", "losed")
 
 	judgeInBrowser(b, study)
@@ -65,11 +65,24 @@ func TestBrowserFromDesignToPayment(t *testing.T) {
 	if got := b.download(`[href$="/prolific-bonuses.txt"]`, "simulated-Walk-prolific-bonuses.txt"); got != want {
 		t.Errorf("the payment file holds %q, want %q", got, want)
 	}
+
+	b.click(`.tabs [href$="/judging"]`)
+	b.click("#test-model")
+	b.see(".headline", "8 labelled pairs")
+	b.click("#make-and-run")
+	b.click(`[name=model][value="bow"]`)
+	b.click("#start")
+	b.see("#findings", "of 8 labelled pairs")
+	b.click(`.tabs [href$="/slices"]`)
+	b.see(`[aria-label="condition" i]`, "No Examples")
 }
 
 // designInBrowser returns the addresses of the study and of its first page for workers.
 func designInBrowser(b *browser, server string) (study, link string) {
-	b.open(server + "/studies/design")
+	b.open(server)
+	b.goTo("/studies")
+	b.click("#design-study")
+	b.see("h1", "Design a study")
 	b.fill("[name=name]", "Walk")
 	b.click("[name=start][value=blank]")
 	b.click("[name=platform][value=prolific]")
@@ -79,7 +92,6 @@ func designInBrowser(b *browser, server string) (study, link string) {
 	study = strings.TrimSuffix(b.eval("location.origin + location.pathname"), "/design")
 
 	change := func(link, appears string, fields ...string) {
-		b.open(study + "/design")
 		b.click(link)
 		b.see("#save", "Save")
 		for i := 0; i < len(fields); i += 2 {
@@ -89,17 +101,20 @@ func designInBrowser(b *browser, server string) (study, link string) {
 		b.see("#saved, #conditions", appears)
 	}
 	change("#domains .primary", "1 prompt", "[name=text]", walkPrompt)
-	change(`[aria-label="Change Baseline"]`, "match", "[name=bonus]", "match")
+	b.click("#saved a")
+	change(`[aria-label="Edit Baseline"]`, "match", "[name=bonus]", "match")
+	change("#terms .button", "Baseline", "[name=quota]", "4")
 	change("#add-condition", "No Examples", "[name=name]", "No Examples", "[name=examples]", "none")
 	change("#recruiting .button", "Baseline", "[name=code]", "WALK1234")
 	b.click("#open")
-	b.see("#filled", "0 of 20")
+	b.see("#filled", "0 of 8")
 	link, _, _ = strings.Cut(b.eval(`document.getElementById("link").value`), "?")
 	return study, link
 }
 
 func judgeInBrowser(b *browser, study string) {
-	b.open(study + "/judging")
+	b.click(`#progress a[href$="/judging"]`)
+	b.see("#step", "Nobody is judging")
 	b.fill("#invite [name=name]", "Simulated judge")
 	b.click("#invite button")
 	b.see("#invitation", "Simulated judge")
@@ -110,7 +125,7 @@ func judgeInBrowser(b *browser, study string) {
 	b.see("#count", "0 of 8")
 	first := b.text("#paraphrase")
 	b.do(chromedp.KeyEvent("4"))
-	b.see("#last", "Not grammatical")
+	b.see("#last", "Ungrammatical")
 	b.do(chromedp.KeyEvent("u"))
 	b.see("#count", "0 of 8")
 	b.see("#paraphrase", first)

@@ -36,9 +36,10 @@ type pushFlags struct {
 	choices          intake.ModelChoices
 	strangers        int
 	precision        choice
-	device           device
+	device           choice
 	unpacked         size
 	asJSON, noWait   bool
+	saysTrainedOn    bool // even if as none
 }
 
 // pushed is what --json prints.
@@ -64,6 +65,7 @@ func pushCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			status := newStatusLine(cmd.ErrOrStderr())
 			defer status.clear()
+			f.saysTrainedOn = cmd.Flags().Changed("trained-on") || f.details.TrainedOn != ""
 			return f.run(cmd.Context(), args[0], cmd.OutOrStdout(), status)
 		},
 	}
@@ -73,12 +75,13 @@ func pushCommand() *cobra.Command {
 	flags.StringVar(&f.token, "token", "", tokenUsage)
 	flags.StringVar(&f.details.Name, "name", "", "the model's `name`; one in use gets its next version (default: the folder's)")
 	flags.StringArrayVar(&f.datasets, "dataset", nil, "the `name` or id of a dataset on the server to run it on; repeat for several")
-	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
+	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\" (default: those of its latest version)")
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
 	flags.IntVar(&f.strangers, "strangers", 0, "also score each sentence against `K` unrelated ones, and add them to its candidates")
 	f.precision = choice{allowed: precisions}
 	flags.Var(&f.precision, "precision", "the arithmetic of the runs; fp16 is for a GPU, and int8 for the CPU (default: the server's)")
+	f.device = choice{allowed: []string{scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}}
 	flags.Var(&f.device, "device", "the kind of device to score on; the server chooses among its GPUs (default: the server's)")
 	addModelChoices(flags, &f.choices)
 	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
@@ -139,7 +142,7 @@ func (f *pushFlags) checkDetails() error {
 }
 
 func (f *pushFlags) settings() runs.Settings {
-	return runs.Settings{Strangers: f.strangers, Precision: f.precision.value, Device: f.device.kind}
+	return runs.Settings{Strangers: f.strangers, Precision: f.precision.value, Device: f.device.value}
 }
 
 func findDatasets(ctx context.Context, server *client.Client, names []string) (datasets []runs.Dataset, err error) {
@@ -163,9 +166,12 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, locat
 		return server.FindVersion(ctx, location)
 	}
 	fields := url.Values{
-		"name": {f.details.Name}, "trained_on": {f.details.TrainedOn}, "notes": {f.details.Notes}, "param": f.params,
+		"name": {f.details.Name}, "notes": {f.details.Notes}, "param": f.params,
 		"kind": {f.choices.Kind}, "positive_label": {f.choices.PositiveLabel},
 		"score_range": {f.choices.ScoreRange}, "max_length": {f.choices.MaxLength},
+	}
+	if f.saysTrainedOn {
+		fields.Set("trained_on", f.details.TrainedOn)
 	}
 	var files []client.File
 	if intake.IsHubModel(location) {
@@ -194,6 +200,9 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, locat
 		status.printf("The server has this model already, as %s", version.Label())
 	default:
 		status.printf("Added %s, a %s: %s", version.Label(), version.Description.Kind, version.Description.ScoreRule)
+		if !f.saysTrainedOn && version.TrainedOn != "" {
+			status.printf("It counts as trained on %s, like the version before; --trained-on says otherwise", version.TrainedOn)
+		}
 	}
 	return version, nil
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/auth"
 	"parascope/internal/hub/hubtest"
 	"parascope/internal/metrics"
 	"parascope/internal/model/modeltest"
@@ -115,6 +116,21 @@ func TestPush(t *testing.T) {
 		link := command(t, 0, "has this model already, as mine v1", "push", folder, "--name", "mine", "--max-length", "24", "--dataset", "Sample", "--no-wait")
 		if !strings.HasPrefix(link, s.url+"/runs/") || strings.Count(link, "\n") != 1 {
 			t.Errorf("printed %q", link)
+		}
+	})
+
+	t.Run("a version is trained on what the one before was, and is logged once", func(t *testing.T) {
+		command(t, 0, "It counts as trained on QQP", "push", folder, "--name", "mine", "--param", "seed=2")
+		if v := pushJSON(t, folder, "--name", "mine", "--param", "seed=3", "--trained-on", "").Model; v.Number != 3 || v.TrainedOn != "" {
+			t.Errorf("told that it was trained on nothing known: %+v", v)
+		}
+		if v := pushJSON(t, folder, "--name", "mine", "--param", "seed=2").Model; v.Number != 2 || v.TrainedOn != "QQP" {
+			t.Errorf("pushed again: %+v", v)
+		}
+		var log struct{ Changes []auth.Change }
+		s.getJSON("/changes", &log)
+		if added := slices.DeleteFunc(log.Changes, func(c auth.Change) bool { return c.Action != "Add a model version" }); len(added) != 3 {
+			t.Errorf("three versions were added, and the log has %+v", added)
 		}
 	})
 

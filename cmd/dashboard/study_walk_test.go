@@ -58,7 +58,7 @@ func TestBrowserFromStudyToRun(t *testing.T) {
 	b.click(`.tabs a[href$="/dataset"]`)
 	b.see(".headline", "234 labelled pairs")
 	b.click("#make-and-run")
-	b.see("h1", "New run")
+	b.see("h1", "Start a run")
 	b.click(`[name=model]:not([value=bow])`)
 	b.click("#start")
 	b.see("#findings", "234")

@@ -50,7 +50,7 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.click("#upload")
 	b.see("#reading", "sigmoid")
 	b.click("#run")
-	b.see("h1", "New run")
+	b.see("h1", "Start a run")
 	b.click("[name=dataset]") // the newest is first
 	b.click("#start")
 	b.see("#pending", "a second")
@@ -130,7 +130,7 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 	b.click("#upload")
 	b.see("#details", "Pooling")
 	b.click("#run")
-	b.see("h1", "New run")
+	b.see("h1", "Start a run")
 	b.click(`[name=model][value="bow"]`)
 	b.see("#start", "Start 2 runs")
 	b.click("#start")

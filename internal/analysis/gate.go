@@ -13,13 +13,10 @@ import (
 	"parascope/internal/scorer"
 )
 
-// maxRules bounds the work of one request.
-const maxRules = 100
-
 // Gate checks rules on a finished run. A rule that cannot be checked is an error, never a pass.
 func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.Result, error) {
-	if len(rules) == 0 || len(rules) > maxRules {
-		return gate.Result{}, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", maxRules)
+	if len(rules) == 0 || len(rules) > runs.MaxRules {
+		return gate.Result{}, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
 	}
 	view, err := a.View(ctx, runID, nil)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strings"
 	"time"
 
 	"parascope/internal/gate"
@@ -177,4 +178,22 @@ func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.R
 		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides", c.server, len(result.Outcomes), len(rules))
 	}
 	return result, nil
+}
+
+// KeptRules returns the rules that were kept with a run's model. Having none is an error.
+func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
+	var owner struct {
+		VersionID string `json:"model_id"`
+	}
+	if err := c.get(ctx, "/runs/"+url.PathEscape(run.ID), nil, &owner); err != nil {
+		return nil, err
+	}
+	var version runs.Version
+	if err := c.get(ctx, "/models/"+url.PathEscape(owner.VersionID), nil, &version); err != nil {
+		return nil, err
+	}
+	if len(version.Model.Rules) == 0 {
+		return nil, fmt.Errorf("%s has no rules of its own: give a rule, such as --rule 'reverse_flips <= 2%%', or keep some at %s/gate", version.Model.Name, run.Link)
+	}
+	return gate.ParseFile("the rules of "+version.Model.Name, strings.Join(version.Model.Rules, "\n"))
 }

@@ -11,7 +11,7 @@ import (
 type Finding struct {
 	Key    metrics.Key
 	Text   string
-	Fault  bool // the model is inconsistent with itself, or takes a stranger for a paraphrase
+	Fault  bool // the model is inconsistent with itself, takes a stranger for a paraphrase, or loses to a constant verdict
 	Passed bool // a check found no fault
 }
 
@@ -24,9 +24,20 @@ func (r *Report) Findings() []Finding {
 		if !r.IsBaseline {
 			text += fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[metrics.Accuracy]))
 		}
-		findings = append(findings, Finding{Key: metrics.Accuracy, Text: text + "."})
+		if r.BelowMajority() {
+			text += ". " + r.majorityNote()
+		}
+		findings = append(findings, Finding{Key: metrics.Accuracy, Text: text + ".", Fault: r.BelowMajority()})
 	}
 	return slices.Concat(findings, r.check(consistencyChecks), r.rankingFindings())
+}
+
+func (r *Report) majorityNote() string {
+	which := "no"
+	if r.Confusion.MostlyParaphrases() {
+		which = "every"
+	}
+	return fmt.Sprintf("Calling %s pair a paraphrase would get %s%%", which, Percent(r.Confusion.Majority()))
 }
 
 func (r *Report) check(checks []check) (findings []Finding) {

@@ -16,6 +16,17 @@ type ResultTable struct {
 	Rows    []ResultRow
 }
 
+// AsRanking gives the same runs under two figures of ranking.
+func (t ResultTable) AsRanking() ResultTable {
+	t.Table = report.Table{Title: "Ranking"}
+	for _, key := range []metrics.Key{metrics.PrecisionAt1, metrics.SelfFirst} {
+		row := report.RowOf(key)
+		row.Column = true
+		t.Table.Rows = append(t.Table.Rows, row)
+	}
+	return t
+}
+
 // ResultColumn is a model, or one version of it where two versions would share a cell.
 type ResultColumn struct {
 	Name      string

@@ -17,6 +17,7 @@ type VersionUpdate struct {
 	Baseline        *bool              `json:"baseline,omitempty"`
 	Threshold       *KeptThreshold     `json:"threshold,omitempty"`
 	ForgetThreshold bool               `json:"forget_threshold,omitempty"`
+	Rules           *[]string          `json:"rules,omitempty" doc:"What a gate checks when it is given no rule. All versions of the model share them"`
 }
 
 // UpdateVersion edits a version.
@@ -52,6 +53,11 @@ func (u VersionUpdate) apply(version *Version) (err error) {
 	}
 	if u.Params != nil {
 		if version.Params, err = cleanParams(*u.Params); err != nil {
+			return err
+		}
+	}
+	if u.Rules != nil {
+		if version.Model.Rules, err = CleanRules(*u.Rules); err != nil {
 			return err
 		}
 	}

@@ -40,9 +40,11 @@ type Model struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	// LastNumber outlives a deleted version, so that "version 3" never comes to mean another one.
-	LastNumber int       `json:"-"`
-	BaselineID *string   `json:"baseline_id"` // the version that the others are compared with
-	CreatedAt  time.Time `json:"created_at"`
+	LastNumber int     `json:"-"`
+	BaselineID *string `json:"baseline_id"` // the version that the others are compared with
+	// Rules are those that a gate checks when it is given none.
+	Rules     []string  `json:"rules,omitempty" gorm:"serializer:json"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 // Version is one set of weights, read in one way. Once it has runs, its Options stay.
@@ -100,11 +102,13 @@ func (v Version) Label() string {
 type NewVersion struct {
 	Name, TrainedOn, Source, Notes string
 	Params                         map[string]string
+	// TrainedAsBefore takes an empty TrainedOn from the model's latest version.
+	TrainedAsBefore bool
 }
 
 // Clean tidies and checks the details, so that a mistake can be reported before a long download.
 func (n NewVersion) Clean() (cleaned NewVersion, err error) {
-	cleaned.Source = n.Source
+	cleaned.Source, cleaned.TrainedAsBefore = n.Source, n.TrainedAsBefore
 	if cleaned.Name, err = CleanName("model's name", n.Name); err != nil {
 		return cleaned, err
 	}
@@ -171,7 +175,8 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 			return err
 		}
 		if runCount > 0 {
-			return createVersion(tx, NewVersion{version.Model.Name, version.TrainedOn, version.Source, version.Notes, version.Params}, version)
+			details := NewVersion{Name: version.Model.Name, TrainedOn: version.TrainedOn, Source: version.Source, Notes: version.Notes, Params: version.Params}
+			return createVersion(tx, details, version)
 		}
 		return tx.Omit(clause.Associations).Save(version).Error
 	})
@@ -213,6 +218,12 @@ func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
 	}
 	if owner.ID == BagOfWordsID {
 		return fault.Conflict.Errorf("%q is the built-in baseline: choose a different name", details.Name)
+	}
+	if details.TrainedAsBefore && details.TrainedOn == "" {
+		latest := tx.Model(&Version{}).Where("model_id = ?", owner.ID).Order("number DESC").Limit(1)
+		if err := latest.Select("trained_on").Scan(&details.TrainedOn).Error; err != nil {
+			return err
+		}
 	}
 	version.Number = owner.LastNumber + 1
 	if err := tx.Model(&owner).Update("last_number", version.Number).Error; err != nil {

@@ -32,7 +32,7 @@ func (s *Server) routeModelAPI(api huma.API) {
 	register(s, api, call{method: http.MethodPost, path: "/models", summary: "Add a model version", creates: true, fields: map[string]string{
 		"source":         "hf:owner/name[@revision], in place of files",
 		"name":           "A name in use gets that model's next version. Default: the folder's or archive's name",
-		"trained_on":     "Families, such as QQP + PAWS",
+		"trained_on":     "Families, such as QQP + PAWS, or empty for none. Default: those of the model's latest version",
 		"notes":          "Free text",
 		"param":          "NAME=VALUE; repeat the part for several. Versions that differ only by seed are grouped",
 		"kind":           "cross-encoder or bi-encoder. Default: as the folder says",
@@ -87,7 +87,9 @@ func (s *Server) createVersion(ctx context.Context, in *Streamed) (*answer[*runs
 	if err != nil {
 		return nil, err
 	}
-	return respond(s.addModel(ctx, folder, form.Fields, modelChoices(form.Fields), nil))
+	version, err := s.addModel(ctx, folder, form.Fields, modelChoices(form.Fields), nil)
+	visitOf(ctx).unchanged = err == nil && version.Existing
+	return respond(version, err)
 }
 
 func (s *Server) describeHistory(ctx context.Context, in *struct {

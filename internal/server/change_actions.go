@@ -29,6 +29,7 @@ var formActions = map[string]string{
 	"/runs/archive":       "Archive a run",
 	"/runs/restore":       "Restore a run",
 	"/runs/:id/threshold": "Keep a run's threshold",
+	"/runs/:id/gate":      "Keep the rules of a model's gate",
 	"/runs/:id/edit":      "Edit a run",
 	"/runs/:id/cancel":    "Cancel a run",
 	"/runs/:id/retry":     "Retry a run",

@@ -28,6 +28,7 @@ func versionDetails(fields url.Values, folder intake.ModelFolder) (runs.NewVersi
 	return runs.NewVersion{
 		Name:      cmp.Or(strings.TrimSpace(fields.Get("name")), folder.Name),
 		TrainedOn: strings.Join(fields["trained_on"], "+"), Source: folder.Source, Notes: fields.Get("notes"), Params: params,
+		TrainedAsBefore: !fields.Has("trained_on"),
 	}.Clean()
 }
 
@@ -96,7 +97,11 @@ func (s *Server) rereadModel(ctx context.Context, id string, choices intake.Mode
 	if err != nil {
 		return nil, err
 	}
-	folder := intake.ModelFolder{Dir: s.Catalog.VersionDir(version), Name: version.Label(), ONNXFile: version.Options.ONNXFile}
+	dir, err := s.Catalog.FetchVersion(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	folder := intake.ModelFolder{Dir: dir, Name: version.Label(), ONNXFile: version.Options.ONNXFile}
 	opened, probes, err := s.Intake.Try(ctx, folder, opts, nil)
 	if err != nil {
 		return nil, err

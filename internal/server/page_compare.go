@@ -68,6 +68,15 @@ func (all comparison) Cautions() (list []string) {
 // RankingTable has the shares of strangers if any run has them.
 func (all comparison) RankingTable() report.Table { return report.RankingTable(all.haveStrangers()) }
 
+// RankingShown leaves out the figures for which no run has a query that qualifies, since the headings say that.
+func (all comparison) RankingShown() report.Table {
+	table := all.RankingTable()
+	if !slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Summary.Model.Metrics[metrics.MRR] != nil }) {
+		table.Rows = table.Rows[len(metrics.QueryKeys):]
+	}
+	return table
+}
+
 func (all comparison) haveStrangers() bool {
 	return slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Strangers > 0 })
 }

@@ -106,8 +106,13 @@ func (s *Server) showSlices(c *gin.Context, frame runFrame) error {
 	if err != nil {
 		return err
 	}
+	mistakes, err := frame.Mistakes(c.Request.Context())
+	if err != nil {
+		return err
+	}
 	return s.page(c, "slices", struct {
 		runFrame
-		Found explore.Slices
-	}{frame, found})
+		Found    explore.Slices
+		Mistaken []explore.Mistake
+	}{frame, found, mistakes})
 }

@@ -42,6 +42,7 @@ type versionPage struct {
 	TrainingError string
 	Recognised    bool // the user has just uploaded it again
 	Choices       intake.ModelChoices
+	Trial         *trial
 }
 
 // ProbesLookInverted says whether the different pairs score higher, on average, than the others.
@@ -89,6 +90,11 @@ func (s *Server) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	}
 	if page.Datasets, err = s.Catalog.FindDatasets(ctx); err != nil {
 		return err
+	}
+	if page.Runs.Total == 0 {
+		if page.Trial, err = s.trialOf(ctx, version); err != nil {
+			return err
+		}
 	}
 	if keepTyped != nil {
 		keepTyped(&page)

@@ -17,6 +17,13 @@ type remediesPage struct {
 // Keys lists the figures that the remedies bear on.
 func (remediesPage) Keys() []metrics.Key { return mainFigures }
 
+// Futile says that the best threshold gets no more pairs right than one verdict for all.
+func (p remediesPage) Futile() bool {
+	const rounding = 1e-12
+	best := p.Found.Curves.BestAccuracy
+	return best != nil && best.Y <= p.Found.AsScored.Confusion.Majority()+rounding
+}
+
 // At leads to this page at another threshold.
 func (p remediesPage) At(threshold float64) string {
 	return p.Here("threshold", formatNumber(threshold))

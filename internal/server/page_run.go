@@ -23,6 +23,7 @@ type runPage struct {
 	runFrame
 	Report   *report.Report
 	Advice   *RunAdvice // nil for a run from the command line
+	Outlook  outlook    // empty in a saved report
 	LogScale bool
 }
 
@@ -31,7 +32,11 @@ func (s *Server) showReport(c *gin.Context, frame runFrame) error {
 	if err != nil {
 		return err
 	}
-	return s.page(c, "run", runPage{frame, result, advice, c.Query("scale") == "log"})
+	further, err := outlookOf(c.Request.Context(), frame.View, result.Summary)
+	if err != nil {
+		return err
+	}
+	return s.page(c, "run", runPage{frame, result, advice, further, c.Query("scale") == "log"})
 }
 
 func (s *Server) advisedReport(ctx context.Context, view analysis.View) (*report.Report, *RunAdvice, error) {

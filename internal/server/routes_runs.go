@@ -14,6 +14,8 @@ func (s *Server) routeRuns() {
 	s.get(viewers, "/runs/:id/slices", s.onRun("/slices", s.showSlices))
 	s.get(viewers, "/runs/:id/threshold", s.onRun("/threshold", s.showRemedies))
 	s.post(members, "/runs/:id/threshold", s.onRun("/threshold", s.keepThreshold))
+	s.get(viewers, "/runs/:id/gate", s.onRun("/gate", s.showGate))
+	s.post(members, "/runs/:id/gate", s.onRun("/gate", s.keepRules))
 	s.get(members, "/runs/:id/edit", s.showRunDetails)
 	s.post(members, "/runs/:id/edit", s.updateRun)
 	s.post(members, "/runs/:id/cancel", s.changeRun(s.Queue.Cancel))
