@@ -53,14 +53,16 @@ func (p runFormPage) Precisions() (choices []precisionChoice) {
 func (s *Server) showRunForm(c *gin.Context) error { return s.runForm(c, c.Request.URL.Query(), nil) }
 
 func (s *Server) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := runFormPage{feedback: s.turnBack(problem), Fields: fields}
+	page := runFormPage{feedback: s.turnBack(problem), Fields: fields, Usual: s.Queue.DefaultPrecision()}
 	if page.Versions, err = s.runnableVersions(c.Request.Context()); err != nil {
 		return err
 	}
 	if page.Datasets, err = s.Catalog.FindDatasets(c.Request.Context()); err != nil {
 		return err
 	}
-	page.Usual, page.GPU = s.Queue.DefaultPrecision(), s.Intake.Scoring.Device == scorer.DeviceCUDA
+	if page.GPU, err = s.Queue.HasGPU(c.Request.Context()); err != nil {
+		return err
+	}
 	if len(page.Datasets) == 1 && problem == nil {
 		fields.Add("dataset", page.Datasets[0].ID)
 	}
