@@ -92,6 +92,15 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 	owner.get("/models/" + version + "/history").lacks("differ only by seed")
 	owner.get("/runs/" + exact).lacks("int8")
 	owner.get(apiRoot + "/runs/" + exact + "/scores").lacks("precision")
+
+	check(t, s.Queue.Stop(t.Context())) // or it would take the run up again
+	for _, status := range []runs.Status{runs.Queued, runs.Running} {
+		check(t, s.Catalog.Store().Writer.Table("runs").Where("id = ?", id).Update("status", status).Error)
+		for _, path := range []string{"/runs", "/queue", own} {
+			owner.get(path).want(http.StatusOK, "Tiny v2 (int8)")
+		}
+	}
+	owner.get("/").want(http.StatusOK, `id="running-`+id, "Tiny v2 (int8)")
 }
 
 func TestARunInInt8NeverStandsInForOneInFP32(t *testing.T) {
