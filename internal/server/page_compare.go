@@ -59,7 +59,7 @@ func (all comparison) RankingVerdict(place int) string {
 func (all comparison) Cautions() (list []string) {
 	for place, other := range all {
 		if caution := report.MixedPrecisions(other.Run.Precision, all[0].Run.Precision); caution != "" {
-			list = append(list, fmt.Sprintf("%s is set against %s. %s", all.Name(place), all.Name(0), caution))
+			list = append(list, fmt.Sprintf("%s That holds for %s and %s.", caution, all.Name(place), all.Name(0)))
 		}
 	}
 	return list

@@ -44,7 +44,7 @@ func (s *Server) advisedReport(ctx context.Context, view analysis.View) (*report
 	if err != nil {
 		return nil, nil, err
 	}
-	advice, err := s.adviseOn(ctx, view.Run, result.Summary)
+	advice, err := s.adviseOn(ctx, view.Run, result)
 	return result, advice, err
 }
 
@@ -54,10 +54,14 @@ func (p runPage) Charts() []charts.Chart {
 	if !p.Offline {
 		marginLink, scoreLink = barLink(p.Run.ID, p.kept(), "margin"), barLink(p.Run.ID, p.kept(), "score")
 	}
-	return []charts.Chart{
+	drawn := []charts.Chart{
 		charts.ByLabel(p.Report.Histograms.Margins, p.LogScale, marginLink).Margins(),
 		charts.ByLabel(p.Report.Histograms.Scores, p.LogScale, scoreLink).Scores(&p.Threshold),
 	}
+	for i := range drawn {
+		drawn[i].Title += p.Run.PrecisionNote() // which also names the saved image
+	}
+	return drawn
 }
 
 // LogCharts draws them on a log scale, for a saved report, which cannot ask the server to.

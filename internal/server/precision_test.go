@@ -58,7 +58,7 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 	own := "/runs/" + id
 	pages := owner.crawl(admins, own, compareLink(exact, id), "/", "/models/"+version, "/runs/"+exact+"/examples?against="+id, "/runs/"+exact+"/ranking?against="+id)
 	// The crawl takes one link of each shape, which may be the other run's.
-	for _, tab := range []string{"/examples", "/ranking", "/strangers", "/slices", "/threshold", "/audit", "/edit"} {
+	for _, tab := range []string{"/examples", "/ranking", "/strangers", "/slices", "/threshold", "/audit", "/gate", "/edit"} {
 		pages[own+tab] = owner.get(own + tab).want(http.StatusOK)
 	}
 	for _, path := range []string{
@@ -89,6 +89,7 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 		owner.get(path).want(http.StatusOK, "The precisions differ")
 	}
 	owner.get(own).want(http.StatusOK, "--precision int8", "Every pair was scored again in fp32", `id="run-in-fp32"`)
+	owner.get(apiRoot+own).want(http.StatusOK, `"cures":[]`)
 	owner.get("/models/" + version + "/history").lacks("differ only by seed")
 	owner.get("/runs/" + exact).lacks("int8")
 	owner.get(apiRoot + "/runs/" + exact + "/scores").lacks("precision")

@@ -6,6 +6,7 @@ import (
 
 	"parascope/internal/analysis"
 	"parascope/internal/metrics"
+	"parascope/internal/report"
 	"parascope/internal/runs"
 )
 
@@ -31,11 +32,11 @@ var cures = []Cure{
 }
 
 // adviseOn takes a finished run with its figures at the threshold in view. It reads no pairs after its first call.
-func (s *Server) adviseOn(ctx context.Context, run *runs.Run, figures metrics.Summary) (_ *RunAdvice, err error) {
+func (s *Server) adviseOn(ctx context.Context, run *runs.Run, figures *report.Report) (_ *RunAdvice, err error) {
 	advice := &RunAdvice{Cures: []Cure{}, run: run}
 	for _, cure := range cures {
 		cure.Treats = slices.DeleteFunc(slices.Clone(cure.Treats), func(key metrics.Key) bool {
-			return figures.Metrics[key] == nil || figures.Metrics[key].Value == 0
+			return figures.Metrics[key] == nil || figures.Metrics[key].Value == 0 || figures.WithinNoise(key) // no training cures rounding
 		})
 		if len(cure.Treats) > 0 {
 			advice.Cures = append(advice.Cures, cure)
