@@ -126,12 +126,8 @@ func (r *Report) WithRanking(own, baseline metrics.Summary) *Report {
 	return &ranked
 }
 
-// WriteCandidates writes each query's candidates in the model's order.
-func WriteCandidates(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores) error {
-	return WriteCandidatesIn(w, format, data, scores, "")
-}
 
-// WriteCandidatesIn is WriteCandidates for a run in any precision.
+// WriteCandidatesIn writes each query's candidates in the model's order, marked with the run's precision.
 func WriteCandidatesIn(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
 	table := newMarkedTable(w, format, precision, "query", "candidate", "kind", "label", "score", "identical")
 	for query, candidates := range scores.Queries() {

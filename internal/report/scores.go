@@ -8,12 +8,8 @@ import (
 	"parascope/internal/metrics"
 )
 
-// WriteScores writes each pair with its four scores.
-func WriteScores(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores) error {
-	return WriteScoresIn(w, format, data, scores, "")
-}
 
-// WriteScoresIn is WriteScores for a run in any precision.
+// WriteScoresIn writes each pair with its four scores, marked with the run's precision.
 func WriteScoresIn(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
 	table := newMarkedTable(w, format, precision, "sentence1", "sentence2", "label", "original", "reversed", "identical1", "identical2")
 	for _, pair := range scores.Pairs {
