@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"parascope/internal/prose"
 )
 
 // Label names are compared whole, once plainName has removed their case and punctuation.
@@ -203,10 +205,4 @@ func onlyIndex(names []string, matches func(string) bool) int {
 	return i
 }
 
-func quoteAll(labels []string) string {
-	quoted := make([]string, len(labels))
-	for i, label := range labels {
-		quoted[i] = strconv.Quote(label)
-	}
-	return strings.Join(quoted, ", ")
-}
+func quoteAll(labels []string) string { return strings.Join(prose.Quoted(labels), ", ") }

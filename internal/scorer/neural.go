@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"parascope/internal/model"
+	"parascope/internal/prose"
 	"parascope/internal/tokenizer"
 )
 
@@ -125,14 +126,6 @@ func forEach(ctx context.Context, count, workers int, do func(int)) error {
 	return ctx.Err()
 }
 
-func shorten(sentence string) string {
-	const shown = 80
-	if runes := []rune(sentence); len(runes) > shown {
-		return string(runes[:shown]) + "…"
-	}
-	return sentence
-}
-
 // sequenceSet numbers distinct sequences, so that equal ones get one score.
 type sequenceSet struct {
 	list  []sequence
@@ -164,3 +157,5 @@ func (s sequence) key() string {
 	}
 	return string(key)
 }
+
+func shorten(sentence string) string { return prose.Shorten(sentence, 80) }
