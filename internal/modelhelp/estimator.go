@@ -42,6 +42,7 @@ type job struct {
 	began  time.Time // zero until the model is loaded
 	scored int       // since then
 	err    error
+	ending bool // since it was stopped
 }
 
 // New returns an estimator, which must be closed.
@@ -73,7 +74,7 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	key := jobKey{studyID, versionID}
-	if earlier := e.jobs[key]; earlier != nil && earlier.err == nil {
+	if earlier := e.jobs[key]; earlier != nil && earlier.err == nil && !earlier.ending {
 		return nil
 	}
 	if err := e.remember(ctx, key); err != nil {
@@ -87,6 +88,9 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 		err := e.score(jobCtx, j, studyID, version, rows.Paraphrases)
 		e.mu.Lock()
 		defer e.mu.Unlock()
+		if e.jobs[key] != j {
+			return // it was stopped, and a newer job has its place
+		}
 		if e.ctx.Err() == nil { // or else the next start goes on with it
 			err = errors.Join(err, e.forget(key))
 		}
@@ -103,6 +107,7 @@ func (e *Estimator) Stop(studyID, versionID string) {
 	defer e.mu.Unlock()
 	for key, j := range e.jobs {
 		if key.study == studyID && (versionID == "" || key.version == versionID) {
+			j.ending = true
 			j.cancel()
 		}
 	}

@@ -100,3 +100,23 @@ func TestScoringGoesOnAfterARestartUnlessItWasStopped(t *testing.T) {
 		e.Close()
 	}
 }
+
+func TestAStartRightAfterAStopScores(t *testing.T) {
+	data := storetest.Open(t)
+	all := studies.NewCatalog(data)
+	study := must(all.Create(t.Context(), studies.Study{Name: "Pilot", Origin: studies.Collected}, nil))
+	e := New(runs.NewCatalog(data), all, scorer.Config{})
+	defer e.Close()
+	e.jobs[jobKey{study.ID, runs.BagOfWordsID}] = &job{cancel: func() {}} // one that is slow to end
+	e.Stop(study.ID, "")
+	if err := errors.Join(all.Change(t.Context(), study.ID, func(tx studies.Tx) error {
+		_, err := tx.AppendParaphrases(crowd.Paraphrase{Original: "red shop", Prompt: "red shop", Text: "red store"})
+		return err
+	}), e.Start(t.Context(), study.ID, runs.BagOfWordsID)); err != nil {
+		t.Fatal(err)
+	}
+	e.tasks.Wait()
+	if got := must(e.Estimate(t.Context(), study, runs.BagOfWordsID)); got.Scored != 1 || got.Working {
+		t.Errorf("%+v", got.Progress)
+	}
+}
