@@ -174,7 +174,7 @@ func (f *intakeFlags) addLimits(flags *pflag.FlagSet) {
 
 func (f *intakeFlags) addScoring(flags *pflag.FlagSet) {
 	f.device = device{kind: scorer.DeviceAuto}
-	f.precision = choice{scorer.PrecisionFP32, []string{scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}}
+	f.precision = choice{scorer.PrecisionFP32, precisions}
 	f.engine = choice{scorer.EngineAuto, []string{scorer.EngineAuto, scorer.EngineBuiltin, scorer.EngineONNXRuntime}}
 	flags.Var(&f.device, "device", "where to score; auto tries the first GPU and then the CPU")
 	flags.Var(&f.precision, "precision", "the arithmetic of the model; fp16 is for a GPU, and int8 for the CPU")

@@ -13,7 +13,6 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/report"
 	"parascope/internal/runs"
-	"parascope/internal/scorer"
 )
 
 // Wait asks often at first, since many runs take a moment, and then settles at the longest pause.
@@ -77,17 +76,7 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 
 func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
 
-// StartRun queues a run at the version's own threshold.
-func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset runs.Dataset) (run Run, err error) {
-	return c.StartRunWithStrangers(ctx, version, dataset, 0)
-}
-
-// StartRunWithStrangers is StartRun with so many strangers for each sentence.
-func (c *Client) StartRunWithStrangers(ctx context.Context, version runs.Version, dataset runs.Dataset, strangers int) (run Run, err error) {
-	return c.StartRunWith(ctx, version, dataset, runs.Settings{Strangers: strangers})
-}
-
-// StartRunWith is StartRun with all that can be chosen for a run.
+// StartRunWith queues a run. Without a threshold, it takes the version's own.
 func (c *Client) StartRunWith(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
 	request := struct { // without what was not chosen, since an older server refuses the keys
 		Model     string   `json:"model"`
@@ -111,13 +100,8 @@ func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
 	return run, err
 }
 
-// FindNewestRun returns a version's newest run on a dataset, whatever its status, so that an older one never hides a failure.
-// It passes over runs in int8 and fp16.
-func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, dataset runs.Dataset) (Run, error) {
-	return c.FindNewestRunIn(ctx, version, dataset, scorer.PrecisionFP32)
-}
-
-// FindNewestRunIn is FindNewestRun among the runs in one precision.
+// FindNewestRunIn returns a version's newest run on a dataset in one precision, whatever its status,
+// so that an older one never hides a failure.
 func (c *Client) FindNewestRunIn(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
 	var list, alike struct {
 		Runs []Run `json:"runs"`

@@ -42,6 +42,3 @@ func (in *Intake) ReadDataset(file DatasetFile, opts dataset.Options) (*dataset.
 
 // SuggestName returns the file's name without its extensions.
 func (f DatasetFile) SuggestName() string { return tabular.Stem(f.Name) }
-
-// Stem is tabular.Stem.
-func Stem(name string) string { return tabular.Stem(name) }

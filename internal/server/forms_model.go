@@ -11,6 +11,7 @@ import (
 	"parascope/internal/fault"
 	"parascope/internal/intake"
 	"parascope/internal/runs"
+	"parascope/internal/tabular"
 )
 
 func modelChoices(fields url.Values) intake.ModelChoices {
@@ -62,7 +63,7 @@ func (s *Server) modelFolder(ctx context.Context, form *upload, tell intake.Tell
 	// Loose files have no folder to be named after.
 	name := "model"
 	if at := slices.IndexFunc(form.files, func(file string) bool { return path.Ext(file) == ".onnx" }); at >= 0 {
-		name = intake.Stem(path.Base(form.files[at]))
+		name = tabular.Stem(path.Base(form.files[at]))
 	}
 	return intake.LocateModel(intake.ModelFolder{Dir: form.dir(), Name: name, Source: "uploaded files"})
 }
