@@ -1,180 +1,157 @@
-"""Scores the MRPC test set with dashboard, CrossEncoder.predict and Python's ONNX Runtime, on the same cores.
+"""Scores samples of MRPC and QQP with dashboard and with its Python peers, in turn, on the same cores.
 
-Run: python bench/scoring.py ./dashboard [--rounds N]
-
-Exits with 1 if a target is missed. Use taskset to choose the cores: all three inherit them.
+Prints Markdown tables, and exits with 1 if a target is missed. Use taskset to choose the cores: all inherit them.
+docs/benchmark.md gives the method.
 """
 
 import argparse
 import contextlib
-import csv
 import json
+import math
 import os
-import statistics
+import platform
+import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-# These are read when the libraries load.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+import scoring_models
+import scoring_rate
+import scoring_report
+from scoring_contenders import ON_CPU, ON_GPU, Bench, Contender, Ours, Theirs, distinct_inputs
+from scoring_models import DATASETS, MODELS
+from scoring_peers import Texts
+from scoring_report import Case
 
-import psutil
-import scoring_peers
-from scoring_peers import Pair, Peer
-
-MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-MRPC = Path(__file__).resolve().parents[2] / "shared" / "data" / "mrpc" / "msr_paraphrase_test.txt"
-TARGET_RATIO = 1.25
-TARGET_DIFFERENCE = 1e-4
-MEMORY_ALLOWANCE = 300e6
-OURS = "dashboard eval"
-
-
-@dataclass
-class Run:
-    score_seconds: float
-    process_seconds: float
-    peak_bytes: int
-    scores: dict[Pair, float]
+QUIET = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "TRANSFORMERS_VERBOSITY": "error",
+}
+PACKAGES = ("torch", "sentence-transformers", "onnxruntime", "openvino")
+GPU_SIZE = 2000  # which takes every pair
 
 
-def peak_of_children(pid: int) -> int:
-    """The scoring process's peak resident memory: the kernel's own record on Linux, and a sample elsewhere."""
-    peak = 0
-    with contextlib.suppress(psutil.Error, OSError):
-        for child in psutil.Process(pid).children():
-            if "scoring-process" not in child.cmdline():
-                continue
-            peak = max(peak, child.memory_info().rss)
-            for line in Path(f"/proc/{child.pid}/status").read_text().splitlines():
-                if line.startswith("VmHWM:"):
-                    peak = max(peak, int(line.split()[1]) * 1024)
-    return peak
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
 
 
-def read_scores(file: Path) -> dict[Pair, float]:
-    scores = {}
-    with file.open(encoding="utf-8-sig", newline="") as rows:
-        for row in csv.DictReader(rows):
-            a, b = row["sentence1"], row["sentence2"]
-            columns = {"original": (a, b), "reversed": (b, a), "identical1": (a, a), "identical2": (b, b)}
-            scores.update({pair: float(row[column]) for column, pair in columns.items()})
-    return scores
-
-
-def run_dashboard(program: Path, data: Path, folder: Path) -> Run:
-    report, log, scores = folder / "report.json", folder / "log.txt", folder / "scores.csv"
-    command = [str(program), "eval", "--model", f"hf:{MODEL}", "--data", str(data)]
-    command += ["--json", "--scores", str(scores), "--device", "cpu"]
-    peak, began = 0, time.perf_counter()
-    with report.open("w") as out, log.open("w") as err, subprocess.Popen(command, stdout=out, stderr=err) as process:
-        while process.returncode is None:
-            peak = max(peak, peak_of_children(process.pid))
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
-    seconds = time.perf_counter() - began
-    if process.returncode != 0:
-        sys.exit(f"{OURS} exited with {process.returncode}:\n{log.read_text()}")
-    timings = json.loads(report.read_text())["provenance"]["timings"]
-    return Run(timings["score_seconds"], seconds, peak, read_scores(scores))
-
-
-@contextlib.contextmanager
-def announced(number: int, name: str) -> Iterator[None]:
-    """Prints a turn's time and the cores that it kept busy, which are fewer when other work got in its way."""
-    began, cpu = time.perf_counter(), sum(os.times()[:4])
-    yield
-    seconds, cpu = time.perf_counter() - began, sum(os.times()[:4]) - cpu
-    print(f"round {number}  {name:24}{seconds:6.1f} s on {cpu / seconds:.2f} cores", flush=True)
-
-
-def spread(values: list[float], digits: int) -> str:
-    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
-
-
-def verdict(met: bool, text: str) -> bool:
-    print(f"{'met   ' if met else 'MISSED'}  {text}")
-    return met
-
-
-def report(runs: list[Run], peers: list[Peer], seconds: dict[str, list[float]], differences: dict[str, float]) -> bool:
-    ours = [run.score_seconds for run in runs]
-    print(f"\n{'':24}{'seconds':24}{'ours is faster by':24}{'largest difference':20}settings")
-    print(f"{OURS:24}{spread(ours, 1):24}")
-    ratios = {}
-    for peer in peers:
-        ratios[peer.name] = [theirs / own for theirs, own in zip(seconds[peer.name], ours, strict=True)]
-        cells = f"{spread(seconds[peer.name], 1):24}{spread(ratios[peer.name], 2):24}{differences[peer.name]:<20.1e}"
-        print(f"{peer.name:24}{cells}{peer.settings}")
-    print(f"\nMedians (lowest to highest) of {len(runs)} rounds, for tokenizing and scoring with the model loaded.")
-    print(f"The whole of {OURS}, from start to exit, took {spread([r.process_seconds for r in runs], 1)} s.\n")
-
-    ratio = min(statistics.median(values) for values in ratios.values())
-    difference = max(differences.values())
-    peak, weights = max(run.peak_bytes for run in runs), scoring_peers.weight_bytes(MODEL)
-    limit = 2 * weights + MEMORY_ALLOWANCE
-    results = [
-        verdict(ratio >= TARGET_RATIO, f"{ratio:.2f} times as fast as the faster peer; the target is {TARGET_RATIO}"),
-        verdict(difference <= TARGET_DIFFERENCE, f"scores within {difference:.1e}; the target is {TARGET_DIFFERENCE}"),
-        verdict(0 < peak < limit, f"the scoring process peaked at {peak / 1e6:.0f} MB; the limit is {limit / 1e6:.0f}"),
-    ]
-    return all(results)
-
-
-def benchmark(program: Path, data: Path, rounds: int, folder: Path) -> bool:
+def count_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    print(f"{MODEL} on {data.name}, {cores} cores; {scoring_peers.versions()}", flush=True)
+    with contextlib.suppress(OSError, ValueError):  # no container, or no limit
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores, math.ceil(int(quota) / int(period)))
+    return cores
 
-    def own_turn(number: int) -> Run:
-        with announced(number, OURS):
-            return run_dashboard(program, data, folder)
 
-    # The peers score exactly the distinct inputs that dashboard did, and get them sorted for free.
-    runs = [own_turn(1)]
-    inputs = scoring_peers.sort_by_length(MODEL, list(runs[0].scores))
-    print(f"Choosing the peers' fastest settings for {len(inputs)} distinct inputs", flush=True)
-    peers = [
-        scoring_peers.onnxruntime_peer(MODEL, inputs, cores, folder),
-        scoring_peers.pytorch_peer(MODEL, inputs, cores),
-    ]
+def name_processor() -> str:
+    with contextlib.suppress(OSError, IndexError):
+        return re.findall(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())[0]
+    return platform.processor() or platform.machine()
 
-    seconds: dict[str, list[float]] = {peer.name: [] for peer in peers}
-    differences = {}
-    for number in range(1, rounds + 1):
-        # Every other round runs backwards, so that a drift in the machine's speed favours nobody.
-        backwards = number % 2 == 0
-        if number > 1 and not backwards:
-            runs.append(own_turn(number))
-        for peer in reversed(peers) if backwards else peers:
-            with announced(number, peer.name):
-                began = time.perf_counter()
-                scores = peer.score(inputs)
-                seconds[peer.name].append(time.perf_counter() - began)
-            differences[peer.name] = max(abs(runs[0].scores[i] - s) for i, s in zip(inputs, scores, strict=True))
-        if backwards:
-            runs.append(own_turn(number))
-    return report(runs, peers, seconds, differences)
+
+def name_gpu() -> str:
+    """Asks in another process, so that this one holds nothing on the GPU."""
+    question = "import torch; print(torch.cuda.get_device_name() if torch.cuda.is_available() else '')"
+    return subprocess.run(
+        [sys.executable, "-c", question], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout.strip()
+
+
+def run_model(name: str, contenders: list[Contender], args: argparse.Namespace, folder: Path) -> list[Case]:
+    choice = MODELS[name]
+    source = str(args.bert.resolve()) if name == "bert" and args.bert else choice.source
+    model = scoring_models.prepare(source, choice.bi_encoder, not args.gpu, args.cache)
+    bench = Bench(args.dashboard.resolve(), "cuda" if args.gpu else "cpu", count_cores(), model, [], [])
+    reader, cases = Texts(model), []
+    for dataset in args.datasets:
+        file = folder / f"{name}-{dataset}.jsonl"
+        scoring_models.write_sample(dataset, max(round(choice.pairs[dataset] * args.size), 2), file)
+        inputs = distinct_inputs(bench.program, file)
+        bench.files.append(file)
+        bench.inputs.append(inputs)
+        lengths = [len(ids) for ids in {tuple(encoding.ids) for encoding in reader.encode(reader.of(inputs))}]
+        title = f"{choice.title} on {dataset.upper()}"
+        cases.append(Case(name, title, len(inputs), sum(lengths), scoring_rate.operations(model, lengths)))
+
+    with contextlib.ExitStack() as stack:
+        runners: list[Ours | Theirs] = []
+        for contender in contenders:
+            if not contender.flags:
+                tell(f"{choice.title}: setting up {contender.title}")
+            runners.append(Ours(contender, bench) if contender.flags else Theirs(contender, bench))
+            stack.callback(runners[-1].close)
+        for number in range(1, args.rounds + 1):
+            for sample, case in enumerate(cases):
+                # Every other round runs backwards, so that a drift in the machine's speed favours nobody.
+                for runner in runners if number % 2 else reversed(runners):
+                    turn = runner.turn(sample)
+                    case.turns.setdefault(runner.contender, []).append(turn)
+                    tell(f"{case.title}, round {number}: {turn.seconds:6.2f} s  {runner.contender.title}")
+    return cases
+
+
+def parse_arguments() -> tuple[argparse.Namespace, list[Contender], str]:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    names = list(dict.fromkeys(contender.name for contender in ON_CPU + ON_GPU))
+    add = parser.add_argument
+    add("dashboard", type=Path, help="the built program")
+    add("--models", nargs="+", choices=MODELS, default=list(MODELS), help="default: all")
+    add("--datasets", nargs="+", choices=DATASETS, default=list(DATASETS), help="default: both")
+    add("--contenders", nargs="+", choices=names, help="default: all that the device has and that are installed")
+    add("--bert", type=Path, metavar="FOLDER", help="a trained BERT-base, in place of the one with a seeded head")
+    add("--size", type=float, help="multiplies the pairs of each sample (default: 1, or every pair on a GPU)")
+    add("--rounds", type=int, default=3, help="how often each contender scores each sample (default: 3)")
+    add("--gpu", action="store_true", help="compare on the first GPU, with sentence-transformers in fp16")
+    add("--json", type=Path, metavar="FILE", help="also write every figure there")
+    add("--cache", type=Path, default=Path(__file__).resolve().parents[1] / ".cache/bench", help="keeps the exports")
+    args = parser.parse_args()
+
+    if args.size is None:
+        args.size = GPU_SIZE if args.gpu else 1
+    if args.rounds < 1 or not 0 < args.size < math.inf:
+        parser.error("--rounds and --size must be above 0")
+    for path in (args.dashboard, args.bert, args.json and args.json.parent, *(DATASETS[d][0] for d in args.datasets)):
+        if path and not path.exists():
+            parser.error(f"{path} does not exist")
+    offered = [c for c in (ON_GPU if args.gpu else ON_CPU) if c.name != "openvino" or scoring_models.version(c.name)]
+    if lacking := set(args.contenders or ()) - {contender.name for contender in offered}:
+        parser.error(f"{', '.join(sorted(lacking))}: not installed, or not for this device")
+    machine = f"{count_cores()} cores of {name_processor()}"
+    if args.gpu:
+        if not (gpu := name_gpu()):
+            parser.error("--gpu needs an NVIDIA GPU, and PyTorch finds none")
+        machine = f"{gpu} and {machine}"
+    elif not scoring_models.version("openvino"):
+        tell("OpenVINO is not installed, so it is left out")
+    return args, [c for c in offered if not args.contenders or c.name in args.contenders], machine
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("dashboard", type=Path, help="the built program")
-    parser.add_argument("--rounds", type=int, default=2, help="how often each of the three runs (default 2)")
-    parser.add_argument("--data", type=Path, default=MRPC, help="the dataset (default: the MRPC test set)")
-    args = parser.parse_args()
-    for file in (args.dashboard, args.data):
-        if not file.is_file():
-            parser.error(f"{file} does not exist")
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    os.environ.update(QUIET)
+    args, contenders, machine = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if benchmark(args.dashboard.resolve(), args.data, args.rounds, Path(folder)) else 1)
+        cases = [case for name in args.models for case in run_model(name, contenders, args, Path(folder))]
+    rate, by = None, ""
+    if not args.gpu and any(contender.name == "fp32" for contender in contenders):
+        tell("Measuring the matrix-multiply rate")
+        rate, by = scoring_rate.best_rate(count_cores())
+
+    results: dict[str, Any] = {
+        "machine": machine,
+        "versions": {package: version for package in PACKAGES if (version := scoring_models.version(package))},
+        "rounds": args.rounds,
+        "matrix_rate": rate and {"flops": rate, "by": by},
+        "cases": [scoring_report.summarize(case) for case in cases],
+        "targets": [target for case in cases for target in scoring_report.targets(case, rate)],
+    }
+    print(scoring_report.markdown(results))
+    if args.json:
+        args.json.write_text(json.dumps(results, indent=1) + "\n")
+    sys.exit(0 if all(target["met"] for target in results["targets"]) else 1)
 
 
 if __name__ == "__main__":

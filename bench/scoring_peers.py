@@ -1,123 +1,230 @@
-"""The two usual ways of running a cross-encoder from Python, each given every advantage that its user could."""
+"""The usual ways of scoring pairs from Python, each given every advantage that its user could.
 
+As a program, it is one peer's process. It reads a line of JSON for each request, and answers with one.
+"""
+
+import json
+import os
+import sys
 import time
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
-import torch
-import transformers
-from onnxruntime.transformers import optimizer
-from sentence_transformers import CrossEncoder
+from scoring_models import import_openvino
+from tokenizers import Encoding, Tokenizer
 
 Pair = tuple[str, str]
+Text = Pair | str
+Settings = dict[str, Any]
 
-BATCH_SIZES = (4, 8, 16, 32, 64)
-TRIAL_INPUTS = 128
-INPUT_NAMES = ["input_ids", "attention_mask", "token_type_ids"]
+BATCH_TOKENS = {"cpu": (512, 128, 256, 1024, 2048), "cuda": (16384, 4096, 8192, 32768, 65536)}
+TRIAL_SHARE = 0.25
+MOST_TRIAL_TEXTS = {"cpu": 300, "cuda": 10_000}
 
 
-@dataclass
+class Texts:
+    """What a model reads of some inputs: each pair, or for a bi-encoder each distinct sentence."""
+
+    def __init__(self, model: dict[str, Any]) -> None:
+        self.bi_encoder = model["bi_encoder"]
+        self.tokenizer = Tokenizer.from_file(str(Path(model["exports"], "tokenizer.json")))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(model["max_length"])
+
+    def of(self, inputs: list[Pair]) -> list[Text]:
+        return list(dict.fromkeys(s for pair in inputs for s in pair)) if self.bi_encoder else list(inputs)
+
+    def encode(self, texts: list[Text]) -> list[Encoding]:
+        return self.tokenizer.encode_batch_fast(texts)
+
+    def scores(self, inputs: list[Pair], texts: list[Text], outputs: Any) -> list[float]:
+        outputs = np.asarray(outputs, np.float64).reshape(len(texts), -1)
+        if not self.bi_encoder:
+            logits = outputs[:, 0] if outputs.shape[1] == 1 else outputs[:, 1] - outputs[:, 0]
+            return (1 / (1 + np.exp(-logits))).tolist()
+        outputs /= np.linalg.norm(outputs, axis=1, keepdims=True)
+        row = {text: i for i, text in enumerate(texts)}
+        first, second = (outputs[[row[pair[side]] for pair in inputs]] for side in (0, 1))
+        return np.einsum("ij,ij->i", first, second).clip(0, 1).tolist()
+
+
+def sorted_batches(encodings: list[Encoding], tokens: int) -> list[list[int]]:
+    """Cuts indexes, the longest first, into batches of at most so many tokens with their padding."""
+    order = sorted(range(len(encodings)), key=lambda i: -len(encodings[i]))
+    batches, start = [], 0
+    while start < len(order):
+        rows = max(tokens // len(encodings[order[start]]), 1)
+        batches.append(order[start : start + rows])
+        start += rows
+    return batches
+
+
+def in_order(batches: list[list[int]], outputs: list[Any]) -> Any:
+    return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+
+
 class Peer:
-    name: str
-    settings: str
-    score: Callable[[list[Pair]], list[float]]
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
+
+    def ready(self, texts: list[Text], tokens: int | None) -> Callable[[], Any]:
+        """Does what is not timed, and returns what is: a call that gives each text's logits or embedding."""
+        raise NotImplementedError
 
 
-def sort_by_length(model: str, inputs: list[Pair]) -> list[Pair]:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
-    ids = tokenizer([a for a, _ in inputs], [b for _, b in inputs], truncation=True)["input_ids"]
-    return [pair for _, pair in sorted(zip(map(len, ids), inputs, strict=True))]
+class SentenceTransformers(Peer):
+    def __init__(self, model: dict[str, Any], device: str, cores: int) -> None:
+        import sentence_transformers
+        import torch
+
+        super().__init__(Texts(model))
+        torch.set_num_threads(cores)
+        options = {"device": device, "model_kwargs": {"dtype": torch.float32 if device == "cpu" else torch.float16}}
+        if model["bi_encoder"]:
+            self.call = sentence_transformers.SentenceTransformer(model["folder"], **options).encode
+        else:
+            logits = torch.nn.Identity()
+            self.call = sentence_transformers.CrossEncoder(model["folder"], activation_fn=logits, **options).predict
+
+    def ready(self, texts: list[Text], tokens: int | None) -> Callable[[], Any]:
+        if tokens is None:
+            return lambda: self.call(texts, show_progress_bar=False)
+        # A call sorts what it is given by characters, which pads more. One batch a call keeps the order by tokens.
+        batches = sorted_batches(self.texts.encode(texts), tokens)
+
+        def run(batch: list[int]) -> Any:
+            outputs = self.call([texts[i] for i in batch], batch_size=len(batch), show_progress_bar=False)
+            return outputs.reshape(len(batch), -1)
+
+        return lambda: in_order(batches, [run(batch) for batch in batches])
 
 
-def fastest(candidates: list[Peer], ordered: list[Pair]) -> Peer:
-    """Tries each setting twice on inputs of middling length, and keeps the best."""
-    start = max((len(ordered) - TRIAL_INPUTS) // 2, 0)
-    trial = ordered[start : start + TRIAL_INPUTS]
-    best = [float("inf")] * len(candidates)
-    for _ in range(2):
-        for i, candidate in enumerate(candidates):
-            began = time.perf_counter()
-            candidate.score(trial)
-            best[i] = min(best[i], time.perf_counter() - began)
-    return candidates[best.index(min(best))]
+class Exported(Peer):
+    """Runs an exported graph on sorted batches, with so many calls side by side."""
+
+    def __init__(self, model: dict[str, Any], call: Callable[[list[Any]], Any], streams: int) -> None:
+        super().__init__(Texts(model))
+        self.call, self.pool = call, ThreadPoolExecutor(streams)
+
+    def run(self, encodings: list[Encoding]) -> Any:
+        ids, mask, types = (np.zeros((len(encodings), len(encodings[0])), np.int64) for _ in range(3))
+        for row, encoding in enumerate(encodings):
+            tokens = slice(len(encoding))
+            ids[row, tokens], mask[row, tokens], types[row, tokens] = encoding.ids, 1, encoding.type_ids
+        output = self.call([ids, mask, types])
+        # The sum serves as the mean, since a cosine ignores length.
+        return np.einsum("bt,bth->bh", mask.astype(np.float32), output) if self.texts.bi_encoder else output
+
+    def ready(self, texts: list[Text], tokens: int | None) -> Callable[[], Any]:
+        def run_all() -> Any:
+            encodings = self.texts.encode(texts)
+            batches = sorted_batches(encodings, tokens or 1)
+            return in_order(batches, list(self.pool.map(self.run, ([encodings[i] for i in b] for b in batches))))
+
+        return run_all
 
 
-def pytorch_peer(model: str, ordered: list[Pair], cores: int) -> Peer:
-    torch.set_num_threads(cores)
-    encoder = CrossEncoder(model, device="cpu", activation_fn=torch.nn.Sigmoid())
+def load_onnxruntime(model: dict[str, Any], cores: int, settings: Settings) -> Peer:
+    import onnxruntime
 
-    def score(size: int, inputs: list[Pair]) -> list[float]:
-        # predict sorts what it is given by characters, which pads more than the order by tokens that it is given
-        # here. One batch a call keeps the better order.
-        batches = (inputs[i : i + size] for i in range(0, len(inputs), size))
-        return [float(s) for batch in batches for s in encoder.predict(batch, batch_size=size, show_progress_bar=False)]
-
-    name = "CrossEncoder.predict"
-    return fastest([Peer(name, f"batches of {size}", partial(score, size)) for size in BATCH_SIZES], ordered)
-
-
-def export(model: str, folder: Path) -> dict[str, Path]:
-    """Returns the plain export, and the same after ONNX Runtime's own optimizer for transformers."""
-    network = transformers.AutoModelForSequenceClassification.from_pretrained(model, attn_implementation="eager").eval()
-    sample = transformers.AutoTokenizer.from_pretrained(model)(
-        ["One.", "Two words."], ["A.", "B."], padding=True, return_tensors="pt"
-    )
-    plain, optimized = folder / "plain.onnx", folder / "optimized.onnx"
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            network,
-            (),
-            plain,
-            kwargs={name: sample[name] for name in INPUT_NAMES},
-            input_names=INPUT_NAMES,
-            output_names=["logits"],
-            dynamic_axes={name: {0: "batch", 1: "length"} for name in INPUT_NAMES} | {"logits": {0: "batch"}},
-            opset_version=17,
-            dynamo=False,
-        )
-    config = network.config
-    fused = optimizer.optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size)
-    fused.save_model_to_file(str(optimized))
-    return {"plain export": plain, "optimized export": optimized}
-
-
-def onnxruntime_peer(model: str, ordered: list[Pair], cores: int, folder: Path) -> Peer:
     onnxruntime.disable_telemetry_events()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cores // settings["streams"]
+    session = onnxruntime.InferenceSession(Path(model["exports"], settings["graph"]), options, ["CPUExecutionProvider"])
+    inputs = session.get_inputs()
+    types = [np.int32 if "int32" in declared.type else np.int64 for declared in inputs]
 
-    def score(session: Any, size: int, inputs: list[Pair]) -> list[float]:
-        logits = []
-        for i in range(0, len(inputs), size):
-            first, second = zip(*inputs[i : i + size], strict=True)
-            feeds = tokenizer(list(first), list(second), padding=True, truncation=True, return_tensors="np")
-            logits.append(session.run(["logits"], dict(feeds))[0][:, 0])
-        return [float(s) for s in 1 / (1 + np.exp(-np.concatenate(logits).astype(np.float64)))]
+    def call(feeds: list[Any]) -> Any:
+        return session.run(None, {i.name: f.astype(t) for i, f, t in zip(inputs, feeds, types, strict=True)})[0]
 
-    candidates = []
-    for graph, file in export(model, folder).items():
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = cores
-        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-        candidates += [
-            Peer("ONNX Runtime in Python", f"{graph}, batches of {size}", partial(score, session, size))
-            for size in BATCH_SIZES
-        ]
-    return fastest(candidates, ordered)
+    return Exported(model, call, settings["streams"])
 
 
-def weight_bytes(model: str) -> int:
-    network = transformers.AutoModelForSequenceClassification.from_pretrained(model)
-    return sum(4 * int(weight.numel()) for weight in network.parameters())
+def load_openvino(model: dict[str, Any], cores: int, settings: Settings) -> Peer:
+    # Left to itself, it computes in bf16 or fp16 on the CPUs that have them.
+    config = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": settings["mode"].upper()}
+    config |= {"INFERENCE_NUM_THREADS": str(cores), "ENABLE_HYPER_THREADING": "YES"}
+    if settings["mode"] == "throughput":
+        config["NUM_STREAMS"] = str(cores)
+    compiled = import_openvino().Core().compile_model(Path(model["exports"], settings["graph"]), "CPU", config)
+    streams = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+    idle = [compiled.create_infer_request() for _ in range(streams)]
+
+    def call(feeds: list[Any]) -> Any:
+        request = idle.pop()
+        output = request.infer(feeds)[0]
+        idle.append(request)
+        return output
+
+    return Exported(model, call, streams)
 
 
-def versions() -> str:
-    return (
-        f"PyTorch {torch.__version__}, transformers {transformers.__version__}, ONNX Runtime {onnxruntime.__version__}"
-    )
+def load(name: str, model: dict[str, Any], device: str, cores: int, settings: Settings) -> Peer:
+    if name.startswith("st"):
+        return SentenceTransformers(model, device, cores)
+    return (load_openvino if name == "openvino" else load_onnxruntime)(model, cores, settings)
+
+
+def variants(name: str, cores: int) -> list[Settings]:
+    if name == "openvino":
+        return [{"graph": g, "mode": m} for g in ("converted.xml", "plain.onnx") for m in ("latency", "throughput")]
+    if name.startswith("ort"):
+        ending = "-int8.onnx" if name == "ort-int8" else ".onnx"
+        return [{"graph": g + ending, "streams": s} for g in ("optimized", "plain") for s in sorted({1, cores})]
+    return [{}]
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def choose(name: str, model: dict[str, Any], device: str, cores: int, samples: list[list[Pair]]) -> Settings:
+    """Finds the fastest variant, and then its fastest size of batch, on the samples' texts of middling length."""
+    reader, trial = Texts(model), []
+    for inputs in samples:
+        texts = reader.of(inputs)
+        order = [i for batch in sorted_batches(reader.encode(texts), 1) for i in batch]
+        count = min(max(round(len(order) * TRIAL_SHARE), 2), MOST_TRIAL_TEXTS[device])
+        trial += [texts[i] for i in order[(len(order) - count) // 2 :][:count]]
+
+    usual, *others = BATCH_TOKENS[device]
+    tried = []
+    for variant in variants(name, cores):
+        peer = load(name, model, device, cores, variant)
+        peer.ready(trial[:: 1 if device == "cuda" else 4], usual // 4)()
+        tried.append((timed(peer.ready(trial, usual))[0], variant, peer))
+        tried = [min(tried, key=lambda entry: entry[0])]
+    seconds, variant, peer = tried[0]
+    by_tokens = {usual: seconds} | {tokens: timed(peer.ready(trial, tokens))[0] for tokens in others}
+    return variant | {"tokens": min(by_tokens, key=by_tokens.__getitem__)}
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # libraries print
+    task = json.loads(sys.stdin.readline())
+    samples = [[(a, b) for a, b in inputs] for inputs in task["samples"]]
+    where = task["name"], task["model"], task["device"], task["cores"]
+    if task["settings"] is None:
+        print(json.dumps(choose(*where, samples)), file=replies)
+        return
+    peer, tokens = load(*where, task["settings"]), task["settings"].get("tokens")
+    warm_up = peer.texts.of(samples[0])
+    peer.ready(warm_up if task["device"] == "cuda" else warm_up[:12], tokens)()
+    print("null", file=replies)
+    for line in sys.stdin:
+        inputs = samples[json.loads(line)]
+        texts = peer.texts.of(inputs)
+        work = peer.ready(texts, tokens)
+        began = time.perf_counter()
+        scores = peer.texts.scores(inputs, texts, work())
+        print(json.dumps([time.perf_counter() - began, scores]), file=replies)
+
+
+if __name__ == "__main__":
+    main()

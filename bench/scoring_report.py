@@ -1,0 +1,144 @@
+"""The benchmark's turns to figures, targets and Markdown."""
+
+import statistics
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scoring_contenders import Contender, Turn
+
+FP32_RATIOS = {"minilm": 1.35, "bert": 1.15}
+FP32_DIFFERENCE = 1e-4
+FP32_SHARE = 0.9
+INT8_RATIOS = {"fp32": 2.5, "int8": 1.0}  # against the fastest peer of each precision
+GPU_RATIO = 2.0
+
+
+@dataclass
+class Case:
+    """One model on one sample."""
+
+    model: str
+    title: str
+    inputs: int
+    tokens: int
+    operations: int
+    turns: dict[Contender, list[Turn]] = field(default_factory=dict)
+
+    def named(self, name: str) -> Contender | None:
+        return next((contender for contender in self.turns if contender.name == name), None)
+
+    def peers(self, precision: str) -> list[Contender]:
+        return [contender for contender in self.turns if not contender.flags and contender.precision == precision]
+
+    def seconds(self, contender: Contender) -> list[float]:
+        return [turn.seconds for turn in self.turns[contender]]
+
+    def fastest_peer(self, precision: str) -> Contender | None:
+        return min(self.peers(precision), key=lambda peer: statistics.median(self.seconds(peer)), default=None)
+
+    def speed_ratios(self, contender: Contender, baseline: Contender) -> list[float]:
+        """Each round's turns are compared with each other, so that a drift in the machine's speed cancels."""
+        return [theirs / own for theirs, own in zip(self.seconds(baseline), self.seconds(contender), strict=True)]
+
+    def agreement(self, contender: Contender, reference: Contender) -> tuple[float, float]:
+        """Returns the largest difference of a score, and the share of equal verdicts at 0.5, over all rounds."""
+        got = np.array([turn.scores for turn in self.turns[contender]])
+        want = np.array(self.turns[reference][0].scores)
+        return float(np.abs(got - want).max()), float(((got > 0.5) == (want > 0.5)).mean())
+
+
+def spread(values: list[float], form: str) -> str:
+    return f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
+
+def targets(case: Case, rate: float | None) -> list[dict[str, Any]]:
+    """Leaves out a target whose contenders did not run."""
+    found = []
+
+    def add(target: str, measured: str, met: bool) -> None:
+        found.append({"case": case.title, "target": target, "measured": measured, "met": met})
+
+    def add_speed(name: str, precision: str, least: float) -> None:
+        ours, peer = case.named(name), case.fastest_peer(precision)
+        if ours and peer:
+            ratios = case.speed_ratios(ours, peer)
+            target = f"{name} at least {least:g} × the fastest {precision} peer"
+            add(target, spread(ratios, ".2f"), statistics.median(ratios) >= least)
+
+    if case.model in FP32_RATIOS:
+        add_speed("fp32", "fp32", FP32_RATIOS[case.model])
+    if (ours := case.named("fp32")) and (peers := case.peers("fp32")):
+        difference = float(np.max([case.agreement(ours, peer)[0] for peer in peers]))
+        add(
+            f"fp32 scores within {FP32_DIFFERENCE:g} of every fp32 peer's",
+            f"{difference:.1e}",
+            difference <= FP32_DIFFERENCE,
+        )
+    if ours and rate:
+        shares = [case.operations / seconds / rate for seconds in case.seconds(ours)]
+        target = f"fp32 at least {FP32_SHARE:.0%} of the matrix-multiply rate"
+        add(target, spread(shares, ".0%"), statistics.median(shares) >= FP32_SHARE)
+    for precision, least in INT8_RATIOS.items():
+        add_speed("int8", precision, least)
+    add_speed("fp16", "fp16", GPU_RATIO)
+    return found
+
+
+def summarize(case: Case) -> dict[str, Any]:
+    baseline = case.fastest_peer("fp32") or case.fastest_peer("fp16") or next(iter(case.turns))
+    reference = next(iter(case.peers("fp32")), None) or case.named("fp32") or baseline
+    rows = []
+    for contender, turns in case.turns.items():
+        difference, verdicts = case.agreement(contender, reference)
+        rows.append(
+            {
+                "name": contender.name,
+                "title": contender.title,
+                "precision": contender.precision,
+                "seconds": case.seconds(contender),
+                "speed_ratios": case.speed_ratios(contender, baseline),
+                "peak_bytes": max(turn.peak_bytes for turn in turns),
+                "largest_difference": difference,
+                "equal_verdicts": verdicts,
+                "settings": turns[0].settings,
+            }
+        )
+    sizes = {"inputs": case.inputs, "tokens": case.tokens, "operations": case.operations}
+    return {"title": case.title, **sizes, "baseline": baseline.title, "reference": reference.title, "contenders": rows}
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def case_markdown(case: dict[str, Any]) -> list[str]:
+    header = ["", "Inputs a second", "Relative speed", "Peak MB", "Largest difference", "Equal verdicts", "Settings"]
+    rows = [
+        [
+            row["title"],
+            f"{case['inputs'] / statistics.median(row['seconds']):,.1f}",
+            "1" if row["title"] == case["baseline"] else spread(row["speed_ratios"], ".2f"),
+            f"{row['peak_bytes'] / 1e6:,.0f}",
+            "" if row["title"] == case["reference"] else f"{row['largest_difference']:.1e}",
+            "" if row["precision"] == "fp32" else f"{row['equal_verdicts']:.1%}",
+            row["settings"],
+        ]
+        for row in case["contenders"]
+    ]
+    sizes = f"{case['inputs']:,} inputs, {case['tokens']:,} tokens."
+    against = f"Speed is relative to {case['baseline']}, and scores are compared with {case['reference']}."
+    return [f"### {case['title']}", f"{sizes} {against}", table(header, rows)]
+
+
+def markdown(results: dict[str, Any]) -> str:
+    versions = ", ".join(f"{package} {version}" for package, version in results["versions"].items())
+    parts = [f"{results['machine']}; {versions}. Medians (lowest to highest); rounds: {results['rounds']}."]
+    if rate := results["matrix_rate"]:
+        parts.append(f"The best fp32 matrix product ran at {rate['flops'] / 1e9:.0f} GFLOP/s ({rate['by']}).")
+    for case in results["cases"]:
+        parts += case_markdown(case)
+    rows = [[t["case"], t["target"], t["measured"], "met" if t["met"] else "**MISSED**"] for t in results["targets"]]
+    if rows:
+        parts += ["### Targets", table(["Case", "Target", "Measured", ""], rows)]
+    return "\n\n".join(parts)
