@@ -126,7 +126,6 @@ func (r *Report) WithRanking(own, baseline metrics.Summary) *Report {
 	return &ranked
 }
 
-
 // WriteCandidatesIn writes each query's candidates in the model's order, marked with the run's precision.
 func WriteCandidatesIn(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
 	table := newMarkedTable(w, format, precision, "query", "candidate", "kind", "label", "score", "identical")
