@@ -88,11 +88,11 @@ func describeMistake(label metrics.Label, wrong, right shares) Mistake {
 	against := ""
 	switch {
 	case wrong.pairs < fewestToCompare:
-	case right.pairs < fewestToCompare:
+	case right.pairs >= fewestToCompare &&
+		kind.direction*(wrong.mean()-right.mean()) > clearDifference*math.Sqrt(wrong.squaredError()+right.squaredError()):
+		m.ByWords, against = true, fmt.Sprintf(", against %.0f%% in those that it %s", right.mean(), kind.rightly)
+	case wrong.pairs > right.pairs: // as on PAWS, where all pairs share their words and so none can differ
 		m.ByWords = kind.telling(wrong.mean())
-	default:
-		m.ByWords = kind.direction*(wrong.mean()-right.mean()) > clearDifference*math.Sqrt(wrong.squaredError()+right.squaredError())
-		against = fmt.Sprintf(", against %.0f%% in those that it %s", right.mean(), kind.rightly)
 	}
 	if m.ByWords {
 		m.Text += fmt.Sprintf(" %s: those pairs have %.0f%% of their words in common on average%s.", kind.cause, wrong.mean(), against)
