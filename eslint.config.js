@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["web/static/vendor/", ".cache/", ".venv/"] },
+  { ignores: ["web/static/vendor/", "cmd/dashboard/testdata/", ".cache/", ".venv/"] },
   js.configs.recommended,
   {
     files: ["web/static/*.js"],

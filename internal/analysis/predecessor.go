@@ -21,15 +21,28 @@ type Predecessor struct {
 
 // Predecessor returns nil for a version that has none. It leaves Run and Tests empty.
 func (a *Analyst) Predecessor(ctx context.Context, own runs.Version) (*Predecessor, error) {
+	version, err := a.catalog.FindPredecessor(ctx, own)
+	if version == nil {
+		return nil, err
+	}
 	kind := gate.Previous
-	if own.Model.BaselineID != nil && !own.IsBaseline() {
+	if version.IsBaseline() {
 		kind = gate.Baseline
 	}
-	version, err := a.referredVersion(ctx, own, gate.Reference{Kind: kind})
+	return &Predecessor{Version: version, Kind: kind}, nil
+}
+
+// PredecessorRun returns the run that a gate would set this one against, or nil.
+func (a *Analyst) PredecessorRun(ctx context.Context, own *runs.Run) (*runs.Run, error) {
+	version, err := a.catalog.FindPredecessor(ctx, own.Version)
+	if version == nil {
+		return nil, err
+	}
+	id, err := a.counterpart(ctx, own, version, metrics.Accuracy)
 	if err != nil {
 		return nil, unlessLacking(err)
 	}
-	return &Predecessor{Version: version, Kind: kind}, nil
+	return a.catalog.FindRun(ctx, id)
 }
 
 // Predecessor sets the run against that of its version's predecessor, as a gate would.

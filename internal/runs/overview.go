@@ -66,27 +66,16 @@ func (c *Catalog) FindEnded(ctx context.Context, limit int) (ended []Run, err er
 	return ended, err
 }
 
-// FindYardstick returns the finished run on the same pairs that says whether a run's version is an improvement:
-// that of the model's baseline, or else of the nearest earlier version that has one. It is nil if there is none.
-// As in a gate, that run is in the same precision, or else in fp32.
-func (c *Catalog) FindYardstick(ctx context.Context, run *Run) (*Run, error) {
-	const itsRuns = `FROM runs WHERE version_id = versions.id AND archived = @archived AND status = @done
-		AND dataset_id IN (SELECT id FROM datasets WHERE hash = @hash) AND ("precision" = @precision OR NOT (` + reducedInSQL + `))`
-	version := run.Version
-	values := map[string]any{
-		"archived": false, "done": Done, "hash": run.Dataset.Hash, "precision": run.Precision,
-		"model": version.ModelID, "own": version.ID, "number": version.Number, "baseline": version.Model.BaselineID,
+// FindPredecessor returns the version that another would replace: its model's baseline, or else the nearest earlier one.
+// It is nil if there is none.
+func (c *Catalog) FindPredecessor(ctx context.Context, own Version) (*Version, error) {
+	if own.Model.BaselineID != nil && !own.IsBaseline() {
+		return c.FindVersion(ctx, *own.Model.BaselineID)
 	}
-	for _, candidates := range []string{"id = @baseline AND id <> @own", "model_id = @model AND number < @number"} {
-		var ids []string
-		err := c.read(ctx).Raw(`SELECT (SELECT id `+itsRuns+` ORDER BY `+reducedInSQL+` DESC, created_at DESC LIMIT 1) FROM versions
-			WHERE `+candidates+` AND EXISTS (SELECT 1 `+itsRuns+`) ORDER BY number DESC LIMIT 1`, values).Scan(&ids).Error
-		if err != nil {
-			return nil, err
-		}
-		if len(ids) > 0 {
-			return find[Run](withOwners(c.read(ctx)).Omit("summary"), "run", ids[0])
-		}
+	var earlier []Version
+	err := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number).Order("number DESC").Limit(1).Find(&earlier).Error
+	if len(earlier) == 0 {
+		return nil, err
 	}
-	return nil, nil
+	return &earlier[0], err
 }

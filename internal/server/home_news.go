@@ -17,10 +17,10 @@ const testsPatience = 100 * time.Millisecond
 type runNews struct {
 	runs.Run
 	Headline report.Finding
-	// Yardstick is the run of another version that this one is measured against, or nil.
-	Yardstick *runs.Run
-	Tests     *metrics.Comparison // nil while Testing, and if they failed
-	Testing   bool
+	// Predecessor is the run of the version that this one would replace, or nil.
+	Predecessor *runs.Run
+	Tests       *metrics.Comparison // nil while Testing, and if they failed
+	Testing     bool
 }
 
 // Keys lists the figures that are shown.
@@ -45,17 +45,17 @@ func (n runNews) Trend() string {
 	return ""
 }
 
-// Verdict says how the run compares with its yardstick.
+// Verdict says how the run compares with its predecessor.
 func (n runNews) Verdict() string {
-	base := fmt.Sprint("v", n.Yardstick.Version.Number)
-	if n.Yardstick.Version.IsBaseline() {
+	base := fmt.Sprint("v", n.Predecessor.Version.Number)
+	if n.Predecessor.Version.IsBaseline() {
 		base = "the baseline " + base
 	}
 	name := fmt.Sprint("v", n.Version.Number)
 	if n.Name != "" { // which stands in place of the model's
 		name = n.Version.Label()
 	}
-	return report.Verdict(name+n.PrecisionNote(), base+n.Yardstick.PrecisionNote(), n.Tests)
+	return report.Verdict(name+n.PrecisionNote(), base+n.Predecessor.PrecisionNote(), n.Tests)
 }
 
 func (s *Server) latestNews(ctx context.Context) ([]runNews, error) {
@@ -70,11 +70,11 @@ func (s *Server) latestNews(ctx context.Context) ([]runNews, error) {
 			continue
 		}
 		news.Headline = (&report.Report{Summary: run.Summary.Model, Baseline: run.Summary.Baseline}).Headline()
-		if news.Yardstick, err = s.Catalog.FindYardstick(ctx, &run); err != nil {
+		if news.Predecessor, err = s.analyst.PredecessorRun(ctx, &run); err != nil {
 			return nil, err
 		}
-		if news.Yardstick != nil {
-			begun[news] = s.tester.begin(news.Yardstick.ID, run.ID)
+		if news.Predecessor != nil {
+			begun[news] = s.tester.begin(news.Predecessor.ID, run.ID)
 		}
 	}
 	for news, test := range begun {

@@ -42,7 +42,7 @@ func (p homePage) troubleSteps() (steps []nextStep) {
 		case (news.Trend() == "worse" || news.Trend() == "mixed") && !worse:
 			worse = true
 			reason := fmt.Sprintf("%s is worse on some figures of %s.", news.Label(), news.Dataset.Name)
-			steps = append(steps, nextStep{"See what got worse", reason, compareLink(news.Yardstick.ID, news.ID), true})
+			steps = append(steps, nextStep{"See what got worse", reason, compareLink(news.Predecessor.ID, news.ID), true})
 		}
 		overtaken[subject] = true
 	}

@@ -49,7 +49,7 @@ func TestHomeSaysWhetherAVersionGotBetterOrWorse(t *testing.T) {
 	s.settle("/").lacks("See what got worse").entry("ended-"+again.ID).want(http.StatusOK, "no clear difference between v3 and the baseline v1")
 
 	s.patch("/api/v1/runs/"+weak.ID, map[string]any{"archived": true}).want(http.StatusOK)
-	s.settle("/").lacks(weak.ID).entry("ended-"+again.ID).want(http.StatusOK, "v3 is worse than v2")
+	s.settle("/").lacks(weak.ID).entry("ended-" + again.ID).lacks("Compare")
 	elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 1, "name", "Simulated")
 	s.settle("/").entry("ended-" + elsewhere.ID).lacks("Compare")
 }

@@ -85,7 +85,7 @@ func (s *Server) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	if page.Siblings, err = s.Catalog.FindVersions(ctx, runs.VersionFilter{ModelID: version.ModelID}); err != nil {
 		return err
 	}
-	if page.Runs, err = s.recentRuns(ctx, runs.RunFilter{VersionID: version.ID, Limit: runsOnHome}); err != nil {
+	if page.Runs, err = s.recentRuns(ctx, runs.RunFilter{VersionID: version.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
 	if page.Datasets, err = s.Catalog.FindDatasets(ctx); err != nil {

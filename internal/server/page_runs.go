@@ -19,7 +19,6 @@ const (
 	runsPerPage = 50
 	// ownRunsShown is how many runs the page of a model or a dataset lists.
 	ownRunsShown = 8
-	runsOnHome   = ownRunsShown
 )
 
 var (

@@ -27,9 +27,9 @@ type asset struct {
 
 // stylesheets are each served as one file, made of these in this order. Workers get only what their pages use.
 var stylesheets = map[string][]string{
-	"app.css":    {"base", "components", "forms", "tables", "charts", "report", "study", "judge", "door"},
-	"worker.css": {"base", "components", "forms", "work"},
-	"design.css": nil, "judging.css": nil, "study_import.css": nil, "operations.css": nil, "audit.css": nil,
+	"app.css":        {"base", "components", "forms", "tables", "charts", "report", "study", "judge", "door"},
+	"worker.css":     {"base", "components", "forms", "work"},
+	"operations.css": nil,
 }
 
 func loadAssets() (*assets, error) {

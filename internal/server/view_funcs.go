@@ -65,7 +65,11 @@ func formatMoment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04
 
 // timeHTML says how long ago something was, with the exact time at hand.
 func timeHTML(t time.Time) template.HTML {
-	return template.HTML(`<time datetime="` + isoTime(t) + `" title="` + formatMoment(t) + `">` + humanize.Time(t) + `</time>`)
+	ago := humanize.Time(t)
+	if ago == "now" {
+		ago = "just now"
+	}
+	return template.HTML(`<time datetime="` + isoTime(t) + `" title="` + formatMoment(t) + `">` + ago + `</time>`)
 }
 
 func familiesOf(datasets []runs.Dataset) []string {
