@@ -103,7 +103,7 @@ func TestExcludedWorkersLeaveTheTableAndTheDataset(t *testing.T) {
 	s.postForm(study+"/workers", url.Values{"include": {"<b>bo</b>"}}).want(http.StatusOK).lacks("Excluding 1")
 	s.postForm(study+"/dataset", url.Values{"name": {"Pairs"}}).want(http.StatusConflict, "dataset is named")
 	whole := s.postJSON(apiRoot+study+"/dataset", map[string]any{"unjudged": true}).want(http.StatusCreated, `"pairs":5,"positives":2,"unlabelled":1`).id()
-	s.get("/runs/"+s.finishRun("bow", whole)+"/slices").want(http.StatusOK, "<h2>condition</h2>", ">Chain</th>")
+	s.get("/runs/"+s.finishRun("bow", whole)+"/slices").want(http.StatusOK, "<h2>Condition</h2>", ">Chain</th>")
 }
 
 func TestModelHelpSortsAndNeverJudges(t *testing.T) {
