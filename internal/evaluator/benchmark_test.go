@@ -84,7 +84,14 @@ func BenchmarkDatabaseCost(b *testing.B) {
 		b.Run(fmt.Sprint("whole/workers=", workers), func(b *testing.B) {
 			s := openSite(b)
 			_, id := s.startInstant(workers, false)
-			run := s.await(id, is(runs.Done))
+			run := must(s.catalog.FindRun(b.Context(), id))(b)
+			for ; run.Status.Active(); run = must(s.catalog.FindRun(b.Context(), id))(b) {
+				time.Sleep(time.Second) // asking more often would add to the load
+			}
+			if run.Status != runs.Done {
+				b.Fatal(run.Error)
+			}
+			b.Logf("scoring took %s, and the report %s", run.ProgressAt.Sub(*run.ResumedAt), run.FinishedAt.Sub(*run.ProgressAt))
 			perShard := run.ProgressAt.Sub(*run.ResumedAt).Seconds() / costedShards
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(1000*perShard, "ms/shard")

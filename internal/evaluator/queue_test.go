@@ -13,6 +13,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 	"parascope/internal/store/storetest"
 )
 
@@ -137,5 +138,29 @@ func TestAGridStartsWholeOrNotAtAll(t *testing.T) {
 	}
 	if _, total, err := b.catalog.FindRuns(t.Context(), runs.RunFilter{}); total != 0 || err != nil {
 		t.Errorf("%d runs were stored: %v", total, err)
+	}
+}
+
+func TestAQueuedRunInInt8IsRecheckedWithOneModelInMemory(t *testing.T) {
+	b, engine := openBench(t, t.TempDir(), nil), &rounder{scored: map[string]int{}}
+	b.start = engine.start
+	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(30)))(t)
+	started := must(b.SubmitWith(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID}, runs.Settings{Precision: scorer.PrecisionInt8}))(t)
+	b.await(started[0].ID, is(runs.Done))
+	if b.stop(); engine.mostOpen != 1 || engine.open != 0 || engine.scored["int8"] != 91 || engine.scored["fp32"] != 91 {
+		t.Errorf("scored %v with up to %d models loaded, of which %d are left", engine.scored, engine.mostOpen, engine.open)
+	}
+}
+
+func TestAServerAloneRefusesARunForAGPUThatItLacks(t *testing.T) {
+	storetest.NeedsSQLite(t, "on PostgreSQL a worker with a GPU may come")
+	b := openBench(t, t.TempDir(), nil)
+	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(2)))(t)
+	version := b.addTiny("bert-cross")
+	for _, settings := range []runs.Settings{{Device: scorer.DeviceCUDA}, {Precision: scorer.PrecisionFP16}} {
+		_, err := b.SubmitWith(t.Context(), []string{version}, []string{record.ID}, settings)
+		if fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "no GPU") {
+			t.Errorf("%+v: %v", settings, err)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"parascope/internal/fault"
 	"parascope/internal/runs"
+	"parascope/internal/scorer"
 )
 
 // MaxGrid is the most runs that one request may start.
@@ -41,6 +42,10 @@ func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string,
 			settings, err := settings.ResolveFor(version, q.scoring.Precision, q.scoring.Device)
 			if err != nil {
 				return err
+			}
+			if q.alone && q.options.GPU == "" && version.Runner == runs.RunnerFiles && settings.Device == scorer.DeviceCUDA {
+				return fault.Invalid.Errorf("this server has no GPU to score on, since it found no NVIDIA driver or was started with --device cpu: " +
+					"choose the CPU, in fp32 or int8")
 			}
 			for _, datasetID := range datasetIDs {
 				run, err := tx.CreateRunWith(version, datasetID, settings)

@@ -41,7 +41,6 @@ func startWorker(t testing.TB, args ...string) *server {
 
 type liveWorker struct {
 	Name    string
-	Shards  int
 	Scoring []string
 }
 
@@ -59,40 +58,59 @@ func (s *server) awaitWorkers(names ...string) {
 }
 
 func TestWorkersWithOneKilledGiveTheScoresOfOneAlone(t *testing.T) {
-	model, pairs := tinyModel(t, "bert-cross"), madeUpPairs(1, 200, 12_000)
+	model, pairs := tinyModel(t, "bert-cross"), madeUpPairs(1, 200, 20_000)
 	submit := func(s *server) string {
 		return s.create(startRun(s.create(upload("/models", "tiny", model)), s.create(upload("/datasets", "pairs", pairs))))
 	}
-	storage := append(sharedStorage(t), "--lease", "3s")
-	hire := func(name string) *server { return startWorker(t, workerCommand(name, t.TempDir(), storage...)...) }
+	storage := sharedStorage(t)
+	hire := func(name, lease string) *server {
+		return startWorker(t, append(workerCommand(name, t.TempDir(), storage...), "--lease", lease)...)
+	}
+	signal := func(signal syscall.Signal, workers ...*server) {
+		for _, worker := range workers {
+			check(t, worker.process.Process.Signal(signal))
+		}
+	}
 
-	early := hire("early")
+	early := hire("early", "1h")
 	await(t, "the worker to wait for a server", func() bool { return strings.Contains(early.log(), "msg=waiting") })
-	s := serve(t, t.TempDir(), append(storage, "--no-scoring")...)
+	s := serve(t, t.TempDir(), append(storage, "--no-scoring", "--lease", "5s")...)
 	s.awaitWorkers("early")
 	early.stop()
-	id := submit(s)
-	for _, path := range []string{"/runs/" + id, "/queue", "/api/v1/runs/" + id} {
+	waiting := s.create(startRun("bow", s.create(upload("/datasets", "few", madeUpPairs(1, 10, 10)))))
+	for _, path := range []string{"/runs/" + waiting, "/queue", "/api/v1/runs/" + waiting} {
 		if !strings.Contains(s.do(get(path)), "No worker is running") {
 			t.Errorf("%s does not say why the run waits", path)
 		}
 	}
+	s.do(post("/api/v1/runs/"+waiting+"/cancel", nil))
+	others, victim := []*server{hire("a", "1h"), hire("b", "1h")}, hire("victim", "5s")
+	s.awaitWorkers("a", "b", "victim")
+	for _, worker := range others {
+		await(t, "a worker to be ready", func() bool { return strings.Contains(worker.log(), "msg=working") })
+	}
 
-	// With its scoring process frozen, the victim holds shards that nobody else will score while it lives.
-	victim := hire("victim")
+	// The victim begins alone. With its scoring process frozen, it holds shards that nobody else will score while it lives.
+	signal(syscall.SIGSTOP, others...)
+	id := submit(s)
 	await(t, "the first shard", func() bool { return s.run(id).Progress.Done > 0 })
 	frozen := victim.children()[0]
 	check(t, syscall.Kill(frozen, syscall.SIGSTOP))
-	others := []*server{hire("a"), hire("b")}
-	s.awaitWorkers("a", "b", "victim")
-	await(t, "another worker to score", func() bool { live := s.workers(); return len(live) == 3 && live[0].Shards+live[1].Shards > 0 })
-	if page := s.do(get("/queue")); !slices.Contains(s.workers()[2].Scoring, id) || !strings.Contains(page, "victim") || !strings.Contains(page, "1 CPU core") {
+	before := s.run(id).Progress.Done
+	signal(syscall.SIGCONT, others...)
+	await(t, "another worker to score", func() bool {
+		return len(others[0].children())+len(others[1].children()) > 0 && s.run(id).Progress.Done > before
+	})
+	await(t, "the victim to say what it scores", func() bool {
+		return slices.ContainsFunc(s.workers(), func(worker liveWorker) bool { return worker.Name == "victim" && slices.Contains(worker.Scoring, id) })
+	})
+	if page := s.do(get("/queue")); !strings.Contains(page, "victim") || !strings.Contains(page, "1 CPU core") {
 		t.Errorf("the workers are %+v, and the Queue page is\n%s", s.workers(), page)
 	}
 	if run := s.run(id); run.Status != "running" || run.Progress.Done == run.Progress.Total {
 		t.Fatalf("the run is not midway: %+v", run)
 	}
-	check(t, syscall.Kill(victim.process.Process.Pid, syscall.SIGKILL))
+	signal(syscall.SIGKILL, victim)
 	_ = syscall.Kill(frozen, syscall.SIGKILL) // it may have gone with its parent
 
 	shared := s.scores(id)
