@@ -211,6 +211,24 @@ func TestAWorkerThatWouldScoreDifferentlyLeavesTheRunToOthers(t *testing.T) {
 	}
 }
 
+func TestARunFailsToLoadOnlyIfOtherWorkersAgree(t *testing.T) {
+	s := openSite(t)
+	version := s.addTiny("bert-cross")
+	faulty := func() *steered { return &steered{device: scorer.DeviceCPU, broken: errors.New("no runtime here")} }
+	first, sound := s.hire("faulty", faulty()), s.hire("sound", onCPU(nil))
+	check(t, sound.jobs.Queues().Remove(t.Context(), anyQueue)) // so that the faulty one is first
+	id := s.submit(version, chain(3))
+	eventually(t, "the faulty worker to decline", func() bool { return len(first.status().Declined) == 1 })
+	check(t, sound.jobs.Queues().Add(anyQueue, sound.planQueues()[anyQueue]))
+	s.await(id, is(runs.Done))
+
+	sound.stop()
+	s.hire("faulty too", faulty())
+	if run := s.await(s.submit(version, chain(4)), is(runs.Failed)); run.Error != "no runtime here" {
+		t.Errorf("error = %q", run.Error)
+	}
+}
+
 func TestARunKeepsToItsKindOfDevice(t *testing.T) {
 	s, cpu, gpu := openSite(t), onCPU(nil), &steered{device: scorer.DeviceCUDA}
 	version := s.addTiny("bert-cross")

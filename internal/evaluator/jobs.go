@@ -63,8 +63,8 @@ func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.C
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[Job]) error {
 		defer q.sessions.arrived.add(job.JobRow)()
 		owner := job.Args.owner()
-		if q.presence.hasDeclined(owner) {
-			return river.JobSnooze(0)
+		if job.Kind != (planJob{}).Kind() && q.presence.refusal(owner) != nil {
+			return river.JobSnooze(followPause)
 		}
 		live, isNew := q.sessions.enter(owner)
 		if live == nil {
@@ -86,10 +86,13 @@ func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.C
 			}
 		case <-live.ctx.Done():
 		}
-		if errors.Is(context.Cause(live.ctx), errStale) {
+		switch cause := context.Cause(live.ctx); {
+		case errors.Is(cause, errStale):
 			return nil
+		case errors.Is(cause, errStopping):
+			return river.JobSnooze(0)
 		}
-		return river.JobSnooze(0)
+		return river.JobSnooze(followPause) // so that another process fetches it
 	}))
 }
 
@@ -114,7 +117,7 @@ func (q *Queue) carryOut(job *rivertype.JobRow, owner attempt, live *session, st
 	}
 	if unfit, ok := errors.AsType[unfitError](err); ok && !q.alone {
 		q.log.Warn("leaving a run to other workers", "run", owner.RunID, "reason", err)
-		q.presence.decline(owner, err.Error(), unfit.final)
+		q.presence.decline(owner, unfit)
 		q.sessions.end(owner, err)
 		q.runsChanged.send()
 		return nil

@@ -30,9 +30,8 @@ type presence struct {
 }
 
 type refusal struct {
-	reason string
-	final  bool
-	at     time.Time
+	unfitError
+	at time.Time
 }
 
 func (q *Queue) describeSelf() runs.Worker {
@@ -51,7 +50,7 @@ func (q *Queue) status() runs.Worker {
 	defer q.presence.mu.Unlock()
 	worker.Shards = q.presence.shards
 	for owner, refused := range q.presence.declined {
-		worker.Declined = append(worker.Declined, runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.reason})
+		worker.Declined = append(worker.Declined, runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.Error()})
 	}
 	slices.SortFunc(worker.Declined, func(a, b runs.Decline) int { return cmp.Compare(a.RunID, b.RunID) })
 	return worker
@@ -81,21 +80,21 @@ func (p *presence) countShard() {
 	p.shards++
 }
 
-func (p *presence) decline(owner attempt, reason string, final bool) {
+func (p *presence) decline(owner attempt, cause unfitError) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.declined == nil {
 		p.declined = map[attempt]refusal{}
 	}
-	p.declined[owner] = refusal{reason, final, time.Now()}
+	p.declined[owner] = refusal{cause, time.Now()}
 	p.changed.send()
 }
 
-func (p *presence) hasDeclined(owner attempt) bool {
+// refusal returns why this process has declined an attempt, or nil.
+func (p *presence) refusal(owner attempt) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_, declined := p.declined[owner]
-	return declined
+	return p.declined[owner].error
 }
 
 func (p *presence) forgetDeclined(running []*runs.Run) {

@@ -25,14 +25,17 @@ func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *sess
 	}
 	live.inUse.RLock()
 	defer live.inUse.RUnlock()
-	if err := q.open(ctx, run, live); err != nil {
-		return err
+	err := q.presence.refusal(job.attempt)
+	if err == nil {
+		err = q.open(ctx, run, live)
+	}
+	if err != nil {
+		return q.passOn(ctx, run, err)
 	}
 	began, info := time.Now(), live.engine.Info()
 	key := scoringKey(&run.Version, info)
 	var fresh *runPlan
 	if run.ScoringKey != key {
-		var err error
 		if fresh, err = q.makePlan(ctx, run, key, live); err != nil {
 			return err
 		}
