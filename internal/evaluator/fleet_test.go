@@ -215,11 +215,15 @@ func TestARunFailsToLoadOnlyIfOtherWorkersAgree(t *testing.T) {
 	s := openSite(t)
 	version := s.addTiny("bert-cross")
 	faulty := func() *steered { return &steered{device: scorer.DeviceCPU, broken: errors.New("no runtime here")} }
-	first, sound := s.hire("faulty", faulty()), s.hire("sound", onCPU(nil))
-	check(t, sound.jobs.Queues().Remove(t.Context(), anyQueue)) // so that the faulty one is first
+	first := s.hire("faulty", faulty())
+	check(t, s.catalog.Change(t.Context(), func(tx runs.Tx) error { // one that is listed and slow to fetch
+		_, err := tx.RenewLease(runs.Worker{ID: "slow"}, time.Hour)
+		return err
+	}))
 	id := s.submit(version, chain(3))
 	eventually(t, "the faulty worker to decline", func() bool { return len(first.status().Declined) == 1 })
-	check(t, sound.jobs.Queues().Add(anyQueue, sound.planQueues()[anyQueue]))
+	sound := s.hire("sound", onCPU(nil))
+	check(t, s.catalog.Change(t.Context(), func(tx runs.Tx) error { return tx.EndLease("slow") }))
 	s.await(id, is(runs.Done))
 
 	sound.stop()
