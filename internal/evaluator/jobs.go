@@ -19,6 +19,8 @@ const (
 	firstPause, longestPause = 250 * time.Millisecond, 10 * time.Second
 	// outagePause is how long a job waits after the database or the bucket did not answer.
 	outagePause = 2 * time.Second
+	// passingPause keeps a process from fetching straight back a job that it has passed on.
+	passingPause = 50 * time.Millisecond
 )
 
 // errStale ends a job whose run was cancelled, failed or started again after the job was queued.
@@ -64,7 +66,7 @@ func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.C
 		defer q.sessions.arrived.add(job.JobRow)()
 		owner := job.Args.owner()
 		if job.Kind != (planJob{}).Kind() && q.presence.refusal(owner) != nil {
-			return river.JobSnooze(followPause)
+			return river.JobSnooze(passingPause)
 		}
 		live, isNew := q.sessions.enter(owner)
 		if live == nil {
@@ -92,7 +94,7 @@ func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.C
 		case errors.Is(cause, errStopping):
 			return river.JobSnooze(0)
 		}
-		return river.JobSnooze(followPause) // so that another process fetches it
+		return river.JobSnooze(passingPause)
 	}))
 }
 
