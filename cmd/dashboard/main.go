@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -90,6 +91,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(stderr, "dashboard:", err)
+	fmt.Fprintln(stderr, "dashboard:", passwordInURL.ReplaceAllString(err.Error(), "$1:…@"))
 	return exitError
 }
+
+// passwordInURL finds one in a URL that was given in the wrong place, and so is quoted as an argument or a path.
+var passwordInURL = regexp.MustCompile(`((?:postgres|postgresql|s3):/+[^:@/\s]*):\S*@`)

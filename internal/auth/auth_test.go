@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -111,16 +109,9 @@ func TestNoSecretIsStored(t *testing.T) {
 	_, invitation, invitationErr := f.Invite(f.ctx, Member, "")
 	_, share, shareErr := f.CreateShare(f.ctx, Shared{StudyID: "study"}, 0)
 	check(t, errors.Join(sessionErr, tokenErr, invitationErr, shareErr))
-	files, err := filepath.Glob(filepath.Join(f.store.Dir(), "*.db*"))
-	check(t, err)
-	var stored []byte
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		check(t, err)
-		stored = append(stored, content...)
-	}
+	stored := storetest.OnDisk(t, f.store)
 	if !bytes.Contains(stored, []byte("A label to be found")) {
-		t.Fatalf("the rows are not in %v", files)
+		t.Fatal("the rows are not in the database's files")
 	}
 	for _, secret := range []string{password, session, strings.TrimPrefix(token, tokenPrefix), invitation, share} {
 		if len(secret) < 20 || bytes.Contains(stored, []byte(secret)) {

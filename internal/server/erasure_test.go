@@ -2,25 +2,18 @@ package server
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"parascope/internal/design"
+	"parascope/internal/store/storetest"
 )
 
 // onDisk lists those of the texts that any file of the database holds.
 func (s *site) onDisk(texts ...string) (found []string) {
-	paths, err := filepath.Glob(filepath.Join(s.Catalog.Store().Dir(), "*.db*"))
-	check(s.t, err)
-	var all []byte
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		check(s.t, err)
-		all = append(all, content...)
-	}
+	all := storetest.OnDisk(s.t, s.Catalog.Store())
 	for _, text := range texts {
 		if bytes.Contains(bytes.ToLower(all), []byte(strings.ToLower(text))) {
 			found = append(found, text)
@@ -71,7 +64,7 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	s.postJSON(api+"/erase", ErasureRequest{" "}).want(http.StatusUnprocessableEntity)
 
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
-	s.postJSON(api+"/erase", ErasureRequest{"ann"}).want(http.StatusOK, `"paraphrases":1`, `"wiped":true`)
+	s.postJSON(api+"/erase", ErasureRequest{"ann"}).want(http.StatusOK, `"paraphrases":1`, fmt.Sprintf(`"wiped":%t`, !storetest.Shared()))
 	s.get(api+"/progress").want(http.StatusOK, `"pay_cents":15`)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"parascope/internal/runs"
 	"parascope/internal/store"
+	"parascope/internal/store/storetest"
 )
 
 type sharedBuffer struct {
@@ -73,6 +74,7 @@ func TestHealthFailsWithTheDatabase(t *testing.T) {
 }
 
 func TestTheQueuePage(t *testing.T) {
+	storetest.NeedsSQLite(t, "on PostgreSQL no run is admitted while no worker lives")
 	s := newSite(t)
 	s.get("/queue").want(http.StatusOK, "The queue is empty", " data-live")
 	check(t, s.Queue.Stop(t.Context())) // so that runs stay as they are admitted

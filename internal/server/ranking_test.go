@@ -20,6 +20,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/store/storetest"
 )
 
 // addQueries adds 30 queries, each with a paraphrase and a non-paraphrase.
@@ -184,6 +185,7 @@ func TestBadNumbersOfStrangersAreExplained(t *testing.T) {
 
 // The release stored the same records, less the keys that are taken out here.
 func TestRunsOlderThanRankingGetIt(t *testing.T) {
+	storetest.NeedsSQLite(t, "its JSON functions make the old runs")
 	t.Parallel()
 	s := newSite(t)
 	data := s.addQueries()

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The folders of the data directory that hold files.
@@ -73,7 +74,8 @@ func (s *Store) upload(folder, name string) error {
 
 func (s *Store) putFolder(folder, name, source string, files []string) error {
 	if exists(s.Path(folder, name)) {
-		return s.fillFolder(folder, name, source, files)
+		// A worker that shares this directory as its cache prunes only what is old.
+		return errors.Join(os.Chtimes(s.Path(folder, name), time.Time{}, time.Now()), s.fillFolder(folder, name, source, files))
 	}
 	return s.put(folder, name, func(staged string) error {
 		for _, file := range files {

@@ -2,7 +2,10 @@
 package storetest
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -56,4 +59,21 @@ func Options(t testing.TB, dir string) store.Options {
 		optionsByDir.Store(dir, options)
 	}
 	return options.(store.Options)
+}
+
+// OnDisk returns the bytes of the files in which a store's database keeps its rows. PostgreSQL's log is not among them.
+func OnDisk(t testing.TB, s *store.Store) (all []byte) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(s.Dir(), "*.db*")) // the pattern is sound
+	if s.Shared() {
+		paths = services.PostgresFiles(t, s.Database())
+	}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another test's checkpoint may delete an emptied file
+			t.Fatal(err)
+		}
+		all = append(all, content...)
+	}
+	return all
 }
