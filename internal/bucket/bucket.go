@@ -32,6 +32,15 @@ const example = "s3://bucket, s3://bucket/prefix?endpoint=http://host:8333 or fi
 // ErrUnreachable marks a failure of the bucket itself, which a later try may not meet.
 var ErrUnreachable = errors.New("cannot use the bucket")
 
+// ErrAbsent says that there is no such bucket or folder.
+var ErrAbsent = errors.New("there is no such bucket or folder")
+
+// Creates says whether a URL asks for its bucket to be made if it is absent.
+func Creates(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Query().Get("create") == "true"
+}
+
 // Bucket is an open bucket, or the part of one under a prefix.
 type Bucket struct {
 	objects *blob.Bucket
@@ -49,7 +58,7 @@ func Open(ctx context.Context, address string, mayCreate bool) (*Bucket, error) 
 		return nil, errors.New("--blobs takes a URL such as " + example)
 	}
 	options := parsed.Query()
-	create := mayCreate && options.Get("create") == "true"
+	create := mayCreate && Creates(address)
 	options.Del("create")
 	b := &Bucket{name: parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(parsed.Path, "/")}
 	if parsed.Scheme == "file" {
@@ -78,7 +87,7 @@ func (b *Bucket) openFolder(address *url.URL, create bool) (err error) {
 	}
 	dir := filepath.FromSlash(address.Path)
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !create {
-		return fmt.Errorf("%w %s: there is no such folder: mount it, or make it, or add ?create=true", ErrUnreachable, b)
+		return fmt.Errorf("%w %s: %w: mount it, or make it, or add ?create=true", ErrUnreachable, b, ErrAbsent)
 	}
 	// A file is written beside its place, since the system's temporary folder is on another disk.
 	b.objects, err = fileblob.OpenBucket(dir, &fileblob.Options{CreateDir: create, DirFileMode: 0o770, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
@@ -159,7 +168,7 @@ func (b *Bucket) explain(err error) error {
 	network, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
 	case code == "NoSuchBucket":
-		err = errors.New("there is no such bucket: make it, or add create=true to the URL")
+		err = fmt.Errorf("%w: make it, or add create=true to the URL", ErrAbsent)
 	case gcerrors.Code(err) == gcerrors.NotFound:
 		return fmt.Errorf("in %s: %w", b, fs.ErrNotExist)
 	case code == "InvalidAccessKeyId", code == "SignatureDoesNotMatch", code == "AccessDenied", code == "Forbidden":

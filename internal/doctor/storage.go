@@ -48,6 +48,9 @@ func checkDatabase(ctx context.Context, dir string, storage store.Options) (Stat
 
 func checkBucket(ctx context.Context, address string) (Status, string) {
 	name, err := store.CheckBucket(ctx, address)
+	if errors.Is(err, store.ErrNoBucketYet) {
+		return Warning, err.Error()
+	}
 	if err != nil {
 		return Failed, err.Error()
 	}

@@ -42,10 +42,15 @@ func (d *Database) Lock(ctx context.Context, purpose Purpose, wait time.Duration
 		return &Lock{conn}, nil
 	}
 	_ = conn.Close(ctx)
-	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && cause.Code == "55P03" {
+	if isLockTimeout(err) {
 		return nil, ErrHeld
 	}
 	return nil, err
+}
+
+func isLockTimeout(err error) bool {
+	cause, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && cause.Code == "55P03"
 }
 
 // Lost waits until the lock's connection breaks or ctx ends, and says whether it broke.

@@ -153,6 +153,12 @@ func limit(pool *sql.DB, connections int) *sql.DB {
 	return pool
 }
 
+// IsDown says whether a statement failed for lack of a connection.
+func IsDown(err error) bool {
+	_, ok := errors.AsType[*pgconn.ConnectError](err)
+	return ok
+}
+
 // IsFull says whether a statement failed because the database's disk is full.
 func IsFull(err error) bool {
 	cause, ok := errors.AsType[*pgconn.PgError](err)

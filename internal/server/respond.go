@@ -65,6 +65,8 @@ func (s *Server) explain(err error) *Problem {
 		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory, the database or the bucket is full: free some space and try again")
 	case store.IsFull(err):
 		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory is full: free some space and try again")
+	case store.IsDown(err):
+		return newProblem(http.StatusServiceUnavailable, "the database does not answer just now: try again shortly")
 	case errors.Is(err, store.ErrUnreachable):
 		return newProblem(http.StatusServiceUnavailable, "the bucket that holds datasets and models cannot be used just now: try again, and see the server's log")
 	}

@@ -204,7 +204,7 @@ func TestAWrongBucketIsRefusedInWordsWithoutItsKeys(t *testing.T) {
 		"file://relative": "three slashes",
 		"file://" + dir:   "folders apart",
 		"file://" + used:  "is not empty",
-		"file://" + filepath.Join(used, "absent"):                            "no such folder",
+		"file://" + filepath.Join(used, "absent"):                            "no such bucket or folder",
 		strings.Replace(good, "s3://", "s3://key:"+services.Password+"@", 1): "takes no keys",
 		good + "&secret=" + services.Password:                                `unknown query parameter "secret"`,
 		strings.Replace(good, "http://", "", 1):                              "the endpoint in --blobs",
@@ -212,6 +212,9 @@ func TestAWrongBucketIsRefusedInWordsWithoutItsKeys(t *testing.T) {
 		"s3://parascope?endpoint=http://" + closedAddress(t):                 "connection refused",
 	} {
 		asServer.refuses(t, dir, Options{Blobs: address}, reason)
+	}
+	if _, err := CheckBucket(t.Context(), "file://"+filepath.Join(used, "absent")+"?create=true"); !errors.Is(err, ErrNoBucketYet) || exists(filepath.Join(used, "absent")) {
+		t.Errorf("a look at a bucket that the server will make: %v", err)
 	}
 	t.Setenv("AWS_SECRET_ACCESS_KEY", services.Password+"-not")
 	asServer.refuses(t, dir, Options{Blobs: good}, "refuses these keys")

@@ -86,9 +86,15 @@ func (s *Store) peekAtBucket(ctx context.Context, local Strays) error {
 	return err
 }
 
+// ErrNoBucketYet says that a bucket is absent, and that its URL asks for it to be made.
+var ErrNoBucketYet = errors.New("it is not there yet, and the server will make it")
+
 // CheckBucket lists a bucket, and returns its name without any secret.
 func CheckBucket(ctx context.Context, address string) (string, error) {
 	b, err := bucket.Open(ctx, address, false)
+	if errors.Is(err, bucket.ErrAbsent) && bucket.Creates(address) {
+		return "", ErrNoBucketYet
+	}
 	if err != nil {
 		return "", err
 	}

@@ -13,6 +13,9 @@ import (
 	"parascope/internal/postgres"
 )
 
+// largeTable is the number of rows from which a table is worth a line of progress.
+const largeTable = 1000
+
 // isTransient picks the tables that describe the database itself, or processes that have ended. A server rebuilds its
 // jobs from the runs' own rows.
 func isTransient(table string) bool {
@@ -42,12 +45,13 @@ func (s *Store) moveRows(ctx context.Context, source *sql.DB, ours installation)
 		return 0, err
 	}
 	for _, table := range tables {
-		s.log.Info("copying a table", "table", table)
 		copied, err := moveTable(ctx, source, target, tx, table)
 		if err != nil {
 			return 0, fmt.Errorf("copying the table %s, after which %s is empty again: %w", table, s.shared, err)
 		}
-		rows += copied
+		if rows += copied; copied >= largeTable {
+			s.log.Info("copied a table", "table", table, "rows", copied)
+		}
 	}
 	if _, err := tx.ExecContext(ctx, "UPDATE installation SET id = $1, blobs = $2, moved = TRUE", ours.id, ours.blobs); err != nil {
 		return 0, err

@@ -23,6 +23,9 @@ const (
 	servingWait = 2 * time.Second
 )
 
+// ownSessionEnds is longer than our old session can keep the lock after a broken network. Tests shorten it.
+var ownSessionEnds = 45 * time.Second
+
 // errDatabaseInUse is ErrInUse in other words.
 type errDatabaseInUse struct{ database *postgres.Database }
 
@@ -31,6 +34,9 @@ func (e errDatabaseInUse) Is(target error) bool { return target == ErrInUse }
 func (e errDatabaseInUse) Error() string {
 	return fmt.Sprintf("another server is using %s: stop it, or run 'dashboard worker' to score on more machines", e.database)
 }
+
+// IsDown says whether something failed because PostgreSQL could not be reached.
+func IsDown(err error) bool { return postgres.IsDown(err) }
 
 // Shared says whether the database is PostgreSQL, which other machines may be using too.
 func (s *Store) Shared() bool { return s.shared != nil }
@@ -154,8 +160,6 @@ func (s *Store) Hold(ctx context.Context) error {
 	for s.serving.Lost(ctx) {
 		s.log.Warn("the connection to the database broke")
 		s.serving.Release()
-		// After a broken network, our own old session may hold the lock for half a minute more.
-		const ownSessionEnds = time.Minute
 		for s.serving = nil; s.serving == nil; {
 			var err error
 			if s.serving, err = s.shared.Lock(ctx, postgres.Serving, ownSessionEnds); errors.Is(err, postgres.ErrHeld) {

@@ -15,6 +15,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"parascope/internal/postgres"
 	"parascope/internal/testenv/services"
 )
 
@@ -181,6 +182,16 @@ func TestAServerClaimsItsDatabaseAgainAfterLosingItsConnections(t *testing.T) {
 	asServer.must(t, t.TempDir(), options)
 }
 
+func TestAServerLearnsThatAnotherHasTakenItsPlace(t *testing.T) {
+	defer func(usual time.Duration) { ownSessionEnds = usual }(ownSessionEnds)
+	ownSessionEnds = 100 * time.Millisecond
+	options := Options{Database: services.Postgres(t)}
+	first := asServer.must(t, t.TempDir(), options)
+	values(t, first, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()")
+	asServer.must(t, t.TempDir(), options)
+	wantError(t, first.Hold(t.Context()), "another server is using")
+}
+
 func TestUpgradesOnPostgreSQL(t *testing.T) {
 	dir, options := t.TempDir(), Options{Database: services.Postgres(t)}
 	if err := asWorker.refuses(t, dir, options, "start 'dashboard serve'"); !errors.Is(err, ErrNotReady) {
@@ -233,6 +244,16 @@ func TestAWrongDatabaseIsRefusedInWordsWithoutItsPassword(t *testing.T) {
 		strings.Replace(good, "sslmode=disable", "sslmode=require", 1): "TLS",
 	} {
 		asServer.refuses(t, t.TempDir(), Options{Database: address}, reason)
+	}
+}
+
+func TestADatabaseThatIsDownIsToldFromOtherFaults(t *testing.T) {
+	database, err := postgres.Parse("postgres://me@" + closedAddress(t) + "/x")
+	check(t, err)
+	pool := database.Readers(1)
+	defer pool.Close()
+	if err := pool.PingContext(t.Context()); !IsDown(err) || IsDown(gorm.ErrDuplicatedKey) {
+		t.Errorf("error = %v", err)
 	}
 }
 

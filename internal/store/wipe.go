@@ -1,9 +1,6 @@
 package store
 
-import (
-	"context"
-	"strings"
-)
+import "context"
 
 // Wipe writes the database anew and empties its log, so that no file keeps a trace of deleted rows. Writes wait meanwhile.
 // It reports false if a long reader, such as a backup, kept it from the log. On PostgreSQL it writes the studies' tables
@@ -20,13 +17,11 @@ func (s *Store) Wipe(ctx context.Context) (bool, error) {
 	return err == nil && blocked == 0, err
 }
 
-// rewriteStudyTables also renews the planner's statistics, which hold samples of the values.
-// It passes over a table that a long reader has, since everything else would queue behind it.
 func (s *Store) rewriteStudyTables(ctx context.Context) error {
 	tables, err := column[string](ctx, s.readerSQL, `SELECT quote_ident(table_name) FROM information_schema.columns
 		WHERE table_schema = current_schema() AND (column_name = 'study_id' OR table_name = 'studies' AND column_name = 'id')`)
-	if err == nil {
-		_, err = s.WriterSQL.ExecContext(ctx, "VACUUM (FULL, ANALYZE, SKIP_LOCKED) "+strings.Join(tables, ", "))
+	if err != nil {
+		return err
 	}
-	return err
+	return s.shared.Rewrite(ctx, tables)
 }
