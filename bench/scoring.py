@@ -11,6 +11,7 @@ import math
 import os
 import platform
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -132,6 +133,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Contender], str]:
 
 def main() -> None:
     os.environ.update(QUIET)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(2))  # unwinds, so that no suspended peer is left behind
     args, contenders, machine = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
         cases = [case for name in args.models for case in run_model(name, contenders, args, Path(folder))]

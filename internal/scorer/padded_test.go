@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/hub/hubtest"
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/safetensors"
@@ -92,6 +93,15 @@ func TestFP16GraphsAgreeWithPyTorch(t *testing.T) {
 			}
 			checkClose(t, score(t, s, sentences, inputs), want, 3e-3)
 		})
+	}
+}
+
+func TestFP16GraphsOfTrainedModelsAgreeWithPyTorch(t *testing.T) {
+	const few = 40
+	sentences, inputs := mrpc(t, 0)
+	for _, repo := range []string{crossMiniLM, biMiniLM} {
+		m := open(t, hubtest.Model(t, repo), model.Options{})
+		checkClose(t, score(t, startHalf(t, m), sentences, inputs[:few]), pyTorchScores(t, repo, m.Description.Kind)[:few], 1e-3)
 	}
 }
 
