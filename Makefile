@@ -48,6 +48,7 @@ test-recipe: build recipe-python
 # Runs the long forms of the tests, and the race detector on the packages that share state.
 test-long:
 	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h $(addprefix ./internal/,crowdstats scorer survival tokenizer)
+	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h -run EveryPage ./cmd/dashboard
 	go test -race -count=1 -timeout 1h $(addprefix ./internal/,analysis auth backup demo evaluator explore fieldwork hub judging \
 		runs server store studies)
 
