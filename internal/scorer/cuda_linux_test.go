@@ -108,7 +108,7 @@ func TestCUDAProviderTakesEveryNodeAndFusesAttention(t *testing.T) {
 				if info := s.Info(); info.Device != DeviceCUDA || *info.GPU != 1 || info.GPUName != "Stand-in 1" || info.Precision != precision {
 					t.Errorf("info = %+v", info)
 				}
-				score(t, s, sentences, inputs)
+				score(t, s, sentences, inputs[:1]) // one batch, so that no other prints between its layers
 				s.Close()
 				calls := chosen.FindAllStringSubmatch(s.child.stderr.String(), -1)
 				if len(calls) < 2 {
