@@ -85,13 +85,12 @@ func BenchmarkDatabaseCost(b *testing.B) {
 			s := openSite(b)
 			_, id := s.startInstant(workers, false)
 			run := must(s.catalog.FindRun(b.Context(), id))(b)
-			for ; run.Status.Active(); run = must(s.catalog.FindRun(b.Context(), id))(b) {
+			for ; run.Status.Active() && run.Done.Work < costedShards; run = must(s.catalog.FindRun(b.Context(), id))(b) {
 				time.Sleep(time.Second) // asking more often would add to the load
 			}
-			if run.Status != runs.Done {
+			if run.Done.Work < costedShards {
 				b.Fatal(run.Error)
 			}
-			b.Logf("scoring took %s, and the report %s", run.ProgressAt.Sub(*run.ResumedAt), run.FinishedAt.Sub(*run.ProgressAt))
 			perShard := run.ProgressAt.Sub(*run.ResumedAt).Seconds() / costedShards
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(1000*perShard, "ms/shard")

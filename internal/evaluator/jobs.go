@@ -115,7 +115,7 @@ func (q *Queue) carryOut(job *rivertype.JobRow, owner attempt, live *session, st
 		return step(run)
 	})
 	if err == nil || live.ctx.Err() != nil {
-		return nil
+		return err // an interrupted job is handed back, whatever its error
 	}
 	if unfit, ok := errors.AsType[unfitError](err); ok && !q.alone {
 		q.log.Warn("leaving a run to other workers", "run", owner.RunID, "reason", err)
