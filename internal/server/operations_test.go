@@ -84,9 +84,9 @@ func TestTheQueuePage(t *testing.T) {
 		ids = append(ids, s.postJSON("/api/v1/runs", RunRequest{Model: runs.BagOfWordsID, Dataset: pairs}).id())
 	}
 	check(t, s.Catalog.Store().Writer.Exec("UPDATE runs SET status = 'failed', error = 'it hung' WHERE id = ?", ids[6]).Error)
-	s.get("/queue").want(http.StatusOK, "Scoring 4 runs, with 2 waiting.", "running-"+ids[3], "waiting-"+ids[4], "1 ahead of it", "It hung.").lacks("<b>")
-	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 waiting.", "running-"+ids[4]).lacks(ids[0])
-	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 waiting.")
+	s.get("/queue").want(http.StatusOK, "Scoring 4 runs, with 2 queued.", "running-"+ids[3], "waiting-"+ids[4], "1 ahead of it", "It hung.").lacks("<b>")
+	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 queued.", "running-"+ids[4]).lacks(ids[0])
+	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 queued.")
 	s.postForm("/queue/"+ids[6]+"/retry", nil).want(http.StatusOK, "waiting-"+ids[6]).lacks("It hung")
 	s.get("/metrics").want(http.StatusOK, `parascope_runs{status="queued"} 2`).lacks("parascope_queue_oldest_seconds 0\n")
 }

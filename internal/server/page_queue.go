@@ -40,7 +40,7 @@ func (p queuePage) Finding() string {
 	if p.Waiting.Total > 0 {
 		waiting = report.Count(p.Waiting.Total)
 	}
-	return "Scoring " + report.Plural(p.Running.Total, "run") + ", with " + waiting + " waiting."
+	return "Scoring " + report.Plural(p.Running.Total, "run") + ", with " + waiting + " queued."
 }
 
 func (s *Server) showQueue(c *gin.Context) (err error) {
