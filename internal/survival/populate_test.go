@@ -72,6 +72,9 @@ func populate(s *server, dir string) (made stock) {
 	s.do(get("/api/v1/runs/" + tiny + "/audit"))
 	s.do(post("/api/v1/invitations", object{"role": "viewer", "label": "A guest"}))
 	s.signIn()
+	if can["/api/v1/workers"] != nil { // which came in one release with stored rules
+		s.do(withJSON(http.MethodPatch, "/api/v1/models/"+model, object{"rules": []string{"reverse_flips <= 2%"}}))
+	}
 	imported := importStudy(s, model)
 	made.Links = append(collectStudy(s),
 		s.link(post("/api/v1/shares", object{"runs": []string{tiny}, "sentences": true})), s.link(post("/api/v1/shares", object{"study": imported})))
