@@ -130,7 +130,7 @@ type explained struct {
 
 func (e explained) Read(into []byte) (int, error) {
 	n, err := e.source.Read(into)
-	if err == nil || err == io.EOF { //nolint:errorlint // only the bare one means the end
+	if err == nil || err == io.EOF {
 		return n, err
 	}
 	return n, e.bucket.explain(e.watch.cause(err))

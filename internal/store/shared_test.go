@@ -29,14 +29,13 @@ func (open opener) must(t *testing.T, dir string, options Options) *Store {
 	return s
 }
 
-func (open opener) refuses(t *testing.T, dir string, options Options, reason string) error {
+func (open opener) refuses(t *testing.T, dir string, options Options, reason string) {
 	t.Helper()
 	s, err := open(t.Context(), dir, options)
 	if err == nil {
 		s.Close()
 	}
 	wantError(t, err, reason)
-	return err
 }
 
 func wantError(t *testing.T, err error, reason string) {
@@ -194,7 +193,7 @@ func TestAServerLearnsThatAnotherHasTakenItsPlace(t *testing.T) {
 
 func TestUpgradesOnPostgreSQL(t *testing.T) {
 	dir, options := t.TempDir(), Options{Database: services.Postgres(t)}
-	if err := asWorker.refuses(t, dir, options, "start 'dashboard serve'"); !errors.Is(err, ErrNotReady) {
+	if _, err := Join(t.Context(), dir, options); !errors.Is(err, ErrNotReady) {
 		t.Errorf("a worker would not wait: %v", err)
 	}
 	old := asServer.must(t, dir, options)

@@ -17,12 +17,8 @@ import (
 	"parascope/internal/testenv/services"
 )
 
-var (
-	// PostgreSQL keeps microseconds, and earlier releases stored nanoseconds.
-	fraction = regexp.MustCompile(`(\d\d:\d\d:\d\d)(\.\d{1,6})\d*`)
-	// aboutTheProcess matches the questions whose answers describe the running server, and not what it stores.
-	aboutTheProcess = regexp.MustCompile(`^/api/v1/(workers|tokens)`)
-)
+// PostgreSQL keeps microseconds, and earlier releases stored nanoseconds.
+var fraction = regexp.MustCompile(`(\d\d:\d\d:\d\d)(\.\d{1,6})\d*`)
 
 func toMicroseconds(text string) string {
 	return fraction.ReplaceAllStringFunc(text, func(match string) string {
@@ -34,7 +30,7 @@ func toMicroseconds(text string) string {
 func sameAnswers(t *testing.T, want, got map[string]string) {
 	t.Helper()
 	for question, answer := range want {
-		if a, b := toMicroseconds(answer), toMicroseconds(got[question]); a != b && !aboutTheProcess.MatchString(question) {
+		if a, b := toMicroseconds(answer), toMicroseconds(got[question]); a != b && question != "/api/v1/tokens" { // whose times of use move on
 			at := 0
 			for at < min(len(a), len(b)) && a[at] == b[at] {
 				at++

@@ -145,6 +145,7 @@ func (s *server) answers(made stock) map[string]string {
 		collection, _, byID := strings.Cut(strings.TrimPrefix(path, "/api/v1/"), "/{id}")
 		switch {
 		case methods["get"] == nil || strings.Contains(strings.Replace(path, "{id}", "", 1), "{") || strings.HasSuffix(path, "/disagreements"): // which writes
+		case path == "/api/v1/workers": // which describes processes, and nothing that is stored
 		case !byID:
 			questions = append(questions, path)
 		default:
