@@ -107,7 +107,7 @@ func TestManualShowsOnlyRealFlags(t *testing.T) {
 
 func TestManualMistakesAreFound(t *testing.T) {
 	for _, text := range []string{
-		"dashboard evaluate", "./dashboard user promote ada", "dashboard eval \\\n  --modle bow", "dashboard eval --device=tpu",
+		"dashboard evaluate", "./dashboard user promote ada", "dashboard eval \\\n  --network bow", "dashboard eval --device=tpu",
 		"ExecStart=/opt/parascope/dashboard serve --log-level loud", "x=$(dashboard user token ada [--hours N])", "DASHBOARD_PORT=80",
 	} {
 		if mistakes := append(mistakesInCalls(text), mistakesInVariables(text)...); len(mistakes) != 1 {
