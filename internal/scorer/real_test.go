@@ -181,6 +181,13 @@ func TestLargerModelsAgreeWithPyTorch(t *testing.T) {
 
 			t.Log("padded and masked, against exact lengths")
 			checkClose(t, score(t, startPadded(t, m), sentences, inputs[:8]), scores[:8], promisedTolerance)
+
+			for precision, tolerance := range map[string]float64{PrecisionFP32: promisedTolerance, PrecisionInt8: 0.1} {
+				t.Log("the built-in engine in", precision)
+				own := startBuiltin(t, m, precision, 2)
+				checkClose(t, scoreByPlan(t, own, sentences, inputs), pyTorchScores(t, c.repo, kind), tolerance)
+				checkMemory(t, own)
+			}
 		})
 	}
 }
