@@ -47,6 +47,7 @@ func ExamineWith(ctx context.Context, dataDir string, storage store.Options, sco
 		checks = append(checks, Check{name, status, detail})
 	}
 	add("program", func() (Status, string) { return OK, describeProgram(scoring.Limits) })
+	add("engine", func() (Status, string) { return OK, scoring.DescribeEngines() })
 	add("runtime", func() (Status, string) { return checkRuntime(ctx, scoring) })
 	add("gpu", func() (Status, string) { return checkGPU(ctx, scoring) })
 	add("disk", func() (Status, string) { return checkDisk(dataDir) })
@@ -67,7 +68,7 @@ func describeProgram(limits scorer.Limits) string {
 func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: scoring.ORTLib, NoFetch: true})
 	if err != nil && scoring.ORTLib == "" {
-		return Warning, "ONNX Runtime is not here yet. The first model will fetch it through pip or npm, or --ort-lib can name it"
+		return Warning, "ONNX Runtime is not here yet. The first model that needs it will fetch it through pip or npm, or --ort-lib can name it"
 	}
 	if err != nil {
 		return Failed, err.Error()

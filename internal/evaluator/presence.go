@@ -5,11 +5,11 @@ import (
 	"context"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"parascope/internal/host"
 	"parascope/internal/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -35,11 +35,11 @@ type refusal struct {
 }
 
 func (q *Queue) describeSelf() runs.Worker {
-	host, _ := os.Hostname()
+	machine, _ := os.Hostname()
 	id := store.NewID()
 	return runs.Worker{
-		ID: id, Name: cmp.Or(q.options.Name, host, id), Server: q.options.Role != WorkerOnly, Program: report.Program(), StartedAt: store.Now(),
-		Devices: q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, runtime.GOMAXPROCS(0)),
+		ID: id, Name: cmp.Or(q.options.Name, machine, id), Server: q.options.Role != WorkerOnly, Program: report.Program(), StartedAt: store.Now(),
+		Devices: q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, host.Cores()),
 	}
 }
 

@@ -56,7 +56,7 @@ type Run struct {
 	// ScoringKey is equal for runs whose scores of the same pair are interchangeable.
 	ScoringKey   string
 	ReusedInputs int // taken from earlier runs
-	// NextShard is no longer used, but its column has no default.
+	// NextShard is where TakeUnscoredShards goes on.
 	NextShard int
 
 	Meter

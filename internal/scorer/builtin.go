@@ -18,8 +18,19 @@ func (cfg Config) needsBuiltin() bool {
 }
 
 // prefersBuiltin settles the engine auto on a CPU. Naming a library is asking for ONNX Runtime.
-func (cfg Config) prefersBuiltin(m *model.Model) bool {
-	return cfg.Engine != EngineONNXRuntime && cfg.ORTLib == "" && m.Description.Format == model.FormatSafetensors && builtin.FastestInFP32()
+func (cfg Config) prefersBuiltin() bool {
+	return cfg.Engine != EngineONNXRuntime && cfg.ORTLib == "" && builtin.FastestInFP32()
+}
+
+// DescribeEngines says what would run a safetensors model on this CPU.
+func (cfg Config) DescribeEngines() string {
+	if err := builtin.Check(); err != nil {
+		return "ONNX Runtime runs every model, and there is no int8, since " + err.Error()
+	}
+	if cfg.Engine == EngineBuiltin || cfg.prefersBuiltin() {
+		return "on the CPU, the built-in engine runs safetensors models in fp32 and int8"
+	}
+	return "on the CPU, ONNX Runtime runs safetensors models in fp32, and the built-in engine in int8"
 }
 
 func (cfg Config) checkBuiltin(m *model.Model) error {

@@ -61,7 +61,7 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg Config) (*neural, er
 		reason = "CUDA was not used: " + err.Error()
 	}
 
-	if cfg.needsBuiltin() || cfg.prefersBuiltin(m) {
+	if cfg.needsBuiltin() || cfg.prefersBuiltin() && m.Description.Format == model.FormatSafetensors {
 		return launchBuiltin(ctx, m, cfg, reason)
 	}
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})
