@@ -24,6 +24,7 @@ import scoring_report
 from scoring_contenders import ON_CPU, ON_GPU, Bench, Contender, Ours, Theirs, distinct_inputs
 from scoring_models import DATASETS, MODELS
 from scoring_peers import Texts
+from scoring_rate import Product
 from scoring_report import Case
 
 QUIET = {
@@ -62,7 +63,9 @@ def name_gpu() -> str:
     ).stdout.strip()
 
 
-def run_model(name: str, contenders: list[Contender], args: argparse.Namespace, folder: Path) -> list[Case]:
+def run_model(
+    name: str, contenders: list[Contender], product: Product | None, args: argparse.Namespace, folder: Path
+) -> list[Case]:
     choice = MODELS[name]
     source = str(args.bert.resolve()) if name == "bert" and args.bert else choice.source
     model = scoring_models.prepare(source, choice.bi_encoder, not args.gpu, args.cache)
@@ -74,9 +77,11 @@ def run_model(name: str, contenders: list[Contender], args: argparse.Namespace, 
         inputs = distinct_inputs(bench.program, file)
         bench.files.append(file)
         bench.inputs.append(inputs)
-        lengths = [len(ids) for ids in {tuple(encoding.ids) for encoding in reader.encode(reader.of(inputs))}]
+        sequences = {tuple(encoding.ids) for encoding in reader.encode(reader.of(inputs))}
         title = f"{choice.title} on {dataset.upper()}"
-        cases.append(Case(name, title, len(inputs), sum(lengths), scoring_rate.operations(model, lengths)))
+        cases.append(
+            Case(name, title, len(inputs), sum(map(len, sequences)), scoring_rate.operations(model, sequences))
+        )
 
     with contextlib.ExitStack() as stack:
         runners: list[Ours | Theirs] = []
@@ -92,6 +97,8 @@ def run_model(name: str, contenders: list[Contender], args: argparse.Namespace, 
                     turn = runner.turn(sample)
                     case.turns.setdefault(runner.contender, []).append(turn)
                     tell(f"{case.title}, round {number}: {turn.seconds:6.2f} s  {runner.contender.title}")
+                    if product and runner.contender.name == "fp32":
+                        case.sustained_rates.append(product.sustained())
     return cases
 
 
@@ -135,18 +142,19 @@ def main() -> None:
     os.environ.update(QUIET)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(2))  # unwinds, so that no suspended peer is left behind
     args, contenders, machine = parse_arguments()
-    with tempfile.TemporaryDirectory() as folder:
-        cases = [case for name in args.models for case in run_model(name, contenders, args, Path(folder))]
-    rate, by = None, ""
+    product = None
     if not args.gpu and any(contender.name == "fp32" for contender in contenders):
         tell("Measuring the matrix-multiply rate")
-        rate, by = scoring_rate.best_rate(count_cores())
+        product = scoring_rate.fastest_product(count_cores())
+    rate = product.best if product else None
+    with tempfile.TemporaryDirectory() as folder:
+        cases = [case for name in args.models for case in run_model(name, contenders, product, args, Path(folder))]
 
     results: dict[str, Any] = {
         "machine": machine,
         "versions": {package: version for package in PACKAGES if (version := scoring_models.version(package))},
         "rounds": args.rounds,
-        "matrix_rate": rate and {"flops": rate, "by": by},
+        "matrix_rate": rate and {"flops": rate, "by": str(product)},
         "cases": [scoring_report.summarize(case) for case in cases],
         "targets": [target for case in cases for target in scoring_report.targets(case, rate)],
     }

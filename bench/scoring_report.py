@@ -24,6 +24,7 @@ class Case:
     tokens: int
     operations: int
     turns: dict[Contender, list[Turn]] = field(default_factory=dict)
+    sustained_rates: list[float] = field(default_factory=list)  # of the matrix product, after each of our fp32 turns
 
     def named(self, name: str) -> Contender | None:
         return next((contender for contender in self.turns if contender.name == name), None)
@@ -78,7 +79,12 @@ def targets(case: Case, rate: float | None) -> list[dict[str, Any]]:
     if ours and rate:
         shares = [case.operations / seconds / rate for seconds in case.seconds(ours)]
         target = f"fp32 at least {FP32_SHARE:.0%} of the matrix-multiply rate"
-        add(target, spread(shares, ".0%"), statistics.median(shares) >= FP32_SHARE)
+        beside = [share * rate / sustained for share, sustained in zip(shares, case.sustained_rates, strict=True)]
+        add(
+            target,
+            f"{spread(shares, '.0%')}; {spread(beside, '.0%')} of its sustained rate",
+            statistics.median(shares) >= FP32_SHARE,
+        )
     for precision, least in INT8_RATIOS.items():
         add_speed("int8", precision, least)
     add_speed("fp16", "fp16", GPU_RATIO)
@@ -104,7 +110,8 @@ def summarize(case: Case) -> dict[str, Any]:
                 "settings": turns[0].settings,
             }
         )
-    sizes = {"inputs": case.inputs, "tokens": case.tokens, "operations": case.operations}
+    sizes: dict[str, Any] = {"inputs": case.inputs, "tokens": case.tokens, "operations": case.operations}
+    sizes |= {"sustained_rates": case.sustained_rates}
     return {"title": case.title, **sizes, "baseline": baseline.title, "reference": reference.title, "contenders": rows}
 
 

@@ -28,6 +28,10 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 	}
 	n.headWidth = kernels.RoundUp(n.headSize, kernels.Lanes)
 
+	pack := kernels.NewLinear
+	if inInt8 {
+		pack = kernels.NewInt8Linear
+	}
 	pending := make(chan int, len(w.Layers))
 	for i := range w.Layers {
 		pending <- i
@@ -38,10 +42,13 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 		group.Go(func() error {
 			l := loader{Network: n, epsilon: w.Epsilon}
 			for i := range pending {
-				if !w.Output.PerToken && i == len(w.Layers)-1 {
+				switch {
+				case i == len(w.Layers)-1 && !w.Output.PerToken:
 					n.layers[i] = l.firstTokenLayer(w.Layers[i])
-				} else {
-					n.layers[i] = l.layer(w.Layers[i], inInt8)
+				case i == 0 && w.Projection == nil:
+					n.layers[i] = l.recallingLayer(w.Layers[i], w.EmbeddingNorm, pack)
+				default:
+					n.layers[i] = l.layer(w.Layers[i], pack)
 				}
 			}
 			return l.err
@@ -81,16 +88,21 @@ func (l *loader) ends(w *model.Weights) error {
 	return l.err
 }
 
-func (l *loader) layer(w model.Layer, inInt8 bool) layer {
-	pack := kernels.NewLinear
-	if inInt8 {
-		pack = kernels.NewInt8Linear
-	}
+func (l *loader) layer(w model.Layer, pack packing) layer {
 	loaded := l.afterAttention(w, pack)
-	loaded.queryKeyValue = pack(
-		l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden),
-		l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1))
+	loaded.queryKeyValue = pack(l.queryKeyValue(w))
 	return loaded
+}
+
+func (l *loader) recallingLayer(w model.Layer, norm model.Affine, pack packing) layer {
+	loaded := l.afterAttention(w, pack)
+	weights, bias := l.queryKeyValue(w)
+	loaded.recalled = newRecall(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
+	return loaded
+}
+
+func (l *loader) queryKeyValue(w model.Layer) (weights, bias []float32) {
+	return l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden), l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
 }
 
 func (l *loader) firstTokenLayer(w model.Layer) layer {

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"sync"
 
@@ -31,6 +30,7 @@ type Network struct {
 type layer struct {
 	queryKeyValue                  *kernels.Linear
 	first                          *firstToken // in place of queryKeyValue, where only the first token is read
+	recalled                       *recall     // in place of queryKeyValue, where it takes the embeddings
 	attentionOut, expand, contract *kernels.Linear
 	middleNorm, finalNorm          kernels.Norm
 }
@@ -81,36 +81,13 @@ func (n *Network) Run(ctx context.Context, batch []Input) ([][]float32, error) {
 	return n.outputs(x, batch), nil
 }
 
-func (n *Network) embed(w *workspace, batch []Input) error {
-	w.words.Clear()
-	row := 0
-	for _, in := range batch {
-		for i, id := range in.IDs {
-			word, position := w.words.Row(row), w.positions.Row(row)
-			known := n.words.ReadRow(word, int(id))
-			if n.tokenTypes != nil {
-				known = n.tokenTypes.ReadRow(position, int(in.Types[i])) && known
-				for j, v := range position {
-					word[j] += v
-				}
-			}
-			if !n.positions.ReadRow(position, int(in.Positions[i])) || !known {
-				return fmt.Errorf("the model has no embedding for token %d of type %d at position %d. "+
-					"Check that its tokenizer and its weights belong together", id, in.Types[i], in.Positions[i])
-			}
-			row++
-		}
-	}
-	n.embeddingNorm.AddAndApply(w.words, w.positions)
-	if n.projection != nil {
-		n.projection.Apply(w.x, w.words, kernels.Identity, &w.scratch)
-	}
-	return nil
-}
-
 // attend goes through the sequences in order, so each overwrites what the one before spilled into its rows.
 func (n *Network) attend(w *workspace, l layer, batch []Input) {
-	l.queryKeyValue.Apply(w.queryKeyValue, w.x, kernels.Identity, &w.scratch)
+	if l.recalled != nil {
+		n.recallQueryKeyValue(w, l.recalled, batch)
+	} else {
+		l.queryKeyValue.Apply(w.queryKeyValue, w.x, kernels.Identity, &w.scratch)
+	}
 	attention, width, start := n.attention(), n.heads*n.headWidth, 0
 	attention.Heads, attention.BiasByHead, attention.BiasByQuery = n.heads, len(n.distanceBias)/n.heads, -1
 	for _, in := range batch {

@@ -9,6 +9,7 @@ type workspace struct {
 
 	// These have a row for each token. Without a projection, words and positions are x and y.
 	words, positions, x, y, queryKeyValue, attended, expanded kernels.Matrix
+	inverses                                                  []float32 // one over the deviation of each token's embedding
 	// These have a row for each input, or for each of its heads.
 	firsts, logits, sought, found kernels.Matrix
 }
@@ -30,6 +31,7 @@ func (n *Network) takeWorkspace(batch []Input) *workspace {
 		w.x, w.y = kernels.NewMatrix(w.tokens, n.hidden), kernels.NewMatrix(w.tokens, n.hidden)
 		w.queryKeyValue, w.attended = kernels.NewMatrix(w.tokens, 3*n.heads*n.headWidth), kernels.NewMatrix(w.tokens, n.heads*n.headWidth)
 		w.expanded, w.words, w.positions = kernels.NewMatrix(w.tokens, n.expanded), w.x, w.y
+		w.inverses = make([]float32, w.tokens)
 		if n.projection != nil {
 			w.words, w.positions = kernels.NewMatrix(w.tokens, n.embedded), kernels.NewMatrix(w.tokens, n.embedded)
 		}
@@ -42,7 +44,7 @@ func (n *Network) takeWorkspace(batch []Input) *workspace {
 			w.logits = kernels.NewMatrix(w.inputs, n.head.labels)
 		}
 	}
-	w.words.Rows, w.x.Rows, w.firsts.Rows = tokens, tokens, len(batch)
+	w.words.Rows, w.positions.Rows, w.x.Rows, w.firsts.Rows = tokens, tokens, tokens, len(batch)
 	return w
 }
 

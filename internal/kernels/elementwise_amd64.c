@@ -26,7 +26,7 @@ void activate(float *tile, long stride, long width, int activation) {
 
 // Past the width, x, skip, scale and shift hold zeros up to a multiple of 16.
 void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
-	const float *scale, const float *shift, float epsilon) {
+	const float *scale, const float *shift, float epsilon, float *inverses) {
 	const __m256 count = splat((float)width);
 	for (; rows > 0; rows--, x += stride, skip += skip_stride) {
 		__m256 sums[2] = {0}, squares[2] = {0};
@@ -46,9 +46,15 @@ void add_and_normalize(float *x, long stride, const float *skip, long skip_strid
 			}
 		}
 		__m256 inverse = splat(1) / _mm256_sqrt_ps(sum_of_lanes(squares[0] + squares[1]) / count + splat(epsilon));
+		if (inverses) *inverses++ = _mm256_cvtss_f32(inverse);
 		for (long i = 0; i < (width + 15) / 16 * 16; i += 8) {
 			__m256 v = (_mm256_loadu_ps(x + i) - mean) * inverse;
 			_mm256_storeu_ps(x + i, _mm256_fmadd_ps(v, _mm256_loadu_ps(scale + i), _mm256_loadu_ps(shift + i)));
 		}
 	}
+}
+
+void add_and_scale(float *out, const float *a, const float *b, float factor, const float *shift, long width) {
+	for (long i = 0; i < width; i += 8)
+		_mm256_storeu_ps(out + i, _mm256_fmadd_ps(_mm256_loadu_ps(a + i) + _mm256_loadu_ps(b + i), splat(factor), _mm256_loadu_ps(shift + i)));
 }

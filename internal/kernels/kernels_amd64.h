@@ -50,7 +50,8 @@ typedef struct {
 void multiply_strip_vnni(int8_strip strip);
 
 void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
-	const float *scale, const float *shift, float epsilon);
+	const float *scale, const float *shift, float epsilon, float *inverses);
+void add_and_scale(float *out, const float *a, const float *b, float factor, const float *shift, long width);
 
 typedef struct {
 	long heads, size;    // size is a multiple of TILE_COLUMNS

@@ -83,12 +83,3 @@ func atLeast[T any](buffer *[]T, n int) *T {
 	}
 	return &(*buffer)[0]
 }
-
-// allocate returns zeroed values. Large ones get huge pages where the system has them, which saves about 4% of the time.
-func allocate[T any](n int) []T {
-	values := make([]T, n)
-	if bytes := n * int(unsafe.Sizeof(values[0])); bytes >= 64<<10 {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), bytes))
-	}
-	return values
-}
