@@ -33,12 +33,13 @@ check-installs:
 reference-docs:
 	PARASCOPE_WRITE_DOCS=1 go test -count=1 -run 'ReferenceIsCurrent$$' ./cmd/dashboard ./internal/server
 
+# Four packages at once, since several mostly wait. Vetting is part of lint.
 test:
-	go test -count=1 -timeout 30m $(PACKAGES)
+	go test -p 4 -vet=off -count=1 -timeout 30m $(PACKAGES)
 
-# The suites that store things, again on PostgreSQL and S3.
+# The suites that store things, again on PostgreSQL and S3. All at once, since each first waits for its own servers.
 test-postgres:
-	PARASCOPE_TEST_STORE=postgres go test -count=1 -timeout 30m $(addprefix ./internal/,auth demo evaluator fieldwork judging \
+	PARASCOPE_TEST_STORE=postgres go test -p 8 -vet=off -count=1 -timeout 30m $(addprefix ./internal/,auth demo evaluator fieldwork judging \
 		modelhelp server studies)
 
 # Trains a tiny model with the recipe, and pushes it to a real server.

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"parascope/internal/testenv"
 	"parascope/web"
 )
 
@@ -62,7 +63,7 @@ func newInspector(t *testing.T) *inspector {
 	axe, err := os.ReadFile("testdata/axe-core/axe.min.js")
 	check(t, err)
 	in := &inspector{browser: openBrowser(t), axe: string(axe) + "; true", looks: usualLooks, seen: map[string]bool{}}
-	if os.Getenv("PARASCOPE_LONG_TESTS") != "" {
+	if testenv.IsLong() {
 		in.looks = append(in.looks, otherLooks...)
 	}
 	return in

@@ -120,8 +120,5 @@ func (r *Result) judge(key metrics.Key, t *tally, together int) {
 
 // share takes Wilson's interval over units, since the cases of one unit are not independent.
 func share(count, units, casesEach int) *metrics.Figure {
-	figure := &metrics.Figure{Value: float64(count) / float64(units*casesEach), Count: &count, Total: units * casesEach}
-	interval := stats.Wilson(figure.Value, units)
-	figure.Low, figure.High = &interval.Low, &interval.High
-	return figure
+	return metrics.ShareOfDependent(count, units*casesEach, units)
 }

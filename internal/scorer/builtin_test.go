@@ -62,9 +62,10 @@ func TestBuiltinEngineOnMRPC(t *testing.T) {
 			m := open(t, hubtest.Model(t, repo), model.Options{})
 			want := pyTorchScores(t, repo, m.Description.Kind)
 			full := startBuiltin(t, m, PrecisionFP32, 2)
-			checkClose(t, scoreByPlan(t, full, sentences, inputs[:800]), want[:800], 1e-5)
+			checkClose(t, scoreByPlan(t, full, sentences, everyNth(8, inputs)), everyNth(8, want), 1e-5)
 			checkMemory(t, full)
 
+			inputs, want = everyNth(4, inputs), everyNth(4, want)
 			s := startBuiltin(t, m, PrecisionInt8, 2)
 			got := scoreByPlan(t, s, sentences, inputs)
 			checkClose(t, got, want, 0.1)

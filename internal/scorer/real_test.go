@@ -65,6 +65,14 @@ func pyTorchScores(t *testing.T, repo string, kind model.Kind) []float64 {
 	})
 }
 
+// everyNth thins out the inputs and their scores, unless the long suite is running.
+func everyNth[T any](n int, all []T) []T {
+	if testenv.IsLong() {
+		return all
+	}
+	return convert(slices.Collect(slices.Chunk(all, n)), func(chunk []T) T { return chunk[0] })
+}
+
 // scoreByPlan scores as a run does: each distinct input once, two shards at a time.
 func scoreByPlan(t testing.TB, s Scorer, sentences []string, inputs []Input) []float64 {
 	t.Helper()
@@ -103,13 +111,14 @@ func TestMiniLMsAgreeWithPyTorchOnMRPC(t *testing.T) {
 	for _, repo := range []string{crossMiniLM, biMiniLM} {
 		t.Run(path.Base(repo), func(t *testing.T) {
 			sentences, inputs := mrpc(t, 0)
+			inputs = everyNth(8, inputs)
 			m := open(t, hubtest.Model(t, repo), model.Options{})
 			s := start(t, m)
 			if !strings.Contains(s.Info().Graph, "batches of one exact length") {
 				t.Errorf("the fast path was not taken: %s", s.Info().Graph)
 			}
 			scores := scoreByPlan(t, s, sentences, inputs)
-			checkClose(t, scores, pyTorchScores(t, repo, m.Description.Kind), promisedTolerance)
+			checkClose(t, scores, everyNth(8, pyTorchScores(t, repo, m.Description.Kind)), promisedTolerance)
 			checkMemory(t, s)
 
 			t.Log("alone, against the whole run")

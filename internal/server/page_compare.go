@@ -3,100 +3,18 @@ package server
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
 	"parascope/internal/charts"
 	"parascope/internal/explore"
 	"parascope/internal/fault"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
 )
 
 const changesShown = 5
-
-// comparison is runs side by side. The others are measured against the first.
-type comparison []analysis.Compared
-
-// Name gives a run's title, and tells it apart where another has the same.
-func (all comparison) Name(place int) string {
-	run := all[place].Run
-	clashes := func(sameData bool) bool {
-		return slices.ContainsFunc(all, func(other analysis.Compared) bool {
-			return other.Run != run && other.Run.Title() == run.Title() && (!sameData || other.Run.DatasetID == run.DatasetID)
-		})
-	}
-	switch {
-	case clashes(true):
-		return fmt.Sprintf("%s (%s)", run.Title(), run.ID)
-	case clashes(false):
-		return run.Title() + " on " + run.Dataset.Name
-	}
-	return run.Title()
-}
-
-// Verdict says how a run fares against the first.
-func (all comparison) Verdict(place int) string {
-	if all[place].Tests == nil {
-		return fmt.Sprintf("%s was scored on other pairs than %s, so the two are not tested against each other.", all.Name(place), all.Name(0))
-	}
-	return report.Verdict(all.Name(place), all.Name(0), all[place].Tests)
-}
-
-// RankingVerdict says the same of ranking, or nothing for a run on other pairs.
-func (all comparison) RankingVerdict(place int) string {
-	if all[place].Tests == nil {
-		return ""
-	}
-	return report.RankingVerdict(all.Name(place), all.Name(0), all[place].Tests)
-}
-
-// Cautions names the runs that differ from the first in precision.
-func (all comparison) Cautions() (list []string) {
-	for place, other := range all {
-		if caution := report.MixedPrecisions(other.Run.Precision, all[0].Run.Precision); caution != "" {
-			list = append(list, fmt.Sprintf("%s That holds for %s and %s.", caution, all.Name(place), all.Name(0)))
-		}
-	}
-	return list
-}
-
-// RankingTable has the shares of strangers if any run has them.
-func (all comparison) RankingTable() report.Table { return report.RankingTable(all.haveStrangers()) }
-
-// RankingShown leaves out the figures for which no run has a query that qualifies, since the headings say that.
-func (all comparison) RankingShown() report.Table {
-	table := all.RankingTable()
-	if !slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Summary.Model.Metrics[metrics.MRR] != nil }) {
-		table.Rows = table.Rows[len(metrics.QueryKeys):]
-	}
-	return table
-}
-
-func (all comparison) haveStrangers() bool {
-	return slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Strangers > 0 })
-}
-
-// Tables joins Tables 1 and 2 where the runs belong in different ones.
-func (all comparison) Tables() []report.Table {
-	tables := slices.Clone(all[0].Run.Setting().Tables())
-	if slices.ContainsFunc(all, func(c analysis.Compared) bool { return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer() }) {
-		tables[0] = report.Table{Number: 1, Title: "With Table 2, since only some were tested on the kind of data they were trained on", Rows: tables[0].Rows}
-	}
-	return tables
-}
-
-func (all comparison) columns() []report.Column {
-	columns := make([]report.Column, len(all))
-	for place, c := range all {
-		columns[place] = report.Column{Name: all.Name(place), Dataset: c.Run.Dataset.Name, Threshold: c.Threshold, Summary: c.Run.Summary.Model, Tests: c.Tests}
-	}
-	return columns
-}
 
 type comparePage struct {
 	Runs       comparison

@@ -100,19 +100,3 @@ func (s *Server) showExamples(c *gin.Context, frame runFrame) error {
 	page.feedback = s.turnBack(err)
 	return s.form(c, "examples", page, page.feedback)
 }
-
-func (s *Server) showSlices(c *gin.Context, frame runFrame) error {
-	found, err := frame.Slices(c.Request.Context())
-	if err != nil {
-		return err
-	}
-	mistakes, err := frame.Mistakes(c.Request.Context())
-	if err != nil {
-		return err
-	}
-	return s.page(c, "slices", struct {
-		runFrame
-		Found    explore.Slices
-		Mistaken []explore.Mistake
-	}{frame, found, mistakes})
-}

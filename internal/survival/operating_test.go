@@ -175,7 +175,7 @@ func TestDoctorFindsFaultsAndChangesNothing(t *testing.T) {
 		check(t, json.Unmarshal([]byte(doctor(0, "loads and computes", "--json")), &found))
 		after := readFiles(t, dir)
 		after["parascope.db-shm"], before["parascope.db-shm"] = "", "" // SQLite's index of its log, which any reader rebuilds
-		if !found.OK || len(found.Checks) != 5 || !maps.Equal(after, before) {
+		if !found.OK || len(found.Checks) != 6 || !maps.Equal(after, before) {
 			t.Errorf("%+v, or the files changed", found)
 		}
 	}

@@ -46,10 +46,13 @@ func SharedFile(t testing.TB, name string) string {
 	return path
 }
 
-// Long skips a test unless the long suite (make test-long) is running.
+// IsLong reports whether the long suite (make test-long) is running.
+func IsLong() bool { return os.Getenv("PARASCOPE_LONG_TESTS") != "" }
+
+// Long skips a test unless IsLong.
 func Long(t testing.TB) {
 	t.Helper()
-	if os.Getenv("PARASCOPE_LONG_TESTS") == "" {
+	if !IsLong() {
 		t.Skip("part of the long suite: make test-long")
 	}
 }
