@@ -99,6 +99,9 @@ def run_model(
                     tell(f"{case.title}, round {number}: {turn.seconds:6.2f} s  {runner.contender.title}")
                     if product and runner.contender.name == "fp32":
                         case.sustained_rates.append(product.sustained())
+    # Shown at once, so that a later model's failure loses nothing.
+    for case in cases:
+        tell("\n\n".join(scoring_report.case_markdown(scoring_report.summarize(case))))
     return cases
 
 

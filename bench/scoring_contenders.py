@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import select
 import subprocess
 import sys
 import time
@@ -13,6 +14,8 @@ import psutil
 import scoring_peers
 from scoring_peers import Pair, Settings
 from scoring_rate import with_threads
+
+PEER_PATIENCE = 600  # seconds; OpenVINO has been seen to deadlock
 
 
 @dataclass(frozen=True)
@@ -150,6 +153,9 @@ class Theirs:
 
     def ask(self, request: Any) -> Any:
         print(json.dumps(request), file=self.process.stdin, flush=True)
+        if not select.select([self.process.stdout], [], [], PEER_PATIENCE)[0]:
+            self.close()
+            sys.exit(f"{self.contender.title} gave no answer in {PEER_PATIENCE} s: leave it out with --contenders")
         reply = self.process.stdout.readline()
         if not reply:
             sys.exit(f"{self.contender.title} exited with {self.process.wait()}")

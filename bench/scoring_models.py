@@ -30,7 +30,7 @@ MODELS = {
     "minilm": Choice("MiniLM cross-encoder", "cross-encoder/ms-marco-MiniLM-L6-v2", {"mrpc": 100, "qqp": 180}),
     "bert": Choice("BERT-base", BERT, {"mrpc": 18, "qqp": 32}),
     "bi-encoder": Choice(
-        "MiniLM bi-encoder", "sentence-transformers/all-MiniLM-L6-v2", {"mrpc": 350, "qqp": 600}, True
+        "MiniLM bi-encoder", "sentence-transformers/all-MiniLM-L6-v2", {"mrpc": 160, "qqp": 300}, True
     ),
 }
 
