@@ -100,7 +100,7 @@ func (p homePage) stockSteps() (steps []nextStep) {
 // readingSteps are never pressing, and the last is always there.
 func (p homePage) readingSteps() (steps []nextStep) {
 	if at := slices.IndexFunc(p.News, func(news runNews) bool {
-		return news.Headline.Fault && slices.Contains(metrics.Keys, news.Headline.Key)
+		return news.Headline.Fault && news.Headline.Key != metrics.Accuracy && slices.Contains(metrics.Keys, news.Headline.Key)
 	}); at >= 0 {
 		news := p.News[at]
 		reason := fmt.Sprintf("%s contradicts itself on %s.", news.Title(), news.Dataset.Name)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -114,4 +115,15 @@ func BenchmarkHome(b *testing.B) {
 			b.Fatal(answer.Body)
 		}
 	}
+}
+
+func TestHomeDoesNotCallLowAccuracyAContradiction(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pairs := "sentence1,sentence2,label\n"
+	for i := range 40 {
+		pairs += fmt.Sprintf("From town %[1]d to the coast,From the coast to town %[1]d,0\nShut door %[1]d,Please close that entrance,1\n", i)
+	}
+	s.finishRun("bow", s.upload("/api/v1/datasets", files{"pairs.csv": pairs}, "name", "Traps").id())
+	s.get("/").want(http.StatusOK, "would get 50.00%").lacks("contradicts itself")
 }
