@@ -39,8 +39,8 @@ test:
 
 # The suites that store things, again on PostgreSQL and S3. All at once, since each first waits for its own servers.
 test-postgres:
-	PARASCOPE_TEST_STORE=postgres go test -p 8 -vet=off -count=1 -timeout 30m $(addprefix ./internal/,auth demo evaluator fieldwork judging \
-		modelhelp server studies)
+	PARASCOPE_TEST_STORE=postgres go test -p 8 -vet=off -count=1 -timeout 30m $(addprefix ./internal/,auth ops/demo evaluator crowd/... \
+		server/...)
 
 # Trains a tiny model with the recipe, and pushes it to a real server.
 test-recipe: build recipe-python
@@ -48,10 +48,10 @@ test-recipe: build recipe-python
 
 # Runs the long forms of the tests, and the race detector on the packages that share state.
 test-long:
-	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h $(addprefix ./internal/,crowdstats scorer survival tokenizer)
+	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h $(addprefix ./internal/,crowdstats scorer/... testenv/survival model/tokenizer)
 	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h -run EveryPage ./cmd/dashboard
-	go test -race -count=1 -timeout 1h $(addprefix ./internal/,analysis auth backup demo evaluator explore fieldwork hub judging \
-		runs server store studies)
+	go test -race -count=1 -timeout 1h $(addprefix ./internal/,auth ops/... evaluator metrics/explore crowd/... model/hub \
+		runs/... server/... store)
 
 # Fills the paper's 13 conditions with simulated workers, through a kill of the server.
 study-simulation:
@@ -91,13 +91,13 @@ bench-import: build $(PYTHON)
 	$(PYTHON) bench/importing.py ./dashboard $(BENCH_FLAGS)
 
 bench-load:
-	go test -run '^$$' -bench FiftyClients -v -timeout 30m ./internal/survival
+	go test -run '^$$' -bench FiftyClients -v -timeout 30m ./internal/testenv/survival
 
 bench-workers:
-	go test -run '^$$' -bench TwoWorkers -benchtime 1x -v -timeout 60m ./internal/survival $(BENCH_FLAGS)
+	go test -run '^$$' -bench TwoWorkers -benchtime 1x -v -timeout 60m ./internal/testenv/survival $(BENCH_FLAGS)
 
 bench-server:
-	go test -run '^$$' -bench ServerAgainstEval -benchtime 1x -v -timeout 60m ./internal/survival $(BENCH_FLAGS)
+	go test -run '^$$' -bench ServerAgainstEval -benchtime 1x -v -timeout 60m ./internal/testenv/survival $(BENCH_FLAGS)
 
 bench-database:
 	go test -run '^$$' -bench DatabaseCost -benchtime 1x -timeout 30m ./internal/evaluator

@@ -1,4 +1,4 @@
-"""Write what scikit-learn, SciPy and pandas find in seeded and public datasets, for the tests of internal/audit.
+"""Write what scikit-learn, SciPy and pandas find in seeded and public datasets, for the tests of internal/dataset/audit.
 
 Run from the repository's root: python reference/audit.py
 """
@@ -17,7 +17,7 @@ from scipy.stats import mannwhitneyu, norm, rankdata
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
-OUTPUT = Path("internal/audit/testdata/sklearn.jsonl")
+OUTPUT = Path("internal/dataset/audit/testdata/sklearn.jsonl")
 SHARED = Path("../shared/data")
 BAND_STARTS = [0, 1, 2, 3, 5, 10, 30, 100]
 Row = tuple[str, str, int]

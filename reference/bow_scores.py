@@ -1,4 +1,4 @@
-"""Write scikit-learn's bag-of-words scores for seeded multilingual pairs, for the tests of internal/bow.
+"""Write scikit-learn's bag-of-words scores for seeded multilingual pairs, for the tests of internal/scorer/bow.
 
 Run from the repository's root: python reference/bow_scores.py
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import CountVectorizer
 
-OUTPUT = Path("internal/bow/testdata/sklearn.jsonl")
+OUTPUT = Path("internal/scorer/bow/testdata/sklearn.jsonl")
 VOCABULARIES = [
     "the The THE cat cats a I it's don't e-mail x2 42 3.14 snake_case __ _ U.S.A. re-open",
     "café CAFÉ cafe\u0301 naïve Straße STRASSE STRAẞE ǅungla ǆungla ﬁne fine \u212aelvin kelvin",

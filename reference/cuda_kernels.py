@@ -57,7 +57,7 @@ def read_registry() -> dict[str, Any]:
 
 
 def main() -> None:
-    version = re.findall(r'const Version = "(.+)"', (ROOT / "internal/ortlib/release.go").read_text())[0]
+    version = re.findall(r'const Version = "(.+)"', (ROOT / "internal/scorer/neural/ortlib/release.go").read_text())[0]
     with tempfile.TemporaryDirectory() as folder:
         install = ["install", "--quiet", "--no-deps", "--no-compile", "--target", folder, f"onnxruntime-gpu=={version}"]
         subprocess.run(["pip", *install], check=True)

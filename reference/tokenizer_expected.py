@@ -1,4 +1,4 @@
-"""Writes internal/tokenizer/testdata from Python's tokenizers and transformers, and prints where the two disagree.
+"""Writes internal/model/tokenizer/testdata from Python's tokenizers and transformers, and prints where the two disagree.
 
 python reference/tokenizer_expected.py [components] [tiny] [real]
 """
@@ -19,7 +19,7 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 ROOT = Path(__file__).resolve().parent.parent
-TESTDATA = ROOT / "internal/tokenizer/testdata"
+TESTDATA = ROOT / "internal/model/tokenizer/testdata"
 SHARED = ROOT.parent / "shared/data"
 SEEDED = texts.seeded_texts()
 

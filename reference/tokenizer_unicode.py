@@ -1,4 +1,4 @@
-"""Writes internal/tokenizer/unicode.txt by asking `tokenizers` how it treats each code point.
+"""Writes internal/model/tokenizer/unicode.txt by asking `tokenizers` how it treats each code point.
 
 The library's parts were built on different versions of Unicode, none of them Go's.
 
@@ -14,7 +14,7 @@ import tokenizers
 from tokenizer_charsmap import build_charsmap
 from tokenizers import Regex, normalizers, pre_tokenizers
 
-OUTPUT = Path(__file__).resolve().parent.parent / "internal/tokenizer/unicode.txt"
+OUTPUT = Path(__file__).resolve().parent.parent / "internal/model/tokenizer/unicode.txt"
 CHARACTERS = [chr(c) for c in range(0x110000) if not 0xD800 <= c <= 0xDFFF]
 LAST_IN_ORDER = "\u0345"  # every other combining mark sorts before it
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"parascope/data"
-	"parascope/internal/hub/hubtest"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/audit"
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/audit"
 )
 
 type auditFlags struct {

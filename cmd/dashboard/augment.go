@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
-	"parascope/internal/export"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 type augmentFlags struct {

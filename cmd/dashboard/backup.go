@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"parascope/internal/backup"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
+	"parascope/internal/ops/backup"
 	"parascope/internal/store"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/server"
 	"parascope/internal/testenv"
 )

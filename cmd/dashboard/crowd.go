@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/crowdfile"
+	"parascope/internal/crowd/crowdfile"
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 func crowdCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"parascope/internal/crowdfile"
-	"parascope/internal/tabular"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/dataset/tabular"
 )
 
 // crowdFlags name the files of a study, and answer the questions that they may raise.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"parascope/internal/dataset"
-	"parascope/internal/intake"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs/intake"
 )
 
 // skipsListed is how many skipped lines of a file the terminal lists. The JSON lists them all.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/doctor"
+	"parascope/internal/ops/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -11,17 +11,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/export"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/evaluator"
-	"parascope/internal/export"
-	"parascope/internal/intake"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model"
-	"parascope/internal/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 	"parascope/internal/server"
-	"parascope/internal/strangers"
-	"parascope/internal/tabular"
 )
 
 type evalFlags struct {

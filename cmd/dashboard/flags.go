@@ -14,10 +14,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"parascope/internal/hub"
-	"parascope/internal/intake"
+	"parascope/internal/dataset/tabular"
+	"parascope/internal/model/hub"
+	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
-	"parascope/internal/tabular"
 )
 
 // readEnvironment gives each flag that was not typed the value of its DASHBOARD_ variable.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/client"
-	"parascope/internal/gate"
-	"parascope/internal/report"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/server/client"
 )
 
 // errGateFailed ends the program with status 1: every rule was checked, and one did not hold.

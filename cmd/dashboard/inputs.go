@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"parascope/internal/condition/strangers"
+	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
-	"parascope/internal/export"
-	"parascope/internal/report"
-	"parascope/internal/strangers"
+	"parascope/internal/metrics/report"
 )
 
 func inputsCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
 

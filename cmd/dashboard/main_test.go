@@ -11,12 +11,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"parascope/internal/dataset"
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/ortlib"
-	"parascope/internal/report"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
 

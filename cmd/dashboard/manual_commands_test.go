@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/hub/hubtest"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
 

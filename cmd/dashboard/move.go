@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/store"
 )
 

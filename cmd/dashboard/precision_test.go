@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/builtin"
-	"parascope/internal/drift"
+	"parascope/internal/metrics/drift"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/report"
+	"parascope/internal/scorer/neural/builtin"
 	"parascope/internal/testenv"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/oauth2-proxy/mockoidc"
 
-	"parascope/internal/hub/hubtest"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
 )
 

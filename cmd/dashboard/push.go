@@ -14,15 +14,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/archive"
-	"parascope/internal/client"
-	"parascope/internal/intake"
+	"parascope/internal/base/archive"
+	"parascope/internal/condition/strangers"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
-	"parascope/internal/strangers"
-	"parascope/internal/tabular"
+	"parascope/internal/server/client"
 )
 
 const tokenUsage = "an API `token`, sent only to --server; better set as DASHBOARD_TOKEN"

@@ -15,11 +15,11 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/metrics"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/ortlib"
 	"parascope/internal/runs"
+	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
 

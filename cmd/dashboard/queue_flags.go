@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"parascope/internal/evaluator"
-	"parascope/internal/ortlib"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // shortestLease leaves time for a heartbeat to reach the database.

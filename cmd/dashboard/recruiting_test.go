@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 	"parascope/internal/server"
 )
 

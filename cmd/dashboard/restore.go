@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/backup"
+	"parascope/internal/ops/backup"
 	"parascope/internal/store"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/demo"
 	"parascope/internal/evaluator"
+	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/server"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/ortlib"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 func setupGPUCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/crowd/studies"
 	"parascope/internal/store"
-	"parascope/internal/studies"
 )
 
 // The checks work from the ledger alone, and share no code with the program.

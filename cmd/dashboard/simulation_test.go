@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 	"parascope/internal/testenv"
 )
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"parascope/internal/client"
-	"parascope/internal/intake"
+	"parascope/internal/runs/intake"
+	"parascope/internal/server/client"
 )
 
 // statusLine shows progress on standard error: redrawn in place on a terminal, and now and then in a log.

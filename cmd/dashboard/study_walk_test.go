@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"parascope/data"
-	"parascope/internal/hub/hubtest"
+	"parascope/internal/model/hub/hubtest"
 )
 
 // From a file that raises two questions, by way of the table, to a real model's run on each condition.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/auth"
-	"parascope/internal/client"
 	"parascope/internal/server"
+	"parascope/internal/server/client"
 	"parascope/internal/store"
 )
 

@@ -7,10 +7,10 @@ import (
 	"syscall"
 	"testing"
 
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/report"
 	"parascope/internal/server"
 	"parascope/internal/testenv"
 )

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
-	"parascope/internal/prose"
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/store"
 )
 

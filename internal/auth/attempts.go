@@ -4,8 +4,8 @@ import (
 	"net/netip"
 	"time"
 
-	"parascope/internal/fault"
-	"parascope/internal/ratelimit"
+	"parascope/internal/base/fault"
+	"parascope/internal/base/ratelimit"
 	"parascope/internal/store"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
 )

@@ -8,7 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/store"
 )
 

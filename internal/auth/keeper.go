@@ -10,8 +10,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
-	"parascope/internal/prose"
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/store"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/store"
 )
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 // The lengths that a password may have, in characters.

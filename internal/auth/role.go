@@ -3,7 +3,7 @@ package auth
 import (
 	"slices"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 // Role says what an account may do.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"parascope/internal/audit"
-	"parascope/internal/report"
+	"parascope/internal/dataset/audit"
+	"parascope/internal/metrics/report"
 )
 
 // ByBand describes a chart of a share at each size of a count.

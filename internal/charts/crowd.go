@@ -9,9 +9,9 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"parascope/internal/crowdreport"
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/metrics/report"
 )
 
 // Study draws the charts of a crowd study. A chart that has nothing to show is nil.

@@ -9,7 +9,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // Concentration draws how much of the errors the worst workers, or prompts, account for.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"parascope/internal/crowdreport"
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/metrics/report"
 )
 
 // Distributions draws the spread of PINC or of Time: the percentiles of every condition, and their histograms.

@@ -10,7 +10,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // SeriesNames names the series of the histograms.

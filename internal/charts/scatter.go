@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/prose"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // maxDots keeps a scatter quick to send and to draw. Its table counts every pair.

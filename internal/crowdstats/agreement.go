@@ -3,9 +3,9 @@ package crowdstats
 import (
 	"fmt"
 
+	"parascope/internal/base/prose"
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/prose"
-	"parascope/internal/stats"
 )
 
 // The measures of agreement.

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"parascope/internal/base/fault"
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/fault"
-	"parascope/internal/stats"
 )
 
 // Analyze compares every condition of a study with its baseline. The only error is a baseline that the study lacks:

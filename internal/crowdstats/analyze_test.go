@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/crowd"
-	"parascope/internal/fault"
 )
 
 func twoConditions(change func(p *crowd.Paraphrase)) *crowd.Study {

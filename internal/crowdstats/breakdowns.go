@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // Breakdowns looks behind the table. One that the study cannot give is empty, and Undefined has the reason under its key.

@@ -1,6 +1,6 @@
 package crowdstats
 
-import "parascope/internal/stats"
+import "parascope/internal/base/stats"
 
 const (
 	strongLevel   = 0.01 // of the paper's †

@@ -3,8 +3,8 @@ package crowdstats
 import (
 	"slices"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // Cost is what the workers of a condition were paid, in dollars and without a platform's fees.

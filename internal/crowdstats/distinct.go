@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // textCounts is what a deal gives the condition and the baseline: their distinct texts, and their paraphrases.

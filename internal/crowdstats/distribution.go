@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 const bins = 20

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd"
-	"parascope/internal/prose"
 )
 
 // Errors counts the verdicts on some paraphrases.

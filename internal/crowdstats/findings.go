@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // The kinds of finding, from the firmest.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // group is the paraphrases of one condition, and what its figures are made of.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // Key names a column of the table in JSON.

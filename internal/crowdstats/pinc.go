@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // longestGram is the longest run of words that PINC looks at.

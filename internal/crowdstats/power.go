@@ -3,7 +3,7 @@ package crowdstats
 import (
 	"math"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // Detectable is the smallest rise and the smallest fall that would earn a mark four times in five, taking the

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 	"parascope/internal/testenv"
 )
 

@@ -3,8 +3,8 @@
 package crowdstats
 
 import (
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // Permutations is the number of shuffles behind every permutation test.

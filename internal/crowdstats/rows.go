@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"parascope/internal/base/stats"
 	"parascope/internal/crowd"
-	"parascope/internal/stats"
 )
 
 // row is a paraphrase that takes part in the analysis.

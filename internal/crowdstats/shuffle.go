@@ -1,6 +1,6 @@
 package crowdstats
 
-import "parascope/internal/stats"
+import "parascope/internal/base/stats"
 
 // shuffle deals units of paraphrases between a condition and the baseline, 64 times at once.
 type shuffle struct {

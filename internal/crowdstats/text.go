@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // Section is the rows of the table that change one factor.

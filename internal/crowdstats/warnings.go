@@ -3,7 +3,7 @@ package crowdstats
 import (
 	"fmt"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // SimulatedNotice goes on whatever shows a simulated study.

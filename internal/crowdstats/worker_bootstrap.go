@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // bootstrapWorkers gives each figure an interval from resampling the condition's workers.

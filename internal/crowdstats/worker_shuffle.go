@@ -1,6 +1,6 @@
 package crowdstats
 
-import "parascope/internal/stats"
+import "parascope/internal/base/stats"
 
 // compareWorkers repeats a row's tests with whole workers dealt between the condition and the baseline.
 func (g *group) compareWorkers(base *group, seed uint64) {

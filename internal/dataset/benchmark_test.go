@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/bow"
+	"parascope/internal/scorer/bow"
 )
 
 // writeQuestions writes seeded pairs with the layout, sentence length and spread of words of QQP.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 const noColumn = -1

@@ -15,7 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 func encode(t rapid.TB, d *Dataset) []byte {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"parascope/internal/prose"
-	"parascope/internal/tabular"
+	"parascope/internal/base/prose"
+	"parascope/internal/dataset/tabular"
 )
 
 // finish labels the collected pairs, and adds what the user should know about the file.

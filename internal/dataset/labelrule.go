@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // labelRule says what each value of a labelSet means.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 type labelKind int

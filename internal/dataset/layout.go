@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 // Layout says how a file was read, so that the user can check it.

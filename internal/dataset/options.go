@@ -1,6 +1,6 @@
 package dataset
 
-import "parascope/internal/tabular"
+import "parascope/internal/dataset/tabular"
 
 // Options hold the user's answers about a file. The zero value suits most files.
 type Options struct {

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 // profile counts the kinds of value in a column's first rows.

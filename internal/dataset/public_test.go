@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/bow"
+	"parascope/internal/scorer/bow"
 	"parascope/internal/testenv"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/prose"
-	"parascope/internal/tabular"
+	"parascope/internal/base/prose"
+	"parascope/internal/dataset/tabular"
 )
 
 const (

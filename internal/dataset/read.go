@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"parascope/internal/prose"
-	"parascope/internal/tabular"
+	"parascope/internal/base/prose"
+	"parascope/internal/dataset/tabular"
 )
 
 // ReadFile reads the pairs of a table file. If the file is ambiguous, the error is a *Question.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // SplitError says that no clean split comes near the share asked for, and which ones exist.

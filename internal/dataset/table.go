@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/tabular"
+	"parascope/internal/dataset/tabular"
 )
 
 // table is an open file, with what its first rows show about each column.

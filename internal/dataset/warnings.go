@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // placeholders are what exports and annotators leave in place of a sentence.

@@ -5,7 +5,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
-	"parascope/internal/strangers"
 )
 
 // conditions is the list of distinct inputs that the conditions need, with a place for each one's score.

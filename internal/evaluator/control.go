@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )

@@ -7,14 +7,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model"
-	"parascope/internal/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
-	"parascope/internal/strangers"
 )
 
 // shardsAtOnce is two, so that the cores turn to the next shard while the last batch of one finishes.

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/fault"
+	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/strangers"
-	"parascope/internal/tabular"
 )
 
 // rowsNamed is how many rows an error names for each kind of problem.

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
-	"parascope/internal/tabular"
 )
 
 // scoredRows gives an "id,score" line for each input, scored by bag of words.

@@ -6,7 +6,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

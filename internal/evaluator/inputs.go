@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"parascope/internal/dataset"
-	"parascope/internal/export"
+	"parascope/internal/dataset/export"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/scorer"
-	"parascope/internal/tabular"
 )
 
 // inputID is made from the text, so that scores for another dataset cannot pass for this one's.

@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )

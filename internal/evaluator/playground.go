@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"parascope/internal/host"
-	"parascope/internal/report"
+	"parascope/internal/base/host"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"

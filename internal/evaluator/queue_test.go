@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store/storetest"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"parascope/internal/dataset"
-	"parascope/internal/drift"
-	"parascope/internal/report"
+	"parascope/internal/metrics/drift"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
 

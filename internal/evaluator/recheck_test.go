@@ -12,8 +12,8 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model"
-	"parascope/internal/report"
 	"parascope/internal/scorer"
 )
 

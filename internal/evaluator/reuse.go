@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

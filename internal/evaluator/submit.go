@@ -3,7 +3,7 @@ package evaluator
 import (
 	"context"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

@@ -3,7 +3,7 @@ package metrics
 import (
 	"math"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // Verdict says how one run's figure stands to another's.

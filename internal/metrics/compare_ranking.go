@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 const queryBootstrapTest = "paired bootstrap over queries"

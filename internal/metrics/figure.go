@@ -3,7 +3,7 @@ package metrics
 import (
 	"slices"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // Key names a figure in JSON.

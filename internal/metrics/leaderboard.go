@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // Rank is one run's place on a leaderboard. Equal figures share a place.

@@ -3,7 +3,7 @@ package metrics
 import (
 	"maps"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 const noQueries = "no query has both a paraphrase and a non-paraphrase among its candidates"

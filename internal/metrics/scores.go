@@ -5,7 +5,7 @@ package metrics
 import (
 	"slices"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 // DefaultThreshold is the score that a pair must exceed to be called a paraphrase.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 const (

@@ -3,7 +3,7 @@ package metrics
 import (
 	"math"
 
-	"parascope/internal/stats"
+	"parascope/internal/base/stats"
 )
 
 const (

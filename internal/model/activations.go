@@ -1,6 +1,6 @@
 package model
 
-import "parascope/internal/onnx"
+import "parascope/internal/model/onnx"
 
 // Activation is a nonlinearity.
 type Activation string

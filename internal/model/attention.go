@@ -3,8 +3,8 @@ package model
 import (
 	"math"
 
-	"parascope/internal/onnx"
-	"parascope/internal/safetensors"
+	"parascope/internal/model/onnx"
+	"parascope/internal/model/safetensors"
 )
 
 // attend adds attention from the tokens of attending to those of x.

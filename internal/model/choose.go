@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/tokenizer"
+	"parascope/internal/model/tokenizer"
 )
 
 // moduleFolder matches the folders in which sentence-transformers saves its modules, such as 1_Pooling.

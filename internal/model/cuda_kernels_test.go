@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"parascope/internal/model/modeltest"
-	"parascope/internal/onnx"
-	"parascope/internal/ortlib"
+	"parascope/internal/model/onnx"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // cudaKernel holds the types, between spaces, that a kernel takes at each input and gives.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"parascope/internal/safetensors"
+	"parascope/internal/model/safetensors"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/onnx"
+	"parascope/internal/model/onnx"
 )
 
 // export is a network in an .onnx file, which is run as it is.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"parascope/internal/onnx"
-	"parascope/internal/safetensors"
+	"parascope/internal/model/onnx"
+	"parascope/internal/model/safetensors"
 )
 
 // fusedGraph writes an encoder out of ONNX Runtime's fused operators, all of which have CPU and CUDA kernels.

@@ -1,6 +1,6 @@
 package model
 
-import "parascope/internal/onnx"
+import "parascope/internal/model/onnx"
 
 // Graph is all that a runtime needs to load a model and to feed it.
 type Graph struct {

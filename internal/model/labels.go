@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // Label names are compared whole, once plainName has removed their case and punctuation.

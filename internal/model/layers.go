@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"parascope/internal/safetensors"
+	"parascope/internal/model/safetensors"
 )
 
 // Weights is an encoder as plain data, for an engine that runs it without a graph. The tensors stay in their files.

@@ -1,6 +1,6 @@
 package model
 
-import "parascope/internal/provenance"
+import "parascope/internal/model/provenance"
 
 // These are stored with runs and versions, so they are declared where a report can reach them.
 type (

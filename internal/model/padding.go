@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"parascope/internal/onnx"
+	"parascope/internal/model/onnx"
 )
 
 // fusedAlignment is what CUDA's fused attention asks of an fp16 head's size, and of the length where there is a bias.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/onnx"
+	"parascope/internal/model/onnx"
 )
 
 // graph writes an export whose only input and last operator are the given ones.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"parascope/internal/tokenizer"
+	"parascope/internal/model/tokenizer"
 )
 
 // defaultMaxLength applies where neither the tokenizer nor the network sets a limit.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/safetensors"
+	"parascope/internal/model/safetensors"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"parascope/internal/fault"
-	"parascope/internal/prose"
-	"parascope/internal/report"
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
+	"parascope/internal/metrics/report"
 )
 
 // Limits on what users type.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // Augmentation asks for a dataset made from others. They are concatenated, then split, and then the training side grows.

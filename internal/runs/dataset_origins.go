@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/dataset"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // Origin says how a dataset was made from others.

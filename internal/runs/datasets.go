@@ -13,7 +13,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/dataset"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/store"
 )
 

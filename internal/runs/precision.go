@@ -3,9 +3,9 @@ package runs
 import (
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model"
-	"parascope/internal/report"
 )
 
 // Reduced returns the run's precision if that is int8 or fp16, and else nothing.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
 

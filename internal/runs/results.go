@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // ResultTable is one of the paper's tables across all runs: models as columns, "trained → tested" as rows.

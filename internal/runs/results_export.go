@@ -3,9 +3,9 @@ package runs
 import (
 	"io"
 
-	"parascope/internal/export"
+	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 // WriteResults exports the tables across all runs.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 func finished(id, model string, number int, trainedOn, data string) Run {

@@ -3,8 +3,8 @@ package runs
 import (
 	"strings"
 
-	"parascope/internal/fault"
-	"parascope/internal/gate"
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/gate"
 )
 
 // MaxRules bounds the work of one gate.

@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/scorer"
 )
 

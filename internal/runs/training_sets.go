@@ -8,9 +8,9 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"parascope/internal/audit"
-	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/base/fault"
+	"parascope/internal/dataset/audit"
+	"parascope/internal/metrics/report"
 )
 
 // The parameters by which a version names the dataset that it was trained on.

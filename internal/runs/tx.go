@@ -8,11 +8,11 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"parascope/internal/condition/strangers"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
-	"parascope/internal/strangers"
 )
 
 // Tx changes runs inside one transaction, which the evaluator shares with the jobs that it queues.

@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 // VersionUpdate edits what a user says of a version. Nil fields stay as they are.

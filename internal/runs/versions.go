@@ -12,7 +12,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/scorer"

@@ -3,7 +3,7 @@ package scorer
 import (
 	"context"
 
-	"parascope/internal/bow"
+	"parascope/internal/scorer/bow"
 )
 
 const bowShardInputs = 100_000

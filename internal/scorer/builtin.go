@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"parascope/internal/builtin"
 	"parascope/internal/model"
+	"parascope/internal/scorer/neural/builtin"
 )
 
 // builtinBatchTokens spreads the fetching of each weight over many rows, and keeps those rows in the last cache.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/builtin"
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/model"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer/neural/builtin"
 )
 
 func startBuiltin(t testing.TB, m *model.Model, precision string, threads int) *neural {

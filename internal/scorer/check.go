@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"parascope/internal/model"
-	"parascope/internal/onnx"
-	"parascope/internal/ortlib"
+	"parascope/internal/model/onnx"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // CheckRuntime has a scoring process multiply two small matrices with a library, on the CPU or with CUDA.

@@ -12,7 +12,7 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"parascope/internal/nvidia"
+	"parascope/internal/scorer/neural/nvidia"
 )
 
 // childVariable marks the scoring child. Its argument, childArgument, is only there to be seen in a list of processes.

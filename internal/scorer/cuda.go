@@ -12,8 +12,8 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 
 	"parascope/internal/model"
-	"parascope/internal/nvidia"
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/nvidia"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // GPU is a GPU, with a build of ONNX Runtime that suits it.

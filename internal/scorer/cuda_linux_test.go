@@ -13,7 +13,7 @@ import (
 
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
 

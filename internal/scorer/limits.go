@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"parascope/internal/host"
+	"parascope/internal/base/host"
 )
 
 // Limits bound what a model may take. A zero is no limit.

@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"parascope/internal/host"
+	"parascope/internal/base/host"
 	"parascope/internal/model"
-	"parascope/internal/onnx"
+	"parascope/internal/model/onnx"
 )
 
 func startLimited(t *testing.T, limits Limits, notify func(string)) (Scorer, error) {

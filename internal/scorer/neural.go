@@ -7,9 +7,9 @@ import (
 	"math"
 	"sync"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/model"
-	"parascope/internal/prose"
-	"parascope/internal/tokenizer"
+	"parascope/internal/model/tokenizer"
 )
 
 // neural tokenizes in this process, and has a child run the model.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/model"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/safetensors"
+	"parascope/internal/model/safetensors"
 )
 
 // startHalf runs a GPU's fp16 graph on the CPU, which rounds the weights as a GPU does but not every step.

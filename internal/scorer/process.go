@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"parascope/internal/host"
+	"parascope/internal/base/host"
 )
 
 var errClosed = errors.New("the scorer is closed")

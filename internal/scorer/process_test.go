@@ -14,7 +14,7 @@ import (
 
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 func checkError(t *testing.T, err error, want string) {

@@ -2,7 +2,7 @@ package scorer
 
 import (
 	"parascope/internal/model"
-	"parascope/internal/nvidia"
+	"parascope/internal/scorer/neural/nvidia"
 )
 
 // The parent writes one loadRequest and then scoreRequests to the child's standard input, as gob. The child answers

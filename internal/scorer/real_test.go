@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"parascope/internal/dataset"
-	"parascope/internal/hub/hubtest"
 	"parascope/internal/model"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/testenv"
 )

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"parascope/internal/provenance"
+	"parascope/internal/model/provenance"
 )
 
 // The values of Config.Device and Info.Device.

@@ -10,7 +10,7 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 
 	"parascope/internal/model"
-	"parascope/internal/onnx"
+	"parascope/internal/model/onnx"
 )
 
 // session is a graph loaded into ONNX Runtime. It lasts as long as the child, and may be run concurrently.

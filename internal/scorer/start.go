@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"parascope/internal/host"
+	"parascope/internal/base/host"
 	"parascope/internal/model"
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // Start chooses a device and an engine, starts a child process and loads the model there. ctx bounds only the start.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"parascope/internal/nvidia"
+	"parascope/internal/scorer/neural/nvidia"
 )
 
 // errGaveWay ends the calls of a child that left its GPU to another. They are made again, in its next turn.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"parascope/internal/auth"
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
 )
 
 // Access says who may reach the server, and at which address.

@@ -16,7 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/export"
+	"parascope/internal/dataset/export"
 	"parascope/internal/runs"
 )
 

@@ -7,14 +7,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/analysis"
+	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
-	"parascope/internal/explore"
-	"parascope/internal/export"
-	"parascope/internal/gate"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // AtThreshold is the input of an operation on a run's stored scores.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/analysis"
-	"parascope/internal/audit"
+	"parascope/internal/dataset/audit"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // AuditAnswer is a dataset's audit, as `dashboard audit --json` prints it.

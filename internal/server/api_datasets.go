@@ -11,8 +11,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"parascope/internal/dataset"
-	"parascope/internal/explore"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/modelhelp"
+	"parascope/internal/crowd/modelhelp"
 )
 
 // EstimateRequest asks a model to score a study.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
-	"parascope/internal/design"
-	"parascope/internal/fault"
-	"parascope/internal/fieldwork"
-	"parascope/internal/studies"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studies"
 )
 
 // DesignRequest makes a study that collects its own paraphrases.

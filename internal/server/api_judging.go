@@ -8,7 +8,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/crowd"
-	"parascope/internal/judging"
+	"parascope/internal/crowd/judging"
 )
 
 // JudgeRequest names a judge to invite.

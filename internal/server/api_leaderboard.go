@@ -3,8 +3,8 @@ package server
 import (
 	"context"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
+	"parascope/internal/runs/analysis"
 )
 
 // Leaderboard ranks the newest run of each version.

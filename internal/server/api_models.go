@@ -6,8 +6,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/analysis"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // VersionList is a page of model versions, the newest first.

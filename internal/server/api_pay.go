@@ -11,10 +11,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/export"
-	"parascope/internal/fault"
-	"parascope/internal/pay"
-	"parascope/internal/payroll"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/pay"
+	"parascope/internal/crowd/payroll"
+	"parascope/internal/dataset/export"
 )
 
 // PayFile is the input of the operation that sends a payment file.

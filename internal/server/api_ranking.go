@@ -6,11 +6,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/analysis"
+	"parascope/internal/condition/strangers"
 	"parascope/internal/evaluator"
-	"parascope/internal/explore"
-	"parascope/internal/report"
-	"parascope/internal/strangers"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs/analysis"
 )
 
 // RankedScores is the input of an operation on a run's queries or strangers. It describes parameters that are read

@@ -8,10 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )

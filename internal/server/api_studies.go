@@ -7,9 +7,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/crowdfile"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/studies"
 )
 
 // StudyAnswer is a study with its analysis, as 'crowd analyze --json' prints it.

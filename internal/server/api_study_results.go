@@ -6,10 +6,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/crowdreport"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/export"
-	"parascope/internal/studies"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/dataset/export"
 )
 
 // StudyChoices is the input of an operation on a study's analysis.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 	"parascope/internal/store"
 )
 

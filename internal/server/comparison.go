@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs/analysis"
 )
 
 // comparison is runs side by side. The others are measured against the first.

@@ -3,9 +3,9 @@ package server
 import (
 	"strings"
 
-	"parascope/internal/crowdreport"
 	"parascope/internal/crowdstats"
-	"parascope/internal/report"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/metrics/report"
 )
 
 // conditionTable fills the template "condition-table".

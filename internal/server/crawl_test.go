@@ -13,8 +13,8 @@ import (
 	"golang.org/x/net/html"
 
 	"parascope/internal/auth"
-	"parascope/internal/design"
-	"parascope/internal/studies"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
 )
 
 // offer is a link, or a button with the request that it sends.

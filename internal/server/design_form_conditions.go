@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/design"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/design"
 )
 
 func taskFields(task design.Task) url.Values {

@@ -10,11 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/corpus"
+	"parascope/internal/base/fault"
 	"parascope/internal/crowd"
-	"parascope/internal/design"
-	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/crowd/corpus"
+	"parascope/internal/crowd/design"
+	"parascope/internal/metrics/report"
 )
 
 func promptFields(d *design.Design, name string) (url.Values, error) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/pay"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
 )
 
 func termsFields(d *design.Design, _ string) (url.Values, error) {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 // formValues reads numbers from a form, and keeps the first fault that it meets.

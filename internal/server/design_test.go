@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 )
 
 // startDraft returns the path of a new study's pages.

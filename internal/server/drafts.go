@@ -11,9 +11,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
-	"parascope/internal/intake"
+	"parascope/internal/base/fault"
 	"parascope/internal/model"
+	"parascope/internal/runs/intake"
 	"parascope/internal/store"
 )
 

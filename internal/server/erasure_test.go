@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 	"parascope/internal/store/storetest"
 )
 

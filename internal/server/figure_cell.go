@@ -5,7 +5,7 @@ import (
 	"html/template"
 
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
+	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/evaluator"
-	"parascope/internal/fault"
-	"parascope/internal/intake"
 	"parascope/internal/runs"
-	"parascope/internal/tabular"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/runs/intake"
 )
 
 // This file reads the forms that the pages and the API share. Their fields are named as the flags are.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/fault"
-	"parascope/internal/intake"
+	"parascope/internal/base/fault"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
-	"parascope/internal/tabular"
+	"parascope/internal/runs/intake"
 )
 
 func modelChoices(fields url.Values) intake.ModelChoices {

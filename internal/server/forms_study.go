@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/crowdfile"
-	"parascope/internal/fault"
-	"parascope/internal/studies"
-	"parascope/internal/tabular"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/dataset/tabular"
 )
 
 // noColumn is the preview's choice for a role that has no column.

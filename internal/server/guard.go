@@ -10,7 +10,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +

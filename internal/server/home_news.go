@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

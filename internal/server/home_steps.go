@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"parascope/internal/fieldwork"
+	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

@@ -13,7 +13,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/auth"
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
+	"parascope/internal/runs/analysis"
 )
 
 const maxKeptTests = 1000

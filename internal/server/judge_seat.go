@@ -8,9 +8,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
-	"parascope/internal/judging"
-	"parascope/internal/studies"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/judging"
+	"parascope/internal/crowd/studies"
 )
 
 // maxJudgeForm is far more than the few short fields of a judge's form.

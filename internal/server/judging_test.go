@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"parascope/internal/crowd"
-	"parascope/internal/judging"
-	"parascope/internal/studies"
+	"parascope/internal/crowd/judging"
+	"parascope/internal/crowd/studies"
 )
 
 // addStudyToJudge stores four paraphrases. All that a judge must not see of them holds "unseen".

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"parascope/internal/charts"
-	"parascope/internal/explore"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
 )
 
 // link adds parameters, given as name, value, name, value, to a path and a query. An empty value removes its name.

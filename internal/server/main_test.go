@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"parascope/internal/evaluator"
-	"parascope/internal/hub/hubtest"
-	"parascope/internal/intake"
+	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
 	"parascope/internal/store/storetest"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"

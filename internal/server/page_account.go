@@ -11,7 +11,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 var errNoAccounts = fault.Conflict.Errorf("this server has no accounts, and needs no token: add the first one with 'dashboard user add', or on the People page")

@@ -7,11 +7,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/audit"
+	"parascope/internal/base/fault"
 	"parascope/internal/charts"
-	"parascope/internal/fault"
+	"parascope/internal/dataset/audit"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 const auditExamplesPerPage = 50

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
 	"parascope/internal/runs"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd"
 	"parascope/internal/crowdstats"
-	"parascope/internal/fault"
-	"parascope/internal/prose"
 )
 
 const chainsPerPage = 10

@@ -8,10 +8,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/charts"
-	"parascope/internal/explore"
-	"parascope/internal/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
 )
 
 const changesShown = 5

@@ -9,8 +9,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/dataset"
-	"parascope/internal/intake"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 )
 
 // uploadPage is a form that takes files.

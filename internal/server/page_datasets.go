@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/dataset"
-	"parascope/internal/explore"
+	"parascope/internal/metrics/explore"
 	"parascope/internal/runs"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/fault"
-	"parascope/internal/fieldwork"
-	"parascope/internal/studies"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studies"
 )
 
 // designFrame is the frame of a study that was designed here.

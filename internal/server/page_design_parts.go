@@ -7,7 +7,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
 	"parascope/internal/runs"
 )
 

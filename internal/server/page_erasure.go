@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/fieldwork"
+	"parascope/internal/crowd/fieldwork"
 )
 
 type erasurePage struct {

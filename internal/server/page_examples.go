@@ -8,10 +8,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/explore"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/explore"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 const examplesPerPage = 25

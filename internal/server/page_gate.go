@@ -7,11 +7,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/gate"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 type gatePage struct {

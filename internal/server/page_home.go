@@ -6,11 +6,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/demo"
-	"parascope/internal/fieldwork"
-	"parascope/internal/report"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/metrics/report"
+	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
-	"parascope/internal/studies"
 )
 
 // How many of each the home page lists.

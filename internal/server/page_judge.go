@@ -6,9 +6,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/crowd"
-	"parascope/internal/fault"
-	"parascope/internal/judging"
+	"parascope/internal/crowd/judging"
 )
 
 // judgeChoice is a button that answers both questions, or only the one in dispute.

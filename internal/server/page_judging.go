@@ -8,12 +8,12 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/crowd"
+	"parascope/internal/crowd/judging"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/fault"
-	"parascope/internal/judging"
-	"parascope/internal/report"
-	"parascope/internal/studies"
+	"parascope/internal/metrics/report"
 )
 
 const settlementsPerPage = 20

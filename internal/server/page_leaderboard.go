@@ -6,11 +6,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
+	"parascope/internal/condition/strangers"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
-	"parascope/internal/strangers"
+	"parascope/internal/runs/analysis"
 )
 
 type leaderboardPage struct {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/intake"
 	"parascope/internal/model"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 )
 
 type modelFormPage struct {

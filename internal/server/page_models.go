@@ -11,8 +11,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/charts"
-	"parascope/internal/intake"
 	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/crowdreport"
+	"parascope/internal/crowdstats/crowdreport"
 )
 
 const paraphrasesPerPage = 50

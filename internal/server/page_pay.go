@@ -3,9 +3,9 @@ package server
 import (
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/pay"
-	"parascope/internal/payroll"
-	"parascope/internal/tabular"
+	"parascope/internal/crowd/pay"
+	"parascope/internal/crowd/payroll"
+	"parascope/internal/dataset/tabular"
 )
 
 const payeesPerPage = 50

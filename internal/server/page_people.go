@@ -6,7 +6,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 type peoplePage struct {

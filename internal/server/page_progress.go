@@ -7,9 +7,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/fieldwork"
-	"parascope/internal/payroll"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/payroll"
 )
 
 const participantsPerPage = 50

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/fault"
-	"parascope/internal/report"
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

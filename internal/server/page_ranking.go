@@ -7,12 +7,12 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/explore"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 const (

@@ -3,10 +3,10 @@ package server
 import (
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
 	"parascope/internal/charts"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 type remediesPage struct {

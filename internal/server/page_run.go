@@ -5,10 +5,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
 	"parascope/internal/charts"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs/analysis"
 )
 
 type runPage struct {

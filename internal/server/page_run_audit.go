@@ -5,13 +5,13 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/audit"
 	"parascope/internal/charts"
-	"parascope/internal/explore"
+	"parascope/internal/dataset/audit"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )

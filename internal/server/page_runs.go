@@ -10,7 +10,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )

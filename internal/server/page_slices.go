@@ -3,7 +3,7 @@ package server
 import (
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/explore"
+	"parascope/internal/metrics/explore"
 )
 
 func (s *Server) showSlices(c *gin.Context, frame runFrame) error {

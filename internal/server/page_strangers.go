@@ -8,13 +8,13 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/explore"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
+	"parascope/internal/condition/strangers"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
-	"parascope/internal/strangers"
+	"parascope/internal/runs/analysis"
 )
 
 // parseStrangers gives 0 for an empty field.

@@ -8,7 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
-	"parascope/internal/studies"
+	"parascope/internal/crowd/studies"
 )
 
 func (s *Server) showStudies(c *gin.Context) error {

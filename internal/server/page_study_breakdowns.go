@@ -3,9 +3,9 @@ package server
 import (
 	"slices"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/charts"
 	"parascope/internal/crowdstats"
-	"parascope/internal/prose"
 )
 
 // breakdown is a section of the page of breakdowns: its charts, and a sentence for each that it lacks.

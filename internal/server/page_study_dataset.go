@@ -6,8 +6,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/runs"
-	"parascope/internal/studies"
 )
 
 type studyDatasetPage struct {

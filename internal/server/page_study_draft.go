@@ -8,9 +8,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
-	"parascope/internal/crowdfile"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/studies"
 )
 
 func (s *Server) studyUploadForm(c *gin.Context, problem error) error {

@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
-	"parascope/internal/modelhelp"
+	"parascope/internal/crowd/modelhelp"
 	"parascope/internal/runs"
 )
 

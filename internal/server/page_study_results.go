@@ -6,9 +6,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/charts"
-	"parascope/internal/crowdreport"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/studies"
+	"parascope/internal/crowdstats/crowdreport"
 )
 
 // studyPage is a page of a study's results, or all of them as one file.

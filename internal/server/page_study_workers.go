@@ -7,9 +7,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/prose"
-	"parascope/internal/studies"
 )
 
 const workersPerPage = 50

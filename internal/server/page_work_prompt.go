@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/fieldwork"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
 )
 
 // promptForm is one prompt with the boxes for its paraphrases.

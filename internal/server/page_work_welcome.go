@@ -9,8 +9,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/fieldwork"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/store"
 )
 

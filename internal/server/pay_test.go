@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/design"
-	"parascope/internal/studies"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
 )
 
 func TestPayFromFirstAnswerToFile(t *testing.T) {

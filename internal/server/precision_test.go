@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
-	"parascope/internal/drift"
 	"parascope/internal/evaluator"
-	"parascope/internal/gate"
+	"parascope/internal/metrics/drift"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/report"
 	"parascope/internal/runs"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/explore"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/store/storetest"

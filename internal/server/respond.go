@@ -11,9 +11,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/crowdfile"
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/crowdfile"
 	"parascope/internal/dataset"
-	"parascope/internal/fault"
 	"parascope/internal/model"
 	"parascope/internal/store"
 )

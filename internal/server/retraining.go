@@ -7,7 +7,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/runs"
 )
 

@@ -1,6 +1,6 @@
 package server
 
-import "parascope/internal/analysis"
+import "parascope/internal/runs/analysis"
 
 type datasetsState struct {
 	auditor *analysis.Auditor

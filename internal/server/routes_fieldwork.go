@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"parascope/internal/fieldwork"
-	"parascope/internal/ratelimit"
+	"parascope/internal/base/ratelimit"
+	"parascope/internal/crowd/fieldwork"
 )
 
 type fieldworkState struct {

@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"parascope/internal/judging"
-	"parascope/internal/ratelimit"
+	"parascope/internal/base/ratelimit"
+	"parascope/internal/crowd/judging"
 )
 
 type judgingState struct {

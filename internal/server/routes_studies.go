@@ -5,8 +5,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/modelhelp"
-	"parascope/internal/studies"
+	"parascope/internal/crowd/modelhelp"
+	"parascope/internal/crowd/studies"
 )
 
 type studiesState struct {

@@ -1,6 +1,6 @@
 package server
 
-import "parascope/internal/lru"
+import "parascope/internal/base/lru"
 
 type studyResultsState struct {
 	analyses *lru.Cache[analysisKey, *studyAnalysis]

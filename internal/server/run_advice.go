@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // RunAdvice is what a run's training data has to do with its figures.

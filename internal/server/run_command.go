@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/export"
+	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/explore"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 

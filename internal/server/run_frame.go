@@ -6,9 +6,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/runs/analysis"
 )
 
 // runFrame is what all the pages of a finished run share: its heading, its tabs and the threshold.

@@ -3,10 +3,10 @@ package server
 import (
 	"context"
 
-	"parascope/internal/analysis"
 	"parascope/internal/metrics"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // outlook is what a report's page adds to the report: why the run goes wrong, and how it stands to the version before.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
-	"parascope/internal/report"
+	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 // savedFrame is what makes a page stand by itself: its style and scripts inline, and a policy that allows only those.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/studies"
+	"parascope/internal/crowd/studies"
 )
 
 // savedStudy is the page of a study's report, which never names a worker or a judge.

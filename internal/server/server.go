@@ -9,13 +9,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/analysis"
 	"parascope/internal/auth"
-	"parascope/internal/demo"
+	"parascope/internal/base/fault"
 	"parascope/internal/evaluator"
-	"parascope/internal/fault"
-	"parascope/internal/intake"
+	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/runs/intake"
 )
 
 // Config is what a server works with.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"parascope/internal/auth"
-	"parascope/internal/fault"
+	"parascope/internal/base/fault"
 )
 
 // ShareRequest asks for a share link.

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
-	"parascope/internal/design"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/studies"
 )
 
 // plantedPairs has the word quokka in every sentence, in a skipped line and in a repeated pair with two labels.

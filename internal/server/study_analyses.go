@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"parascope/internal/crowdreport"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/studies"
+	"parascope/internal/crowdstats/crowdreport"
 )
 
 // studyAnalysis is a study's rows, excluded ones too, with their analysis. It is shared: never write to it.

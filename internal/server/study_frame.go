@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/studies"
+	"parascope/internal/crowd/studies"
 )
 
 // studyFrame is what all the pages of a study share: its heading and its tabs.

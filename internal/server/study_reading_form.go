@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/crowdfile"
-	"parascope/internal/prose"
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd/crowdfile"
 )
 
 // readingForm is the part of a study's preview in which the user says how its files are read.

@@ -18,9 +18,9 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
-	"parascope/internal/crowdfile"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/studies"
 )
 
 const (

@@ -17,11 +17,11 @@ import (
 	"testing"
 
 	"parascope/data"
-	"parascope/internal/analysis"
-	"parascope/internal/explore"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 )
 
 func (s *site) addSample() string {

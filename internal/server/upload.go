@@ -15,8 +15,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/archive"
-	"parascope/internal/fault"
+	"parascope/internal/base/archive"
+	"parascope/internal/base/fault"
 )
 
 const (

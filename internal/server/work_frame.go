@@ -12,9 +12,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/design"
-	"parascope/internal/fieldwork"
-	"parascope/internal/ratelimit"
+	"parascope/internal/base/ratelimit"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
 )
 
 // maxWorkForm is far above any answer, so that one that is too long can still be shown to its writer.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/design"
-	"parascope/internal/ratelimit"
+	"parascope/internal/base/ratelimit"
+	"parascope/internal/crowd/design"
 	"parascope/internal/store"
 )
 

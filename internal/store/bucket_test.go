@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/bucket"
+	"parascope/internal/store/bucket"
 	"parascope/internal/testenv/services"
 )
 

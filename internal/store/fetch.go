@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"parascope/internal/bucket"
+	"parascope/internal/store/bucket"
 )
 
 // fetchFolder holds downloads under way, each beside the lock of whoever is making it.

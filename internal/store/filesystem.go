@@ -10,8 +10,8 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"parascope/internal/host"
-	"parascope/internal/postgres"
+	"parascope/internal/base/host"
+	"parascope/internal/store/postgres"
 )
 
 // FileSystem is the calls on which a stored file's survival depends. Tests wrap OS to watch them and make them fail.

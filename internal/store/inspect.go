@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"parascope/internal/host"
+	"parascope/internal/base/host"
 )
 
 // Inspection is the state of a sound database.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"parascope/internal/bucket"
+	"parascope/internal/store/bucket"
 )
 
 // ErrNoTables says that a PostgreSQL database has not been used yet.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"parascope/internal/bucket"
+	"parascope/internal/store/bucket"
 )
 
 func (s *Store) openBucket(ctx context.Context, mayCreate bool) (err error) {

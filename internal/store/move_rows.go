@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"parascope/internal/postgres"
+	"parascope/internal/store/postgres"
 )
 
 // largeTable is the number of rows from which a table is worth a line of progress.

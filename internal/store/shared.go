@@ -14,7 +14,7 @@ import (
 	gormpostgres "gorm.io/driver/postgres"
 	"gorm.io/gorm"
 
-	"parascope/internal/postgres"
+	"parascope/internal/store/postgres"
 )
 
 const (

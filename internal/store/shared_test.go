@@ -15,7 +15,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/postgres"
+	"parascope/internal/store/postgres"
 	"parascope/internal/testenv/services"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"gorm.io/gorm"
 
-	"parascope/internal/bucket"
-	"parascope/internal/postgres"
+	"parascope/internal/store/bucket"
+	"parascope/internal/store/postgres"
 )
 
 // DatabaseFile is the name of the database in a data directory.

@@ -14,7 +14,7 @@ import (
 	"runtime"
 	"strings"
 
-	"parascope/internal/ortlib"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
 // contents maps a name in the archive to the file that it is copied from.

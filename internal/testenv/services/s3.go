@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"parascope/internal/bucket"
+	"parascope/internal/store/bucket"
 	"parascope/internal/testenv"
 )
 

@@ -1,0 +1,197 @@
+package design
+
+import (
+	"fmt"
+	"slices"
+
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd"
+)
+
+// BaselineName is the name of the condition that the others are derived from.
+const BaselineName = "Baseline"
+
+// Examples says which examples a worker is shown.
+type Examples string
+
+// The kinds of examples.
+const (
+	NoExamples      Examples = "none"
+	LexicalExamples Examples = "lexical" // both change words only
+	MixedExamples   Examples = "mixed"   // one changes words, and one the structure
+	BothExamples    Examples = "both"    // each changes words and structure
+	OwnExamples     Examples = "own"
+)
+
+// Bonus says which paraphrases earn a bonus.
+type Bonus string
+
+// The bonus rules.
+const (
+	NoBonus      Bonus = "none"
+	MatchBonus   Bonus = "match"   // those that another worker wrote too
+	NoveltyBonus Bonus = "novelty" // those that no other worker wrote
+)
+
+// Example is a paraphrase shown in the instructions.
+type Example struct {
+	Original   string `json:"original"`
+	Paraphrase string `json:"paraphrase"`
+	Counter    bool   `json:"counter,omitempty" doc:"It shows what not to write"`
+	Note       string `json:"note,omitempty"`
+}
+
+// Task is everything that can differ between conditions.
+type Task struct {
+	Examples    Examples  `json:"examples,omitempty" enum:"none,lexical,mixed,both,own" doc:"Default: both"`
+	OwnExamples []Example `json:"own_examples,omitempty"`
+	Bonus       Bonus     `json:"bonus,omitempty" enum:"none,match,novelty" doc:"Default: none"`
+	PerPrompt   int       `json:"paraphrases_per_prompt,omitempty" doc:"How many one worker writes of a prompt. Default: 2"`
+	PerWorker   int       `json:"prompts_per_worker,omitempty" doc:"Default: 5"`
+	Chain       bool      `json:"chain,omitempty" doc:"The prompt is an earlier worker's paraphrase"`
+	Answers     bool      `json:"answers,omitempty" doc:"Each question's answer is shown"`
+	Domain      string    `json:"domain,omitempty" doc:"Default: the first"`
+}
+
+// Variant is a condition given as its one change from the baseline, which it follows in all else.
+type Variant struct {
+	Name        string    `json:"name"`
+	Examples    Examples  `json:"examples,omitempty" enum:"none,lexical,mixed,both,own"`
+	OwnExamples []Example `json:"own_examples,omitempty"`
+	Bonus       Bonus     `json:"bonus,omitempty" enum:"none,match,novelty"`
+	PerPrompt   int       `json:"paraphrases_per_prompt,omitempty"`
+	PerWorker   int       `json:"prompts_per_worker,omitempty"`
+	Chain       *bool     `json:"chain,omitempty"`
+	Answers     *bool     `json:"answers,omitempty"`
+	Domain      string    `json:"domain,omitempty"`
+}
+
+// Condition is a task in full, with what it is to collect.
+type Condition struct {
+	Name, Factor, Description string
+	Task
+	Material *Domain
+	// Turns is how many workers answer each prompt.
+	Turns int
+}
+
+// Conditions returns the baseline, and then the others. The design must be clean.
+func (d *Design) Conditions() []Condition {
+	task := d.Baseline
+	all := []Condition{{Name: BaselineName, Description: task.describe(), Task: task}}
+	for _, variant := range d.Variants {
+		condition := Condition{Name: variant.Name, Task: task}
+		changes := variant.apply(&condition.Task)
+		condition.Factor, condition.Description = changes[0].factor, changes[0].description
+		all = append(all, condition)
+	}
+	for i := range all {
+		all[i].Material, all[i].Turns = d.Domain(all[i].Domain), d.Quota/all[i].PerPrompt
+	}
+	return all
+}
+
+// Condition returns the condition of this name.
+func (d *Design) Condition(name string) (Condition, bool) {
+	all := d.Conditions()
+	if i := slices.IndexFunc(all, func(c Condition) bool { return c.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return Condition{}, false
+}
+
+// Row returns the condition as an analysis knows it.
+func (c Condition) Row() crowd.Condition {
+	return crowd.Condition{Name: c.Name, Factor: c.Factor, Description: c.Description}
+}
+
+// Submissions returns how many answers fill the condition.
+func (c Condition) Submissions() int { return c.Turns * len(c.Material.Prompts) }
+
+// Paraphrases returns how many paraphrases fill the condition.
+func (c Condition) Paraphrases() int { return c.Submissions() * c.PerPrompt }
+
+// Workload returns how many prompts a worker is given. Nobody gets one twice.
+func (c Condition) Workload() int { return min(c.PerWorker, len(c.Material.Prompts)) }
+
+// ShownExamples returns the examples in the condition's instructions.
+func (c Condition) ShownExamples() []Example {
+	first, second := c.Material.Demonstrations[0], c.Material.Demonstrations[1]
+	pair := func(a, b string) []Example {
+		return []Example{{Original: first.Original, Paraphrase: a}, {Original: second.Original, Paraphrase: b}}
+	}
+	switch c.Examples {
+	case LexicalExamples:
+		return pair(first.Lexical, second.Lexical)
+	case MixedExamples:
+		return pair(first.Lexical, second.Syntactic)
+	case BothExamples:
+		return pair(first.Both, second.Both)
+	}
+	return c.OwnExamples
+}
+
+type change struct{ factor, description string }
+
+// apply makes the variant's changes to a task, and lists them.
+func (v Variant) apply(task *Task) (changes []change) {
+	note := func(factor, description string) { changes = append(changes, change{factor, description}) }
+	if v.Examples != "" {
+		task.Examples, task.OwnExamples = v.Examples, v.OwnExamples
+		note("Examples", v.Examples.Label())
+	}
+	if v.Bonus != "" {
+		task.Bonus = v.Bonus
+		note("Bonus", v.Bonus.Label())
+	}
+	if v.PerPrompt != 0 {
+		task.PerPrompt = v.PerPrompt
+		note("Workflow", prose.Plural(v.PerPrompt, "paraphrase")+" of each prompt")
+	}
+	if v.PerWorker != 0 {
+		task.PerWorker = v.PerWorker
+		note("Workflow", prose.Plural(v.PerWorker, "prompt")+" for each worker")
+	}
+	if v.Chain != nil {
+		task.Chain = *v.Chain
+		note("Workflow", either(task.Chain, "The prompt is an earlier worker's paraphrase", "The prompt is the original sentence"))
+	}
+	if v.Answers != nil {
+		task.Answers = *v.Answers
+		note("Context", either(task.Answers, "The question's answer is shown", "No answer is shown"))
+	}
+	if v.Domain != "" {
+		task.Domain = v.Domain
+		note("Domain", "Prompts from "+v.Domain)
+	}
+	return changes
+}
+
+func (t Task) describe() string {
+	return fmt.Sprintf("%s. %s. %s from %s for each worker, and %s of each.%s%s", t.Examples.Label(), t.Bonus.Label(),
+		prose.Plural(t.PerWorker, "prompt"), t.Domain, prose.Plural(t.PerPrompt, "paraphrase"),
+		either(t.Chain, " Prompts form chains.", ""), either(t.Answers, " Answers are shown.", ""))
+}
+
+// Label describes the examples. It is empty for an unknown kind.
+func (e Examples) Label() string {
+	return map[Examples]string{
+		NoExamples: "No examples", LexicalExamples: "Two examples that change words only",
+		MixedExamples: "One example changes words, the other structure",
+		BothExamples:  "Two examples that change both words and structure", OwnExamples: "The study's own examples",
+	}[e]
+}
+
+// Label describes the rule. It is empty for an unknown one.
+func (b Bonus) Label() string {
+	return map[Bonus]string{
+		NoBonus: "No bonus", MatchBonus: "A bonus for matching another worker", NoveltyBonus: "A bonus for matching no other worker",
+	}[b]
+}
+
+func either(test bool, yes, no string) string {
+	if test {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,145 @@
+package fieldwork
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/design"
+	"parascope/internal/store"
+)
+
+// Refusal is a reason why a worker cannot go on. Each has its own page.
+type Refusal string
+
+// The refusals.
+const (
+	UnknownLink Refusal = "unknown"
+	MissingID   Refusal = "missing-id"
+	Unlisted    Refusal = "unlisted"
+	Returning   Refusal = "returning"
+	NotOpen     Refusal = "not-open"
+	Full        Refusal = "full"
+	IsPaused    Refusal = "paused"
+	IsClosed    Refusal = "closed"
+	Lapsed      Refusal = "lapsed" // they answered nothing in time, and others have taken the rest
+)
+
+func (r Refusal) Error() string { return "the worker is turned away: " + string(r) }
+
+// Greet says what Join would do, and changes nothing. It returns a worker who is already under way, or nil for a newcomer.
+// A visitor whose id is not known yet is refused only for the study's own reasons.
+func (f *Field) Greet(ctx context.Context, study *Study, visitor Arrival) (*Participant, error) {
+	known, _, err := f.admit(f.read(ctx), study, visitor)
+	return known, err
+}
+
+// LastInBrowser returns the worker who last accepted in a browser, or nil.
+func (f *Field) LastInBrowser(ctx context.Context, study *Study, browser string) (*Participant, error) {
+	return store.Take[Participant](f.read(ctx).Where("study_id = ? AND browser = ? AND browser <> ''", study.ID, browser).Order("accepted_at DESC"), nil)
+}
+
+// Join admits a worker who has consented, and assigns their condition and their first prompt.
+// The same visitor may repeat it, and gets the same place.
+func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Participant, err error) {
+	if visitor.Worker == "" {
+		return nil, MissingID
+	}
+	err = f.write(ctx, func(tx *gorm.DB) error {
+		study, err := FindStudy(tx, id)
+		if err != nil {
+			return err
+		}
+		var emptiest []design.Condition
+		if p, emptiest, err = f.admit(tx, study, visitor); p != nil || err != nil {
+			return err
+		}
+		condition := emptiest[f.Pick(len(emptiest))]
+		p = &Participant{
+			StudyID: id, Worker: visitor.Worker, Folded: crowd.Fold(visitor.Worker), Token: store.NewSecret(), Condition: condition.Name,
+			Platform: study.Design.Recruiting.Platform, Assignment: visitor.Assignment, Listing: visitor.Listing,
+			SubmitTo: visitor.SubmitTo, Browser: visitor.Browser, Flags: []string{}, AcceptedAt: f.Now(),
+		}
+		if other, err := store.Take[Participant](tx.Where("study_id = ? AND browser = ? AND browser <> ''", id, p.Browser), nil); err != nil {
+			return err
+		} else if other != nil {
+			p.flag(FlagSameBrowser)
+		}
+		if err := tx.Create(p).Error; err != nil {
+			return err
+		}
+		return f.advance(tx, &Desk{Study: study, Participant: p, Condition: condition})
+	})
+	return p, err
+}
+
+// admit returns the visitor's own record if they have one, and otherwise the conditions that they may be given.
+func (f *Field) admit(db *gorm.DB, study *Study, visitor Arrival) (*Participant, []design.Condition, error) {
+	if visitor.Worker != "" {
+		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID, crowd.Fold(visitor.Worker)), nil)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case known != nil && known.Assignment == visitor.Assignment && known.Browser == visitor.Browser:
+			return known, nil, nil
+		case known != nil:
+			return nil, nil, Returning
+		}
+		if erased, err := store.Take[erasedParticipant](db.Where("study_id = ? AND digest = ?", study.ID, study.digest(visitor.Worker)), nil); err != nil {
+			return nil, nil, err
+		} else if erased != nil {
+			return nil, nil, Returning
+		}
+	}
+	if refusal, shut := map[State]Refusal{Draft: NotOpen, Paused: IsPaused, Closed: IsClosed}[study.State]; shut {
+		return nil, nil, refusal
+	}
+	if visitor.Worker != "" && !study.Design.Recruiting.Admits(visitor.Worker) {
+		return nil, nil, Unlisted
+	}
+	emptiest, err := emptiestConditions(db, study, f.Now())
+	if err == nil && len(emptiest) == 0 {
+		err = Full
+	}
+	return nil, emptiest, err
+}
+
+// emptiestConditions returns the conditions with room that have the smallest share of their work given out.
+// Drawing among these fills all at one pace, so that no condition belongs to a time of day.
+// Work is given out once it is answered, or promised to a worker who is still there.
+func emptiestConditions(db *gorm.DB, study *Study, now time.Time) (emptiest []design.Condition, err error) {
+	var tallies []struct {
+		Condition                    string
+		Answered, Working, Positions int
+	}
+	err = counted(db, study.ID, now).Group("condition").Select(`condition, COUNT(answered_at) AS answered,
+		COUNT(*) - COUNT(answered_at) AS working, SUM(CASE WHEN answered_at IS NULL THEN position ELSE 0 END) AS positions`).Scan(&tallies).Error
+	if err != nil {
+		return nil, err
+	}
+	least := 1.0
+	for _, condition := range study.Design.Conditions() {
+		given := 0
+		for _, t := range tallies {
+			if t.Condition == condition.Name {
+				given = t.Answered + t.Working*(condition.Workload()+1) - t.Positions
+			}
+		}
+		switch share := float64(given) / float64(condition.Submissions()); {
+		case share < least:
+			least, emptiest = share, []design.Condition{condition}
+		case share == least && share < 1:
+			emptiest = append(emptiest, condition)
+		}
+	}
+	return emptiest, nil
+}
+
+func (p *Participant) flag(flags ...string) {
+	p.Flags = append(p.Flags, flags...)
+	slices.Sort(p.Flags)
+	p.Flags = slices.Compact(p.Flags)
+}

@@ -1,0 +1,202 @@
+package fieldwork
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/store"
+)
+
+// Desk is what lies before one worker.
+type Desk struct {
+	Study       *Study
+	Participant *Participant
+	Condition   design.Condition
+	Lease       *Lease // nil when there is nothing to answer
+}
+
+// Resume returns the desk of the worker with this token. It has a lease unless they have finished.
+func (f *Field) Resume(ctx context.Context, study *Study, token string) (*Desk, error) {
+	desk, err := findDesk(f.read(ctx), study, token)
+	if err != nil {
+		return nil, err
+	}
+	if held := desk.Lease != nil && desk.Lease.ExpiresAt.After(f.Now()); !held && desk.Participant.FinishedAt == nil && study.State != Closed {
+		err = f.changeDesk(ctx, study.ID, token, func(tx studies.Tx, current *Desk) error {
+			desk = current
+			if err := f.advance(tx.DB, desk); err != nil {
+				return err
+			}
+			return desk.saveStint(tx)
+		})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case desk.Lease != nil || desk.Participant.FinishedAt != nil:
+		return desk, nil
+	case desk.Study.State == Closed:
+		return nil, IsClosed
+	}
+	return nil, Lapsed
+}
+
+func findDesk(db *gorm.DB, study *Study, token string) (desk *Desk, err error) {
+	desk = &Desk{Study: study}
+	if desk.Participant, err = store.Take[Participant](db.Where("study_id = ? AND token = ?", study.ID, token), UnknownLink); err != nil {
+		return nil, err
+	}
+	desk.Condition, _ = study.Design.Condition(desk.Participant.Condition)
+	desk.Lease, err = store.Take[Lease](db.Where("study_id = ? AND worker = ? AND answered_at IS NULL", study.ID, desk.Participant.Worker), nil)
+	return desk, err
+}
+
+// changeDesk reads the study again inside the transaction, since it may have been closed or extended meanwhile.
+func (f *Field) changeDesk(ctx context.Context, id, token string, work func(studies.Tx, *Desk) error) error {
+	return f.catalog.Change(ctx, id, func(tx studies.Tx) error {
+		study, err := FindStudy(tx.DB, id)
+		if err != nil {
+			return err
+		}
+		desk, err := findDesk(tx.DB, study, token)
+		if err != nil {
+			return err
+		}
+		return work(tx, desk)
+	})
+}
+
+// counted selects the leases that count against the quota.
+func counted(db *gorm.DB, id string, now time.Time) *gorm.DB {
+	return db.Model(&Lease{}).Where("study_id = ? AND (answered_at IS NOT NULL OR expires_at > ?)", id, now)
+}
+
+// live selects the leases that are being worked on.
+func live(db *gorm.DB, id string, now time.Time) *gorm.DB {
+	return counted(db, id, now).Where("answered_at IS NULL")
+}
+
+// holds says whether the desk's lease can still be answered. One that has expired can, until others need its place.
+func (d *Desk) holds(db *gorm.DB, now time.Time) (bool, error) {
+	var others int64
+	err := counted(db, d.Study.ID, now).Where("condition = ? AND prompt = ? AND id <> ?", d.Lease.Condition, d.Lease.Prompt, d.Lease.ID).Count(&others).Error
+	return int(others) < d.Condition.Turns, err
+}
+
+// advance gives the desk a lease that holds. Where there is none to give, a worker who has answered anything is finished.
+func (f *Field) advance(tx *gorm.DB, desk *Desk) (err error) {
+	p, now := desk.Participant, f.Now()
+	if p.FinishedAt != nil || desk.Study.State == Closed {
+		return nil
+	}
+	if lease := desk.Lease; lease != nil {
+		if lease.ExpiresAt.After(now) {
+			return nil
+		}
+		if holds, err := desk.holds(tx, now); err != nil {
+			return err
+		} else if holds { // the time away is not time at work
+			lease.LeasedAt, lease.ExpiresAt = now, now.Add(desk.Study.Design.Lease())
+			return tx.Save(lease).Error
+		}
+		if err := tx.Delete(lease).Error; err != nil {
+			return err
+		}
+	}
+	if desk.Lease, err = f.nextLease(tx, desk, now); err != nil {
+		return err
+	}
+	if desk.Lease != nil {
+		return tx.Create(desk.Lease).Error
+	}
+	if p.Answered == 0 {
+		return nil
+	}
+	p.FinishedAt = &now
+	return tx.Save(p).Error
+}
+
+// nextLease draws among the prompts, new to this worker, that have been given out least. It returns nil if there is none.
+func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error) {
+	p, condition := desk.Participant, desk.Condition
+	if p.Answered >= condition.Workload() {
+		return nil, nil
+	}
+	var tallies []struct{ Prompt, Turns, Own int }
+	err := counted(tx, p.StudyID, now).Where("condition = ?", p.Condition).Group("prompt").
+		Select("prompt, COUNT(*) AS turns, SUM(CASE WHEN worker = ? THEN 1 ELSE 0 END) AS own", p.Worker).Scan(&tallies).Error
+	if err != nil {
+		return nil, err
+	}
+	given := make([]int, len(condition.Material.Prompts))
+	for _, tally := range tallies {
+		if given[tally.Prompt] = tally.Turns; tally.Own > 0 {
+			given[tally.Prompt] = condition.Turns
+		}
+	}
+	var choices []int
+	least := condition.Turns - 1
+	for prompt, turns := range given {
+		if turns < least {
+			least, choices = turns, nil
+		}
+		if turns == least {
+			choices = append(choices, prompt)
+		}
+	}
+	if len(choices) == 0 {
+		return nil, nil
+	}
+
+	prompt := choices[f.Pick(len(choices))]
+	lease := &Lease{
+		ID: store.NewID(), StudyID: p.StudyID, Worker: p.Worker, Position: p.Answered + 1, Condition: p.Condition, Prompt: prompt,
+		Shown: condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now, ExpiresAt: now.Add(desk.Study.Design.Lease()),
+	}
+	if condition.Chain {
+		return lease, f.chain(tx, lease)
+	}
+	return lease, nil
+}
+
+// written is a stored paraphrase.
+type written struct {
+	Number, Depth int
+	Text          string
+}
+
+// answersTo returns the paraphrases that answer some of a study's leases, in the order that they came.
+func answersTo(db *gorm.DB, id, where string, args ...any) (all []written, err error) {
+	err = db.Table("leases").Select("p.number, p.depth, p.text").
+		Joins("JOIN paraphrases p ON p.study_id = leases.study_id AND p.number BETWEEN leases.first_number AND leases.last_number").
+		Where("leases.study_id = ?", id).Where(where, args...).Order("p.number").Scan(&all).Error
+	return all, err
+}
+
+// chain replaces a lease's original with a random one of its deepest paraphrases, passing over those that say what was said before.
+func (f *Field) chain(tx *gorm.DB, lease *Lease) error {
+	tree, err := answersTo(tx, lease.StudyID, "leases.condition = ? AND leases.prompt = ?", lease.Condition, lease.Prompt)
+	if err != nil {
+		return err
+	}
+	deepest, said := []written{{Text: lease.Shown}}, map[string]bool{crowd.Fold(lease.Shown): true}
+	for _, node := range tree {
+		folded := crowd.Fold(node.Text)
+		switch {
+		case said[folded]:
+		case node.Depth > deepest[0].Depth:
+			deepest = []written{node}
+		case node.Depth == deepest[0].Depth:
+			deepest = append(deepest, node)
+		}
+		said[folded] = true
+	}
+	parent := deepest[f.Pick(len(deepest))]
+	lease.Shown, lease.Parent, lease.Depth = parent.Text, parent.Number, parent.Depth+1
+	return nil
+}

@@ -1,0 +1,156 @@
+package fieldwork
+
+import (
+	"context"
+	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/store"
+)
+
+// Create stores a design as a draft.
+func (f *Field) Create(ctx context.Context, details studies.Study, d *design.Design) (*Study, error) {
+	if err := d.Clean(); err != nil {
+		return nil, err
+	}
+	details.Origin, details.Baseline = studies.Collected, design.BaselineName
+	study := &Study{Code: store.NewSecret(), State: Draft, Design: d}
+	_, err := f.catalog.Create(ctx, details, func(tx studies.Tx) error {
+		study.ID = tx.StudyID
+		if err := tx.DB.Create(study).Error; err != nil {
+			return err
+		}
+		return saveConditions(tx, d)
+	})
+	return study, err
+}
+
+func saveConditions(tx studies.Tx, d *design.Design) error {
+	var rows []crowd.Condition
+	for _, condition := range d.Conditions() {
+		rows = append(rows, condition.Row())
+	}
+	return tx.SetConditions(rows)
+}
+
+// change stores what work does to a study. Nothing changes a closed one, since people are paid from it.
+func (f *Field) change(ctx context.Context, id string, work func(studies.Tx, *Study) error) (study *Study, err error) {
+	err = f.catalog.Change(ctx, id, func(tx studies.Tx) error {
+		if study, err = FindStudy(tx.DB, id); err != nil {
+			return err
+		}
+		if study.State == Closed {
+			return fault.Conflict.Errorf("the study is closed, and its pay is worked out: to collect more, start a new study from its design")
+		}
+		if err := work(tx, study); err != nil {
+			return err
+		}
+		return tx.DB.Save(study).Error
+	})
+	return study, err
+}
+
+// Revise lets edit change the design of a draft.
+func (f *Field) Revise(ctx context.Context, id string, edit func(*design.Design) error) (*Study, error) {
+	return f.change(ctx, id, func(tx studies.Tx, study *Study) error {
+		if study.State != Draft {
+			return fault.Conflict.Errorf("the design is frozen, since the study has been opened: extend the study, or start a new one from its design")
+		}
+		if err := edit(study.Design); err != nil {
+			return err
+		}
+		if err := study.Design.Clean(); err != nil {
+			return err
+		}
+		return saveConditions(tx, study.Design)
+	})
+}
+
+// Recruit changes who is admitted and how they leave. Only the platform is frozen with the design.
+func (f *Field) Recruit(ctx context.Context, id string, recruiting design.Recruiting) (*Study, error) {
+	return f.change(ctx, id, func(_ studies.Tx, study *Study) error {
+		before := study.Design.Recruiting.Platform
+		if study.Design.Recruiting = recruiting; recruiting.Platform == "" {
+			study.Design.Recruiting.Platform = before
+		}
+		if err := study.Design.Clean(); err != nil || study.State == Draft {
+			return err
+		}
+		if study.Design.Recruiting.Platform != before {
+			return fault.Conflict.Errorf("the platform is frozen, since the study has been opened: a worker's id on another platform would let them take part twice")
+		}
+		return checkComplete(study.Design)
+	})
+}
+
+func checkComplete(d *design.Design) error {
+	if gaps := d.Gaps(); len(gaps) > 0 {
+		return fault.Invalid.Errorf("%s", strings.Join(gaps, "; "))
+	}
+	return nil
+}
+
+// Open freezes a draft and admits workers, or takes a paused study up again.
+func (f *Field) Open(ctx context.Context, id string) (*Study, error) {
+	return f.change(ctx, id, func(_ studies.Tx, study *Study) error {
+		if study.State == Draft {
+			study.OpenedAt = new(f.Now())
+		}
+		study.State = Open
+		return checkComplete(study.Design)
+	})
+}
+
+var errDraft = fault.Conflict.Errorf("the study is still a draft: open it first")
+
+// Pause admits nobody new, and lets those under way finish.
+func (f *Field) Pause(ctx context.Context, id string) (*Study, error) {
+	return f.change(ctx, id, func(_ studies.Tx, study *Study) error {
+		if study.State == Draft {
+			return errDraft
+		}
+		study.State = Paused
+		return nil
+	})
+}
+
+// Extend raises the number of paraphrases to collect of each prompt, in every condition.
+func (f *Field) Extend(ctx context.Context, id string, quota int) (*Study, error) {
+	return f.change(ctx, id, func(_ studies.Tx, study *Study) error {
+		if quota < study.Design.Quota {
+			return fault.Invalid.Errorf("the study already collects %d paraphrases of each prompt: give a larger number, or close it to stop early", study.Design.Quota)
+		}
+		if study.State == Draft {
+			return errDraft
+		}
+		study.Design.Quota = quota
+		if err := study.Design.Clean(); err != nil {
+			return err
+		}
+		return checkComplete(study.Design)
+	})
+}
+
+// Close ends a study for good, and works out its pay.
+func (f *Field) Close(ctx context.Context, id string) (*Study, error) {
+	return f.change(ctx, id, func(tx studies.Tx, study *Study) error {
+		if study.State == Draft {
+			return errDraft
+		}
+		now := f.Now()
+		study.State, study.ClosedAt = Closed, &now
+		// Those who are cut short count as finished, so that they can still claim their reward.
+		working := live(tx.DB, id, now).Select("worker")
+		err := tx.DB.Model(&Participant{}).Where("study_id = ? AND answered > 0 AND worker IN (?)", id, working).Update("finished_at", now).Error
+		if err != nil {
+			return err
+		}
+		if err := tx.DB.Delete(&Lease{}, "study_id = ? AND answered_at IS NULL", id).Error; err != nil {
+			return err
+		}
+		return settle(tx, study.Design)
+	})
+}

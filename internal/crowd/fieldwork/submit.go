@@ -1,0 +1,149 @@
+package fieldwork
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studies"
+)
+
+// Answer is what a worker sends for one prompt.
+type Answer struct {
+	Lease  string
+	Texts  []string
+	Pasted []bool   // for each text, as far as the browser tells
+	Checks []string // the choice made in each attention check
+}
+
+// Outcome says what became of an answer that was not turned back.
+type Outcome string
+
+// The outcomes.
+const (
+	Stored          Outcome = "stored"   // now or before
+	AlreadyAnswered Outcome = "answered" // other words came first, from another tab
+	TooLate         Outcome = "late"     // the prompt has gone to other workers, or the study has closed
+)
+
+// errUnchanged rolls a transaction back, so that the study's revision stays as it is.
+var errUnchanged = errors.New("nothing to store")
+
+// Submit stores an answer and leases the worker's next prompt. Sending it again changes nothing.
+// An answer that the worker should mend gives a *TurnedBack.
+func (f *Field) Submit(ctx context.Context, study *Study, token string, answer Answer) (outcome Outcome, err error) {
+	texts := make([]string, len(answer.Texts))
+	for i, text := range answer.Texts {
+		texts[i] = design.Line(text)
+	}
+	answer.Texts = texts
+	err = f.changeDesk(ctx, study.ID, token, func(tx studies.Tx, desk *Desk) (err error) {
+		if desk.Lease == nil || desk.Lease.ID != answer.Lease {
+			if outcome, err = desk.earlierOutcome(tx.DB, answer); err != nil {
+				return err
+			}
+			return errUnchanged
+		}
+		if holds, err := desk.holds(tx.DB, f.Now()); err != nil {
+			return err
+		} else if !holds {
+			outcome = TooLate
+			return errUnchanged
+		}
+		own, err := answersTo(tx.DB, study.ID, "leases.worker = ?", desk.Participant.Worker)
+		if err != nil {
+			return err
+		}
+		if back := desk.review(answer, own); back != nil {
+			return back
+		}
+		outcome = Stored
+		return f.accept(tx, desk, answer)
+	})
+	if errors.Is(err, errUnchanged) {
+		err = nil
+	}
+	return outcome, err
+}
+
+// earlierOutcome is for an answer to a lease that the worker no longer has.
+func (d *Desk) earlierOutcome(db *gorm.DB, answer Answer) (Outcome, error) {
+	stored, err := answersTo(db, d.Study.ID, "leases.id = ? AND leases.worker = ?", answer.Lease, d.Participant.Worker)
+	switch {
+	case len(stored) == 0:
+		return TooLate, err
+	case slices.EqualFunc(stored, answer.Texts, func(was written, text string) bool { return was.Text == text }):
+		return Stored, err
+	}
+	return AlreadyAnswered, err
+}
+
+func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
+	p, lease, now := desk.Participant, desk.Lease, f.Now()
+	seconds := max(0, now.Sub(lease.LeasedAt).Seconds())
+	paraphrases := make([]crowd.Paraphrase, len(answer.Texts))
+	for i, text := range answer.Texts {
+		var flags []string
+		if i < len(answer.Pasted) && answer.Pasted[i] {
+			flags = append(flags, FlagPasted)
+		}
+		if seconds < float64(desk.Study.Design.QuickSeconds*len(answer.Texts)) {
+			flags = append(flags, FlagQuick)
+		}
+		p.flag(flags...)
+		paraphrases[i] = crowd.Paraphrase{
+			Condition: p.Condition, Original: desk.Condition.Material.Prompts[lease.Prompt].Text, Prompt: lease.Shown, Text: text,
+			Answer: desk.ShownAnswer(), Worker: p.Worker, Submission: lease.ID, SubmittedAt: &now, Seconds: &seconds,
+			Depth: lease.Depth, Parent: lease.Parent, Flags: flags,
+		}
+	}
+	for i, check := range desk.Checks() {
+		if answer.Checks[i] != check.Answer {
+			p.flag(FlagFailedCheck)
+		}
+	}
+	numbers, err := tx.AppendParaphrases(paraphrases...)
+	if err != nil {
+		return err
+	}
+
+	lease.AnsweredAt, lease.FirstNumber, lease.LastNumber = &now, numbers[0], numbers[len(numbers)-1]
+	p.Answered, p.Seconds, desk.Lease = p.Answered+1, p.Seconds+seconds, nil
+	if err := errors.Join(tx.DB.Save(lease).Error, tx.DB.Save(p).Error); err != nil {
+		return err
+	}
+	if err := f.advance(tx.DB, desk); err != nil {
+		return err
+	}
+	return desk.saveStint(tx)
+}
+
+// Written returns how many paraphrases the worker has written.
+func (d *Desk) Written() int { return d.Participant.Answered * d.Condition.PerPrompt }
+
+func (d *Desk) saveStint(tx studies.Tx) error {
+	if d.Participant.Answered == 0 || d.Study.State == Closed {
+		return nil
+	}
+	return tx.SaveStint(d.Participant.stint(d.Study.Design, d.Written()))
+}
+
+// ShownAnswer returns the answer that goes with the prompt, if the condition shows it.
+func (d *Desk) ShownAnswer() string {
+	if !d.Condition.Answers {
+		return ""
+	}
+	return d.Condition.Material.Prompts[d.Lease.Prompt].Answer
+}
+
+// Checks returns the attention checks to ask with the prompt. They come with the first, whose time the analysis leaves out.
+func (d *Desk) Checks() []design.Check {
+	if d.Lease.Position > 1 {
+		return nil
+	}
+	return d.Study.Design.Checks
+}

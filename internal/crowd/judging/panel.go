@@ -1,0 +1,104 @@
+// Package judging has a study's paraphrases rated by judges who each work alone and blind, and then settles
+// their disagreements. Ratings and consensus go into the study's own rows, so every analysis sees them.
+package judging
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/store"
+)
+
+// Panel keeps the judges of all the studies in a data directory.
+type Panel struct {
+	store   *store.Store
+	studies *studies.Catalog
+}
+
+// New returns the panel of an open data directory.
+func New(s *store.Store, catalog *studies.Catalog) *Panel { return &Panel{s, catalog} }
+
+func (p *Panel) read(ctx context.Context) *gorm.DB { return p.store.Reader.WithContext(ctx) }
+
+// write is for changes that no analysis sees, and so leaves the study's revision alone.
+func (p *Panel) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	return p.store.Writer.WithContext(ctx).Transaction(work)
+}
+
+// Item is all that a judge learns of a paraphrase.
+type Item struct {
+	Handle   string `json:"item" doc:"A random name, which says nothing of the paraphrase's place in the study"`
+	Original string `json:"original"`
+	Text     string `json:"paraphrase"`
+}
+
+// Judged is an item with what was said of it.
+type Judged struct {
+	Item
+	crowd.Judgment
+}
+
+const (
+	itemColumns = "i.handle, p.original, p.text"
+	joinText    = "JOIN paraphrases p ON p.study_id = i.study_id AND p.number = i.paraphrase"
+)
+
+var errNoItem = fault.NotFound.Errorf("this paraphrase is not in the study, or no longer is: go on with the next")
+
+// undealt selects the paraphrases that are newer than every item.
+func undealt(db *gorm.DB, studyID string) *gorm.DB {
+	return db.Table("paraphrases").Where(`study_id = @study AND
+		number > (SELECT COALESCE(MAX(paraphrase), 0) FROM judging_items WHERE study_id = @study)`, map[string]any{"study": studyID})
+}
+
+// catchUp deals out the paraphrases that an open study has gained. It writes only if there are any.
+func (p *Panel) catchUp(ctx context.Context, studyID string) error {
+	var numbers []int
+	if err := undealt(p.read(ctx), studyID).Limit(1).Pluck("number", &numbers).Error; err != nil || len(numbers) == 0 {
+		return err
+	}
+	return p.write(ctx, func(tx *gorm.DB) error { return deal(tx, studyID) })
+}
+
+// deal makes an item of each new paraphrase, and gives every judge the turns that they lack. All judges meet the
+// originals in one order, so that agreement shows early; each has an order of their own within an original.
+func deal(tx *gorm.DB, studyID string) error {
+	var fresh []struct {
+		Number   int
+		Original string
+	}
+	if err := undealt(tx, studyID).Select("number, original").Find(&fresh).Error; err != nil {
+		return err
+	}
+	type item struct {
+		StudyID, Handle   string
+		Paraphrase, Batch int64
+	}
+	items := make([]item, len(fresh))
+	for i, row := range fresh {
+		hash := sha256.Sum256([]byte(studyID + row.Original))
+		items[i] = item{studyID, store.NewID(), int64(row.Number), int64(binary.BigEndian.Uint64(hash[:]))}
+	}
+	if err := tx.Table("judging_items").CreateInBatches(items, 1000).Error; err != nil {
+		return err
+	}
+	var judges []string
+	if err := tx.Table("judges").Where("study_id = ?", studyID).Pluck("id", &judges).Error; err != nil {
+		return err
+	}
+	for _, judge := range judges {
+		if err := tx.Exec(`INSERT INTO judge_turns (judge_id, study_id, paraphrase, batch, lot)
+			SELECT @judge, study_id, paraphrase, batch, random() FROM judging_items WHERE study_id = @study AND
+			paraphrase > (SELECT COALESCE(MAX(paraphrase), 0) FROM judge_turns WHERE judge_id = @judge)`,
+			map[string]any{"judge": judge, "study": studyID}).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package judging
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/store"
+)
+
+// Desk is what lies before one judge.
+type Desk struct {
+	Rated int     `json:"rated"`
+	Total int     `json:"total"`
+	Next  []Item  `json:"items" doc:"The next ones to rate, in order"`
+	Last  *Judged `json:"-"` // their latest rating, while it can be undone
+}
+
+func turnsOf(db *gorm.DB, judge *Judge) *gorm.DB {
+	return db.Table("judge_turns t").Where("t.judge_id = ?", judge.ID).
+		Joins("JOIN judging_items i ON i.study_id = t.study_id AND i.paraphrase = t.paraphrase").Joins(joinText)
+}
+
+// Desk returns a judge's progress and up to limit items that they have yet to rate.
+func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error) {
+	if err := p.catchUp(ctx, judge.StudyID); err != nil {
+		return nil, err
+	}
+	db, desk := p.read(ctx), &Desk{Next: []Item{}}
+	if err := db.Raw("SELECT COUNT(rated_at), COUNT(*) FROM judge_turns WHERE judge_id = ?", judge.ID).Row().Scan(&desk.Rated, &desk.Total); err != nil {
+		return nil, err
+	}
+	if err := turnsOf(db, judge).Select(itemColumns).Where("t.rated_at IS NULL").Order("t.batch, t.lot").Limit(limit).Find(&desk.Next).Error; err != nil {
+		return nil, err
+	}
+	var last []struct {
+		Judged
+		Final bool
+	}
+	err := turnsOf(db, judge).Select(itemColumns+", r.correct, r.grammatical, t.final").
+		Joins("JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name).
+		Where("t.rated_at IS NOT NULL").Order("t.rated_at DESC").Limit(1).Find(&last).Error
+	if len(last) > 0 && !last[0].Final {
+		desk.Last = &last[0].Judged
+	}
+	return desk, err
+}
+
+// Rate records a judge's rating of an item, in place of their earlier one if that is not final.
+func (p *Panel) Rate(ctx context.Context, judge *Judge, handle string, rating crowd.Judgment) error {
+	if rating.Correct == crowd.Unjudged || rating.Grammatical == crowd.Unjudged {
+		return fault.Invalid.Errorf("a rating says both whether the paraphrase is correct and whether it is grammatical")
+	}
+	return p.setRating(ctx, judge, handle, rating)
+}
+
+// Unrate takes back a rating that is not final.
+func (p *Panel) Unrate(ctx context.Context, judge *Judge, handle string) error {
+	return p.setRating(ctx, judge, handle, crowd.Judgment{})
+}
+
+// setRating can be repeated, as after a dropped connection, and changes nothing the second time.
+func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rating crowd.Judgment) error {
+	return p.studies.Change(ctx, judge.StudyID, func(tx studies.Tx) error {
+		var turn struct {
+			Paraphrase int
+			Final      bool
+			crowd.Judgment
+		}
+		found := turnsOf(tx.DB, judge).Select("t.paraphrase, t.final, r.correct, r.grammatical").
+			Joins("LEFT JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name).
+			Where("i.handle = ?", handle).Find(&turn)
+		switch {
+		case found.Error != nil:
+			return found.Error
+		case found.RowsAffected == 0:
+			return errNoItem
+		case turn.Judgment == rating:
+			return nil
+		case turn.Final:
+			return fault.Conflict.Errorf("your rating of that paraphrase has been compared with the other judges', so it is final")
+		}
+
+		var ratedAt *time.Time
+		if rating != (crowd.Judgment{}) {
+			ratedAt = new(store.Now())
+		}
+		if err := tx.DB.Exec("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND paraphrase = ?", ratedAt, judge.ID, turn.Paraphrase).Error; err != nil {
+			return err
+		}
+		if ratedAt == nil {
+			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase = ? AND judge = ?", judge.StudyID, turn.Paraphrase, judge.Name).Error
+		}
+		return tx.SaveRating(turn.Paraphrase, crowd.Rating{Judge: judge.Name, Judgment: rating})
+	})
+}

@@ -1,0 +1,109 @@
+package studies
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd"
+	"parascope/internal/dataset"
+	"parascope/internal/dataset/tabular"
+	"parascope/internal/runs"
+)
+
+// DatasetRequest says how a study becomes a dataset of pairs.
+type DatasetRequest struct {
+	Name     string `json:"name,omitempty" doc:"Default: the study's"`
+	Family   string `json:"family,omitempty"`
+	Unjudged bool   `json:"unjudged,omitempty" doc:"Take the unjudged paraphrases too, as unlabelled pairs"`
+}
+
+// pairRow is a row of the dataset. Each column after the label becomes a slice, and none names a worker.
+type pairRow struct {
+	Sentence1   string `json:"sentence1"`
+	Sentence2   string `json:"sentence2"`
+	Label       string `json:"label"`
+	Condition   string `json:"condition"`
+	Factor      string `json:"factor,omitempty"`
+	Grammatical string `json:"grammatical,omitempty"`
+	Depth       int    `json:"depth,omitempty"`
+}
+
+// DatasetName returns the name under which a dataset of the study is stored. That of a simulated study says so.
+func (s *Study) DatasetName(wanted string) string {
+	name := cmp.Or(strings.TrimSpace(wanted), s.Name)
+	if s.Simulated && !strings.Contains(strings.ToLower(name), "simulated") {
+		name += " (simulated)"
+	}
+	return name
+}
+
+// ToDataset stores each judged paraphrase of the included workers, with its original, as a labelled pair.
+func (c *Catalog) ToDataset(ctx context.Context, datasets *runs.Catalog, study *Study, request DatasetRequest) (*runs.Dataset, error) {
+	rows, err := c.LoadIncluded(ctx, study)
+	if err != nil {
+		return nil, err
+	}
+	temp, err := c.store.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(temp)
+	// By way of a file, the pairs get the checks and warnings of any upload.
+	path := filepath.Join(temp, "pairs.jsonl")
+	size, err := writePairs(path, rows, request.Unjudged)
+	if err != nil {
+		return nil, err
+	}
+	if size == 0 {
+		return nil, fault.Conflict.Errorf("the study has no judged paraphrase to make a pair of: judge some, or take the unjudged ones too")
+	}
+	data, err := dataset.ReadFile(path, dataset.Options{
+		Name: study.Name, Columns: []string{"sentence1", "sentence2", "label"}, Limits: tabular.Limits{UnpackedBytes: size, FieldBytes: int(size)},
+	})
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%w", err)
+	}
+	details := runs.DatasetDetails{Name: study.DatasetName(request.Name), Family: request.Family}
+	return datasets.CreateDataset(ctx, details, study.DatasetSource(), data)
+}
+
+// DatasetSource is the source of the datasets that are made from the study.
+func (s *Study) DatasetSource() string { return "study " + s.ID }
+
+func writePairs(path string, rows *crowd.Study, unjudged bool) (size int64, err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	factors, words := map[string]string{}, map[crowd.Verdict]string{crowd.Yes: "yes", crowd.No: "no"}
+	for _, condition := range rows.Conditions {
+		factors[condition.Name] = condition.Factor
+	}
+	out := bufio.NewWriter(file)
+	encoder := json.NewEncoder(out)
+	for i := range rows.Paraphrases {
+		p := &rows.Paraphrases[i]
+		if judged := p.Decided(); judged.Correct != crowd.Unjudged || unjudged {
+			row := pairRow{p.Original, p.Text, words[judged.Correct], p.Condition, factors[p.Condition], words[judged.Grammatical], p.Depth}
+			if err := encoder.Encode(row); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return 0, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}

@@ -1,0 +1,118 @@
+package studies
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd"
+	"parascope/internal/runs"
+)
+
+// Update holds the changes to a study's details. What is nil stays as it is.
+type Update struct {
+	Name            *string           `json:"name,omitempty"`
+	Notes           *string           `json:"notes,omitempty"`
+	Baseline        *string           `json:"baseline,omitempty" doc:"The name of a condition"`
+	Factors         map[string]string `json:"factors,omitempty" doc:"By condition, what it changes from the baseline"`
+	ExcludedWorkers *[]string         `json:"excluded,omitempty" doc:"Replaces the list of excluded workers"`
+}
+
+// Update changes a study's details.
+func (c *Catalog) Update(ctx context.Context, id string, update Update) error {
+	return c.Change(ctx, id, func(tx Tx) error { return tx.Update(update) })
+}
+
+// Update changes the study's details.
+func (tx Tx) Update(update Update) error {
+	study, err := tx.Study()
+	if err != nil {
+		return err
+	}
+	assign(&study.Name, update.Name)
+	assign(&study.Notes, update.Notes)
+	assign(&study.Baseline, update.Baseline)
+	if err := study.clean(); err != nil {
+		return err
+	}
+	if update.ExcludedWorkers != nil {
+		if study.ExcludedWorkers, err = tx.knownWorkers(*update.ExcludedWorkers); err != nil {
+			return err
+		}
+	}
+	if err := tx.updateConditions(update); err != nil {
+		return err
+	}
+	err = tx.DB.Select("name", "notes", "baseline", "excluded_workers").Updates(study).Error
+	return runs.ExplainNameTaken(err, "study", study.Name)
+}
+
+func assign[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (tx Tx) updateConditions(update Update) error {
+	conditions, err := tx.Conditions()
+	if err != nil {
+		return err
+	}
+	if update.Baseline != nil {
+		if _, err := placeOf(conditions, *update.Baseline); err != nil {
+			return err
+		}
+	}
+	for name, factor := range update.Factors {
+		at, err := placeOf(conditions, name)
+		if err != nil {
+			return err
+		}
+		if conditions[at].Factor = ""; strings.TrimSpace(factor) != "" {
+			if conditions[at].Factor, err = runs.CleanName("factor of "+name, factor); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.SetConditions(conditions)
+}
+
+func placeOf(conditions []crowd.Condition, name string) (int, error) {
+	at := slices.IndexFunc(conditions, func(c crowd.Condition) bool { return c.Name == name })
+	if at < 0 {
+		return 0, fault.Invalid.Errorf("the study has no condition named %q", name)
+	}
+	return at, nil
+}
+
+func (tx Tx) knownWorkers(workers []string) ([]string, error) {
+	var known []string
+	err := tx.DB.Model(&paraphraseRow{}).Where("study_id = ? AND worker <> ''", tx.StudyID).Distinct().Pluck("worker", &known).Error
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(known)
+	for _, worker := range workers {
+		if _, found := slices.BinarySearch(known, worker); !found {
+			return nil, fault.Invalid.Errorf("no paraphrase of the study is by the worker %q", worker)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(workers))), nil
+}
+
+func (s *Study) clean() (err error) {
+	if s.Name, err = runs.CleanName("study's name", s.Name); err != nil {
+		return err
+	}
+	s.Notes = strings.TrimSpace(strings.ReplaceAll(s.Notes, "\r\n", "\n"))
+	if length := utf8.RuneCountInString(s.Notes); length > runs.MaxNotesLength {
+		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s", prose.Count(length), prose.Count(runs.MaxNotesLength))
+	}
+	if !utf8.ValidString(s.Notes) || strings.ContainsRune(s.Notes, 0) {
+		return fault.Invalid.Errorf("the note holds bytes that are not text: type it again")
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package tabular
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"parascope/internal/base/prose"
+)
+
+// ParseNumber reads a finite number as programs and spreadsheets write it: 0.5, 0,5, 5e-1, 50%, −1 or 1,234.5.
+// A lone comma is a decimal comma, so 1,234 is a little over one: scores and grades never reach a thousand.
+func ParseNumber(cell string) (float64, error) {
+	text := strings.TrimSpace(cell)
+	if strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune("0123456789.eE+-", r) }) {
+		text = plainNumber(text)
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%q is not a number", prose.Excerpt(cell))
+	}
+	return value, nil
+}
+
+// plainNumber respells a number for strconv. It returns "" for text that is none.
+func plainNumber(text string) string {
+	text = strings.TrimPrefix(text, "'") // a spreadsheet's mark for a number kept as text
+	text, percent := strings.CutSuffix(text, "%")
+	text = strings.Replace(strings.TrimSpace(text), "−", "-", 1)
+	comma, point := strings.LastIndexByte(text, ','), strings.LastIndexByte(text, '.')
+	switch {
+	case comma >= 0 && point > comma:
+		text = ungroup(text[:point], ",") + text[point:]
+	case comma >= 0 && point >= 0:
+		text = ungroup(text[:comma], ".") + "." + text[comma+1:]
+	default:
+		text = strings.Replace(text, ",", ".", 1)
+	}
+	if strings.Trim(text, "0123456789.eE+-") != "" {
+		return ""
+	}
+	if percent {
+		return text + "e-2"
+	}
+	return text
+}
+
+// ungroup removes thousands marks, provided that each comes before three digits.
+func ungroup(whole, mark string) string {
+	groups := strings.Split(whole, mark)
+	for _, group := range groups[1:] {
+		if len(group) != 3 {
+			return whole
+		}
+	}
+	return strings.Join(groups, "")
+}
+
+// Excerpt is prose.Excerpt.
+func Excerpt(text string) string { return prose.Excerpt(text) }

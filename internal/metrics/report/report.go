@@ -1,0 +1,140 @@
+// Package report says what a run found: as the JSON that is stored and served, as sentences and as tables.
+// The command line and the pages both draw on it.
+package report
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/drift"
+	"parascope/internal/model/provenance"
+)
+
+// Report is the result of one model on one dataset. It is stored, so its JSON keys are fixed.
+type Report struct {
+	Dataset   dataset.Counts `json:"dataset"`
+	Threshold float64        `json:"threshold"`
+	metrics.Summary
+	Baseline   metrics.Summary           `json:"baseline"`    // bag of words, at the default threshold
+	IsBaseline bool                      `json:"is_baseline"` // the run is that very baseline
+	Truncated  Truncation                `json:"truncated"`
+	Histograms Histograms                `json:"histograms"`
+	Examples   map[metrics.Key][]Example `json:"examples"`
+	// ClosestStrangers are those with the highest scores.
+	ClosestStrangers []Stranger `json:"closest_strangers,omitempty"`
+	// Recheck is set for a run in int8 or fp16.
+	Recheck    *Recheck   `json:"recheck,omitempty"`
+	Warnings   []string   `json:"warnings"`
+	Provenance Provenance `json:"provenance"`
+}
+
+// Truncation counts what was cut to the model's length limit.
+type Truncation struct {
+	Pairs     int `json:"pairs"`
+	Identical int `json:"identical"` // sentences that were cut when paired with themselves
+}
+
+// Histograms holds Figures 1a and 1b.
+type Histograms struct {
+	Margins metrics.Histogram `json:"margins"`
+	Scores  metrics.Histogram `json:"scores"`
+}
+
+// Provenance is what is needed to repeat a run.
+type Provenance struct {
+	DatasetHash string                  `json:"dataset_hash"`
+	ModelHash   string                  `json:"model_hash,omitempty"`
+	Model       *provenance.Description `json:"model,omitempty"`
+	Options     provenance.Options      `json:"options"`
+	provenance.Info
+	Program      string  `json:"program"`
+	Inputs       int     `json:"inputs"`        // distinct ordered pairs over all conditions
+	ReusedInputs int     `json:"reused_inputs"` // those whose scores came from earlier runs
+	Timings      Timings `json:"timings"`
+}
+
+// Timings says where a run's time went. Time in a queue or with the server stopped is not counted.
+type Timings struct {
+	LoadSeconds  float64 `json:"load_seconds"`  // finding the runtime and loading the model
+	ScoreSeconds float64 `json:"score_seconds"` // from text to scores
+	// RecheckSeconds is for loading the model in fp32 and scoring the sample, in a run in int8 or fp16.
+	RecheckSeconds float64 `json:"recheck_seconds,omitempty"`
+	TotalSeconds   float64 `json:"total_seconds"`
+}
+
+// Source is what a report is made from.
+type Source struct {
+	Data       *dataset.Dataset
+	Scores     metrics.Scores
+	Threshold  float64
+	Truncated  Truncation
+	Provenance Provenance // Build adds the dataset's hash, the program and the total time
+	// BagOfWords says that the model is bag of words itself.
+	BagOfWords bool
+	// A run in int8 or fp16 has a Sample in fp32, or else the RecheckFailure that kept it from one.
+	Sample         []drift.Rescored
+	RecheckFailure error
+}
+
+// Build computes the report.
+func Build(source Source) *Report {
+	scores, threshold := source.Scores, source.Threshold
+	r := &Report{Dataset: source.Data.Counts(), Threshold: threshold, Truncated: source.Truncated, Provenance: source.Provenance}
+	r.IsBaseline = source.BagOfWords && threshold == metrics.DefaultThreshold
+
+	var parts sync.WaitGroup
+	parts.Go(func() { r.Summary = summarize(scores, threshold) })
+	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
+	parts.Go(func() { r.Recheck = newRecheck(scores, threshold, source.Sample) })
+	if !r.IsBaseline {
+		parts.Go(func() { r.Baseline = summarize(BaselineWithStrangers(source.Data, scores), metrics.DefaultThreshold) })
+	}
+	r.Histograms = Histograms{metrics.MarginHistogram(scores), metrics.ScoreHistogram(scores)}
+	r.Examples = worstExamples(source.Data, scores, threshold)
+	for _, stranger := range metrics.ClosestStrangers(scores, examplesKept) {
+		r.ClosestStrangers = append(r.ClosestStrangers, NewStranger(source.Data, scores, stranger))
+	}
+	parts.Wait()
+
+	if r.IsBaseline {
+		r.Baseline = r.Summary
+	}
+	r.Provenance.Program = Program()
+	timings := &r.Provenance.Timings
+	timings.TotalSeconds = timings.LoadSeconds + timings.ScoreSeconds + timings.RecheckSeconds
+	r.Warnings = warnings(r, source)
+	return r
+}
+
+func summarize(scores metrics.Scores, threshold float64) metrics.Summary {
+	ranking := make(chan metrics.Summary)
+	go func() { ranking <- metrics.SummarizeRanking(scores, threshold) }()
+	return metrics.Summarize(scores, threshold).WithRanking(<-ranking)
+}
+
+// AtThreshold returns the report as it would be with another threshold.
+func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, threshold float64) *Report {
+	moved := *r
+	moved.Threshold, moved.IsBaseline = threshold, r.IsBaseline && threshold == r.Threshold
+	moved.Summary, moved.Examples = r.Summary.AtThreshold(scores, threshold), worstExamples(data, scores, threshold)
+	if r.Recheck != nil {
+		moved.Recheck = newRecheck(scores, threshold, r.Recheck.Sample)
+		others := slices.DeleteFunc(slices.Clone(r.Warnings), isPrecisionWarning)
+		moved.Warnings = append(others, moved.PrecisionWarnings()...)
+	}
+	return &moved
+}
+
+// Program names this build of the program.
+func Program() string {
+	version := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
+	}
+	return fmt.Sprintf("Parascope %s, %s, %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

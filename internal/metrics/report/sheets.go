@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"parascope/internal/dataset/export"
+	"parascope/internal/metrics"
+)
+
+// SheetNote explains the cells of an exported table.
+const SheetNote = "Percent, with 95% intervals in brackets."
+
+// Column is one run, or the baseline, in tables that set several side by side.
+type Column struct {
+	Name, Dataset string
+	Threshold     float64
+	Summary       metrics.Summary
+	Tests         *metrics.Comparison // against the first column, if it was tested
+}
+
+// WriteTables exports tables, and then ranking: as they are shown for Markdown and LaTeX, and as fractions, a row for each, for CSV.
+func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Column) error {
+	if format == export.CSV {
+		return WriteFigures(w, columns)
+	}
+	var sheets []export.Sheet
+	for _, table := range tables {
+		sheets = append(sheets, newSheet(table, columns))
+	}
+	if slices.ContainsFunc(columns, func(c Column) bool { return c.Summary.Ranking != nil }) {
+		sheets = append(sheets, rankingSheet(columns))
+	}
+	return export.WriteSheets(w, format, sheets...)
+}
+
+func newSheet(table Table, columns []Column) export.Sheet {
+	sheet := export.Sheet{Title: table.Caption(), Header: []string{"Figure"}, TextColumns: 1, Note: SheetNote}
+	for _, column := range columns {
+		if sheet.Header = append(sheet.Header, column.Name+ThresholdNote(column.Threshold)); column.Tests != nil {
+			sheet.Header = append(sheet.Header, "Difference", "Verdict")
+		}
+	}
+	for _, row := range table.Rows {
+		cells := []string{row.Name}
+		for _, column := range columns {
+			if cells = append(cells, WithInterval(column.Summary.Metrics[row.Key])); column.Tests != nil {
+				cells = append(cells, differenceCells(column.Tests.Differences[row.Key])...)
+			}
+		}
+		sheet.Rows = append(sheet.Rows, cells)
+	}
+	return sheet
+}
+
+// ThresholdNote is what to put after a name or a figure whose threshold is not the usual one.
+func ThresholdNote(threshold float64) string {
+	if threshold == metrics.DefaultThreshold {
+		return ""
+	}
+	return fmt.Sprintf(" (threshold %g)", threshold)
+}
+
+// Caption is the table's title with its number.
+func (t Table) Caption() string {
+	if t.Number == 0 {
+		return t.Title
+	}
+	return fmt.Sprintf("Table %d. %s", t.Number, t.Title)
+}
+
+// WithInterval shows a figure on one line: "28.21 [24.95–31.72]".
+func WithInterval(figure *metrics.Figure) string { return bracketed(Value(figure), Interval(figure)) }
+
+func bracketed(value, interval string) string {
+	if interval == "" {
+		return value
+	}
+	return value + " [" + interval + "]"
+}
+
+func differenceCells(difference *metrics.Difference) []string {
+	if difference == nil {
+		return []string{Dash, ""}
+	}
+	return []string{bracketed(Points(difference.Value), DifferenceInterval(difference)), string(difference.Verdict)}
+}
+
+// Points shows a difference of fractions in percentage points, with its sign.
+func Points(difference float64) string {
+	if difference == 0 {
+		return "0.00"
+	}
+	return strings.Replace(fmt.Sprintf("%+.2f", 100*difference), "-", "−", 1)
+}
+
+// DifferenceInterval shows the paired 95% interval of a difference, or nothing.
+func DifferenceInterval(difference *metrics.Difference) string {
+	if difference.Low == nil {
+		return ""
+	}
+	return Points(*difference.Low) + " to " + Points(*difference.High)
+}
+
+// WriteFigures writes CSV with a row for each figure of each column. An undefined figure has empty cells.
+// Where any run has strangers, a last column gives their number.
+func WriteFigures(w io.Writer, columns []Column) error {
+	header := []string{
+		"model", "dataset", "threshold", "figure", "value", "low", "high", "count", "total",
+		"difference", "difference_low", "difference_high", "p", "p_holm", "verdict",
+	}
+	if haveStrangers(columns) {
+		header = append(header, "strangers")
+	}
+	table := export.NewTable(w, export.CSV, header...)
+	for _, column := range columns {
+		for _, key := range metrics.AllKeys {
+			if _, known := column.Summary.Metrics[key]; key.OfRanking() && !known {
+				continue
+			}
+			own, tested := make([]any, 5), make([]any, 6)
+			if f := column.Summary.Metrics[key]; f != nil {
+				own = []any{f.Value, f.Low, f.High, f.Count, f.Total}
+			}
+			if column.Tests != nil && column.Tests.Differences[key] != nil {
+				d := column.Tests.Differences[key]
+				tested = []any{d.Value, d.Low, d.High, d.P, d.PHolm, string(d.Verdict)}
+			}
+			cells := slices.Concat([]any{column.Name, column.Dataset, column.Threshold, string(key)}, own, tested, []any{Strangers(column.Summary)})
+			table.Row(cells[:len(header)]...)
+		}
+	}
+	return table.Close()
+}

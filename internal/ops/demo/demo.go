@@ -1,0 +1,143 @@
+// Package demo fills a data directory with something to look at: the sample dataset, scored by bag of words
+// and by a small public model, and a simulated crowd study.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"parascope/data"
+	"parascope/internal/dataset"
+	"parascope/internal/evaluator"
+	"parascope/internal/model"
+	"parascope/internal/model/hub"
+	"parascope/internal/runs"
+	"parascope/internal/runs/intake"
+)
+
+// The demo prefers a real paraphrase cross-encoder, and falls back to a small bi-encoder.
+const (
+	preferredModel = "cross-encoder/quora-distilroberta-base"
+	fallbackModel  = "sentence-transformers/all-MiniLM-L6-v2"
+)
+
+// trainedOn holds the families that a model's publisher names. The bi-encoder was trained on too many to list.
+var trainedOn = map[string]string{preferredModel: "QQP"}
+
+// Notice tells visitors what the demo is doing, or what it could not do.
+type Notice struct {
+	Working bool
+	Step    intake.Step
+}
+
+// Demo sets up the sample. Whatever an earlier start set up is left as it is.
+type Demo struct {
+	Catalog *runs.Catalog
+	Queue   *evaluator.Queue
+	Intake  *intake.Intake
+
+	sample *runs.Dataset
+	notice atomic.Pointer[Notice]
+}
+
+// Notice returns what there is to tell, or nil.
+func (d *Demo) Notice() *Notice { return d.notice.Load() }
+
+// Seed adds the sample study and dataset, and starts bag of words on the latter. It needs no network.
+func (d *Demo) Seed(ctx context.Context) (err error) {
+	if d.sample, err = d.addSample(ctx); err != nil {
+		return fmt.Errorf("adding the sample dataset: %w", err)
+	}
+	if err := d.addStudy(ctx); err != nil {
+		return fmt.Errorf("adding the sample study: %w", err)
+	}
+	d.working(intake.Step{Text: "Looking for the demo's model"})
+	return d.runOnce(ctx, runs.BagOfWordsID)
+}
+
+// AddModel fetches the demo's model and starts it on the sample. It follows Seed, and may take minutes.
+func (d *Demo) AddModel(ctx context.Context) error {
+	version, remark, err := d.findOrAddModel(ctx)
+	if err == nil {
+		err = d.runOnce(ctx, version.ID)
+	}
+	if err != nil {
+		remark = fmt.Sprintf("The demo shows only bag of words, because its model could not be added: %v", err)
+	}
+	if remark == "" {
+		d.notice.Store(nil)
+	} else {
+		d.notice.Store(&Notice{Step: intake.Step{Text: remark}})
+	}
+	return err
+}
+
+func (d *Demo) working(step intake.Step) { d.notice.Store(&Notice{Working: true, Step: step}) }
+
+func (d *Demo) addSample(ctx context.Context) (*runs.Dataset, error) {
+	var sample *dataset.Dataset
+	err := d.withFile("sample.tsv", data.Sample, func(path string) (err error) {
+		sample, err = dataset.ReadFile(path, dataset.Options{})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	stored, err := d.Catalog.FindDatasets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hash := sample.Hash()
+	if at := slices.IndexFunc(stored, func(other runs.Dataset) bool { return other.Hash == hash || other.Name == data.SampleName }); at >= 0 {
+		return &stored[at], nil
+	}
+	return d.Catalog.CreateDataset(ctx, runs.DatasetDetails{Name: data.SampleName, Family: data.SampleFamily}, "bundled sample.tsv", sample)
+}
+
+func (d *Demo) findOrAddModel(ctx context.Context) (version *runs.Version, remark string, err error) {
+	stored, err := d.Catalog.FindVersions(ctx, runs.VersionFilter{})
+	if err != nil {
+		return nil, "", err
+	}
+	for _, version := range slices.Backward(stored) {
+		if repo, _, _ := strings.Cut(version.Source, "@"); repo == "hf:"+preferredModel || repo == "hf:"+fallbackModel {
+			return &version, "", nil
+		}
+	}
+	version, preferredErr := d.addFromHub(ctx, preferredModel)
+	if preferredErr == nil {
+		return version, "", nil
+	}
+	cause := "could not be added (" + preferredErr.Error() + ")"
+	if errors.Is(preferredErr, hub.ErrNotFound) || errors.Is(preferredErr, hub.ErrForbidden) || errors.Is(preferredErr, hub.ErrOffline) {
+		cause = "could not be downloaded"
+	}
+	version, err = d.addFromHub(ctx, fallbackModel)
+	return version, fmt.Sprintf("The cross-encoder %s %s, so the demo uses the bi-encoder %s. "+
+		"A bi-encoder is symmetric by design: add a cross-encoder to see violations in Tables 3 and 4.", preferredModel, cause, fallbackModel), err
+}
+
+func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, error) {
+	folder, err := d.Intake.FetchModel(ctx, repo, d.working)
+	if err != nil {
+		return nil, err
+	}
+	opened, probes, err := d.Intake.Try(ctx, folder, model.Options{}, d.working)
+	if err != nil {
+		return nil, err
+	}
+	return d.Catalog.CreateVersion(ctx, runs.NewVersion{Name: folder.Name, TrainedOn: trainedOn[repo], Source: folder.Source}, opened, probes)
+}
+
+func (d *Demo) runOnce(ctx context.Context, versionID string) error {
+	_, earlier, err := d.Catalog.FindRuns(ctx, runs.RunFilter{VersionID: versionID, DatasetID: d.sample.ID, WithArchived: true, Limit: 1})
+	if err != nil || earlier > 0 {
+		return err
+	}
+	_, err = d.Queue.Submit(ctx, []string{versionID}, []string{d.sample.ID}, nil)
+	return err
+}

@@ -1,0 +1,140 @@
+// Package doctor examines a machine and a data directory, and changes neither.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+
+	"parascope/internal/base/host"
+	"parascope/internal/metrics/report"
+	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural/ortlib"
+	"parascope/internal/store"
+)
+
+// Status is how a check came out.
+type Status string
+
+// The statuses. A server would not work as asked with a check that Failed.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Check is one finding, with what to do about it.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Examine makes every check.
+func Examine(ctx context.Context, dataDir string, scoring scorer.Config) []Check {
+	return ExamineWith(ctx, dataDir, store.Options{}, scoring)
+}
+
+// ExamineWith is Examine for an installation whose rows or files may be elsewhere.
+func ExamineWith(ctx context.Context, dataDir string, storage store.Options, scoring scorer.Config) []Check {
+	var checks []Check
+	add := func(name string, check func() (Status, string)) {
+		status, detail := check()
+		checks = append(checks, Check{name, status, detail})
+	}
+	add("program", func() (Status, string) { return OK, describeProgram(scoring.Limits) })
+	add("engine", func() (Status, string) { return OK, scoring.DescribeEngines() })
+	add("runtime", func() (Status, string) { return checkRuntime(ctx, scoring) })
+	add("gpu", func() (Status, string) { return checkGPU(ctx, scoring) })
+	add("disk", func() (Status, string) { return checkDisk(dataDir) })
+	add("database", func() (Status, string) { return checkDatabase(ctx, dataDir, storage) })
+	if storage.Blobs != "" {
+		add("bucket", func() (Status, string) { return checkBucket(ctx, storage.Blobs) })
+	}
+	return checks
+}
+
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+
+func describeProgram(limits scorer.Limits) string {
+	return fmt.Sprintf("%s; %s and %s of memory, of which one model may take %s", report.Program(),
+		report.Plural(host.Cores(), "core"), size(host.Memory()), size(limits.Memory))
+}
+
+func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
+	library, err := ortlib.Find(ctx, ortlib.Options{Path: scoring.ORTLib, NoFetch: true})
+	if err != nil && scoring.ORTLib == "" {
+		return Warning, "ONNX Runtime is not here yet. The first model that needs it will fetch it through pip or npm, or --ort-lib can name it"
+	}
+	if err != nil {
+		return Failed, err.Error()
+	}
+	version, err := scorer.CheckRuntime(ctx, library, false, scoring.Limits)
+	if err != nil {
+		return Failed, err.Error()
+	}
+	return OK, fmt.Sprintf("ONNX Runtime %s loads and computes, from %s", version, library.Path)
+}
+
+func checkGPU(ctx context.Context, scoring scorer.Config) (Status, string) {
+	switch {
+	case scoring.Device == scorer.DeviceCPU:
+		return OK, "not used, since the CPU was asked for"
+	case !ortlib.HasNVIDIADriver() && scoring.Device == scorer.DeviceCUDA:
+		return Failed, "CUDA was asked for, but no NVIDIA driver was found"
+	case !ortlib.HasNVIDIADriver():
+		return OK, "no NVIDIA driver was found, so models run on the CPU"
+	}
+	library, err := ortlib.Find(ctx, ortlib.Options{Path: scoring.ORTLib, CUDA: true, NoFetch: true})
+	if !library.CUDA && scoring.ORTLib == "" {
+		return Warning, "there is an NVIDIA driver, but no CUDA build of ONNX Runtime yet. Run 'dashboard setup-gpu'"
+	}
+	if err == nil && !library.CUDA {
+		err = errors.New(library.WhyNoCUDA)
+	}
+	if err == nil {
+		scoring.ORTLib = library.Path
+		_, err = scorer.FindGPU(ctx, scoring)
+	}
+	switch {
+	case err == nil:
+		return OK, "CUDA starts and computes, with " + library.Path
+	case scoring.Device == scorer.DeviceCUDA:
+		return Failed, err.Error()
+	}
+	return Warning, "models will run on the CPU: " + err.Error()
+}
+
+func checkDisk(dataDir string) (Status, string) {
+	dir, err := filepath.Abs(dataDir)
+	if err != nil {
+		return Failed, err.Error()
+	}
+	nearest := dir // that exists
+	info, err := os.Stat(nearest)
+	for ; err != nil && nearest != filepath.Dir(nearest); info, err = os.Stat(nearest) {
+		nearest = filepath.Dir(nearest)
+	}
+	if err == nil && !info.IsDir() {
+		return Failed, nearest + " is a file: choose a folder with --data-dir"
+	}
+	disk, err := host.DiskOf(nearest)
+	if err := errors.Join(err, host.Writable(nearest)); err != nil {
+		return Failed, fmt.Sprintf("cannot write to %s: %v", nearest, err)
+	}
+	detail := fmt.Sprintf("%s free of %s", size(disk.Free), size(disk.Total))
+	if usage, err := store.MeasureUsage(dir); err == nil {
+		detail += fmt.Sprintf("; %s takes %s", dir, size(usage.Bytes()))
+	}
+	switch {
+	case disk.Total > 0 && disk.Free < 1<<20:
+		return Failed, "the disk is full: " + detail
+	case disk.Low():
+		return Warning, "the disk is nearly full: " + detail
+	}
+	return OK, detail
+}

@@ -1,0 +1,132 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+)
+
+// Gate checks rules on a finished run. A rule that cannot be checked is an error, never a pass.
+func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.Result, error) {
+	if len(rules) == 0 || len(rules) > runs.MaxRules {
+		return gate.Result{}, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
+	}
+	view, err := a.View(ctx, runID, nil)
+	if err != nil {
+		return gate.Result{}, err
+	}
+	result := gate.Result{RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name, Precision: view.Run.Reduced()}
+	if result.Precision != "" {
+		found, err := view.Report(ctx)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		result.Warnings = found.PrecisionWarnings()
+	}
+	for _, text := range rules {
+		rule, err := gate.Parse(text)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		var comparison *metrics.Comparison
+		base := view
+		if rule.Against != nil {
+			if base, err = a.referredRun(ctx, view, rule); err == nil {
+				comparison, err = a.test(ctx, base, view)
+			}
+			if err != nil {
+				return gate.Result{}, fmt.Errorf("cannot check %q: %w", rule.Text, err)
+			}
+		}
+		outcome, err := rule.Check(view.Run.Summary.Model, comparison)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		switch {
+		case base.Threshold != view.Threshold:
+			outcome.Detail += fmt.Sprintf(" The thresholds differ: %g against %g.", view.Threshold, base.Threshold)
+		case view.Threshold != metrics.DefaultThreshold:
+			outcome.Detail += fmt.Sprintf(" The threshold is %g.", view.Threshold)
+		}
+		if caution := report.MixedPrecisions(view.Run.Precision, base.Run.Precision); caution != "" {
+			outcome.Detail += " " + caution
+		}
+		if rule.Key.OfRanking() && view.Run.Strangers > 0 {
+			outcome.Detail += fmt.Sprintf(" The run has %s for each query.", report.Plural(view.Run.Strangers, "stranger"))
+		}
+		result.Add(outcome)
+	}
+	return result, nil
+}
+
+func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (View, error) {
+	reference := *rule.Against
+	id := reference.RunID
+	if reference.Kind != gate.Run {
+		version, err := a.referredVersion(ctx, own.Run.Version, reference)
+		if err != nil {
+			return View{}, err
+		}
+		if id, err = a.counterpart(ctx, own.Run, version, rule.Key); err != nil {
+			return View{}, err
+		}
+	}
+	base, err := a.View(ctx, id, nil)
+	if err != nil {
+		return View{}, err
+	}
+	if !own.PairsWith(base) {
+		return View{}, errUnpaired(own.Run, base.Run)
+	}
+	return base, nil
+}
+
+// counterpart finds another version's newest run on the same pairs: in the same precision, or else in fp32.
+// A run in int8 never stands in for one in fp32, since the violations that rounding adds to it would lower the bar.
+func (a *Analyst) counterpart(ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key) (id string, err error) {
+	filter := runs.RunFilter{VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1}
+	where := own.Dataset.Name
+	if key.OfRanking() {
+		filter.Strangers, where = &own.Strangers, where+" with "+report.Plural(own.Strangers, "stranger")
+	}
+	for _, filter.Precision = range []string{report.NamePrecision(own.Precision), scorer.PrecisionFP32, ""} {
+		theirs, _, err := a.catalog.FindRuns(ctx, filter)
+		switch {
+		case err != nil:
+			return "", err
+		case len(theirs) == 0:
+		case filter.Precision == "":
+			return "", fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, or write \"run %s\" in the rule to accept that one",
+				version.Label(), where, theirs[0].Precision, theirs[0].ID)
+		default:
+			return theirs[0].ID, nil
+		}
+	}
+	return "", fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), where)
+}
+
+func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, reference gate.Reference) (*runs.Version, error) {
+	newestFirst, err := a.catalog.FindVersions(ctx, runs.VersionFilter{ModelID: own.ModelID})
+	if err != nil {
+		return nil, err
+	}
+	matches, lack := runs.Version.IsBaseline, "has no baseline version: choose one on a version's page"
+	switch reference.Kind {
+	case gate.Version:
+		matches, lack = func(v runs.Version) bool { return v.Number == reference.Number }, fmt.Sprintf("has no version %d", reference.Number)
+	case gate.Previous:
+		matches, lack = func(v runs.Version) bool { return v.Number < own.Number }, fmt.Sprintf("has no version before %d", own.Number)
+	}
+	at := slices.IndexFunc(newestFirst, matches)
+	if at < 0 {
+		return nil, fault.Conflict.Errorf("%s %s", own.Model.Name, lack)
+	}
+	return &newestFirst[at], nil
+}

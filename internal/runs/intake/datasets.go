@@ -1,0 +1,44 @@
+package intake
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"parascope/internal/dataset"
+	"parascope/internal/dataset/tabular"
+	"parascope/internal/model/hub"
+)
+
+// DatasetFile is a table file on this machine.
+type DatasetFile struct {
+	Path   string
+	Name   string // as the user knows it
+	Source string // where it came from
+}
+
+// IsHubDataset says whether a name is meant as a file on the hub, and not as a path.
+func IsHubDataset(name string) bool {
+	return strings.HasPrefix(name, "hf://") || strings.HasPrefix(name, "https://")
+}
+
+// FetchDataset downloads hf://datasets/owner/name/path.
+func (in *Intake) FetchDataset(ctx context.Context, name string, tell Tell) (DatasetFile, error) {
+	ref, err := hub.ParseDatasetFile(name)
+	if err != nil {
+		return DatasetFile{}, blame(err)
+	}
+	local, err := in.Hub.DatasetFile(ctx, ref, tell.download(ref))
+	// The repository and folder say what "test-00000.parquet" is.
+	return DatasetFile{Path: local, Name: path.Base(ref.Repo) + "/" + ref.Path, Source: ref.String()}, blame(err)
+}
+
+// ReadDataset reads a file's pairs. The error may be a *dataset.Question.
+func (in *Intake) ReadDataset(file DatasetFile, opts dataset.Options) (*dataset.Dataset, error) {
+	opts.Name, opts.Limits = file.Name, in.Limits
+	data, err := dataset.ReadFile(file.Path, opts)
+	return data, blame(err)
+}
+
+// SuggestName returns the file's name without its extensions.
+func (f DatasetFile) SuggestName() string { return tabular.Stem(f.Name) }

@@ -1,0 +1,183 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/gate"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+)
+
+// Wait asks often at first, since many runs take a moment, and then settles at the longest pause.
+const (
+	firstPause   = 20 * time.Millisecond
+	longestPause = time.Second
+)
+
+// Run is a run as the server reports it.
+type Run struct {
+	ID          string                          `json:"id"`
+	Link        string                          `json:"link"` // to its page
+	Status      runs.Status                     `json:"status"`
+	Error       string                          `json:"error,omitempty"`
+	ModelName   string                          `json:"model_name"`
+	DatasetName string                          `json:"dataset_name"`
+	Threshold   float64                         `json:"threshold"`
+	Precision   string                          `json:"precision,omitempty"`
+	Progress    runs.Progress                   `json:"progress"`
+	Metrics     map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
+	Warnings    []string                        `json:"warnings,omitempty"`
+}
+
+// Label names the run's version, with the mark of int8 or fp16.
+func (r Run) Label() string { return r.ModelName + report.PrecisionNote(r.Precision) }
+
+// Failure says why a run that has ended has no results. It is nil for any other run.
+func (r Run) Failure() error {
+	switch {
+	case r.Status == runs.Done || r.Status.Active():
+		return nil
+	case r.Status == runs.Cancelled:
+		return fmt.Errorf("the run of %s on %s was cancelled: retry it at %s", r.Label(), r.DatasetName, r.Link)
+	}
+	return fmt.Errorf("the run of %s on %s failed: %s (see %s)", r.Label(), r.DatasetName, r.Error, r.Link)
+}
+
+var (
+	runID   = regexp.MustCompile(`^[\w-]+$`)
+	runLink = regexp.MustCompile(`^(https?://[^?#]+?)/runs/([\w-]+)(?:[/?#].*)?$`)
+)
+
+// LocateRun reads a run's id or link. A link names its own server, which gets the token only if it is this one.
+func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
+	if runID.MatchString(text) {
+		return c, text, nil
+	}
+	parts := runLink.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, "", fmt.Errorf("%q is neither a run's id nor its link, which looks like %s", text, c.link("ID"))
+	}
+	if address, err := url.Parse(text); err == nil && address.Query().Has("threshold") {
+		return nil, "", fmt.Errorf("%s shows the run at another threshold, but a run is checked at its own: "+
+			"leave that part out, or keep the threshold with the version and run it again", text)
+	}
+	if server, err = New(parts[1]); err == nil && c.isAt(server.server) {
+		server = c
+	}
+	return server, parts[2], err
+}
+
+func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
+
+// StartRunWith queues a run. Without a threshold, it takes the version's own.
+func (c *Client) StartRunWith(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
+	request := struct { // without what was not chosen, since an older server refuses the keys
+		Model     string   `json:"model"`
+		Dataset   string   `json:"dataset"`
+		Threshold *float64 `json:"threshold,omitempty"`
+		Strangers int      `json:"strangers,omitempty"`
+		Precision string   `json:"precision,omitempty"`
+		Device    string   `json:"device,omitempty"`
+	}{version.ID, dataset.ID, settings.Threshold, settings.Strangers, settings.Precision, settings.Device}
+	err = c.post(ctx, "/runs", request, &run)
+	run.Link = c.link(run.ID)
+	return run, err
+}
+
+// FindRun returns the run with this id.
+func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
+	if err = c.get(ctx, "/runs/"+url.PathEscape(id), nil, &run); isNotFound(err) {
+		err = fmt.Errorf("%w: the runs are listed at %s/runs", err, c.server)
+	}
+	run.Link = c.link(id)
+	return run, err
+}
+
+// FindNewestRunIn returns a version's newest run on a dataset in one precision, whatever its status,
+// so that an older one never hides a failure.
+func (c *Client) FindNewestRunIn(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
+	var list, alike struct {
+		Runs []Run `json:"runs"`
+	}
+	query := url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "limit": {"1"}}
+	if err := c.get(ctx, "/runs", query, &list); err != nil {
+		return Run{}, err
+	}
+	if len(list.Runs) == 0 {
+		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs", version.Label(), dataset.Name, c.server)
+	}
+	run := list.Runs[0]
+	if newest := report.NamePrecision(run.Precision); newest != precision { // asked only now, since an older server has no such filter
+		query.Set("q", "precision:"+precision)
+		if err := c.get(ctx, "/runs", query, &alike); err != nil {
+			return Run{}, err
+		}
+		if len(alike.Runs) == 0 {
+			return Run{}, fmt.Errorf("%s has no run in %s on %s: start one, or take its run in %s with --precision %[4]s", version.Label(), precision, dataset.Name, newest)
+		}
+		run = alike.Runs[0]
+	}
+	run.Link = c.link(run.ID)
+	return run, nil
+}
+
+// Wait returns a run once it has ended, however it did, and tells of it until then.
+func (c *Client) Wait(ctx context.Context, run Run, tell func(Run)) (Run, error) {
+	answered := time.Now()
+	for pause := firstPause; run.Status.Active(); pause = min(2*pause, longestPause) {
+		tell(run)
+		select {
+		case <-ctx.Done():
+			return run, ctx.Err()
+		case <-time.After(pause):
+		}
+		switch latest, err := c.FindRun(ctx, run.ID); {
+		case err == nil:
+			run, answered = latest, time.Now()
+		case !errors.Is(err, errNoAnswer) || time.Since(answered) >= c.outage:
+			return run, err
+		}
+	}
+	return run, nil
+}
+
+// Gate has the server check rules on a run that is done.
+func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.Result, error) {
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		texts[i] = rule.Text
+	}
+	var result gate.Result
+	if err := c.post(ctx, "/runs/"+url.PathEscape(id)+"/gate", map[string][]string{"rules": texts}, &result); err != nil {
+		return gate.Result{}, err
+	}
+	if len(result.Outcomes) != len(rules) {
+		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides", c.server, len(result.Outcomes), len(rules))
+	}
+	return result, nil
+}
+
+// KeptRules returns the rules that were kept with a run's model. Having none is an error.
+func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
+	var owner struct {
+		VersionID string `json:"model_id"`
+	}
+	if err := c.get(ctx, "/runs/"+url.PathEscape(run.ID), nil, &owner); err != nil {
+		return nil, err
+	}
+	var version runs.Version
+	if err := c.get(ctx, "/models/"+url.PathEscape(owner.VersionID), nil, &version); err != nil {
+		return nil, err
+	}
+	if len(version.Model.Rules) == 0 {
+		return nil, fmt.Errorf("%s has no rules of its own: give a rule, such as --rule 'reverse_flips <= 2%%', or keep some at %s/gate", version.Model.Name, run.Link)
+	}
+	return gate.ParseFile("the rules of "+version.Model.Name, strings.Join(version.Model.Rules, "\n"))
+}

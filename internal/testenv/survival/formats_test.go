@@ -1,0 +1,196 @@
+//go:build linux
+
+package survival
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"testing"
+
+	"parascope/internal/base/archive"
+	"parascope/internal/store"
+)
+
+// readRows returns every row of every table, read without any of the program's code.
+func readRows(t *testing.T, dir string) map[string][]object {
+	db, err := sql.Open("sqlite3", filepath.Join(dir, store.DatabaseFile))
+	check(t, err)
+	defer db.Close()
+	query := func(statement string) (all []object) {
+		rows, err := db.Query(statement)
+		check(t, err)
+		defer rows.Close()
+		columns, err := rows.Columns()
+		check(t, err)
+		for rows.Next() {
+			values, row := make([]any, len(columns)), object{}
+			for i := range values {
+				values[i] = &values[i]
+			}
+			check(t, rows.Scan(values...))
+			for i, column := range columns {
+				row[column] = values[i]
+			}
+			all = append(all, row)
+		}
+		check(t, rows.Err())
+		return all
+	}
+	tables := map[string][]object{}
+	for _, table := range query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%'") {
+		tables[table["name"].(string)] = query(fmt.Sprintf("SELECT * FROM %q", table["name"]))
+	}
+	return tables
+}
+
+// lost returns the first thing in old that now lacks. Later releases may add keys, and round otherwise on other processors.
+func lost(old, now any, tolerance float64) string {
+	switch old := old.(type) {
+	case object:
+		now, _ := now.(object)
+		for key, value := range old {
+			if difference := lost(value, now[key], tolerance); difference != "" {
+				return "." + key + difference
+			}
+		}
+		return ""
+	case []any:
+		now, _ := now.([]any)
+		for i, value := range old {
+			if !slices.ContainsFunc(now, func(other any) bool { return lost(value, other, tolerance) == "" }) {
+				return fmt.Sprintf("[%d] is gone: %.300v", i, fmt.Sprint(value))
+			}
+		}
+		return ""
+	case float64:
+		if now, ok := now.(float64); ok && math.Abs(now-old) <= tolerance {
+			return ""
+		}
+	}
+	if reflect.DeepEqual(old, now) {
+		return ""
+	}
+	return fmt.Sprintf(" was %.300v, and is %.300v", fmt.Sprint(old), fmt.Sprint(now))
+}
+
+func anys(rows []object) (all []any) {
+	for _, row := range rows {
+		all = append(all, row)
+	}
+	return all
+}
+
+func unpackFormat(t *testing.T, file string) (dir string, kept memory) {
+	root := t.TempDir()
+	check(t, archive.Unpack(t.Context(), file, root, archive.Limits{}))
+	text, err := os.ReadFile(filepath.Join(root, "memory.json"))
+	check(t, err)
+	check(t, json.Unmarshal(text, &kept))
+	return filepath.Join(root, "data"), kept
+}
+
+func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
+	data, err := store.Open(t.Context(), t.TempDir())
+	check(t, err)
+	check(t, data.Close())
+	schema, err := store.ReadSchema(t.Context(), data.Dir())
+	check(t, err)
+	if _, err := os.Stat(formatFile(schema.Known)); err != nil {
+		t.Fatalf("%v: write it with 'go test ./internal/testenv/survival -run TestWriteFormat -write'", err)
+	}
+	dir, _ := unpackFormat(t, formatFile(schema.Known))
+	rows := readRows(t, dir)
+	for table := range readRows(t, data.Dir()) {
+		if len(rows[table]) == 0 && !slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs"}, table) { // which are empty at rest
+			t.Errorf("%s has no row: have populate add one", table)
+		}
+	}
+}
+
+func TestEveryFormatOpensWithEveryRowAndScore(t *testing.T) {
+	needRuntime(t)
+	formats, _ := filepath.Glob("testdata/schema-*.tar.gz")
+	if !slices.Contains(formats, formatFile(1)) {
+		t.Fatalf("formats = %v", formats)
+	}
+	for _, file := range formats {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			dir, kept := unpackFormat(t, file)
+			before := readRows(t, dir)
+			data, err := store.Open(t.Context(), dir)
+			check(t, err)
+			check(t, data.Close())
+			after := readRows(t, dir)
+			for table, rows := range before {
+				if difference := lost(anys(rows), anys(after[table]), 0); difference != "" {
+					t.Errorf("after the upgrade, %s%s", table, difference)
+				}
+			}
+
+			s := serve(t, dir)
+			s.token = kept.Token
+			s.checkResumed(dir, kept.Unfinished)
+			s.checkMemory(kept)
+		})
+	}
+}
+
+// checkMemory holds a server to what the release that wrote its data said.
+func (s *server) checkMemory(kept memory) {
+	s.checkLinks(kept.stock)
+	for question, answer := range kept.Answers {
+		var old, now any = answer, s.do(get(question))
+		if json.Valid([]byte(answer)) {
+			check(s.t, json.Unmarshal([]byte(now.(string)), &now))
+			check(s.t, json.Unmarshal([]byte(answer), &old))
+		}
+		if difference := lost(old, now, 1e-12); difference != "" {
+			s.t.Errorf("%s: %s", question, difference)
+		}
+	}
+	for _, run := range s.list("runs") {
+		s.do(get("/runs/" + run.ID))
+	}
+	s.do(get("/compare" + kept.Compared))
+	if kept.Token != "" {
+		s.signIn()
+	}
+	if len(kept.Answers) < 15 || s.troubles() != "" {
+		s.t.Errorf("%d answers, or the server logged trouble", len(kept.Answers))
+	}
+}
+
+// checkResumed holds a run that was begun by another release, on another processor, to a fresh one.
+func (s *server) checkResumed(dir, id string) {
+	var run struct {
+		Model   string `json:"model_id"`
+		Dataset string `json:"dataset_id"`
+	}
+	var version record
+	s.read(get("/api/v1/runs/"+id), &run)
+	s.read(get("/api/v1/models/"+run.Model), &version)
+	got, scratch := readCSV(s.t, s.scores(id)), s.t.TempDir()
+	pairs, scores := filepath.Join(scratch, "pairs.jsonl"), filepath.Join(scratch, "scores.csv")
+	check(s.t, os.WriteFile(pairs, []byte(s.do(get("/api/v1/datasets/"+run.Dataset+"/pairs?format=jsonl"))), 0o600))
+	command(s.t, 0, "", "eval", "--model", filepath.Join(dir, store.ModelFiles, version.Hash), "--device", "cpu", "--data", pairs, "--scores", scores)
+	want := readCSV(s.t, readFiles(s.t, scratch)["scores.csv"])
+	if len(got) != len(want) {
+		s.t.Fatalf("%d rows of scores, want %d", len(got), len(want))
+	}
+	for i, row := range want {
+		for j, cell := range row {
+			a, errA := strconv.ParseFloat(got[i][j], 64)
+			b, errB := strconv.ParseFloat(cell, 64)
+			if got[i][j] != cell && (errA != nil || errB != nil || math.Abs(a-b) > 1e-5) {
+				s.t.Fatalf("row %d is %v, want %v", i, got[i], row)
+			}
+		}
+	}
+}
