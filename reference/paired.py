@@ -264,4 +264,4 @@ if __name__ == "__main__":
     write("metrics/testdata/comparisons.jsonl", comparisons())
     write("metrics/testdata/leaderboards.jsonl", leaderboards())
     write("metrics/testdata/curves.jsonl", curve_cases())
-    write("stats/testdata/paired.jsonl", tests_of_counts())
+    write("base/stats/testdata/paired.jsonl", tests_of_counts())
