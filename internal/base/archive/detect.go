@@ -2,14 +2,12 @@ package archive
 
 import (
 	"archive/zip"
-	"bytes"
 	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"io"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 )
 
@@ -22,8 +20,6 @@ const (
 	formatTarGzip
 	formatCheckpoint // what torch.save writes: a zip, but one weights file to its user
 )
-
-const tarBlock = 512
 
 // Is reports whether a file is a zip, tar or tar.gz archive, by its content.
 // A damaged archive counts, so that Unpack can say what is wrong with it. A PyTorch checkpoint or a folder does not.
@@ -42,50 +38,23 @@ func Is(path string) (bool, error) {
 }
 
 func detect(file io.ReaderAt, size int64) (format, error) {
-	head := make([]byte, tarBlock)
-	n, err := file.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return formatNone, err
-	}
-	switch head = head[:n]; {
-	case isTarHeader(head):
-		return formatTar, nil
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
+	head, err := Head(io.NewSectionReader(file, 0, size))
+	switch TypeOf(head) {
+	case ".tar":
+		return formatTar, err
+	case ".zip":
 		if isCheckpoint(file, size, head) {
-			return formatCheckpoint, nil
+			return formatCheckpoint, err
 		}
-		return formatZip, nil
-	case isTarHeader(gunzipHead(io.NewSectionReader(file, 0, size))):
-		return formatTarGzip, nil
-	}
-	return formatNone, nil
-}
-
-func gunzipHead(file io.Reader) []byte {
-	content, err := gzip.NewReader(file)
-	if err != nil {
-		return nil
-	}
-	head := make([]byte, tarBlock)
-	n, _ := io.ReadFull(content, head)
-	return head[:n]
-}
-
-// isTarHeader goes by the header's checksum, since old tar files have no magic number.
-func isTarHeader(block []byte) bool {
-	const from, to = 148, 156
-	if len(block) < tarBlock {
-		return false
-	}
-	want, err := strconv.ParseUint(strings.Trim(string(block[from:to]), " \x00"), 8, 32)
-	var sum uint64
-	for i, b := range block {
-		if i >= from && i < to {
-			b = ' '
+		return formatZip, err
+	case ".gz":
+		if content, err := gzip.NewReader(io.NewSectionReader(file, 0, size)); err == nil {
+			if head, _ := Head(content); TypeOf(head) == ".tar" { // Unpack explains any damage
+				return formatTarGzip, nil
+			}
 		}
-		sum += uint64(b)
 	}
-	return err == nil && sum == want
+	return formatNone, err
 }
 
 func isCheckpoint(file io.ReaderAt, size int64, head []byte) bool {

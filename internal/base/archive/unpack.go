@@ -1,4 +1,5 @@
-// Package archive unpacks uploaded zip, tar and tar.gz files without trusting them.
+// Package archive tells a file's type, and unpacks zip, tar and tar.gz files without trusting them.
+// It does not use mholt/archives, which decompresses a zip's links, even from xz, before a caller can refuse them.
 package archive
 
 import (

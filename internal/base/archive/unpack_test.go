@@ -141,7 +141,7 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 		packed := pack(t, plain("a", strings.Repeat("weights ", 64)), plain("b", "{}"))
 		step := 3
 		if format == "tar" {
-			step = tarBlock / 4
+			step = HeadBytes / 4
 		}
 		for size := 0; size < len(packed); size += step {
 			phrase := "not a zip"

@@ -13,6 +13,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"parascope/internal/base/archive"
 )
 
 var (
@@ -22,18 +24,23 @@ var (
 
 const formatAdvice = "save the data as CSV, TSV, JSON, JSON Lines, Parquet or xlsx"
 
-// foreignFormats are files that people mistake for a table we read, by their first bytes.
-var foreignFormats = []struct{ magic, complaint string }{
+// foreignTypes are the types of file that people mistake for a table we read.
+var foreignTypes = map[string]string{
+	".xz":     "compressed with xz; unpack it first, or use gzip",
+	".zst":    "compressed with Zstandard; unpack it first, or use gzip",
+	".7z":     "a 7-Zip archive; unpack it first",
+	".rar":    "a RAR archive; unpack it first",
+	".tar":    "a tar archive; unpack it first",
+	".sqlite": "an SQLite database; export the table as CSV",
+}
+
+// foreignMarks are the first bytes of more such files, which archive.TypeOf does not name.
+var foreignMarks = []struct{ mark, complaint string }{
 	{"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls), or one with a password; save it as xlsx without a password"},
-	{"\xfd7zXZ\x00", "compressed with xz; unpack it first, or use gzip"},
-	{"\x28\xb5\x2f\xfd", "compressed with Zstandard; unpack it first, or use gzip"},
-	{"7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
-	{"Rar!\x1a", "a RAR archive; unpack it first"},
 	{"ARROW1", "an Arrow or Feather file; save it with to_parquet"},
 	{"\xff\xff\xff\xff", "an Arrow stream, as save_to_disk writes; save the dataset with to_parquet"},
 	{"\x80\x04\x95", "a Python pickle, which is never loaded; save the data with to_csv or to_parquet"},
 	{"\x80\x05\x95", "a Python pickle, which is never loaded; save the data with to_csv or to_parquet"},
-	{"SQLite format 3", "an SQLite database; export the table as CSV"},
 	{"%PDF-", "a PDF document, not a table; " + formatAdvice},
 	{`{\rtf`, "a rich-text document; save it as plain text"},
 	{"version https://git-lfs", "a Git LFS pointer, not the data; run git lfs pull, or download the raw file"},
@@ -100,30 +107,30 @@ func fromStart(content *io.SectionReader) io.Reader {
 func (r *Reader) openContent(content *io.SectionReader) (rawTable, error) {
 	const maxLayers = 3 // a server may gzip a gzipped file, but an archive can also hold itself
 	for range maxLayers + 1 {
-		head, err := io.ReadAll(io.LimitReader(fromStart(content), 512))
+		head, err := archive.Head(fromStart(content))
 		if err != nil {
 			return rawTable{}, err
 		}
-		switch {
-		case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		switch fileType := archive.TypeOf(head); fileType {
+		case ".gz":
 			content, err = r.gunzip(content)
-		case bytes.HasPrefix(head, []byte("BZh")) && bytes.Contains(head, []byte("1AY&SY")):
+		case ".bz2":
 			r.Source.Compression = "bzip2"
 			content, err = r.spool(bzip2.NewReader(fromStart(content)), "bzip2")
-		case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
-			archive, zipErr := zip.NewReader(content, content.Size())
+		case ".zip":
+			packed, zipErr := zip.NewReader(content, content.Size())
 			if zipErr != nil {
 				return rawTable{}, damagedError("xlsx or zip", zipErr)
 			}
-			if holds(archive, "xl/workbook.xml") {
-				return r.openWorkbook(content, archive)
+			if holds(packed, "xl/workbook.xml") {
+				return r.openWorkbook(content, packed)
 			}
-			content, err = r.unzip(archive)
-		case bytes.HasPrefix(head, []byte("PAR1")) && bytes.ContainsFunc(head, isControl):
+			content, err = r.unzip(packed)
+		case ".parquet":
 			return r.openParquet(content)
 		default:
-			if err := refuseForeign(head); err != nil {
-				return rawTable{}, err
+			if complaint := foreignComplaint(fileType, head); complaint != "" {
+				return rawTable{}, errors.New("the file is " + complaint)
 			}
 			return r.openText(content)
 		}
@@ -134,17 +141,13 @@ func (r *Reader) openContent(content *io.SectionReader) (rawTable, error) {
 	return rawTable{}, errors.New("the file is packed many times over; unpack it first")
 }
 
-func refuseForeign(head []byte) error {
-	for _, format := range foreignFormats {
-		if bytes.HasPrefix(head, []byte(format.magic)) {
-			return errors.New("the file is " + format.complaint)
+func foreignComplaint(fileType string, head []byte) string {
+	for _, format := range foreignMarks {
+		if bytes.HasPrefix(head, []byte(format.mark)) {
+			return format.complaint
 		}
 	}
-	const tarMagicAt = 257
-	if len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) && head[tarMagicAt-1] == 0 {
-		return errors.New("the file is a tar archive; unpack it first")
-	}
-	return nil
+	return foreignTypes[fileType]
 }
 
 func (r *Reader) gunzip(content *io.SectionReader) (*io.SectionReader, error) {
@@ -156,20 +159,20 @@ func (r *Reader) gunzip(content *io.SectionReader) (*io.SectionReader, error) {
 	return r.spool(stream, "gzip")
 }
 
-func holds(archive *zip.Reader, name string) bool {
-	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
+func holds(packed *zip.Reader, name string) bool {
+	return slices.ContainsFunc(packed.File, func(f *zip.File) bool {
 		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), name)
 	})
 }
 
 // unzip unpacks the table in an archive. Entry names are only shown, never used as paths.
-func (r *Reader) unzip(archive *zip.Reader) (*io.SectionReader, error) {
-	if holds(archive, "[Content_Types].xml") || holds(archive, "mimetype") || holds(archive, "Index/Document.iwa") {
+func (r *Reader) unzip(packed *zip.Reader) (*io.SectionReader, error) {
+	if holds(packed, "[Content_Types].xml") || holds(packed, "mimetype") || holds(packed, "Index/Document.iwa") {
 		return nil, errors.New("the file is an office document, but not an xlsx workbook; save it as xlsx or CSV")
 	}
 	var entries []*zip.File
 	var names []string
-	for _, entry := range archive.File {
+	for _, entry := range packed.File {
 		if !entry.FileInfo().IsDir() && !strings.HasPrefix(path.Base(entry.Name), ".") {
 			entries, names = append(entries, entry), append(names, strings.ToValidUTF8(entry.Name, "\ufffd"))
 		}

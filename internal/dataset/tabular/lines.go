@@ -5,6 +5,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"parascope/internal/base/archive"
 )
 
 // ReadText returns a text file as it was typed, whatever its encoding, for a caller that knows it to be no table.
@@ -25,8 +27,7 @@ func (r *Reader) readText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	magic := make([]byte, 2)
-	if _, err := content.ReadAt(magic, 0); err == nil && string(magic) == "\x1f\x8b" {
+	if head, err := archive.Head(fromStart(content)); err == nil && archive.TypeOf(head) == ".gz" {
 		if content, err = r.gunzip(content); err != nil {
 			return "", err
 		}

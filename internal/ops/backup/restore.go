@@ -3,7 +3,6 @@ package backup
 import (
 	"archive/tar"
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -73,24 +72,24 @@ func Verify(ctx context.Context, path string) (*Manifest, error) {
 
 func unpackAndVerify(ctx context.Context, file io.Reader, staged string) (*Manifest, error) {
 	content := bufio.NewReaderSize(file, bufferSize)
-	start, err := content.Peek(512)
+	start, err := content.Peek(archive.HeadBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("name the one file that 'dashboard backup' wrote: %w", err)
 	}
 	var manifest *Manifest
-	switch {
-	case bytes.HasPrefix(start, []byte("SQLite format 3\x00")):
+	switch archive.TypeOf(start) {
+	case ".sqlite":
 		if _, err = save(ctx, staged, store.DatabaseFile, content); err == nil {
 			_, err = store.Inspect(ctx, staged)
 		}
 		return nil, err
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+	case ".gz":
 		var plain io.Reader
 		if plain, err = gzip.NewReader(content); err != nil {
 			return nil, damaged(err)
 		}
 		manifest, err = unpack(ctx, plain, staged)
-	case bytes.Contains(start, []byte("ustar")):
+	case ".tar":
 		manifest, err = unpack(ctx, content, staged)
 	default:
 		err = errors.New("this is not a backup: name a file that 'dashboard backup' wrote")
