@@ -9,13 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// DiskOf measures the file system that holds a path.
-func DiskOf(path string) (Disk, error) {
-	var stat unix.Statfs_t
-	err := unix.Statfs(path, &stat)
-	return Disk{Total: int64(stat.Blocks * uint64(stat.Bsize)), Free: int64(stat.Bavail * uint64(stat.Bsize))}, err
-}
-
 // IsNoSpace says whether a write failed on a full disk, a quota or a limit on the size of files.
 func IsNoSpace(err error) bool {
 	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG}, func(cause error) bool { return errors.Is(err, cause) })
