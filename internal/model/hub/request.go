@@ -8,8 +8,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
 const (
@@ -43,8 +44,8 @@ func (t tokenTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // transientError is a failure that another attempt may not meet.
 type transientError struct {
-	cause      error
-	retryAfter time.Duration
+	cause    error
+	response *http.Response // if there was one, for its Retry-After
 }
 
 func (e *transientError) Error() string { return e.cause.Error() }
@@ -85,16 +86,13 @@ func (r *repository) get(ctx context.Context, address, file string, header http.
 	}
 	resp.Body.Close()
 	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
-		seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)
-		return nil, &transientError{
-			cause:      fmt.Errorf("%s answered %s", resp.Request.URL.Host, resp.Status),
-			retryAfter: time.Duration(seconds) * time.Second,
-		}
+		return nil, &transientError{fmt.Errorf("%s answered %s", resp.Request.URL.Host, resp.Status), resp}
 	}
 	return nil, r.refusal(resp, file)
 }
 
 // retry calls try until it succeeds, fails for good, or fails attempts times in a row without advancing.
+// The loop is ours because retryablehttp's cannot time each attempt's silence, or start its count again on progress.
 func (c *Client) retry(ctx context.Context, attempts int, try func() (advanced bool, err error)) error {
 	for failures := 1; ; failures++ {
 		advanced, err := try()
@@ -111,11 +109,12 @@ func (c *Client) retry(ctx context.Context, attempts int, try func() (advanced b
 		if failures >= attempts || (failures >= maxConnectAttempts && cannotConnect(err)) {
 			return err
 		}
-		pause := max(cmp.Or(c.RetryDelay, defaultRetryDelay)<<(failures-1), transient.retryAfter)
+		shortestPause := cmp.Or(c.RetryDelay, defaultRetryDelay)
+		pause := retryablehttp.DefaultBackoff(shortestPause, longestPause, failures-1, transient.response)
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(min(pause, longestPause)):
+		case <-time.After(min(max(pause, shortestPause), longestPause)): // Retry-After may name any time
 		}
 	}
 }
