@@ -86,34 +86,42 @@ func (f finder) inspectBuild(dir, source string, cuda bool) (Library, error) {
 	return lib, err
 }
 
-// fetchBy fills dir by one route. The caller holds the lock, so what is in the work folder is from a killed run.
+// fetchBy fills dir by one route.
 func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool) error {
+	return fillWhole(dir, func(downloads, staged string) error {
+		client, err := route.findClient(ctx, downloads)
+		if err != nil {
+			return err
+		}
+		f.notify("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
+		packageFile, err := route.download(ctx, client, downloads)
+		if err != nil {
+			return err
+		}
+		if err := extract(ctx, packageFile, staged, f.libraryFiles(route)); err != nil {
+			return err
+		}
+		_, err = f.inspectBuild(staged, "", cuda)
+		return err
+	})
+}
+
+// fillWhole makes dir whole or not at all, from what fill puts in staged.
+// The caller holds the lock, so what is in the work folder is from a killed run.
+func fillWhole(dir string, fill func(downloads, staged string) error) error {
 	work := dir + ".partial"
-	downloads, unpacked := filepath.Join(work, "download"), filepath.Join(work, "unpacked")
-	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(downloads, 0o755), os.MkdirAll(unpacked, 0o755)); err != nil {
+	downloads, staged := filepath.Join(work, "download"), filepath.Join(work, "unpacked")
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(downloads, 0o755), os.MkdirAll(staged, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-
-	client, err := route.findClient(ctx, downloads)
-	if err != nil {
-		return err
-	}
-	f.notify("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
-	archive, err := route.download(ctx, client, downloads)
-	if err != nil {
-		return err
-	}
-	if err := f.extract(route, archive, unpacked); err != nil {
-		return err
-	}
-	if _, err := f.inspectBuild(unpacked, "", cuda); err != nil {
+	if err := fill(downloads, staged); err != nil {
 		return err
 	}
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
-	return os.Rename(unpacked, dir)
+	return os.Rename(staged, dir)
 }
 
 // download has a client save the package in dir, and returns its file if that has the pinned checksum.

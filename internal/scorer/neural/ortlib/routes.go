@@ -17,7 +17,6 @@ type route struct {
 	commands    [][]string // ways to start the client, of which the first that works is used
 	args        []string   // download the package into the working folder, running nothing from it
 	sha256      string
-	read        func(archive string, visit visitor) error
 	libraryDir  string   // in the package
 	licences    []string // in the package
 }
@@ -40,7 +39,6 @@ func pipRoute(pkg, version string, wheel pin) route {
 			"--implementation", "cp", "--python-version", wheelPython, "--platform", wheel.target, pkg + "==" + version,
 		},
 		sha256:     wheel.sha256,
-		read:       readZip,
 		libraryDir: "onnxruntime/capi",
 		licences:   []string{"onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"},
 	}
@@ -53,7 +51,6 @@ func npmRoute(tarball pin) route {
 		commands:   [][]string{{"npm"}},
 		args:       []string{"pack", "--ignore-scripts", "--no-update-notifier", "--loglevel=error", "--fetch-retries=0", "onnxruntime-node@" + Version},
 		sha256:     tarball.sha256,
-		read:       readTarball,
 		libraryDir: path.Join("package/bin/napi-v6", tarball.target),
 		licences:   []string{"package/package.json"}, // The package states its licence nowhere else.
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,21 +36,16 @@ func (f finder) setUpCUDA(ctx context.Context) (Library, error) {
 	return lib, nil
 }
 
-// fetchNVIDIA makes dir whole or not at all. The caller holds the lock, so what is in the work folder is from a killed run.
 func (f finder) fetchNVIDIA(ctx context.Context, dir string) error {
-	work := dir + ".partial"
-	unpacked := filepath.Join(work, "unpacked")
-	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(unpacked, 0o755)); err != nil {
-		return err
-	}
-	defer os.RemoveAll(work)
-	for i, wheel := range f.release.nvidia {
-		f.notify("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
-		if err := f.unpackNVIDIA(ctx, wheel, filepath.Join(work, "download"), unpacked); err != nil {
-			return fmt.Errorf("fetch %s with pip: %w", wheel.name, errors.Join(ctx.Err(), err))
+	return fillWhole(dir, func(downloads, staged string) error {
+		for i, wheel := range f.release.nvidia {
+			f.notify("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
+			if err := f.unpackNVIDIA(ctx, wheel, downloads, staged); err != nil {
+				return fmt.Errorf("fetch %s with pip: %w", wheel.name, errors.Join(ctx.Err(), err))
+			}
 		}
-	}
-	return os.Rename(unpacked, dir)
+		return nil
+	})
 }
 
 // unpackNVIDIA keeps a wheel's shared libraries and its licence.
@@ -65,18 +59,18 @@ func (f finder) unpackNVIDIA(ctx context.Context, wheel nvidiaWheel, downloads, 
 	if err != nil {
 		return err
 	}
-	archive, err := route.download(ctx, client, downloads)
+	packageFile, err := route.download(ctx, client, downloads)
 	if err != nil {
 		return err
 	}
-	return readZip(archive, func(name string, content io.Reader) error {
+	return extract(ctx, packageFile, dir, func(name string) string {
 		base := path.Base(name)
 		switch {
 		case path.Base(path.Dir(name)) == "licenses":
-			return save(filepath.Join(dir, wheel.name+"-"+base), content)
+			return wheel.name + "-" + base
 		case strings.Contains(base, ".so.") || strings.HasSuffix(base, ".dll"):
-			return save(filepath.Join(dir, base), content)
+			return base
 		}
-		return nil
+		return ""
 	})
 }
