@@ -1,4 +1,5 @@
 // Package lru keeps in memory the things that were last asked for, where they never change and are slow to load.
+// It does not use otter, which has one bound only, and would load an entry heavier than that at every request.
 package lru
 
 import (

@@ -59,7 +59,7 @@ func splitTokens(sentence string, ids map[string]int) []token {
 }
 
 // unmarkAligned clears a longest common subsequence. Among those it takes the one that sets most other words
-// opposite each other, so that "from A to B" against "from B to A" marks A and B.
+// opposite each other, so that "from A to B" against "from B to A" marks A and B. go-diff would mark "A to".
 func unmarkAligned(a, b []token) {
 	match, width := int32(min(len(a), len(b))+1), len(b)+1
 	gain := func(i, j int) int32 {

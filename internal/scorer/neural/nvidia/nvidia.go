@@ -1,4 +1,5 @@
 // Package nvidia asks NVIDIA's driver about its GPUs. It loads native code, so only the scoring process calls it.
+// It does not use go-nvml, which is for Linux only, and whose numbers for GPUs ignore CUDA_VISIBLE_DEVICES.
 package nvidia
 
 /*
