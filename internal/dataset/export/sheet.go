@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
+
+	"parascope/internal/base/prose"
 )
 
 // Sheet is a small table for people to read. All of its text is plain, and is escaped on the way out.
@@ -53,6 +54,5 @@ func (s Sheet) cells(escape func(string) string, bold string) [][]string {
 
 // oneLine turns each run of spaces, line breaks and control characters into one space.
 func oneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.Join(words, " ")
+	return prose.Tidy(prose.Printable(strings.ToValidUTF8(text, "\uFFFD")))
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-
-	"parascope/internal/dataset/tabular"
 )
 
 // Table takes rows of cells: a string, a float64, an int, a pointer to either number, or nil for an empty one.
@@ -25,11 +23,11 @@ func NewTable(w io.Writer, format Format, columns ...string) Table {
 	case Parquet:
 		return &parquetTable{w: w, columns: columns}
 	}
-	table := csvTable{tabular.NewCSVWriter(w)}
-	for _, column := range columns {
-		table.out.Text(column)
+	table, header := csvTable{bufio.NewWriterSize(w, 64<<10)}, make([]any, len(columns))
+	for i, column := range columns {
+		header[i] = column
 	}
-	table.out.EndRow()
+	table.Row(header...)
 	return table
 }
 
@@ -55,26 +53,6 @@ func plain(cell any) any {
 	}
 	return nil
 }
-
-type csvTable struct{ out *tabular.CSVWriter }
-
-func (t csvTable) Row(cells ...any) {
-	for _, cell := range cells {
-		switch value := plain(cell).(type) {
-		case string:
-			t.out.Text(value)
-		case float64:
-			t.out.Number(value)
-		case int:
-			t.out.Int(value)
-		default:
-			t.out.Empty()
-		}
-	}
-	t.out.EndRow()
-}
-
-func (t csvTable) Close() error { return t.out.Flush() }
 
 type jsonTable struct {
 	out     *bufio.Writer

@@ -1,4 +1,4 @@
-// Package tabular reads any table file as rows of text with line numbers, and writes CSV.
+// Package tabular reads any table file as rows of text with line numbers.
 //
 // The format, compression, encoding, separator and quoting are found from the content.
 // Open streams the rows of a file of any size; ReadTable reads a whole table into memory.

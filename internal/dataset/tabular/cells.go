@@ -57,5 +57,10 @@ func ungroup(whole, mark string) string {
 	return strings.Join(groups, "")
 }
 
+// LooksLikeFormula reports whether a spreadsheet might evaluate a cell that holds this text.
+func LooksLikeFormula(text string) bool {
+	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}
+
 // Excerpt is prose.Excerpt.
 func Excerpt(text string) string { return prose.Excerpt(text) }
