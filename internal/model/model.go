@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"parascope/internal/base/checksum"
 )
 
 // Model is a validated model folder. It is safe for concurrent use.
@@ -105,24 +105,13 @@ func (m *Model) FilesToKeep() []string {
 func (m *Model) Hash() (string, error) {
 	all := sha256.New()
 	for _, name := range m.files {
-		sum, err := hashFile(filepath.Join(m.Dir, filepath.FromSlash(name)))
+		sum, err := checksum.Of(filepath.Join(m.Dir, filepath.FromSlash(name)))
 		if err != nil {
 			return "", fmt.Errorf("hash the model: %w", err)
 		}
-		fmt.Fprintf(all, "%x  %s\n", sum, name)
+		fmt.Fprintf(all, "%s  %s\n", sum.SHA256, name)
 	}
 	return hex.EncodeToString(all.Sum(nil)), nil
-}
-
-func hashFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, f)
-	return h.Sum(nil), err
 }
 
 // Operations estimates the floating-point operations that an input of so many tokens takes.

@@ -149,6 +149,9 @@ func (o *output) undo() {
 	}
 }
 
+// Interruptible returns a reader that fails once ctx has ended.
+func Interruptible(ctx context.Context, r io.Reader) io.Reader { return contextReader{ctx, r} }
+
 type contextReader struct {
 	ctx context.Context
 	io.Reader

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -206,12 +207,7 @@ func staysInside(name string) bool {
 		!strings.Contains(name, `\`) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
-func (r Ref) revision() string {
-	if r.Revision == "" {
-		return defaultRevision
-	}
-	return r.Revision
-}
+func (r Ref) revision() string { return cmp.Or(r.Revision, defaultRevision) }
 
 func (r Ref) kind() string {
 	if r.Dataset {

@@ -6,8 +6,6 @@ import (
 	"bufio"
 	"compress/gzip"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"parascope/internal/base/archive"
+	"parascope/internal/base/checksum"
 	"parascope/internal/store"
 )
 
@@ -29,19 +29,13 @@ const (
 
 // Manifest says what a backup holds.
 type Manifest struct {
-	Format    int             `json:"format"`
-	Program   string          `json:"program"`
-	Schema    int64           `json:"schema"`
-	CreatedAt time.Time       `json:"created_at"`
-	Files     map[string]File `json:"files"`
+	Format    int                      `json:"format"`
+	Program   string                   `json:"program"`
+	Schema    int64                    `json:"schema"`
+	CreatedAt time.Time                `json:"created_at"`
+	Files     map[string]checksum.File `json:"files"`
 	// Missing lists the files that rows name, but that the data directory had already lost.
 	Missing []string `json:"missing,omitempty"`
-}
-
-// File is what a file must be.
-type File struct {
-	Bytes  int64  `json:"bytes"`
-	SHA256 string `json:"sha256"`
 }
 
 // Write backs up a data directory, which a server may be using. The file at path appears whole or not at all.
@@ -52,7 +46,7 @@ func Write(ctx context.Context, dir, path, program string) (Manifest, error) {
 		return Manifest{}, err
 	}
 	defer os.RemoveAll(scratch)
-	manifest := Manifest{Format: format, Program: program, CreatedAt: store.Now(), Files: map[string]File{}}
+	manifest := Manifest{Format: format, Program: program, CreatedAt: store.Now(), Files: map[string]checksum.File{}}
 	snapshot, err := store.TakeSnapshot(ctx, dir, scratch)
 	if err != nil {
 		return manifest, err
@@ -89,9 +83,9 @@ func Write(ctx context.Context, dir, path, program string) (Manifest, error) {
 
 // pack writes the files, records them in the manifest, and writes that.
 func (m *Manifest) pack(ctx context.Context, w io.Writer, files []store.SnapshotFile) error {
-	archive := tar.NewWriter(w)
+	entries := tar.NewWriter(w)
 	begin := func(name string, size int64) error {
-		return archive.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: m.CreatedAt.Truncate(time.Second)})
+		return entries.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: m.CreatedAt.Truncate(time.Second)})
 	}
 	for _, file := range files {
 		info, err := file.Stat()
@@ -99,7 +93,7 @@ func (m *Manifest) pack(ctx context.Context, w io.Writer, files []store.Snapshot
 			err = begin(file.Path, info.Size())
 		}
 		if err == nil {
-			m.Files[file.Path], err = copyAndSum(ctx, archive, file)
+			m.Files[file.Path], err = checksum.Copy(entries, archive.Interruptible(ctx, file))
 		}
 		if err != nil {
 			return fmt.Errorf("backing up %s: %w", file.Path, err)
@@ -110,21 +104,10 @@ func (m *Manifest) pack(ctx context.Context, w io.Writer, files []store.Snapshot
 		err = begin(manifestFile, int64(len(text)))
 	}
 	if err == nil {
-		_, err = archive.Write(text)
+		_, err = entries.Write(text)
 	}
 	if err != nil {
 		return err
 	}
-	return archive.Close()
-}
-
-func copyAndSum(ctx context.Context, to io.Writer, from io.Reader) (file File, err error) {
-	sum := sha256.New()
-	for copied := int64(bufferSize); copied == bufferSize && err == nil; file.Bytes += copied {
-		if err = ctx.Err(); err == nil {
-			copied, err = io.Copy(io.MultiWriter(to, sum), io.LimitReader(from, bufferSize))
-		}
-	}
-	file.SHA256 = hex.EncodeToString(sum.Sum(nil))
-	return file, err
+	return entries.Close()
 }

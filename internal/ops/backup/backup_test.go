@@ -18,6 +18,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"parascope/internal/base/checksum"
 	"parascope/internal/dataset"
 	"parascope/internal/runs"
 	"parascope/internal/store"
@@ -73,9 +74,9 @@ func readTree(t *testing.T, dir string) contents {
 
 // pack makes an archive by hand, whose manifest is true of signed.
 func pack(t *testing.T, files, signed contents, extra ...*tar.Header) []byte {
-	manifest := Manifest{Format: format, Files: map[string]File{}}
+	manifest := Manifest{Format: format, Files: map[string]checksum.File{}}
 	for name, text := range signed {
-		manifest.Files[name] = File{int64(len(text)), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
+		manifest.Files[name] = checksum.File{Bytes: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
 	}
 	text, err := json.Marshal(manifest)
 	check(t, err)

@@ -18,6 +18,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"parascope/internal/base/archive"
+	"parascope/internal/base/checksum"
 	"parascope/internal/base/host"
 	"parascope/internal/store"
 )
@@ -115,7 +116,7 @@ func damaged(cause error) error { return fmt.Errorf("the backup is cut short or 
 // unpack writes an archive's files under staged, and holds them to its manifest.
 func unpack(ctx context.Context, content io.Reader, staged string) (*Manifest, error) {
 	var manifest *Manifest
-	found, entries := map[string]File{}, tar.NewReader(content)
+	found, entries := map[string]checksum.File{}, tar.NewReader(content)
 	for {
 		entry, err := entries.Next()
 		if errors.Is(err, io.EOF) {
@@ -158,26 +159,26 @@ func checkEntry(name string, entry *tar.Header, staged string) error {
 	return nil
 }
 
-func save(ctx context.Context, staged, name string, content io.Reader) (File, error) {
+func save(ctx context.Context, staged, name string, content io.Reader) (checksum.File, error) {
 	path := filepath.Join(staged, filepath.FromSlash(name))
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return File{}, err
+		return checksum.File{}, err
 	}
 	file, err := store.OS{}.Create(path)
 	if errors.Is(err, os.ErrExist) {
-		return File{}, damaged(fmt.Errorf("it holds %s twice", name))
+		return checksum.File{}, damaged(fmt.Errorf("it holds %s twice", name))
 	}
 	if err != nil {
-		return File{}, err
+		return checksum.File{}, err
 	}
-	saved, err := copyAndSum(ctx, file, content)
+	saved, err := checksum.Copy(file, archive.Interruptible(ctx, content))
 	if _, ours := errors.AsType[*os.PathError](err); err != nil && !ours {
 		err = damaged(fmt.Errorf("%s: %w", name, err))
 	}
 	return saved, errors.Join(err, file.Close())
 }
 
-func (m *Manifest) check(found map[string]File) error {
+func (m *Manifest) check(found map[string]checksum.File) error {
 	if m.Format > format {
 		return fmt.Errorf("a newer release wrote this backup (format %d; this program knows %d): upgrade the program", m.Format, format)
 	}

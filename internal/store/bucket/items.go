@@ -2,8 +2,6 @@ package bucket
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +15,8 @@ import (
 	"strings"
 
 	"gocloud.dev/blob"
+
+	"parascope/internal/base/checksum"
 )
 
 // An item is a file or a folder, named as in "models/HASH". Its manifest lies under that name in manifestFolder, and
@@ -27,13 +27,7 @@ const manifestFolder = "manifests/"
 var ErrDamaged = errors.New("does not match its checksum")
 
 // Manifest lists an item's files by their slash-separated paths in it. An item that is one file has the path ".".
-type Manifest map[string]File
-
-// File is what a file must hold.
-type File struct {
-	Bytes  int64  `json:"bytes"`
-	SHA256 string `json:"sha256"`
-}
+type Manifest map[string]checksum.File
 
 // Manifest returns the list of an item's files, or an error that matches fs.ErrNotExist.
 func (b *Bucket) Manifest(ctx context.Context, item string) (files Manifest, err error) {
@@ -86,19 +80,19 @@ func (b *Bucket) Put(ctx context.Context, item, local string) error {
 	return b.Write(ctx, manifestFolder+item, content)
 }
 
-func (b *Bucket) upload(ctx context.Context, key, from string) (File, error) {
+func (b *Bucket) upload(ctx context.Context, key, from string) (checksum.File, error) {
 	source, err := os.Open(from)
 	if err != nil {
-		return File{}, err
+		return checksum.File{}, err
 	}
 	defer source.Close()
 	watch := watchProgress(ctx)
 	defer watch.stop()
 	w, err := b.objects.NewWriter(watch.ctx, key, &blob.WriterOptions{ContentType: "application/octet-stream"})
 	if err != nil {
-		return File{}, b.explain(err)
+		return checksum.File{}, b.explain(err)
 	}
-	file, err := copyAndSum(io.MultiWriter(w, watch), source)
+	file, err := checksum.Copy(io.MultiWriter(w, watch), source)
 	if err != nil {
 		watch.cancel(err) // or Close would store the part that was read
 	}
@@ -106,7 +100,7 @@ func (b *Bucket) upload(ctx context.Context, key, from string) (File, error) {
 }
 
 // Download writes one file of an item to w, and then fails if it was not the file that the manifest describes.
-func (b *Bucket) Download(ctx context.Context, item, name string, want File, w io.Writer) error {
+func (b *Bucket) Download(ctx context.Context, item, name string, want checksum.File, w io.Writer) error {
 	key, watch := path.Join(item, name), watchProgress(ctx)
 	defer watch.stop()
 	source, err := b.objects.NewReader(watch.ctx, key, nil)
@@ -114,7 +108,7 @@ func (b *Bucket) Download(ctx context.Context, item, name string, want File, w i
 		return fmt.Errorf("%s: %w", key, b.explain(watch.cause(err)))
 	}
 	defer source.Close()
-	got, err := copyAndSum(io.MultiWriter(w, watch), io.LimitReader(explained{source, b, watch}, want.Bytes+1))
+	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explained{source, b, watch}, want.Bytes+1))
 	if err == nil && got != want {
 		return fmt.Errorf("%s in %s %w: restore it from a backup, or delete its dataset or model and add that again", key, b, ErrDamaged)
 	}
@@ -134,12 +128,6 @@ func (e explained) Read(into []byte) (int, error) {
 		return n, err
 	}
 	return n, e.bucket.explain(e.watch.cause(err))
-}
-
-func copyAndSum(to io.Writer, from io.Reader) (File, error) {
-	sum := sha256.New()
-	bytes, err := io.Copy(io.MultiWriter(to, sum), from)
-	return File{bytes, hex.EncodeToString(sum.Sum(nil))}, err
 }
 
 // Verify reads a whole item, and returns its size.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"parascope/internal/base/checksum"
 )
 
 func TestADownloadThatStallsOrBreaksOffIsTheBucketsFault(t *testing.T) {
@@ -33,7 +35,7 @@ func TestADownloadThatStallsOrBreaksOffIsTheBucketsFault(t *testing.T) {
 	defer func(usual time.Duration) { patience = usual }(patience)
 	patience = time.Second
 	for _, item := range []string{"stalls", "breaks"} {
-		if err := b.Download(t.Context(), item, ".", File{Bytes: 100}, io.Discard); !errors.Is(err, ErrUnreachable) {
+		if err := b.Download(t.Context(), item, ".", checksum.File{Bytes: 100}, io.Discard); !errors.Is(err, ErrUnreachable) {
 			t.Errorf("%s: %v", item, err)
 		}
 	}

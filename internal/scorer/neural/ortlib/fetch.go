@@ -2,8 +2,6 @@ package ortlib
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"parascope/internal/base/checksum"
 )
 
 const lockPollInterval = 200 * time.Millisecond
@@ -138,17 +138,11 @@ func (r route) download(ctx context.Context, client []string, dir string) (strin
 	if i < 0 {
 		return "", errors.New("reported success but saved no package")
 	}
-	file, err := os.Open(filepath.Join(dir, entries[i].Name()))
-	if err != nil {
-		return "", err
+	file := filepath.Join(dir, entries[i].Name())
+	got, err := checksum.Of(file)
+	if err == nil && got.SHA256 != r.sha256 {
+		return "", fmt.Errorf("%s was discarded, as its SHA-256 is %s and its maker's package has %s "+
+			"(check the mirror that the client is set to use)", entries[i].Name(), got.SHA256, r.sha256)
 	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return "", err
-	}
-	if got := hex.EncodeToString(hash.Sum(nil)); got != r.sha256 {
-		return "", fmt.Errorf("%s was discarded, as its SHA-256 is %s and its maker's package has %s (check the mirror that the client is set to use)", entries[i].Name(), got, r.sha256)
-	}
-	return file.Name(), nil
+	return file, err
 }
