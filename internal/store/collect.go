@@ -2,12 +2,13 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -24,25 +25,58 @@ type Strays struct {
 	Orphans []string // there, but named by no row
 }
 
-func findStrays(ctx context.Context, db *sql.DB, dir string) (strays Strays, err error) {
+// namedItems returns the stored files and folders that rows name, as in "models/HASH".
+func namedItems(ctx context.Context, db querier) (items []string, err error) {
 	for _, folder := range fileFolders {
 		names, err := column[string](ctx, db, folder.owners)
 		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			items = append(items, path.Join(folder.name, name))
+		}
+	}
+	return items, nil
+}
+
+// lister returns the names in one of the fileFolders, and for each whether it is whole.
+type lister func(ctx context.Context, folder string) (map[string]bool, error)
+
+// onDisk lists a data directory, where nothing appears until it is whole.
+func onDisk(dir string) lister {
+	return func(_ context.Context, folder string) (map[string]bool, error) {
+		entries, err := os.ReadDir(filepath.Join(dir, folder))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		names := map[string]bool{}
+		for _, entry := range entries {
+			names[entry.Name()] = true
+		}
+		return names, err
+	}
+}
+
+// findStrays reads the rows first: a file is stored before its row, so one that is being added is never missing.
+func findStrays(ctx context.Context, db querier, list lister) (strays Strays, err error) {
+	for _, folder := range fileFolders {
+		named, err := column[string](ctx, db, folder.owners)
+		if err != nil {
 			return strays, err
 		}
-		owned := map[string]bool{}
-		for _, name := range names {
-			if owned[name] = true; !exists(filepath.Join(dir, folder.name, name)) {
+		stored, err := list(ctx, folder.name)
+		if err != nil {
+			return strays, err
+		}
+		for _, name := range named {
+			if !stored[name] {
 				strays.Missing = append(strays.Missing, path.Join(folder.name, name))
 			}
+			delete(stored, name)
 		}
-		entries, err := os.ReadDir(filepath.Join(dir, folder.name))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return strays, err
-		}
-		for _, entry := range entries {
-			if !owned[entry.Name()] && folder.ours.MatchString(entry.Name()) {
-				strays.Orphans = append(strays.Orphans, path.Join(folder.name, entry.Name()))
+		for _, name := range slices.Sorted(maps.Keys(stored)) {
+			if folder.ours.MatchString(name) {
+				strays.Orphans = append(strays.Orphans, path.Join(folder.name, name))
 			}
 		}
 	}
@@ -62,7 +96,7 @@ func (s *Store) collectOrphans(ctx context.Context) error {
 	if s.bucket != nil {
 		return s.collectBucket(ctx)
 	}
-	strays, err := findStrays(ctx, s.WriterSQL, s.dir)
+	strays, err := findStrays(ctx, s.WriterSQL, onDisk(s.dir))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -16,53 +15,9 @@ import (
 // cacheGrace spares a cached file whose row the server is just about to add.
 const cacheGrace = time.Hour
 
-// namedItems returns the stored files and folders that rows name, as in "models/HASH".
-func namedItems(ctx context.Context, db querier) (items []string, err error) {
-	for _, folder := range fileFolders {
-		names, err := column[string](ctx, db, folder.owners)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			items = append(items, path.Join(folder.name, name))
-		}
-	}
-	return items, nil
-}
-
-func (s *Store) findBucketStrays(ctx context.Context, db querier) (strays Strays, err error) {
-	named, err := namedItems(ctx, db)
-	if err != nil {
-		return strays, err
-	}
-	unnamed := map[string]bool{} // and whether each is whole
-	for _, folder := range fileFolders {
-		found, err := s.bucket.Items(ctx, folder.name)
-		if err != nil {
-			return strays, err
-		}
-		for name, whole := range found {
-			if folder.ours.MatchString(name) {
-				unnamed[path.Join(folder.name, name)] = whole
-			}
-		}
-	}
-	for _, item := range named {
-		if !unnamed[item] {
-			strays.Missing = append(strays.Missing, item)
-		}
-		delete(unnamed, item)
-	}
-	for item := range unnamed {
-		strays.Orphans = append(strays.Orphans, item)
-	}
-	slices.Sort(strays.Orphans)
-	return strays, nil
-}
-
 // uploadMissing gives the bucket the files that only the data directory has: all of them, when the bucket is new.
 func (s *Store) uploadMissing(ctx context.Context, db querier) error {
-	strays, err := s.findBucketStrays(ctx, db)
+	strays, err := findStrays(ctx, db, s.bucket.Items)
 	for _, item := range strays.Missing {
 		local := filepath.Join(s.dir, item)
 		if !exists(local) {
@@ -80,7 +35,7 @@ func (s *Store) uploadMissing(ctx context.Context, db querier) error {
 // collectBucket is collectOrphans for a bucket. Only the one server adds files, and it has not begun to.
 // Objects cannot be renamed, so an orphan stays where it is, and a note in orphanFolder dates its week.
 func (s *Store) collectBucket(ctx context.Context) error {
-	strays, err := s.findBucketStrays(ctx, s.readerSQL)
+	strays, err := findStrays(ctx, s.readerSQL, s.bucket.Items)
 	if err != nil {
 		return err
 	}
@@ -114,7 +69,7 @@ func (s *Store) PruneCache(ctx context.Context) error {
 	if s.bucket == nil {
 		return nil
 	}
-	strays, err := findStrays(ctx, s.readerSQL, s.dir)
+	strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
 	for _, item := range strays.Orphans {
 		local := filepath.Join(s.dir, item)
 		if info, statErr := os.Stat(local); statErr == nil && time.Since(info.ModTime()) > cacheGrace {

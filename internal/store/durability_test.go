@@ -148,7 +148,7 @@ func TestFilesAreWrittenSyncedRenamedAndSyncedBeforeTheirRowCommits(t *testing.T
 
 func TestEveryWritingConnectionSyncsItsCommits(t *testing.T) {
 	catalog, _ := openWatched(t)
-	beside, err := store.Attach(t.Context(), catalog.Store().Dir())
+	beside, err := store.AttachWith(t.Context(), catalog.Store().Dir(), store.Options{})
 	check(t, err)
 	defer beside.Close()
 	for _, s := range []*store.Store{catalog.Store(), beside} {

@@ -50,7 +50,7 @@ func Inspect(ctx context.Context, dir string) (found Inspection, err error) {
 	if len(tables) > 0 {
 		return found, fmt.Errorf("the database is damaged: rows of %s refer to rows that are not there", strings.Join(tables, " and "))
 	}
-	found.Strays, err = findStrays(ctx, db, dir)
+	found.Strays, err = findStrays(ctx, db, onDisk(dir))
 	return found, err
 }
 

@@ -36,7 +36,7 @@ func InspectWith(ctx context.Context, dir string, options Options) (found Inspec
 	if err := s.peekAtBucket(ctx, found.Strays); err != nil || s.bucket == nil {
 		return found, err
 	}
-	found.Strays, err = s.findBucketStrays(ctx, s.readerSQL)
+	found.Strays, err = findStrays(ctx, s.readerSQL, s.bucket.Items)
 	found.Missing = slices.DeleteFunc(found.Missing, func(item string) bool { return exists(filepath.Join(s.dir, item)) }) // which the next start uploads
 	return found, err
 }
@@ -58,7 +58,7 @@ func (s *Store) inspectShared(ctx context.Context) (found Inspection, err error)
 	if err := s.checkDirectory(ctx, ours); err != nil {
 		return found, err
 	}
-	found.Strays, err = findStrays(ctx, s.readerSQL, s.dir)
+	found.Strays, err = findStrays(ctx, s.readerSQL, onDisk(s.dir))
 	return found, err
 }
 
@@ -120,7 +120,7 @@ func Gather(ctx context.Context, dir string, options Options) error {
 	if ours, err := s.peekAtInstallation(ctx); ours.blobs == "" {
 		return err
 	}
-	strays, err := findStrays(ctx, s.readerSQL, s.dir)
+	strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s *Store) checkDirectory(ctx context.Context, ours installation) error {
 	if err != nil {
 		return err
 	}
-	strays, err := findStrays(ctx, s.readerSQL, s.dir)
+	strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
 	switch {
 	case err != nil:
 		return err

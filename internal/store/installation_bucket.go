@@ -40,7 +40,7 @@ func (s *Store) markBucket(ctx context.Context, ours installation, db querier) e
 	if marked, err := s.checkBucketMark(ctx, ours); marked || err != nil {
 		return err
 	}
-	strays, err := s.findBucketStrays(ctx, db)
+	strays, err := findStrays(ctx, db, s.bucket.Items)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s *Store) claimFiles(ctx context.Context, ours installation) error {
 		}
 		place = s.bucket.String()
 	case ours.blobs != "":
-		strays, err := findStrays(ctx, s.readerSQL, s.dir)
+		strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
 		if err := errors.Join(err, s.checkNeedsNoBucket(ours, strays)); err != nil {
 			return err
 		}

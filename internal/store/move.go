@@ -154,7 +154,7 @@ func (s *Store) moveFiles(ctx context.Context, source *sql.DB, moved *Moved) (in
 		if ours.blobs != "" {
 			return ours, ours.errNeedsBucket()
 		}
-		strays, err := findStrays(ctx, source, s.dir)
+		strays, err := findStrays(ctx, source, onDisk(s.dir))
 		moved.Missing = strays.Missing
 		return ours, err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 )
 
@@ -92,24 +91,19 @@ func (s *Snapshot) openFiles(ctx context.Context, db querier, dir string) error 
 		}
 		return err
 	}
-	for _, folder := range fileFolders {
-		names, err := column[string](ctx, db, folder.owners)
-		if err != nil {
-			return err
+	items, err := namedItems(ctx, db)
+	for _, item := range items {
+		before := len(s.Files)
+		if exists(filepath.Join(dir, item)) {
+			if err := fs.WalkDir(os.DirFS(dir), item, open); err != nil {
+				return err
+			}
 		}
-		for _, name := range names {
-			name, before := path.Join(folder.name, name), len(s.Files)
-			if exists(filepath.Join(dir, name)) {
-				if err := fs.WalkDir(os.DirFS(dir), name, open); err != nil {
-					return err
-				}
-			}
-			if len(s.Files) == before {
-				s.Missing = append(s.Missing, name)
-			}
+		if len(s.Files) == before {
+			s.Missing = append(s.Missing, item)
 		}
 	}
-	return nil
+	return err
 }
 
 // Close closes the files.
