@@ -123,7 +123,7 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 	if err := f.settleSubjects(); err != nil {
 		return nil, err
 	}
-	server, err := client.NewWithToken(f.server, f.token)
+	server, err := client.New(f.server, f.token)
 	if err != nil {
 		return nil, err
 	}
@@ -237,7 +237,7 @@ func (f *gateFlags) checkNewestRun(ctx context.Context, server *client.Client, v
 	if err != nil {
 		return unchecked, err
 	}
-	run, err := server.FindNewestRunIn(ctx, version, dataset, f.precision.value)
+	run, err := server.FindNewestRun(ctx, version, dataset, f.precision.value)
 	if err != nil {
 		return unchecked, err
 	}

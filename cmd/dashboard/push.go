@@ -91,7 +91,7 @@ func pushCommand() *cobra.Command {
 }
 
 func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, status *statusLine) error {
-	server, err := client.NewWithToken(f.server, f.token)
+	server, err := client.New(f.server, f.token)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 		return err
 	}
 	for _, dataset := range datasets {
-		run, err := server.StartRunWith(ctx, result.Model, dataset, f.settings())
+		run, err := server.StartRun(ctx, result.Model, dataset, f.settings())
 		if err != nil {
 			return fmt.Errorf("starting the run on %s: %w", dataset.Name, err)
 		}

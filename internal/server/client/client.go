@@ -36,27 +36,20 @@ type Client struct {
 	outage time.Duration
 }
 
-// New checks a server's address, but sends nothing yet.
-func New(server string) (*Client, error) {
+// New checks a server's address, but sends nothing yet. The token, which may be empty, goes to no other server.
+func New(server, token string) (*Client, error) {
 	address, err := url.Parse(server)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || strings.ContainsAny(server, "?#") {
 		return nil, fmt.Errorf("%q is no server's address: give one such as %s", prose.Address(server), DefaultServer)
 	}
-	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{server: strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot), http: &http.Client{CheckRedirect: stay}, outage: time.Minute}, nil
-}
-
-// NewWithToken is New for a server with accounts. The token, which may be empty, goes to this server and to no other.
-func NewWithToken(server, token string) (*Client, error) {
-	c, err := New(server)
-	if err != nil {
-		return nil, err
-	}
-	if c.token = strings.TrimSpace(token); strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	token = strings.TrimSpace(token)
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token holds a space or a character that no token has: copy it again")
 	}
-	return c, nil
+	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	server = strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot)
+	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: stay}, outage: time.Minute}, nil
 }
 
 // isAt says whether another address names this same server, sub-path included.

@@ -23,7 +23,7 @@ func connect(t *testing.T, handler http.HandlerFunc) *Client {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	c, err := New(server.URL + "/")
+	c, err := New(server.URL+"/", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,12 +39,12 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestAddresses(t *testing.T) {
 	for _, address := range []string{"", "localhost:8080", "ftp://localhost", "http://", "http://localhost/?a=1", "http://me:pw@localhost"} {
-		_, err := New(address)
+		_, err := New(address, "")
 		if wantError(t, err, "is no server's address"); strings.Contains(err.Error(), "pw") {
 			t.Errorf("the error repeats the password: %v", err)
 		}
 	}
-	c, _ := New(DefaultServer + "/api/v1/")
+	c, _ := New(DefaultServer+"/api/v1/", "")
 	for text, want := range map[string]string{
 		"abc123":                                DefaultServer + "/runs/abc123",
 		"http://localhost:9/runs/abc?scale=log": "http://localhost:9/runs/abc",

@@ -29,8 +29,8 @@ func (c *Client) FindDataset(ctx context.Context, name string) (runs.Dataset, er
 	if err := c.get(ctx, "/datasets", url.Values{"name": {name}}, &list); err != nil {
 		return runs.Dataset{}, err
 	}
-	if at := slices.IndexFunc(list.Datasets, func(d runs.Dataset) bool { return d.Name == name }); at >= 0 {
-		return list.Datasets[at], nil
+	if len(list.Datasets) > 0 {
+		return list.Datasets[0], nil
 	}
 	var byID runs.Dataset
 	if err := c.get(ctx, "/datasets/"+url.PathEscape(name), nil, &byID); err == nil && byID.ID == name {
@@ -89,7 +89,7 @@ func (c *Client) listVersions(ctx context.Context, name string) (versions []runs
 			return nil, err
 		}
 		if versions = append(versions, page.Versions...); len(page.Versions) == 0 || len(versions) >= page.Total {
-			return slices.DeleteFunc(versions, func(v runs.Version) bool { return v.Model.Name != name }), nil
+			return versions, nil
 		}
 	}
 }

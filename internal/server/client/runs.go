@@ -68,7 +68,7 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 		return nil, "", fmt.Errorf("%s shows the run at another threshold, but a run is checked at its own: "+
 			"leave that part out, or keep the threshold with the version and run it again", text)
 	}
-	if server, err = New(parts[1]); err == nil && c.isAt(server.server) {
+	if server, err = New(parts[1], ""); err == nil && c.isAt(server.server) {
 		server = c
 	}
 	return server, parts[2], err
@@ -76,16 +76,12 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 
 func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
 
-// StartRunWith queues a run. Without a threshold, it takes the version's own.
-func (c *Client) StartRunWith(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
-	request := struct { // without what was not chosen, since an older server refuses the keys
-		Model     string   `json:"model"`
-		Dataset   string   `json:"dataset"`
-		Threshold *float64 `json:"threshold,omitempty"`
-		Strangers int      `json:"strangers,omitempty"`
-		Precision string   `json:"precision,omitempty"`
-		Device    string   `json:"device,omitempty"`
-	}{version.ID, dataset.ID, settings.Threshold, settings.Strangers, settings.Precision, settings.Device}
+// StartRun queues a run at the version's own threshold.
+func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
+	request := map[string]any{
+		"model": version.ID, "dataset": dataset.ID,
+		"strangers": settings.Strangers, "precision": settings.Precision, "device": settings.Device,
+	}
 	err = c.post(ctx, "/runs", request, &run)
 	run.Link = c.link(run.ID)
 	return run, err
@@ -100,32 +96,29 @@ func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
 	return run, err
 }
 
-// FindNewestRunIn returns a version's newest run on a dataset in one precision, whatever its status,
+// FindNewestRun returns a version's newest run on a dataset in one precision, whatever its status,
 // so that an older one never hides a failure.
-func (c *Client) FindNewestRunIn(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
-	var list, alike struct {
+func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
+	var list struct {
 		Runs []Run `json:"runs"`
 	}
-	query := url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "limit": {"1"}}
+	query := url.Values{"model": {version.ID}, "dataset": {dataset.ID}, "q": {"precision:" + precision}, "limit": {"1"}}
+	if err := c.get(ctx, "/runs", query, &list); err != nil {
+		return Run{}, err
+	}
+	if len(list.Runs) > 0 {
+		list.Runs[0].Link = c.link(list.Runs[0].ID)
+		return list.Runs[0], nil
+	}
+	query.Del("q") // to offer a run in another precision
 	if err := c.get(ctx, "/runs", query, &list); err != nil {
 		return Run{}, err
 	}
 	if len(list.Runs) == 0 {
 		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs", version.Label(), dataset.Name, c.server)
 	}
-	run := list.Runs[0]
-	if newest := report.NamePrecision(run.Precision); newest != precision { // asked only now, since an older server has no such filter
-		query.Set("q", "precision:"+precision)
-		if err := c.get(ctx, "/runs", query, &alike); err != nil {
-			return Run{}, err
-		}
-		if len(alike.Runs) == 0 {
-			return Run{}, fmt.Errorf("%s has no run in %s on %s: start one, or take its run in %s with --precision %[4]s", version.Label(), precision, dataset.Name, newest)
-		}
-		run = alike.Runs[0]
-	}
-	run.Link = c.link(run.ID)
-	return run, nil
+	return Run{}, fmt.Errorf("%s has no run in %s on %s: start one, or take its run in %s with --precision %[4]s",
+		version.Label(), precision, dataset.Name, report.NamePrecision(list.Runs[0].Precision))
 }
 
 // Wait returns a run once it has ended, however it did, and tells of it until then.

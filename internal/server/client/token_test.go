@@ -23,7 +23,7 @@ func TestTheTokenGoesToOneServer(t *testing.T) {
 	defer ours.Close()
 	other = httptest.NewServer(handler)
 	defer other.Close()
-	c, err := NewWithToken(ours.URL+"/sub/", " secret\r\n")
+	c, err := New(ours.URL+"/sub/", " secret\r\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,10 +41,10 @@ func TestTheTokenGoesToOneServer(t *testing.T) {
 		}
 	}
 
-	c, _ = NewWithToken("https://Example.org:443", "secret")
+	c, _ = New("https://Example.org:443", "secret")
 	if !c.isAt("https://example.org") || c.isAt("http://example.org") || c.isAt("http://example.org:443") {
 		t.Error("the case and the default port must not count, and the scheme must")
 	}
-	_, err = NewWithToken(DefaultServer, "two words")
+	_, err = New(DefaultServer, "two words")
 	wantError(t, err, "copy it again")
 }
