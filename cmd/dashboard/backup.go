@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics/report"
 	"parascope/internal/ops/backup"
 	"parascope/internal/store"
@@ -78,7 +79,7 @@ func describeBackup(w io.Writer, verb string, manifest *backup.Manifest) {
 	for _, file := range manifest.Files {
 		bytes += file.Bytes
 	}
-	fmt.Fprintf(w, "%s %s (%s), as of %s.\n", verb, report.Plural(len(manifest.Files), "file"), humanize.Bytes(uint64(bytes)),
+	fmt.Fprintf(w, "%s %s (%s), as of %s.\n", verb, prose.Plural(len(manifest.Files), "file"), humanize.Bytes(uint64(bytes)),
 		manifest.CreatedAt.Format("2006-01-02 15:04:05 MST"))
 	for _, name := range manifest.Missing {
 		fmt.Fprintf(w, "Warning: the backup lacks %s, which the data directory had already lost.\n", name)

@@ -21,7 +21,7 @@ func doctorCommand() *cobra.Command {
 		Long:  "Doctor changes nothing and downloads nothing, and works while the server runs. It exits with 2 if a check fails.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			checks := doctor.ExamineWith(cmd.Context(), storage.dataDir, storage.options(nil), f.intake().Scoring)
+			checks := doctor.Examine(cmd.Context(), storage.dataDir, storage.options(nil), f.intake().Scoring)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}

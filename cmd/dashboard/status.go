@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/term"
+
 	"parascope/internal/runs/intake"
 	"parascope/internal/server/client"
 )
@@ -23,10 +25,8 @@ type statusLine struct {
 
 func newStatusLine(out io.Writer) *statusLine {
 	s := &statusLine{out: out, next: time.Now().Add(time.Second)} // quick work shows nothing
-	if file, ok := out.(*os.File); ok {
-		info, err := file.Stat()
-		s.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
+	file, isFile := out.(*os.File)
+	s.terminal = isFile && term.IsTerminal(int(file.Fd()))
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"parascope/internal/base/host"
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
@@ -34,13 +35,8 @@ type Check struct {
 	Detail string `json:"detail"`
 }
 
-// Examine makes every check.
-func Examine(ctx context.Context, dataDir string, scoring scorer.Config) []Check {
-	return ExamineWith(ctx, dataDir, store.Options{}, scoring)
-}
-
-// ExamineWith is Examine for an installation whose rows or files may be elsewhere.
-func ExamineWith(ctx context.Context, dataDir string, storage store.Options, scoring scorer.Config) []Check {
+// Examine makes every check. storage says where the rows and files are, if not in the data directory.
+func Examine(ctx context.Context, dataDir string, storage store.Options, scoring scorer.Config) []Check {
 	var checks []Check
 	add := func(name string, check func() (Status, string)) {
 		status, detail := check()
@@ -62,7 +58,7 @@ func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func describeProgram(limits scorer.Limits) string {
 	return fmt.Sprintf("%s; %s and %s of memory, of which one model may take %s", report.Program(),
-		report.Plural(host.Cores(), "core"), size(host.Memory()), size(limits.Memory))
+		prose.Plural(host.Cores(), "core"), size(host.Memory()), size(limits.Memory))
 }
 
 func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/prose"
 	"parascope/internal/store"
 )
 
@@ -31,7 +31,7 @@ func checkDatabase(ctx context.Context, dir string, storage store.Options) (Stat
 	}
 	if n := len(found.Missing); n > 0 {
 		return Failed, fmt.Sprintf("it needs %s that %s has lost (%s): restore a backup, or delete those datasets and models",
-			report.Plural(n, "file"), keeper, strings.Join(found.Missing[:min(n, 5)], ", "))
+			prose.Plural(n, "file"), keeper, strings.Join(found.Missing[:min(n, 5)], ", "))
 	}
 	detail := fmt.Sprintf("%s, at schema %d, with every file that it names", state, found.Schema.Stored)
 	if !found.Schema.Current() {
@@ -41,7 +41,7 @@ func checkDatabase(ctx context.Context, dir string, storage store.Options) (Stat
 		return OK, detail + "; a server is using it"
 	}
 	if n := len(found.Orphans); n > 0 {
-		detail += "; the next start will set aside " + report.Plural(n, "file") + " that it does not name"
+		detail += "; the next start will set aside " + prose.Plural(n, "file") + " that it does not name"
 	}
 	return OK, detail
 }
