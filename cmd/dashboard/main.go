@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/version"
 	"parascope/internal/scorer"
 )
 
@@ -35,7 +35,7 @@ func rootCommand() *cobra.Command {
 		Short: "Evaluate paraphrase models, and track the results",
 		Long: "Parascope scores paraphrase models on original, reversed and identical pairs.\n" +
 			"Every flag can also be set by a variable: --data-dir by DASHBOARD_DATA_DIR, and so on.",
-		Version:           report.Program(),
+		Version:           version.Program(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
@@ -64,15 +64,6 @@ func rootCommand() *cobra.Command {
 	)
 	addCompletions(root)
 	return root
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the program's version",
-		Args:  cobra.NoArgs,
-		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), cmd.Root().Version) },
-	}
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
