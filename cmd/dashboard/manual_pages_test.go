@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/base/version"
 	"parascope/internal/testenv"
 )
 
@@ -68,9 +69,14 @@ func readFromRoot(t *testing.T, patterns ...string) map[string]string {
 	return texts
 }
 
+func readPage(t *testing.T, name string) manualPage {
+	t.Helper()
+	return parsePage(name, readFromRoot(t, name)[name])
+}
+
 func readManual(t *testing.T) (pages []manualPage) {
 	t.Helper()
-	for name, text := range readFromRoot(t, "README.md", "docs/*.md", "data/README.md") {
+	for name, text := range readFromRoot(t, "README.md", "CHANGELOG.md", "docs/*.md", "data/README.md") {
 		pages = append(pages, parsePage(name, text))
 	}
 	slices.SortFunc(pages, func(a, b manualPage) int { return strings.Compare(a.name, b.name) })
@@ -134,11 +140,18 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestManualHasEveryPageInTheReadme(t *testing.T) {
-	pages := readManual(t)
-	listed := pages[0].links()
-	for _, page := range pages {
+	listed := readPage(t, "README.md").links()
+	for _, page := range readManual(t) {
 		if strings.HasPrefix(page.name, "docs/") && !slices.Contains(listed, page.name) {
-			t.Errorf("%s has no link to %s", pages[0].name, page.name)
+			t.Errorf("README.md has no link to %s", page.name)
 		}
 	}
+}
+
+func TestManualChangelogStartsWithThisVersion(t *testing.T) {
+	newest := regexp.MustCompile(`(?m)^## (.*)$`).FindStringSubmatch(readPage(t, "CHANGELOG.md").prose)
+	if newest == nil || newest[1] != version.Number {
+		t.Fatalf("the newest heading of CHANGELOG.md is %q, want %s", newest, version.Number)
+	}
+	command(t, 0, "Parascope "+newest[1]+",", "version")
 }

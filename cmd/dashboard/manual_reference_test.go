@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +15,10 @@ import (
 
 const flagsPreface = `# Commands and flags
 
-Every flag has a variable: ` + "`--data-dir` is `DASHBOARD_DATA_DIR`" + `, and so on. A typed flag wins, and a variable gives a
-repeatable flag one value. Results go to standard output, and progress and warnings to standard error. The exit status is 0
-for success, 1 for a failed gate and 2 for any error.
+Every flag has an environment variable: ` + "`--data-dir` is `DASHBOARD_DATA_DIR`" + `, and so on.
+A flag on the command line overrides its variable, and a variable gives a repeatable flag one value. Results go to
+standard output, and progress and warnings to standard error. The exit status is 0 for success, 1 for a failed gate
+and 2 for any error.
 
 | Command | Does |
 |---|---|
@@ -31,31 +33,62 @@ func allCommands(cmd *cobra.Command) []*cobra.Command {
 	return commands
 }
 
+const flagTableHead = "\n| Flag | Meaning | Default |\n|---|---|---|\n"
+
+// A flag that has the same meaning and default in several commands is described once, at the end of the page.
 func TestFlagReferenceIsCurrent(t *testing.T) {
+	commands := slices.DeleteFunc(allCommands(rootCommand()), func(cmd *cobra.Command) bool {
+		return cmd.HasSubCommands() || cmd.Hidden
+	})
+	uses := map[flagRow]int{}
+	for _, cmd := range commands {
+		for _, row := range flagRows(cmd) {
+			uses[row]++
+		}
+	}
+
 	var index, sections strings.Builder
-	for _, cmd := range allCommands(rootCommand()) {
-		if cmd.HasSubCommands() || cmd.Hidden {
-			continue
-		}
+	var shared []flagRow
+	for _, cmd := range commands {
 		name := strings.TrimPrefix(cmd.CommandPath(), "dashboard ")
-		index.WriteString(testenv.TableRow(fmt.Sprintf("[`%s`](#%s)", name, strings.ReplaceAll(name, " ", "-")), cmd.Short))
-		about := []string{cmd.UseLine(), cmd.Short + "."}
-		if cmd.Long != "" {
-			about[1] = cmd.Long
+		index.WriteString(testenv.TableRow(fmt.Sprintf("[`%s`](#%s)", name, anchorOf(name)), cmd.Short))
+		fmt.Fprintf(&sections, "\n## %s\n\n```text\n%s\n```\n", name, commandHelp(cmd))
+		var own, sharedNames []string
+		for _, row := range flagRows(cmd) {
+			// Two rows of one name in the shared table would leave the reader guessing which is meant.
+			taken := slices.ContainsFunc(shared, func(other flagRow) bool { return other.name == row.name })
+			if uses[row] > 1 && !taken {
+				shared = append(shared, row)
+			}
+			if slices.Contains(shared, row) {
+				sharedNames = append(sharedNames, "`--"+row.name+"`")
+			} else {
+				own = append(own, row.markdown)
+			}
 		}
-		if cmd.Example != "" {
-			about = append(about, cmd.Example)
+		if own != nil {
+			sections.WriteString(flagTableHead + strings.Join(own, ""))
 		}
-		fmt.Fprintf(&sections, "\n## %s\n\n```text\n%s\n```\n", name, strings.Join(about, "\n\n"))
-		if rows := flagRows(cmd.LocalFlags()) + flagRows(cmd.InheritedFlags()); rows != "" {
-			sections.WriteString("\n| Flag | Meaning | Default |\n|---|---|---|\n" + rows)
+		if sharedNames != nil {
+			fmt.Fprintf(&sections, "\n[Shared flags](#shared-flags): %s.\n", strings.Join(sharedNames, ", "))
 		}
+	}
+	slices.SortFunc(shared, func(a, b flagRow) int { return strings.Compare(a.name, b.name) })
+	sections.WriteString("\n## Shared flags\n" + flagTableHead)
+	for _, row := range shared {
+		sections.WriteString(row.markdown)
 	}
 	testenv.GeneratedPage(t, "flags.md", flagsPreface+index.String()+sections.String())
 }
 
-func flagRows(flags *pflag.FlagSet) (rows string) {
-	flags.VisitAll(func(flag *pflag.Flag) {
+func commandHelp(cmd *cobra.Command) string {
+	return strings.TrimRight(cmd.UseLine()+"\n\n"+cmp.Or(cmd.Long, cmd.Short+".")+"\n\n"+cmd.Example, "\n")
+}
+
+type flagRow struct{ name, markdown string }
+
+func flagRows(cmd *cobra.Command) (rows []flagRow) {
+	add := func(flag *pflag.Flag) {
 		valueName, usage := pflag.UnquoteUsage(flag)
 		usage, standard, inWords := strings.Cut(usage, "(default")
 		standard = strings.Trim(standard, ": )")
@@ -63,8 +96,11 @@ func flagRows(flags *pflag.FlagSet) (rows string) {
 			standard = "`" + flag.DefValue + "`"
 		}
 		if !flag.Hidden {
-			rows += testenv.TableRow("`"+strings.TrimSpace("--"+flag.Name+" "+valueName)+"`", strings.TrimSpace(usage), standard)
+			shown := "`" + strings.TrimSpace("--"+flag.Name+" "+valueName) + "`"
+			rows = append(rows, flagRow{flag.Name, testenv.TableRow(shown, strings.TrimSpace(usage), standard)})
 		}
-	})
+	}
+	cmd.LocalFlags().VisitAll(add)
+	cmd.InheritedFlags().VisitAll(add)
 	return rows
 }
