@@ -2,10 +2,14 @@ package main
 
 import (
 	"bytes"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"parascope/internal/testenv"
@@ -35,6 +39,22 @@ func TestAllThatIsLinkedOrEmbeddedHasItsLicence(t *testing.T) {
 		if !strings.Contains(names.String(), part) {
 			t.Errorf("no licence has %q in its name", part)
 		}
+	}
+}
+
+func TestTheManualIsPackedWithItsPictures(t *testing.T) {
+	tree, root := fstest.MapFS{"data/sample.go": {}}, t.TempDir()
+	want := []string{
+		"CHANGELOG.md", "LICENSE", "README.md", "data/README.md", "data/sample.tsv", "docs/images/run.png",
+		"docs/tutorial.md", "packaging/parascope.service",
+	}
+	for _, name := range want {
+		tree[name] = &fstest.MapFile{}
+	}
+	files := contents{}
+	err := errors.Join(os.CopyFS(root, tree), files.addManual(root))
+	if got := slices.Sorted(maps.Keys(files)); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

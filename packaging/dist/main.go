@@ -38,21 +38,30 @@ func pack(ctx context.Context, program, folder string) (archive string, err erro
 		return "", err
 	}
 	files := contents{filepath.Base(program): program}
-	if err := errors.Join(files.addManual(), files.addRuntime(ctx), files.addLicences(ctx, build.Path)); err != nil {
+	if err := errors.Join(files.addManual("."), files.addRuntime(ctx), files.addLicences(ctx, build.Path)); err != nil {
 		return "", err
 	}
 	name := fmt.Sprintf("parascope-%s-%s-%s", strings.Trim(build.Main.Version, "()"), runtime.GOOS, runtime.GOARCH)
 	return files.write(folder, name, builtAt(build))
 }
 
-func (c contents) addManual() error {
-	for _, pattern := range []string{"README.md", "LICENSE", "docs/*", "data/*.md", "data/*.?sv", "packaging/*.service"} {
-		names, _ := fs.Glob(os.DirFS("."), pattern)
+// addManual adds what a reader needs from the repository, with all that is in the folders that match.
+func (c contents) addManual(root string) error {
+	add := func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			c[name] = filepath.Join(root, name)
+		}
+		return err
+	}
+	for _, pattern := range []string{"*.md", "LICENSE", "docs", "data/*.md", "data/*.?sv", "packaging/*.service"} {
+		names, _ := fs.Glob(os.DirFS(root), pattern)
 		if len(names) == 0 {
 			return fmt.Errorf("nothing matches %s: run this from the root of the repository", pattern)
 		}
 		for _, name := range names {
-			c[name] = name
+			if err := fs.WalkDir(os.DirFS(root), name, add); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
