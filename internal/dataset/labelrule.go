@@ -24,7 +24,7 @@ type verdict struct {
 }
 
 func paraphraseIf(condition bool) verdict {
-	return verdict{label: Label(count(condition))}
+	return verdict{label: Label(countIf(condition))}
 }
 
 func unreadable(value labelValue) verdict {

@@ -31,15 +31,15 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		cell := trim(row.Cell(column))
 		value := parseLabel(cell)
 		if value.kind == missingLabel {
-			p.minusOnes += count(value.number == -1)
+			p.minusOnes += countIf(value.number == -1)
 			continue
 		}
 		seen[cell] = true
 		p.filled++
 		p.runes += utf8.RuneCountInString(cell)
-		p.spaceFirst += count(strings.HasPrefix(row.Cell(column), " "))
-		p.yes += count(value.plain == Paraphrase)
-		p.no += count(value.plain == NotParaphrase)
+		p.spaceFirst += countIf(strings.HasPrefix(row.Cell(column), " "))
+		p.yes += countIf(value.plain == Paraphrase)
+		p.no += countIf(value.plain == NotParaphrase)
 		switch value.kind {
 		case numberLabel:
 			p.numbers++
@@ -49,15 +49,15 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		case votesLabel:
 			p.votes++
 		default:
-			p.words += count(strings.ContainsFunc(cell, unicode.IsLetter) && (!strings.Contains(cell, "://") || isProse(cell)))
-			p.prose += count(value.plain == Unlabelled && isProse(cell))
+			p.words += countIf(strings.ContainsFunc(cell, unicode.IsLetter) && (!strings.Contains(cell, "://") || isProse(cell)))
+			p.prose += countIf(value.plain == Unlabelled && isProse(cell))
 		}
 	}
 	p.distinct = len(seen)
 	return p
 }
 
-func count(condition bool) int {
+func countIf(condition bool) int {
 	if condition {
 		return 1
 	}
@@ -74,8 +74,8 @@ func isProse(cell string) bool {
 	letters, unspaced, runes := 0, 0, 0
 	for _, r := range cell {
 		runes++
-		letters += count(unicode.IsLetter(r) || unicode.IsMark(r))
-		unspaced += count(r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...))
+		letters += countIf(unicode.IsLetter(r) || unicode.IsMark(r))
+		unspaced += countIf(r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...))
 	}
 	if strings.HasPrefix(cell, `["`) || strings.HasPrefix(cell, `['`) || 3*letters < runes {
 		return false

@@ -171,7 +171,7 @@ func (d *Dataset) without(leaveOut func(Pair) bool) *Dataset {
 	for _, part := range d.Parts {
 		kept := 0
 		for _, gone := range dropped[:part.Pairs] {
-			kept += count(!gone)
+			kept += countIf(!gone)
 		}
 		rest.addPart(part.Name, kept)
 		dropped = dropped[part.Pairs:]

@@ -64,7 +64,7 @@ func (s *Store) PutFolder(folder, name, source string, files []string) error {
 	return s.upload(folder, name)
 }
 
-// upload outlasts its caller's patience, as a write to the disk does. The bucket ends a transfer that stalls.
+// upload cannot be cancelled, like a write to the disk. The bucket ends a transfer that stalls.
 func (s *Store) upload(folder, name string) error {
 	if s.bucket == nil {
 		return nil
@@ -163,12 +163,12 @@ func (s *Store) Discard(local string) error {
 
 // discardLocal first moves it away, so that a deletion that is cut short never leaves half a model under the name of a whole one.
 func (s *Store) discardLocal(path string) error {
-	doomed := filepath.Join(s.dir, tempFolder, "deleted-"+NewID())
-	switch err := s.files.Rename(path, doomed); {
+	trash := filepath.Join(s.dir, tempFolder, "deleted-"+NewID())
+	switch err := s.files.Rename(path, trash); {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil: // a full disk may have no room for the new name
 		return os.RemoveAll(path)
 	}
-	return os.RemoveAll(doomed)
+	return os.RemoveAll(trash)
 }

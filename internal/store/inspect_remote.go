@@ -33,7 +33,7 @@ func InspectWith(ctx context.Context, dir string, options Options) (found Inspec
 	if err != nil {
 		return found, err
 	}
-	if err := s.peekAtBucket(ctx, found.Strays); err != nil || s.bucket == nil {
+	if err := s.openBucketUnclaimed(ctx, found.Strays); err != nil || s.bucket == nil {
 		return found, err
 	}
 	found.Strays, err = findStrays(ctx, s.readerSQL, s.bucket.Items)
@@ -51,7 +51,7 @@ func (s *Store) inspectShared(ctx context.Context) (found Inspection, err error)
 	if found.Schema.Stored == 0 {
 		return found, fmt.Errorf("%s %w", s.shared, ErrNoTables)
 	}
-	ours, err := s.peekAtInstallation(ctx)
+	ours, err := s.installationIfAny(ctx)
 	if err != nil {
 		return found, err
 	}
@@ -62,17 +62,17 @@ func (s *Store) inspectShared(ctx context.Context) (found Inspection, err error)
 	return found, err
 }
 
-// peekAtInstallation gives an empty one for a database from before there were any.
-func (s *Store) peekAtInstallation(ctx context.Context) (installation, error) {
+// installationIfAny gives an empty one for a database from before there were any.
+func (s *Store) installationIfAny(ctx context.Context) (installation, error) {
 	if tables, err := column[string](ctx, s.readerSQL, s.dialect().tables); !slices.Contains(tables, "installation") {
 		return installation{}, err
 	}
 	return readInstallation(ctx, s.readerSQL)
 }
 
-// peekAtBucket opens the bucket without claiming it, or fails if one is needed and none was named.
-func (s *Store) peekAtBucket(ctx context.Context, local Strays) error {
-	ours, err := s.peekAtInstallation(ctx)
+// openBucketUnclaimed opens the bucket without claiming it, or fails if one is needed and none was named.
+func (s *Store) openBucketUnclaimed(ctx context.Context, local Strays) error {
+	ours, err := s.installationIfAny(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -117,14 +117,14 @@ func Gather(ctx context.Context, dir string, options Options) error {
 	} else if err != nil {
 		return err
 	}
-	if ours, err := s.peekAtInstallation(ctx); ours.blobs == "" {
+	if ours, err := s.installationIfAny(ctx); ours.blobs == "" {
 		return err
 	}
 	strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
 	if err != nil {
 		return err
 	}
-	if err := s.peekAtBucket(ctx, strays); err != nil {
+	if err := s.openBucketUnclaimed(ctx, strays); err != nil {
 		return err
 	}
 	for _, item := range strays.Missing {

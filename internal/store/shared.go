@@ -26,7 +26,7 @@ const (
 // ownSessionEnds is longer than our old session can keep the lock after a broken network. Tests shorten it.
 var ownSessionEnds = 45 * time.Second
 
-// errDatabaseInUse is ErrInUse in other words.
+// errDatabaseInUse matches ErrInUse, with a message for PostgreSQL.
 type errDatabaseInUse struct{ database *postgres.Database }
 
 func (e errDatabaseInUse) Is(target error) bool { return target == ErrInUse }
@@ -150,8 +150,8 @@ func (s *Store) migrateShared(ctx context.Context, schema Schema) error {
 	return nil
 }
 
-// Hold returns when ctx ends, or with an error once this is no longer the database's server. When PostgreSQL restarts
-// it forgets who was, so Hold claims the place again. The store must not be closed meanwhile.
+// Hold returns when ctx ends, or with an error once this is no longer the database's server. PostgreSQL drops its
+// locks when it restarts, so Hold takes ours again. The store must not be closed meanwhile.
 func (s *Store) Hold(ctx context.Context) error {
 	if !s.Shared() {
 		<-ctx.Done()

@@ -1,4 +1,4 @@
-// Package ratelimit slows down each of many callers on its own.
+// Package ratelimit limits requests per client.
 package ratelimit
 
 import (
@@ -12,7 +12,7 @@ import (
 // sweepFrom is the fewest callers at which idle ones are forgotten.
 const sweepFrom = 1024
 
-// Limiter gives each key a burst of turns, which come back one at a time.
+// Limiter keeps a token bucket for each key.
 type Limiter struct {
 	burst int
 	every time.Duration
@@ -22,12 +22,12 @@ type Limiter struct {
 	sweepAt int
 }
 
-// New returns a limiter that allows a burst, and then one turn in every period.
+// New returns a limiter that allows a burst, and then one request in every period.
 func New(burst int, every time.Duration) *Limiter {
 	return &Limiter{burst: burst, every: every, buckets: map[string]*rate.Limiter{}, sweepAt: sweepFrom}
 }
 
-// Take uses one of the key's turns and returns 0. If it has none, it returns how long the next one takes.
+// Take counts a request and returns 0, or returns how long the key must wait if it is over its limit.
 func (l *Limiter) Take(key string, now time.Time) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -43,14 +43,14 @@ func (l *Limiter) Take(key string, now time.Time) time.Duration {
 	return max(time.Duration((1-bucket.TokensAt(now))*float64(l.every)), time.Millisecond)
 }
 
-// Forget gives a key all its turns back.
+// Forget resets a key's limit.
 func (l *Limiter) Forget(key string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.buckets, key)
 }
 
-// sweep forgets the keys that have all their turns back, which loses nothing.
+// sweep forgets the keys whose buckets are full, which loses nothing.
 func (l *Limiter) sweep(now time.Time) {
 	if len(l.buckets) < l.sweepAt {
 		return

@@ -87,10 +87,10 @@ func (a *Audit) Report() *Report { return a.report() }
 func (a *Audit) buildReport() *Report {
 	r := &Report{Dataset: a.data.Counts(), Bias: a.bias(), Repeats: a.repeats()}
 	for _, link := range a.links().all {
-		rows, orders := int(link.forward+link.backward), one(link.forward > 0)+one(link.backward > 0)
+		rows, orders := int(link.forward+link.backward), countIf(link.forward > 0)+countIf(link.backward > 0)
 		r.Duplicates.SameOrder += rows - orders
 		r.Duplicates.Reversed += orders - 1
-		r.Duplicates.SelfPairs += rows * one(link.low == link.high)
+		r.Duplicates.SelfPairs += rows * countIf(link.low == link.high)
 		if link.conflicting() {
 			r.Conflicts.Pairs++
 			r.Conflicts.Rows += rows
@@ -113,7 +113,7 @@ func (a *Audit) repeatsAt(side int, counts [2][]int32) Repeats {
 	found, own := Repeats{Position: side + 1, Most: []Repeated{}}, counts[side]
 	var repeated []int32
 	for sentence, count := range own {
-		found.Sentences += one(count > 0)
+		found.Sentences += countIf(count > 0)
 		if count > 1 {
 			repeated, found.Pairs = append(repeated, int32(sentence)), found.Pairs+int(count)
 		}
@@ -126,8 +126,8 @@ func (a *Audit) repeatsAt(side int, counts [2][]int32) Repeats {
 	}
 	for _, pair := range a.data.Pairs {
 		if at := slices.Index(repeated, sentenceAt(pair, side)); at >= 0 {
-			found.Most[at].Paraphrases += one(pair.Label == dataset.Paraphrase)
-			found.Most[at].NonParaphrases += one(pair.Label == dataset.NotParaphrase)
+			found.Most[at].Paraphrases += countIf(pair.Label == dataset.Paraphrase)
+			found.Most[at].NonParaphrases += countIf(pair.Label == dataset.NotParaphrase)
 		}
 	}
 	return found
@@ -135,7 +135,7 @@ func (a *Audit) repeatsAt(side int, counts [2][]int32) Repeats {
 
 func sentenceAt(pair dataset.Pair, side int) int32 { return [2]int32{pair.A, pair.B}[side] }
 
-func one(condition bool) int {
+func countIf(condition bool) int {
 	if condition {
 		return 1
 	}

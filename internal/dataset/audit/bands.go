@@ -52,7 +52,7 @@ func inBand(name string) (func(count int32) bool, error) {
 // tally counts cases, and those among them that have the outcome.
 type tally struct{ hits, cases int }
 
-func (t *tally) add(hit bool) { t.hits, t.cases = t.hits+one(hit), t.cases+1 }
+func (t *tally) add(hit bool) { t.hits, t.cases = t.hits+countIf(hit), t.cases+1 }
 
 type bandTally [len(bandStarts)]tally
 

@@ -76,15 +76,15 @@ func firstFrequency(a *Audit, row int) int32  { return a.frequency[a.data.Pairs[
 func secondFrequency(a *Audit, row int) int32 { return a.frequency[a.data.Pairs[row].B] }
 func sharedPartners(a *Audit, row int) int32  { return a.links().of(row).sharedPartners }
 
-// judged lists the rows that selection bias is measured on. A sentence with itself is no selected pair.
-func (a *Audit) judged() []int {
+// measuredRows lists the rows that selection bias is measured on. A sentence with itself is no selected pair.
+func (a *Audit) measuredRows() []int {
 	return a.rowsWhere(func(_ int, pair dataset.Pair) bool { return pair.Label != dataset.Unlabelled && pair.A != pair.B })
 }
 
 func (a *Audit) isParaphrase(row int) bool { return a.data.Pairs[row].Label == dataset.Paraphrase }
 
 func (a *Audit) bias() Bias {
-	rows := a.judged()
+	rows := a.measuredRows()
 	bias, copies := Bias{Pairs: len(rows)}, a.copies(rows)
 	for _, c := range counts {
 		var byBand bandTally

@@ -73,7 +73,7 @@ func (s Selection) Page(offset, limit int) []Example {
 			example.Label = new(int(pair.Label))
 		}
 		if s.match != nil {
-			example.Shared = []bool{s.match.there[pair.A] >= 0, s.match.there[pair.B] >= 0}
+			example.Shared = []bool{s.match.indexInOther[pair.A] >= 0, s.match.indexInOther[pair.B] >= 0}
 		}
 		examples = append(examples, example)
 	}
@@ -152,7 +152,7 @@ func (m *Match) sharedRows(kind string) (string, []int) {
 	title, test := "Pairs with a shared sentence", m.touches
 	switch kind {
 	case KindSharedPairs:
-		title, test = "Shared pairs", func(pair dataset.Pair) bool { return m.linkThere(pair) != nil }
+		title, test = "Shared pairs", func(pair dataset.Pair) bool { return m.linkInOther(pair) != nil }
 	case KindContradicted:
 		title, test = "Shared pairs with the opposite label", m.contradicts
 	}
@@ -174,6 +174,6 @@ func (a *Audit) signalRows(q Query) (string, []int, error) {
 		return "", nil, err
 	}
 	c := counts[at]
-	rows := slices.DeleteFunc(a.judged(), func(row int) bool { return !within(c.of(a, row)) })
+	rows := slices.DeleteFunc(a.measuredRows(), func(row int) bool { return !within(c.of(a, row)) })
 	return c.name + ": " + cmp.Or(q.Band, "highest first"), sortRows(rows, func(row int) int64 { return -int64(c.of(a, row)) }), nil
 }

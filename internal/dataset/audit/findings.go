@@ -25,8 +25,8 @@ func (r *Report) findings() []Finding {
 	return []Finding{r.Bias.finding(), r.repeatsFinding(), r.Duplicates.finding(), r.Conflicts.finding()}
 }
 
-// telling returns the one of these measured signals that tells the label best.
-func (b Bias) telling(among []Signal) Signal {
+// strongestOf returns the one of these measured signals that tells the label best.
+func (b Bias) strongestOf(among []Signal) Signal {
 	if at := slices.IndexFunc(among, func(s Signal) bool { return s.Key == b.Strongest }); at >= 0 {
 		return among[at]
 	}
@@ -39,7 +39,7 @@ func (b Bias) Shown() []Signal {
 		return nil
 	}
 	last := len(counts) - 1
-	return slices.DeleteFunc([]Signal{b.telling(b.Signals[:last]), b.Signals[last]}, func(s Signal) bool { return len(s.Paraphrases) < 2 })
+	return slices.DeleteFunc([]Signal{b.strongestOf(b.Signals[:last]), b.Signals[last]}, func(s Signal) bool { return len(s.Paraphrases) < 2 })
 }
 
 func (b Bias) finding() Finding {
@@ -67,7 +67,7 @@ func (b Bias) finding() Finding {
 		finding.Text = fmt.Sprintf("No selection bias was found: without the text, the strongest signal has %s, where chance is 50.", describeAUC(auc))
 	}
 	if b.Verdict != NotFound {
-		finding.Examples.Kind = b.telling(b.Signals[:len(counts)]).Key
+		finding.Examples.Kind = b.strongestOf(b.Signals[:len(counts)]).Key
 	}
 	return finding
 }

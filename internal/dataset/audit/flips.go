@@ -18,7 +18,7 @@ type Frequency func(sentence int32) int32
 func (a *Audit) Frequency() Frequency { return func(s int32) int32 { return a.frequency[s] } }
 
 // Frequency counts in the other dataset.
-func (m *Match) Frequency() Frequency { return m.frequencyThere }
+func (m *Match) Frequency() Frequency { return m.frequencyInOther }
 
 // Flips sets a run's reverse flips against how often the commoner sentence of each pair occurs.
 type Flips struct {
@@ -43,7 +43,7 @@ func (a *Audit) Flips(run metrics.Side, frequency Frequency) Flips {
 		if pair.A != pair.B {
 			count, flipped := frequency.of(pair), pair.Flips(run.Threshold)
 			byBand[bandOf(count)].add(flipped)
-			byOutcome[one(flipped)], rows = append(byOutcome[one(flipped)], float64(count)), append(rows, row)
+			byOutcome[countIf(flipped)], rows = append(byOutcome[countIf(flipped)], float64(count)), append(rows, row)
 		}
 	}
 	found := Flips{Bands: byBand.bands()}

@@ -65,7 +65,7 @@ func (g *links) countSharedPartners(sentences int) {
 			}
 			shared := 0
 			for _, third := range theirs {
-				shared += one(markedBy[third.sentence] == s+1)
+				shared += countIf(markedBy[third.sentence] == s+1)
 			}
 			g.all[p.link].sharedPartners = int32(shared)
 		}

@@ -23,43 +23,45 @@ func (o Overlap) Any() bool { return o.Sentences.Value > 0 }
 type Match struct {
 	Overlap
 	own, other *Audit
-	// there is each sentence's index in the other dataset, or -1.
-	there []int32
+	// indexInOther is each sentence's index in the other dataset, or -1.
+	indexInOther []int32
 }
 
 // Against finds what the dataset shares with another.
 func (a *Audit) Against(other *Audit) *Match {
 	index := make(map[string]int32, len(a.data.Sentences))
-	m := &Match{own: a, other: other, there: make([]int32, len(a.data.Sentences))}
+	m := &Match{own: a, other: other, indexInOther: make([]int32, len(a.data.Sentences))}
 	for s, text := range a.data.Sentences {
-		index[text], m.there[s] = int32(s), -1
+		index[text], m.indexInOther[s] = int32(s), -1
 	}
 	var sentences, pairs, touched int
 	for s, text := range other.data.Sentences {
 		if own, shared := index[text]; shared {
-			m.there[own] = int32(s)
+			m.indexInOther[own] = int32(s)
 			sentences++
 		}
 	}
 	for _, pair := range a.data.Pairs {
-		touched += one(m.touches(pair))
-		pairs += one(m.linkThere(pair) != nil)
-		m.Contradicted += one(m.contradicts(pair))
+		touched += countIf(m.touches(pair))
+		pairs += countIf(m.linkInOther(pair) != nil)
+		m.Contradicted += countIf(m.contradicts(pair))
 	}
 	rows := len(a.data.Pairs)
-	m.Pairs, m.Touched, m.Sentences = census(pairs, rows), census(touched, rows), census(sentences, len(a.data.Sentences))
+	m.Pairs, m.Touched, m.Sentences = exactShare(pairs, rows), exactShare(touched, rows), exactShare(sentences, len(a.data.Sentences))
 	return m
 }
 
-// census is a share that is counted in full, and so has no interval.
-func census(count, total int) metrics.Figure {
+// exactShare is a share that is counted in full, and so has no interval.
+func exactShare(count, total int) metrics.Figure {
 	return metrics.Figure{Value: float64(count) / float64(max(1, total)), Count: &count, Total: total}
 }
 
-func (m *Match) touches(pair dataset.Pair) bool { return m.there[pair.A] >= 0 || m.there[pair.B] >= 0 }
+func (m *Match) touches(pair dataset.Pair) bool {
+	return m.indexInOther[pair.A] >= 0 || m.indexInOther[pair.B] >= 0
+}
 
-func (m *Match) linkThere(pair dataset.Pair) *link {
-	a, b := m.there[pair.A], m.there[pair.B]
+func (m *Match) linkInOther(pair dataset.Pair) *link {
+	a, b := m.indexInOther[pair.A], m.indexInOther[pair.B]
 	if a < 0 || b < 0 {
 		return nil
 	}
@@ -71,14 +73,14 @@ func (m *Match) linkThere(pair dataset.Pair) *link {
 }
 
 func (m *Match) contradicts(pair dataset.Pair) bool {
-	there := m.linkThere(pair)
+	there := m.linkInOther(pair)
 	return there != nil && pair.Label != dataset.Unlabelled && there.labels[1-pair.Label]
 }
 
-// frequencyThere counts a sentence's pairs with other sentences in the other dataset.
-func (m *Match) frequencyThere(sentence int32) int32 {
-	if m.there[sentence] < 0 {
+// frequencyInOther counts a sentence's pairs with other sentences in the other dataset.
+func (m *Match) frequencyInOther(sentence int32) int32 {
+	if m.indexInOther[sentence] < 0 {
 		return 0
 	}
-	return m.other.frequency[m.there[sentence]]
+	return m.other.frequency[m.indexInOther[sentence]]
 }

@@ -24,7 +24,7 @@ func simulate(seed uint64, pairs int, chance func(first, second int) float64) *d
 		}
 	}
 	for i, row := range rows {
-		rows[i][2] = one(random.Float64() < chance(frequency[row[0]], frequency[row[1]]))
+		rows[i][2] = countIf(random.Float64() < chance(frequency[row[0]], frequency[row[1]]))
 	}
 	return numbered(rows)
 }
@@ -39,8 +39,8 @@ func TestPlantedBiasIsCaught(t *testing.T) {
 	} {
 		missed := 0
 		for seed := range uint64(seeds) {
-			r := New(simulate(seed, 1000, func(first, second int) float64 { return 0.3 + 0.3*float64(one(planted(first, second))) })).Report()
-			missed += one(r.Bias.Verdict != Biased || !r.Findings[0].Fault || !strings.Contains(r.Findings[0].Text, "can be guessed"))
+			r := New(simulate(seed, 1000, func(first, second int) float64 { return 0.3 + 0.3*float64(countIf(planted(first, second))) })).Report()
+			missed += countIf(r.Bias.Verdict != Biased || !r.Findings[0].Fault || !strings.Contains(r.Findings[0].Text, "can be guessed"))
 		}
 		t.Logf("%s: missed in %d of %d", name, missed, seeds)
 		if missed > seeds/20 {
@@ -64,9 +64,9 @@ func TestUnbiasedDatasetsRaiseNoAlarm(t *testing.T) {
 		alarms, covered := 0, 0
 		for seed := range uint64(seeds) {
 			bias := New(draw(seed)).Report().Bias
-			alarms += one(bias.Verdict != NotFound)
+			alarms += countIf(bias.Verdict != NotFound)
 			auc := bias.Signals[0].AUC
-			covered += one(auc.Low == nil || (*auc.Low <= 0.5 && 0.5 <= *auc.High))
+			covered += countIf(auc.Low == nil || (*auc.Low <= 0.5 && 0.5 <= *auc.High))
 		}
 		t.Logf("%s: %d alarms in %d, and %d intervals hold one half", name, alarms, seeds, covered)
 		if alarms > 7 || covered < seeds*88/100 {

@@ -111,8 +111,8 @@ func (t *transfer) complete(ctx context.Context, part *os.File) error {
 func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int64, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	patience := cmp.Or(t.repo.client.StallTimeout, defaultTimeout)
-	watchdog := time.AfterFunc(patience, func() { cancel(fmt.Errorf("no data came for %s", patience)) })
+	stallTimeout := cmp.Or(t.repo.client.StallTimeout, defaultTimeout)
+	watchdog := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("no data came for %s", stallTimeout)) })
 	defer watchdog.Stop()
 
 	header := http.Header{"Accept-Encoding": {"identity"}}
@@ -134,7 +134,7 @@ func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int6
 
 	buffer := make([]byte, copyBufferBytes)
 	for {
-		watchdog.Reset(patience)
+		watchdog.Reset(stallTimeout)
 		n, readErr := resp.Body.Read(buffer)
 		watchdog.Stop() // A slow disk is no stall.
 		if have+int64(n) > t.file.Size {

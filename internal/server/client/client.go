@@ -47,9 +47,9 @@ func New(server, token string) (*Client, error) {
 		return nil, errors.New("the token holds a space or a character that no token has: copy it again")
 	}
 	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	neverRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	server = strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot)
-	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: stay}, outage: time.Minute}, nil
+	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: neverRedirect}, outage: time.Minute}, nil
 }
 
 // isAt says whether another address names this same server, sub-path included.

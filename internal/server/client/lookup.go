@@ -14,8 +14,8 @@ import (
 
 const (
 	pageSize = 100
-	// namesOffered is how many of the server's names an error lists.
-	namesOffered = 10
+	// namesSuggested is how many of the server's names an error lists.
+	namesSuggested = 10
 )
 
 // FindDataset returns the dataset of this name, or else the one with this id.
@@ -43,7 +43,7 @@ func (c *Client) FindDataset(ctx context.Context, name string) (runs.Dataset, er
 	for _, dataset := range list.Datasets {
 		names = append(names, dataset.Name)
 	}
-	return runs.Dataset{}, fmt.Errorf("the server has no dataset named %q: %sadd it at %s/datasets", name, offer(names), c.server)
+	return runs.Dataset{}, fmt.Errorf("the server has no dataset named %q: %sadd it at %s/datasets", name, suggestNames(names), c.server)
 }
 
 var numberedName = regexp.MustCompile(`^(.+)@v?(\d{1,9})$`)
@@ -103,14 +103,14 @@ func (c *Client) unknownModel(ctx context.Context, name string) error {
 	for _, version := range page.Versions {
 		names = append(names, version.Model.Name)
 	}
-	return fmt.Errorf("the server has no model named %q: %sadd it with 'dashboard push'", name, offer(names))
+	return fmt.Errorf("the server has no model named %q: %sadd it with 'dashboard push'", name, suggestNames(names))
 }
 
-// offer starts a choice between the server's newest names and whatever follows.
-func offer(names []string) string {
+// suggestNames starts a choice between the server's newest names and whatever follows.
+func suggestNames(names []string) string {
 	var quoted []string
 	for _, name := range names {
-		if name = strconv.Quote(name); len(quoted) < namesOffered && !slices.Contains(quoted, name) {
+		if name = strconv.Quote(name); len(quoted) < namesSuggested && !slices.Contains(quoted, name) {
 			quoted = append(quoted, name)
 		}
 	}

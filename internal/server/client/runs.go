@@ -121,11 +121,11 @@ func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, datase
 		version.Label(), precision, dataset.Name, report.NamePrecision(list.Runs[0].Precision))
 }
 
-// Wait returns a run once it has ended, however it did, and tells of it until then.
-func (c *Client) Wait(ctx context.Context, run Run, tell func(Run)) (Run, error) {
+// Wait returns a run once it has ended, however it did, and reports its progress until then.
+func (c *Client) Wait(ctx context.Context, run Run, progress func(Run)) (Run, error) {
 	answered := time.Now()
 	for pause := firstPause; run.Status.Active(); pause = min(2*pause, longestPause) {
-		tell(run)
+		progress(run)
 		select {
 		case <-ctx.Done():
 			return run, ctx.Err()

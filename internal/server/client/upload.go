@@ -19,8 +19,8 @@ type File struct {
 	Name string // in the upload, with its folders, separated by slashes
 }
 
-// AddVersion streams a model's files, if any, after the fields of POST /api/v1/models, and tells of the bytes sent.
-func (c *Client) AddVersion(ctx context.Context, fields url.Values, files []File, tell func(sent, total int64)) (version runs.Version, err error) {
+// AddVersion streams a model's files, if any, after the fields of POST /api/v1/models, and reports the bytes sent.
+func (c *Client) AddVersion(ctx context.Context, fields url.Values, files []File, progress func(sent, total int64)) (version runs.Version, err error) {
 	body, err := newForm(fields, files)
 	if err != nil {
 		return version, err
@@ -37,7 +37,7 @@ func (c *Client) AddVersion(ctx context.Context, fields url.Values, files []File
 
 	written := make(chan error, 1)
 	go func() {
-		err := body.write(&meter{to: writer, tell: func(sent int64) { tell(sent, body.length) }}, copyFile)
+		err := body.write(&meter{to: writer, progress: func(sent int64) { progress(sent, body.length) }}, copyFile)
 		writer.CloseWithError(err)
 		written <- err
 	}()
@@ -68,7 +68,7 @@ func newForm(fields url.Values, files []File) (*form, error) {
 		f.sizes = append(f.sizes, info.Size())
 		f.length += info.Size()
 	}
-	framing := meter{to: io.Discard, tell: func(int64) {}}
+	framing := meter{to: io.Discard, progress: func(int64) {}}
 	err := f.write(&framing, func(io.Writer, string, int64) error { return nil })
 	f.length += framing.count
 	return f, err
@@ -115,14 +115,14 @@ func copyFile(to io.Writer, path string, size int64) error {
 
 // meter counts the bytes that pass through it.
 type meter struct {
-	to    io.Writer
-	count int64
-	tell  func(count int64)
+	to       io.Writer
+	count    int64
+	progress func(count int64)
 }
 
 func (m *meter) Write(data []byte) (int, error) {
 	n, err := m.to.Write(data)
 	m.count += int64(n)
-	m.tell(m.count)
+	m.progress(m.count)
 	return n, err
 }

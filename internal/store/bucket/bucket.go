@@ -24,8 +24,8 @@ import (
 	"gocloud.dev/gcerrors"
 )
 
-// patience is how long a request may go without any progress. Tests shorten it.
-var patience = time.Minute
+// stallTimeout is how long a request may go without any progress. Tests shorten it.
+var stallTimeout = time.Minute
 
 const example = "s3://bucket, s3://bucket/prefix?endpoint=http://host:8333 or file:///shared/folder"
 
@@ -112,7 +112,7 @@ func (b *Bucket) openS3(ctx context.Context, address *url.URL, options url.Value
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	// The SDK's own message would quote the whole URL.
 	if b.objects, err = new(s3blob.URLOpener).OpenBucketURL(ctx, &url.URL{Host: address.Host, RawQuery: options.Encode()}); err != nil {

@@ -108,21 +108,21 @@ func (b *Bucket) Download(ctx context.Context, item, name string, want checksum.
 		return fmt.Errorf("%s: %w", key, b.explain(watch.cause(err)))
 	}
 	defer source.Close()
-	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explained{source, b, watch}, want.Bytes+1))
+	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explainingReader{source, b, watch}, want.Bytes+1))
 	if err == nil && got != want {
 		return fmt.Errorf("%s in %s %w: restore it from a backup, or delete its dataset or model and add that again", key, b, ErrDamaged)
 	}
 	return err
 }
 
-// explained tells a failure to read from the bucket apart from one to write to the disk.
-type explained struct {
+// explainingReader tells a failure to read from the bucket apart from one to write to the disk.
+type explainingReader struct {
 	source io.Reader
 	bucket *Bucket
 	watch  *watchdog
 }
 
-func (e explained) Read(into []byte) (int, error) {
+func (e explainingReader) Read(into []byte) (int, error) {
 	n, err := e.source.Read(into)
 	if err == nil || err == io.EOF {
 		return n, err

@@ -12,7 +12,7 @@ import (
 
 // Read returns a small object.
 func (b *Bucket) Read(ctx context.Context, key string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	content, err := b.objects.ReadAll(ctx, key)
 	return content, b.explain(err)
@@ -20,14 +20,14 @@ func (b *Bucket) Read(ctx context.Context, key string) ([]byte, error) {
 
 // Write stores a small object.
 func (b *Bucket) Write(ctx context.Context, key string, content []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	return b.explain(b.objects.WriteAll(ctx, key, content, nil))
 }
 
 // Remove deletes an object, if it is there.
 func (b *Bucket) Remove(ctx context.Context, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	if err := b.explain(b.objects.Delete(ctx, key)); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -67,10 +67,10 @@ type watchdog struct {
 
 func watchProgress(ctx context.Context) *watchdog {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return &watchdog{ctx, cancel, time.AfterFunc(patience, func() { cancel(context.DeadlineExceeded) })}
+	return &watchdog{ctx, cancel, time.AfterFunc(stallTimeout, func() { cancel(context.DeadlineExceeded) })}
 }
 
-func (w *watchdog) progress() { w.timer.Reset(patience) }
+func (w *watchdog) progress() { w.timer.Reset(stallTimeout) }
 
 func (w *watchdog) Write(bytes []byte) (int, error) {
 	w.progress()

@@ -32,8 +32,8 @@ func TestADownloadThatStallsOrBreaksOffIsTheBucketsFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer b.Close()
-	defer func(usual time.Duration) { patience = usual }(patience)
-	patience = time.Second
+	defer func(usual time.Duration) { stallTimeout = usual }(stallTimeout)
+	stallTimeout = time.Second
 	for _, item := range []string{"stalls", "breaks"} {
 		if err := b.Download(t.Context(), item, ".", checksum.File{Bytes: 100}, io.Discard); !errors.Is(err, ErrUnreachable) {
 			t.Errorf("%s: %v", item, err)

@@ -12,7 +12,7 @@ import (
 )
 
 // A process that freezes within a transaction must not hold up all the others for good.
-var takeTurn = "SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock(" + writing.key() + ")"
+var lockForWriting = "SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock(" + writing.key() + ")"
 
 type connector struct {
 	driver.Connector
@@ -49,7 +49,7 @@ func (c conn) BeginTx(ctx context.Context, _ driver.TxOptions) (driver.Tx, error
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.pgx().Exec(ctx, takeTurn); err != nil {
+	if _, err := c.pgx().Exec(ctx, lockForWriting); err != nil {
 		_ = tx.Rollback() // if this fails too, the pool drops the connection
 		return nil, err
 	}
