@@ -12,7 +12,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/hub/hubtest"
-	"parascope/internal/server"
+	"parascope/internal/server/api"
 	"parascope/internal/testenv"
 )
 
@@ -58,7 +58,7 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	b.click("#runs tr:nth-child(2) [name=run]")
 	b.click("#compare")
 	b.see("#findings", "Ranker v2 is worse than Ranker v1 on accuracy")
-	var compared server.ComparisonAnswer
+	var compared api.ComparisonAnswer
 	s.getJSON(b.eval("location.pathname + location.search"), &compared)
 	if drawn := b.eval(`document.querySelectorAll(".chart canvas").length`); drawn != "3" {
 		t.Errorf("%s charts, want two histograms and a scatter", drawn)
@@ -86,7 +86,7 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	b.eval("history.back()")
 	b.see("#page", view)
 
-	var moved server.RunAnswer
+	var moved api.RunAnswer
 	path := "/runs/" + compared.Runs[0].ID
 	s.getJSON(path+"?threshold=0.9", &moved)
 	b.open(s.url + path)

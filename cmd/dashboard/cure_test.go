@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/server"
+	"parascope/internal/server/api"
 )
 
 // writeSwayedScores scores a dataset's inputs as a model would that favours one order, and doubts a sentence with itself.
@@ -39,7 +39,7 @@ func TestBrowserGoesFromViolationsToAnAugmentedDownload(t *testing.T) {
 	writeSwayedScores(t, testFile, scores)
 	s.uploadPairs("Train", train)
 	s.uploadPairs("Test", test)
-	var stored server.DatasetList
+	var stored api.DatasetList
 	s.getJSON("/datasets", &stored)
 	testID, trainID := stored.Datasets[0].ID, stored.Datasets[1].ID
 
@@ -63,7 +63,7 @@ func TestBrowserGoesFromViolationsToAnAugmentedDownload(t *testing.T) {
 	b.see("#flips", "Repeats in the training set")
 	b.open(runURL)
 	b.see("#overlap.warning", "10 of 60 pairs (16.67%)")
-	var run server.RunAnswer
+	var run api.RunAnswer
 	s.getJSON(b.eval("location.pathname"), &run)
 	if !slices.Contains(run.Warnings, run.TrainingSet.Finding) || len(run.Cures) != 2 {
 		t.Errorf("the API warns of %q, and offers %v", run.Warnings, run.Cures)

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"parascope/internal/crowd/design"
-	"parascope/internal/server"
+	"parascope/internal/server/api"
 )
 
 // standIn plays a recruiting platform. It is at localhost and the dashboard at 127.0.0.1, which a browser takes for two sites.
@@ -40,8 +40,8 @@ func writeStandInPage(w http.ResponseWriter, format string, texts ...string) {
 }
 
 // openTwoPrompts opens a study in which a worker rewords two prompts, once each.
-func (s *served) openTwoPrompts(recruiting design.Recruiting) (study server.DesignAnswer) {
-	request, err := json.Marshal(server.DesignRequest{Name: string(recruiting.Platform), Simulated: true, Design: &design.Design{
+func (s *served) openTwoPrompts(recruiting design.Recruiting) (study api.DesignAnswer) {
+	request, err := json.Marshal(api.DesignRequest{Name: string(recruiting.Platform), Simulated: true, Design: &design.Design{
 		Recruiting: recruiting, Baseline: design.Task{PerPrompt: 1},
 		Domains: []design.Domain{{Name: "rooms", Prompts: []design.Prompt{{Text: "Is the lab open?"}, {Text: "Where is the hall?"}}}},
 	}})
@@ -140,7 +140,7 @@ func workInTurksFrame(b *browser, s *served, turk *http.ServeMux, origin string)
 		b.t.Fatal("the form never reached the platform")
 	}
 
-	var list server.ParticipantList
+	var list api.ParticipantList
 	if s.getJSON("/studies/"+study.ID+"/participants", &list); list.Total != 1 || !strings.Contains(fmt.Sprint(list.Participants[0].Flags), "pasted") {
 		b.t.Errorf("the workers are %+v", list)
 	}

@@ -119,6 +119,7 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		return err
 	}
 	defer handler.Close()
+	handler.Start(ctx)
 	log.Info("serving", "data_dir", data.Dir())
 	return serveUntilDone(ctx, listener, handler, log)
 }

@@ -14,6 +14,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/server"
+	"parascope/internal/server/site"
 )
 
 // accessFlags say where the server listens, and who may use it.
@@ -59,7 +60,7 @@ func (f *accessFlags) openListener(ctx context.Context) (_ net.Listener, err err
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	// By the address that was bound, since a name can stand for any.
-	f.access.Exposed = !server.IsLoopback(listener.Addr().String())
+	f.access.Exposed = !site.IsLoopback(listener.Addr().String())
 	return listener, nil
 }
 
@@ -86,7 +87,7 @@ func (f *accessFlags) singleSignOn() (*auth.SSO, error) {
 	if given.issuer == "" || given.clientID == "" {
 		return nil, errors.New("single sign-on needs both --oidc-issuer and --oidc-client-id")
 	}
-	if issuer, err := url.Parse(given.issuer); err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !server.IsLoopback(issuer.Host)) {
+	if issuer, err := url.Parse(given.issuer); err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !site.IsLoopback(issuer.Host)) {
 		return nil, fmt.Errorf("--oidc-issuer: %q is no https address: give one such as https://login.example.org", given.issuer)
 	}
 	sso := &auth.SSO{Issuer: given.issuer, ClientID: given.clientID, ClientSecret: given.clientSecret, Welcome: auth.Welcome{Role: auth.Role(given.role.value)}}
@@ -134,7 +135,7 @@ func (f *accessFlags) newHandler(ctx context.Context, config server.Config, list
 
 func (f *accessFlags) warn(config server.Config, address string) {
 	public := f.access.PublicURL
-	if strings.HasPrefix(address, "http:") && (f.access.Exposed || public != nil && !server.IsLoopback(public.Host)) {
+	if strings.HasPrefix(address, "http:") && (f.access.Exposed || public != nil && !site.IsLoopback(public.Host)) {
 		config.Log.Warn("passwords and tokens cross the network unencrypted: put a proxy with TLS in front, and name it with --public-url")
 	}
 	if public != nil && public.Scheme == "https" && len(f.access.TrustedProxies) == 0 {

@@ -13,6 +13,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/server"
+	"parascope/internal/server/site"
 	"parascope/internal/server/client"
 	"parascope/internal/store"
 )
@@ -127,7 +128,7 @@ func userInviteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(u.OutOrStdout(), public.String()+server.JoinPath(secret))
+		fmt.Fprintln(u.OutOrStdout(), public.String()+site.JoinPath(secret))
 		if !u.Flags().Changed("public-url") {
 			fmt.Fprintf(u.ErrOrStderr(), "If people do not reach the server at %s, put its address in the link, or give --public-url\n", public)
 		}

@@ -11,7 +11,7 @@ import (
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/server"
+	"parascope/internal/server/api"
 	"parascope/internal/testenv"
 )
 
@@ -57,7 +57,7 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.see("#pending", " left")
 	path := b.eval("location.pathname")
 
-	var before, after server.RunAnswer
+	var before, after api.RunAnswer
 	s.getJSON(path, &before)
 	b.open("about:blank")
 	_ = s.stop(os.Kill)
@@ -93,7 +93,7 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.see("#findings", findings)
 	b.open(s.url + "/results")
 	b.see("#table-2", "MS MARCO → MRPC test")
-	var all server.RunList
+	var all api.RunList
 	if s.getJSON("/runs", &all); all.Total != 3 {
 		t.Errorf("%d runs after two restarts, want the demo's two and ours", all.Total)
 	}
@@ -136,7 +136,7 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 	b.click("#start")
 	b.see("#runs:not([data-live])", "Done")
 
-	var all server.RunList
+	var all api.RunList
 	s.getJSON("/runs?model=bow", &all)
 	for _, path := range []string{
 		"/", "/runs", "/results", "/models", "/datasets", "/runs/new", "/runs/" + all.Runs[0].ID, "/datasets/" + all.Runs[0].DatasetID,

@@ -9,6 +9,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
 )
 
 func TestFromUploadToReport(t *testing.T) {
@@ -122,8 +123,8 @@ func TestBadRunRequests(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data := s.addPairs("Shops")
-	s.postJSON("/api/v1/runs", RunRequest{Model: "gone", Dataset: data}).want(http.StatusNotFound, "no model version", "gone")
-	s.postJSON("/api/v1/runs", RunRequest{Model: "bow", Dataset: data, Threshold: new(50.0)}).want(http.StatusUnprocessableEntity, "between 0 and 1")
+	s.postJSON("/api/v1/runs", api.RunRequest{Model: "gone", Dataset: data}).want(http.StatusNotFound, "no model version", "gone")
+	s.postJSON("/api/v1/runs", api.RunRequest{Model: "bow", Dataset: data, Threshold: new(50.0)}).want(http.StatusUnprocessableEntity, "between 0 and 1")
 	s.postJSON("/api/v1/runs", map[string]string{"model": "bow"}).want(http.StatusUnprocessableEntity, "dataset")
 	s.postJSON("/api/v1/runs/"+s.finishRun("bow", data)+"/cancel", nil).want(http.StatusConflict, "nothing to cancel")
 	s.get("/api/v1/runs/gone").want(http.StatusNotFound, `"status":404`)
@@ -157,12 +158,12 @@ func TestDatasets(t *testing.T) {
 	second := s.upload("/api/v1/datasets", nil, "source", "hf://datasets/team/weather/data/test.tsv", "name", "Weather", "family", "W", "columns", "a,b,grade", "positive_from", "4").
 		want(http.StatusCreated, `"positives":1`, `"line":4`).id()
 
-	var joined, reread DatasetAnswer
-	s.postJSON("/api/v1/datasets/concatenate", Concatenation{Datasets: []string{first, second}}).want(http.StatusCreated).into(&joined)
+	var joined, reread api.DatasetAnswer
+	s.postJSON("/api/v1/datasets/concatenate", api.Concatenation{Datasets: []string{first, second}}).want(http.StatusCreated).into(&joined)
 	if joined.Name != "Shops + Weather" || joined.Pairs != 7 || len(joined.Parts) != 2 || !strings.HasSuffix(joined.Family, " + W") {
 		t.Errorf("joined = %+v", joined)
 	}
-	s.postJSON("/api/v1/datasets/concatenate", Concatenation{Datasets: []string{first, first}}).want(http.StatusUnprocessableEntity, "twice")
+	s.postJSON("/api/v1/datasets/concatenate", api.Concatenation{Datasets: []string{first, first}}).want(http.StatusUnprocessableEntity, "twice")
 
 	s.upload("/api/v1/datasets", files{"again.jsonl": s.get("/api/v1/datasets/" + joined.ID + "/pairs?format=jsonl").body}).into(&reread)
 	if reread.Hash != joined.Hash {
@@ -179,7 +180,7 @@ func TestScoresFromElsewhere(t *testing.T) {
 	s.upload(path, files{"s.jsonl": strings.Replace(inputs, "null", "0.9", 3)}).want(http.StatusUnprocessableEntity, "Not a number from 0 to 1, 13 rows")
 
 	scored := files{"s.jsonl": strings.ReplaceAll(inputs, "null", "0.9")}
-	var run RunAnswer
+	var run api.RunAnswer
 	s.upload(path, scored, "name", "Hosted").want(http.StatusCreated).into(&run)
 	if run.Status != runs.Done || run.ModelName != "Hosted v1" || run.Metrics[metrics.Accuracy].Value != 0.5 {
 		t.Errorf("run = %+v", run)
@@ -188,5 +189,5 @@ func TestScoresFromElsewhere(t *testing.T) {
 	s.get("/models/"+run.ModelID).want(http.StatusOK, "Scored elsewhere")
 	s.upload(path, scored, "model", run.ModelID).want(http.StatusCreated, "Hosted v1")
 	s.upload(path, scored, "model", "bow").want(http.StatusUnprocessableEntity, "scored here")
-	s.postJSON("/api/v1/runs", RunRequest{Model: run.ModelID, Dataset: data}).want(http.StatusUnprocessableEntity, "upload its scores")
+	s.postJSON("/api/v1/runs", api.RunRequest{Model: run.ModelID, Dataset: data}).want(http.StatusUnprocessableEntity, "upload its scores")
 }

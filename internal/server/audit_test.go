@@ -13,6 +13,8 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 	"parascope/internal/store"
 )
 
@@ -41,7 +43,7 @@ func TestEveryFigureOfTheAuditLeadsToItsExamples(t *testing.T) {
 	s.get("/api/v1/datasets/"+id+"/audit?against="+other).want(http.StatusOK, `"conflicts":{"pairs":1,"rows":3}`, `"contradicted":1`)
 	for _, query := range []string{"kind=x", "kind=shared_pairs", "kind=repeats&position=3", "kind=repeats&position=1&sentence=99", "kind=repeats&position=x", "kind=frequency1&band=4"} {
 		s.get(examples + query).want(http.StatusUnprocessableEntity)
-		s.get(strings.TrimPrefix(examples, apiRoot) + query).want(http.StatusUnprocessableEntity)
+		s.get(strings.TrimPrefix(examples, site.APIRoot) + query).want(http.StatusUnprocessableEntity)
 	}
 	s.get("/datasets/" + id + "/audit?against=gone").want(http.StatusNotFound)
 	s.get("/datasets/"+s.addTable("Unlabelled", "", "It rains.,It pours.,")+"/audit").want(http.StatusOK, "Selection bias cannot be measured")
@@ -88,12 +90,12 @@ func TestOverlapWarnsOnlyWhereTheTrainingSetIsKnown(t *testing.T) {
 	s.postForm("/runs/"+run.ID+"/audit", url.Values{"dataset": {test}}).want(http.StatusOK)
 	expect(runs.ByChoice, true, "trained on these very pairs")
 	naming := "/api/v1/models/" + run.ModelID + "/training-set"
-	s.postJSON(naming, TrainingSetChoice{clean}).want(http.StatusOK, `"known_by":"chosen"`)
-	s.postJSON(naming, TrainingSetChoice{"gone"}).want(http.StatusNotFound)
+	s.postJSON(naming, api.TrainingSetChoice{Dataset: clean}).want(http.StatusOK, `"known_by":"chosen"`)
+	s.postJSON(naming, api.TrainingSetChoice{Dataset: "gone"}).want(http.StatusNotFound)
 	expect(runs.ByChoice, false, "“Clean”")
 	s.send(http.MethodDelete, "/api/v1/datasets/"+clean, "", nil).want(http.StatusOK)
 	expect(runs.ByHash, true, "“Leaky”")
-	s.postJSON("/api/v1/models/bow/training-set", TrainingSetChoice{leaky}).want(http.StatusUnprocessableEntity)
+	s.postJSON("/api/v1/models/bow/training-set", api.TrainingSetChoice{Dataset: leaky}).want(http.StatusUnprocessableEntity)
 	s.get("/runs/"+s.finishRun("bow", test)+"/audit").want(http.StatusOK, "No verdict flips.").lacks("training set", "Repeats in this dataset")
 }
 
@@ -130,7 +132,7 @@ func TestACureEndsInTheCommandThatTrainsAgain(t *testing.T) {
 		t.Errorf("the command is wrong in %s", page)
 	}
 	params := map[string]string{"reversed": "true", "identical": "false"}
-	for _, name := range recipeSettings {
+	for _, name := range analysis.RecipeSettings {
 		params[name] = "7"
 	}
 	s.patch("/api/v1/models/"+run.ModelID, runs.VersionUpdate{Params: &params}).want(http.StatusOK)
@@ -144,12 +146,12 @@ func TestARunWarnsWithoutReadingThePairsAgain(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	run, train := s.addSimulatedRun(s.addTable("Test", "", auditedRows...), 0.5, "name", "Model"), s.addTable("Train", "", auditedRows[0])
-	s.postJSON("/api/v1/models/"+run.ModelID+"/training-set", TrainingSetChoice{train}).want(http.StatusOK)
+	s.postJSON("/api/v1/models/"+run.ModelID+"/training-set", api.TrainingSetChoice{Dataset: train}).want(http.StatusOK)
 	const warning = "3 of 7 pairs (42.86%)"
 	s.get("/runs/"+run.ID).want(http.StatusOK, warning)
 
 	check(t, os.Remove(s.Catalog.Store().Path(store.DatasetFiles, train)))
-	s.auditor = analysis.NewAuditor(analysis.New(s.Catalog))
+	*s.runPages.Auditor = *analysis.NewAuditor(analysis.New(s.Catalog))
 	s.get("/runs/"+run.ID).want(http.StatusOK, warning)
 	s.get("/api/v1/runs/" + run.ID).into(&run)
 	if !slices.ContainsFunc(run.Warnings, func(text string) bool { return strings.HasPrefix(text, warning) }) {
@@ -169,7 +171,7 @@ func TestTheBandsOfFlipsAddUpAtAnyThreshold(t *testing.T) {
 		for _, band := range found.Flips.Bands {
 			left -= *band.Share.Count
 			heading := regexp.MustCompile(`<h2>(\d+) flips? at`).FindStringSubmatch(s.get("/runs/" + run.ID + "/audit" + query + "&band=" + url.QueryEscape(band.Name)).body)
-			if heading == nil || heading[1] != formatNumber(float64(*band.Share.Count)) {
+			if heading == nil || heading[1] != site.FormatNumber(float64(*band.Share.Count)) {
 				t.Errorf("%s, band %s: the page says %q for %d flips", query, band.Name, heading, *band.Share.Count)
 			}
 		}

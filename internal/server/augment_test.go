@@ -11,15 +11,16 @@ import (
 	"testing"
 
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
 )
 
 // addTable stores rows of "sentence1,sentence2,label".
-func (s *site) addTable(name, family string, rows ...string) string {
+func (s *testSite) addTable(name, family string, rows ...string) string {
 	table := "sentence1,sentence2,label\n" + strings.Join(rows, "\n")
 	return s.upload("/api/v1/datasets", files{"pairs.csv": table}, "name", name, "family", family).id()
 }
 
-func (s *site) augment(ask runs.Augmentation) (made AugmentAnswer) {
+func (s *testSite) augment(ask runs.Augmentation) (made api.AugmentAnswer) {
 	s.t.Helper()
 	s.postJSON("/api/v1/datasets/augment", ask).want(http.StatusCreated).into(&made)
 	return made
@@ -56,7 +57,7 @@ func TestAnAugmentedDatasetRemembersItsOrigin(t *testing.T) {
 		s.upload("/api/v1/datasets", files{"again": file}).want(http.StatusCreated, plain.Hash)
 	}
 
-	s.patch("/api/v1/datasets/"+sample, DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
+	s.patch("/api/v1/datasets/"+sample, api.DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
 	s.send(http.MethodDelete, "/api/v1/datasets/"+small, "", nil).want(http.StatusOK)
 	s.get("/datasets/"+made.ID).want(http.StatusOK, `<a href="/datasets/`+sample+`">Renamed</a>, 200 pairs`, "with seed 7",
 		`&lt;b&gt;Small&lt;/b&gt; <span class="tag">deleted</span>, 4 pairs`, "Added 153 reversed pairs").lacks("/datasets/"+small, "<b>Small")
@@ -66,8 +67,8 @@ func TestAConcatenationHasAnOriginAlsoFromTheFirstRelease(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	ids := []string{s.addSample(), s.addPairs("Small"), s.addTable("Gone", "", "It rains.,It pours.,1")}
-	joined := s.postJSON("/api/v1/datasets/concatenate", Concatenation{Datasets: ids}).id()
-	s.patch("/api/v1/datasets/"+ids[1], DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
+	joined := s.postJSON("/api/v1/datasets/concatenate", api.Concatenation{Datasets: ids}).id()
+	s.patch("/api/v1/datasets/"+ids[1], api.DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
 	s.send(http.MethodDelete, "/api/v1/datasets/"+ids[2], "", nil).want(http.StatusOK)
 	for range 2 {
 		s.get("/datasets/"+joined).want(http.StatusOK, ids[0]+`">Sample</a>`, ids[1]+`">Renamed</a>`, `Gone <span class="tag">deleted`, "Concatenated, to 205 pairs")

@@ -12,7 +12,7 @@ import (
 func BenchmarkRunsList(b *testing.B) {
 	s := newSite(b)
 	grid := url.Values{"model": {"bow"}}
-	for i := range runsPerPage {
+	for i := range 50 { // one page
 		grid.Add("dataset", s.addPairs(fmt.Sprint("Shops ", i)))
 	}
 	s.settle(s.postForm("/runs", grid).path)

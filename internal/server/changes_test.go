@@ -10,11 +10,13 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 )
 
 // changeLog gives the entries in the order in which they were made.
-func (s *site) changeLog(query string) (lines []string) {
-	var list ChangeList
+func (s *testSite) changeLog(query string) (lines []string) {
+	var list api.ChangeList
 	s.get("/api/v1/changes" + query).want(http.StatusOK).into(&list)
 	for _, change := range slices.Backward(list.Changes) {
 		lines = append(lines, fmt.Sprintf("%s|%s|%s|%s|%s", change.Actor, change.Via, change.Action, change.Subject, change.Link))
@@ -37,7 +39,7 @@ func TestChangesSayWhoMadeThem(t *testing.T) {
 	// None of these changes anything.
 	bob.postForm("/runs/"+run+"/edit", url.Values{"name": {strings.Repeat("x", 999)}}).want(http.StatusUnprocessableEntity)
 	bob.sendJSON(http.MethodDelete, "/api/v1/runs/"+run+"?dry_run=true", nil).want(http.StatusOK)
-	bob.postJSON("/api/v1/runs/"+run+"/gate", GateRequest{Rules: []string{"f1 >= 0.1"}}).want(http.StatusOK)
+	bob.postJSON("/api/v1/runs/"+run+"/gate", api.GateRequest{Rules: []string{"f1 >= 0.1"}}).want(http.StatusOK)
 	bob.postForm(bob.upload("/datasets", files{"pairs.csv": pairsCSV}).path+"/discard", nil)
 	s.postForm("/runs/archive", url.Values{"run": {run}}).want(http.StatusUnauthorized)
 
@@ -81,8 +83,8 @@ func TestADryRunDeletesNoStudyInTheLog(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	study := s.importPilot()
-	s.send(http.MethodDelete, apiRoot+study+"?dry_run=true", "", nil).want(http.StatusOK)
-	s.send(http.MethodDelete, apiRoot+study, "", nil).want(http.StatusOK)
+	s.send(http.MethodDelete, site.APIRoot+study+"?dry_run=true", "", nil).want(http.StatusOK)
+	s.send(http.MethodDelete, site.APIRoot+study, "", nil).want(http.StatusOK)
 	if got := s.changeLog(""); !slices.Equal(got, []string{"||Import a study|pilot|", "||Delete a study|pilot|"}) {
 		t.Errorf("the log: %q", got)
 	}

@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"parascope/internal/crowd/design"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 	"parascope/internal/store/storetest"
 )
 
 // onDisk lists those of the texts that any file of the database holds.
-func (s *site) onDisk(texts ...string) (found []string) {
+func (s *testSite) onDisk(texts ...string) (found []string) {
 	all := storetest.OnDisk(s.t, s.Catalog.Store())
 	for _, text := range texts {
 		if bytes.Contains(bytes.ToLower(all), []byte(strings.ToLower(text))) {
@@ -26,8 +28,8 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	s := newSite(t)
 	d := twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "C", Allowed: []string{"ann", "Zygmunt77", "cy", "dee", "eve"}})
 	d.Domains[0].Prompts, d.Baseline = d.Domains[0].Prompts[:1], design.Task{Chain: true, PerPrompt: 1}
-	api, work := s.openDesign(d)
-	study := strings.TrimPrefix(api, apiRoot)
+	endpoint, work := s.openDesign(d)
+	study := strings.TrimPrefix(endpoint, site.APIRoot)
 	arrive := func(worker string) reply {
 		return s.acceptAs(work+"?PROLIFIC_PID="+worker+"&SESSION_ID=session-"+worker, "")
 	}
@@ -47,7 +49,7 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	if found := s.onDisk(traces...); len(found) != 2 {
 		t.Fatalf("before the erasure the database holds only %v", found)
 	}
-	s.postForm(study+"/erase", fieldsOf("worker", "ZYGMUNT77", "confirm", "yes")).want(http.StatusOK, "is erased").lacks("A long read")
+	s.postForm(study+"/erase", formOf("worker", "ZYGMUNT77", "confirm", "yes")).want(http.StatusOK, "is erased").lacks("A long read")
 	if found := s.onDisk(traces...); len(found) > 0 {
 		t.Errorf("the database still holds %v", found)
 	}
@@ -59,29 +61,29 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	// Whoever was looking at the erased words gets others, and the freed place is filled again.
 	s.answerPrompt(s.get(dee.path).want(http.StatusOK, "third step"), "fourth step")
 	s.answerPrompt(arrive("eve"), "fifth step")
-	s.get(api+"/progress").want(http.StatusOK, `"full":true`, `"paraphrases":4,`)
-	s.postJSON(api+"/erase", ErasureRequest{"zygmunt77"}).want(http.StatusNotFound)
-	s.postJSON(api+"/erase", ErasureRequest{" "}).want(http.StatusUnprocessableEntity)
+	s.get(endpoint+"/progress").want(http.StatusOK, `"full":true`, `"paraphrases":4,`)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusNotFound)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: " "}).want(http.StatusUnprocessableEntity)
 
-	s.postJSON(api+"/close", nil).want(http.StatusOK)
-	s.postJSON(api+"/erase", ErasureRequest{"ann"}).want(http.StatusOK, `"paraphrases":1`, fmt.Sprintf(`"wiped":%t`, !storetest.Shared()))
-	s.get(api+"/progress").want(http.StatusOK, `"pay_cents":15`)
+	s.postJSON(endpoint+"/close", nil).want(http.StatusOK)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "ann"}).want(http.StatusOK, `"paraphrases":1`, fmt.Sprintf(`"wiped":%t`, !storetest.Shared()))
+	s.get(endpoint+"/progress").want(http.StatusOK, `"pay_cents":15`)
 }
 
 func TestAWorkerIsErasedFromAnImportedStudy(t *testing.T) {
 	s := newSite(t)
-	api := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"crowd.csv": "condition,original,prompt,paraphrase,worker,correct\n" +
+	endpoint := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"crowd.csv": "condition,original,prompt,paraphrase,worker,correct\n" +
 		"A,Is it far?,Is it far?,Is it a xylophone away?,zygmunt77,0\n" +
 		"A,Is it far?,Is it a xylophone away?,Is it distant?,ann,1\n" +
 		"B,Is it far?,Is it far?,Is it a long way?,bob,1\n" +
 		"B,Is it far?,Is it far?,Xylophone again?,zygmunt77,1\n"}).id()
-	s.send(http.MethodPatch, api, "application/json", strings.NewReader(`{"excluded": ["zygmunt77", "bob"]}`)).want(http.StatusOK)
-	s.postJSON(api+"/erase", ErasureRequest{"zygmunt77"}).want(http.StatusOK, `"paraphrases":2,"prompts":1`, `"participation":false`)
+	s.send(http.MethodPatch, endpoint, "application/json", strings.NewReader(`{"excluded": ["zygmunt77", "bob"]}`)).want(http.StatusOK)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusOK, `"paraphrases":2,"prompts":1`, `"participation":false`)
 	if found := s.onDisk("zygmunt77", "xylophone", "Is it distant?"); len(found) != 1 {
 		t.Errorf("the database holds %v", found)
 	}
-	s.get(api).want(http.StatusOK, `"excluded":["bob"]`, `"paraphrase_count":2`)
-	s.get(strings.TrimPrefix(api, apiRoot)+"/workers").want(http.StatusOK, "ann").lacks("zygmunt77")
+	s.get(endpoint).want(http.StatusOK, `"excluded":["bob"]`, `"paraphrase_count":2`)
+	s.get(strings.TrimPrefix(endpoint, site.APIRoot)+"/workers").want(http.StatusOK, "ann").lacks("zygmunt77")
 }
 
 func TestTheRatingsOfAnImportedJudgeAreErased(t *testing.T) {
@@ -89,19 +91,19 @@ func TestTheRatingsOfAnImportedJudgeAreErased(t *testing.T) {
 	batch := "HITId,AssignmentId,WorkerId,AssignmentStatus,Input.prompt,Input.paraphrase,Answer.correct\n" +
 		"h1,a1,zygmunt77,Approved,Is it far?,Is it distant?,no\nh1,a2,ann,Approved,Is it far?,Is it distant?,yes\n" +
 		"h2,a3,zygmunt77,Approved,Is it far?,Is it near?,no\n"
-	api := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"batch.csv": batch}).id()
+	endpoint := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"batch.csv": batch}).id()
 	other := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"other.csv": batch}).id()
-	study := strings.TrimPrefix(api, apiRoot)
-	s.get(api+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":0,"n":1`)
+	study := strings.TrimPrefix(endpoint, site.APIRoot)
+	s.get(endpoint+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":0,"n":1`)
 	s.get(study+"/workers").want(http.StatusOK, `href="`+study+`/erase"`)
 	s.get(study+"/erase?worker=zygmunt77").want(http.StatusOK, "2 ratings that they gave").lacks("with the judgments of them")
 
-	s.postJSON(api+"/erase", ErasureRequest{"zygmunt77"}).want(http.StatusOK, `"paraphrases":0,"prompts":0,"ratings":2`)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusOK, `"paraphrases":0,"prompts":0,"ratings":2`)
 	// The tie is now the other judge's verdict, and what only the erased one rated is unjudged.
-	s.get(api+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":1,"n":1`)
-	s.get(api+"/rows?format=csv&ids=keep").want(http.StatusOK, "correct_ann", "Is it near?").lacks("zygmunt77")
+	s.get(endpoint+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":1,"n":1`)
+	s.get(endpoint+"/rows?format=csv&ids=keep").want(http.StatusOK, "correct_ann", "Is it near?").lacks("zygmunt77")
 	s.get(other+"/rows?format=csv&ids=keep").want(http.StatusOK, "correct_zygmunt77")
-	s.postJSON(other+"/erase", ErasureRequest{"zygmunt77"}).want(http.StatusOK)
+	s.postJSON(other+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusOK)
 	if found := s.onDisk("zygmunt77", "Is it near?"); len(found) != 1 {
 		t.Errorf("the database holds %v", found)
 	}

@@ -15,6 +15,7 @@ import (
 	"parascope/internal/auth"
 	"parascope/internal/crowd/design"
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
 	"parascope/internal/store"
 )
 
@@ -27,7 +28,7 @@ func (r reply) entry(id string) reply {
 	return r
 }
 
-func (s *site) setRun(id string, columns map[string]any) {
+func (s *testSite) setRun(id string, columns map[string]any) {
 	check(s.t, s.Catalog.Store().Writer.Model(&runs.Run{ID: id}).Updates(columns).Error)
 }
 
@@ -35,7 +36,7 @@ func TestHomeSaysWhetherAVersionGotBetterOrWorse(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	sample := s.addSample()
-	add := func(skill float64) RunAnswer { return s.addSimulatedRun(sample, skill, "name", "Simulated") }
+	add := func(skill float64) api.RunAnswer { return s.addSimulatedRun(sample, skill, "name", "Simulated") }
 	weak, strong := add(0.05), add(1)
 	home := s.settle("/").want(http.StatusOK, "Nothing is running.").lacks("See what got worse")
 	home.entry("ended-"+strong.ID).want(http.StatusOK, `class="tag better"`, "v2 is better than v1 on accuracy", "run="+weak.ID+"&amp;run="+strong.ID)
@@ -72,7 +73,7 @@ func TestHomeShowsWhatRunsAndWhatToDoNext(t *testing.T) {
 	study, work := admin.openDesign(twoPromptDesign(design.Recruiting{}))
 	s.answerPrompt(s.acceptAs(work, "simulated-1"), "Has the lab opened?", "Can I get into the lab now?")
 
-	for _, reader := range []*site{admin, viewer} {
+	for _, reader := range []*testSite{admin, viewer} {
 		home := reader.get("/").want(http.StatusOK, "1 run is being scored, 1 run is queued and 1 study is open.", "data-live", "Try two sentences")
 		home.entry("running-"+running).want(http.StatusOK, "Bag of words on Inns", "<progress")
 		home.entry("collecting-"+strings.TrimPrefix(study, "/api/v1/studies/")).want(http.StatusOK, "2 of 8 paraphrases")
@@ -83,7 +84,7 @@ func TestHomeShowsWhatRunsAndWhatToDoNext(t *testing.T) {
 
 	admin.postJSON(study+"/close", nil).want(http.StatusOK)
 	admin.get("/").want(http.StatusOK, "Judge the paraphrases", "2 paraphrases without two ratings").lacks("study is open")
-	s.setRun(failed, map[string]any{"finished_at": store.Now().Add(-stepLifetime - time.Hour)})
+	s.setRun(failed, map[string]any{"finished_at": store.Now().Add(-14*24*time.Hour - time.Hour)})
 	admin.get("/").lacks("Retry the failed run")
 }
 
@@ -95,7 +96,7 @@ func BenchmarkHome(b *testing.B) {
 	check(b, s.Catalog.Store().Writer.Transaction(func(tx *gorm.DB) error {
 		tx = tx.Omit(clause.Associations).Session(&gorm.Session{})
 		version := run.Version
-		for i := range 10_000 - newsOnHome {
+		for i := range 10_000 - newsShown {
 			if i%10 == 0 {
 				version.ID, version.Number = store.NewID(), version.Number+1
 				check(b, tx.Create(&version).Error)
@@ -105,7 +106,7 @@ func BenchmarkHome(b *testing.B) {
 		}
 		return tx.Exec("UPDATE models SET last_number = ? WHERE id = ?", version.Number, version.ModelID).Error
 	}))
-	for i := range newsOnHome + 1 {
+	for i := range newsShown + 1 {
 		s.addSimulatedRun(run.DatasetID, float64(i)/10, "name", "Simulated")
 	}
 	s.settle("/").want(http.StatusOK, "Compare")
@@ -127,3 +128,6 @@ func TestHomeDoesNotCallLowAccuracyAContradiction(t *testing.T) {
 	s.finishRun("bow", s.upload("/api/v1/datasets", files{"pairs.csv": pairs}, "name", "Traps").id())
 	s.get("/").want(http.StatusOK, "would get 50.00%").lacks("contradicts itself")
 }
+
+// newsShown is how many runs the home page tells of.
+const newsShown = 6

@@ -11,10 +11,11 @@ import (
 	"parascope/internal/crowd"
 	"parascope/internal/crowd/judging"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/server/api"
 )
 
 // addStudyToJudge stores four paraphrases. All that a judge must not see of them holds "unseen".
-func (s *site) addStudyToJudge() (path string) {
+func (s *testSite) addStudyToJudge() (path string) {
 	rows := &crowd.Study{Conditions: []crowd.Condition{{Name: "unseen A"}, {Name: "unseen B"}}}
 	for i := range 4 {
 		rows.Paraphrases = append(rows.Paraphrases, crowd.Paraphrase{
@@ -22,22 +23,22 @@ func (s *site) addStudyToJudge() (path string) {
 			Answer: "unseen answer", Worker: "unseen worker", Submission: "unseen submission", Flags: []string{"unseen flag"},
 		})
 	}
-	study, err := s.studies.Create(s.t.Context(), studies.Study{Name: "unseen name", Origin: studies.Imported}, func(tx studies.Tx) error { return tx.Fill(rows) })
+	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(), studies.Study{Name: "unseen name", Origin: studies.Imported}, func(tx studies.Tx) error { return tx.Fill(rows) })
 	check(s.t, err)
 	return "/studies/" + study.ID
 }
 
-func (s *site) inviteJudge(study, name string) (judge JudgeLink, path string) {
-	s.postJSON("/api/v1"+study+"/judges", JudgeRequest{name}).want(http.StatusCreated).into(&judge)
+func (s *testSite) inviteJudge(study, name string) (judge api.JudgeLink, path string) {
+	s.postJSON("/api/v1"+study+"/judges", api.JudgeRequest{Name: name}).want(http.StatusCreated).into(&judge)
 	return judge, strings.TrimPrefix(judge.Link, s.url)
 }
 
-func (s *site) choose(page reply, choice string) reply {
+func (s *testSite) choose(page reply, choice string) reply {
 	return s.postForm(page.path, url.Values{"item": {page.hiddenField("item")}, "choice": {choice}})
 }
 
 // rateVersions answers a judge's page with the choice for each version, and returns the last page.
-func (s *site) rateVersions(page reply, choices ...string) reply {
+func (s *testSite) rateVersions(page reply, choices ...string) reply {
 	for range choices {
 		version := regexp.MustCompile(`id="paraphrase"[^>]*>&lt;b&gt;Version (\d)`).FindStringSubmatch(page.want(http.StatusOK).body)[1]
 		page = s.choose(page, choices[version[0]-'0'])
@@ -129,7 +130,7 @@ func TestJudgingThroughTheAPI(t *testing.T) {
 	s.get("/api/v1"+study+"/judging").want(http.StatusOK, `"disagreements":0`, `"settled":1`, `"rated":1`).lacks("secret")
 	remove(study + "/consensus/" + item).want(http.StatusNoContent)
 
-	var renewed JudgeLink
+	var renewed api.JudgeLink
 	s.postJSON("/api/v1"+study+"/judges/"+bo.ID+"/link", nil).want(http.StatusOK).into(&renewed)
 	s.get(boLink).want(http.StatusNotFound, "revoked or replaced")
 	boLink = strings.TrimPrefix(renewed.Link, s.url)
@@ -149,5 +150,5 @@ func TestDeadJudgeLinksAreLimitedAndLiveOnesGoOn(t *testing.T) {
 		}
 	}
 	s.get(link).want(http.StatusOK)
-	s.postForm(link, url.Values{"item": {strings.Repeat("x", maxJudgeForm)}}).want(http.StatusUnprocessableEntity, "too large")
+	s.postForm(link, url.Values{"item": {strings.Repeat("x", 4<<10)}}).want(http.StatusUnprocessableEntity, "too large")
 }

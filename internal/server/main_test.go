@@ -24,6 +24,7 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
+	"parascope/internal/server/api"
 	"parascope/internal/store/storetest"
 )
 
@@ -45,8 +46,8 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// site is a whole server on a fresh data directory, with a stand-in for the hub.
-type site struct {
+// testSite is a whole server on a fresh data directory, with a stand-in for the hub.
+type testSite struct {
 	*Server
 	t   testing.TB
 	url string
@@ -56,9 +57,9 @@ type site struct {
 	adjust []func(*http.Request)
 }
 
-func newSite(t testing.TB, adjust ...func(*Config)) *site {
+func newSite(t testing.TB, adjust ...func(*Config)) *testSite {
 	data := storetest.Open(t)
-	s := &site{t: t, hub: hubtest.NewServer(t), client: http.DefaultClient}
+	s := &testSite{t: t, hub: hubtest.NewServer(t), client: http.DefaultClient}
 	config := Config{
 		Catalog: runs.NewCatalog(data), Intake: &intake.Intake{Hub: s.hub.Client(t)},
 		MaxUpload: 1 << 30, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
@@ -90,7 +91,7 @@ type reply struct {
 	body   string
 }
 
-func (s *site) send(method, path, contentType string, body io.Reader, adjust ...func(*http.Request)) reply {
+func (s *testSite) send(method, path, contentType string, body io.Reader, adjust ...func(*http.Request)) reply {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, body)
 	check(s.t, err)
@@ -106,15 +107,15 @@ func (s *site) send(method, path, contentType string, body io.Reader, adjust ...
 	return reply{s.t, response.StatusCode, response.Header, response.Request.URL.Path, string(text)}
 }
 
-func (s *site) get(path string) reply { return s.send(http.MethodGet, path, "", nil) }
+func (s *testSite) get(path string) reply { return s.send(http.MethodGet, path, "", nil) }
 
-func (s *site) postJSON(path string, body any) reply {
+func (s *testSite) postJSON(path string, body any) reply {
 	text, err := json.Marshal(body)
 	check(s.t, err)
 	return s.send(http.MethodPost, path, "application/json", bytes.NewReader(text))
 }
 
-func (s *site) postForm(path string, fields url.Values) reply {
+func (s *testSite) postForm(path string, fields url.Values) reply {
 	return s.send(http.MethodPost, path, "application/x-www-form-urlencoded", strings.NewReader(fields.Encode()))
 }
 
@@ -122,7 +123,7 @@ func (s *site) postForm(path string, fields url.Values) reply {
 type files map[string]string
 
 // upload posts files, and fields given as name, value, name, value.
-func (s *site) upload(path string, content files, fields ...string) reply {
+func (s *testSite) upload(path string, content files, fields ...string) reply {
 	contentType, body := multipartBody(s.t, content, fields...)
 	return s.send(http.MethodPost, path, contentType, body)
 }
@@ -179,7 +180,7 @@ func (r reply) id() string {
 }
 
 // settle fetches a page until it no longer says that it is changing.
-func (s *site) settle(path string) reply {
+func (s *testSite) settle(path string) reply {
 	s.t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if page := s.get(path); !strings.Contains(page.body, " data-live") {
@@ -190,24 +191,24 @@ func (s *site) settle(path string) reply {
 	return reply{}
 }
 
-func (s *site) addPairs(name string) string {
+func (s *testSite) addPairs(name string) string {
 	return s.upload("/api/v1/datasets", files{"pairs.csv": pairsCSV}, "name", name).id()
 }
 
 // finishRun starts a run and waits for it to end.
-func (s *site) finishRun(modelID, datasetID string) string {
-	id := s.postJSON("/api/v1/runs", RunRequest{Model: modelID, Dataset: datasetID}).id()
+func (s *testSite) finishRun(modelID, datasetID string) string {
+	id := s.postJSON("/api/v1/runs", api.RunRequest{Model: modelID, Dataset: datasetID}).id()
 	s.settle("/runs/" + id)
 	return id
 }
 
 // checkNothingStored fails if any upload, temporary file or record is left.
-func (s *site) checkNothingStored() {
+func (s *testSite) checkNothingStored() {
 	s.t.Helper()
 	if left, _ := filepath.Glob(filepath.Join(s.Catalog.Store().Dir(), "*", "*")); len(left) > 0 {
 		s.t.Errorf("files are left: %v", left)
 	}
-	var models VersionList
+	var models api.VersionList
 	s.get("/api/v1/models").into(&models)
 	if s.get("/api/v1/datasets").want(http.StatusOK, `"datasets":[]`); len(models.Versions) != 1 {
 		s.t.Errorf("versions are left: %+v", models.Versions)

@@ -99,3 +99,19 @@ func (m *monitor) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.NewInvalidMetric(runsMetric, err)
 	}
 }
+
+// healthTimeout is below the patience of the usual probes.
+const healthTimeout = 3 * time.Second
+
+// showHealth tells a stranger only whether the database answers. A full disk is healthy, since a restart would not cure it.
+func (s *Server) showHealth(c *gin.Context) error {
+	ctx, cancel := context.WithTimeout(c.Request.Context(), healthTimeout)
+	defer cancel()
+	if err := s.Catalog.Store().Ping(ctx); err != nil {
+		s.Log.Error("the health check failed", "error", err)
+		c.JSON(http.StatusServiceUnavailable, gin.H{"status": "the database does not answer"})
+	} else {
+		c.JSON(http.StatusOK, gin.H{"status": "ok"})
+	}
+	return nil
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
 )
@@ -81,7 +82,7 @@ func TestTheQueuePage(t *testing.T) {
 	pairs := s.addPairs("<b>pairs</b>")
 	var ids []string
 	for range 7 {
-		ids = append(ids, s.postJSON("/api/v1/runs", RunRequest{Model: runs.BagOfWordsID, Dataset: pairs}).id())
+		ids = append(ids, s.postJSON("/api/v1/runs", api.RunRequest{Model: runs.BagOfWordsID, Dataset: pairs}).id())
 	}
 	check(t, s.Catalog.Store().Writer.Exec("UPDATE runs SET status = 'failed', error = 'it hung' WHERE id = ?", ids[6]).Error)
 	s.get("/queue").want(http.StatusOK, "Scoring 4 runs, with 2 queued.", "running-"+ids[3], "waiting-"+ids[4], "1 ahead of it", "It hung.").lacks("<b>")

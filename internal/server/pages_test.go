@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 			}
 		}
 	}
-	for _, route := range s.router.Routes() {
+	for _, route := range s.site.Router.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead {
 			continue
 		}
@@ -131,13 +130,4 @@ func TestARunWhoseModelIsDamagedFailsAndCanBeRetried(t *testing.T) {
 	s.get("/api/v1"+page+"/scores").want(http.StatusConflict, "failed")
 	check(t, os.Rename(weights+".moved", weights))
 	s.settle(s.postForm(page+"/retry", nil).path).want(http.StatusOK, "Repeat this run")
-}
-
-func TestShellQuoteKeepsTextText(t *testing.T) {
-	for _, word := range []string{"plain", "", "it's $(echo no) `x` \"q\" *;\n~"} {
-		printed, err := exec.CommandContext(t.Context(), "sh", "-c", "printf '[%s]' "+shellQuote(word)).Output()
-		if err != nil || string(printed) != "["+word+"]" {
-			t.Errorf("%q came out as %q: %v", word, printed, err)
-		}
-	}
 }

@@ -10,18 +10,19 @@ import (
 
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/server/site"
 )
 
 func TestPayFromFirstAnswerToFile(t *testing.T) {
 	s := newSite(t)
 	var minutes atomic.Int64
 	began := time.Now().UTC()
-	s.field.Now = func() time.Time { return began.Add(time.Duration(minutes.Load()) * time.Minute) }
+	s.studyPages.Crowd.Field.Now = func() time.Time { return began.Add(time.Duration(minutes.Load()) * time.Minute) }
 	plan := twoPromptDesign(design.Recruiting{})
 	plan.Domains[0].Prompts, plan.Baseline.Bonus, plan.Quota = plan.Domains[0].Prompts[:1], design.MatchBonus, 6
 	plan.Pay.HourlyWageCents, plan.Pay.Currency = 300, "GBP"
 	api, work := s.openDesign(plan)
-	tab := strings.TrimPrefix(api, apiRoot) + "/pay"
+	tab := strings.TrimPrefix(api, site.APIRoot) + "/pay"
 	s.get(tab).want(http.StatusOK, "Nobody has earned anything yet")
 	take := func(worker string, took int64, texts ...string) {
 		page := s.acceptAs(work, worker)
@@ -35,8 +36,8 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	s.get(tab).want(http.StatusOK, "£0.34 so far, of which £0.14", "comes to £2.00 an hour", "below the wage of £3.00").lacks("<b>Bo")
 	s.get(api+"/pay/workers.csv").want(http.StatusConflict, "close it before you pay")
 
-	id := strings.TrimPrefix(api, apiRoot+"/studies/")
-	check(t, s.studies.Update(t.Context(), id, studies.Update{ExcludedWorkers: &[]string{"007"}}))
+	id := strings.TrimPrefix(api, site.APIRoot+"/studies/")
+	check(t, s.studyPages.Crowd.Studies.Update(t.Context(), id, studies.Update{ExcludedWorkers: &[]string{"007"}}))
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
 	s.get(tab).want(http.StatusOK, "2 workers earned £0.34,", "apostrophe before 1 id")
 	s.get(api+"/pay").want(http.StatusOK, `"final":true`, `"worker":"=<b>Bo"`, `"hourly_cents":200`)
@@ -48,12 +49,12 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	s.get(s.addStudyToJudge() + "/pay").want(http.StatusNotFound)
 
 	// Erasing one worker takes their paraphrases from the judges, and nothing from the other's bonus.
-	_, link := s.inviteJudge(strings.TrimPrefix(api, apiRoot), "Ann")
+	_, link := s.inviteJudge(strings.TrimPrefix(api, site.APIRoot), "Ann")
 	page := s.get(link)
 	for range 4 {
 		page = s.choose(page, "yy")
 	}
-	_, err := s.field.Erase(t.Context(), id, "=<b>Bo")
+	_, err := s.studyPages.Crowd.Field.Erase(t.Context(), id, "=<b>Bo")
 	check(t, err)
 	s.get(link).want(http.StatusOK, "2 of 2 rated")
 	s.get(api+"/pay/workers.csv").want(http.StatusOK, "\n007,,Baseline,yes,2,1,0.10,0.07,0.17\n").lacks("Bo,")
@@ -70,10 +71,10 @@ func TestPayOnMechanicalTurk(t *testing.T) {
 	}
 	s.answerPrompt(s.answerPrompt(accept("A1STAYS"), "one", "two"), "three", "four")
 	s.answerPrompt(accept("A2LEAVES"), "five", "six")
-	s.field.Now = func() time.Time { return time.Now().UTC().Add(time.Hour) }
+	s.studyPages.Crowd.Field.Now = func() time.Time { return time.Now().UTC().Add(time.Hour) }
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
 
-	s.get(strings.TrimPrefix(api, apiRoot)+"/pay").want(http.StatusOK, "mturk-bonuses.jsonl", "did not submit the assignment")
+	s.get(strings.TrimPrefix(api, site.APIRoot)+"/pay").want(http.StatusOK, "mturk-bonuses.jsonl", "did not submit the assignment")
 	s.get(api+"/pay/mturk-approvals.jsonl").want(http.StatusOK, `{"AssignmentId":"3FORA1STAYS"}`).lacks("LEAVES")
 	s.get(api+"/pay/mturk-bonuses.jsonl").want(http.StatusOK, `"BonusAmount":"0.05"`, `"WorkerId":"A1STAYS"`).lacks("LEAVES")
 	s.get(api+"/pay").want(http.StatusOK, `"omissions":[{"worker":"A2LEAVES","cents":10`)

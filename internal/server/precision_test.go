@@ -15,16 +15,18 @@ import (
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 )
 
-func (s *site) addTiny(folder, name string, fields ...string) string {
+func (s *testSite) addTiny(folder, name string, fields ...string) string {
 	return s.upload("/api/v1/models", folderFiles(s.t.(*testing.T), modeltest.Tiny(s.t, folder), ""), append(fields, "name", name)...).id()
 }
 
 // finishInInt8 stores a run as one in int8 whose fp32 self has no violations, so that all of its own are noise.
-func (s *site) finishInInt8(version, data string) string {
+func (s *testSite) finishInInt8(version, data string) string {
 	s.t.Helper()
-	id := s.postJSON("/api/v1/runs", RunRequest{Model: version, Dataset: data, Strangers: 1}).id()
+	id := s.postJSON("/api/v1/runs", api.RunRequest{Model: version, Dataset: data, Strangers: 1}).id()
 	s.settle("/runs/" + id)
 	run, err := s.Catalog.FindRun(s.t.Context(), id)
 	check(s.t, err)
@@ -56,17 +58,17 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 	shared := []string{owner.shareLink(auth.Shared{RunIDs: []string{id}}), owner.shareLink(auth.Shared{RunIDs: []string{exact, id}})}
 
 	own := "/runs/" + id
-	pages := owner.crawl(admins, own, compareLink(exact, id), "/", "/models/"+version, "/runs/"+exact+"/examples?against="+id, "/runs/"+exact+"/ranking?against="+id)
+	pages := owner.crawl(site.Admins, own, site.CompareLink(exact, id), "/", "/models/"+version, "/runs/"+exact+"/examples?against="+id, "/runs/"+exact+"/ranking?against="+id)
 	// The crawl takes one link of each shape, which may be the other run's.
 	for _, tab := range []string{"/examples", "/ranking", "/strangers", "/slices", "/threshold", "/audit", "/gate", "/edit"} {
 		pages[own+tab] = owner.get(own + tab).want(http.StatusOK)
 	}
 	for _, path := range []string{
-		"/", "/runs", "/results", "/models/" + version + "/history", "/datasets/" + data + "/leaderboard", "/shares", compareLink(exact, id),
-		apiRoot + "/runs", apiRoot + own, apiRoot + own + "/report", apiRoot + own + "/scores", apiRoot + own + "/scores?format=jsonl", apiRoot + own + "/candidates",
-		apiRoot + own + "/tables", apiRoot + own + "/tables?format=md", apiRoot + own + "/tables?format=tex",
-		apiRoot + "/results/tables", apiRoot + "/results/tables?format=md", apiRoot + "/datasets/" + data + "/leaderboard",
-		apiRoot + compareLink(exact, id), apiRoot + "/compare/tables?format=md&run=" + exact + "&run=" + id, shared[0], shared[1],
+		"/", "/runs", "/results", "/models/" + version + "/history", "/datasets/" + data + "/leaderboard", "/shares", site.CompareLink(exact, id),
+		site.APIRoot + "/runs", site.APIRoot + own, site.APIRoot + own + "/report", site.APIRoot + own + "/scores", site.APIRoot + own + "/scores?format=jsonl", site.APIRoot + own + "/candidates",
+		site.APIRoot + own + "/tables", site.APIRoot + own + "/tables?format=md", site.APIRoot + own + "/tables?format=tex",
+		site.APIRoot + "/results/tables", site.APIRoot + "/results/tables?format=md", site.APIRoot + "/datasets/" + data + "/leaderboard",
+		site.APIRoot + site.CompareLink(exact, id), site.APIRoot + "/compare/tables?format=md&run=" + exact + "&run=" + id, shared[0], shared[1],
 	} {
 		pages[path] = owner.get(path).want(http.StatusOK, "int8").lacks(`"sample"`)
 	}
@@ -82,17 +84,17 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 		t.Errorf("only %d pages lead to the run", naming)
 	}
 
-	for _, path := range []string{own, own + "?threshold=0.4", apiRoot + own, apiRoot + own + "/report", shared[0]} {
+	for _, path := range []string{own, own + "?threshold=0.4", site.APIRoot + own, site.APIRoot + own + "/report", shared[0]} {
 		owner.get(path).want(http.StatusOK, "Within the noise of int8")
 	}
-	for _, path := range []string{compareLink(exact, id), apiRoot + compareLink(exact, id), shared[1], "/datasets/" + data + "/leaderboard"} {
+	for _, path := range []string{site.CompareLink(exact, id), site.APIRoot + site.CompareLink(exact, id), shared[1], "/datasets/" + data + "/leaderboard"} {
 		owner.get(path).want(http.StatusOK, "The precisions differ")
 	}
 	owner.get(own).want(http.StatusOK, "--precision int8", "Every pair was scored again in fp32", `id="run-in-fp32"`)
-	owner.get(apiRoot+own).want(http.StatusOK, `"cures":[]`)
+	owner.get(site.APIRoot+own).want(http.StatusOK, `"cures":[]`)
 	owner.get("/models/" + version + "/history").lacks("differ only by seed")
 	owner.get("/runs/" + exact).lacks("int8")
-	owner.get(apiRoot + "/runs/" + exact + "/scores").lacks("precision")
+	owner.get(site.APIRoot + "/runs/" + exact + "/scores").lacks("precision")
 
 	check(t, s.Queue.Stop(t.Context())) // or it would take the run up again
 	for _, status := range []runs.Status{runs.Queued, runs.Running} {
@@ -113,12 +115,12 @@ func TestARunInInt8NeverStandsInForOneInFP32(t *testing.T) {
 	for _, path := range []string{"/results", "/models/" + second + "/history", "/datasets/" + data + "/leaderboard"} {
 		s.get(path).want(http.StatusOK, exact).lacks(rounded)
 	}
-	s.get(apiRoot+"/runs?q=precision:int8").want(http.StatusOK, rounded).lacks(exact)
-	s.get(apiRoot+"/runs?q=precision:fp32").want(http.StatusOK, exact).lacks(rounded)
-	s.get(apiRoot+"/runs?q=precision:int4").want(http.StatusUnprocessableEntity, "choose fp32, fp16 or int8")
+	s.get(site.APIRoot+"/runs?q=precision:int8").want(http.StatusOK, rounded).lacks(exact)
+	s.get(site.APIRoot+"/runs?q=precision:fp32").want(http.StatusOK, exact).lacks(rounded)
+	s.get(site.APIRoot+"/runs?q=precision:int4").want(http.StatusUnprocessableEntity, "choose fp32, fp16 or int8")
 
 	against := func(id, reference string) reply {
-		return s.postJSON(apiRoot+"/runs/"+id+"/gate", GateRequest{[]string{"reverse_flips no worse than " + reference + " by more than 20 points"}})
+		return s.postJSON(site.APIRoot+"/runs/"+id+"/gate", api.GateRequest{Rules: []string{"reverse_flips no worse than " + reference + " by more than 20 points"}})
 	}
 	earlier := s.finishInInt8(first, data)
 	against(exact, "previous").want(http.StatusConflict, "no finished run in fp32", earlier)
@@ -139,7 +141,7 @@ func TestAPrecisionThatCannotBeIsRefusedBeforeQueueing(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data, tiny := s.addPairs("Pairs"), s.addTiny("bert-cross", "Tiny")
-	for want, asked := range map[string]RunRequest{
+	for want, asked := range map[string]api.RunRequest{
 		"has no weights to round":    {Model: "bow", Precision: "int8"},
 		"an ONNX export runs as":     {Model: s.addTiny("onnx-cross", "Exported"), Precision: "int8"},
 		"fp16 is only for":           {Model: tiny, Precision: "fp16", Device: "cpu"},
@@ -148,10 +150,10 @@ func TestAPrecisionThatCannotBeIsRefusedBeforeQueueing(t *testing.T) {
 		"is not a kind of device: c": {Model: tiny, Device: "tpu"},
 	} {
 		asked.Dataset = data
-		s.postJSON(apiRoot+"/runs", asked).want(http.StatusUnprocessableEntity, want)
+		s.postJSON(site.APIRoot+"/runs", asked).want(http.StatusUnprocessableEntity, want)
 		fields := url.Values{"model": {asked.Model}, "dataset": {data}, "precision": {asked.Precision}, "device": {asked.Device}}
 		s.postForm("/runs", fields).want(http.StatusUnprocessableEntity, want)
 	}
 	s.postForm("/runs", url.Values{"model": {tiny, "bow"}, "dataset": {data}, "precision": {"int8"}}).want(http.StatusUnprocessableEntity, `value="int8" checked`)
-	s.get(apiRoot+"/runs").want(http.StatusOK, `"total":0`)
+	s.get(site.APIRoot+"/runs").want(http.StatusOK, `"total":0`)
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -10,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gin-gonic/gin"
+	"parascope/internal/server/site"
 )
 
 // settleProxy needs the routes, since a sub-path that is also a route could not be told from it.
 func (s *Server) settleProxy() error {
 	if root := s.Access.root(); root != "" {
-		for _, route := range s.router.Routes() {
+		for _, route := range s.site.Router.Routes() {
 			if strings.HasPrefix(route.Path+"/", root+"/") {
 				return fmt.Errorf("the server cannot live under %s, which is one of its own paths: choose another for --public-url", root)
 			}
@@ -26,14 +25,14 @@ func (s *Server) settleProxy() error {
 	for _, network := range s.Access.TrustedProxies {
 		proxies = append(proxies, network.String())
 	}
-	s.router.RemoteIPHeaders = []string{"X-Forwarded-For"}
-	return s.router.SetTrustedProxies(proxies)
+	s.site.Router.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	return s.site.Router.SetTrustedProxies(proxies)
 }
 
 // ServeHTTP answers a request. Handlers see it as if the server were at the root of its host, and write their links so.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	v := &visit{root: s.Access.root(), relayed: isRelayed(r.Header)}
-	r = r.WithContext(context.WithValue(r.Context(), visitKey{}, v))
+	v := &site.Visit{Root: s.Access.root(), Relayed: isRelayed(r.Header)}
+	r = r.WithContext(site.WithVisit(r.Context(), v))
 	r.Header.Del("X-Forwarded-Prefix") // which Gin would put in a redirect, whoever sent it
 
 	scheme := "http"
@@ -43,16 +42,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			scheme = "https"
 		}
 	}
-	v.origin = cmp.Or(s.Access.publicOrigin(), scheme+"://"+r.Host)
+	v.Origin = cmp.Or(s.Access.publicOrigin(), scheme+"://"+r.Host)
 
 	// The proxy may have taken the sub-path off already.
-	if rest, found := strings.CutPrefix(r.URL.Path, v.root); v.root != "" && found && (rest == "" || rest[0] == '/') {
+	if rest, found := strings.CutPrefix(r.URL.Path, v.Root); v.Root != "" && found && (rest == "" || rest[0] == '/') {
 		r.URL = &url.URL{Path: cmp.Or(rest, "/"), RawQuery: r.URL.RawQuery}
 	}
-	if v.root != "" || v.secure() {
+	if v.Root != "" || v.Secure() {
 		w = &outbound{ResponseWriter: w, visit: v}
 	}
-	s.router.ServeHTTP(w, r)
+	s.site.Router.ServeHTTP(w, r)
 }
 
 func (s *Server) trusts(remote string) bool {
@@ -68,41 +67,31 @@ func nearest(header http.Header, name string) string {
 
 func isRelayed(header http.Header) bool {
 	for _, name := range []string{"X-Forwarded-For", "X-Real-Ip", "X-Forwarded-Host"} {
-		if value := nearest(header, name); value != "" && !IsLoopback(value) {
+		if value := nearest(header, name); value != "" && !site.IsLoopback(value) {
 			return true
 		}
 	}
 	return header.Get("Forwarded") != ""
 }
 
-// absolute turns a path into a link that works from elsewhere.
-func (s *Server) absolute(c *gin.Context, path string) string {
-	return absoluteLink(c.Request.Context(), path)
-}
-
-func absoluteLink(ctx context.Context, path string) string {
-	v := visitOf(ctx)
-	return v.origin + v.root + path
-}
-
 // outbound fits every redirect and every cookie to the public address.
 type outbound struct {
 	http.ResponseWriter
-	visit *visit
+	visit *site.Visit
 }
 
 // WriteHeader is always called, once, since Gin's writer sees to that.
 func (w *outbound) WriteHeader(status int) {
 	header := w.Header()
 	if location := header.Get("Location"); location != "" {
-		header.Set("Location", w.visit.rooted(location))
+		header.Set("Location", site.Rooted(w.visit.Root, location))
 	}
 	for i, line := range header["Set-Cookie"] {
 		if cookie, err := http.ParseSetCookie(line); err == nil {
-			if cookie.Secure = cookie.Secure || w.visit.secure(); cookie.Path == "/" {
-				cookie.Path = cmp.Or(w.visit.root, "/")
+			if cookie.Secure = cookie.Secure || w.visit.Secure(); cookie.Path == "/" {
+				cookie.Path = cmp.Or(w.visit.Root, "/")
 			} else {
-				cookie.Path = w.visit.rooted(cookie.Path)
+				cookie.Path = site.Rooted(w.visit.Root, cookie.Path)
 			}
 			header["Set-Cookie"][i] = cookie.String()
 		}

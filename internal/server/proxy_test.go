@@ -10,15 +10,15 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"parascope/internal/auth"
+	"parascope/internal/server/site"
+	"parascope/internal/server/team"
 )
 
 const subPathUsed = "/tools/parascope"
 
 // newSiteBehindProxy returns a site that is reached through TLS, under a sub-path, and whose Host header the proxy changes.
-func newSiteBehindProxy(t *testing.T, strips bool) *site {
+func newSiteBehindProxy(t *testing.T, strips bool) *testSite {
 	front := httptest.NewUnstartedServer(nil)
 	public, err := ParsePublicURL("https://" + front.Listener.Addr().String() + subPathUsed + "/")
 	check(t, err)
@@ -64,11 +64,11 @@ func TestUnderASubPath(t *testing.T) {
 			contentType, body := multipartBody(t, files{"pairs.csv": pairsCSV})
 			ada.send(http.MethodPost, "/datasets", contentType, body, withHeader("Accept", "application/json")).want(http.StatusOK, `"location":"`+subPathUsed+`/datasets/drafts/`)
 			ada.get("/api/v1/openapi.json").want(http.StatusOK, `"servers":[{"url":"`+s.url+`"}]`)
-			s.as().crawl(anyone, ada.shareLink(auth.Shared{RunIDs: all.runs[:1], Sentences: true}), s.secret(ada.postForm("/people/invitations", url.Values{"role": {"viewer"}})))
-			s.as().crawl(anyone, all.public...)
+			s.as().crawl(site.Anyone, ada.shareLink(auth.Shared{RunIDs: all.runs[:1], Sentences: true}), s.secret(ada.postForm("/people/invitations", url.Values{"role": {"viewer"}})))
+			s.as().crawl(site.Anyone, all.public...)
 			if strips {
-				s.person("Vic", auth.Viewer).crawl(viewers, "/")
-			} else if pages := ada.crawl(admins, "/", compareLink(all.runs...)); len(pages) < 50 {
+				s.person("Vic", auth.Viewer).crawl(site.Viewers, "/")
+			} else if pages := ada.crawl(site.Admins, "/", site.CompareLink(all.runs...)); len(pages) < 50 {
 				t.Errorf("the crawl found only %d pages", len(pages))
 			}
 		})
@@ -85,7 +85,7 @@ func TestForwardedHeadersCountOnlyFromATrustedProxy(t *testing.T) {
 		if trusted {
 			want = "https://example.org"
 		}
-		ada.postJSON("/api/v1/invitations", InvitationRequest{Role: auth.Viewer}).want(http.StatusCreated, `"url":"`+want+`/join/`)
+		ada.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Viewer}).want(http.StatusCreated, `"url":"`+want+`/join/`)
 		ada.get("/runs/").wantAt(t, "/runs")
 		if cookie := ada.staying().signInAs("Ada", password).header.Get("Set-Cookie"); strings.Contains(cookie, "Secure") != trusted {
 			t.Errorf("trusting %s, the cookie is %s", network, cookie)
@@ -114,18 +114,10 @@ func TestPublicURLs(t *testing.T) {
 	}
 }
 
-func TestOnlyLinksAreRooted(t *testing.T) {
+func TestTextThatLooksLikeALinkStaysAsItIs(t *testing.T) {
 	t.Parallel()
-	v := &visit{root: "/sub"}
-	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOf(rapid.SampledFrom([]string{`href="/a"`, "<a ", ">", `"`, "'", "/", "&", "\n", " ", "é", "</textarea>", "<!--"})).Draw(t, "text")
-		text := html.EscapeString(strings.Join(pieces, ""))
-		page := func(root string) string {
-			return `<title>` + text + `</title><p title="` + text + `">` + text + `</p><textarea>` + text + `</textarea><A HREF="//other/">` +
-				`<noscript><a href="` + root + `/a?b=1&amp;c=2"></a></noscript><button formaction="` + root + `/"></button><a href="?a=/b">`
-		}
-		if got := string(v.rootLinks([]byte(page("")))); got != page("/sub") {
-			t.Errorf("got %s", got)
-		}
-	})
+	s := newSiteBehindProxy(t, false).person("Ada", auth.Admin)
+	const name = `<a href="/runs">`
+	id := s.addPairs(name)
+	s.get("/datasets/"+id).want(http.StatusOK, "<h1>"+html.EscapeString(name), `href="`+subPathUsed+`/datasets"`)
 }

@@ -20,11 +20,13 @@ import (
 	"parascope/internal/metrics/explore"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 	"parascope/internal/store/storetest"
 )
 
 // addQueries adds 30 queries, each with a paraphrase and a non-paraphrase.
-func (s *site) addQueries() string {
+func (s *testSite) addQueries() string {
 	text := "sentence1,sentence2,label\n"
 	for i := range 30 {
 		text += fmt.Sprintf("zebra %[1]d query,zebra %[1]d same,1\n<i>zebra</i> %[1]d other,zebra %[1]d query,0\n", i)
@@ -41,7 +43,7 @@ var (
 )
 
 // addScored uploads a model's scores, with a spread of them for strangers.
-func (s *site) addScored(datasetID string, strangers int, model scoring, fields ...string) RunAnswer {
+func (s *testSite) addScored(datasetID string, strangers int, model scoring, fields ...string) api.RunAnswer {
 	scores := "id,score\n"
 	for i, line := range strings.Split(strings.TrimSpace(s.get(fmt.Sprintf("/api/v1/datasets/%s/inputs?format=jsonl&strangers=%d", datasetID, strangers)).body), "\n") {
 		var input struct{ ID, Sentence1, Sentence2 string }
@@ -61,7 +63,7 @@ func (s *site) addScored(datasetID string, strangers int, model scoring, fields 
 		}
 		scores += fmt.Sprintf("%s,%g\n", input.ID, score)
 	}
-	var run RunAnswer
+	var run api.RunAnswer
 	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores}, append(fields, "strangers", fmt.Sprint(strangers))...).want(http.StatusCreated).into(&run)
 	return run
 }
@@ -87,7 +89,7 @@ func TestTheLeaderboardSaysWhereRankingDisagrees(t *testing.T) {
 	accurate := s.addScored(data, 0, lopsided, "name", "Lopsided")
 	example := "Lopsided v1 is ahead of Shy v1 on accuracy (100.00 against 50.00), but behind on "
 	s.get(board).want(http.StatusOK, "order by pairwise accuracy, MRR, MAP, nDCG and P@1.", example+"pairwise accuracy (0.00 against 100.00)")
-	s.get(apiRoot+board+"?figure=mrr").want(http.StatusOK, example+"MRR (50.00 against 100.00)", `"strangers":0`)
+	s.get(site.APIRoot+board+"?figure=mrr").want(http.StatusOK, example+"MRR (50.00 against 100.00)", `"strangers":0`)
 	s.get(board + "?figure=f1").want(http.StatusOK).lacks("disagrees")
 
 	// A newer run with strangers takes no place among those without, and has a board of its own.
@@ -103,18 +105,18 @@ func TestComparisonsAndGatesKeepToTheSameStrangers(t *testing.T) {
 	data := s.addQueries()
 	first := s.addScored(data, 0, shy, "name", "M")
 	second := s.addScored(data, 0, lopsided, "name", "M")
-	s.get(compareLink(first.ID, second.ID)).want(http.StatusOK, "M v2 is worse than M v1 on pairwise accuracy, MRR, MAP, nDCG, P@1 and self first.", "30 of 90 queries qualify")
-	s.get(apiRoot+"/compare/tables?format=md&run="+first.ID+"&run="+second.ID).want(http.StatusOK, "Ranking", "−50.00", "30 of 90 queries qualify")
-	s.get(apiRoot+"/runs/"+second.ID+"/tables").want(http.StatusOK, "p_holm,verdict\n", "M v2,Queries,0.5,mrr,0.5,")
+	s.get(site.CompareLink(first.ID, second.ID)).want(http.StatusOK, "M v2 is worse than M v1 on pairwise accuracy, MRR, MAP, nDCG, P@1 and self first.", "30 of 90 queries qualify")
+	s.get(site.APIRoot+"/compare/tables?format=md&run="+first.ID+"&run="+second.ID).want(http.StatusOK, "Ranking", "−50.00", "30 of 90 queries qualify")
+	s.get(site.APIRoot+"/runs/"+second.ID+"/tables").want(http.StatusOK, "p_holm,verdict\n", "M v2,Queries,0.5,mrr,0.5,")
 	s.get("/runs/"+second.ID+"/ranking?against="+first.ID).want(http.StatusOK, "was 100.00", "was 1<")
 
 	with := s.addScored(data, 2, lopsided, "model", second.ModelID)
-	s.get(compareLink(first.ID, with.ID)).want(http.StatusOK, "M v2 is better than M v1 on accuracy", "not compared on ranking", "Score again with 2 strangers")
-	s.get(apiRoot+"/runs/"+with.ID+"/ranking?against="+first.ID).want(http.StatusUnprocessableEntity, "2 and 0")
-	s.get(apiRoot+"/runs/"+with.ID+"/tables").want(http.StatusOK, "verdict,strangers\n")
+	s.get(site.CompareLink(first.ID, with.ID)).want(http.StatusOK, "M v2 is better than M v1 on accuracy", "not compared on ranking", "Score again with 2 strangers")
+	s.get(site.APIRoot+"/runs/"+with.ID+"/ranking?against="+first.ID).want(http.StatusUnprocessableEntity, "2 and 0")
+	s.get(site.APIRoot+"/runs/"+with.ID+"/tables").want(http.StatusOK, "verdict,strangers\n")
 
-	gate := func(run RunAnswer, rule string) reply {
-		return s.postJSON(apiRoot+"/runs/"+run.ID+"/gate", GateRequest{[]string{rule}})
+	gate := func(run api.RunAnswer, rule string) reply {
+		return s.postJSON(site.APIRoot+"/runs/"+run.ID+"/gate", api.GateRequest{Rules: []string{rule}})
 	}
 	const relative = "mrr no worse than previous by more than 5 points"
 	gate(with, relative).want(http.StatusConflict, "no finished run on Queries with 2 strangers")
@@ -134,11 +136,11 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 	run := s.addScored(s.addQueries(), 3, lopsided)
 	address := "/runs/" + run.ID
 	for _, threshold := range []string{"", "0.7"} {
-		page := s.get(link(address, nil, "threshold", threshold)).body
+		page := s.get(site.Link(address, nil, "threshold", threshold)).body
 		links := regexp.MustCompile(`href="([^"]+/strangers\?[^"]+)">(?:(\d+)</a>|[\d.]+</a>\s*<span class="sub"><span>[^<]*</span> <span>(\d+) of 270)`).FindAllStringSubmatch(page, -1)
 		for _, cell := range links { // of both histograms, and of both shares
 			var found explore.StrangerPage
-			if s.get(apiRoot + html.UnescapeString(cell[1])).want(http.StatusOK).into(&found); fmt.Sprint(found.Total) != cell[2]+cell[3] {
+			if s.get(site.APIRoot + html.UnescapeString(cell[1])).want(http.StatusOK).into(&found); fmt.Sprint(found.Total) != cell[2]+cell[3] {
 				t.Errorf("%s opens %d strangers, not %s", cell[1], found.Total, cell[2]+cell[3])
 			}
 		}
@@ -150,7 +152,7 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 	s.get(address+"/strangers?outcome=wrong").want(http.StatusOK, "stranger_accepted")
 
 	var query explore.QueryDetail
-	s.get(apiRoot + address + "/ranking/1").want(http.StatusOK).into(&query)
+	s.get(site.APIRoot + address + "/ranking/1").want(http.StatusOK).into(&query)
 	kinds := map[metrics.SeriesKey]int{}
 	for i, candidate := range query.Candidates {
 		if kinds[candidate.Kind]++; i > 0 && candidate.Score > query.Candidates[i-1].Score {
@@ -161,7 +163,7 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 		t.Errorf("%q has %v, want %v", query.Sentence, kinds, want)
 	}
 	var list explore.QueryPage
-	s.get(apiRoot + address + "/ranking?figure=ndcg").want(http.StatusOK).into(&list)
+	s.get(site.APIRoot + address + "/ranking?figure=ndcg").want(http.StatusOK).into(&list)
 	if !slices.IsSortedFunc(list.Rows, func(a, b explore.QueryRow) int { return cmp.Compare(a.Values[metrics.NDCG], b.Values[metrics.NDCG]) }) || list.Total != 60 {
 		t.Errorf("%d queries, want 60 with the worst first: %+v", list.Total, list.Rows)
 	}
@@ -174,13 +176,13 @@ func TestBadNumbersOfStrangersAreExplained(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data := s.addPairs("Shops")
-	s.postJSON(apiRoot+"/runs", RunRequest{Model: "bow", Dataset: data, Strangers: -1}).want(http.StatusUnprocessableEntity, "0 for none")
+	s.postJSON(site.APIRoot+"/runs", api.RunRequest{Model: "bow", Dataset: data, Strangers: -1}).want(http.StatusUnprocessableEntity, "0 for none")
 	s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"2.5"}}).want(http.StatusUnprocessableEntity, "a whole one", `value="2.5"`)
 	s.settle(s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"50"}}).path).
 		want(http.StatusOK, "too small for 50 strangers each", "It can give every sentence 6.", "0 of 48", "--strangers 50")
 
-	inputs := strings.ReplaceAll(s.get(apiRoot+"/datasets/"+data+"/inputs?strangers=2").body, ",\n", ",0.5\n")
-	s.upload(apiRoot+"/datasets/"+data+"/scores", files{"s.csv": inputs}).want(http.StatusUnprocessableEntity, "with 2 strangers for each sentence, not 0")
+	inputs := strings.ReplaceAll(s.get(site.APIRoot+"/datasets/"+data+"/inputs?strangers=2").body, ",\n", ",0.5\n")
+	s.upload(site.APIRoot+"/datasets/"+data+"/scores", files{"s.csv": inputs}).want(http.StatusUnprocessableEntity, "with 2 strangers for each sentence, not 0")
 }
 
 // The release stored the same records, less the keys that are taken out here.
@@ -190,10 +192,10 @@ func TestRunsOlderThanRankingGetIt(t *testing.T) {
 	s := newSite(t)
 	data := s.addQueries()
 	first, second := s.addScored(data, 0, shy).ID, s.addScored(data, 0, lopsided).ID
-	paths := []string{"/runs/" + first, "/runs/" + second + "?threshold=0.7", compareLink(first, second), "/runs?sort=mrr&q=self_first<1"}
+	paths := []string{"/runs/" + first, "/runs/" + second + "?threshold=0.7", site.CompareLink(first, second), "/runs?sort=mrr&q=self_first<1"}
 	var want []string
 	for _, path := range paths {
-		want = append(want, s.get(apiRoot+path).want(http.StatusOK, `"mrr":{`).body)
+		want = append(want, s.get(site.APIRoot+path).want(http.StatusOK, `"mrr":{`).body)
 	}
 
 	without := func(column string, objects ...string) string {
@@ -212,7 +214,7 @@ func TestRunsOlderThanRankingGetIt(t *testing.T) {
 		t.Fatal(older, err)
 	}
 	for i, path := range paths {
-		if got := s.get(apiRoot + path).body; got != want[i] {
+		if got := s.get(site.APIRoot + path).body; got != want[i] {
 			t.Errorf("%s gives\n%s\nwant\n%s", path, got, want[i])
 		}
 	}
@@ -222,15 +224,15 @@ func TestSharedPagesStandAlone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data := s.addQueries()
-	version := s.upload(apiRoot+"/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "secret-folder/"), "name", "Tiny").id()
-	run := s.postJSON(apiRoot+"/runs", RunRequest{Model: version, Dataset: data, Strangers: 2}).id()
+	version := s.upload(site.APIRoot+"/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "secret-folder/"), "name", "Tiny").id()
+	run := s.postJSON(site.APIRoot+"/runs", api.RunRequest{Model: version, Dataset: data, Strangers: 2}).id()
 	s.settle("/runs/"+run).want(http.StatusOK, "secret-folder")
-	s.patch(apiRoot+"/runs/"+run, runs.RunUpdate{Notes: new("see secret-folder for zebra 1")}).want(http.StatusOK)
+	s.patch(site.APIRoot+"/runs/"+run, runs.RunUpdate{Notes: new("see secret-folder for zebra 1")}).want(http.StatusOK)
 	ids := []string{run, s.addScored(data, 2, lopsided, "name", "Same").ID, s.addScored(data, 0, shy, "name", "Other").ID}
 
 	for name, show := range map[string]func(*gin.Context, bool) error{
-		"run":        func(c *gin.Context, sentences bool) error { return s.showSharedRun(c, run, sentences) },
-		"comparison": func(c *gin.Context, sentences bool) error { return s.showSharedComparison(c, ids, sentences) },
+		"run":        func(c *gin.Context, sentences bool) error { return s.runPages.ShowShared(c, run, sentences) },
+		"comparison": func(c *gin.Context, sentences bool) error { return s.runPages.ShowSharedComparison(c, ids, sentences) },
 	} {
 		for _, sentences := range []bool{false, true} {
 			answer := httptest.NewRecorder()

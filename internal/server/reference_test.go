@@ -2,13 +2,11 @@ package server
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 	"parascope/internal/testenv"
 )
 
@@ -21,29 +19,22 @@ The role counts on a server with accounts, which takes a [token](access.md#api-t
 `
 
 func TestAPIReferenceIsCurrent(t *testing.T) {
-	spec := newSite(t).api.OpenAPI()
 	var page strings.Builder
 	page.WriteString(apiPreface)
 	subject := ""
-	for _, route := range slices.Sorted(maps.Keys(spec.Paths)) {
-		path := strings.TrimPrefix(route, apiRoot)
+	for _, op := range newSite(t).api.Reference().Operations {
+		path := strings.TrimPrefix(op.Path, site.APIRoot)
 		if first := strings.Split(path, "/")[1]; first != subject {
 			subject = first
 			fmt.Fprintf(&page, "\n## /%s\n\n| Operation | Does | Role | Takes |\n|---|---|---|---|\n", subject)
 		}
-		item := spec.Paths[route]
-		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
-			if op != nil {
-				entry := describeOperation(op, spec.Components.Schemas)
-				page.WriteString(testenv.TableRow("`"+op.Method+" "+path+"`", op.Summary, roleIn(op.Description), listInputs(entry.Fields)))
-			}
-		}
+		page.WriteString(testenv.TableRow("`"+op.Method+" "+path+"`", op.Summary, roleIn(op.Needs), listInputs(op.Fields)))
 	}
 	testenv.GeneratedPage(t, "api.md", page.String())
 }
 
 func roleIn(description string) string {
-	for _, role := range leastRole {
+	for _, role := range site.LeastRole {
 		if strings.Contains(description, "role of "+role.WithArticle()) {
 			return string(role)
 		}
@@ -51,7 +42,7 @@ func roleIn(description string) string {
 	return "none"
 }
 
-func listInputs(fields []referenceField) string {
+func listInputs(fields []api.ReferenceField) string {
 	var lines []string
 	for _, field := range fields {
 		if field.Place == "path" {

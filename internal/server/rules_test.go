@@ -10,6 +10,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
+	"parascope/internal/server/site"
 )
 
 // These lists say again who may do what, so that a slip in a route's rule cannot pass. Add to them only on purpose.
@@ -18,22 +19,24 @@ var (
 	adminPrefixes = []string{"/people", "/system", "/api/v1/users", "/api/v1/invitations", "/api/v1/system"}
 	// Viewers may send these, which change nothing but their own account.
 	viewerWrites = []string{"/account", "/api/v1/tokens", "/api/v1/playground", "/api/v1/runs/:id/gate"}
+	// These change no record, are too many to log, or are logged by their handlers.
+	unlogged = regexp.MustCompile(`^/(people|shares|models/drafts)|^/(datasets|models|studies)$|/(discard|files|rate)$`)
 )
 
 func under(prefixes []string, path string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path+"/", prefix+"/") })
 }
 
-func checkRule(t *testing.T, route gin.RouteInfo, who audience) {
+func checkRule(t *testing.T, route gin.RouteInfo, who site.Audience) {
 	writes := route.Method != http.MethodGet && route.Method != http.MethodHead
 	switch name := route.Method + " " + route.Path; {
 	case who == 0:
 		t.Errorf("%s has no rule", name)
-	case (who == anyone) != under(openPrefixes, route.Path):
+	case (who == site.Anyone) != under(openPrefixes, route.Path):
 		t.Errorf("%s: only the routes under %v are open to anyone, and all of those are", name, openPrefixes)
-	case under(adminPrefixes, route.Path) && who != admins:
+	case under(adminPrefixes, route.Path) && who != site.Admins:
 		t.Errorf("%s must be for admins", name)
-	case writes && who == viewers && !under(viewerWrites, route.Path):
+	case writes && who == site.Viewers && !under(viewerWrites, route.Path):
 		t.Errorf("%s lets viewers write", name)
 	}
 }
@@ -50,41 +53,42 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	secret := strings.TrimPrefix(link, "/s/")
 	holder := s.as(func(r *http.Request) {
 		r.Header.Set("Referer", s.url+link)
-		r.AddCookie(&http.Cookie{Name: sessionCookie, Value: secret})
+		r.AddCookie(&http.Cookie{Name: site.SessionCookie, Value: secret})
 		r.URL.RawQuery = "secret=" + secret
 	})
 	holder.get(link)
 
 	senders := []struct {
 		name   string
-		site   *site
-		reach  audience
+		site   *testSite
+		reach  site.Audience
 		denial int
 	}{
-		{"a stranger", s.as(), anyone, http.StatusUnauthorized},
-		{"a link's holder", holder, anyone, http.StatusUnauthorized},
-		{"a link's holder who sends it as a token", s.as(withToken(secret)), anyone, http.StatusUnauthorized},
-		{"a viewer", viewer, viewers, http.StatusForbidden},
-		{"an admin's token for viewing", s.as(withToken(admin.newToken(auth.Viewer).Secret)), viewers, http.StatusForbidden},
-		{"a member", member, members, http.StatusForbidden},
-		{"a member's token", s.as(withToken(member.newToken("").Secret)), members, http.StatusForbidden},
-		{"an admin", admin, admins, 0},
+		{"a stranger", s.as(), site.Anyone, http.StatusUnauthorized},
+		{"a link's holder", holder, site.Anyone, http.StatusUnauthorized},
+		{"a link's holder who sends it as a token", s.as(withToken(secret)), site.Anyone, http.StatusUnauthorized},
+		{"a viewer", viewer, site.Viewers, http.StatusForbidden},
+		{"an admin's token for viewing", s.as(withToken(admin.newToken(auth.Viewer).Secret)), site.Viewers, http.StatusForbidden},
+		{"a member", member, site.Members, http.StatusForbidden},
+		{"a member's token", s.as(withToken(member.newToken("").Secret)), site.Members, http.StatusForbidden},
+		{"an admin", admin, site.Admins, 0},
 	}
+	audienceOf := s.audienceFinder()
 	// Signing out comes last, and only once.
-	routes := s.router.Routes()
+	routes := s.site.Router.Routes()
 	signsOut := func(route gin.RouteInfo) int {
 		return slices.Index([]string{"/account/signout", "/signout"}, route.Path)
 	}
 	slices.SortStableFunc(routes, func(a, b gin.RouteInfo) int { return signsOut(a) - signsOut(b) })
 	for _, route := range routes {
-		who := s.rules[route.Method+" "+route.Path]
+		rule := s.site.Rules[route.Method+" "+route.Path]
+		who := rule.Who
 		checkRule(t, route, who)
-		_, worded := formActions[route.Path]
-		if route.Method == http.MethodPost && who >= members && !worded && !under([]string{"/api", "/people", "/shares"}, route.Path) {
-			t.Errorf("the log of changes has no words for POST %s: add them to formActions", route.Path)
+		if route.Method == http.MethodPost && who >= site.Members && (rule.Action == "") != unlogged.MatchString(route.Path) {
+			t.Errorf("POST %s has %q for the log of changes: only the routes that match %s have no words", route.Path, rule.Action, unlogged)
 		}
 		path := routeParameter.ReplaceAllString(route.Path, "unknown")
-		if found := s.routes.audienceOf(route.Method, path); found != who {
+		if found := audienceOf(route.Method, path); found != who {
 			t.Errorf("%s %s has the rule %d, but links to it are judged by %d", route.Method, path, who, found)
 		}
 		for _, sender := range senders {
@@ -95,11 +99,11 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 			if allowed := who <= sender.reach; allowed && (refused || answer.status == http.StatusInternalServerError) || !allowed && answer.status != sender.denial {
 				t.Errorf("%s %s answers %s with %d", route.Method, path, sender.name, answer.status)
 			}
-			if sender.reach == anyone && route.Path != "/static/*path" {
+			if sender.reach == site.Anyone && route.Path != "/static/*path" {
 				answer.lacks(name, `href="/runs"`)
 			}
 		}
-		if route.Method == http.MethodGet && who != anyone {
+		if route.Method == http.MethodGet && who != site.Anyone {
 			if head := s.as().send(http.MethodHead, path, "", nil); head.status != http.StatusUnauthorized && head.status != http.StatusMethodNotAllowed {
 				t.Errorf("HEAD %s answers a stranger with %d", path, head.status)
 			}
@@ -110,7 +114,7 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 func TestARouteWithoutARuleIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.router.GET("/forgotten", func(c *gin.Context) { c.String(http.StatusOK, "reached") })
+	s.site.Router.GET("/forgotten", func(c *gin.Context) { c.String(http.StatusOK, "reached") })
 	s.get("/forgotten").want(http.StatusInternalServerError).lacks("reached")
 	s.person("Ada", auth.Admin).get("/forgotten").want(http.StatusInternalServerError).lacks("reached")
 }

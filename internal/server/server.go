@@ -1,22 +1,129 @@
-// Package server serves the pages and the JSON API. Both are thin over the packages that do the work.
+// Package server wires the areas of the web server together, behind the middleware that they share.
 package server
 
 import (
+	"context"
+	"io"
 	"log/slog"
-	"net/http"
-	"runtime/debug"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/base/fault"
+	"parascope/internal/crowd/studyops"
 	"parascope/internal/evaluator"
+	"parascope/internal/metrics/report"
 	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/runs/intake"
+	"parascope/internal/server/accountui"
+	"parascope/internal/server/api"
+	"parascope/internal/server/runui"
+	"parascope/internal/server/site"
+	"parascope/internal/server/studyui"
+	"parascope/internal/server/team"
+	"parascope/internal/server/uploads"
 )
+
+// Server is the http.Handler of the whole product.
+type Server struct {
+	Config
+	site       *site.Site
+	team       *team.Team
+	monitor    *monitor
+	api        *api.API
+	runPages   *runui.Pages
+	studyPages *studyui.Pages
+}
+
+// New builds the services that the areas share, and mounts the areas. It starts no work: see Start.
+func New(config Config) (_ *Server, err error) {
+	s := &Server{Config: config, monitor: newMonitor(config.Catalog)}
+	if s.site, err = site.New(s.Access.root(), s.Catalog.Store(), s.Log); err != nil {
+		return nil, err
+	}
+	guard, err := s.guard()
+	if err != nil {
+		return nil, err
+	}
+	s.site.Router.Use(s.observe, gin.CustomRecoveryWithWriter(nil, s.site.Recover), guard, s.record)
+	s.site.MountStatic()
+	s.site.Get(site.Anyone, "/healthz", s.showHealth)
+	s.site.Get(site.Viewers, "/metrics", s.monitor.serve)
+	s.mountAreas()
+	return s, s.settleProxy()
+}
+
+func (s *Server) mountAreas() {
+	analyst := analysis.New(s.Catalog)
+	auditor := analysis.NewAuditor(analyst)
+	playground := &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
+	crowd := studyops.New(s.Catalog, analyst, s.Intake.Scoring)
+	importer := &uploads.Importer{
+		Catalog: s.Catalog, Queue: s.Queue, Intake: s.Intake, Analyst: analyst, Studies: crowd.Studies,
+		MaxUpload: s.MaxUpload,
+	}
+	s.team = &team.Team{
+		Keeper: auth.NewKeeper(s.Catalog.Store()), Catalog: s.Catalog, Analyst: analyst, Studies: crowd.Studies, Log: s.Log,
+	}
+
+	s.runPages = &runui.Pages{
+		Site: s.site, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Auditor: auditor,
+		Newsroom: analysis.NewNewsroom(analyst, s.Log), Playground: playground, Importer: importer,
+		Drafts: uploads.NewDrafts(), Crowd: crowd, Demo: s.Demo, LogChange: s.team.LogChange,
+	}
+	s.runPages.Mount()
+	s.studyPages = &studyui.Pages{
+		Site: s.site, Catalog: s.Catalog, Crowd: crowd, Importer: importer, Drafts: s.runPages.Drafts,
+		Limits: studyui.DefaultLimits(),
+	}
+	s.studyPages.Mount()
+	(&accountui.Pages{
+		Site: s.site, Team: s.team, Keeper: s.team.Keeper, Catalog: s.Catalog,
+		SSO: s.Access.SSO, HasPublicURL: s.Access.PublicURL != nil,
+		Limits: s.Intake.Scoring.Limits, MaxUpload: s.MaxUpload,
+		ShowRun: s.runPages.ShowShared, ShowComparison: s.runPages.ShowSharedComparison, ShowStudy: s.studyPages.ShowShared,
+	}).Mount()
+
+	s.api = api.New(s.site, s.Access.PublicURL)
+	(&api.Runs{
+		API: s.api, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Auditor: auditor, Playground: playground,
+		Importer: importer, WriteReport: runui.WriteReport,
+	}).Mount()
+	(&api.Studies{
+		API: s.api, Catalog: s.Catalog, Analyst: analyst, Crowd: crowd, Importer: importer, WriteReport: studyui.WriteReport,
+	}).Mount()
+	(&api.Accounts{API: s.api, Team: s.team}).Mount()
+}
+
+// Start takes up the scoring of studies that was under way when the server last stopped.
+func (s *Server) Start(ctx context.Context) {
+	if err := s.studyPages.Crowd.Estimator.Resume(ctx); err != nil {
+		s.Log.Error("the scoring of a study could not go on", "error", err)
+	}
+}
+
+// Close stops the work in the background, removes the uploads that were never saved, and frees the playground's models.
+func (s *Server) Close() {
+	s.runPages.Drafts.Close()
+	s.runPages.Newsroom.Close()
+	s.runPages.Playground.Close()
+	s.studyPages.Crowd.Estimator.Close()
+}
+
+// InviteFirstAdmin returns the path of the link that makes the first admin, or "" if the server needs none.
+func (s *Server) InviteFirstAdmin(ctx context.Context) (string, error) {
+	if populated, err := s.team.Keeper.HasAccounts(ctx); err != nil || populated || !s.Access.NeedsAccounts() {
+		return "", err
+	}
+	secret, err := s.team.Keeper.InviteFirstAdmin(ctx)
+	return site.JoinPath(secret), err
+}
+
+// WriteReport writes a run's report as one HTML file that needs no server and no network.
+func WriteReport(w io.Writer, run *runs.Run, result *report.Report) error {
+	return runui.WriteReport(w, run, result, nil)
+}
 
 // Config is what a server works with.
 type Config struct {
@@ -27,90 +134,4 @@ type Config struct {
 	MaxUpload int64      // bytes in one request
 	Log       *slog.Logger
 	Access    Access
-}
-
-// Server is the http.Handler of the whole product.
-type Server struct {
-	Config
-	router     *gin.Engine
-	assets     *assets
-	views      views
-	drafts     *drafts
-	analyst    *analysis.Analyst
-	tester     *tester
-	playground *evaluator.Playground
-	api        huma.API
-	rules      map[string]audience // by method and route
-
-	accountsState
-	datasetsState
-	fieldworkState
-	judgingState
-	operationsState
-	studiesState
-	studyResultsState
-}
-
-// New parses the templates and sets up the routes.
-func New(config Config) (_ *Server, err error) {
-	gin.SetMode(gin.ReleaseMode)
-	s := &Server{Config: config, router: gin.New(), rules: map[string]audience{}, drafts: &drafts{open: map[string]*draft{}}}
-	s.analyst, s.playground = analysis.New(s.Catalog), &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
-	s.tester = newTester(s.analyst, s.Log)
-	if s.assets, err = loadAssets(); err != nil {
-		return nil, err
-	}
-	if s.views, err = parseViews(s.assets); err != nil {
-		return nil, err
-	}
-
-	s.keeper, s.summaries = auth.NewKeeper(s.Catalog.Store()), map[string]string{}
-	guard, err := s.guard()
-	if err != nil {
-		return nil, err
-	}
-	s.router.HandleMethodNotAllowed = true
-	s.router.Use(s.observe, gin.CustomRecoveryWithWriter(nil, func(c *gin.Context, cause any) {
-		s.Log.Error("a request panicked", "route", c.FullPath(), "cause", cause, "stack", string(debug.Stack()))
-		s.refuse(c, http.StatusInternalServerError, internalMessage)
-	}), guard, s.record)
-	s.router.NoRoute(s.handle(func(c *gin.Context) error {
-		return fault.NotFound.Errorf("there is nothing at %s", c.Request.URL.Path)
-	}))
-	s.router.NoMethod(func(c *gin.Context) {
-		s.refuse(c, http.StatusMethodNotAllowed, c.Request.URL.Path+" does not take "+c.Request.Method+" requests")
-	})
-	s.api = s.newAPI()
-	s.routePages()
-	s.routes = newRouteTree(s.rules)
-	return s, s.settleProxy()
-}
-
-func (s *Server) routePages() {
-	s.get(viewers, "/", s.showHome)
-	s.get(anyone, "/static/*path", s.assets.serve)
-	s.get(viewers, "/results", s.showResults)
-	s.get(viewers, "/compare", s.showComparison)
-	s.get(viewers, "/playground", s.showPlayground)
-	s.get(viewers, "/api", s.showReference)
-	s.get(members, "/delete", s.showRemoval)
-	s.post(members, "/delete", s.remove)
-
-	s.routeDatasets()
-	s.routeModels()
-	s.routeRuns()
-	s.routeStudies()
-	s.routeStudyResults()
-	s.routeFieldwork()
-	s.routeJudging()
-	s.routeAccounts()
-	s.routeOperations()
-}
-
-// Close stops the downloads and trials under way, removes the uploads that were never saved, and frees the playground's models.
-func (s *Server) Close() {
-	s.drafts.close()
-	s.tester.close()
-	s.playground.Close()
-	s.closeStudies()
 }

@@ -13,6 +13,8 @@ import (
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/server/site"
+	"parascope/internal/server/team"
 )
 
 // plantedPairs has the word quokka in every sentence, in a skipped line and in a repeated pair with two labels.
@@ -45,7 +47,7 @@ func TestAShareLinkShowsOneThingAndNoSecrets(t *testing.T) {
 		for _, shared.Sentences = range []bool{false, true} {
 			shared.Label = "PRIVATE label"
 			link := owner.shareLink(shared)
-			pages := s.as().crawl(anyone, link, link+"?sentences=true&run="+other+"&study="+study+"&threshold=0.9&scale=log")
+			pages := s.as().crawl(site.Anyone, link, link+"?sentences=true&run="+other+"&study="+study+"&threshold=0.9&scale=log")
 			if quoted := strings.Contains(pages[link].body, "quokka"); quoted != shared.Sentences {
 				t.Errorf("%s, with sentences = %v, quotes: %v", title, shared.Sentences, quoted)
 			}
@@ -85,7 +87,7 @@ func TestMakingAndEndingShareLinks(t *testing.T) {
 	s.get(compared).want(http.StatusOK, "Hosted v1")
 	ada.get("/shares").want(http.StatusOK, "2 links", "Comparison of Bag of words, Hosted v1", "For The reviewers", "by Ada").lacks(compared[3:])
 
-	var list ShareList
+	var list team.ShareList
 	if ada.get("/api/v1/shares").lacks(compared[3:]).into(&list); list.Total != 2 || list.Shares[0].ExpiresAt != nil || list.Shares[1].ExpiresAt == nil {
 		t.Fatalf("the links: %+v", list)
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"parascope/internal/model/modeltest"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 )
 
 func TestANewVersionIsLedToItsGate(t *testing.T) {
@@ -27,13 +29,13 @@ func TestANewVersionIsLedToItsGate(t *testing.T) {
 	alone := "/runs/" + s.finishRun(v2, second)
 	s.get(alone).want(http.StatusOK, "Run v1 on these pairs").lacks(`id="to-gate"`)
 	s.get(alone+"/gate").want(http.StatusOK, "4 of 4 rules cannot be checked", "has not passed", "Run v1 on these pairs")
-	s.get(link(alone+"/gate", nil, "rules", "f1 >= 0\nmrr >= 0")).want(http.StatusOK, "1 of 2 rules cannot be checked", `<li class="pass">`)
+	s.get(site.Link(alone+"/gate", nil, "rules", "f1 >= 0\nmrr >= 0")).want(http.StatusOK, "1 of 2 rules cannot be checked", `<li class="pass">`)
 
 	fresh := s.finishRun(v2, first)
 	s.get("/runs/"+fresh+"?threshold=0.99").want(http.StatusOK, "Against the previous version", "There is no clear difference between")
 	s.get("/runs/"+fresh+"/gate").want(http.StatusOK, "v2 fails", "Too little data cannot pass")
 	s.get("/models/"+v2+"/history?dataset="+first).want(http.StatusOK, "/compare?run="+old+"&amp;run="+fresh)
-	s.get(compareLink(old, fresh)).want(http.StatusOK, `data-figure="self_first"`).lacks(`data-figure="mrr"`)
+	s.get(site.CompareLink(old, fresh)).want(http.StatusOK, `data-figure="self_first"`).lacks(`data-figure="mrr"`)
 	s.get("/results").want(http.StatusOK, `<section id="ranking">`, "Self first")
 
 	gate := "/runs/" + fresh + "/gate"
@@ -68,7 +70,7 @@ func TestAReportSaysWhetherAThresholdWouldHelp(t *testing.T) {
 
 func TestAConditionMustDifferFromTheBaseline(t *testing.T) {
 	s := newSite(t)
-	form := "/studies/" + s.postJSON("/api/v1/studies/design", DesignRequest{Name: "Pilot"}).id() + "/design/condition"
+	form := "/studies/" + s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: "Pilot"}).id() + "/design/condition"
 	s.postForm(form, url.Values{"name": {"Same"}, "change": {"examples"}, "examples": {"both"}}).
 		want(http.StatusUnprocessableEntity, "what the baseline has already", `value="Same"`)
 }

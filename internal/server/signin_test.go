@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
+	"parascope/internal/server/api"
+	"parascope/internal/server/team"
 )
 
 func newcomer(name string) url.Values { return url.Values{"name": {name}, "password": {password}} }
@@ -26,7 +28,7 @@ func TestOnLoopbackNothingIsAskedUntilThereIsAnAccount(t *testing.T) {
 		s.as(withHeader(header, value)).get("/runs").want(http.StatusForbidden, "through a proxy")
 	}
 	s.as(withHeader("X-Forwarded-For", "::1")).get("/runs").want(http.StatusOK)
-	s.postJSON("/api/v1/invitations", InvitationRequest{Role: auth.Member}).want(http.StatusConflict, "must be an admin")
+	s.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Member}).want(http.StatusConflict, "must be an admin")
 
 	ada := s.as()
 	ada.postForm(ada.postForm("/people/setup", nil).want(http.StatusOK, "Make the first admin").path, newcomer("Ada")).want(http.StatusOK, "Sign out")
@@ -77,7 +79,7 @@ func TestSigningInAndOut(t *testing.T) {
 			t.Errorf("next=%q leads to %q", next, got)
 		}
 	}
-	cookieOf := func(answer reply) *site {
+	cookieOf := func(answer reply) *testSite {
 		cookie, err := http.ParseSetCookie(answer.header.Get("Set-Cookie"))
 		if check(t, err); !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure {
 			t.Errorf("the cookie is %s", cookie)
@@ -131,7 +133,7 @@ func TestManagingPeople(t *testing.T) {
 	bob.postForm(link, url.Values{"name": {"Bob"}, "password": {password}, "role": {"admin"}}).wantAt(t, "/")
 	bob.get("/api/v1/me").want(http.StatusOK, `"role":"member"`)
 
-	var pending InvitationList
+	var pending api.InvitationList
 	link = invite("viewer")
 	ada.get("/api/v1/invitations").into(&pending)
 	ada.postForm("/people/invitations/"+pending.Invitations[0].ID+"/withdraw", nil).wantAt(t, "/people")
@@ -152,7 +154,7 @@ func TestManagingPeople(t *testing.T) {
 	laptop.get("/api/v1/me").want(http.StatusUnauthorized)
 	script.get("/api/v1/me").want(http.StatusUnauthorized)
 	ada.postForm("/people/"+s.accountID("Ada")+"/remove", nil).want(http.StatusConflict, "last admin")
-	ada.sendJSON(http.MethodPatch, "/api/v1/users/"+s.accountID("Ada"), RoleChange{auth.Member}).want(http.StatusConflict, "last admin")
+	ada.sendJSON(http.MethodPatch, "/api/v1/users/"+s.accountID("Ada"), api.RoleChange{Role: auth.Member}).want(http.StatusConflict, "last admin")
 	ada.get("/api/v1/users").want(http.StatusOK, `"name":"Ada"`).lacks("argon2")
 }
 
@@ -174,7 +176,7 @@ func TestOnesOwnPasswordAndTokens(t *testing.T) {
 
 	adas := ada.newToken("")
 	bob.sendJSON(http.MethodDelete, "/api/v1/tokens/"+adas.ID, nil).want(http.StatusNotFound)
-	var own TokenList
+	var own api.TokenList
 	if bob.get("/api/v1/tokens").into(&own); len(own.Tokens) != 1 || own.Tokens[0].UsedAt == nil || own.Tokens[0].ExpiresAt == nil {
 		t.Fatalf("Bob's tokens: %+v", own)
 	}

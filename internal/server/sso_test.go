@@ -11,7 +11,7 @@ import (
 	"parascope/internal/auth"
 )
 
-func newSiteWithSSO(t *testing.T, domains ...string) (*site, *mockoidc.MockOIDC) {
+func newSiteWithSSO(t *testing.T, domains ...string) (*testSite, *mockoidc.MockOIDC) {
 	t.Parallel()
 	provider, err := mockoidc.Run()
 	check(t, err)
@@ -27,7 +27,7 @@ func verified(subject, email string) *mockoidc.MockUser {
 
 func TestWhoMayJoinBySingleSignOn(t *testing.T) {
 	s, provider := newSiteWithSSO(t, "example.org")
-	arrive := func(user *mockoidc.MockUser, path string) (*site, reply) {
+	arrive := func(user *mockoidc.MockUser, path string) (*testSite, reply) {
 		provider.QueueUser(user)
 		browser := s.as()
 		return browser, browser.get(path)
@@ -75,7 +75,7 @@ func TestSingleSignOnChecksStateNonceAndVerifier(t *testing.T) {
 	s, provider := newSiteWithSSO(t, "example.com")
 	s.person("Ada", auth.Admin)
 	// begin goes to the provider, with one parameter changed on the way, and returns where it sends the browser back to.
-	begin := func(browser *site, name, value string) string {
+	begin := func(browser *testSite, name, value string) string {
 		authorize, err := url.Parse(browser.staying().get("/signin/sso").want(http.StatusSeeOther).header.Get("Location"))
 		check(t, err)
 		query := authorize.Query()
@@ -98,7 +98,7 @@ func TestSingleSignOnChecksStateNonceAndVerifier(t *testing.T) {
 	browser := s.as()
 	back := begin(browser, "state", "")
 	s.as().get(back).want(http.StatusUnauthorized, "another browser")
-	s.as().get(ssoCallback+"?code=x&state=").want(http.StatusUnauthorized, "another browser")
+	s.as().get("/signin/sso/callback?code=x&state=").want(http.StatusUnauthorized, "another browser")
 	browser.get(back).wantAt(t, "/").want(http.StatusOK, "jane.doe@example.com")
 	browser.get(back).want(http.StatusUnauthorized)
 	browser.get(begin(browser, "state", "")+"&error=access_denied").want(http.StatusUnauthorized, "did not sign you in: access_denied")

@@ -6,7 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 )
 
 const pilotCSV = "condition,prompt,paraphrase,worker,correct\n" +
@@ -17,13 +20,13 @@ const pilotCSV = "condition,prompt,paraphrase,worker,correct\n" +
 	"Chain,Is the shop open?,Is the shop open late?,cy,0\n" +
 	"Chain,Is the shop open?,=open?,cy,\n"
 
-func (s *site) importPilot(fields ...string) string {
+func (s *testSite) importPilot(fields ...string) string {
 	return "/studies/" + s.upload("/api/v1/studies", files{"pilot.csv": pilotCSV}, fields...).id()
 }
 
-func (s *site) correctIn(study, condition string) (count, n int) {
-	var got StudyAnswer
-	s.get(apiRoot + study).want(http.StatusOK).into(&got)
+func (s *testSite) correctIn(study, condition string) (count, n int) {
+	var got api.StudyAnswer
+	s.get(site.APIRoot + study).want(http.StatusOK).into(&got)
 	cell := got.Condition(condition).Metrics[crowdstats.Correct]
 	return *cell.Count, cell.N
 }
@@ -38,23 +41,23 @@ func TestStudiesThroughTheAPI(t *testing.T) {
 	s.checkNothingStored()
 
 	study := s.importPilot("baseline", "Chain")
-	s.get(apiRoot+study).want(http.StatusOK, `"name":"pilot"`, `"baseline":"Chain"`, `"simulated":false`, `"skipped":[{"file":"pilot.csv","line":4,"reason":"has no paraphrase"}]`)
+	s.get(site.APIRoot+study).want(http.StatusOK, `"name":"pilot"`, `"baseline":"Chain"`, `"simulated":false`, `"skipped":[{"file":"pilot.csv","line":4,"reason":"has no paraphrase"}]`)
 	s.upload("/api/v1/studies", files{"pilot.csv": pilotCSV}).want(http.StatusConflict)
-	s.send(http.MethodPatch, apiRoot+study, "application/json", strings.NewReader(`{"baseline":"Plain","factors":{"Chain":"Workflow"},"excluded":["ann"]}`)).
+	s.send(http.MethodPatch, site.APIRoot+study, "application/json", strings.NewReader(`{"baseline":"Plain","factors":{"Chain":"Workflow"},"excluded":["ann"]}`)).
 		want(http.StatusOK, `"baseline":"Plain"`, `"factor":"Workflow"`, `"excluded_paraphrases":1`)
 
 	votes := files{"votes.csv": "paraphrase,verdict\n=open?,fine\n=open?,fine\n=open?,poor\nUnknown one,fine\n"}
 	answers := []string{"column", "correct=verdict", "correct", "fine", "incorrect", "poor"}
-	s.upload(apiRoot+study+"/judgments", votes, answers...).want(http.StatusOK, `"source":"pilot.csv, votes.csv"`, `"skipped_count":2`)
+	s.upload(site.APIRoot+study+"/judgments", votes, answers...).want(http.StatusOK, `"source":"pilot.csv, votes.csv"`, `"skipped_count":2`)
 	if count, n := s.correctIn(study, "Chain"); count != 2 || n != 3 {
 		t.Errorf("%d of %d are correct", count, n)
 	}
-	s.upload(apiRoot+study+"/judgments", votes, answers...).want(http.StatusConflict, "count twice")
-	s.get(apiRoot+study+"/skipped?offset=1").want(http.StatusOK, `"line":5`).lacks(`"line":4`)
+	s.upload(site.APIRoot+study+"/judgments", votes, answers...).want(http.StatusConflict, "count twice")
+	s.get(site.APIRoot+study+"/skipped?offset=1").want(http.StatusOK, `"line":5`).lacks(`"line":4`)
 
-	s.send(http.MethodDelete, apiRoot+study+"?dry_run=true", "", nil).want(http.StatusOK)
-	s.send(http.MethodDelete, apiRoot+study, "", nil).want(http.StatusOK)
-	s.get(apiRoot + study).want(http.StatusNotFound)
+	s.send(http.MethodDelete, site.APIRoot+study+"?dry_run=true", "", nil).want(http.StatusOK)
+	s.send(http.MethodDelete, site.APIRoot+study, "", nil).want(http.StatusOK)
+	s.get(site.APIRoot + study).want(http.StatusNotFound)
 }
 
 func TestAStudysPreviewAsksUntilItReads(t *testing.T) {
@@ -82,7 +85,7 @@ func TestAStudysPreviewAsksUntilItReads(t *testing.T) {
 
 	draft = s.upload(study+"/files", files{"judged.csv": "prompt,paraphrase,judge,grammatical\nWho is it?,Who came?,ann,no\n"}).want(http.StatusOK, "Add the judgments").path
 	s.postForm(draft, nil).want(http.StatusOK)
-	s.get(apiRoot+study).want(http.StatusOK, `"name":"Plain"`, `"correct":{"value":1,`, `"grammatical":{"value":0,`)
+	s.get(site.APIRoot+study).want(http.StatusOK, `"name":"Plain"`, `"correct":{"value":1,`, `"grammatical":{"value":0,`)
 
 	s.postForm(study+"/edit", url.Values{"name": {" "}, "notes": {"Kept as typed"}, "factor.0": {"Length"}}).want(http.StatusUnprocessableEntity, "Kept as typed", `value="Length"`)
 	s.postForm(study+"/edit", url.Values{"name": {"Renamed"}, "factor.0": {"Length"}}).want(http.StatusOK, "<h1>Renamed")
@@ -99,10 +102,10 @@ func TestExcludedWorkersLeaveTheTableAndTheDataset(t *testing.T) {
 	s.postForm(study+"/workers", url.Values{"exclude": {"nobody"}}).want(http.StatusUnprocessableEntity)
 
 	made := s.postForm(study+"/dataset", url.Values{"name": {"Pairs"}}).want(http.StatusOK, "Pairs (simulated)").path
-	s.get(apiRoot+made).want(http.StatusOK, `"pairs":3,"positives":2,"unlabelled":0`)
+	s.get(site.APIRoot+made).want(http.StatusOK, `"pairs":3,"positives":2,"unlabelled":0`)
 	s.postForm(study+"/workers", url.Values{"include": {"<b>bo</b>"}}).want(http.StatusOK).lacks("Excluding 1")
 	s.postForm(study+"/dataset", url.Values{"name": {"Pairs"}}).want(http.StatusConflict, "dataset is named")
-	whole := s.postJSON(apiRoot+study+"/dataset", map[string]any{"unjudged": true}).want(http.StatusCreated, `"pairs":5,"positives":2,"unlabelled":1`).id()
+	whole := s.postJSON(site.APIRoot+study+"/dataset", map[string]any{"unjudged": true}).want(http.StatusCreated, `"pairs":5,"positives":2,"unlabelled":1`).id()
 	s.get("/runs/"+s.finishRun("bow", whole)+"/slices").want(http.StatusOK, "<h2>Condition</h2>", ">Chain</th>")
 }
 
@@ -115,8 +118,8 @@ func TestModelHelpSortsAndNeverJudges(t *testing.T) {
 	s.postForm(study+"/model", url.Values{"model": {"bow"}}).want(http.StatusOK)
 	s.settle(study+"/model").want(http.StatusOK, "agrees with the judges on 2 of 4 judged paraphrases", "never count as judgments")
 
-	var got EstimateAnswer
-	s.get(apiRoot + study + "/estimates?model=bow").want(http.StatusOK).into(&got)
+	var got api.EstimateAnswer
+	s.get(site.APIRoot + study + "/estimates?model=bow").want(http.StatusOK).into(&got)
 	var order []string
 	for _, row := range got.Paraphrases {
 		order = append(order, row.Paraphrase)
@@ -125,8 +128,29 @@ func TestModelHelpSortsAndNeverJudges(t *testing.T) {
 	if want := "Has the store opened?|Soup is cold.|=open?|Is the shop open now?|Is the shop open late?"; strings.Join(order, "|") != want {
 		t.Errorf("order: %q", order)
 	}
-	s.get(apiRoot+study+"/estimates?model=bow&show=disputed&condition=Chain").want(http.StatusOK, `"matching":2`)
+	s.get(site.APIRoot+study+"/estimates?model=bow&show=disputed&condition=Chain").want(http.StatusOK, `"matching":2`)
 	if count, n := s.correctIn(study, "Chain"); count != 1 || n != 2 {
 		t.Errorf("after scoring, %d of %d are correct", count, n)
+	}
+}
+
+func TestOnlyStartResumesScoring(t *testing.T) {
+	s := newSite(t)
+	id := s.storeResultRows(resultRows(), studies.Imported)
+	check(t, s.Catalog.Store().Writer.Exec("INSERT INTO study_estimate_jobs (study_id, version_id) VALUES (?, 'bow')", id).Error)
+	restarted, err := New(s.Config)
+	check(t, err)
+	defer restarted.Close()
+	scoring := func() []string {
+		versions, err := restarted.studyPages.Crowd.Estimator.Versions(t.Context(), id)
+		check(t, err)
+		return versions
+	}
+	if versions := scoring(); len(versions) != 0 {
+		t.Errorf("before Start, the study is scored by %v", versions)
+	}
+	restarted.Start(t.Context())
+	if versions := scoring(); len(versions) != 1 {
+		t.Errorf("after Start, the study is scored by %v", versions)
 	}
 }

@@ -21,6 +21,8 @@ import (
 	"parascope/internal/crowd/crowdfile"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/server/site"
 )
 
 const (
@@ -68,9 +70,9 @@ func resultRows() *crowd.Study {
 	return rows
 }
 
-func (s *site) storeResultRows(rows *crowd.Study, origin studies.Origin) string {
+func (s *testSite) storeResultRows(rows *crowd.Study, origin studies.Origin) string {
 	details := studies.Study{Name: "Trial", Notes: "about the quokka", Origin: origin, Simulated: rows.Simulated, Baseline: "Baseline"}
-	study, err := s.studies.Create(s.t.Context(), details, func(tx studies.Tx) error { return tx.Fill(rows) })
+	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(), details, func(tx studies.Tx) error { return tx.Fill(rows) })
 	check(s.t, err)
 	return study.ID
 }
@@ -109,11 +111,11 @@ func TestACollectedStudyFillsAsRowsArrive(t *testing.T) {
 	s.get("/studies/"+id).want(http.StatusOK, "data-live", "There are no paraphrases yet", "undefined: there are no paraphrases").lacks("simulated")
 	s.get("/studies/"+id+"/breakdowns").want(http.StatusOK, "nothing to break down yet")
 	s.get("/studies/"+id+"/paraphrases").want(http.StatusOK, "as workers send them")
-	s.get(apiRoot+"/studies/"+id+"/report").want(http.StatusOK, "There are no paraphrases yet")
+	s.get(site.APIRoot+"/studies/"+id+"/report").want(http.StatusOK, "There are no paraphrases yet")
 
 	first := rows.Paraphrases[0]
 	first.Consensus, first.Ratings = crowd.Judgment{}, nil
-	check(t, s.studies.Change(t.Context(), id, func(tx studies.Tx) error {
+	check(t, s.studyPages.Crowd.Studies.Change(t.Context(), id, func(tx studies.Tx) error {
 		_, err := tx.AppendParaphrases(first)
 		return err
 	}))
@@ -125,7 +127,7 @@ func TestStudyExportsReplaceIDsAndSayThatTheyAreSimulated(t *testing.T) {
 	s := newSite(t)
 	rows := resultRows()
 	rows.Paraphrases[0].Text = "My id is " + secretWorker + "00."
-	api := apiRoot + "/studies/" + s.storeResultRows(rows, studies.Imported)
+	api := site.APIRoot + "/studies/" + s.storeResultRows(rows, studies.Imported)
 	for part, want := range map[string][]string{
 		"/analysis":          {`"simulated":true`, `"worker":"worker`, `"p_holm":`},
 		"/paraphrases":       {`"simulated":true`, `"total":240`, "My id is worker1.", `"judge":"judge2"`},
@@ -162,7 +164,7 @@ func checkRoundTrip(t *testing.T, unnamed bool) {
 			}
 		}
 	}
-	api := apiRoot + "/studies/" + s.storeResultRows(rows, studies.Imported)
+	api := site.APIRoot + "/studies/" + s.storeResultRows(rows, studies.Imported)
 	var want map[string]any
 	s.get(api + "/analysis").want(http.StatusOK).into(&want)
 	for _, format := range []string{"csv", "jsonl", "parquet"} {
@@ -191,7 +193,7 @@ func TestASharedStudyKeepsItsSecrets(t *testing.T) {
 		recorder := httptest.NewRecorder()
 		c, _ := gin.CreateTestContext(recorder)
 		c.Request = httptest.NewRequest(http.MethodGet, "/", nil)
-		check(t, s.showSharedStudy(c, id, sentences))
+		check(t, s.studyPages.ShowShared(c, id, sentences))
 		content, _, _ := strings.Cut(recorder.Body.String(), "<script>")
 		page := reply{t: t, status: recorder.Code, body: content}
 		page.want(http.StatusOK, "more correct than Baseline", "Errors by prompt").lacks(secretWorker, "JUDGE", "href=", "<form", "/studies", id, "about the quokka")
@@ -203,10 +205,10 @@ func TestASharedStudyKeepsItsSecrets(t *testing.T) {
 
 func TestAnalysesAreKeptByRevisionAndOptions(t *testing.T) {
 	s := newSite(t)
-	study, err := s.studies.Find(t.Context(), s.storeResultRows(resultRows(), studies.Imported))
+	study, err := s.studyPages.Crowd.Studies.Find(t.Context(), s.storeResultRows(resultRows(), studies.Imported))
 	check(t, err)
-	analyze := func(excluded ...string) *studyAnalysis {
-		analysis, err := s.analyzeStudy(t.Context(), study, crowdstats.Options{Excluded: excluded})
+	analyze := func(excluded ...string) *crowdreport.Report {
+		analysis, err := s.studyPages.Crowd.Analyze(t.Context(), study, crowdstats.Options{Excluded: excluded})
 		check(t, err)
 		return analysis
 	}
@@ -214,7 +216,7 @@ func TestAnalysesAreKeptByRevisionAndOptions(t *testing.T) {
 	if all.Paraphrases != 240 || fewer.Paraphrases != 220 || analyze() != all || analyze(secretWorker+"01", secretWorker+"00") != fewer {
 		t.Errorf("the analyses have %d and %d paraphrases, or were not kept", all.Paraphrases, fewer.Paraphrases)
 	}
-	if s.forgetAnalyses(study.ID); analyze() == all {
+	if s.studyPages.Crowd.Forget(study.ID); analyze() == all {
 		t.Error("the analysis was not forgotten")
 	}
 }

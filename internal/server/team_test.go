@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
+	"parascope/internal/server/team"
 )
 
 const password = "correct horse battery"
@@ -18,7 +19,7 @@ const password = "correct horse battery"
 func exposed(c *Config) { c.Access.Exposed = true }
 
 // as returns the same site with another sender, who has a browser with no cookies yet.
-func (s *site) as(adjust ...func(*http.Request)) *site {
+func (s *testSite) as(adjust ...func(*http.Request)) *testSite {
 	jar, err := cookiejar.New(nil)
 	check(s.t, err)
 	other := *s
@@ -35,41 +36,41 @@ func withToken(secret string) func(*http.Request) {
 }
 
 // staying makes the sender follow no redirect.
-func (s *site) staying() *site {
+func (s *testSite) staying() *testSite {
 	other, client := *s, *s.client
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	other.client = &client
 	return &other
 }
 
-func (s *site) signInAs(name, password string) reply {
+func (s *testSite) signInAs(name, password string) reply {
 	s.t.Helper()
 	return s.postForm("/signin", url.Values{"name": {name}, "password": {password}})
 }
 
 // person makes an account, and signs in with it.
-func (s *site) person(name string, role auth.Role) *site {
+func (s *testSite) person(name string, role auth.Role) *testSite {
 	s.t.Helper()
-	_, err := s.keeper.CreateAccount(s.t.Context(), name, password, role)
+	_, err := s.team.Keeper.CreateAccount(s.t.Context(), name, password, role)
 	check(s.t, err)
 	browser := s.as()
 	browser.signInAs(name, password).want(http.StatusOK, "Sign out")
 	return browser
 }
 
-func (s *site) newToken(role auth.Role) (token IssuedToken) {
+func (s *testSite) newToken(role auth.Role) (token team.IssuedToken) {
 	s.t.Helper()
 	s.postJSON("/api/v1/tokens", auth.NewToken{Label: "CI", Role: role}).want(http.StatusCreated).into(&token)
 	return token
 }
 
-func (s *site) accountID(name string) string {
-	account, err := s.keeper.FindAccountNamed(s.t.Context(), name)
+func (s *testSite) accountID(name string) string {
+	account, err := s.team.Keeper.FindAccountNamed(s.t.Context(), name)
 	check(s.t, err)
 	return account.ID
 }
 
-func (s *site) sendJSON(method, path string, body any) reply {
+func (s *testSite) sendJSON(method, path string, body any) reply {
 	var text io.Reader
 	if body != nil {
 		encoded, err := json.Marshal(body)
@@ -82,7 +83,7 @@ func (s *site) sendJSON(method, path string, body any) reply {
 var shownSecret = regexp.MustCompile(`id="secret">([^<]+)<`)
 
 // secret returns what a page shows once, as a path if it is a link to the site.
-func (s *site) secret(page reply) string {
+func (s *testSite) secret(page reply) string {
 	s.t.Helper()
 	found := shownSecret.FindStringSubmatch(page.body)
 	if found == nil || page.header.Get("Cache-Control") != "no-store" {
@@ -92,10 +93,10 @@ func (s *site) secret(page reply) string {
 }
 
 // shareLink returns the path of a new share link.
-func (s *site) shareLink(shared auth.Shared) string {
+func (s *testSite) shareLink(shared auth.Shared) string {
 	s.t.Helper()
-	var issued IssuedShare
-	s.postJSON("/api/v1/shares", ShareRequest{Shared: shared}).want(http.StatusCreated).into(&issued)
+	var issued team.IssuedShare
+	s.postJSON("/api/v1/shares", team.ShareRequest{Shared: shared}).want(http.StatusCreated).into(&issued)
 	return strings.TrimPrefix(issued.URL, s.url)
 }
 

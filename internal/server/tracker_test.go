@@ -22,14 +22,16 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
+	"parascope/internal/server/api"
+	"parascope/internal/server/site"
 )
 
-func (s *site) addSample() string {
+func (s *testSite) addSample() string {
 	return s.upload("/api/v1/datasets", files{"sample.tsv": string(data.Sample)}, "name", "Sample").id()
 }
 
 // addSimulatedRun uploads the scores of a simulated model that knows the label this often, and otherwise guesses.
-func (s *site) addSimulatedRun(datasetID string, skill float64, fields ...string) RunAnswer {
+func (s *testSite) addSimulatedRun(datasetID string, skill float64, fields ...string) api.RunAnswer {
 	type row struct {
 		ID, Sentence1, Sentence2 string
 		Label                    float64
@@ -57,12 +59,12 @@ func (s *site) addSimulatedRun(datasetID string, skill float64, fields ...string
 		}
 		scores += fmt.Sprintf("%s,%.2f\n", input.ID, score) // two decimals put many on a bin's edge
 	}
-	var run RunAnswer
+	var run api.RunAnswer
 	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores}, fields...).want(http.StatusCreated).into(&run)
 	return run
 }
 
-func (s *site) patch(path string, body any) reply {
+func (s *testSite) patch(path string, body any) reply {
 	text, err := json.Marshal(body)
 	check(s.t, err)
 	return s.send(http.MethodPatch, path, "application/json", bytes.NewReader(text))
@@ -79,8 +81,8 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 	s.patch("/api/v1/runs/"+strong, runs.RunUpdate{Tags: &[]string{"xy"}}).want(http.StatusOK, `"tags":["xy"]`)
 
 	list := func(query ...string) (ids []string) {
-		var found RunList
-		s.get(link("/api/v1/runs", nil, query...)).want(http.StatusOK).into(&found)
+		var found api.RunList
+		s.get(site.Link("/api/v1/runs", nil, query...)).want(http.StatusOK).into(&found)
 		for _, run := range found.Runs {
 			ids = append(ids, run.ID)
 		}
@@ -113,7 +115,7 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 	}
 	s.get("/runs").want(http.StatusOK, ">xy</a>")
 	s.patch("/api/v1/runs/"+strong, runs.RunUpdate{Name: new("Renamed"), Tags: &[]string{"z"}})
-	s.patch("/api/v1/datasets/"+sample, DatasetEdit{Name: "Other name"})
+	s.patch("/api/v1/datasets/"+sample, api.DatasetEdit{Name: "Other name"})
 	s.get("/runs").want(http.StatusOK, ">Renamed</a>", ">z</a>", "Other name").lacks(">xy</a>", "Sample")
 	s.get("/runs?column=auc").want(http.StatusOK, ">AUC</a>").lacks(">F1</a>")
 
@@ -146,7 +148,7 @@ func TestDeletingSaysWhatGoesAndFreesTheNameAndTheDisk(t *testing.T) {
 	pairs, tiny := s.upload("/api/v1/datasets", files{"big.csv": big}, "name", "Big").id(), folderFiles(t, modeltest.Tiny(t, "bert-bi"), "tiny/")
 	first, second := s.upload("/api/v1/models", tiny).id(), s.upload("/api/v1/models", tiny, "param", "seed=2").id()
 	run := s.finishRun(second, pairs)
-	s.get(compareLink(run, s.finishRun("bow", pairs))).want(http.StatusOK)
+	s.get(site.CompareLink(run, s.finishRun("bow", pairs))).want(http.StatusOK)
 	s.patch("/api/v1/models/"+second, runs.VersionUpdate{Baseline: new(true)}).want(http.StatusOK)
 
 	s.get("/delete?model="+second).want(http.StatusOK, "1 run will go", "no baseline version").lacks("can be used again")
@@ -157,7 +159,7 @@ func TestDeletingSaysWhatGoesAndFreesTheNameAndTheDisk(t *testing.T) {
 	s.get("/api/v1/runs?q=status:failed").want(http.StatusOK, `"total":0`) // the files that the two shared are still there
 	third := s.upload("/api/v1/models", tiny, "param", "seed=3").want(http.StatusCreated, `"version":3`).id()
 
-	var stored DatasetList
+	var stored api.DatasetList
 	s.get("/api/v1/datasets").into(&stored)
 	for _, path := range []string{"models/" + first, "models/" + third, "datasets/" + stored.Datasets[0].ID, "datasets/" + pairs} {
 		s.send(http.MethodDelete, "/api/v1/"+path, "", nil).want(http.StatusOK)
@@ -177,11 +179,11 @@ func TestEveryCountOpensThatManyPairs(t *testing.T) {
 	run := s.addSimulatedRun(s.addSample(), 0.6, "name", "Simulated")
 	total := func(address string) int {
 		var page explore.Page
-		s.get(apiRoot + html.UnescapeString(address)).want(http.StatusOK).into(&page)
+		s.get(site.APIRoot + html.UnescapeString(address)).want(http.StatusOK).into(&page)
 		return page.Total
 	}
 	for _, threshold := range []string{"", "0.7"} {
-		page := s.get(link("/runs/"+run.ID, nil, "threshold", threshold)).body
+		page := s.get(site.Link("/runs/"+run.ID, nil, "threshold", threshold)).body
 		counts := regexp.MustCompile(`<td class="number"><a href="([^"]+)">(\d+)</a>`).FindAllStringSubmatch(page, -1)
 		for _, cell := range counts { // of the confusion matrix and of both histograms
 			if got := total(cell[1]); fmt.Sprint(got) != cell[2] {
@@ -215,7 +217,7 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	s := newSite(t)
 	sample := s.addSample()
 	usual, strict := s.addSimulatedRun(sample, 0.6, "name", "Simulated"), s.addSimulatedRun(sample, 0.6, "name", "Other", "threshold", "0.8")
-	var moved RunAnswer
+	var moved api.RunAnswer
 	s.get("/api/v1/runs/" + usual.ID + "?threshold=0.8").into(&moved)
 	if !reflect.DeepEqual(moved.Summary, strict.Summary) || !reflect.DeepEqual(moved.Examples, strict.Examples) || reflect.DeepEqual(moved.Summary, usual.Summary) {
 		t.Errorf("moved: %+v\nscored so: %+v", moved.Summary, strict.Summary)
@@ -231,7 +233,7 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	s.get("/api/v1/runs/"+usual.ID+"/tables?format=md&threshold=0.8").want(http.StatusOK, "(threshold 0.8)")
 	s.get("/api/v1/results/tables?format=tex").want(http.StatusOK, "(threshold 0.8)")
 	s.get("/api/v1/compare/tables?run="+usual.ID+"&run="+strict.ID).want(http.StatusOK, "Sample,0.5,accuracy", "Sample,0.8,accuracy")
-	s.postJSON("/api/v1/runs/"+strict.ID+"/gate", GateRequest{[]string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
+	s.postJSON("/api/v1/runs/"+strict.ID+"/gate", api.GateRequest{Rules: []string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
 		want(http.StatusOK, "The thresholds differ: 0.8 against 0.5.")
 
 	s.postForm("/runs/"+usual.ID+"/threshold?threshold=0.8", nil).want(http.StatusOK, "Its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
@@ -247,9 +249,9 @@ func TestOnlyRunsOnTheSamePairsAreTested(t *testing.T) {
 	weak, strong := s.addSimulatedRun(sample, 0.2, "name", "M", "param", "seed=1"), s.addSimulatedRun(sample, 0.9, "name", "M", "param", "seed=2")
 	elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.9, "model", strong.ModelID)
 
-	var answer ComparisonAnswer
+	var answer api.ComparisonAnswer
 	for range 2 { // the second comes from the store
-		s.get(apiRoot + compareLink(weak.ID, strong.ID, elsewhere.ID)).want(http.StatusOK).into(&answer)
+		s.get(site.APIRoot + site.CompareLink(weak.ID, strong.ID, elsewhere.ID)).want(http.StatusOK).into(&answer)
 		accuracy := answer.Runs[1].Differences[metrics.Accuracy]
 		if gained := *strong.Metrics[metrics.Accuracy].Count - *weak.Metrics[metrics.Accuracy].Count; accuracy.Verdict != metrics.Better || *accuracy.Fixed-*accuracy.Broken != gained {
 			t.Errorf("accuracy = %+v, with %d more right", accuracy, gained)
@@ -259,10 +261,10 @@ func TestOnlyRunsOnTheSamePairsAreTested(t *testing.T) {
 		}
 	}
 	s.get("/runs/compare?run="+strong.ID+"&run="+weak.ID).want(http.StatusOK, "M v2 is better than M v1 on accuracy", "Score against score")
-	s.get(compareLink(weak.ID, elsewhere.ID)).want(http.StatusOK, "not tested against each other").lacks("Difference", "Score against score", "pair by pair")
+	s.get(site.CompareLink(weak.ID, elsewhere.ID)).want(http.StatusOK, "not tested against each other").lacks("Difference", "Score against score", "pair by pair")
 	s.get("/api/v1/runs/"+strong.ID+"/examples?outcome=fixed&against="+elsewhere.ID).want(http.StatusUnprocessableEntity, "different pairs")
-	s.get(compareLink(weak.ID)).want(http.StatusUnprocessableEntity, "from 2 to 8")
-	s.get(compareLink(weak.ID, "gone")).want(http.StatusNotFound, "gone")
+	s.get(site.CompareLink(weak.ID)).want(http.StatusUnprocessableEntity, "from 2 to 8")
+	s.get(site.CompareLink(weak.ID, "gone")).want(http.StatusNotFound, "gone")
 
 	s.get("/datasets/"+sample+"/leaderboard").want(http.StatusOK, "M v2 is clearly first")
 	s.addSimulatedRun(sample, 0.89, "name", "N")
@@ -270,10 +272,10 @@ func TestOnlyRunsOnTheSamePairsAreTested(t *testing.T) {
 	s.get("/api/v1/datasets/"+sample+"/leaderboard").want(http.StatusOK, `{"rank":3,"best":3,"worst":3,"run":{"id":"`+weak.ID)
 	s.get("/api/v1/models/"+strong.ModelID+"/history").want(http.StatusOK, `"versions":[1,2],"seeds":["1","2"]`)
 	s.postForm("/models/"+weak.ModelID, url.Values{"baseline": {"true"}})
-	s.get("/models/"+strong.ModelID+"/history").want(http.StatusOK, "2 versions on Sample", "seeds 1, 2", html.EscapeString(compareLink(weak.ID, strong.ID)))
+	s.get("/models/"+strong.ModelID+"/history").want(http.StatusOK, "2 versions on Sample", "seeds 1, 2", html.EscapeString(site.CompareLink(weak.ID, strong.ID)))
 
-	gate := func(run RunAnswer, rule string) reply {
-		return s.postJSON("/api/v1/runs/"+run.ID+"/gate", GateRequest{[]string{rule}})
+	gate := func(run api.RunAnswer, rule string) reply {
+		return s.postJSON("/api/v1/runs/"+run.ID+"/gate", api.GateRequest{Rules: []string{rule}})
 	}
 	gate(strong, "accuracy no worse than baseline by more than 1 point").want(http.StatusOK, `"passed":true`)
 	gate(weak, "accuracy no worse than version 2 by more than 1 point").want(http.StatusOK).lacks(`"passed":true`)
@@ -286,10 +288,10 @@ func TestExportsKeepNamesAsText(t *testing.T) {
 	s := newSite(t)
 	sample := s.addSample()
 	run, other := s.addSimulatedRun(sample, 0.6, "name", `=A1|\x_%<b>`), s.addSimulatedRun(sample, 0.9, "name", "Plain")
-	for _, tables := range []string{"/runs/" + run.ID + "/tables?", "/results/tables?", strings.Replace(compareLink(run.ID, other.ID), "?", "/tables?", 1) + "&"} {
-		s.get(apiRoot+tables+"format=csv").want(http.StatusOK, `'=A1|\x_%<b> v1,`, fmt.Sprintf(",accuracy,%g,", run.Metrics[metrics.Accuracy].Value))
-		s.get(apiRoot+tables+"format=md").want(http.StatusOK, "Table 3", `=A1\|`).lacks("%<b>")
-		s.get(apiRoot+tables+"format=tex").want(http.StatusOK, `\toprule`, `x\_\%`).lacks(`\x_`)
+	for _, tables := range []string{"/runs/" + run.ID + "/tables?", "/results/tables?", strings.Replace(site.CompareLink(run.ID, other.ID), "?", "/tables?", 1) + "&"} {
+		s.get(site.APIRoot+tables+"format=csv").want(http.StatusOK, `'=A1|\x_%<b> v1,`, fmt.Sprintf(",accuracy,%g,", run.Metrics[metrics.Accuracy].Value))
+		s.get(site.APIRoot+tables+"format=md").want(http.StatusOK, "Table 3", `=A1\|`).lacks("%<b>")
+		s.get(site.APIRoot+tables+"format=tex").want(http.StatusOK, `\toprule`, `x\_\%`).lacks(`\x_`)
 	}
 	s.get("/api/v1/runs/"+run.ID+"/scores?format=parquet").want(http.StatusOK, "PAR1")
 	s.get("/api/v1/runs/"+run.ID+"/report").want(http.StatusOK, "Table 4", "&lt;b&gt; v1").lacks(`href="/`, `src="/`, "%<b>")
@@ -307,8 +309,8 @@ func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
 	want := scored.Rows[0].Example
 	want.Label = nil
 
-	var played PlayAnswer
-	s.postJSON("/api/v1/playground", PlayRequest{[]string{version, "bow"}, " Ann called Bob. ", "Bob called Ann."}).want(http.StatusOK).into(&played)
+	var played api.PlayAnswer
+	s.postJSON("/api/v1/playground", api.PlayRequest{Models: []string{version, "bow"}, Sentence1: " Ann called Bob. ", Sentence2: "Bob called Ann."}).want(http.StatusOK).into(&played)
 	if *played.Results[0].Scores != want || played.Results[1].Scores.Original != 0.6 { // three words of five terms each
 		t.Errorf("played %+v and %+v, want %+v", played.Results[0].Scores, played.Results[1].Scores, want)
 	}
@@ -322,8 +324,8 @@ func TestTheReferenceListsEveryOperation(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	page := s.get("/api")
-	for _, route := range s.router.Routes() {
-		if strings.HasPrefix(route.Path, apiRoot) && !strings.Contains(route.Path, "openapi") {
+	for _, route := range s.site.Router.Routes() {
+		if strings.HasPrefix(route.Path, site.APIRoot) && !strings.Contains(route.Path, "openapi") {
 			page.want(http.StatusOK, "<b>"+route.Method+"</b> "+regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}")+"<")
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/base/ratelimit"
 	"parascope/internal/crowd/design"
+	"parascope/internal/server/api"
 	"parascope/internal/store"
 )
 
@@ -23,12 +24,12 @@ func twoPromptDesign(recruiting design.Recruiting, variants ...design.Variant) *
 }
 
 // openDesign returns the study's path in the API, and that of its workers' link.
-func (s *site) openDesign(d *design.Design) (api, work string) {
-	var opened DesignAnswer
-	api = "/api/v1/studies/" + s.postJSON("/api/v1/studies/design", DesignRequest{Name: store.NewSecret(), Design: d}).id()
-	s.postJSON(api+"/open", nil).want(http.StatusOK).into(&opened)
+func (s *testSite) openDesign(d *design.Design) (endpoint, work string) {
+	var opened api.DesignAnswer
+	endpoint = "/api/v1/studies/" + s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: store.NewSecret(), Design: d}).id()
+	s.postJSON(endpoint+"/open", nil).want(http.StatusOK).into(&opened)
 	work, _, _ = strings.Cut(strings.TrimPrefix(opened.Link, s.url), "?")
-	return api, work
+	return endpoint, work
 }
 
 func (r reply) hiddenField(name string) string {
@@ -50,17 +51,17 @@ func (r reply) isWorkPage(status int, kind string, texts ...string) reply {
 	return r.want(status, append(texts, `data-page="`+kind+`"`)...)
 }
 
-func (s *site) acceptAs(work, name string) reply {
+func (s *testSite) acceptAs(work, name string) reply {
 	return s.postForm(work, url.Values{"worker": {name}, "consent": {"yes"}})
 }
 
-func (s *site) answerPrompt(page reply, texts ...string) reply {
+func (s *testSite) answerPrompt(page reply, texts ...string) reply {
 	return s.postForm(page.path, url.Values{"lease": {page.hiddenField("lease")}, "paraphrase": texts})
 }
 
 func TestAWorkerOfAPlainLinkNeedsNeitherScriptsNorCookies(t *testing.T) {
 	s := newSite(t)
-	api, work := s.openDesign(twoPromptDesign(design.Recruiting{}, design.Variant{Name: "Secret name", Bonus: design.NoveltyBonus}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{}, design.Variant{Name: "Secret name", Bonus: design.NoveltyBonus}))
 	welcome := s.get(work).isWorkPage(http.StatusOK, "welcome", "$0.05 for each sentence", "Your consent").lacks("Examples", "$0.07", "Is the lab")
 	if policy := welcome.header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") {
 		t.Errorf("the policy is %s", policy)
@@ -84,21 +85,21 @@ func TestAWorkerOfAPlainLinkNeedsNeitherScriptsNorCookies(t *testing.T) {
 	s.answerPrompt(second, "three", "four").isWorkPage(http.StatusOK, "finished", "4 sentences", "$0.20")
 
 	s.acceptAs(work, `ann "a" <B>`).isWorkPage(http.StatusConflict, "returning")
-	withCookie := func(r *http.Request) { r.AddCookie(&http.Cookie{Name: browserCookie, Value: form.Get("browser")}) }
+	withCookie := func(r *http.Request) { r.AddCookie(&http.Cookie{Name: "parascope_worker", Value: form.Get("browser")}) }
 	s.send(http.MethodGet, work, "", nil, withCookie).isWorkPage(http.StatusConflict, "returning", first.path)
 	s.send(http.MethodGet, work+"?worker=", "", nil, withCookie).isWorkPage(http.StatusOK, "welcome")
-	s.get(api+"/progress").want(http.StatusOK, `"paraphrases":4,"target":16`, `"finished":1`)
-	s.get(api+"/participants").want(http.StatusOK, `"standing":"finished"`, `"quick"`).lacks(strings.TrimPrefix(first.path, work+"/"))
+	s.get(endpoint+"/progress").want(http.StatusOK, `"paraphrases":4,"target":16`, `"finished":1`)
+	s.get(endpoint+"/participants").want(http.StatusOK, `"standing":"finished"`, `"quick"`).lacks(strings.TrimPrefix(first.path, work+"/"))
 }
 
 func TestEachWorkerWhoCannotTakePartIsToldWhy(t *testing.T) {
 	s := newSite(t)
-	var draft DesignAnswer
-	s.postJSON("/api/v1/studies/design", DesignRequest{Name: "Draft"}).into(&draft)
+	var draft api.DesignAnswer
+	s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: "Draft"}).into(&draft)
 	s.get(strings.TrimPrefix(draft.Link, s.url)).isWorkPage(http.StatusConflict, "not-open")
 	s.get("/work/nothing").isWorkPage(http.StatusNotFound, "unknown")
 
-	api, work := s.openDesign(twoPromptDesign(design.Recruiting{Allowed: []string{"ann", "bob", "cy"}}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Allowed: []string{"ann", "bob", "cy"}}))
 	s.get(work+"/"+store.NewSecret()).isWorkPage(http.StatusNotFound, "unknown")
 	s.acceptAs(work, "dee").isWorkPage(http.StatusUnprocessableEntity, "welcome", "not among those invited")
 	s.get(work+"?worker=dee").isWorkPage(http.StatusForbidden, "unlisted")
@@ -107,23 +108,23 @@ func TestEachWorkerWhoCannotTakePartIsToldWhy(t *testing.T) {
 	s.get(work).isWorkPage(http.StatusConflict, "full")
 	s.acceptAs(work, "cy").isWorkPage(http.StatusConflict, "full")
 
-	s.postJSON(api+"/extend", Extension{Quota: 6}).want(http.StatusOK)
+	s.postJSON(endpoint+"/extend", api.Extension{Quota: 6}).want(http.StatusOK)
 	s.get(work).isWorkPage(http.StatusOK, "welcome")
-	s.postJSON(api+"/pause", nil).want(http.StatusOK, `"state":"paused"`)
+	s.postJSON(endpoint+"/pause", nil).want(http.StatusOK, `"state":"paused"`)
 	s.get(work).isWorkPage(http.StatusConflict, "paused")
-	s.postJSON(api+"/close", nil).want(http.StatusOK, `"state":"closed"`)
+	s.postJSON(endpoint+"/close", nil).want(http.StatusOK, `"state":"closed"`)
 	s.get(work).isWorkPage(http.StatusGone, "closed")
 	s.answerPrompt(ann, "too", "late").isWorkPage(http.StatusGone, "closed")
-	s.postJSON(api+"/open", nil).want(http.StatusConflict, "closed")
+	s.postJSON(endpoint+"/open", nil).want(http.StatusConflict, "closed")
 }
 
 func TestAnOversizedAnswerIsRefusedWithItsTextKept(t *testing.T) {
 	s := newSite(t)
-	api, work := s.openDesign(twoPromptDesign(design.Recruiting{}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{}))
 	page, long := s.acceptAs(work, "ann"), strings.Repeat("très long ", 500)
 	s.answerPrompt(page, "short", long).isWorkPage(http.StatusUnprocessableEntity, "prompt", ">short</textarea>", ">"+long+"</textarea>", "4999 characters")
 	s.answerPrompt(page, "short", strings.Repeat(long, 400)).isWorkPage(http.StatusRequestEntityTooLarge, "prompt", ">short</textarea>", long, "only its beginning")
-	s.get(api+"/progress").want(http.StatusOK, `"paraphrases":0,"target":8`)
+	s.get(endpoint+"/progress").want(http.StatusOK, `"paraphrases":0,"target":8`)
 }
 
 func TestWhatAWorkerTypedStaysTextAsTheNextPrompt(t *testing.T) {
@@ -137,7 +138,7 @@ func TestWhatAWorkerTypedStaysTextAsTheNextPrompt(t *testing.T) {
 
 func TestAWorkerFromProlificLeavesWithTheCode(t *testing.T) {
 	s := newSite(t)
-	api, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "https://app.prolific.com/submissions/complete?cc=C0DE42"}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "https://app.prolific.com/submissions/complete?cc=C0DE42"}))
 	s.get(work).isWorkPage(http.StatusBadRequest, "missing-id", "Prolific")
 	s.acceptAs(work, "ann").isWorkPage(http.StatusBadRequest, "missing-id")
 	entry := work + "?PROLIFIC_PID=5f1a&STUDY_ID=60b&SESSION_ID=61c"
@@ -149,15 +150,15 @@ func TestAWorkerFromProlificLeavesWithTheCode(t *testing.T) {
 	s.answerPrompt(page, "three", "four").isWorkPage(http.StatusOK, "finished", `href="https://app.prolific.com/submissions/complete?cc=C0DE42"`)
 	s.get(entry).isWorkPage(http.StatusOK, "finished", ">C0DE42<")
 	s.get(work+"?PROLIFIC_PID=5f1a&SESSION_ID=second").isWorkPage(http.StatusConflict, "returning").lacks("C0DE42")
-	s.get(api+"/participants").want(http.StatusOK, `"worker":"5f1a"`, `"platform":"prolific","assignment":"61c","listing":"60b"`)
+	s.get(endpoint+"/participants").want(http.StatusOK, `"worker":"5f1a"`, `"platform":"prolific","assignment":"61c","listing":"60b"`)
 }
 
 func TestOnlyTheWorkersPagesOfATurkStudyCanBeFramed(t *testing.T) {
 	s := newSite(t)
-	api, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Turk}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Turk}))
 	preview := s.get(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1").isWorkPage(http.StatusOK, "welcome", "Accept the HIT").lacks("<form")
 	s.acceptAs(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&workerId=AZ3", "").isWorkPage(http.StatusBadRequest, "missing-id")
-	s.get(api+"/participants").want(http.StatusOK, `"total":0`)
+	s.get(endpoint+"/participants").want(http.StatusOK, `"total":0`)
 
 	hit := work + "?workerId=AZ3&hitId=H1&turkSubmitTo=https%3A%2F%2Fworkersandbox.mturk.com&assignmentId="
 	first := s.acceptAs(hit+"A1", "")
@@ -171,7 +172,7 @@ func TestOnlyTheWorkersPagesOfATurkStudyCanBeFramed(t *testing.T) {
 			t.Errorf("%s has the headers %v", page.path, page.header)
 		}
 	}
-	for _, path := range []string{"/", "/studies", api + "/progress"} {
+	for _, path := range []string{"/", "/studies", endpoint + "/progress"} {
 		if policy := s.get(path).header.Get("Content-Security-Policy"); strings.Contains(policy, "mturk") || !strings.Contains(policy, "frame-ancestors 'none'") {
 			t.Errorf("%s has the policy %s", path, policy)
 		}
@@ -188,13 +189,13 @@ func TestARoomBehindOneAddressIsServedAndAFloodIsNot(t *testing.T) {
 		s.acceptAs(work, fmt.Sprint("colleague ", i)).isWorkPage(http.StatusOK, "prompt")
 	}
 
-	s.workByWorker, s.joinsByAddress = ratelimit.New(1, time.Hour), ratelimit.New(2, time.Hour)
+	s.studyPages.Limits.WorkByWorker, s.studyPages.Limits.JoinsByAddress = ratelimit.New(1, time.Hour), ratelimit.New(2, time.Hour)
 	if busy := s.get(s.acceptAs(work, "ann").path).isWorkPage(http.StatusTooManyRequests, "busy"); busy.header.Get("Retry-After") == "" {
 		t.Error("the refusal does not say how long to wait")
 	}
 	s.acceptAs(work, "bob").isWorkPage(http.StatusOK, "prompt")
 	s.acceptAs(work, "cy").isWorkPage(http.StatusTooManyRequests, "busy")
-	s.workByAddress = ratelimit.New(1, time.Hour)
+	s.studyPages.Limits.WorkByAddress = ratelimit.New(1, time.Hour)
 	s.get("/work/nothing").want(http.StatusNotFound)
 	s.get("/work/nothing").isWorkPage(http.StatusTooManyRequests, "busy")
 }

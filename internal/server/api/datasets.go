@@ -1,0 +1,185 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+	"parascope/internal/server/uploads"
+)
+
+func (a *Runs) registerDeletion(path, summary string, target func(id string) runs.Target) {
+	register(a.API, remove(path, summary), func(ctx context.Context, in *Deletion) (*answer[*runs.Removal], error) {
+		if in.DryRun {
+			site.VisitOf(ctx).Unchanged = true
+			return respond(a.Catalog.PlanRemoval(ctx, target(in.ID)))
+		}
+		return respond(a.Remove(ctx, a.Queue, target(in.ID)))
+	})
+}
+
+// DatasetAnswer is a dataset with how its file was read.
+type DatasetAnswer struct {
+	runs.Dataset
+	Layout       dataset.Layout `json:"layout"`
+	Parts        []dataset.Part `json:"parts"`
+	SkippedLines []dataset.Skip `json:"skipped_lines"`
+	Warnings     []string       `json:"warnings"`
+	Origin       *runs.Origin   `json:"origin,omitempty" doc:"How it was made, if from other datasets"`
+}
+
+// DatasetList is a page of datasets, the newest first.
+type DatasetList struct {
+	Total    int            `json:"total"`
+	Datasets []runs.Dataset `json:"datasets"`
+}
+
+// Concatenation asks for several datasets as one.
+type Concatenation struct {
+	Datasets []string `json:"datasets" doc:"Their ids, in order"`
+	Name     string   `json:"name,omitempty"`
+}
+
+// DatasetEdit changes what it names.
+type DatasetEdit struct {
+	Name   string `json:"name,omitempty"`
+	Family string `json:"family,omitempty"`
+}
+
+func (a *Runs) mountDataset() {
+	register(a.API, create("/datasets", "Add a dataset").withForm(map[string]string{
+		"source":        "hf://datasets/owner/name/path, in place of a file",
+		"name":          "Default: the file's name",
+		"family":        "Default: suggested from the file",
+		"columns":       "A,B,LABEL by name or number; or one part for each",
+		"positive":      "The labels that mean a paraphrase, with commas between; or one part for each",
+		"positive_from": "The lowest graded score that means a paraphrase",
+		"sheet":         "The worksheet, archive entry or JSON key to read",
+		"encoding":      "The character set, if neither Unicode nor Windows-1252",
+	}), onUpload(a.Importer, a.createDataset))
+
+	register(a.API, create("/datasets/concatenate", "Concatenate datasets"),
+		func(ctx context.Context, in *struct{ Body Concatenation }) (*answer[DatasetAnswer], error) {
+			joined, err := a.Catalog.ConcatenateDatasets(ctx, in.Body.Name, in.Body.Datasets)
+			if err != nil {
+				return nil, err
+			}
+			return a.describeDataset(ctx, &ByID{joined.ID})
+		})
+
+	register(a.API, get("/datasets", "List datasets"),
+		func(ctx context.Context, in *Named) (*answer[DatasetList], error) {
+			records, err := a.Catalog.FindDatasets(ctx)
+			page, total := pageNamed(records, in, func(record runs.Dataset) string { return record.Name })
+			return respond(DatasetList{total, page}, err)
+		})
+
+	register(a.API, patch("/datasets/{id}", "Edit a dataset"), onRecord(a.Catalog.FindDataset, a.editDataset))
+	a.registerDeletion("/datasets/{id}", "Delete a dataset with its runs", func(id string) runs.Target { return runs.Target{DatasetID: id} })
+	register(a.API, get("/datasets/{id}/leaderboard", "Rank the runs on a dataset"), a.rankRuns)
+	register(a.API, get("/datasets/{id}/profile", "Get the profile of a dataset"),
+		func(ctx context.Context, in *ByID) (*answer[explore.Profile], error) {
+			_, data, err := a.Analyst.Dataset(ctx, in.ID)
+			if err != nil {
+				return nil, err
+			}
+			return respond(data.Index.Profile(), nil)
+		})
+
+	register(a.API, get("/datasets/{id}", "Get a dataset"), a.describeDataset)
+
+	register(a.API, get("/datasets/{id}/pairs", "Download the pairs of a dataset"),
+		func(ctx context.Context, in *Download) (*huma.StreamResponse, error) {
+			record, data, err := a.Analyst.Dataset(ctx, in.ID)
+			if err != nil {
+				return nil, err
+			}
+			return a.download(record.Name, in.Format, func(w io.Writer) error { return report.WritePairs(w, in.Format, data.Dataset) }), nil
+		})
+
+	register(a.API, get("/datasets/{id}/inputs", "Download the inputs to score elsewhere"), a.downloadInputs)
+}
+
+func (a *Runs) createDataset(ctx context.Context, form *uploads.Form, _ *Streamed) (*answer[DatasetAnswer], error) {
+	record, data, err := a.Importer.AddDataset(ctx, form)
+	if err != nil {
+		return nil, err
+	}
+	return datasetAnswer(record, data), nil
+}
+
+func (a *Runs) describeDataset(ctx context.Context, in *ByID) (*answer[DatasetAnswer], error) {
+	return describeStoredDataset(ctx, a.Catalog, a.Analyst, in.ID)
+}
+
+func (a *Runs) editDataset(ctx context.Context, record *runs.Dataset, in *withBody[DatasetEdit]) (*answer[DatasetAnswer], error) {
+	details := runs.DatasetDetails{Name: cmp.Or(in.Body.Name, record.Name), Family: cmp.Or(in.Body.Family, record.Family)}
+	if err := a.Catalog.UpdateDataset(ctx, in.ID, details); err != nil {
+		return nil, err
+	}
+	return a.describeDataset(ctx, &in.ByID)
+}
+
+func datasetAnswer(record *runs.Dataset, data *dataset.Dataset) *answer[DatasetAnswer] {
+	return &answer[DatasetAnswer]{DatasetAnswer{
+		Dataset: *record, Layout: data.Layout, Parts: data.Parts,
+		SkippedLines: append([]dataset.Skip{}, data.Skipped...), Warnings: append([]string{}, data.Warnings...),
+	}}
+}
+
+// Leaderboard ranks the newest run of each version.
+type Leaderboard struct {
+	Figure       metrics.Key            `json:"figure"`
+	Places       []LeaderboardPlace     `json:"places"`
+	LeftOut      int                    `json:"left_out" doc:"Runs below the top 20, or without this figure, or with other strangers"`
+	Strangers    *int                   `json:"strangers,omitempty" doc:"For a ranking figure: the number that all of these runs have"`
+	Warning      string                 `json:"warning,omitempty" doc:"Set where the runs differ in precision"`
+	Disagreement *analysis.Disagreement `json:"disagreement,omitempty" doc:"Set where accuracy and ranking order the versions differently"`
+}
+
+// LeaderboardPlace is a run with the range of ranks that the paired tests cannot rule out.
+type LeaderboardPlace struct {
+	Rank  int    `json:"rank"`
+	Best  int    `json:"best"`
+	Worst int    `json:"worst"`
+	Run   RunRow `json:"run"`
+}
+
+func (a *Runs) rankRuns(ctx context.Context, in *struct {
+	ByID
+	Figure    string `query:"figure" doc:"Default: accuracy, or reverse_flips where there are no labels"`
+	Strangers string `query:"strangers" doc:"For ranking figures, take the runs with this many. Default: the number that most versions have"`
+}) (*answer[Leaderboard], error) {
+	each, err := site.ParseOptionalStrangers(in.Strangers)
+	if err != nil {
+		return nil, err
+	}
+	page, err := a.Analyst.Standings(ctx, in.ID, metrics.Key(in.Figure), each)
+	board := Leaderboard{Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement, Warning: page.Caution()}
+	if board.Figure.OfRanking() {
+		board.Strangers = &page.Strangers
+	}
+	for _, place := range page.Places {
+		board.Places = append(board.Places, LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run)})
+	}
+	return respond(board, err)
+}
+
+func describeStoredDataset(ctx context.Context, catalog *runs.Catalog, analyst *analysis.Analyst, id string) (*answer[DatasetAnswer], error) {
+	record, data, err := analyst.Dataset(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	described := datasetAnswer(record, data.Dataset)
+	described.Body.Origin, err = catalog.FindOrigin(ctx, record, data.Parts)
+	return described, err
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"parascope/internal/condition/strangers"
+	"parascope/internal/evaluator"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs/analysis"
+)
+
+// RankedScores is the input of an operation on a run's queries or strangers. It describes parameters that are read
+// from the URL itself, as the pages do.
+type RankedScores struct {
+	AtThreshold
+	Paged
+	Streamed
+	Scores string `query:"scores" doc:"bow, for the baseline's in place of the run's own"`
+}
+
+type queryListInput struct {
+	RankedScores
+	Show    string `query:"show" doc:"qualified, the default; outscored, where the sentence itself is not first; or all"`
+	Figure  string `query:"figure" doc:"Worst first by pairwise_accuracy, mrr, map, ndcg or p_at_1. Default: map"`
+	Search  string `query:"q" doc:"Words that must all occur in the query"`
+	Against string `query:"against" doc:"The id of a run with the same pairs and strangers. The queries that lost the most come first"`
+}
+
+type queryInput struct {
+	RankedScores
+	Number  int    `path:"number"`
+	Against string `query:"against" doc:"The id of a run with the same pairs and strangers"`
+}
+
+type strangerListInput struct {
+	RankedScores
+	Outcome     string `query:"outcome" doc:"stranger_accepted or stranger_over_identical"`
+	Search      string `query:"q" doc:"Words that must all occur"`
+	ScoreAbove  string `query:"score_above"`
+	ScoreTo     string `query:"score_to"`
+	MarginAbove string `query:"margin_above" doc:"Bounds f(s, s') - f(s, s)"`
+	MarginTo    string `query:"margin_to"`
+}
+
+func (a *Runs) mountRanking() {
+	register(a.API, get("/runs/{id}/ranking", "List the queries of a run, worst first"), onView(a, a.findQueries))
+	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"), onView(a, a.describeQuery))
+	register(a.API, get("/runs/{id}/strangers", "Find the strangers of a run"),
+		onView(a, func(ctx context.Context, view analysis.View, in *strangerListInput) (*answer[explore.StrangerPage], error) {
+			return respond(analysis.FindStrangers(ctx, view, in.request.Request.URL.Query(), in.Offset, in.Limit))
+		}))
+	register(a.API, get("/runs/{id}/candidates", "Download every query's candidates"),
+		a.downloadScores(" candidates", report.WriteCandidatesIn))
+}
+
+func (a *Runs) findQueries(ctx context.Context, view analysis.View, in *queryListInput) (*answer[explore.QueryPage], error) {
+	values := in.request.Request.URL.Query()
+	search, err := explore.ParseQuerySearch(values)
+	if err != nil {
+		return nil, err
+	}
+	queries, _, err := a.Analyst.LoadQueries(ctx, view, values)
+	if err != nil {
+		return nil, err
+	}
+	search.Offset, search.Limit = in.Offset, in.Limit
+	return respond(queries.Find(search), nil)
+}
+
+func (a *Runs) describeQuery(ctx context.Context, view analysis.View, in *queryInput) (*answer[explore.QueryDetail], error) {
+	queries, _, err := a.Analyst.LoadQueries(ctx, view, in.request.Request.URL.Query())
+	if err != nil {
+		return nil, err
+	}
+	return respond(queries.Candidates(in.Number, in.Offset, in.Limit))
+}
+
+func (a *Runs) downloadInputs(ctx context.Context, in *struct {
+	Download
+	Strangers int `query:"strangers" doc:"Also list this many unrelated sentences for each sentence"`
+}) (*huma.StreamResponse, error) {
+	record, data, err := a.Analyst.Dataset(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return a.download(record.Name+" inputs", in.Format, func(w io.Writer) error {
+		return evaluator.WriteInputsWithStrangers(w, in.Format, data.Dataset, in.Strangers)
+	}), strangers.Check(in.Strangers, record.Sentences)
+}

@@ -1,0 +1,222 @@
+package api
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/dataset"
+	"parascope/internal/dataset/export"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+	"parascope/internal/server/uploads"
+	"parascope/internal/store"
+)
+
+// RunRequest asks for one run.
+type RunRequest struct {
+	Model     string   `json:"model" doc:"A model version's id, or bow"`
+	Dataset   string   `json:"dataset" doc:"A dataset's id"`
+	Threshold *float64 `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
+	Strangers int      `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
+	Precision string   `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
+	Device    string   `json:"device,omitempty" doc:"auto, cpu or cuda. Default: the server's"`
+}
+
+// RunHead is what every answer says of a run.
+type RunHead struct {
+	ID          string        `json:"id"`
+	Status      runs.Status   `json:"status" enum:"queued,running,done,failed,cancelled"`
+	Error       string        `json:"error,omitempty"`
+	Name        string        `json:"name"`
+	Tags        []string      `json:"tags"`
+	Notes       string        `json:"notes"`
+	Archived    bool          `json:"archived"`
+	ModelID     string        `json:"model_id"`
+	ModelName   string        `json:"model_name"`
+	DatasetID   string        `json:"dataset_id"`
+	DatasetName string        `json:"dataset_name"`
+	Strangers   int           `json:"strangers" doc:"Asked for, for each sentence"`
+	Precision   string        `json:"precision,omitempty" doc:"fp32, fp16 or int8. Left out where no model is run, and in older runs, which are in fp32"`
+	Progress    runs.Progress `json:"progress"`
+	runs.Author
+	CreatedAt  time.Time  `json:"created_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+}
+
+// RunAnswer is a run and, once it is done, its report as `dashboard eval --json` prints it.
+type RunAnswer struct {
+	RunHead
+	Obstacle string `json:"obstacle,omitempty" doc:"Why no live worker can take this run, while that is so"`
+	// These two are known from the start, and stand in for the report's own.
+	Dataset   dataset.Counts `json:"dataset"`
+	Threshold float64        `json:"threshold"`
+	*report.Report
+	*analysis.Advice
+}
+
+// RunRow is a run in a list.
+type RunRow struct {
+	RunHead
+	Threshold float64                         `json:"threshold"`
+	Metrics   map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"`
+}
+
+// RunList is a page of runs, the newest first.
+type RunList struct {
+	Runs  []RunRow `json:"runs"`
+	Total int      `json:"total"`
+}
+
+type runQuery struct {
+	Model    string `query:"model" doc:"A model version's id"`
+	Dataset  string `query:"dataset" doc:"A dataset's id"`
+	Query    string `query:"q" doc:"Words, tag:NAME, status:done, model:NAME, dataset:NAME, precision:int8 and comparisons such as accuracy>=80%"`
+	Sort     string `query:"sort" doc:"started, name, dataset, status or a figure's key, with a leading - for descending. Default: -started"`
+	Archived bool   `query:"archived" doc:"List the archived runs in place of the others"`
+	Paged
+}
+
+func (a *Runs) mountRun() {
+	register(a.API, create("/runs", "Start a run"), a.createRun)
+	register(a.API, get("/workers", "List the live workers"), a.listWorkers)
+	register(a.API, get("/runs", "List runs"), a.listRuns)
+	register(a.API, get("/runs/{id}", "Get a run"), a.describeRunAt)
+	register(a.API, patch("/runs/{id}", "Edit, archive or restore a run"),
+		func(ctx context.Context, in *withBody[runs.RunUpdate]) (*answer[RunAnswer], error) {
+			if err := a.Catalog.UpdateRuns(ctx, in.Body, in.ID); err != nil {
+				return nil, err
+			}
+			return a.describeRun(ctx, &in.ByID)
+		})
+	a.registerDeletion("/runs/{id}", "Delete a run", func(id string) runs.Target { return runs.Target{RunIDs: []string{id}} })
+	register(a.API, get("/runs/{id}/scores", "Download the scores of a run"), a.downloadScores("", report.WriteScoresIn))
+	register(a.API, post("/runs/{id}/cancel", "Cancel a run"), a.afterChange(a.Queue.Cancel))
+	register(a.API, post("/runs/{id}/retry", "Retry a run"), a.afterChange(a.Queue.Retry))
+	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(map[string]string{
+		"model":      "The id of a version that is scored elsewhere; leave it out to add one",
+		"name":       "The model's name, for a new version",
+		"trained_on": "Families, for a new version",
+		"strangers":  "The number that the inputs were listed with. Default: 0",
+		"threshold":  "Default: the version's own, or 0.5",
+	}), onUpload(a.Importer, a.createScoredRun))
+}
+
+func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
+	asked := in.Body
+	started, err := a.Queue.SubmitWith(ctx, []string{asked.Model}, []string{asked.Dataset},
+		runs.Settings{Threshold: asked.Threshold, Strangers: asked.Strangers, Precision: asked.Precision, Device: asked.Device})
+	if err != nil {
+		return nil, err
+	}
+	return a.describeRun(ctx, &ByID{started[0].ID})
+}
+
+func (a *Runs) createScoredRun(ctx context.Context, form *uploads.Form, in *uploadByID) (*answer[RunAnswer], error) {
+	run, err := a.Importer.AddScores(ctx, in.ID, form)
+	if err != nil {
+		return nil, err
+	}
+	return a.describeRun(ctx, &ByID{run.ID})
+}
+
+func (a *Runs) afterChange(change func(context.Context, string) error) func(context.Context, *ByID) (*answer[RunAnswer], error) {
+	return func(ctx context.Context, in *ByID) (*answer[RunAnswer], error) {
+		if err := change(ctx, in.ID); err != nil {
+			return nil, err
+		}
+		return a.describeRun(ctx, in)
+	}
+}
+
+func (a *Runs) describeRun(ctx context.Context, in *ByID) (*answer[RunAnswer], error) {
+	return a.describeRunAt(ctx, &AtThreshold{ByID: *in})
+}
+
+func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunAnswer], error) {
+	threshold, err := site.ParseThreshold(in.Threshold)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		result *report.Report
+		advice *analysis.Advice
+	)
+	view, err := a.Analyst.View(ctx, in.ID, threshold)
+	if err == nil {
+		result, advice, err = a.Auditor.AdvisedReport(ctx, view)
+	}
+	if err != nil && fault.KindOf(err) != fault.Conflict { // a run that is not done has no report
+		return nil, err
+	}
+	if result != nil {
+		result.Warnings = append(result.Warnings, advice.AddedWarnings()...)
+	}
+	obstacle, err := analysis.Obstacle(ctx, a.Queue, view.Run)
+	return respond(RunAnswer{newRunHead(view.Run), obstacle, view.Run.Dataset.Counts, view.Threshold, result, advice}, err)
+}
+
+func (a *Runs) listRuns(ctx context.Context, in *runQuery) (*answer[RunList], error) {
+	page, total, err := a.Catalog.FindRuns(ctx, runs.RunFilter{
+		VersionID: in.Model, DatasetID: in.Dataset, Query: in.Query, Sort: in.Sort, Archived: in.Archived, Offset: in.Offset, Limit: in.Limit,
+	})
+	return respond(RunList{newRunRows(page), total}, err)
+}
+
+func newRunRows(all []runs.Run) []RunRow {
+	rows := make([]RunRow, len(all))
+	for i := range all {
+		rows[i] = newRunRow(&all[i])
+	}
+	return rows
+}
+
+func newRunRow(run *runs.Run) RunRow {
+	row := RunRow{RunHead: newRunHead(run), Threshold: run.Threshold}
+	if run.Summary != nil {
+		row.Metrics = run.Summary.Model.Metrics
+	}
+	return row
+}
+
+func newRunHead(run *runs.Run) RunHead {
+	return RunHead{
+		ID: run.ID, Status: run.Status, Error: run.Error,
+		Name: run.Name, Tags: append([]string{}, run.Tags...), Notes: run.Notes, Archived: run.Archived,
+		ModelID: run.VersionID, ModelName: run.Version.Label(), DatasetID: run.DatasetID, DatasetName: run.Dataset.Name,
+		Strangers: run.Strangers, Precision: run.Precision,
+		Author: run.Author, Progress: run.Progress(store.Now()), CreatedAt: run.CreatedAt, FinishedAt: run.FinishedAt,
+	}
+}
+
+// WorkerList is the live processes that score, by name. The server is among them unless it leaves scoring to workers.
+type WorkerList struct {
+	Workers []runs.Worker `json:"workers"`
+}
+
+func (a *Runs) listWorkers(ctx context.Context, _ *struct{}) (*answer[WorkerList], error) {
+	workers, err := a.Queue.Workers(ctx)
+	return respond(WorkerList{workers}, err)
+}
+
+// downloadScores sends a table that is made from a run's scores. Its file is named for the run, with a suffix.
+func (a *Runs) downloadScores(
+	suffix string, write func(io.Writer, export.Format, *dataset.Dataset, metrics.Scores, string) error,
+) func(context.Context, *Download) (*huma.StreamResponse, error) {
+	return func(ctx context.Context, in *Download) (*huma.StreamResponse, error) {
+		view, err := a.Analyst.View(ctx, in.ID, nil)
+		if err != nil {
+			return nil, err
+		}
+		data, scored, err := view.Load(ctx)
+		return a.download(runFileName(view.Run)+suffix, in.Format, func(w io.Writer) error {
+			return write(w, in.Format, data.Dataset, scored.Scores, view.Run.Precision)
+		}), err
+	}
+}

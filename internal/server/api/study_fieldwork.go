@@ -1,0 +1,134 @@
+package api
+
+import (
+	"context"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/server/site"
+)
+
+// DesignRequest makes a study that collects its own paraphrases.
+type DesignRequest struct {
+	Name      string         `json:"name"`
+	Notes     string         `json:"notes,omitempty"`
+	Simulated bool           `json:"simulated,omitempty" doc:"No people will write or judge it"`
+	Design    *design.Design `json:"design,omitempty" doc:"Default: the paper's template"`
+}
+
+// DesignAnswer is a collected study with its design.
+type DesignAnswer struct {
+	fieldwork.Study
+	Link     string          `json:"link" doc:"For workers, as their platform wants it"`
+	Gaps     []string        `json:"gaps" doc:"What must be mended before it can open"`
+	Estimate design.Estimate `json:"estimate"`
+}
+
+// Extension raises a study's quota.
+type Extension struct {
+	Quota int `json:"quota" doc:"Paraphrases to collect of each prompt, in each condition, those already in included"`
+}
+
+// ErasureRequest names the worker to erase. The id is in the body, so that no log of addresses keeps it.
+type ErasureRequest struct {
+	Worker string `json:"worker"`
+}
+
+// ParticipantList is a page of the workers who accepted.
+type ParticipantList struct {
+	Participants []fieldwork.Worker `json:"participants"`
+	Total        int                `json:"total"`
+}
+
+// SampleRequest draws prompts from a corpus.
+type SampleRequest struct {
+	Corpus  []design.Prompt `json:"corpus,omitempty"`
+	Dataset string          `json:"dataset,omitempty" doc:"The id of a stored dataset, whose sentences take the corpus's place"`
+	Size    int             `json:"size" minimum:"1" maximum:"2000"`
+	Seed    uint64          `json:"seed,omitempty"`
+}
+
+// SampleAnswer holds prompts whose lengths follow their corpus's.
+type SampleAnswer struct {
+	Prompts []design.Prompt `json:"prompts"`
+	Usable  int             `json:"usable" doc:"The corpus's sentences that are neither empty, too long nor repeats"`
+}
+
+func answerDesign(ctx context.Context) func(*fieldwork.Study, error) (*answer[DesignAnswer], error) {
+	return func(study *fieldwork.Study, err error) (*answer[DesignAnswer], error) {
+		if err != nil {
+			return nil, err
+		}
+		gaps := append([]string{}, study.Design.Gaps()...)
+		return respond(DesignAnswer{*study, site.WorkLink(ctx, study), gaps, study.Design.Estimate()}, nil)
+	}
+}
+
+func (a *Studies) mountFieldwork() {
+	register(a.API, get("/design-template", "Get the design of the paper's 13 conditions"), func(context.Context, *struct{}) (*answer[*design.Design], error) {
+		return respond(design.Paper(), nil)
+	})
+	register(a.API, post("/prompt-samples", "Draw prompts from a corpus"), a.samplePrompts)
+	register(a.API, create("/studies/design", "Design a study"), a.createDesign)
+	register(a.API, post("/studies/{id}/design", "Replace a draft's design"),
+		func(ctx context.Context, in *withBody[design.Design]) (*answer[DesignAnswer], error) {
+			return answerDesign(ctx)(a.Crowd.Field.Revise(ctx, in.ID, func(d *design.Design) error { *d = in.Body; return nil }))
+		})
+	register(a.API, post("/studies/{id}/recruiting", "Replace a study's admitted ids and completion code"),
+		func(ctx context.Context, in *withBody[design.Recruiting]) (*answer[DesignAnswer], error) {
+			return answerDesign(ctx)(a.Crowd.Field.Recruit(ctx, in.ID, in.Body))
+		})
+	register(a.API, post("/studies/{id}/extend", "Extend a study"),
+		func(ctx context.Context, in *withBody[Extension]) (*answer[DesignAnswer], error) {
+			return answerDesign(ctx)(a.Crowd.Field.Extend(ctx, in.ID, in.Body.Quota))
+		})
+	step := func(take func(context.Context, string) (*fieldwork.Study, error)) func(context.Context, *ByID) (*answer[DesignAnswer], error) {
+		return func(ctx context.Context, in *ByID) (*answer[DesignAnswer], error) {
+			return answerDesign(ctx)(take(ctx, in.ID))
+		}
+	}
+	register(a.API, get("/studies/{id}/design", "Get a study's design and its link").openTo(site.Members), step(a.Crowd.Field.Find))
+	register(a.API, post("/studies/{id}/open", "Open a study, or take it up again"), step(a.Crowd.Field.Open))
+	register(a.API, post("/studies/{id}/pause", "Pause a study"), step(a.Crowd.Field.Pause))
+	register(a.API, post("/studies/{id}/close", "Close a study for good, and work out its pay"), step(a.Crowd.Field.Close))
+	register(a.API, post("/studies/{id}/erase", "Erase a worker's data from a study"),
+		func(ctx context.Context, in *withBody[ErasureRequest]) (*answer[*fieldwork.Erasure], error) {
+			return respond(a.Crowd.Erase(ctx, in.ID, in.Body.Worker))
+		})
+	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), onRecord(a.Crowd.Field.Find, a.studyProgress))
+	register(a.API, get("/studies/{id}/participants", "List the workers who accepted a study"), onRecord(a.Crowd.Field.Find, a.listParticipants))
+}
+
+func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignRequest }) (*answer[DesignAnswer], error) {
+	if in.Body.Design == nil {
+		in.Body.Design = design.Paper()
+	}
+	details := studies.Study{Name: in.Body.Name, Notes: in.Body.Notes, Simulated: in.Body.Simulated}
+	return answerDesign(ctx)(a.Crowd.Field.Create(ctx, details, in.Body.Design))
+}
+
+func (a *Studies) samplePrompts(ctx context.Context, in *struct{ Body SampleRequest }) (_ *answer[SampleAnswer], err error) {
+	site.VisitOf(ctx).Unchanged = true
+	corpus := in.Body.Corpus
+	if (len(corpus) == 0) == (in.Body.Dataset == "") {
+		return nil, fault.Invalid.Errorf("give either a corpus or the id of a dataset")
+	}
+	if in.Body.Dataset != "" {
+		if corpus, _, err = a.Crowd.DatasetPrompts(ctx, in.Body.Dataset); err != nil {
+			return nil, err
+		}
+	}
+	corpus = design.Usable(corpus)
+	return respond(SampleAnswer{design.Sample(corpus, in.Body.Size, in.Body.Seed), len(corpus)}, nil)
+}
+
+func (a *Studies) studyProgress(ctx context.Context, study *fieldwork.Study, _ *ByID) (*answer[*fieldwork.Progress], error) {
+	return respond(a.Crowd.Field.Progress(ctx, study))
+}
+
+func (a *Studies) listParticipants(ctx context.Context, _ *fieldwork.Study, in *pagedByID) (*answer[ParticipantList], error) {
+	all, err := a.Crowd.Field.Workers(ctx, in.ID)
+	return respond(ParticipantList{partOf(all, in.Paged), len(all)}, err)
+}

@@ -1,0 +1,182 @@
+package runui
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/charts"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+const changesShown = 5
+
+type comparePage struct {
+	Runs       analysis.Comparison
+	Query      url.Values
+	Series     metrics.SeriesKey
+	Histograms []charts.Chart
+	With       int // the place of the run that is set against the first pair by pair; 0 if none can be
+	Scatter    charts.Chart
+	Changes    []change
+	// Offline is set for a page with no links to the server, and Unquoted for one without the dataset's sentences.
+	Offline, Unquoted bool
+}
+
+// change is the pairs on which two runs differ in one way.
+type change struct {
+	Title, Meaning, Link string
+	Total                int
+	Rows                 exampleRows
+}
+
+// Here leads to this view, with changes.
+func (p comparePage) Here(changes ...string) string {
+	if p.Offline {
+		return site.Link("", p.Query, append([]string{"series", string(p.Series)}, changes...)...) // never empty, so it always replaces the query
+	}
+	return site.Link("/compare", p.Query, changes...)
+}
+
+// Share leads to the form for a share link.
+func (p comparePage) Share() string {
+	return site.Link("/shares/new", url.Values{"run": p.Query["run"]})
+}
+
+// Matched offers to give a run and the first the same strangers, by repeating the one with fewer. It is nil if they have.
+func (p comparePage) Matched(place int) *strangersOffer {
+	first, other := p.Runs[0].Run, p.Runs[place].Run
+	switch {
+	case p.Offline || p.Runs[place].Tests == nil || first.Strangers == other.Strangers:
+		return nil
+	case first.Strangers < other.Strangers:
+		return &strangersOffer{first, other.Strangers}
+	}
+	return &strangersOffer{other, first.Strangers}
+}
+
+// First leads to the comparison with another run as the first.
+func (p comparePage) First(place int) string {
+	ids := p.Query["run"]
+	return site.CompareLink(slices.Concat(ids[place:place+1], ids[:place], ids[place+1:])...)
+}
+
+// Export leads to the tables as a file.
+func (p comparePage) Export() string {
+	return site.Link(site.APIRoot+"/compare/tables", url.Values{"run": p.Query["run"]}) + "&"
+}
+
+// SeriesChoices lists what the histograms can show.
+func (p comparePage) SeriesChoices() []explore.Choice {
+	keys := []metrics.SeriesKey{metrics.AllPairs, metrics.Paraphrases, metrics.NonParaphrases, metrics.IdenticalPairs}
+	if p.Runs.HaveStrangers() {
+		keys = append(keys, metrics.StrangerPairs)
+	}
+	var choices []explore.Choice
+	for _, key := range keys {
+		choices = append(choices, explore.Choice{Value: string(key), Name: charts.SeriesNames[key]})
+	}
+	return choices
+}
+
+func (ui *Pages) showComparison(c *gin.Context) error {
+	var page comparePage
+	if err := ui.fillComparison(c, &page, c.QueryArray("run")); err != nil {
+		return err
+	}
+	return ui.Page(c, "compare", page)
+}
+
+func (ui *Pages) fillComparison(c *gin.Context, page *comparePage, ids []string) (err error) {
+	ctx := c.Request.Context()
+	page.Query, page.Series = c.Request.URL.Query(), metrics.SeriesKey(cmp.Or(c.Query("series"), string(metrics.AllPairs)))
+	if charts.SeriesNames[page.Series] == "" {
+		return fault.Invalid.Errorf("%q is no series: choose all, paraphrase, non_paraphrase, identical or stranger", page.Series)
+	}
+	if page.Runs, err = ui.Analyst.Compare(ctx, ids); err != nil {
+		return err
+	}
+	if err := page.overlayHistograms(ctx, c.Query("scale") == "log"); err != nil {
+		return err
+	}
+	for place, other := range page.Runs {
+		if other.Tests != nil && (page.With == 0 || other.Run.ID == c.Query("with")) {
+			page.With = place
+		}
+	}
+	if page.With == 0 {
+		return nil
+	}
+	return page.comparePairs(ctx)
+}
+
+func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) error {
+	margins, scores := charts.Histogram{LogScale: logScale}, charts.Histogram{LogScale: logScale}
+	for place, compared := range p.Runs {
+		result, err := compared.Report(ctx)
+		if err != nil {
+			return err
+		}
+		overlay := func(drawn *charts.Histogram, own metrics.Histogram, quantity string) {
+			drawn.Edges = own.Edges
+			if series := charts.Pick(own, p.Series); series.Total > 0 {
+				bars := charts.Bars{Series: series, Name: p.Runs.Name(place), Colour: charts.RunColour(place)}
+				if !p.Offline {
+					bars.Link = site.BarLink(compared.Run.ID, nil, quantity)
+				}
+				drawn.Bars = append(drawn.Bars, bars)
+			}
+		}
+		overlay(&margins, result.Histograms.Margins, "margin")
+		overlay(&scores, result.Histograms.Scores, "score")
+	}
+	if len(margins.Bars) > 0 {
+		p.Histograms = append(p.Histograms, margins.Margins())
+	}
+	if len(scores.Bars) > 0 {
+		p.Histograms = append(p.Histograms, scores.Scores(nil))
+	}
+	return nil
+}
+
+func (p *comparePage) comparePairs(ctx context.Context) error {
+	base, other := p.Runs[0].View, p.Runs[p.With].View
+	data, scored, err := other.Load(ctx)
+	if err != nil {
+		return err
+	}
+	baseSide, err := base.Side(ctx)
+	if err != nil {
+		return err
+	}
+	quoted := data.Dataset
+	if p.Unquoted {
+		quoted = nil
+	}
+	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), baseSide, metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
+	for _, kind := range [][3]string{
+		{"fixed", "Fixed", "The verdict was wrong, and is now right."},
+		{"broken", "Broken", "The verdict was right, and is now wrong."},
+		{"flip_fixed", "No longer flips", "The two orders disagreed, and now agree."},
+		{"flip_broken", "Flips now", "The two orders agreed, and now disagree."},
+	} {
+		found, err := other.Examples(ctx, explore.Query{Outcome: kind[0], Limit: changesShown}, &base)
+		if err != nil {
+			return err
+		}
+		if p.Unquoted {
+			found.Rows = nil
+		}
+		p.Changes = append(p.Changes, change{
+			kind[1], kind[2], site.Link(site.ExamplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID), found.Total, exampleRows{kind[0], found.Rows},
+		})
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package runui
+
+import (
+	"net/url"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/condition/strangers"
+	"parascope/internal/metrics"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+type leaderboardPage struct {
+	analysis.Standings
+	Query url.Values
+}
+
+// Keys lists the figures to rank by: those of the tables, and those of ranking.
+func (leaderboardPage) Keys() [2][]metrics.Key {
+	return [2][]metrics.Key{analysis.RankedKeys, analysis.RankedByQueryKeys}
+}
+
+// Here leads to this leaderboard, with changes.
+func (p leaderboardPage) Here(changes ...string) string {
+	return site.Link("/datasets/"+p.Dataset.ID+"/leaderboard", p.Query, changes...)
+}
+
+// Offered is the number of strangers to start a run with, so that it gets a place.
+func (p leaderboardPage) Offered() int {
+	if p.Strangers == 0 && len(p.Places) == 0 {
+		return strangers.Usual
+	}
+	return p.Strangers
+}
+
+func (ui *Pages) showLeaderboard(c *gin.Context) error {
+	each, err := site.ParseOptionalStrangers(c.Query("strangers"))
+	if err != nil {
+		return err
+	}
+	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")), each)
+	if err != nil {
+		return err
+	}
+	return ui.Page(c, "leaderboard", leaderboardPage{standings, c.Request.URL.Query()})
+}

@@ -1,0 +1,154 @@
+package runui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studyops"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+	"parascope/internal/ops/demo"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+// How many of each the home page lists.
+const (
+	runningOnHome = 5
+	newsOnHome    = 6
+	studiesOnHome = 4
+	stepsOnHome   = 4
+)
+
+// stepLifetime is how long the home page reminds of something that may have been left on purpose.
+const stepLifetime = 14 * 24 * time.Hour
+
+type homePage struct {
+	Notice *demo.Notice
+	runs.Stock
+	studyops.Overview
+	Running          []runs.Run
+	Scoring, Waiting int
+	News             []analysis.News
+	Steps            []nextStep
+}
+
+// nextStep is something that the home page suggests, and why.
+type nextStep struct{ Action, Reason, Link string }
+
+// Keys lists the figures that are shown with the news.
+func (homePage) Keys() []metrics.Key { return usualFigures }
+
+// Live says whether the page will change in a moment.
+func (p homePage) Live() bool {
+	return p.Scoring+p.Waiting > 0 || (p.Notice != nil && p.Notice.Working) || slices.ContainsFunc(p.News, func(news analysis.News) bool { return news.Testing })
+}
+
+// Empty says that there is neither a run nor a study to tell of.
+func (p homePage) Empty() bool {
+	return p.Scoring+p.Waiting+len(p.News)+len(p.Collecting)+len(p.Studies) == 0
+}
+
+// Finding says in a sentence what is under way.
+func (p homePage) Finding() string {
+	var parts []string
+	add := func(n int, one, many string) {
+		if n == 1 {
+			parts = append(parts, "1 "+one)
+		} else if n > 1 {
+			parts = append(parts, report.Count(n)+" "+many)
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study studyops.Standing) bool { return study.State != fieldwork.Open })
+	add(p.Scoring, "run is being scored", "runs are being scored")
+	add(p.Waiting, "run is queued", "runs are queued")
+	add(len(open), "study is open", "studies are open")
+	if len(parts) == 0 {
+		return "Nothing is running."
+	}
+	return report.JoinWords(parts) + "."
+}
+
+func (ui *Pages) showHome(c *gin.Context) (err error) {
+	ctx := c.Request.Context()
+	page := homePage{}
+	if ui.Demo != nil {
+		page.Notice = ui.Demo.Notice()
+	}
+	// Before the news, so that a run that ends in between keeps the page live.
+	if _, page.Waiting, err = ui.Catalog.FindRuns(ctx, runs.RunFilter{Statuses: []runs.Status{runs.Queued}, WithArchived: true, Limit: 1}); err != nil {
+		return err
+	}
+	running := runs.RunFilter{Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started", Limit: runningOnHome}
+	if page.Running, page.Scoring, err = ui.Catalog.FindRuns(ctx, running); err != nil {
+		return err
+	}
+	if page.News, err = ui.Newsroom.Latest(ctx, newsOnHome); err != nil {
+		return err
+	}
+	if page.Stock, err = ui.Catalog.Stock(ctx); err != nil {
+		return err
+	}
+	if page.Overview, err = ui.Crowd.Overview(ctx, studiesOnHome); err != nil {
+		return err
+	}
+	if page.Steps, err = ui.nextSteps(ctx, page); err != nil {
+		return err
+	}
+	return ui.Page(c, "home", page)
+}
+
+// nextSteps lists what waits for somebody, the most pressing first. A viewer gets only what a viewer can do.
+func (ui *Pages) nextSteps(ctx context.Context, page homePage) (steps []nextStep, err error) {
+	member, since := site.VisitOf(ctx).IsMember(), time.Now().Add(-stepLifetime)
+	add := func(all []analysis.Step) {
+		for _, step := range all {
+			if member || step.Action.OnlyReads() {
+				steps = append(steps, nextStep{string(step.Action), step.Reason, stepLink(step)})
+			}
+		}
+	}
+	add(analysis.TroubleSteps(page.News, since))
+	if member {
+		ofStudies, err := ui.Crowd.NextSteps(ctx, page.Overview, since)
+		if err != nil {
+			return nil, err
+		}
+		for _, step := range ofStudies {
+			location := site.StudyLink(step.Study.ID, step.Study.State)
+			if step.Judging {
+				location += "/judging"
+			}
+			steps = append(steps, nextStep{step.Action, step.Reason, location})
+		}
+	}
+	add(analysis.StockSteps(page.Stock, since, page.Notice != nil && page.Notice.Working))
+	add(analysis.ReadingSteps(page.News))
+	return steps[:min(len(steps), stepsOnHome)], nil
+}
+
+func stepLink(step analysis.Step) string {
+	switch step.Action {
+	case analysis.RetryRun:
+		return runPath(step.ID)
+	case analysis.SeeWhatGotWorse:
+		return site.CompareLink(step.BaseID, step.ID)
+	case analysis.AddDataset:
+		return "/datasets/new"
+	case analysis.RunVersion:
+		return "/runs/new?model=" + step.ID
+	case analysis.RunOnDataset:
+		return "/runs/new?dataset=" + step.ID
+	case analysis.AddModel:
+		return "/models/new"
+	case analysis.ReadExamples:
+		return site.FigureLink(step.ID, step.Figure)
+	default:
+		return "/playground"
+	}
+}

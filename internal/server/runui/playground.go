@@ -1,0 +1,38 @@
+package runui
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/evaluator"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+type playgroundPage struct {
+	site.Feedback
+	Query    url.Values
+	Versions []runs.Version
+	Results  []evaluator.Played
+}
+
+// Chosen says whether a version is ticked. At first the newest is.
+func (p playgroundPage) Chosen(id string) bool {
+	return slices.Contains(p.Query["model"], id) || (len(p.Query) == 0 && id == p.Versions[0].ID)
+}
+
+// showPlayground keeps the sentences in the URL, so that a finding can be shared.
+func (ui *Pages) showPlayground(c *gin.Context) (err error) {
+	page := playgroundPage{Query: c.Request.URL.Query()}
+	if page.Versions, err = analysis.RunnableVersions(c.Request.Context(), ui.Catalog); err != nil {
+		return err
+	}
+	if page.Query.Has("a") || page.Query.Has("b") {
+		page.Results, err = ui.Playground.Play(c.Request.Context(), page.Query["model"], c.Query("a"), c.Query("b"))
+		page.Feedback = ui.TurnBack(err)
+	}
+	return ui.Page(c, "playground", page)
+}

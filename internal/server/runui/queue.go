@@ -1,0 +1,107 @@
+package runui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/scorer"
+)
+
+// workerRow is a worker on the Queue page, with the runs that it is scoring.
+type workerRow struct {
+	runs.Worker
+	Runs []runs.Run
+}
+
+func newWorkerRows(workers []runs.Worker, running []runs.Run) (rows []workerRow) {
+	for _, worker := range workers {
+		own := slices.DeleteFunc(slices.Clone(running), func(run runs.Run) bool { return !slices.Contains(worker.Scoring, run.ID) })
+		rows = append(rows, workerRow{worker, own})
+	}
+	return rows
+}
+
+// Hardware names what the worker scores on.
+func (w workerRow) Hardware() string {
+	var parts []string
+	if w.GPU != "" {
+		parts = append(parts, w.GPU)
+	}
+	if w.Has(scorer.DeviceCPU) {
+		parts = append(parts, report.Plural(w.Threads, "CPU core"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+const (
+	waitingShown = 50
+	failedShown  = 10
+)
+
+type queuePage struct {
+	Running, Waiting, Failed queueSection
+	Workers                  []workerRow
+	// Obstacles says, by the id of a run, why no live worker can take it.
+	Obstacles map[string]string
+}
+
+type queueSection struct {
+	Runs  []runs.Run
+	Total int
+}
+
+// Finding says in a sentence what the evaluator is doing.
+func (p queuePage) Finding() string {
+	switch active := p.Running.Total + p.Waiting.Total; {
+	case active == 0:
+		return "Nothing is being scored."
+	case len(p.Workers) == 0:
+		return "No worker is running, with " + report.Plural(active, "run") + " to score."
+	}
+	waiting := "none"
+	if p.Waiting.Total > 0 {
+		waiting = report.Count(p.Waiting.Total)
+	}
+	return "Scoring " + report.Plural(p.Running.Total, "run") + ", with " + waiting + " queued."
+}
+
+func (ui *Pages) showQueue(c *gin.Context) (err error) {
+	var page queuePage
+	for section, filter := range map[*queueSection]runs.RunFilter{
+		&page.Running: {Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started"},
+		&page.Waiting: {Statuses: []runs.Status{runs.Queued}, WithArchived: true, Sort: "started", Limit: waitingShown},
+		&page.Failed:  {Statuses: []runs.Status{runs.Failed}, Limit: failedShown},
+	} {
+		if section.Runs, section.Total, err = ui.Catalog.FindRuns(c.Request.Context(), filter); err != nil {
+			return err
+		}
+	}
+	workers, err := ui.Queue.Workers(c.Request.Context())
+	if err != nil {
+		return err
+	}
+	page.Workers, page.Obstacles = newWorkerRows(workers, page.Running.Runs), map[string]string{}
+	for _, run := range slices.Concat(page.Running.Runs, page.Waiting.Runs) {
+		page.Obstacles[run.ID] = ui.Queue.Obstacle(&run, workers)
+	}
+	return ui.Page(c, "queue", page)
+}
+
+// pendingPage is that of a run which is not done.
+type pendingPage struct {
+	Run      *runs.Run
+	Obstacle string
+}
+
+func (ui *Pages) showPending(c *gin.Context, run *runs.Run) error {
+	obstacle, err := analysis.Obstacle(c.Request.Context(), ui.Queue, run)
+	if err != nil {
+		return err
+	}
+	return ui.Page(c, "run_pending", pendingPage{run, obstacle})
+}

@@ -1,0 +1,104 @@
+package runui
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/scorer"
+	"parascope/internal/server/site"
+)
+
+type runFormPage struct {
+	site.Feedback
+	Versions []runs.Version
+	Datasets []runs.Dataset
+	Fields   url.Values
+	// Usual is the server's precision, and GPU says whether there is one to choose.
+	Usual string
+	GPU   bool
+}
+
+// Chosen says whether a checkbox was ticked, or asked for in the URL.
+func (p runFormPage) Chosen(field, id string) bool { return slices.Contains(p.Fields[field], id) }
+
+// precisionChoice is a radio button. The server's own precision has no value, so that it gives way for a model that cannot take it.
+type precisionChoice struct {
+	Name, Value, Meaning string
+	Checked              bool
+}
+
+// Precisions lists those that can be chosen here.
+func (p runFormPage) Precisions() (choices []precisionChoice) {
+	for _, each := range [][2]string{
+		{scorer.PrecisionFP32, "The model as it is. Use it for figures that you publish or gate on."},
+		{scorer.PrecisionInt8, "Faster on a CPU, by rounding to 8 bits. Scores move a little."},
+		{scorer.PrecisionFP16, "Faster on a GPU, by rounding to 16 bits. Scores move a little."},
+	} {
+		choice := precisionChoice{Name: each[0], Value: each[0], Meaning: each[1], Checked: each[0] == cmp.Or(p.Fields.Get("precision"), p.Usual)}
+		if choice.Name == p.Usual {
+			choice.Value = ""
+		}
+		if choice.Name != scorer.PrecisionFP16 || p.GPU || choice.Checked {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+func (ui *Pages) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
+	page := runFormPage{Feedback: ui.TurnBack(problem), Fields: fields, Usual: ui.Queue.DefaultPrecision()}
+	if page.Versions, err = analysis.RunnableVersions(c.Request.Context(), ui.Catalog); err != nil {
+		return err
+	}
+	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+		return err
+	}
+	if page.GPU, err = ui.Queue.HasGPU(c.Request.Context()); err != nil {
+		return err
+	}
+	if len(page.Datasets) == 1 && problem == nil {
+		fields.Add("dataset", page.Datasets[0].ID)
+	}
+	return ui.Page(c, "run_form", page)
+}
+
+func (ui *Pages) startRuns(c *gin.Context) error {
+	fields := c.Request.PostForm
+	threshold, err := site.ParseThreshold(fields.Get("threshold"))
+	if err != nil {
+		return ui.runForm(c, fields, err)
+	}
+	strangers, err := site.ParseStrangers(fields.Get("strangers"))
+	if err != nil {
+		return ui.runForm(c, fields, err)
+	}
+	started, err := ui.Queue.SubmitWith(c.Request.Context(), fields["model"], fields["dataset"],
+		runs.Settings{Threshold: threshold, Strangers: strangers, Precision: fields.Get("precision"), Device: fields.Get("device")})
+	switch {
+	case err != nil:
+		return ui.runForm(c, fields, err)
+	case len(started) == 1:
+		return site.Redirect(c, "/runs/"+started[0].ID)
+	}
+	return site.Redirect(c, "/runs")
+}
+
+func runPath(id string) string { return "/runs/" + id }
+
+// changeRun serves a button of the run's page or of the queue, and leads back there.
+func changeRun(change func(ctx context.Context, id string) error, back func(id string) string) site.Handler {
+	return func(c *gin.Context) error {
+		// A conflict means that the run moved on while the page was open, and the page will show how.
+		if err := change(c.Request.Context(), c.Param("id")); err != nil && fault.KindOf(err) != fault.Conflict {
+			return err
+		}
+		return site.Redirect(c, back(c.Param("id")))
+	}
+}

@@ -1,0 +1,206 @@
+package runui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+	"parascope/internal/server/site"
+)
+
+const (
+	runsPerPage = 50
+	// ownRunsShown is how many runs the page of a model or a dataset lists.
+	ownRunsShown = 8
+)
+
+var (
+	// mainFigures have a column in the paper's tables.
+	mainFigures = []metrics.Key{
+		metrics.Accuracy, metrics.F1, metrics.ReverseFlips, metrics.IdenticalRejected,
+		metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
+	}
+	// usualFigures have one in a list of runs, until the user chooses others.
+	usualFigures = mainFigures[:4]
+)
+
+// runList is what the table of runs shows, on whichever page.
+type runList struct {
+	Rows  []runs.Run
+	Total int
+	Keys  []metrics.Key // the figures that have a column
+	Query url.Values    // set on the runs page, where the list can be sorted and runs chosen
+}
+
+// Live says whether any of the runs is still under way.
+func (l runList) Live() bool {
+	return slices.ContainsFunc(l.Rows, func(run runs.Run) bool { return run.Status.Active() })
+}
+
+// Interactive says whether this is the runs page's own list.
+func (l runList) Interactive() bool { return l.Query != nil }
+
+// SortedBy gives the aria-sort of a column, or nothing.
+func (l runList) SortedBy(column string) string {
+	switch cmp.Or(l.Query.Get("sort"), "-started") {
+	case column:
+		return "ascending"
+	case "-" + column:
+		return "descending"
+	}
+	return ""
+}
+
+// SortLink sorts by a column: the best or the newest first, and then the other way.
+func (l runList) SortLink(column string) string {
+	descending := l.SortedBy(column) == "ascending"
+	if l.SortedBy(column) == "" {
+		descending = column == "started" || (slices.Contains(metrics.AllKeys, metrics.Key(column)) && metrics.Key(column).HigherIsBetter())
+	}
+	if descending {
+		column = "-" + column
+	}
+	return site.Link("/runs", l.Query, "sort", column, "page", "")
+}
+
+func (ui *Pages) recentRuns(ctx context.Context, filter runs.RunFilter) (list runList, err error) {
+	list.Keys = usualFigures
+	list.Rows, list.Total, err = ui.Catalog.FindRuns(ctx, filter)
+	return list, err
+}
+
+type runsPage struct {
+	site.Feedback
+	Runs     runList
+	Pager    site.Pager
+	Archived bool
+	Query    url.Values
+	Figures  []metrics.Key
+}
+
+// Shows says whether a figure has a column.
+func (p runsPage) Shows(key metrics.Key) bool { return slices.Contains(p.Runs.Keys, key) }
+
+// Filtered says whether some runs may be left out.
+func (p runsPage) Filtered() bool {
+	return p.Query.Get("q")+p.Query.Get("model")+p.Query.Get("dataset") != ""
+}
+
+func (ui *Pages) showRuns(c *gin.Context) (err error) {
+	page := runsPage{Query: c.Request.URL.Query(), Archived: c.Query("archived") == "true", Figures: metrics.AllKeys}
+	page.Pager, err = site.FetchPage(c, runsPerPage, func(offset int) (_ int, err error) {
+		page.Runs, err = ui.recentRuns(c.Request.Context(), runs.RunFilter{
+			VersionID: c.Query("model"), DatasetID: c.Query("dataset"), Archived: page.Archived,
+			Query: c.Query("q"), Sort: c.Query("sort"), Offset: offset, Limit: runsPerPage,
+		})
+		return page.Runs.Total, err
+	})
+	page.Runs.Query = page.Query
+	if chosen := page.Query["column"]; len(chosen) > 0 && err == nil {
+		page.Runs.Keys, err = parseFigures(chosen)
+	}
+	page.Feedback = ui.TurnBack(err)
+	return ui.Page(c, "runs", page)
+}
+
+func parseFigures(names []string) (keys []metrics.Key, err error) {
+	for _, name := range names {
+		if !slices.Contains(metrics.AllKeys, metrics.Key(name)) {
+			return usualFigures, fault.Invalid.Errorf("%q is no figure: choose from %v", name, metrics.AllKeys)
+		}
+		keys = append(keys, metrics.Key(name))
+	}
+	return keys, nil
+}
+
+// compareChosen compares the ticked runs, with the oldest as the one that the others are measured against.
+func (ui *Pages) compareChosen(c *gin.Context) error {
+	ids, started := c.QueryArray("run"), map[string]time.Time{}
+	for _, id := range ids[:min(len(ids), runsPerPage)] {
+		run, err := ui.Catalog.FindRun(c.Request.Context(), id)
+		if err != nil {
+			return err
+		}
+		started[id] = run.CreatedAt
+	}
+	slices.SortFunc(ids, func(a, b string) int { return started[a].Compare(started[b]) })
+	return site.Redirect(c, site.CompareLink(ids...))
+}
+
+func (ui *Pages) archiveRuns(archived bool) func(*gin.Context) error {
+	return func(c *gin.Context) error {
+		if err := ui.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived}, c.PostFormArray("run")...); err != nil {
+			return err
+		}
+		return site.Redirect(c, "/runs")
+	}
+}
+
+type runDetailsPage struct {
+	site.Feedback
+	Run               *runs.Run
+	Name, Tags, Notes string
+}
+
+func (ui *Pages) showRunDetails(c *gin.Context) error {
+	run, err := ui.Catalog.FindRun(c.Request.Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return ui.Page(c, "run_edit", runDetailsPage{Run: run, Name: run.Name, Tags: strings.Join(run.Tags, ", "), Notes: run.Notes})
+}
+
+func (ui *Pages) updateRun(c *gin.Context) (err error) {
+	page := runDetailsPage{Name: c.PostForm("name"), Tags: c.PostForm("tags"), Notes: c.PostForm("notes")}
+	if page.Run, err = ui.Catalog.FindRun(c.Request.Context(), c.Param("id")); err != nil {
+		return err
+	}
+	update := runs.RunUpdate{Name: &page.Name, Notes: &page.Notes, Tags: new(strings.Split(page.Tags, ","))}
+	if err := ui.Catalog.UpdateRuns(c.Request.Context(), update, page.Run.ID); err != nil {
+		page.Feedback = ui.TurnBack(err)
+		return ui.Page(c, "run_edit", page)
+	}
+	return site.Redirect(c, "/runs/"+page.Run.ID)
+}
+
+func (ui *Pages) showResults(c *gin.Context) error {
+	tables, err := ui.Catalog.Results(c.Request.Context())
+	if err != nil {
+		return err
+	}
+	_, active, err := ui.Catalog.FindRuns(c.Request.Context(), runs.RunFilter{Statuses: []runs.Status{runs.Queued, runs.Running}, Limit: 1})
+	if err != nil {
+		return err
+	}
+	return ui.Page(c, "results", struct {
+		Tables []runs.ResultTable
+		Active int
+	}{tables, active})
+}
+
+// rowKey holds all that can change in a finished run's row. Add to it whatever the run-row template comes to show.
+type rowKey struct {
+	id, name, tags, version, trainedOn, dataset, columns string
+	archived, interactive, ranked                        bool
+}
+
+// Row is all of a run's row but its time. Those of finished runs are kept, since they are most of the cost of a list.
+func (l runList) Row(run *runs.Run) site.Fragment {
+	row := site.Fragment{Template: "run-row", Data: [2]any{l, run}}
+	if run.Status == runs.Done {
+		row.Key = rowKey{
+			run.ID, run.Name, strings.Join(run.Tags, ","), run.Version.Label(), run.Version.TrainedOn, run.Dataset.Name,
+			fmt.Sprint(l.Keys), run.Archived, l.Interactive(), run.Summary != nil && run.Summary.Ranked(),
+		}
+	}
+	return row
+}

@@ -1,0 +1,132 @@
+package runui
+
+import (
+	"strconv"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/condition/strangers"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+const (
+	queriesPerPage    = 12
+	candidatesPerPage = 50
+)
+
+// QueryLink leads from another tab to one query, with the same scores.
+func (f runFrame) QueryLink(number int) string {
+	return f.Link("/ranking", "query", strconv.Itoa(number), "scores", f.Query.Get("scores"))
+}
+
+type rankingPage struct {
+	runFrame
+	site.Feedback
+	Search                explore.QuerySearch
+	Against               *analysis.View
+	Rows                  []explore.QueryRow
+	Chosen                *explore.QueryDetail // nil if the list is empty and no query is asked for
+	Pager, CandidatePager site.Pager
+}
+
+// Shows lists the kinds of query to list.
+func (rankingPage) Shows() []explore.Choice { return explore.Shows }
+
+// Figures lists those that each query has a value of.
+func (rankingPage) Figures() []report.Row {
+	return report.RankingTable(false).Rows[:len(metrics.QueryKeys)]
+}
+
+// Open leads to one query, and keeps the list as it is.
+func (p rankingPage) Open(number int) string {
+	return site.Link("/runs/"+p.Run.ID+p.Tab, p.Query, "query", strconv.Itoa(number), "candidates", "") + "#query"
+}
+
+// SelfAt is the row, of those shown, before which the sentence itself belongs. It may lie outside them.
+func (p rankingPage) SelfAt() int { return p.Chosen.Outscoring - (p.CandidatePager.First - 1) }
+
+func (ui *Pages) showRanking(c *gin.Context, frame runFrame) error {
+	page := rankingPage{runFrame: frame}
+	page.Feedback = ui.TurnBack(ui.fillRanking(c, &page))
+	return ui.Page(c, "ranking", page)
+}
+
+func (ui *Pages) fillRanking(c *gin.Context, page *rankingPage) (err error) {
+	if page.Search, err = explore.ParseQuerySearch(page.Query); err != nil {
+		return err
+	}
+	if counts := page.Run.Summary.Model.Ranking; c.Query("show") == "" && counts != nil && counts.Qualified == 0 {
+		page.Search.Show = explore.ShowAll
+	}
+	var queries analysis.Queries
+	if queries, page.Against, err = ui.Analyst.LoadQueries(c.Request.Context(), page.View, page.Query); err != nil {
+		return err
+	}
+	page.Pager, _ = site.FetchPage(c, queriesPerPage, func(offset int) (int, error) {
+		page.Search.Offset, page.Search.Limit = offset, queriesPerPage
+		found := queries.Find(page.Search)
+		page.Rows = found.Rows
+		return found.Total, nil
+	})
+
+	number, err := strconv.Atoi(c.Query("query"))
+	switch {
+	case c.Query("query") == "" && len(page.Rows) == 0:
+		return nil
+	case c.Query("query") == "":
+		number = page.Rows[0].Number
+	case err != nil:
+		return fault.Invalid.Errorf("%.40q is no query's number: choose a query from the list", c.Query("query"))
+	}
+	chosen, err := queries.Candidates(number, 0, page.Run.Dataset.Sentences)
+	if err != nil {
+		return err
+	}
+	chosen.Candidates, page.CandidatePager = site.Paginate(c, "candidates", candidatesPerPage, chosen.Candidates)
+	page.Chosen = &chosen
+	return nil
+}
+
+// strangersOffer is a button that repeats a run with strangers.
+type strangersOffer struct {
+	Run  *runs.Run
+	Each int
+}
+
+// Offer is for as many strangers as are usual, if the limit allows so many.
+func (f runFrame) Offer() strangersOffer {
+	return strangersOffer{f.Run, max(1, min(strangers.Usual, strangers.MaxPairs/max(1, f.Run.Dataset.Sentences)))}
+}
+
+type strangersPage struct {
+	runFrame
+	site.Feedback
+	Rows  []report.Stranger
+	Pager site.Pager
+}
+
+// Outcomes lists the strangers to show.
+func (strangersPage) Outcomes() []explore.Choice {
+	return []explore.Choice{
+		{Name: "All strangers"},
+		{Value: string(metrics.StrangerAccepted), Name: "Called a paraphrase"},
+		{Value: string(metrics.StrangerOverIdentical), Name: "Above (s, s)"},
+	}
+}
+
+func (ui *Pages) showStrangers(c *gin.Context, frame runFrame) (err error) {
+	page := strangersPage{runFrame: frame}
+	page.Pager, err = site.FetchPage(c, examplesPerPage, func(offset int) (int, error) {
+		found, err := analysis.FindStrangers(c.Request.Context(), frame.View, frame.Query, offset, examplesPerPage)
+		page.Rows = found.Rows
+		return found.Total, err
+	})
+	page.Feedback = ui.TurnBack(err)
+	return ui.Page(c, "strangers", page)
+}

@@ -1,0 +1,135 @@
+package runui
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/charts"
+	"parascope/internal/dataset/export"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
+)
+
+type runPage struct {
+	runFrame
+	Report *report.Report
+	Advice *analysis.Advice // nil for a run from the command line
+	// Why the run goes wrong, and how it stands to the version before. Either may be nil, as in a saved report.
+	Diagnosis   *analysis.Diagnosis
+	Predecessor *analysis.Predecessor
+	LogScale    bool
+}
+
+func (ui *Pages) showReport(c *gin.Context, frame runFrame) (err error) {
+	ctx, page := c.Request.Context(), runPage{runFrame: frame, LogScale: c.Query("scale") == "log"}
+	if page.Report, page.Advice, err = ui.Auditor.AdvisedReport(ctx, frame.View); err != nil {
+		return err
+	}
+	if page.Diagnosis, err = frame.Diagnose(ctx, page.Report.Summary); err != nil {
+		return err
+	}
+	if page.Predecessor, err = frame.Predecessor(ctx); err != nil {
+		return err
+	}
+	return ui.Page(c, "run", page)
+}
+
+// Verdict needs the predecessor's tests.
+func (p runPage) Verdict() string {
+	return report.Verdict(p.Run.Label(), p.Predecessor.Run.Label(), p.Predecessor.Tests)
+}
+
+// Charts draws Figures 1a and 1b.
+func (p runPage) Charts() []charts.Chart {
+	var marginLink, scoreLink charts.BarLink
+	if !p.Offline {
+		marginLink, scoreLink = site.BarLink(p.Run.ID, p.kept(), "margin"), site.BarLink(p.Run.ID, p.kept(), "score")
+	}
+	drawn := []charts.Chart{
+		charts.ByLabel(p.Report.Histograms.Margins, p.LogScale, marginLink).Margins(),
+		charts.ByLabel(p.Report.Histograms.Scores, p.LogScale, scoreLink).Scores(&p.Threshold),
+	}
+	for i := range drawn {
+		drawn[i].Title += p.Run.PrecisionNote() // which also names the saved image
+	}
+	return drawn
+}
+
+// LogCharts draws them on a log scale, for a saved report, which cannot ask the server to.
+func (p runPage) LogCharts() []charts.Chart {
+	p.LogScale = true
+	return p.Charts()
+}
+
+// RankingTable leaves out the figures for which no query qualifies, since the page says that once.
+func (p runPage) RankingTable() report.Table {
+	table := p.Report.RankingTable()
+	if counts := p.Report.Ranking; counts != nil && counts.Qualified == 0 {
+		table.Rows = table.Rows[len(metrics.QueryKeys):]
+	}
+	return table
+}
+
+// Command repeats the run on the command line, from the dataset as the page offers it for download.
+func (p runPage) Command() string {
+	version := p.Run.Version
+	words := []string{"dashboard", "eval", "--model"}
+	switch {
+	case version.Runner == runs.RunnerBagOfWords:
+		words = append(words, runs.BagOfWordsID)
+	case version.Runner == runs.RunnerExternal:
+		words = append(words, "scores:SCORES_FILE")
+	case strings.HasPrefix(version.Source, "hf:"):
+		words = append(words, version.Source)
+	default:
+		words = append(words, "MODEL_FOLDER")
+	}
+	flag := func(name, value string, needed bool) {
+		if needed {
+			words = append(words, name, value)
+		}
+	}
+	flag("--data", site.DownloadName(p.Run.Dataset.Name, export.JSONLines), true)
+	flag("--threshold", site.FormatNumber(p.Threshold), p.Threshold != metrics.DefaultThreshold)
+	flag("--strangers", strconv.Itoa(p.Run.Strangers), p.Run.Strangers != 0)
+	flag("--device", p.Run.Scoring.Device, version.Runner == runs.RunnerFiles)
+	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
+	opts := version.Options
+	flag("--kind", string(opts.Kind), opts.Kind != "")
+	flag("--positive-label", opts.PositiveLabel, opts.PositiveLabel != "")
+	flag("--max-length", strconv.Itoa(opts.MaxLength), opts.MaxLength != 0)
+	if opts.ScoreRange != nil {
+		flag("--score-range", fmt.Sprintf("%g,%g", opts.ScoreRange[0], opts.ScoreRange[1]), true)
+	}
+	for i, word := range words {
+		words[i] = analysis.ShellQuote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// SharedExamples leads to the pairs that the dataset closest to the training set shares.
+func (p runPage) SharedExamples() string {
+	closest := p.Advice.TrainingSet.Closest()
+	return auditExamplesLink(p.Run.DatasetID, closest.Finding("").Examples.Kind, "against", closest.DatasetID)
+}
+
+// CureLink leads to the form that applies these cures to the training set, or asks for it if it is not known.
+func (p runPage) CureLink(chosen ...analysis.Cure) string {
+	changes := []string{"for", p.Run.ID}
+	if training := p.Advice.TrainingSet; training != nil && training.Record != nil {
+		changes = append(changes, "dataset", training.Record.ID)
+	}
+	for _, cure := range chosen {
+		changes = append(changes, cure.Augment, "on")
+	}
+	return site.Link("/datasets/augment", nil, changes...)
+}
+
+// AllCuresLink leads to the form with every cure ticked.
+func (p runPage) AllCuresLink() string { return p.CureLink(p.Advice.Cures...) }

@@ -1,0 +1,123 @@
+package site
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/metrics"
+	"parascope/internal/runs"
+	"parascope/web"
+)
+
+// views holds a template for each page, by the name of its file.
+type views map[string]*template.Template
+
+// parseViews parses the templates for one kind of reader, so that a template at any depth can ask:
+//   - member says whether the reader may change things. A viewer is offered no link or form that they may not use.
+//   - root is the server's sub-path, to stand before a written path, and rooted puts it before a computed link.
+func parseViews(static *assets, root string, member bool) (views, error) {
+	fragments := &fragmentCache{}
+	common, err := template.New("").Funcs(viewFuncs).Funcs(template.FuncMap{
+		"member":      func() bool { return member },
+		"root":        func() string { return root },
+		"rooted":      func(link string) string { return Rooted(root, link) },
+		"asset":       func(name string) (string, error) { return static.url(root, name) },
+		"figureCells": func(run *runs.Run, keys []metrics.Key) template.HTML { return figureCells(root, run, keys...) },
+		"figureCell":  func(run *runs.Run, key metrics.Key) template.HTML { return figureCells(root, run, key) },
+		"fragment":    fragments.render,
+	}).ParseFS(web.Templates, "templates/common/*.html")
+	if err != nil {
+		return nil, err
+	}
+	if fragments.templates, err = common.Clone(); err != nil {
+		return nil, err
+	}
+	files, err := fs.Glob(web.Templates, "templates/views/*.html")
+	if err != nil {
+		return nil, err
+	}
+	all := views{}
+	for _, file := range files {
+		view, err := common.Clone()
+		if err != nil {
+			return nil, err
+		}
+		if all[strings.TrimSuffix(path.Base(file), ".html")], err = view.ParseFS(web.Templates, file); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// Render answers with a view. It fills a buffer first, so that a template's error never leaves half a page.
+func (s *Site) Render(c *gin.Context, status int, name string, data any) (err error) {
+	reader, all := VisitOf(c.Request.Context()), s.memberViews
+	if !reader.Bare && !reader.IsMember() {
+		if all, err = s.viewerViews(); err != nil {
+			return err
+		}
+	}
+	view, ok := all[name]
+	if !ok {
+		return fmt.Errorf("there is no view named %q", name)
+	}
+	section, _, _ := strings.Cut(strings.TrimPrefix(c.Request.URL.Path, "/"), "/")
+	if section == "compare" {
+		section = "runs"
+	}
+	var page bytes.Buffer
+	frame := map[string]any{"View": name, "Section": section, "Bare": reader.Bare, "Reader": reader, "Page": data}
+	if err := view.ExecuteTemplate(&page, "layout", frame); err != nil {
+		return err
+	}
+	c.Data(status, "text/html; charset=utf-8", page.Bytes())
+	return nil
+}
+
+// Fragment is a part of a page that is worth rendering only once.
+type Fragment struct {
+	Template string // one of templates/common
+	Data     any
+	// Key is comparable, and holds all that can change in the fragment. With nil, the fragment is not kept.
+	Key any
+}
+
+// maxFragments bounds the cache at some megabytes.
+const maxFragments = 5000
+
+// fragmentCache belongs to one set of views, so a key need not say who reads.
+type fragmentCache struct {
+	templates *template.Template
+
+	mu   sync.Mutex
+	kept map[any]template.HTML
+}
+
+func (c *fragmentCache) render(fragment Fragment) (template.HTML, error) {
+	c.mu.Lock()
+	rendered, found := c.kept[fragment.Key]
+	c.mu.Unlock()
+	if found {
+		return rendered, nil
+	}
+	var text strings.Builder
+	if err := c.templates.ExecuteTemplate(&text, fragment.Template, fragment.Data); err != nil {
+		return "", err
+	}
+	if rendered = template.HTML(text.String()); fragment.Key != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.kept == nil || len(c.kept) >= maxFragments {
+			c.kept = map[any]template.HTML{}
+		}
+		c.kept[fragment.Key] = rendered
+	}
+	return rendered, nil
+}

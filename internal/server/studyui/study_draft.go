@@ -1,0 +1,130 @@
+package studyui
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/crowdstats"
+	"parascope/internal/server/site"
+	"parascope/internal/server/uploads"
+)
+
+func (ui *Pages) studyUploadForm(c *gin.Context, problem error) error {
+	page := ui.Importer.FormPage(nil, ui.TurnBack(problem))
+	return ui.Page(c, "study_form", page)
+}
+
+func (ui *Pages) receiveStudy(c *gin.Context) error {
+	if err := ui.draftStudy(c, ""); err != nil {
+		return ui.studyUploadForm(c, err)
+	}
+	return nil
+}
+
+// draftStudy keeps an upload as a draft if its files are tables, and leads on to their preview.
+func (ui *Pages) draftStudy(c *gin.Context, studyID string) error {
+	form, err := ui.Importer.Receive(c)
+	if err == nil {
+		var read *crowdfile.Result
+		read, err = ui.Importer.ReadStudy(c.Request.Context(), form, nil, studyID)
+		_, isQuestion := errors.AsType[*crowdfile.Question](err)
+		// Whatever else is wrong with files that opened, other columns may mend it.
+		if isQuestion || (len(read.Files) > 0 && read.Files[len(read.Files)-1].Rows > 0 && read.Files[len(read.Files)-1].Choices != nil) {
+			err = nil
+		}
+	}
+	if err != nil {
+		form.Remove()
+		return err
+	}
+	return site.Redirect(c, "/studies/drafts/"+ui.Drafts.Add(form, uploads.DraftState{StudyID: studyID}).ID)
+}
+
+type studyDraftPage struct {
+	site.Feedback
+	readingForm
+	Path string
+	// Onto is the study that the files add judgments to, and nil for a new study.
+	Onto     *studies.Study
+	Details  studies.Study
+	Analysis *crowdstats.Result // nil until the files read
+	First    []crowd.Paraphrase
+	Skipped  skippedRows
+}
+
+type skippedRows struct {
+	Rows  []crowdfile.Skip
+	Pager site.Pager
+}
+
+const (
+	skippedPerPage     = 50
+	previewParaphrases = 10
+)
+
+// studyDraft reads the draft's files as the fields say, and shows the outcome or saves it.
+func (ui *Pages) studyDraft(c *gin.Context) error {
+	fields, save := uploads.DraftAnswers(c)
+	ctx := c.Request.Context()
+	d, err := ui.Drafts.Find(c.Param("id"))
+	if err != nil {
+		return err
+	}
+	state := d.Snapshot()
+	if state.Location != "" {
+		return site.Redirect(c, state.Location)
+	}
+	page := studyDraftPage{Path: c.Request.URL.Path, readingForm: readingForm{Fields: fields, judgmentsOnly: state.StudyID != ""}}
+	if state.StudyID != "" {
+		if page.Onto, err = ui.Crowd.Studies.Find(ctx, state.StudyID); err != nil {
+			return err
+		}
+	}
+	if page.Read, err = ui.Importer.ReadStudy(ctx, d.Form, fields, state.StudyID); err != nil {
+		if page.Question, _ = errors.AsType[*crowdfile.Question](err); page.Question == nil {
+			page.Feedback = ui.TurnBack(err)
+		}
+		return ui.Page(c, "study_draft", page)
+	}
+
+	page.Details = uploads.StudyDetails(fields, page.Read)
+	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c crowd.Condition) bool { return c.Name == page.Details.Baseline }) {
+		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study) // the one chosen has been renamed
+	}
+	if save {
+		saved := page.Onto
+		if saved == nil {
+			saved, err = ui.Crowd.Studies.Import(ctx, page.Details, page.Read)
+		} else {
+			err = ui.Crowd.Studies.AddJudgments(ctx, saved.ID, page.Read)
+		}
+		if err == nil {
+			d.Saved("/studies/" + saved.ID)
+			return site.Redirect(c, "/studies/"+saved.ID)
+		}
+		page.Feedback = ui.TurnBack(err)
+	}
+	if err := page.preview(c); err != nil {
+		return err
+	}
+	return ui.Page(c, "study_draft", page)
+}
+
+func (p *studyDraftPage) preview(c *gin.Context) (err error) {
+	paraphrases := p.Read.Study.Paraphrases
+	if p.Onto == nil {
+		p.First = paraphrases[:min(len(paraphrases), previewParaphrases)]
+	} else {
+		for _, judged := range p.Read.Judged[:min(len(p.Read.Judged), previewParaphrases)] {
+			p.First = append(p.First, paraphrases[judged.Index])
+		}
+	}
+	p.Skipped.Rows, p.Skipped.Pager = site.Paginate(c, "skipped", skippedPerPage, p.Read.Skipped)
+	p.Analysis, err = crowdstats.Analyze(p.Read.Study, crowdstats.Options{Baseline: p.Details.Baseline})
+	return err
+}

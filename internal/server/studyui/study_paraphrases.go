@@ -1,0 +1,89 @@
+package studyui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd"
+	"parascope/internal/crowd/studyops"
+	"parascope/internal/crowdstats"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/server/site"
+)
+
+const paraphrasesPerPage = 50
+
+type paraphrasesPage struct {
+	studyPage
+	site.Feedback
+	Asked        crowdreport.Query
+	Entries      []crowdreport.Entry
+	Pager        site.Pager
+	Kinds, Sorts []crowdreport.Choice
+}
+
+func (ui *Pages) showParaphrases(c *gin.Context, frame studyFrame) error {
+	results, err := ui.newStudyPage(c, frame)
+	if err != nil {
+		return err
+	}
+	query, places, err := studyops.FindParaphrases(results.Report, frame.Query)
+	page := paraphrasesPage{
+		studyPage: results, Feedback: ui.TurnBack(err), Asked: query, Kinds: crowdreport.Kinds, Sorts: crowdreport.Sorts,
+	}
+	places, page.Pager = site.Paginate(c, "page", paraphrasesPerPage, places)
+	page.Entries = results.Report.Entries(places)
+	return ui.Page(c, "study_paraphrases", page)
+}
+
+const chainsPerPage = 10
+
+type chainsPage struct {
+	studyFrame
+	Conditions []string // those that have chains
+	Condition  string
+	Trees      []*crowd.Tree
+	Deepest    int
+	Pager      site.Pager
+}
+
+// PINC is a node's distance from the original, as pages show it.
+func (chainsPage) PINC(node *crowd.Node) string {
+	if pinc, ok := crowdstats.PINC(node.Original, node.Text); ok {
+		return crowdstats.PINCKey.Format(pinc)
+	}
+	return prose.Dash
+}
+
+func (ui *Pages) showChains(c *gin.Context, f studyFrame) error {
+	rows, err := ui.Crowd.Studies.Load(c.Request.Context(), f.Study.ID)
+	if err != nil {
+		return err
+	}
+	chained := map[string]bool{}
+	for i := range rows.Paraphrases {
+		if p := &rows.Paraphrases[i]; p.Depth > 1 || p.Parent > 0 {
+			chained[p.Condition] = true
+		}
+	}
+	page := chainsPage{studyFrame: f}
+	for _, condition := range rows.Conditions {
+		if chained[condition.Name] {
+			page.Conditions = append(page.Conditions, condition.Name)
+		}
+	}
+	page.Condition = cmp.Or(f.Query.Get("condition"), itemOrZero(page.Conditions, 0))
+	if page.Condition != "" && !slices.ContainsFunc(rows.Conditions, func(c crowd.Condition) bool { return c.Name == page.Condition }) {
+		return fault.NotFound.Errorf("the study has no condition named %q", page.Condition)
+	}
+	trees := crowd.Trees(rows.Paraphrases, page.Condition)
+	for _, tree := range trees {
+		page.Deepest = max(page.Deepest, tree.Depth)
+	}
+	page.Trees, page.Pager = site.Paginate(c, "page", chainsPerPage, trees)
+	return ui.Page(c, "chains", page)
+}

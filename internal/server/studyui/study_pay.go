@@ -1,0 +1,60 @@
+package studyui
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/crowd/pay"
+	"parascope/internal/crowd/payroll"
+	"parascope/internal/dataset/tabular"
+	"parascope/internal/server/site"
+)
+
+const payeesPerPage = 50
+
+type payPage struct {
+	studyFrame
+	*payroll.Statement
+	Conditions []payCondition
+	Shown      []pay.Payee
+	Pager      site.Pager
+}
+
+// payCondition sums up the workers of one condition.
+type payCondition struct {
+	Name                          string
+	Workers, PayCents, BonusCents int
+	Wage                          *pay.Wage
+}
+
+// AlteredInCSV counts the ids that the CSV file puts an apostrophe before.
+func (p payPage) AlteredInCSV() (ids int) {
+	for _, payee := range p.Workers {
+		if tabular.LooksLikeFormula(payee.Worker) {
+			ids++
+		}
+	}
+	return ids
+}
+
+func (ui *Pages) showPay(c *gin.Context, f studyFrame) error {
+	statement, err := payroll.Find(c.Request.Context(), ui.Crowd.Studies, f.Study.ID)
+	if err != nil {
+		return err
+	}
+	conditions, err := ui.Crowd.Studies.Conditions(c.Request.Context(), f.Study.ID)
+	if err != nil {
+		return err
+	}
+	page := payPage{studyFrame: f, Statement: statement}
+	page.Shown, page.Pager = site.Paginate(c, "workers", payeesPerPage, statement.Workers)
+	for _, condition := range conditions {
+		row := payCondition{Name: condition.Name, Wage: pay.WageOf(condition.Name, statement.Workers)}
+		for _, payee := range statement.Workers {
+			if payee.Condition == condition.Name {
+				row.Workers, row.PayCents, row.BonusCents = row.Workers+1, row.PayCents+payee.PayCents, row.BonusCents+payee.BonusCents
+			}
+		}
+		page.Conditions = append(page.Conditions, row)
+	}
+	return ui.Page(c, "pay", page)
+}

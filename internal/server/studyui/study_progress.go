@@ -1,0 +1,112 @@
+package studyui
+
+import (
+	"context"
+	"html"
+	"net/url"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/payroll"
+	"parascope/internal/server/site"
+)
+
+const participantsPerPage = 50
+
+type progressPage struct {
+	designFrame
+	site.Feedback
+	*fieldwork.Progress
+	WorkLink string // empty for those who may not write
+	Warnings []string
+	Listed   []fieldwork.Worker
+	Pager    site.Pager
+	Quota    string // as typed
+}
+
+// ExternalQuestion is the HIT's question, as Mechanical Turk's CreateHIT takes it.
+func (p progressPage) ExternalQuestion() string {
+	return `<ExternalQuestion xmlns="http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd">` +
+		"\n  <ExternalURL>" + html.EscapeString(p.WorkLink) + "</ExternalURL>\n  <FrameHeight>0</FrameHeight>\n</ExternalQuestion>"
+}
+
+// HasChain says whether a condition's prompts form chains.
+func (p progressPage) HasChain(name string) bool {
+	condition, _ := p.Design.Condition(name)
+	return condition.Chain
+}
+
+// Live says whether the page keeps itself up to date. One that answers a form has no address to be fetched from.
+func (p progressPage) Live() bool {
+	return p.Error == "" && (p.State == fieldwork.Open || p.State == fieldwork.Paused)
+}
+
+// NextQuota is the smallest extension that every condition can meet.
+func (p progressPage) NextQuota() int { return p.Design.Quota + p.Design.QuotaStep() }
+
+func (ui *Pages) showProgress(c *gin.Context, f designFrame) error { return ui.progressForm(c, f, nil) }
+
+func (ui *Pages) progressForm(c *gin.Context, f designFrame, cause error) error {
+	ctx := c.Request.Context()
+	progress, err := ui.Crowd.Field.Progress(ctx, f.Field)
+	if err != nil {
+		return err
+	}
+	page := progressPage{designFrame: f, Feedback: ui.TurnBack(cause), Progress: progress, Quota: c.PostForm("quota")}
+	if site.VisitOf(ctx).IsMember() && f.Field.State != fieldwork.Closed {
+		page.WorkLink = site.WorkLink(ctx, f.Field)
+		page.Warnings = linkWarnings(site.Absolute(ctx, "/"), f.Design.Recruiting)
+	}
+	statement, err := payroll.Find(ctx, ui.Crowd.Studies, f.Study.ID)
+	if err != nil {
+		return err
+	}
+	page.Warnings = append(page.Warnings, statement.Warnings...)
+
+	show := f.Query.Get("show")
+	listed := slices.DeleteFunc(slices.Clone(progress.Workers), func(w fieldwork.Worker) bool {
+		return show != "" && show != string(w.Standing) && (show != "flagged" || len(w.Flags) == 0)
+	})
+	slices.Reverse(listed)
+	page.Listed, page.Pager = site.Paginate(c, "page", participantsPerPage, listed)
+	return ui.Page(c, "progress", page)
+}
+
+// linkWarnings says why workers might not reach the server.
+func linkWarnings(root string, recruiting design.Recruiting) []string {
+	address, err := url.Parse(root)
+	switch {
+	case recruiting.StandIn != "":
+		return []string{"this is a rehearsal: workers are sent back to " + recruiting.StandIn + ", not to the platform"}
+	case err == nil && site.IsLoopback(address.Host):
+		return []string{"the link works only on this machine: for other people, start the server with --public-url."}
+	case err == nil && address.Scheme != "https" && recruiting.Platform == design.Turk:
+		return []string{"Mechanical Turk shows only pages that come over HTTPS: give the server a --public-url that begins with https"}
+	}
+	return nil
+}
+
+// takeStep serves a button that opens, pauses or closes a study.
+func (ui *Pages) takeStep(step func(context.Context, string) (*fieldwork.Study, error)) site.Handler {
+	return ui.onDesign("/progress", func(c *gin.Context, f designFrame) error {
+		if _, err := step(c.Request.Context(), f.Study.ID); err != nil {
+			return ui.progressForm(c, f, err)
+		}
+		return site.Redirect(c, f.Link("/progress"))
+	})
+}
+
+func (ui *Pages) extendStudy(c *gin.Context, f designFrame) error {
+	form := formValues{Values: url.Values{"quota": {c.PostForm("quota")}}}
+	quota := form.whole("quota", "the number of paraphrases to collect of each prompt", 1)
+	if form.err == nil {
+		_, form.err = ui.Crowd.Field.Extend(c.Request.Context(), f.Study.ID, quota)
+	}
+	if form.err != nil {
+		return ui.progressForm(c, f, form.err)
+	}
+	return site.Redirect(c, f.Link("/progress"))
+}

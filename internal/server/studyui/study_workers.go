@@ -1,0 +1,152 @@
+package studyui
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/crowdstats"
+	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/server/site"
+)
+
+const workersPerPage = 50
+
+type studyWorkersPage struct {
+	studyFrame
+	// Everybody is the analysis with all the workers, and Included that without the excluded ones, if there are any.
+	Everybody, Included *crowdreport.Report
+	Workers             []crowdstats.WorkerRow
+	Pager               site.Pager
+}
+
+func (ui *Pages) showStudyWorkers(c *gin.Context, frame studyFrame) (err error) {
+	page, study := studyWorkersPage{studyFrame: frame}, frame.Study
+	if page.Everybody, err = ui.Crowd.Analyze(c.Request.Context(), study, crowdstats.Options{Baseline: study.Baseline}); err != nil {
+		return err
+	}
+	if len(study.ExcludedWorkers) > 0 {
+		if page.Included, err = ui.Crowd.AnalyzeSaved(c.Request.Context(), study, ""); err != nil {
+			return err
+		}
+	}
+	workers := slices.DeleteFunc(slices.Clone(page.Everybody.Breakdowns.Workers), func(row crowdstats.WorkerRow) bool {
+		return !strings.Contains(strings.ToLower(row.Worker), strings.ToLower(strings.TrimSpace(c.Query("q"))))
+	})
+	slices.SortFunc(workers, func(a, b crowdstats.WorkerRow) int {
+		return cmp.Or(cmp.Compare(b.Incorrect, a.Incorrect), cmp.Compare(b.Ungrammatical, a.Ungrammatical), cmp.Compare(a.Worker, b.Worker))
+	})
+	page.Workers, page.Pager = site.Paginate(c, "page", workersPerPage, workers)
+	return ui.Page(c, "study_workers", page)
+}
+
+// ShareOf shows a count as a percentage of another.
+func (studyWorkersPage) ShareOf(part, whole int) string {
+	return crowdstats.Correct.Format(float64(part)/float64(whole)) + "%"
+}
+
+// Keys lists the table's columns.
+func (studyWorkersPage) Keys() []crowdstats.Key { return crowdstats.Keys }
+
+// exclusionEffect is a condition's row with and without the excluded workers.
+type exclusionEffect struct {
+	Name                string
+	Paraphrases, Before int
+	Cells               []changedCell
+}
+
+type changedCell struct {
+	Now, Before markedValue
+	Reason      string // why Now is a dash
+}
+
+// markedValue is a figure as the condition table shows it.
+type markedValue struct {
+	Text         string
+	Bold, Dagger bool
+}
+
+func markedValueOf(key crowdstats.Key, cell *crowdstats.Cell) markedValue {
+	if cell == nil {
+		return markedValue{Text: prose.Dash}
+	}
+	return markedValue{key.Format(cell.Value), cell.Significant, cell.Strong}
+}
+
+// Effects returns a row for each condition.
+func (p studyWorkersPage) Effects() (rows []exclusionEffect) {
+	for _, now := range p.Included.Conditions {
+		before := cmp.Or(p.Everybody.Condition(now.Name), &crowdstats.Condition{})
+		row := exclusionEffect{Name: now.Name, Paraphrases: now.Paraphrases, Before: before.Paraphrases}
+		for _, key := range crowdstats.Keys {
+			row.Cells = append(row.Cells, changedCell{markedValueOf(key, now.Metrics[key]), markedValueOf(key, before.Metrics[key]), now.Undefined[key]})
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// MarksChanged counts the differences that are significant with the excluded workers or without them, and not both.
+func (p studyWorkersPage) MarksChanged() (changed int) {
+	for _, row := range p.Effects() {
+		for _, cell := range row.Cells {
+			if cell.Now.Bold != cell.Before.Bold {
+				changed++
+			}
+		}
+	}
+	return changed
+}
+
+func (ui *Pages) excludeWorkers(c *gin.Context, frame studyFrame) error {
+	fields := c.Request.PostForm
+	change := studies.Exclusions{Exclude: fields["exclude"], Include: fields["include"], IncludeAll: fields.Has("everybody")}
+	if err := ui.Crowd.Studies.ChangeExclusions(c.Request.Context(), frame.Study.ID, change); err != nil {
+		return err
+	}
+	return site.Redirect(c, site.Link(frame.Link("/workers"), frame.Query))
+}
+
+type erasurePage struct {
+	studyFrame
+	Shared bool // the database is PostgreSQL
+	site.Feedback
+	Worker     string
+	Plan, Done *fieldwork.Erasure
+}
+
+func (ui *Pages) showErasure(c *gin.Context, f studyFrame) error {
+	return ui.erasureForm(c, f, f.Query.Get("worker"))
+}
+
+// erasureForm asks for a worker, or shows what would go with one.
+func (ui *Pages) erasureForm(c *gin.Context, f studyFrame, worker string) (err error) {
+	page := erasurePage{studyFrame: f, Worker: worker}
+	if worker != "" {
+		page.Plan, err = ui.Crowd.Field.PlanErasure(c.Request.Context(), f.Study.ID, worker)
+	}
+	page.Feedback = ui.TurnBack(err)
+	return ui.Page(c, "erasure", page)
+}
+
+func (ui *Pages) eraseWorker(c *gin.Context, f studyFrame) error {
+	worker := c.PostForm("worker")
+	if c.PostForm("confirm") == "" {
+		site.VisitOf(c.Request.Context()).Unchanged = true
+		return ui.erasureForm(c, f, worker)
+	}
+	done, err := ui.Crowd.Erase(c.Request.Context(), f.Study.ID, worker)
+	if err != nil {
+		return err
+	}
+	if f.Study, err = ui.Crowd.Studies.Find(c.Request.Context(), f.Study.ID); err != nil {
+		return err
+	}
+	return ui.Render(c, http.StatusOK, "erasure", erasurePage{studyFrame: f, Done: done, Shared: ui.Catalog.Store().Shared()})
+}

@@ -1,0 +1,137 @@
+package studyui
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/gin-gonic/gin"
+
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/server/site"
+	"parascope/internal/store"
+)
+
+// browserCookie lets the visitor of a plain link find their place again. A platform's workers have their ids for that.
+const browserCookie = "parascope_worker"
+
+var workSecret = regexp.MustCompile(`^[a-z2-7]{26}$`)
+
+// welcomeForm is the first page. Nothing on it depends on a condition.
+type welcomeForm struct {
+	fieldwork.Arrival
+	Consented               bool
+	NameError, ConsentError string
+	Fewest, Most            int // paraphrases that one worker writes, over all conditions
+	AnyBonus                bool
+}
+
+func welcomePage(d *design.Design, visitor fieldwork.Arrival) workPage {
+	form := &welcomeForm{Arrival: visitor}
+	for i, condition := range d.Conditions() {
+		written := condition.Workload() * condition.PerPrompt
+		if i == 0 || written < form.Fewest {
+			form.Fewest = written
+		}
+		form.Most, form.AnyBonus = max(form.Most, written), form.AnyBonus || condition.Bonus != design.NoBonus
+	}
+	return workPage{Kind: "welcome", Design: d, Welcome: form}
+}
+
+func ownPage(study *fieldwork.Study, p *fieldwork.Participant) string {
+	return "/work/" + study.Code + "/" + p.Token
+}
+
+// rememberBrowser returns the browser's key, or a new one. The form carries it too, for a browser that keeps no cookies.
+func rememberBrowser(c *gin.Context, posted string) string {
+	key, _ := c.Cookie(browserCookie)
+	if workSecret.MatchString(key) {
+		return key
+	}
+	if key = posted; !workSecret.MatchString(key) {
+		key = store.NewSecret()
+	}
+	http.SetCookie(c.Writer, &http.Cookie{Name: browserCookie, Value: key, Path: "/work", MaxAge: 90 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	return key
+}
+
+func (ui *Pages) welcomeWorker(c *gin.Context, study *fieldwork.Study) error {
+	ctx, query := c.Request.Context(), c.Request.URL.Query()
+	visitor, err := fieldwork.ReadArrival(study.Design.Recruiting, query)
+	if err != nil {
+		return err
+	}
+	if study.Design.Recruiting.Platform == design.Link {
+		visitor.Worker, visitor.Browser = design.Line(query.Get("worker")), rememberBrowser(c, "")
+		if !query.Has("worker") {
+			last, err := ui.Crowd.Field.LastInBrowser(ctx, study, visitor.Browser)
+			switch {
+			case err != nil:
+				return err
+			case last != nil && last.FinishedAt == nil:
+				return site.Redirect(c, ownPage(study, last))
+			case last != nil:
+				page := workPage{Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, last), Afresh: "/work/" + study.Code + "?worker="}
+				return ui.Render(c, http.StatusConflict, "work", page)
+			}
+		}
+	}
+	known, err := ui.Crowd.Field.Greet(ctx, study, visitor)
+	if err != nil {
+		return err
+	}
+	if known != nil {
+		return site.Redirect(c, ownPage(study, known))
+	}
+	return ui.Page(c, "work", welcomePage(study.Design, visitor))
+}
+
+func (ui *Pages) admitWorker(c *gin.Context, study *fieldwork.Study) error {
+	ctx := c.Request.Context()
+	visitor, err := fieldwork.ReadArrival(study.Design.Recruiting, c.Request.URL.Query())
+	if err != nil {
+		return err
+	}
+	fields, _, err := workFields(c)
+	if err != nil {
+		return err
+	}
+	plain := study.Design.Recruiting.Platform == design.Link
+	if plain {
+		visitor.Worker, visitor.Browser = design.Line(fields.Get("worker")), rememberBrowser(c, fields.Get("browser"))
+	}
+	page := welcomePage(study.Design, visitor)
+	form := page.Welcome
+	if form.Consented = fields.Get("consent") == "yes"; !form.Consented {
+		form.ConsentError = "Please tick the box if you agree. If you do not, simply close this page."
+	}
+
+	known, err := ui.Crowd.Field.Greet(ctx, study, visitor)
+	switch {
+	case plain && errors.Is(err, fieldwork.Unlisted):
+		form.NameError = "This id is not among those invited. Please check it against your invitation."
+	case err != nil:
+		return err
+	case known != nil:
+		return site.Redirect(c, ownPage(study, known))
+	case plain && visitor.Worker == "":
+		form.NameError = "Please give your name or id, so that the team knows whose work this is."
+	case utf8.RuneCountInString(visitor.Worker) > design.MaxName:
+		form.NameError = fmt.Sprintf("Please shorten this to %d characters.", design.MaxName)
+	}
+	if form.NameError != "" || form.ConsentError != "" {
+		return ui.Render(c, http.StatusUnprocessableEntity, "work", page)
+	}
+
+	if err := takeWorkTurn(c, ui.Limits.JoinsByAddress, c.ClientIP()); err != nil {
+		return err
+	}
+	joined, err := ui.Crowd.Field.Join(ctx, study.ID, visitor)
+	if err != nil {
+		return err
+	}
+	return site.Redirect(c, ownPage(study, joined))
+}
