@@ -1,5 +1,5 @@
 // Package audit finds what a dataset gives away without its text being read, and what it repeats, contradicts or
-// shares with another, as docs/audit.md defines them. It knows nothing of SQL, HTTP or files.
+// shares with another, as docs/method.md defines them. It knows nothing of SQL, HTTP or files.
 package audit
 
 import (
