@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/version"
 	"parascope/internal/ops/backup"
 	"parascope/internal/store"
 )
@@ -37,7 +37,7 @@ func backupCommand() *cobra.Command {
 			if err := store.Gather(cmd.Context(), f.dataDir, f.options(nil)); err != nil {
 				return err
 			}
-			manifest, err := backup.Write(cmd.Context(), f.dataDir, path, report.Program())
+			manifest, err := backup.Write(cmd.Context(), f.dataDir, path, version.Program())
 			if store.IsFull(err) {
 				return fmt.Errorf("there is no room for the backup in %s, and nothing was left there: %w", filepath.Dir(path), err)
 			}

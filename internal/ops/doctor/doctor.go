@@ -12,7 +12,7 @@ import (
 
 	"parascope/internal/base/host"
 	"parascope/internal/base/prose"
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/version"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/store"
@@ -57,7 +57,7 @@ func Examine(ctx context.Context, dataDir string, storage store.Options, scoring
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func describeProgram(limits scorer.Limits) string {
-	return fmt.Sprintf("%s; %s and %s of memory, of which one model may take %s", report.Program(),
+	return fmt.Sprintf("%s; %s and %s of memory, of which one model may take %s", version.Program(),
 		prose.Plural(host.Cores(), "core"), size(host.Memory()), size(limits.Memory))
 }
 
@@ -69,11 +69,11 @@ func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
 	if err != nil {
 		return Failed, err.Error()
 	}
-	version, err := scorer.CheckRuntime(ctx, library, false, scoring.Limits)
+	loaded, err := scorer.CheckRuntime(ctx, library, false, scoring.Limits)
 	if err != nil {
 		return Failed, err.Error()
 	}
-	return OK, fmt.Sprintf("ONNX Runtime %s loads and computes, from %s", version, library.Path)
+	return OK, fmt.Sprintf("ONNX Runtime %s loads and computes, from %s", loaded, library.Path)
 }
 
 func checkGPU(ctx context.Context, scoring scorer.Config) (Status, string) {
