@@ -1,4 +1,4 @@
-# Two images: `docker build .` for the CPU, and `docker build --target cuda .` for an NVIDIA GPU. See docs/install.md.
+# Two images: `docker build .` for the CPU, and `docker build --target cuda .` for an NVIDIA GPU. See docs/operating.md.
 
 FROM golang:1.26-bookworm AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-pip

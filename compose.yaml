@@ -1,15 +1,15 @@
-# A server with PostgreSQL, an S3 store and workers. docs/install.md has the steps.
+# A server with PostgreSQL, an S3 store and workers. docs/operating.md has the steps.
 name: parascope
 
 x-s3-keys: &s3-keys
   AWS_ACCESS_KEY_ID: parascope
-  AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?set it in .env, as docs/install.md shows}
+  AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?set it in .env, as docs/operating.md shows}
 
 x-storage: &storage
   <<: *s3-keys
   DASHBOARD_DATABASE: postgres://parascope@postgres:5432/parascope?sslmode=disable
   DASHBOARD_BLOBS: s3://parascope?endpoint=http://s3:8333&create=true
-  PGPASSWORD: &database-password ${POSTGRES_PASSWORD:?set it in .env, as docs/install.md shows}
+  PGPASSWORD: &database-password ${POSTGRES_PASSWORD:?set it in .env, as docs/operating.md shows}
 
 x-parascope: &parascope
   build: {context: ., target: cpu}

@@ -1,7 +1,7 @@
 """Scores samples of MRPC and QQP with dashboard and with its Python peers, in turn, on the same cores.
 
 Prints Markdown tables, and exits with 1 if a target is missed. Use taskset to choose the cores: all inherit them.
-docs/benchmark.md gives the method.
+docs/performance.md gives the method.
 """
 
 import argparse

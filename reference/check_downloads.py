@@ -20,7 +20,7 @@ import datasets
 
 Row = tuple[str, str, int | None]
 LOADERS = {"parquet": "parquet", "jsonl": "json", "csv": "csv"}
-# The text formats have no types, so readers guess them unless told. docs/audit.md gives these options.
+# The text formats have no types, so readers guess them unless told. docs/datasets.md gives these options.
 FEATURES = datasets.Features(
     {"sentence1": datasets.Value("string"), "sentence2": datasets.Value("string"), "label": datasets.Value("float64")}
 )

@@ -26,7 +26,7 @@ Figure: TypeAlias = dict[str, Any] | None
 
 OUTPUT = Path("internal/metrics/testdata")
 MRPC = Path("../shared/data/mrpc/msr_paraphrase_test.txt")
-PYTORCH_SCORES = Path("internal/scorer/testdata")
+PYTORCH_SCORES = Path("internal/scorer/neural/testdata")
 DRAWS = 20_000
 # Two bootstraps differ by chance. This is the most that an end may differ, as a share of the interval's width.
 BOOTSTRAP_SLACK = 0.1

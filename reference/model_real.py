@@ -1,4 +1,4 @@
-"""Writes PyTorch's scores for real models on the MRPC test set to internal/scorer/testdata.
+"""Writes PyTorch's scores for real models on the MRPC test set to internal/scorer/neural/testdata.
 
 Each file has one score a line: the pairs, the pairs reversed, then each distinct sentence with itself.
 
@@ -10,7 +10,7 @@ import transformers as t
 from model_parts import ROOT, bi_scores, conditions, cross_scores, read_mrpc
 from sentence_transformers import SentenceTransformer
 
-OUT = ROOT / "internal" / "scorer" / "testdata"
+OUT = ROOT / "internal" / "scorer" / "neural" / "testdata"
 LONG_SUITE_PAIRS = 24
 HEADS = {
     "FacebookAI/roberta-base": ["classifier.dense", "classifier.out_proj"],
@@ -30,7 +30,7 @@ def write(repo: str, kind: str, scores: list[float]) -> None:
 
 
 def seed_head(network: torch.nn.Module, layers: list[str]) -> None:
-    """Fills the head from a generator that seededHead in internal/scorer/real_test.go repeats."""
+    """Fills the head from a generator that seededHead in internal/scorer/neural/real_test.go repeats."""
     state = 1
     for layer in layers:
         for part in ("weight", "bias"):

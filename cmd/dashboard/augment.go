@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
@@ -150,7 +151,7 @@ func (s *augmentSummary) write(stdout io.Writer, path string, data *dataset.Data
 	format := export.FormatOf(path)
 	if guarded := evaluator.CountFormulaLike(data); guarded > 0 && format == export.CSV {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take for a formula; .jsonl and .parquet keep the exact text.",
-			report.Plural(guarded, "sentence")))
+			prose.Plural(guarded, "sentence")))
 	}
 	write := func(w io.Writer) error { return report.WritePairs(w, format, data) }
 	if path == "" {
@@ -160,22 +161,22 @@ func (s *augmentSummary) write(stdout io.Writer, path string, data *dataset.Data
 }
 
 func (f *augmentFlags) describe(s augmentSummary) string {
-	text := "Wrote " + report.Plural(s.Output.Pairs, "pair")
+	text := "Wrote " + prose.Plural(s.Output.Pairs, "pair")
 	if f.output != "" {
 		text += " to " + f.output
 	}
 	var added []string
 	if f.recipe.Reversed {
-		added = append(added, report.Count(s.Added["reversed"])+" reversed")
+		added = append(added, prose.Count(s.Added["reversed"])+" reversed")
 	}
 	if f.recipe.Identical {
-		added = append(added, report.Count(s.Added["identical"])+" identical")
+		added = append(added, prose.Count(s.Added["identical"])+" identical")
 	}
 	if added != nil {
 		text += ", having added " + strings.Join(added, " and ")
 	}
 	if s.HeldOut != nil {
-		text += fmt.Sprintf(". Held out %s in %s, with seed %d; no sentence is on both sides", report.Plural(s.HeldOut.Pairs, "pair"), f.heldOut, f.recipe.Seed)
+		text += fmt.Sprintf(". Held out %s in %s, with seed %d; no sentence is on both sides", prose.Plural(s.HeldOut.Pairs, "pair"), f.heldOut, f.recipe.Seed)
 	}
 	return text + "."
 }

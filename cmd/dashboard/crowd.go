@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd/crowdfile"
 	"parascope/internal/crowdstats"
-	"parascope/internal/metrics/report"
 )
 
 func crowdCommand() *cobra.Command {
@@ -84,6 +84,6 @@ func tellReading(status *statusLine, read *crowdfile.Result) {
 		status.printf("%s:%d: skipped: %s", skip.File, skip.Line, skip.Reason)
 	}
 	if more := len(read.Skipped) - skipsListed; more > 0 {
-		status.printf("%s more skipped; --json lists them all", report.Count(more))
+		status.printf("%s more skipped; --json lists them all", prose.Count(more))
 	}
 }

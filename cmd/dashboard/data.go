@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs/intake"
@@ -101,6 +102,6 @@ func listSkips(status *statusLine, skipped []dataset.Skip) {
 		status.printf("%s:%d: skipped: %s", skip.File, skip.Line, skip.Reason)
 	}
 	if more := len(skipped) - skipsListed; more > 0 {
-		status.printf("%s: %s more skipped; 'dashboard eval --json' lists them all", skipped[0].File, report.Count(more))
+		status.printf("%s: %s more skipped; 'dashboard eval --json' lists them all", skipped[0].File, prose.Count(more))
 	}
 }

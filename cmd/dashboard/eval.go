@@ -6,21 +6,18 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
-	"parascope/internal/dataset/tabular"
 	"parascope/internal/evaluator"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
-	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
+	"parascope/internal/scorer"
 	"parascope/internal/server"
 )
 
@@ -33,7 +30,7 @@ type evalFlags struct {
 	scoresOutput, htmlOutput string
 	candidatesOutput         string
 	threshold                float64
-	strangers                int
+	conditions               conditionFlags
 	asJSON                   bool
 }
 
@@ -61,7 +58,7 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.candidatesOutput, "candidates", "", "write each query's candidates, in the model's order, to this `file`, in the same formats")
 	flags.StringVar(&f.htmlOutput, "html", "", "write the report to this `file`, as one page that opens offline")
 	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold, "a pair is called a paraphrase above this `score`")
-	flags.IntVar(&f.strangers, "strangers", 0, "also score each sentence against `K` unrelated ones, and add them to its candidates")
+	f.conditions.add(flags)
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
 	addModelChoices(flags, &f.choices)
@@ -89,13 +86,14 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.htmlOutput} {
 		err = errors.Join(err, checkOutput(output, f.data.files))
 	}
-	if err := errors.Join(err, strangers.Check(f.strangers, len(data.Sentences))); err != nil {
+	if err := errors.Join(err, f.conditions.choice().Check(len(data.Sentences))); err != nil {
 		return err
 	}
-	result, scores, err := f.evaluate(ctx, in, data.Dataset, status)
+	evaluated, err := f.evaluate(ctx, in, data.Dataset, status)
 	if err != nil {
 		return err
 	}
+	result, scores := evaluated.Report, evaluated.Scores
 	status.clear()
 	for _, warning := range result.Warnings {
 		status.printf("warning: %s", warning)
@@ -112,12 +110,12 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	}
 	if f.scoresOutput != "" {
 		err = errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
-			return report.WriteScoresIn(w, export.FormatOf(f.scoresOutput), data.Dataset, scores, f.precision.value)
+			return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores, f.precision.value)
 		}))
 	}
 	if f.candidatesOutput != "" {
 		err = errors.Join(err, writeFile(f.candidatesOutput, func(w io.Writer) error {
-			return report.WriteCandidatesIn(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
+			return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
 		}))
 	}
 	if f.htmlOutput != "" {
@@ -128,11 +126,8 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 
 // checkPrecision refuses what it can before any file is read.
 func (f *evalFlags) checkPrecision() error {
-	switch {
-	case f.model == runs.BagOfWordsID:
-		return runs.CheckPrecision(f.precision.value, f.model, runs.RunnerBagOfWords, "")
-	case strings.HasPrefix(f.model, "scores:"):
-		return runs.CheckPrecision(f.precision.value, f.model, runs.RunnerExternal, "")
+	if kind, _ := scorer.ParseModel(f.model); !kind.HasWeights {
+		return kind.CheckPrecision(f.precision.value, f.model, "")
 	}
 	_, err := runs.Settings{Precision: f.precision.value, Device: f.device.kind}.Resolve("", "")
 	return err
@@ -143,52 +138,32 @@ func (f *evalFlags) asRun(data namedData) *runs.Run {
 	return &runs.Run{
 		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
 		Dataset:   runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
-		Threshold: f.threshold, Strangers: f.strangers, Precision: f.precision.value, Status: runs.Done, FinishedAt: new(time.Now()),
+		Threshold: f.threshold, Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done, FinishedAt: new(time.Now()),
 	}
 }
 
-func (f *evalFlags) evaluate(ctx context.Context, in *intake.Intake, data *dataset.Dataset, status *statusLine) (*report.Report, metrics.Scores, error) {
-	if path, external := strings.CutPrefix(f.model, "scores:"); external {
-		scores, err := evaluator.ReadScoresWithStrangers(path, tabular.Options{Name: path, Limits: in.Limits}, data, f.strangers)
-		if err != nil {
-			return nil, metrics.Scores{}, err
-		}
-		return scores.Report(f.threshold)
+func (f *evalFlags) evaluate(
+	ctx context.Context, in *intake.Intake, data *dataset.Dataset, status *statusLine,
+) (*evaluator.Result, error) {
+	scratch, err := os.MkdirTemp("", "parascope")
+	if err != nil {
+		return nil, err
 	}
-	task := evaluator.Task{
-		Data: data, Threshold: f.threshold, Strangers: f.strangers, Scoring: in.Scoring,
+	defer os.RemoveAll(scratch)
+	kind, location := scorer.ParseModel(f.model)
+	opened, err := in.OpenModel(ctx, kind, location, f.choices, scratch, status.step)
+	if err != nil {
+		return nil, err
+	}
+	if about := opened.Description; about != nil {
+		if err := kind.CheckPrecision(f.precision.value, f.model, about.Format); err != nil {
+			return nil, err
+		}
+		status.printf("Reading %s as a %s: %s", f.model, about.Kind, about.ScoreRule)
+	}
+	return evaluator.Evaluate(ctx, evaluator.Task{
+		Data: data, Conditions: f.conditions.choice(), Kind: kind, Model: opened,
+		Threshold: f.threshold, Scoring: in.Scoring,
 		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
-	}
-	if f.model != runs.BagOfWordsID {
-		scratch, err := os.MkdirTemp("", "parascope")
-		if err != nil {
-			return nil, metrics.Scores{}, err
-		}
-		defer os.RemoveAll(scratch)
-		if task.Model, err = f.openModel(ctx, in, scratch, status); err != nil {
-			return nil, metrics.Scores{}, err
-		}
-		if err := runs.CheckPrecision(f.precision.value, f.model, runs.RunnerFiles, task.Model.Description.Format); err != nil {
-			return nil, metrics.Scores{}, err
-		}
-		status.printf("Reading %s as a %s: %s", f.model, task.Model.Description.Kind, task.Model.Description.ScoreRule)
-	}
-	return evaluator.Evaluate(ctx, task)
-}
-
-func (f *evalFlags) openModel(ctx context.Context, in *intake.Intake, scratch string, status *statusLine) (*model.Model, error) {
-	opts, err := f.choices.Options()
-	if err != nil {
-		return nil, err
-	}
-	var folder intake.ModelFolder
-	if intake.IsHubModel(f.model) {
-		folder, err = in.FetchModel(ctx, f.model, status.step)
-	} else {
-		folder, err = in.LocalModel(ctx, f.model, scratch, status.step)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return folder.Open(opts)
+	})
 }

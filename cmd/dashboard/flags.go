@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/model/hub"
 	"parascope/internal/runs/intake"
@@ -209,4 +210,21 @@ func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
 	flags.StringVar(&choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
 	flags.StringVar(&choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
 	flags.StringVar(&choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+}
+
+// conditionFlags has a flag for each optional condition.
+type conditionFlags map[string]*int
+
+func (f *conditionFlags) add(flags *pflag.FlagSet) {
+	*f = conditionFlags{}
+	for _, c := range condition.Optional() {
+		(*f)[c.Name] = flags.Int(c.Name, 0, c.Option.Help)
+	}
+}
+
+func (f conditionFlags) choice() (choice condition.Choice) {
+	for name, amount := range f {
+		choice = choice.With(name, *amount)
+	}
+	return choice
 }

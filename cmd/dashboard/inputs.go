@@ -7,18 +7,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/condition/strangers"
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
-	"parascope/internal/metrics/report"
 )
 
 func inputsCommand() *cobra.Command {
 	var (
-		shared intakeFlags
-		files  dataFlags
-		output string
-		each   int
+		shared     intakeFlags
+		files      dataFlags
+		output     string
+		conditions conditionFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "inputs --data FILE...",
@@ -35,7 +34,7 @@ func inputsCommand() *cobra.Command {
 			if err := checkOutput(output, files.files); err != nil {
 				return err
 			}
-			if err := strangers.Check(each, len(data.Sentences)); err != nil {
+			if err := conditions.choice().Check(len(data.Sentences)); err != nil {
 				return err
 			}
 			if info, err := os.Stat(output); err == nil && info.Mode().IsRegular() {
@@ -44,9 +43,9 @@ func inputsCommand() *cobra.Command {
 			format := export.FormatOf(output)
 			if guarded := evaluator.CountFormulaLike(data.Dataset); guarded > 0 && format == export.CSV {
 				status.printf("warning: the CSV puts an apostrophe before %s that a spreadsheet would take for a formula; --out inputs.jsonl has the exact text",
-					report.Plural(guarded, "sentence"))
+					prose.Plural(guarded, "sentence"))
 			}
-			write := func(w io.Writer) error { return evaluator.WriteInputsWithStrangers(w, format, data.Dataset, each) }
+			write := func(w io.Writer) error { return evaluator.WriteInputs(w, format, data.Dataset, conditions.choice()) }
 			if output == "" {
 				return write(cmd.OutOrStdout())
 			}
@@ -56,7 +55,7 @@ func inputsCommand() *cobra.Command {
 	cmd.Flags().SortFlags = false
 	files.add(cmd.Flags())
 	cmd.Flags().StringVar(&output, "out", "", "the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: CSV on standard output)")
-	cmd.Flags().IntVar(&each, "strangers", 0, "also list `K` unrelated sentences for each sentence")
+	conditions.add(cmd.Flags())
 	shared.addLimits(cmd.Flags())
 	return cmd
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/base/version"
-	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 func main() {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))

@@ -15,14 +15,14 @@ import (
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
 
 // TestMain puts this program on the PATH as dashboard, so that tests run it as users do.
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	// Other packages' tests run alongside, and scoring would give way to all of them.
 	if os.Getenv("DASHBOARD_SCORING_NICE") == "" && strings.HasSuffix(os.Args[0], ".test") {
 		_ = os.Setenv("DASHBOARD_SCORING_NICE", "0")

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/prose"
 	"parascope/internal/store"
 )
 
@@ -35,7 +35,7 @@ func moveCommand() *cobra.Command {
 }
 
 func describeMove(w io.Writer, dataDir string, moved store.Moved) {
-	fmt.Fprintf(w, "Copied and verified %s in %s.\n", report.Plural(int(moved.Rows), "row"), moved.Database)
+	fmt.Fprintf(w, "Copied and verified %s in %s.\n", prose.Plural(int(moved.Rows), "row"), moved.Database)
 	for _, name := range moved.Missing {
 		fmt.Fprintf(w, "Warning: %s was not copied, since it had already been lost.\n", name)
 	}
@@ -43,6 +43,6 @@ func describeMove(w io.Writer, dataDir string, moved store.Moved) {
 		fmt.Fprintf(w, "Datasets and models stay in %s, so start the server with the same --data-dir and --database.\n", dataDir)
 		return
 	}
-	fmt.Fprintf(w, "Copied and verified %s (%s) in %s.\n", report.Plural(moved.Files, "stored file"), humanize.Bytes(uint64(moved.Bytes)), moved.Bucket)
+	fmt.Fprintf(w, "Copied and verified %s (%s) in %s.\n", prose.Plural(moved.Files, "stored file"), humanize.Bytes(uint64(moved.Bytes)), moved.Bucket)
 	fmt.Fprintf(w, "Start the server with the same --database and --blobs. With a new --data-dir, %s stays as it is, as a way back.\n", dataDir)
 }

@@ -15,13 +15,13 @@ import (
 	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/modeltest"
-	"parascope/internal/scorer/neural/builtin"
+	"parascope/internal/scorer/neural/cpu"
 	"parascope/internal/testenv"
 )
 
 func needInt8(t *testing.T) {
 	t.Helper()
-	if err := builtin.Check(); err != nil {
+	if err := cpu.Check(); err != nil {
 		testenv.Unavailable(t, "int8: %v", err)
 	}
 }

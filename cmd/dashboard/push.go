@@ -15,13 +15,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/base/archive"
-	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/server/client"
 )
 
@@ -34,7 +34,7 @@ type pushFlags struct {
 	details          runs.NewVersion
 	params, datasets []string
 	choices          intake.ModelChoices
-	strangers        int
+	conditions       conditionFlags
 	precision        choice
 	device           choice
 	unpacked         size
@@ -78,7 +78,7 @@ func pushCommand() *cobra.Command {
 	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\" (default: those of its latest version)")
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
-	flags.IntVar(&f.strangers, "strangers", 0, "also score each sentence against `K` unrelated ones, and add them to its candidates")
+	f.conditions.add(flags)
 	f.precision = choice{allowed: precisions}
 	flags.Var(&f.precision, "precision", "the arithmetic of the runs; fp16 is for a GPU, and int8 for the CPU (default: the server's)")
 	f.device = choice{allowed: []string{scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}}
@@ -103,7 +103,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 		return err
 	}
 	for _, dataset := range datasets {
-		if err := strangers.Check(f.strangers, dataset.Sentences); err != nil {
+		if err := f.conditions.choice().Check(dataset.Sentences); err != nil {
 			return fmt.Errorf("%s: %w", dataset.Name, err)
 		}
 	}
@@ -142,7 +142,7 @@ func (f *pushFlags) checkDetails() error {
 }
 
 func (f *pushFlags) settings() runs.Settings {
-	return runs.Settings{Strangers: f.strangers, Precision: f.precision.value, Device: f.device.value}
+	return runs.Settings{Conditions: f.conditions.choice(), Precision: f.precision.value, Device: f.device.value}
 }
 
 func findDatasets(ctx context.Context, server *client.Client, names []string) (datasets []runs.Dataset, err error) {
@@ -222,7 +222,7 @@ func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, st
 	if err != nil {
 		return "", nil, err
 	}
-	if err := runs.CheckPrecision(f.precision.value, location, runs.RunnerFiles, opened.Description.Format); err != nil {
+	if err := neural.Kind.CheckPrecision(f.precision.value, location, opened.Description.Format); err != nil {
 		return "", nil, err
 	}
 	// The server records the upload's one folder as the version's source.

@@ -11,6 +11,7 @@ import (
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 )
 
@@ -40,7 +41,7 @@ func (f *queueFlags) startQueue(ctx context.Context, catalog *runs.Catalog, scor
 	if options.Lease = time.Duration(f.lease); options.Lease < shortestLease {
 		return nil, fmt.Errorf("--lease %s is too short: give at least %s", options.Lease, shortestLease)
 	}
-	queue, err := evaluator.NewQueueWith(catalog, scoring, log, options)
+	queue, err := evaluator.NewQueue(catalog, scoring, log, options)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func workerGPU(ctx context.Context, scoring scorer.Config, log *slog.Logger) (st
 	if scoring.Device == scorer.DeviceCPU {
 		return "", nil
 	}
-	gpu, err := scorer.FindGPU(ctx, scoring)
+	gpu, err := neural.FindGPU(ctx, scoring)
 	switch {
 	case err == nil:
 		return fmt.Sprintf("GPU %d (%s)", gpu.Number, gpu.Name), nil

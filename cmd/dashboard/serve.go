@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -76,6 +77,9 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 	defer func() { err = errors.Join(err, data.Close()) }()
 
 	config := server.Config{Catalog: runs.NewCatalog(data), Intake: f.intake(), MaxUpload: int64(f.maxUpload), Log: log}
+	if err := config.Catalog.Upgrade(ctx, log); err != nil {
+		return fmt.Errorf("upgrading stored runs: %w", err)
+	}
 	config.Intake.Hub.MaxBytes = config.MaxUpload
 	f.tune(&config.Intake.Scoring, log)
 	role := evaluator.Options{GPU: serverGPU(config.Intake.Scoring)}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 )
 
@@ -32,7 +33,7 @@ func setupGPUCommand() *cobra.Command {
 				say("GPU", "not tried, since no NVIDIA driver was found. Install one of version 580 or later, and run this again")
 				return nil
 			}
-			found, err := scorer.FindGPU(cmd.Context(), scorer.Config{GPU: gpu.value, ORTLib: library.Path, Limits: scorer.DefaultLimits()})
+			found, err := neural.FindGPU(cmd.Context(), scorer.Config{GPU: gpu.value, ORTLib: library.Path, Limits: scorer.DefaultLimits()})
 			if err != nil {
 				return fmt.Errorf("the libraries are in place, but CUDA cannot be used: %w", err)
 			}

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/hub/hubtest"
@@ -78,7 +79,7 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 		t.Errorf("%s charts are drawn", drawn)
 	}
 	b.click(`[data-figure="paraphrase_over_identical"] a`)
-	b.see("#found", report.Count(*after.Metrics[metrics.ParaphraseOverIdentical].Count))
+	b.see("#found", prose.Count(*after.Metrics[metrics.ParaphraseOverIdentical].Count))
 	b.open(s.url + path)
 	b.click("#log")
 	b.see("#figures [aria-current]", "Log")

@@ -9,9 +9,9 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
 	"parascope/internal/crowdstats/crowdreport"
-	"parascope/internal/metrics/report"
 )
 
 // Study draws the charts of a crowd study. A chart that has nothing to show is nil.
@@ -66,16 +66,16 @@ func axisName(key crowdstats.Key) string {
 
 func estimateCells(key crowdstats.Key, e *crowdstats.Estimate) []Cell {
 	if e == nil {
-		return row(report.Dash, "", "")
+		return row(prose.Dash, "", "")
 	}
-	return row(key.Format(e.Value), key.FormatInterval(e.Low, e.High), report.Count(e.N))
+	return row(key.Format(e.Value), key.FormatInterval(e.Low, e.High), prose.Count(e.N))
 }
 
 func estimateText(key crowdstats.Key, e *crowdstats.Estimate) string {
 	if e.Low == nil {
-		return fmt.Sprintf("%s, n = %s", key.Format(e.Value), report.Count(e.N))
+		return fmt.Sprintf("%s, n = %s", key.Format(e.Value), prose.Count(e.N))
 	}
-	return fmt.Sprintf("%s (%s), n = %s", key.Format(e.Value), key.FormatInterval(e.Low, e.High), report.Count(e.N))
+	return fmt.Sprintf("%s (%s), n = %s", key.Format(e.Value), key.FormatInterval(e.Low, e.High), prose.Count(e.N))
 }
 
 // strokes draws lines, each from x, y to x, y. They take the name of a series, so as to be hidden with it.

@@ -8,8 +8,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
-	"parascope/internal/metrics/report"
 )
 
 // Concentration draws how much of the errors the worst workers, or prompts, account for.
@@ -25,8 +25,8 @@ func (s Study) Concentration(title, of string, c *crowdstats.Concentration) *Cha
 		worst := step * all / steps
 		x, y := float64(worst)/float64(all), float64(c.Cumulative[worst-1])/float64(c.Total)
 		share := crowdstats.Correct.Format
-		points = append(points, point{x: 100 * x, y: 100 * y, text: fmt.Sprintf("%s (%s%%): %s%%", report.Plural(worst, of), share(x), share(y))})
-		rows = append(rows, row(report.Count(worst), share(x), report.Count(c.Cumulative[worst-1]), share(y)))
+		points = append(points, point{x: 100 * x, y: 100 * y, text: fmt.Sprintf("%s (%s%%): %s%%", prose.Plural(worst, of), share(x), share(y))})
+		rows = append(rows, row(prose.Count(worst), share(x), prose.Count(c.Cumulative[worst-1]), share(y)))
 	}
 	p.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
 	p.line("", "var(--accent)", points)
@@ -139,7 +139,7 @@ func (s Study) Agreements() *Chart {
 	var bars []bar
 	for i, a := range []crowdstats.Agreement{s.Agreement.Correct, s.Agreement.Grammatical} {
 		if a.Value != nil {
-			text := fmt.Sprintf("%s (%s, n = %s; ratings agree %s%% of the time)", a.Text(), a.Name(), report.Count(a.Items), crowdstats.Correct.Format(*a.Observed))
+			text := fmt.Sprintf("%s (%s, n = %s; ratings agree %s%% of the time)", a.Text(), a.Name(), prose.Count(a.Items), crowdstats.Correct.Format(*a.Observed))
 			bars = append(bars, bar{crowdstats.Keys[i].Name(), text, "var(--accent)", *a.Value})
 		}
 	}

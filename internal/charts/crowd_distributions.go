@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
 	"parascope/internal/crowdstats/crowdreport"
-	"parascope/internal/metrics/report"
 )
 
 // Distributions draws the spread of PINC or of Time: the percentiles of every condition, and their histograms.
@@ -83,9 +83,9 @@ func (s Study) histograms(key crowdstats.Key, conditions []*crowdstats.Condition
 	for i, c := range conditions {
 		var points []point
 		for bin, n := range c.Distributions[key].Counts {
-			rows[bin] = append(rows[bin], Cell{Text: report.Count(n)})
+			rows[bin] = append(rows[bin], Cell{Text: prose.Count(n)})
 			points = append(points, point{x: (float64(bin) + 0.5) * width, y: 100 * float64(n) / float64(c.Metrics[key].N),
-				text: report.Count(n) + " at " + rows[bin][0].Text})
+				text: prose.Count(n) + " at " + rows[bin][0].Text})
 		}
 		colour := RunColour(0)
 		if c.Name != s.Baseline {

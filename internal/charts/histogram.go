@@ -9,8 +9,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 )
 
 // SeriesNames names the series of the histograms.
@@ -106,7 +106,7 @@ func (h Histogram) draw(axis string, marked *region) Chart {
 		var points []opts.BarData
 		for bin, count := range series.Counts {
 			share := 100 * float64(count) / float64(series.Total)
-			value := []any{(h.Edges[bin] + h.Edges[bin+1]) / 2, share, fmt.Sprintf("%s (%.2f%%)", report.Count(count), share), h.link(series, bin)}
+			value := []any{(h.Edges[bin] + h.Edges[bin+1]) / 2, share, fmt.Sprintf("%s (%.2f%%)", prose.Count(count), share), h.link(series, bin)}
 			if count == 0 {
 				value[1] = nil // which has no place on a log scale
 			}
@@ -148,7 +148,7 @@ func (h Histogram) filledBins() (rows [][]Cell) {
 	for bin := range len(h.Edges) - 1 {
 		cells, total := row(h.binRange(bin)), 0
 		for _, series := range h.Bars {
-			cells = append(cells, Cell{report.Count(series.Counts[bin]), h.link(series, bin)})
+			cells = append(cells, Cell{prose.Count(series.Counts[bin]), h.link(series, bin)})
 			total += series.Counts[bin]
 		}
 		if total > 0 {

@@ -9,7 +9,6 @@ import (
 	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 )
 
 // maxDots keeps a scatter quick to send and to draw. Its table counts every pair.
@@ -40,7 +39,7 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 
 	caption := "Each dot is a pair. The dashes are the thresholds, so the verdicts differ at top left and bottom right."
 	if shown < pairs {
-		caption += fmt.Sprintf(" %s of %s pairs are drawn.", report.Count(shown), report.Count(pairs))
+		caption += fmt.Sprintf(" %s of %s pairs are drawn.", prose.Count(shown), prose.Count(pairs))
 	}
 	return p.chart("Score against score", caption, []string{"Called a paraphrase by", "Pairs"}, agreement(xName, yName, x, y))
 }
@@ -50,7 +49,7 @@ func agreement(xName, yName string, x, y metrics.Side) [][]Cell {
 	for i, pair := range x.Scores.Pairs {
 		counts[[2]bool{pair.Original > x.Threshold, y.Scores.Pairs[i].Original > y.Threshold}]++
 	}
-	count := func(byX, byY bool) string { return report.Count(counts[[2]bool{byX, byY}]) }
+	count := func(byX, byY bool) string { return prose.Count(counts[[2]bool{byX, byY}]) }
 	return [][]Cell{
 		row("Both", count(true, true)), row("Only "+xName, count(true, false)),
 		row("Only "+yName, count(false, true)), row("Neither", count(false, false)),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 )
@@ -17,7 +18,7 @@ type VersionFigure struct {
 }
 
 // AcrossVersions draws a figure with its interval for each version, and a line at the baseline's value.
-func AcrossVersions(figure report.Row, versions []VersionFigure) Chart {
+func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 	p := newPlot(opts.XAxis{Type: "category"}, opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
 	var (
 		names     []string
@@ -54,7 +55,7 @@ func Training(name string, logged [][2]float64) Chart {
 		rows   [][]Cell
 	)
 	for _, at := range logged {
-		step, value := report.Count(int(at[0])), fmt.Sprintf("%.4g", at[1])
+		step, value := prose.Count(int(at[0])), fmt.Sprintf("%.4g", at[1])
 		points, rows = append(points, point{x: at[0], y: at[1], text: value + " at step " + step}), append(rows, row(step, value))
 	}
 	p.line(name, "var(--accent)", points)

@@ -1,4 +1,4 @@
-// Package crowdstats compares the conditions of a crowd study, as docs/crowd-method.md defines it.
+// Package crowdstats compares the conditions of a crowd study, as docs/method.md defines it.
 // It uses no SQL, HTTP or files.
 package crowdstats
 

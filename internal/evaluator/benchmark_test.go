@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/bow"
 	"parascope/internal/store"
 	"parascope/internal/testenv/services"
 )
@@ -47,8 +47,8 @@ func (s instant) Score(ctx context.Context, _ []string, inputs []scorer.Input) (
 func (s *site) startInstant(workers int, hold bool) (first bench, id string) {
 	for range workers {
 		first = s.hireFor(DefaultLease, "worker", onCPU(nil))
-		first.start = func(context.Context, *model.Model, scorer.Config) (scorer.Scorer, error) {
-			return instant{scorer.BagOfWords(), hold}, nil
+		first.start = func(context.Context, *runs.Version, scorer.Config) (scorer.Scorer, error) {
+			return instant{bow.Scorer(), hold}, nil
 		}
 	}
 	return first, s.submit(runs.BagOfWordsID, chain(shardInputs*costedShards/3))

@@ -37,15 +37,20 @@ func (q *Queue) Retry(ctx context.Context, id string) error {
 }
 
 // Remove deletes records with all that goes with them, and stops any of their runs that are under way.
+// It succeeds once they are gone, even if their space cannot be freed just now.
 func (q *Queue) Remove(ctx context.Context, target runs.Target) (*runs.Removal, error) {
 	removal, err := q.catalog.Remove(ctx, target, func(tx runs.Tx) error { return q.admit(ctx, tx) })
-	if removal != nil {
-		for _, run := range removal.Active {
-			q.sessions.end(attemptOf(&run), errStale)
-			err = errors.Join(err, q.catalog.Change(context.WithoutCancel(ctx), func(tx runs.Tx) error { return dropJobs(tx, &run) }))
-		}
+	if removal == nil {
+		return nil, err
 	}
-	return removal, err
+	for _, run := range removal.Active {
+		q.sessions.end(attemptOf(&run), errStale)
+		err = errors.Join(err, q.catalog.Change(context.WithoutCancel(ctx), func(tx runs.Tx) error { return dropJobs(tx, &run) }))
+	}
+	if err != nil {
+		q.log.Warn("deleted, but could not free the space", "error", err)
+	}
+	return removal, nil
 }
 
 // changeRun edits and saves a run. If its status changed, a waiting run may now start.

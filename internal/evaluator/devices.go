@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -86,7 +87,7 @@ func (f fleet) hasGPU() bool {
 // planQueue sends a run that may use any device to a GPU, if there is one.
 func (f fleet) planQueue(run *runs.Run) string {
 	switch {
-	case run.Version.Runner == runs.RunnerBagOfWords:
+	case !run.Version.Scorer().HasWeights:
 		return anyQueue
 	case run.Device == scorer.DeviceCPU:
 		return cpuQueue
@@ -94,6 +95,15 @@ func (f fleet) planQueue(run *runs.Run) string {
 		return gpuQueue
 	}
 	return anyQueue
+}
+
+// FindObstacle is Obstacle for the workers that live now.
+func (q *Queue) FindObstacle(ctx context.Context, run *runs.Run) (string, error) {
+	if !run.Status.Active() {
+		return "", nil
+	}
+	workers, err := q.Workers(ctx)
+	return q.Obstacle(run, workers), err
 }
 
 // Obstacle says why none of the live workers can take an active run. It is empty if one can.

@@ -9,11 +9,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 )
 
 // endless takes many minutes over a large dataset, and no time over a small one.
@@ -103,10 +105,10 @@ func TestAJobThatHangsGivesUpItsTurn(t *testing.T) {
 
 func TestTaperingKeepsEveryInputAndEndsOnTheSmallestShards(t *testing.T) {
 	opened := must(model.Open(modeltest.Tiny(t, "bert-cross"), model.Options{}))(t)
-	engine := must(scorer.Start(t.Context(), opened, scorer.Config{Device: scorer.DeviceCPU, Threads: 1}))(t)
+	engine := must(neural.Start(t.Context(), opened, scorer.Config{Device: scorer.DeviceCPU, Threads: 1}))(t)
 	defer engine.Close()
 	data := chain(30_000)
-	inputs := newConditions(data, 0).inputs
+	inputs := condition.NewSuite(data, nil).Inputs().List
 	plan := must(engine.Plan(t.Context(), data.Sentences, inputs))(t)
 	largest := slices.MaxFunc(plan.Shards, func(a, b scorer.Shard) int { return cmp.Compare(a.Work, b.Work) }).Work
 

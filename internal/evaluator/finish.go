@@ -2,10 +2,7 @@ package evaluator
 
 import (
 	"context"
-	"fmt"
 
-	"parascope/internal/dataset"
-	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -13,22 +10,22 @@ import (
 
 // finish builds the report from the stored scores.
 func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *session) error {
-	if err := q.loadData(run, live); err != nil {
+	if err := q.loadData(ctx, run, live); err != nil {
 		return unfitError{error: err}
 	}
-	scores, err := StoredScores(ctx, q.catalog, run, live.data)
+	scores, err := q.catalog.Scores(ctx, run, live.suite.Data)
 	if err != nil {
 		return err
 	}
 	source := report.Source{
-		Data: live.data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
-		BagOfWords: run.Version.Runner == runs.RunnerBagOfWords,
+		Data: live.suite.Data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
+		BagOfWords: run.Version.Scorer().BuiltIn,
 		Provenance: report.Provenance{
 			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs, ReusedInputs: run.ReusedInputs,
 			Timings: report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
 		},
 	}
-	if run.Version.Runner == runs.RunnerFiles {
+	if run.Version.Scorer().HasWeights {
 		source.Provenance.Model = &run.Version.Description
 	}
 	if err := q.recheck(ctx, run, live, &source); err != nil {
@@ -48,15 +45,6 @@ func (q *Queue) recheck(ctx context.Context, run *runs.Run, live *session, sourc
 		live.unload()
 		config := q.configFor(run)
 		config.Precision, config.Engine = scorer.PrecisionFP32, q.scoring.Engine
-		return q.startVersion(ctx, &run.Version, config)
+		return q.start(ctx, &run.Version, config)
 	})
-}
-
-// StoredScores reads back all the scores of a run whose shards are scored.
-func StoredScores(ctx context.Context, catalog *runs.Catalog, run *runs.Run, data *dataset.Dataset) (metrics.Scores, error) {
-	wanted := newConditions(data, run.Strangers)
-	if err := catalog.EachScoredShard(ctx, run.ID, wanted.record); err != nil {
-		return metrics.Scores{}, fmt.Errorf("reading the stored scores: %w", err)
-	}
-	return wanted.byPair()
 }

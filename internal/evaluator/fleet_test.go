@@ -57,7 +57,7 @@ func (b bench) die() {
 
 func (s *site) submitWith(versionID string, settings runs.Settings) string {
 	record := must(s.catalog.CreateDataset(s.t.Context(), runs.DatasetDetails{Name: store.NewID()}, "test", chain(33)))(s.t)
-	return must(s.SubmitWith(s.t.Context(), []string{versionID}, []string{record.ID}, settings))(s.t)[0].ID
+	return must(s.Submit(s.t.Context(), []string{versionID}, []string{record.ID}, settings))(s.t)[0].ID
 }
 
 func (s *site) awaitObstacle(id, text string) {
@@ -284,7 +284,7 @@ func TestAWorkerNeedsPostgreSQL(t *testing.T) {
 	data := must(store.Open(t.Context(), t.TempDir()))(t)
 	defer data.Close()
 	for _, role := range []Role{ServerOnly, WorkerOnly} {
-		_, err := NewQueueWith(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler), Options{Role: role})
+		_, err := NewQueue(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler), Options{Role: role})
 		if err == nil || !strings.Contains(err.Error(), "--database") {
 			t.Errorf("role %d on SQLite: %v", role, err)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -13,7 +12,7 @@ import (
 // open loads a run's dataset and model, unless an earlier job did, and checks that this process scores it as it was
 // planned. The caller holds live.inUse for reading.
 func (q *Queue) open(ctx context.Context, run *runs.Run, live *session) error {
-	err := q.loadData(run, live)
+	err := q.loadData(ctx, run, live)
 	if err == nil {
 		err = q.loadEngine(ctx, run, live)
 	}
@@ -39,11 +38,18 @@ func describeMismatch(planned, own scorer.Info) error {
 	return fmt.Errorf("the run was begun with %s, and this process has %s", describe(planned), describe(own))
 }
 
-func (q *Queue) loadData(run *runs.Run, live *session) (err error) {
+func (q *Queue) loadData(ctx context.Context, run *runs.Run, live *session) error {
 	live.opening.Lock()
 	defer live.opening.Unlock()
-	if live.data == nil {
-		live.data, err = q.catalog.LoadDataset(&run.Dataset)
+	if live.sentences != nil {
+		return nil
+	}
+	data, err := q.catalog.LoadDataset(&run.Dataset)
+	if err != nil {
+		return err
+	}
+	if live.suite, err = q.catalog.Suite(ctx, run, data); err == nil {
+		live.sentences = live.suite.Sentences()
 	}
 	return err
 }
@@ -55,29 +61,9 @@ func (q *Queue) loadEngine(ctx context.Context, run *runs.Run, live *session) er
 		return live.loadErr
 	}
 	began := time.Now()
-	engine, err := q.startVersion(ctx, &run.Version, q.configFor(run))
+	engine, err := q.start(ctx, &run.Version, q.configFor(run))
 	if live.loadErr = err; err == nil {
 		live.engine, live.loadSeconds = engine, time.Since(began).Seconds()
 	}
 	return err
-}
-
-func (q *Queue) startVersion(ctx context.Context, version *runs.Version, config scorer.Config) (scorer.Scorer, error) {
-	opened, err := openVersion(ctx, q.catalog, version)
-	if err != nil {
-		return nil, err
-	}
-	return q.start(ctx, opened, config)
-}
-
-// openVersion returns a version's model, or nil for bag of words.
-func openVersion(ctx context.Context, catalog *runs.Catalog, version *runs.Version) (*model.Model, error) {
-	if version.Runner == runs.RunnerBagOfWords {
-		return nil, nil
-	}
-	dir, err := catalog.FetchVersion(ctx, version)
-	if err != nil {
-		return nil, err
-	}
-	return model.Open(dir, version.Options)
 }

@@ -11,15 +11,16 @@ import (
 	"time"
 
 	"parascope/internal/dataset"
-	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/bow"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	os.Exit(m.Run())
 }
 
@@ -83,7 +84,7 @@ func (s *steered) Score(ctx context.Context, sentences []string, inputs []scorer
 		}
 	}
 	s.with(func() { s.scored = append(s.scored, inputs...) })
-	return scorer.BagOfWords().Score(ctx, sentences, inputs)
+	return bow.Scorer().Score(ctx, sentences, inputs)
 }
 
 func (s *steered) Info() scorer.Info {
@@ -123,10 +124,10 @@ func openBench(t testing.TB, dir string, engine *steered) bench {
 }
 
 func startBench(t testing.TB, data *store.Store, engine *steered, scoring scorer.Config, options Options) bench {
-	queue := must(NewQueueWith(runs.NewCatalog(data), scoring, slog.New(slog.DiscardHandler), options))(t)
+	queue := must(NewQueue(runs.NewCatalog(data), scoring, slog.New(slog.DiscardHandler), options))(t)
 	if engine != nil {
 		queue.LimitRestarts(engine.restarts)
-		queue.start = func(_ context.Context, _ *model.Model, config scorer.Config) (scorer.Scorer, error) {
+		queue.start = func(_ context.Context, _ *runs.Version, config scorer.Config) (scorer.Scorer, error) {
 			if engine.broken != nil {
 				return nil, engine.broken
 			}
@@ -149,7 +150,7 @@ func startBench(t testing.TB, data *store.Store, engine *steered, scoring scorer
 func (b bench) submit(versionID string, data *dataset.Dataset) string {
 	b.t.Helper()
 	record := must(b.catalog.CreateDataset(b.t.Context(), runs.DatasetDetails{Name: data.Hash()}, "test", data))(b.t)
-	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, nil))(b.t)[0].ID
+	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, runs.Settings{}))(b.t)[0].ID
 }
 
 func (b bench) await(id string, reached func(*runs.Run) bool) *runs.Run {
@@ -189,4 +190,9 @@ func eventually(t testing.TB, what string, reached func() bool) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
+}
+
+// byBagOfWords is a task for the baseline at the default threshold.
+func byBagOfWords(data *dataset.Dataset) Task {
+	return Task{Data: data, Kind: bow.Kind, Model: scorer.Ready(bow.Scorer()), Threshold: 0.5}
 }

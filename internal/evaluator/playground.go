@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -56,7 +57,7 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 	case a == "" || b == "":
 		return nil, fault.Invalid.Errorf("type both sentences")
 	case max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > MaxPlayedLength:
-		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", report.Count(MaxPlayedLength))
+		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", prose.Count(MaxPlayedLength))
 	case len(versionIDs) == 0 || len(versionIDs) > MaxPlayed:
 		return nil, fault.Invalid.Errorf("choose from 1 to %d model versions", MaxPlayed)
 	}
@@ -78,7 +79,7 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 }
 
 func (p *Playground) score(ctx context.Context, version *runs.Version, a, b string) (scores []float64, truncated bool, err error) {
-	if version.Runner == runs.RunnerExternal {
+	if version.Scorer().ScoredElsewhere {
 		return nil, false, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
 	}
 	p.mu.Lock()
@@ -116,7 +117,7 @@ func (p *Playground) take(ctx context.Context, version *runs.Version) (loaded lo
 		_ = p.loaded[0].engine.Close() // nothing depends on it
 		p.loaded = p.loaded[1:]
 	}
-	loaded.engine, err = StartVersion(ctx, p.Catalog, version, p.Scoring)
+	loaded.engine, err = p.Catalog.StartVersion(ctx, version, p.Scoring)
 	return loaded, err
 }
 

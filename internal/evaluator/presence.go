@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"parascope/internal/base/host"
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/version"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
@@ -38,7 +38,7 @@ func (q *Queue) describeSelf() runs.Worker {
 	machine, _ := os.Hostname()
 	id := store.NewID()
 	return runs.Worker{
-		ID: id, Name: cmp.Or(q.options.Name, machine, id), Server: q.options.Role != WorkerOnly, Program: report.Program(), StartedAt: store.Now(),
+		ID: id, Name: cmp.Or(q.options.Name, machine, id), Server: q.options.Role != WorkerOnly, Program: version.Program(), StartedAt: store.Now(),
 		Devices: q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, host.Cores()),
 	}
 }

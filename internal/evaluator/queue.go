@@ -12,7 +12,6 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -55,20 +54,15 @@ type Queue struct {
 	// stopLoops ends the work in the background, and waits for it.
 	stopLoops func()
 	// start is replaced by tests that need a scorer to stall or count.
-	start func(ctx context.Context, opened *model.Model, config scorer.Config) (scorer.Scorer, error)
+	start func(ctx context.Context, version *runs.Version, config scorer.Config) (scorer.Scorer, error)
 }
 
 // NewQueue returns a queue that takes runs, and works on them once it is started.
-func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger) (*Queue, error) {
-	return NewQueueWith(catalog, scoring, log, Options{})
-}
-
-// NewQueueWith is NewQueue with options.
-func NewQueueWith(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, options Options) (q *Queue, err error) {
+func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, options Options) (q *Queue, err error) {
 	options.Lease = cmp.Or(options.Lease, DefaultLease)
 	q = &Queue{
 		catalog: catalog, scoring: scoring, options: options, log: log, alone: !catalog.Store().Shared(),
-		turns: newTurns(turnLength), runsChanged: newNudge(), stopLoops: func() {}, start: startScorer,
+		turns: newTurns(turnLength), runsChanged: newNudge(), stopLoops: func() {}, start: catalog.StartVersion,
 	}
 	if q.alone && options.Role != ScoringServer {
 		return nil, errors.New("with SQLite only the server can score: workers need PostgreSQL, named by --database")
@@ -110,11 +104,8 @@ func (q *Queue) Start(ctx context.Context) error {
 	if q.holdsLease() {
 		loops.Go(func() { q.keepLease(background) })
 	}
-	if q.options.Role != WorkerOnly {
-		loops.Go(func() { q.rankOlderRuns(background) })
-		if !q.alone {
-			loops.Go(func() { q.watchLeases(background) })
-		}
+	if q.options.Role != WorkerOnly && !q.alone {
+		loops.Go(func() { q.watchLeases(background) })
 	}
 	return nil
 }

@@ -14,15 +14,20 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/store/storetest"
 )
 
 // checkSameAsUndisturbed compares a run's stored scores with those of the command line's path.
 func (b bench) checkSameAsUndisturbed(run *runs.Run, data *dataset.Dataset, opened *model.Model) (stored, direct *report.Report) {
 	b.t.Helper()
-	direct, want, err := Evaluate(b.t.Context(), Task{Data: data, Model: opened, Threshold: 0.5})
-	check(b.t, err)
-	if got := must(StoredScores(b.t.Context(), b.catalog, run, data))(b.t); !reflect.DeepEqual(got, want) {
+	task := byBagOfWords(data)
+	if opened != nil {
+		task.Kind, task.Model = neural.Kind, must(neural.Kind.Open(scorer.Source{Location: opened.Dir, Options: opened.Options}))(b.t)
+	}
+	evaluated := must(Evaluate(b.t.Context(), task))(b.t)
+	direct, want := evaluated.Report, evaluated.Scores
+	if got := must(b.catalog.Scores(b.t.Context(), run, data))(b.t); !reflect.DeepEqual(got, want) {
 		b.t.Errorf("stored scores = %v, want %v", got, want)
 	}
 	return must(b.catalog.FindReport(b.t.Context(), run))(b.t), direct
@@ -132,7 +137,7 @@ func TestRunsBeyondTheLimitWaitTheirTurn(t *testing.T) {
 func TestAGridStartsWholeOrNotAtAll(t *testing.T) {
 	b := openBench(t, t.TempDir(), nil)
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(2)))(t)
-	_, err := b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{record.ID, "gone"}, nil)
+	_, err := b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{record.ID, "gone"}, runs.Settings{})
 	if fault.KindOf(err) != fault.NotFound || !strings.Contains(err.Error(), `"gone"`) {
 		t.Errorf("error = %v", err)
 	}
@@ -143,9 +148,11 @@ func TestAGridStartsWholeOrNotAtAll(t *testing.T) {
 
 func TestAQueuedRunInInt8IsRecheckedWithOneModelInMemory(t *testing.T) {
 	b, engine := openBench(t, t.TempDir(), nil), &rounder{scored: map[string]int{}}
-	b.start = engine.start
+	b.start = func(ctx context.Context, _ *runs.Version, config scorer.Config) (scorer.Scorer, error) {
+		return engine.start(ctx, config)
+	}
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(30)))(t)
-	started := must(b.SubmitWith(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID}, runs.Settings{Precision: scorer.PrecisionInt8}))(t)
+	started := must(b.Submit(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID}, runs.Settings{Precision: scorer.PrecisionInt8}))(t)
 	b.await(started[0].ID, is(runs.Done))
 	if b.stop(); engine.mostOpen != 1 || engine.open != 0 || engine.scored["int8"] != 91 || engine.scored["fp32"] != 91 {
 		t.Errorf("scored %v with up to %d models loaded, of which %d are left", engine.scored, engine.mostOpen, engine.open)
@@ -158,7 +165,7 @@ func TestAServerAloneRefusesARunForAGPUThatItLacks(t *testing.T) {
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(2)))(t)
 	version := b.addTiny("bert-cross")
 	for _, settings := range []runs.Settings{{Device: scorer.DeviceCUDA}, {Precision: scorer.PrecisionFP16}} {
-		_, err := b.SubmitWith(t.Context(), []string{version}, []string{record.ID}, settings)
+		_, err := b.Submit(t.Context(), []string{version}, []string{record.ID}, settings)
 		if fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "no GPU") {
 			t.Errorf("%+v: %v", settings, err)
 		}

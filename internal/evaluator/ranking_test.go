@@ -1,10 +1,11 @@
 package evaluator
 
 import (
+	"encoding/json"
 	"reflect"
 	"testing"
-	"time"
 
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )
@@ -16,22 +17,24 @@ func TestStrangersResumeAndReuseEarlierScores(t *testing.T) {
 	plain := b.await(b.submit(runs.BagOfWordsID, data), is(runs.Done))
 	start := func(each int) string {
 		engine.with(func() { engine.scored = nil })
-		return must(b.SubmitWithStrangers(t.Context(), []string{runs.BagOfWordsID}, []string{plain.DatasetID}, nil, each))(t)[0].ID
+		return must(b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{plain.DatasetID}, runs.Settings{Conditions: condition.Choice{"strangers": each}}))(t)[0].ID
 	}
 	finish := func(id string, wantScored int) {
 		t.Helper()
 		run := b.await(id, is(runs.Done))
-		direct, want, err := Evaluate(t.Context(), Task{Data: data, Threshold: 0.5, Strangers: run.Strangers})
-		check(t, err)
-		if got := must(StoredScores(t.Context(), b.catalog, run, data))(t); !reflect.DeepEqual(got, want) || len(got.Strangers) != sentences*run.Strangers {
-			t.Errorf("with %d strangers, the stored scores are %v, want %v", run.Strangers, got, want)
+		task, each := byBagOfWords(data), run.Conditions["strangers"]
+		task.Conditions = run.Conditions
+		evaluated := must(Evaluate(t.Context(), task))(t)
+		direct, want := evaluated.Report, evaluated.Scores
+		if got := must(b.catalog.Scores(t.Context(), run, data))(t); !reflect.DeepEqual(got, want) || len(got.Cases["strangers"].Cases) != sentences*each {
+			t.Errorf("with %d strangers, the stored scores are %v, want %v", each, got, want)
 		}
 		if len(engine.scored) != wantScored || !reflect.DeepEqual(run.Summary.Model, direct.Summary) {
-			t.Errorf("with %d strangers, scored %d inputs, want %d; summary %+v, want %+v", run.Strangers, len(engine.scored), wantScored, run.Summary.Model, direct.Summary)
+			t.Errorf("with %d strangers, scored %d inputs, want %d; summary %+v, want %+v", each, len(engine.scored), wantScored, run.Summary.Model, direct.Summary)
 		}
-		for _, key := range metrics.Keys {
+		for _, key := range metrics.InPaper().Keys() {
 			if !reflect.DeepEqual(run.Summary.Model.Metrics[key], plain.Summary.Model.Metrics[key]) {
-				t.Errorf("%d strangers changed %s", run.Strangers, key)
+				t.Errorf("%d strangers changed %s", each, key)
 			}
 		}
 	}
@@ -49,20 +52,26 @@ func TestStrangersResumeAndReuseEarlierScores(t *testing.T) {
 	finish(start(0), 0)
 }
 
-func TestAStartGivesOlderRunsTheirRanking(t *testing.T) {
-	dir := t.TempDir()
-	b := openBench(t, dir, nil)
+func TestAnUpgradeGivesRunsTheFiguresThatTheyLack(t *testing.T) {
+	b := openBench(t, t.TempDir(), nil)
 	run := b.await(b.submit(runs.BagOfWordsID, chain(12)), is(runs.Done))
-	tables := metrics.Summarize(must(StoredScores(t.Context(), b.catalog, run, chain(12)))(t), run.Threshold)
-	check(t, b.catalog.ReplaceSummary(t.Context(), run.ID, &runs.Summary{Model: tables, Baseline: tables}))
-	must(b.catalog.Store().WriterSQL.ExecContext(t.Context(), "UPDATE runs SET figure_self_first = NULL"))(t)
-	b.stop()
+	want := must(b.catalog.FindReport(t.Context(), run))(t)
+	older, db := *want, b.catalog.Store().Writer
+	older.Summary = metrics.InPaper().Summarize(must(b.catalog.Scores(t.Context(), run, chain(12)))(t), run.Threshold)
+	older.Baseline = older.Summary
+	summary := runs.Summary{Model: older.Summary, Baseline: older.Baseline}
+	check(t, db.Exec("UPDATE runs SET summary = ?", string(must(json.Marshal(summary))(t))).Error)
+	check(t, db.Exec("UPDATE reports SET report = ?", string(must(json.Marshal(older))(t))).Error)
+	check(t, db.Exec("DELETE FROM figures WHERE metric IN ?", metrics.In(metrics.RankingTable).Keys()).Error)
 
-	b = openBench(t, dir, nil)
-	for deadline := time.Now().Add(time.Minute); len(must(b.catalog.FindUnrankedRuns(t.Context()))(t)) > 0 && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+	check(t, b.catalog.Upgrade(t.Context(), b.log))
 	if got := must(b.catalog.FindRun(t.Context(), run.ID))(t).Summary; !reflect.DeepEqual(got, run.Summary) {
 		t.Errorf("the summary is %+v, want %+v", got, run.Summary)
+	}
+	if got := must(b.catalog.FindReport(t.Context(), run))(t); !reflect.DeepEqual(got, want) {
+		t.Errorf("the report is %+v, want %+v", got, want)
+	}
+	if _, found, err := b.catalog.FindRuns(t.Context(), runs.RunFilter{Query: "self_first>=0"}); found != 1 {
+		t.Errorf("a search by the added figure finds %d runs: %v", found, err)
 	}
 }

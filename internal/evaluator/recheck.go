@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/report"
@@ -35,15 +36,11 @@ func rescoreSample(ctx context.Context, data *dataset.Dataset, start func(contex
 	}
 
 	chosen := drift.Choose(len(data.Pairs), len(data.Sentences))
-	wanted := newConditions(subset(data, chosen), 0)
-	plan, err := engine.Plan(ctx, wanted.data.Sentences, wanted.inputs)
-	if err != nil {
+	wanted := condition.NewSuite(subset(data, chosen), nil).Inputs()
+	if _, err := scoreAll(ctx, engine, wanted, nil); err != nil {
 		return nil, err
 	}
-	if err := scoreShards(ctx, engine, wanted, plan.Shards, nil); err != nil {
-		return nil, err
-	}
-	scores, err := wanted.byPair()
+	scores, err := wanted.Arrange()
 	if err != nil {
 		return nil, err
 	}

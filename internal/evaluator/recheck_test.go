@@ -13,8 +13,9 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
-	"parascope/internal/model"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/bow"
+	"parascope/internal/scorer/neural"
 )
 
 // rounder stands in for a symmetric model. In fp32 it scores every other pair 0.7, the rest 0.3, and identical pairs 0.9;
@@ -33,13 +34,13 @@ type rounded struct {
 	precision string
 }
 
-func (r *rounder) start(_ context.Context, _ *model.Model, config scorer.Config) (scorer.Scorer, error) {
+func (r *rounder) start(_ context.Context, config scorer.Config) (scorer.Scorer, error) {
 	if config.Precision == scorer.PrecisionFP32 && r.failInFP32 != nil {
 		return nil, r.failInFP32
 	}
 	r.open++
 	r.mostOpen = max(r.mostOpen, r.open)
-	return rounded{scorer.BagOfWords(), r, config.Precision}, nil
+	return rounded{bow.Scorer(), r, config.Precision}, nil
 }
 
 func (r rounded) Info() scorer.Info {
@@ -77,9 +78,11 @@ func (r rounded) Score(_ context.Context, sentences []string, inputs []scorer.In
 func (r *rounder) evaluate(t *testing.T, data *dataset.Dataset, precision string, threshold float64) (*report.Report, metrics.Scores) {
 	t.Helper()
 	r.scored = map[string]int{}
-	result, scores, err := Evaluate(t.Context(), Task{Data: data, Threshold: threshold, Scoring: scorer.Config{Precision: precision}, start: r.start})
-	check(t, err)
-	return result, scores
+	result := must(Evaluate(t.Context(), Task{
+		Data: data, Kind: neural.Kind, Model: &scorer.Model{Start: r.start},
+		Threshold: threshold, Scoring: scorer.Config{Precision: precision},
+	}))(t)
+	return result.Report, result.Scores
 }
 
 func warns(r *report.Report, text string) bool {

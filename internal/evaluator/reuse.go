@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"parascope/internal/condition"
+	"parascope/internal/dataset"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -25,9 +27,15 @@ func scoringKey(version *runs.Version, info scorer.Info) string {
 	if info.Engine != "" && info.Engine != scorer.EngineONNXRuntime { // which stored keys take for granted
 		parts = append(parts, info.Engine)
 	}
+	if kind := version.Scorer(); !kind.HasWeights && !kind.BuiltIn { // so it has no hash
+		parts = append(parts, version.Source)
+	}
 	text, _ := json.Marshal(parts)
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
+
+// ReadingKey changes when a version comes to be read in a way that changes its scores.
+func ReadingKey(version *runs.Version) string { return scoringKey(version, scorer.Info{}) }
 
 // runPlan is the scores that earlier runs supply, and the shards that remain.
 type runPlan struct {
@@ -38,62 +46,54 @@ type runPlan struct {
 }
 
 func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *session) (*runPlan, error) {
-	wanted := newConditions(live.data, run.Strangers)
-	whole, err := live.engine.Plan(ctx, live.data.Sentences, wanted.inputs)
+	wanted := live.suite.Inputs()
+	whole, err := live.engine.Plan(ctx, live.sentences, wanted.List)
 	if err != nil {
 		return nil, err
 	}
-	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.data, whole.Truncated)}
-	if err := q.recordEarlierScores(ctx, run, key, wanted); err != nil {
+	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.suite.Data, whole.Truncated)}
+	if err := q.recordEarlierScores(ctx, run, key, live.suite.Data, wanted); err != nil {
 		return nil, err
 	}
 	var remaining []scorer.Input
-	for at, input := range wanted.inputs {
-		if math.IsNaN(wanted.scores[at]) {
+	for at, input := range wanted.List {
+		if math.IsNaN(wanted.Scores[at]) {
 			remaining = append(remaining, input)
 		} else {
-			plan.reused, plan.reusedScores = append(plan.reused, input), append(plan.reusedScores, wanted.scores[at])
+			plan.reused, plan.reusedScores = append(plan.reused, input), append(plan.reusedScores, wanted.Scores[at])
 		}
 	}
 	if len(plan.reused) == 0 {
 		return plan, nil
 	}
-	rest, err := live.engine.Plan(ctx, live.data.Sentences, remaining)
+	rest, err := live.engine.Plan(ctx, live.sentences, remaining)
 	plan.shards = rest.Shards
 	return plan, err
 }
 
 // recordEarlierScores takes what it can from finished runs on the same pairs, or on a part of them.
-func (q *Queue) recordEarlierScores(ctx context.Context, run *runs.Run, key string, wanted *conditions) error {
+func (q *Queue) recordEarlierScores(
+	ctx context.Context, run *runs.Run, key string, data *dataset.Dataset, wanted *condition.Inputs,
+) error {
 	earlier, err := q.catalog.FindRunsToReuse(ctx, run, key)
-	if err != nil || len(earlier) == 0 {
+	if err != nil {
 		return err
 	}
-	if at := slices.IndexFunc(earlier, func(other runs.Run) bool { return other.Dataset.Hash == run.Dataset.Hash }); at >= 0 {
-		return q.catalog.EachScoredShard(ctx, earlier[at].ID, wanted.borrow)
+	borrow := func(other *runs.Run, theirs *dataset.Dataset, shared int) error {
+		suite, err := q.catalog.Suite(ctx, other, theirs)
+		if err != nil {
+			return err
+		}
+		return q.catalog.EachScoredShard(ctx, other.ID, wanted.Borrower(suite.Sentences(), shared))
 	}
-
-	ours := make(map[string]int32, len(wanted.data.Sentences))
-	for i, sentence := range wanted.data.Sentences {
-		ours[sentence] = int32(i)
+	if at := slices.IndexFunc(earlier, func(other runs.Run) bool { return other.Dataset.Hash == run.Dataset.Hash }); at >= 0 {
+		return borrow(&earlier[at], data, len(data.Sentences))
 	}
 	for _, other := range earlier {
-		data, err := q.catalog.LoadDataset(&other.Dataset)
+		theirs, err := q.catalog.LoadDataset(&other.Dataset)
 		if err != nil {
 			q.log.Warn("cannot reuse scores", "run", other.ID, "error", err) // it may just have been deleted
-			continue
-		}
-		err = q.catalog.EachScoredShard(ctx, other.ID, func(inputs []scorer.Input, scores []float64) error {
-			for i, input := range inputs {
-				a, hasA := ours[data.Sentences[input.A]]
-				b, hasB := ours[data.Sentences[input.B]]
-				if at := wanted.position(a, b); hasA && hasB && at >= 0 {
-					wanted.scores[at] = scores[i]
-				}
-			}
-			return nil
-		})
-		if err != nil {
+		} else if err := borrow(&other, theirs, 0); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"parascope/internal/dataset"
+	"parascope/internal/condition"
 	"parascope/internal/scorer"
 )
 
@@ -31,7 +31,8 @@ type session struct {
 	// inUse is held for reading by each job that needs the engine, and for writing to close it early.
 	inUse       sync.RWMutex
 	opening     sync.Mutex
-	data        *dataset.Dataset
+	suite       condition.Suite
+	sentences   []string // those of the suite
 	engine      scorer.Scorer
 	loadErr     error
 	loadSeconds float64

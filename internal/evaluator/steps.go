@@ -105,7 +105,7 @@ func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *se
 		defer leave()
 	}
 	began := store.Now()
-	scores, err := live.engine.Score(ctx, live.data.Sentences, shard.Inputs)
+	scores, err := live.engine.Score(ctx, live.sentences, shard.Inputs)
 	if err != nil {
 		return err
 	}

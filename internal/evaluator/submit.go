@@ -12,18 +12,7 @@ import (
 const MaxGrid = 1000
 
 // Submit queues a run of each version on each dataset: all of them, or none.
-// A nil threshold leaves each version its own.
-func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64) ([]*runs.Run, error) {
-	return q.SubmitWithStrangers(ctx, versionIDs, datasetIDs, threshold, 0)
-}
-
-// SubmitWithStrangers is Submit for runs that also score so many strangers for each sentence.
-func (q *Queue) SubmitWithStrangers(ctx context.Context, versionIDs, datasetIDs []string, threshold *float64, strangers int) ([]*runs.Run, error) {
-	return q.SubmitWith(ctx, versionIDs, datasetIDs, runs.Settings{Threshold: threshold, Strangers: strangers})
-}
-
-// SubmitWith is Submit with all that can be chosen for a run.
-func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings) (created []*runs.Run, err error) {
+func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings) (created []*runs.Run, err error) {
 	switch size := len(versionIDs) * len(datasetIDs); {
 	case size == 0:
 		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
@@ -36,19 +25,19 @@ func (q *Queue) SubmitWith(ctx context.Context, versionIDs, datasetIDs []string,
 			if err != nil {
 				return err
 			}
-			if version.Runner == runs.RunnerExternal {
+			if version.Scorer().ScoredElsewhere {
 				return fault.Invalid.Errorf("%s is scored elsewhere: upload its scores for the dataset instead", version.Label())
 			}
 			settings, err := settings.ResolveFor(version, q.scoring.Precision, q.scoring.Device)
 			if err != nil {
 				return err
 			}
-			if q.alone && q.options.GPU == "" && version.Runner == runs.RunnerFiles && settings.Device == scorer.DeviceCUDA {
+			if q.alone && q.options.GPU == "" && version.Scorer().HasWeights && settings.Device == scorer.DeviceCUDA {
 				return fault.Invalid.Errorf("this server has no GPU to score on, since it found no NVIDIA driver or was started with --device cpu: " +
 					"choose the CPU, in fp32 or int8")
 			}
 			for _, datasetID := range datasetIDs {
-				run, err := tx.CreateRunWith(version, datasetID, settings)
+				run, err := tx.CreateRun(version, datasetID, settings)
 				if err != nil {
 					return err
 				}

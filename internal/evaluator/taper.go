@@ -19,7 +19,7 @@ func (q *Queue) shareOut(ctx context.Context, run *runs.Run, live *session, shar
 	if takers < 2 {
 		return shards, nil
 	}
-	return taper(ctx, live.engine, live.data.Sentences, shards, takers*shardsAtOnce)
+	return taper(ctx, live.engine, live.sentences, shards, takers*shardsAtOnce)
 }
 
 // taper cuts up the last shards, and puts the smallest pieces last, so that all workers end together. The scorer does

@@ -55,7 +55,7 @@ func (all *sessions) awaitProbation(ctx context.Context) (acquit func(), err err
 // beginTry comes before anything reads a run's model. Its files are parsed in this process, and a container's memory
 // is shared with the child, so a model can take the server down, and would do so again at every start.
 func (q *Queue) beginTry(run *runs.Run, live *session) error {
-	if run.Version.Runner == runs.RunnerBagOfWords {
+	if !run.Version.Scorer().HasWeights {
 		return nil
 	}
 	lost, err := q.catalog.LostTries(live.ctx, run)

@@ -11,7 +11,7 @@ func BenchmarkCompare(b *testing.B) {
 	w := newWorld(1, benchmarkPairs, 1)
 	base, other := w.model(1), w.model(1.1)
 	for b.Loop() {
-		Compare(base, other)
+		InPaper().Compare(base, other)
 	}
 }
 
@@ -37,7 +37,7 @@ func BenchmarkRanking(b *testing.B) {
 			b.Run(fmt.Sprintf("hub=%d/strangers=%d/pairs=%d", c.hub, c.strangers, pairs), func(b *testing.B) {
 				scores := newSearch(1, pairs, 4, c.hub)(1, c.strangers).Scores
 				for b.Loop() {
-					SummarizeRanking(scores, DefaultThreshold)
+					In(RankingTable).Summarize(scores, DefaultThreshold)
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*pairs), "ns/pair")
 			})
@@ -49,13 +49,13 @@ func BenchmarkCompareRanking(b *testing.B) {
 	model := newSearch(1, benchmarkPairs, 4, 10_000)
 	base, other := model(1, 0), model(1.1, 0)
 	for b.Loop() {
-		CompareRanking(base, other)
+		In(RankingTable).Compare(base, other)
 	}
 }
 
 func BenchmarkAtThreshold(b *testing.B) {
 	scores := newWorld(1, benchmarkPairs, 1).model(1).Scores
-	summary := Summarize(scores, DefaultThreshold)
+	summary := InPaper().Summarize(scores, DefaultThreshold)
 	for b.Loop() {
 		summary.AtThreshold(scores, 0.7)
 	}

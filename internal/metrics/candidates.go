@@ -19,10 +19,10 @@ func (s Scores) Queries() iter.Seq2[int32, []Candidate] {
 	return func(yield func(int32, []Candidate) bool) {
 		partners, starts := s.partners()
 		var own []Candidate
-		strangers := s.Strangers
+		strangers := s.Cases[Strangers].Cases
 		for query := range int32(len(s.Identical)) {
-			var theirs []Stranger
-			theirs, strangers = cutStrangers(strangers, query)
+			var theirs []Case
+			theirs, strangers = cutQuery(strangers, query)
 			own = arrange(append(own[:0], partners[starts[query]:starts[query+1]]...), theirs)
 			if !yield(query, own) {
 				return
@@ -43,8 +43,9 @@ func (s Scores) Candidates(query int32) []Candidate {
 			partners = append(partners, Candidate{Score: pair.Reversed, Sentence: pair.A, Label: pair.Label})
 		}
 	}
-	from, _ := slices.BinarySearchFunc(s.Strangers, query, func(stranger Stranger, query int32) int { return cmp.Compare(stranger.Query, query) })
-	strangers, _ := cutStrangers(s.Strangers[from:], query)
+	all := s.Cases[Strangers].Cases
+	from, _ := slices.BinarySearchFunc(all, query, func(c Case, query int32) int { return cmp.Compare(c.A, query) })
+	strangers, _ := cutQuery(all[from:], query)
 	return arrange(partners, strangers)
 }
 
@@ -73,10 +74,10 @@ func (s Scores) partners() (all []Candidate, starts []int32) {
 }
 
 // arrange turns a query's partners, as often as the dataset has them, and its strangers into its candidates.
-func arrange(partners []Candidate, strangers []Stranger) []Candidate {
+func arrange(partners []Candidate, strangers []Case) []Candidate {
 	candidates := distinctPartners(partners)
 	for _, stranger := range strangers {
-		candidates = append(candidates, Candidate{stranger.Score, stranger.Other, NotParaphrase, true})
+		candidates = append(candidates, Candidate{stranger.Score, stranger.B, NotParaphrase, true})
 	}
 	slices.SortFunc(candidates, func(a, b Candidate) int {
 		switch {

@@ -1,7 +1,7 @@
 package metrics
 
 import (
-	"math"
+	"fmt"
 
 	"parascope/internal/base/stats"
 )
@@ -17,15 +17,13 @@ const (
 )
 
 const (
-	mcNemarTest   = "exact McNemar test"
-	deLongTest    = "paired DeLong test"
-	bootstrapTest = "paired bootstrap"
-	noTest        = "too few violations to test"
+	mcNemarTest        = "exact McNemar test"
+	deLongTest         = "paired DeLong test"
+	bootstrapTest      = "paired bootstrap"
+	queryBootstrapTest = "paired bootstrap over queries"
+	noTest             = "too few violations to test"
 
 	otherData = "the two runs are not on the same pairs"
-
-	// minViolatingPairs is the least that each run needs before gaps are tested.
-	minViolatingPairs = 5
 )
 
 // Difference is one figure of a run minus that of a base run on the same data.
@@ -35,7 +33,7 @@ type Difference struct {
 	Low     *float64 `json:"low"`
 	High    *float64 `json:"high"`
 	P       float64  `json:"p"`
-	PHolm   float64  `json:"p_holm"` // adjusted across Tables 1 to 4, or across the ranking figures
+	PHolm   float64  `json:"p_holm"` // adjusted as Table says
 	Verdict Verdict  `json:"verdict"`
 	Test    string   `json:"test"`
 	// Fixed and Broken count the cases that only the other run, or only the base run, gets right.
@@ -50,23 +48,35 @@ type Comparison struct {
 	Undefined   map[Key]string      `json:"undefined"`
 }
 
-// Compare tests every figure of Tables 1 to 4, other against base, each at its own threshold.
+// Compare tests each metric, other against base, each run at its own threshold.
 // Unless both have the same pairs in the same order, every difference is undefined.
-func Compare(base, other Side) Comparison {
-	c := Comparison{Differences: map[Key]*Difference{}, Undefined: map[Key]string{}}
-	paired := base.Scores.sameData(other.Scores)
-	for _, key := range Keys {
-		var difference *Difference
-		reason := otherData
-		if paired {
-			difference, reason = compareFigure(key, base, other)
+func (l List) Compare(base, other Side) (c Comparison) {
+	p, paired := newPairing(base, other), base.Scores.sameData(other.Scores)
+	c.Differences, c.Undefined = eachMetric(l, func(m *Metric) (*Difference, string) {
+		switch ours, theirs := base.Scores.Cases[m.Option].Amount, other.Scores.Cases[m.Option].Amount; {
+		case !paired:
+			return nil, otherData
+		case ours != theirs:
+			return nil, DifferentAmounts(m.Option, ours, theirs)
 		}
-		if c.Differences[key] = difference; difference == nil {
-			c.Undefined[key] = reason
+		d, reason := m.Measure.compare(p)
+		if d != nil && !m.HigherIsBetter { // a case that a share of faults gains is broken
+			d.Fixed, d.Broken = d.Broken, d.Fixed
+		}
+		return d, reason
+	})
+	c.adjust(InPaper().Keys())
+	for _, table := range l.Tables() {
+		if table.Number == 0 {
+			c.adjust(In(table).Keys())
 		}
 	}
-	c.adjust(Keys)
 	return c
+}
+
+// DifferentAmounts is why two runs that differ in an optional condition cannot be compared on what it changes.
+func DifferentAmounts(condition string, ours, theirs int) string {
+	return fmt.Sprintf("the runs differ in their %s, %d and %d for each query", condition, ours, theirs)
 }
 
 // adjust gives a family of figures their verdicts.
@@ -96,18 +106,6 @@ func verdict(key Key, change, p float64) Verdict {
 	return Worse
 }
 
-func compareFigure(key Key, base, other Side) (difference *Difference, reasonIfUndefined string) {
-	switch key {
-	case AUC:
-		return compareAUC(base.Scores, other.Scores)
-	case ParaphraseOverIdenticalGap:
-		return compareGaps(base.Scores, other.Scores, Paraphrase)
-	case NonParaphraseOverIdenticalGap:
-		return compareGaps(base.Scores, other.Scores, NotParaphrase)
-	}
-	return compareTallies(key, base, other)
-}
-
 func newDifference(value float64, name string, test stats.Test) *Difference {
 	// The imagined cases pull resamples towards zero, which must not leave a value outside its own interval.
 	low, high := min(test.Interval.Low, value), max(test.Interval.High, value)
@@ -123,85 +121,4 @@ func blame(reason string, inBase, inOther bool) string {
 		return "in the compared run, " + reason
 	}
 	return reason
-}
-
-func usesMcNemar(key Key) bool {
-	return key == Accuracy || key == ReverseFlips || key == IdenticalRejected || key == SelfFirst
-}
-
-func compareTallies(key Key, base, other Side) (*Difference, string) {
-	figure := tallies[key]
-	return compareSorted(key, figure, figure.sort(base), figure.sort(other))
-}
-
-func compareSorted(key Key, figure tally, before, after partition) (*Difference, string) {
-	counts := before.counts()
-	from, to := figure.value(counts), figure.value(after.counts())
-	if math.IsNaN(from) || math.IsNaN(to) {
-		return nil, blame(figure.reason, math.IsNaN(from), math.IsNaN(to))
-	}
-	crossed := cross(before, after)
-	gained, lost, cases := crossed[cell(0, 1)], crossed[cell(1, 0)], counts[0]+counts[1] // of a plain share
-
-	if usesMcNemar(key) {
-		difference := newDifference(to-from, mcNemarTest, stats.Test{Interval: stats.Tango(gained, lost, cases), P: stats.McNemar(gained, lost)})
-		if difference.Fixed, difference.Broken = &gained, &lost; !key.HigherIsBetter() {
-			difference.Fixed, difference.Broken = &lost, &gained
-		}
-		return difference, ""
-	}
-	test, _ := stats.BootstrapCountsTest(figure.padded(crossed), figure.change) // the imagined cases keep most draws defined
-	if key == Recall {
-		test.Interval = stats.Tango(gained, lost, cases)
-	}
-	return newDifference(to-from, bootstrapTest, test), ""
-}
-
-func compareAUC(base, other Scores) (*Difference, string) {
-	positives, negatives := base.byLabel()
-	if reason := missingClass(positives, negatives); reason != "" {
-		return nil, reason
-	}
-	before, after := stats.NewPlacements(positives, negatives), stats.NewPlacements(other.byLabel())
-	return newDifference(after.AUC-before.AUC, deLongTest, stats.DeLong(before, after)), ""
-}
-
-func compareGaps(base, other Scores, label Label) (*Difference, string) {
-	var (
-		clusters               []stats.PairedCluster
-		total                  stats.PairedCluster
-		pairs, inBase, inOther int
-		widest                 stats.Cluster // the pair with the largest mean violation in either run
-	)
-	for i, pair := range base.Pairs {
-		if pair.Label != label {
-			continue
-		}
-		pairs++
-		own := stats.PairedCluster{Base: base.violations(pair), Other: other.violations(other.Pairs[i])}
-		if own.Base.Count+own.Other.Count == 0 {
-			continue
-		}
-		clusters = append(clusters, own)
-		total.Add(own)
-		inBase, inOther = inBase+one(own.Base.Count > 0), inOther+one(own.Other.Count > 0)
-		for _, cluster := range [2]stats.Cluster{own.Base, own.Other} {
-			if cluster.Count > 0 && (widest.Count == 0 || cluster.Mean() > widest.Mean()) {
-				widest = cluster
-			}
-		}
-	}
-	if inBase == 0 || inOther == 0 {
-		return nil, blame(noViolations, inBase == 0, inOther == 0)
-	}
-	value := total.Other.Mean() - total.Base.Mean()
-	if min(inBase, inOther) >= minViolatingPairs {
-		// Each run is given one imagined violation, for the reason that tallies are padded.
-		clusters = append(clusters, stats.PairedCluster{Base: widest}, stats.PairedCluster{Other: widest})
-		const rounding = 1e-12 // all the spread there is when every violation has one size
-		if test, ok := stats.BootstrapMeansTest(clusters, pairs+2); ok && test.Interval.High-test.Interval.Low > rounding {
-			return newDifference(value, bootstrapTest, test), ""
-		}
-	}
-	return &Difference{Value: value, P: 1, PHolm: 1, Verdict: NoClearDifference, Test: noTest}, ""
 }

@@ -22,11 +22,11 @@ func rival(scores Scores) Scores {
 func TestADifferenceIsThatOfTheTablesOrHasAReason(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
 		base, other := Side{scores, 0.5}, Side{rival(scores), 0.7}
-		comparison, before, after := Compare(base, other), Summarize(base.Scores, 0.5), Summarize(other.Scores, 0.7)
+		comparison, before, after := InPaper().Compare(base, other), InPaper().Summarize(base.Scores, 0.5), InPaper().Summarize(other.Scores, 0.7)
 		if _, err := json.Marshal(comparison); err != nil { // as it would be for NaN
 			t.Fatal(err)
 		}
-		for _, key := range Keys {
+		for _, key := range InPaper().Keys() {
 			d, listed := comparison.Differences[key]
 			defined := before.Metrics[key] != nil && after.Metrics[key] != nil
 			switch {
@@ -48,7 +48,7 @@ func TestADifferenceIsThatOfTheTablesOrHasAReason(t *testing.T) {
 func TestEqualScoresRuleOutALossOnlyOnEnoughData(t *testing.T) {
 	for pairs, wantRuledOut := range map[int]bool{2: false, 100: false, 20_000: true} {
 		side := newWorld(1, pairs, 1).model(0.5)
-		for key, d := range Compare(side, side).Differences {
+		for key, d := range InPaper().Compare(side, side).Differences {
 			if d == nil {
 				continue
 			}
@@ -64,17 +64,17 @@ func TestEqualScoresRuleOutALossOnlyOnEnoughData(t *testing.T) {
 func TestVerdictsFollowEachFiguresDirection(t *testing.T) {
 	w := newWorld(1, 5000, 1)
 	weak, strong := w.model(0.3), w.model(1.2)
-	forth, back := Compare(weak, strong), Compare(strong, weak)
-	for _, key := range Keys {
+	forth, back := InPaper().Compare(weak, strong), InPaper().Compare(strong, weak)
+	for _, key := range InPaper().Keys() {
 		up, down := forth.Differences[key], back.Differences[key]
 		if up.Verdict != Better || down.Verdict != Worse || (up.Value > 0) != key.HigherIsBetter() {
 			t.Errorf("%s: %+v, and back %+v", key, up, down)
 		}
-		if usesMcNemar(key) && (*up.Fixed <= *up.Broken || *up.Fixed != *down.Broken) {
+		if slices.Contains([]Key{Accuracy, ReverseFlips, IdenticalRejected}, key) && (*up.Fixed <= *up.Broken || *up.Fixed != *down.Broken) {
 			t.Errorf("%s: %d fixed and %d broken, and back %d broken", key, *up.Fixed, *up.Broken, *down.Broken)
 		}
 	}
-	if got, want := forth.Differences[ReverseFlips].PHolm, forth.Differences[ReverseFlips].P; got <= want || got > float64(len(Keys))*want {
+	if got, want := forth.Differences[ReverseFlips].PHolm, forth.Differences[ReverseFlips].P; got <= want || got > float64(len(InPaper().Keys()))*want {
 		t.Errorf("p = %g was adjusted to %g", want, got)
 	}
 }
@@ -82,8 +82,8 @@ func TestVerdictsFollowEachFiguresDirection(t *testing.T) {
 func TestRunsOnOtherDataAreNeverPaired(t *testing.T) {
 	side := newWorld(1, 50, 1).model(1)
 	for _, other := range []Side{newWorld(1, 49, 1).model(1), newWorld(2, 50, 1).model(1), {}} {
-		comparison := Compare(side, other)
-		for _, key := range Keys {
+		comparison := InPaper().Compare(side, other)
+		for _, key := range InPaper().Keys() {
 			if comparison.Differences[key] != nil || comparison.Undefined[key] != otherData {
 				t.Errorf("%s = %+v with the reason %q", key, comparison.Differences[key], comparison.Undefined[key])
 			}
@@ -97,7 +97,7 @@ func TestRunsOnOtherDataAreNeverPaired(t *testing.T) {
 func TestAnUndefinedFigureIsBlamedOnItsRunAndNotRanked(t *testing.T) {
 	side := newWorld(1, 50, 1).model(1)
 	silent := Side{side.Scores, 1}
-	if got := Compare(silent, side).Undefined[Precision]; got != "in the base run, "+noneCalled {
+	if got := InPaper().Compare(silent, side).Undefined[Precision]; got != "in the base run, "+noneCalled {
 		t.Errorf("the reason is %q", got)
 	}
 	if got := Leaderboard([]Side{silent, side}, Precision); !slices.Equal(got, []Rank{{1, 1, 1, 1}}) {
@@ -110,13 +110,13 @@ func TestAnUndefinedFigureIsBlamedOnItsRunAndNotRanked(t *testing.T) {
 
 func TestAtThresholdEqualsSummarize(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		stored := Summarize(scores, DefaultThreshold)
+		stored := InPaper().Summarize(scores, DefaultThreshold)
 		for _, threshold := range []float64{0, 0.3, 1} {
-			if got, want := stored.AtThreshold(scores, threshold), Summarize(scores, threshold); !reflect.DeepEqual(got, want) {
+			if got, want := stored.AtThreshold(scores, threshold), InPaper().Summarize(scores, threshold); !reflect.DeepEqual(got, want) {
 				t.Errorf("at %g: %+v, want %+v", threshold, got, want)
 			}
 		}
-		if !reflect.DeepEqual(stored, Summarize(scores, DefaultThreshold)) {
+		if !reflect.DeepEqual(stored, InPaper().Summarize(scores, DefaultThreshold)) {
 			t.Error("the stored summary changed")
 		}
 	})

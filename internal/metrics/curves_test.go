@@ -9,8 +9,10 @@ import (
 
 // figureAt computes a figure as comparisons do, without the intervals that would slow these tests.
 func figureAt(scores Scores, key Key, threshold float64) float64 {
-	sorted := tallies[key].sort(Side{scores, threshold})
-	return tallies[key].value(sorted.counts())
+	if figure, _ := key.Metric().Measure.figure(newRun(Side{scores, threshold})); figure != nil {
+		return figure.Value
+	}
+	return math.NaN()
 }
 
 func checkPoints(t *testing.T, scores Scores, curves Curves) {
@@ -61,7 +63,7 @@ func TestThinnedCurvesKeepTheirShape(t *testing.T) {
 		for i, point := range curves.ROC[1:] {
 			area += (point.X - curves.ROC[i].X) * (point.Y + curves.ROC[i].Y) / 2
 		}
-		if want := Summarize(scores, DefaultThreshold).Metrics[AUC].Value; math.Abs(area-want) > 0.0005 {
+		if want := InPaper().Summarize(scores, DefaultThreshold).Metrics[AUC].Value; math.Abs(area-want) > 0.0005 {
 			t.Errorf("sharpness %g: the area is %g, want %g", sharpness, area, want)
 		}
 		for key, points := range map[Key][]Point{Accuracy: curves.Accuracy, ReverseFlips: curves.Flips} {

@@ -43,8 +43,8 @@ func MarginHistogram(scores Scores) Histogram {
 			histogram.Series[Paraphrase-pair.Label].add(histogram.bin(margin))
 		}
 	}
-	for _, stranger := range scores.Strangers {
-		histogram.Series[3].add(histogram.bin(scores.StrangerMargin(stranger)))
+	for _, stranger := range scores.Cases[Strangers].Cases {
+		histogram.Series[3].add(histogram.bin(scores.Margin(stranger)))
 	}
 	return histogram.withoutEmptySeries()
 }
@@ -65,7 +65,7 @@ func ScoreHistogram(scores Scores) Histogram {
 	for _, score := range scores.Identical {
 		identical.add(histogram.bin(score))
 	}
-	for _, stranger := range scores.Strangers {
+	for _, stranger := range scores.Cases[Strangers].Cases {
 		histogram.Series[4].add(histogram.bin(stranger.Score))
 	}
 	return histogram.withoutEmptySeries()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 
 	"parascope/internal/base/stats"
 )
@@ -20,14 +19,17 @@ type Rank struct {
 
 // Leaderboard orders runs on one dataset by a figure, the best first, and tests every two of them, with Holm's
 // adjustment across those tests. It leaves out a run whose figure is undefined or whose pairs are not the first's.
-// For a ranking figure it also leaves out one with another number of strangers.
-// The gaps of Table 4 and the shares of strangers have no leaderboard.
+// It also leaves out one with another amount of the metric's Option. Not every measure has a leaderboard.
 func Leaderboard(sides []Side, key Key) []Rank {
-	field := newContest(sides, key)
+	metric := key.Metric()
+	if metric.Measure.contest == nil {
+		return nil
+	}
+	field, values := metric.Measure.contest(atOnce(sides, newRun)), make([]float64, len(sides))
 	var ranks []Rank
-	for i, value := range field.values {
-		alike := !key.OfRanking() || sides[i].Scores.StrangersEach == sides[0].Scores.StrangersEach
-		if alike && !math.IsNaN(value) && sides[i].Scores.sameData(sides[0].Scores) {
+	for i, side := range sides {
+		alike := side.Scores.Cases[metric.Option].Amount == sides[0].Scores.Cases[metric.Option].Amount
+		if values[i] = field.value(i); alike && !math.IsNaN(values[i]) && side.Scores.sameData(sides[0].Scores) {
 			ranks = append(ranks, Rank{Index: i})
 		}
 	}
@@ -35,7 +37,7 @@ func Leaderboard(sides []Side, key Key) []Rank {
 		if key.HigherIsBetter() {
 			a, b = b, a
 		}
-		return cmp.Compare(field.values[a.Index], field.values[b.Index])
+		return cmp.Compare(values[a.Index], values[b.Index])
 	})
 
 	var (
@@ -46,7 +48,7 @@ func Leaderboard(sides []Side, key Key) []Rank {
 		own := &ranks[place]
 		own.Rank, own.Best, own.Worst = place+1, 1, len(ranks)
 		for ahead := range place {
-			if field.values[ranks[ahead].Index] == field.values[own.Index] {
+			if values[ranks[ahead].Index] == values[own.Index] {
 				own.Rank = ranks[ahead].Rank
 			}
 			matches, ps = append(matches, [2]*Rank{&ranks[ahead], own}), append(ps, field.p(ranks[ahead].Index, own.Index))
@@ -61,50 +63,8 @@ func Leaderboard(sides []Side, key Key) []Rank {
 	return ranks
 }
 
-// contest holds each run's figure, NaN if undefined, and tests two runs from what was worked out once for each.
+// contest gives each run's figure, NaN if undefined, and tests two runs from what was worked out once for each.
 type contest struct {
-	values []float64
-	p      func(a, b int) float64
-}
-
-func newContest(sides []Side, key Key) contest {
-	if key == AUC {
-		return newAUCContest(sides)
-	}
-	if slices.Contains(QueryKeys, key) {
-		return newQueryContest(sides, key)
-	}
-	figure, counted := tallies[key]
-	if !counted {
-		return contest{}
-	}
-	values, sorted := make([]float64, len(sides)), make([]partition, len(sides))
-	for i, side := range sides {
-		sorted[i] = figure.sort(side)
-		values[i] = figure.value(sorted[i].counts())
-	}
-	return contest{values, func(a, b int) float64 {
-		crossed := cross(sorted[a], sorted[b])
-		if usesMcNemar(key) {
-			return stats.McNemar(crossed[cell(0, 1)], crossed[cell(1, 0)])
-		}
-		// A bootstrap's p stops at 0.001, which from 11 runs on could never survive Holm's adjustment.
-		return stats.JackknifeP(figure.padded(crossed), figure.change)
-	}}
-}
-
-func newAUCContest(sides []Side) contest {
-	values, placed := make([]float64, len(sides)), make([]stats.Placements, len(sides))
-	var sorting sync.WaitGroup
-	for i, side := range sides {
-		values[i] = math.NaN()
-		sorting.Go(func() {
-			if positives, negatives := side.Scores.byLabel(); missingClass(positives, negatives) == "" {
-				placed[i] = stats.NewPlacements(positives, negatives)
-				values[i] = placed[i].AUC
-			}
-		})
-	}
-	sorting.Wait()
-	return contest{values, func(a, b int) float64 { return stats.DeLong(placed[a], placed[b]).P }}
+	value func(run int) float64
+	p     func(a, b int) float64
 }

@@ -63,8 +63,8 @@ func asJSON(value any) string {
 
 func TestComparisonsEqualPythons(t *testing.T) {
 	eachPairedCase(t, "comparisons.jsonl", func(t *testing.T, sides []metrics.Side, expected pairedCase) {
-		comparison := metrics.Compare(sides[0], sides[1])
-		for _, key := range metrics.Keys {
+		comparison := metrics.InPaper().Compare(sides[0], sides[1])
+		for _, key := range metrics.InPaper().Keys() {
 			got, want := comparison.Differences[key], expected.Differences[key]
 			if got == nil || want == nil {
 				if got != nil || want != nil {

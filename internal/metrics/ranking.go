@@ -1,12 +1,7 @@
 package metrics
 
-import (
-	"maps"
-
-	"parascope/internal/base/stats"
-)
-
-const noQueries = "no query has both a paraphrase and a non-paraphrase among its candidates"
+// Strangers names the condition whose cases join each query's candidates, as non-paraphrases.
+const Strangers = "strangers"
 
 // Query is a sentence that has both kinds of candidate.
 type Query struct {
@@ -58,59 +53,18 @@ type QueryCounts struct {
 	Fewest int `json:"fewest_strangers"`
 }
 
-// SummarizeRanking computes the figures of RankingKeys.
-func SummarizeRanking(scores Scores, threshold float64) Summary {
-	ranking := NewRanking(scores)
-	s := Summary{Metrics: map[Key]*Figure{}, Undefined: map[Key]string{}}
-	s.Ranking = &QueryCounts{Queries: len(scores.Identical), Qualified: len(ranking.Qualified), Strangers: scores.StrangersEach}
-	s.Ranking.Short, s.Ranking.Fewest = scores.shortOfStrangers()
-	s.setQueryMeans(ranking)
-	first := 0
-	for _, count := range ranking.Outscoring {
-		first += one(count == 0)
+func countQueries(scores Scores, ranking Ranking) *QueryCounts {
+	strangers := scores.Cases[Strangers]
+	c := &QueryCounts{
+		Queries: len(scores.Identical), Qualified: len(ranking.Qualified),
+		Strangers: strangers.Amount, Fewest: strangers.Amount,
 	}
-	s.setShare(SelfFirst, first, len(scores.Identical), noPairs)
-	for _, key := range StrangerKeys {
-		s.setStrangerShare(key, Side{scores, threshold})
+	served := 0
+	for from, to := range strangers.byQuery() {
+		served, c.Short, c.Fewest = served+1, c.Short+one(to-from < strangers.Amount), min(c.Fewest, to-from)
 	}
-	return s
-}
-
-func (s Summary) setQueryMeans(ranking Ranking) {
-	count := len(ranking.Qualified)
-	if count == 0 {
-		s.leaveUndefined(noQueries, QueryKeys...)
-		return
+	if strangers.Amount > 0 && served < c.Queries {
+		c.Short, c.Fewest = c.Short+c.Queries-served, 0
 	}
-	resampled := stats.NewMeans(count)
-	var varies [len(QueryValues{})]bool
-	for _, query := range ranking.Qualified {
-		resampled.Add(query.Values, 1)
-		for i, value := range query.Values {
-			varies[i] = varies[i] || value != ranking.Qualified[0].Values[i]
-		}
-	}
-	means := ranking.means()
-	for i, test := range resampled.Tests() {
-		if !varies[i] { // so resampling would claim certainty
-			test.Interval = stats.Wilson(means[i], count)
-		}
-		s.Metrics[QueryKeys[i]] = (&Figure{Value: means[i], Total: count}).within(test.Interval, true)
-	}
-}
-
-// WithRanking returns these figures together with the ranking figures of another summary.
-func (s Summary) WithRanking(from Summary) Summary {
-	s.Metrics, s.Undefined, s.Ranking = maps.Clone(s.Metrics), maps.Clone(s.Undefined), from.Ranking
-	for _, key := range RankingKeys {
-		s.copyFigure(from, key)
-	}
-	return s
-}
-
-// Unranked stands in for ranking figures that cannot be worked out.
-func Unranked(reason string) Summary {
-	s := Summary{Metrics: map[Key]*Figure{}, Undefined: map[Key]string{}}
-	s.leaveUndefined(reason, RankingKeys...)
-	return s
+	return c
 }

@@ -23,9 +23,12 @@ func (r rankedRun) side() metrics.Side {
 	for _, p := range r.Pairs {
 		scores.Pairs = append(scores.Pairs, metrics.Pair{A: int32(p[0]), B: int32(p[1]), Label: metrics.Label(p[2]), Original: p[3], Reversed: p[4]})
 	}
+	var drawn metrics.CaseList
 	for _, s := range r.Strangers {
-		scores.Strangers = append(scores.Strangers, metrics.Stranger{Query: int32(s[0]), Other: int32(s[1]), Score: s[2]})
+		drawn.Cases = append(drawn.Cases, metrics.Case{A: int32(s[0]), B: int32(s[1]), Score: s[2]})
 	}
+	drawn.Amount = min(1, len(drawn.Cases)) // the figures do not depend on it
+	scores.Cases = map[string]metrics.CaseList{metrics.Strangers: drawn}
 	return metrics.Side{Scores: scores, Threshold: r.Threshold}
 }
 
@@ -50,8 +53,8 @@ func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 		}
 		t.Run(want.Name, func(t *testing.T) {
 			side := want.Run.side()
-			got := metrics.SummarizeRanking(side.Scores, side.Threshold)
-			for _, key := range metrics.RankingKeys {
+			got := metrics.In(metrics.RankingTable).Summarize(side.Scores, side.Threshold)
+			for _, key := range metrics.In(metrics.RankingTable).Keys() {
 				if figure := want.Metrics[key]; figure != nil {
 					checkFigure(t, key, got.Metrics[key], figure.Figure, figure.Resampled)
 				} else if got.Metrics[key] != nil || got.Undefined[key] == "" {
@@ -59,12 +62,12 @@ func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 				}
 			}
 			for key, difference := range want.Differences {
-				checkRankingDifference(t, key, metrics.CompareRanking(side, want.Other.side()).Differences[key], difference)
+				checkRankingDifference(t, key, metrics.In(metrics.RankingTable).Compare(side, want.Other.side()).Differences[key], difference)
 				compared++
 			}
 		})
 	}
-	if compared != len(metrics.RankingKeys) {
+	if compared != len(metrics.In(metrics.RankingTable).Keys()) {
 		t.Errorf("only %d differences were checked", compared)
 	}
 }

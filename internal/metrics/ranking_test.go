@@ -92,8 +92,8 @@ func TestRankingIgnoresRowsAndScale(t *testing.T) {
 
 func TestEveryRankingFigureHasAnIntervalOrAReason(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		summary := SummarizeRanking(drawScores(t), DefaultThreshold)
-		for _, key := range RankingKeys {
+		summary := In(RankingTable).Summarize(drawScores(t), DefaultThreshold)
+		for _, key := range In(RankingTable).Keys() {
 			switch figure := summary.Metrics[key]; {
 			case (figure == nil) != (summary.Undefined[key] != ""):
 				t.Fatalf("%s = %v with the reason %q", key, figure, summary.Undefined[key])
@@ -118,16 +118,17 @@ func newSearch(seed uint64, pairs, partners, hub int) func(skill float64, strang
 	}
 	return func(skill float64, strangers int) Side {
 		score := func(truth float64) float64 { return 1 / (1 + math.Exp(-skill*truth-random.NormFloat64())) }
-		scores := Scores{Pairs: slices.Clone(rows), StrangersEach: strangers}
+		scores, drawn := Scores{Pairs: slices.Clone(rows)}, CaseList{Amount: strangers}
 		for i, pair := range rows {
 			scores.Pairs[i].Original, scores.Pairs[i].Reversed = score(float64(pair.Label)-0.5), score(float64(pair.Label)-0.5)
 		}
 		for query := range next {
 			scores.Identical = append(scores.Identical, score(2))
 			for i := range int32(strangers) {
-				scores.Strangers = append(scores.Strangers, Stranger{query, (query + next/2 + i) % next, score(-1)})
+				drawn.Cases = append(drawn.Cases, Case{query, (query + next/2 + i) % next, score(-1)})
 			}
 		}
+		scores.Cases = map[string]CaseList{Strangers: drawn}
 		return Side{scores, DefaultThreshold}
 	}
 }
@@ -138,7 +139,7 @@ func TestEqualRankersAreSeldomCalledDifferent(t *testing.T) {
 		for trial := range *trials {
 			model := newSearch(uint64(trial), pairs, 4, 0)
 			a, b, found := model(1, 1), model(1, 1), false
-			for _, difference := range CompareRanking(a, b).Differences {
+			for _, difference := range In(RankingTable).Compare(a, b).Differences {
 				found = found || difference.Verdict != NoClearDifference
 			}
 			different, apart = different+one(found), apart+one(Leaderboard([]Side{a, b}, MRR)[0].Worst == 1)
@@ -152,8 +153,8 @@ func TestEqualRankersAreSeldomCalledDifferent(t *testing.T) {
 func TestABetterRankerIsFoundOnlyAmongTheSameStrangers(t *testing.T) {
 	model := newSearch(1, 1000, 4, 0)
 	weak, strong, other := model(1, 2), model(2, 2), model(3, 1)
-	same, unlike := CompareRanking(weak, strong), CompareRanking(weak, other)
-	for _, key := range RankingKeys {
+	same, unlike := In(RankingTable).Compare(weak, strong), In(RankingTable).Compare(weak, other)
+	for _, key := range In(RankingTable).Keys() {
 		if verdict := same.Differences[key].Verdict; verdict != Better {
 			t.Errorf("%s: %s, want better", key, verdict)
 		}
@@ -171,7 +172,7 @@ func TestABetterRankerIsFoundOnlyAmongTheSameStrangers(t *testing.T) {
 // So many queries are resampled in groups. The normal interval is then as good as exact.
 func TestManyQueriesGetTheNormalInterval(t *testing.T) {
 	scores := newSearch(1, 120_000, 4, 0)(1, 0).Scores
-	figure, squares := SummarizeRanking(scores, DefaultThreshold).Metrics[MAP], 0.0
+	figure, squares := In(RankingTable).Summarize(scores, DefaultThreshold).Metrics[MAP], 0.0
 	for _, query := range NewRanking(scores).Qualified {
 		away := query.Values[averagePrecisionAt] - figure.Value
 		squares += away * away

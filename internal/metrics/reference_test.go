@@ -46,7 +46,7 @@ func TestTablesEqualPythons(t *testing.T) {
 		}
 		t.Run(want.Name, func(t *testing.T) {
 			scores := want.scores(t)
-			got := metrics.Summarize(scores, want.Threshold)
+			got := metrics.InPaper().Summarize(scores, want.Threshold)
 			if len(got.Metrics) != len(want.Metrics) || got.Confusion != want.Confusion {
 				t.Errorf("%d figures and %+v, want %d and %+v", len(got.Metrics), got.Confusion, len(want.Metrics), want.Confusion)
 			}
@@ -103,7 +103,7 @@ func (e expected) scores(t *testing.T) metrics.Scores {
 		for _, pair := range data.Pairs {
 			in.A, in.B, in.Label = append(in.A, pair.A), append(in.B, pair.B), append(in.Label, metrics.Label(pair.Label))
 		}
-		all, n := readNumbers(t, filepath.Join("..", "scorer", "testdata", e.PyTorchOnMRPC)), len(data.Pairs)
+		all, n := readNumbers(t, filepath.Join("..", "scorer", "neural", "testdata", e.PyTorchOnMRPC)), len(data.Pairs)
 		in.Original, in.Reversed, in.Identical = all[:n], all[n:2*n], all[2*n:]
 	}
 	scores := metrics.Scores{Identical: in.Identical}

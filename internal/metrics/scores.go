@@ -1,5 +1,6 @@
-// Package metrics turns scores into Tables 1 to 4, ranking, histograms and worst cases, as docs/method.md defines
-// them. It knows nothing of SQL, HTTP or files.
+// Package metrics turns scores into figures, comparisons, histograms and worst cases, as docs/method.md defines
+// them. A Metric is one entry, which package condition registers, and a Measure is the statistics behind it.
+// It knows nothing of SQL, HTTP or files.
 package metrics
 
 import (
@@ -28,13 +29,13 @@ type Pair struct {
 	Original, Reversed float64
 }
 
-// Scores holds one model's scores on one dataset under each condition.
+// Scores holds one model's scores on one dataset. The conditions that every run has fill in Pairs and Identical,
+// and each optional one has its list of cases.
 type Scores struct {
 	Pairs     []Pair
 	Identical []float64 // f(s, s) for each distinct sentence
-	// Strangers is in order of query. Each has StrangersEach of them, unless the dataset has fewer for it.
-	Strangers     []Stranger
-	StrangersEach int
+	Cases     map[string]CaseList
+	Generated []string // the sentences of those cases that the dataset lacks
 }
 
 // margins returns f(s, s') - f(s, s) for both orders of a pair. A positive margin is a violation; a tie is not.
@@ -54,7 +55,7 @@ type Side struct {
 }
 
 // AverageOrders returns the scores of a model that reads each pair both ways and takes the mean.
-// It has no strangers, since they are scored one way only.
+// It has no optional cases, since they are scored one way only.
 func AverageOrders(scores Scores) Scores {
 	averaged := Scores{Pairs: slices.Clone(scores.Pairs), Identical: slices.Clone(scores.Identical)}
 	for i := range averaged.Pairs {

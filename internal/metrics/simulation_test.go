@@ -49,7 +49,7 @@ func TestEqualModelsAreSeldomCalledDifferent(t *testing.T) {
 		for trial := range *trials {
 			w := newWorld(trial, c.pairs, c.sharpness)
 			found := false
-			for key, difference := range Compare(w.model(1), w.model(1)).Differences {
+			for key, difference := range InPaper().Compare(w.model(1), w.model(1)).Differences {
 				if difference != nil && difference.Low != nil {
 					found = found || difference.Verdict != NoClearDifference
 					intervals[key]++
@@ -79,7 +79,7 @@ func TestAClearlyBetterModelIsFound(t *testing.T) {
 	found, trials := map[Key]int{}, *trials/5
 	for trial := range trials {
 		w := newWorld(trial, 500, 1)
-		for key, difference := range Compare(w.model(1), w.model(1.6)).Differences {
+		for key, difference := range InPaper().Compare(w.model(1), w.model(1.6)).Differences {
 			found[key] += one(difference != nil && difference.Verdict == Better)
 		}
 	}
@@ -94,12 +94,12 @@ func TestAClearlyBetterModelIsFound(t *testing.T) {
 // A gate that allowed exactly the true loss should pass by luck in 2.5% of trials, one tail of the interval.
 func TestARealLossIsSeldomRuledOut(t *testing.T) {
 	population := newWorld(0, 100_000, 1)
-	truth := Compare(population.model(1), population.model(0.7)).Differences
+	truth := InPaper().Compare(population.model(1), population.model(0.7)).Differences
 	for _, pairs := range []int{30, 300} {
 		ruledOut := map[Key]int{}
 		for trial := range *trials {
 			w := newWorld(trial, pairs, 1)
-			for key, d := range Compare(w.model(1), w.model(0.7)).Differences {
+			for key, d := range InPaper().Compare(w.model(1), w.model(0.7)).Differences {
 				if d != nil && d.Low != nil && key.HigherIsBetter() {
 					ruledOut[key] += one(*d.Low > truth[key].Value)
 				} else if d != nil && d.High != nil {

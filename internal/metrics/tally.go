@@ -2,89 +2,96 @@ package metrics
 
 import (
 	"math"
-	"math/bits"
+
+	"parascope/internal/base/stats"
 )
 
 // maxKinds is the most kinds of outcome that a figure tells apart.
 const maxKinds = 4
 
-// The kinds of outcome of a labelled pair: twice its label, plus its verdict.
-const (
-	trueNegative = iota
-	falsePositive
-	falseNegative
-	truePositive
-)
+// counts holds the cases of each kind.
+type counts = [maxKinds]int
 
-// notACase is the kind of a pair that a figure leaves out.
-const notACase = -1
-
-// tally defines a figure that depends only on how many cases have each kind of outcome.
+// tally is a measure that depends only on how many cases have each kind of outcome.
 type tally struct {
-	sort  func(Side) partition
-	value func(n [maxKinds]int) float64 // NaN when undefined
+	sort     func(*run) partition
+	value    func(counts) float64 // NaN when undefined
+	estimate func(counts) *Figure // the value with its interval
+	reason   string               // for being undefined
 	// opposites lists the kinds that a case can move between when it goes wholly right or wrong.
 	opposites [][2]int
-	reason    string // for being undefined
+	// plain marks the share of kind 1 among kinds 0 and 1, and exact one that is tested by McNemar's test.
+	plain, exact bool
 }
 
-var tallies = map[Key]tally{
-	Accuracy: shareOf(noLabels, sortPairs(func(side *Side, pair Pair) int {
-		if pair.Label == Unlabelled {
-			return notACase
-		}
-		return one((pair.Original > side.Threshold) == (pair.Label == Paraphrase))
-	})),
-	F1: ofConfusion(noneLabelledOrCalled, func(n [maxKinds]int) float64 {
-		return ratio(2*n[truePositive], 2*n[truePositive]+n[falsePositive]+n[falseNegative])
-	}),
-	Precision: ofConfusion(noneCalled, func(n [maxKinds]int) float64 {
-		return ratio(n[truePositive], n[truePositive]+n[falsePositive])
-	}),
-	Recall: shareOf(noParaphrases, sortPairs(func(side *Side, pair Pair) int {
-		if pair.Label != Paraphrase {
-			return notACase
-		}
-		return one(pair.Original > side.Threshold)
-	})),
-	ReverseFlips: shareOf(noPairs, sortPairs(func(side *Side, pair Pair) int { return one(pair.Flips(side.Threshold)) })),
-	IdenticalRejected: shareOf(noPairs, func(side Side) partition {
-		sorted := newPartition(len(side.Scores.Identical))
-		for i, score := range side.Scores.Identical {
-			sorted.put(i, one(score <= side.Threshold))
-		}
-		return sorted
-	}),
-	ParaphraseOverIdentical:    overIdentical(Paraphrase, noParaphrases),
-	NonParaphraseOverIdentical: overIdentical(NotParaphrase, noNonParaphrases),
-	SelfFirst:                  selfFirst,
+// ShareOfPairs is the share of all pairs that pass a test, with Wilson's interval and McNemar's test.
+func ShareOfPairs(counted func(*Side, *Pair) bool) Measure {
+	return plainShare(noPairs, func(r *run) partition {
+		return sortInTwo(len(r.Scores.Pairs), func(i int) bool { return counted(&r.Side, &r.Scores.Pairs[i]) })
+	}).measure()
 }
 
-// shareOf defines the share of cases of kind 1, where the rest are of kind 0.
-func shareOf(reason string, sort func(Side) partition) tally {
-	return tally{sort, func(n [maxKinds]int) float64 { return ratio(n[1], n[0]+n[1]) }, [][2]int{{0, 1}}, reason}
+// ShareOfSentences is the same for the dataset's distinct sentences.
+func ShareOfSentences(counted func(side *Side, sentence int) bool) Measure {
+	return plainShare(noPairs, func(r *run) partition {
+		return sortInTwo(len(r.Scores.Identical), func(i int) bool { return counted(&r.Side, i) })
+	}).measure()
 }
 
-func ofConfusion(reason string, value func(n [maxKinds]int) float64) tally {
-	sort := sortPairs(func(side *Side, pair Pair) int {
-		if pair.Label == Unlabelled {
-			return notACase
-		}
-		return 2*int(pair.Label) + one(pair.Original > side.Threshold)
-	})
-	return tally{sort, value, [][2]int{{trueNegative, falsePositive}, {falseNegative, truePositive}}, reason}
+func plainShare(reason string, sort func(*run) partition) tally {
+	return tally{
+		sort: sort, reason: reason, opposites: [][2]int{{0, 1}}, plain: true, exact: true,
+		value:    func(n counts) float64 { return ratio(n[1], n[0]+n[1]) },
+		estimate: func(n counts) *Figure { return Share(n[1], n[0]+n[1]) },
+	}
 }
 
-// overIdentical defines a rate of Table 4. A pair's kind is the number of its orders in violation.
-func overIdentical(label Label, reason string) tally {
-	sort := sortPairs(func(side *Side, pair Pair) int {
-		if pair.Label != label {
-			return notACase
-		}
-		margins := side.Scores.margins(pair)
-		return one(margins[0] > 0) + one(margins[1] > 0)
-	})
-	return tally{sort, func(n [maxKinds]int) float64 { return ratio(n[1]+2*n[2], 2*(n[0]+n[1]+n[2])) }, [][2]int{{0, 2}}, reason}
+func (t tally) measure() Measure {
+	return Measure{figure: t.figure, compare: t.compare, contest: t.contest}
+}
+
+func (t tally) figure(r *run) (*Figure, string) {
+	if n := t.sort(r).counts(); !math.IsNaN(t.value(n)) {
+		return t.estimate(n), ""
+	}
+	return nil, t.reason
+}
+
+func (t tally) compare(p *pairing) (*Difference, string) {
+	sorted := atOnce([]*run{p.base, p.other}, t.sort)
+	n := sorted[0].counts()
+	from, to := t.value(n), t.value(sorted[1].counts())
+	if math.IsNaN(from) || math.IsNaN(to) {
+		return nil, blame(t.reason, math.IsNaN(from), math.IsNaN(to))
+	}
+	crossed := cross(sorted[0], sorted[1])
+	gained, lost := crossed[cell(0, 1)], crossed[cell(1, 0)] // of a plain share
+	if t.exact {
+		test := stats.Test{Interval: stats.Tango(gained, lost, n[0]+n[1]), P: stats.McNemar(gained, lost)}
+		difference := newDifference(to-from, mcNemarTest, test)
+		difference.Fixed, difference.Broken = &gained, &lost
+		return difference, ""
+	}
+	test, _ := stats.BootstrapCountsTest(t.padded(crossed), t.change) // the imagined cases keep most draws defined
+	if t.plain {
+		test.Interval = stats.Tango(gained, lost, n[0]+n[1])
+	}
+	return newDifference(to-from, bootstrapTest, test), ""
+}
+
+func (t tally) contest(runs []*run) contest {
+	sorted := atOnce(runs, t.sort)
+	return contest{
+		value: func(i int) float64 { return t.value(sorted[i].counts()) },
+		p: func(a, b int) float64 {
+			crossed := cross(sorted[a], sorted[b])
+			if t.exact {
+				return stats.McNemar(crossed[cell(0, 1)], crossed[cell(1, 0)])
+			}
+			// A bootstrap's p stops at 0.001, which from 11 runs on could never survive Holm's adjustment.
+			return stats.JackknifeP(t.padded(crossed), t.change)
+		},
+	}
 }
 
 func ratio(count, total int) float64 {
@@ -94,62 +101,9 @@ func ratio(count, total int) float64 {
 	return float64(count) / float64(total)
 }
 
-// partition has a bit for each case in the set of its kind, so that two runs are crossed 64 cases at a time.
-type partition [maxKinds][]uint64
-
-func newPartition(cases int) (p partition) {
-	for kind := range p {
-		p[kind] = make([]uint64, (cases+63)/64)
-	}
-	return p
-}
-
-func sortPairs(kindOf func(*Side, Pair) int) func(Side) partition {
-	return func(side Side) partition {
-		sorted := newPartition(len(side.Scores.Pairs))
-		for i, pair := range side.Scores.Pairs {
-			if kind := kindOf(&side, pair); kind != notACase {
-				sorted.put(i, kind)
-			}
-		}
-		return sorted
-	}
-}
-
-func (p *partition) put(index, kind int) { p[kind][index/64] |= 1 << (index % 64) }
-
-func (p *partition) counts() (n [maxKinds]int) {
-	for kind, set := range p {
-		n[kind] = overlap(set, set)
-	}
-	return n
-}
-
-func overlap(a, b []uint64) (count int) {
-	for i, word := range a {
-		count += bits.OnesCount64(word & b[i])
-	}
-	return count
-}
-
-// crossing counts cases by their kind in the base run and in the other, at cell(base, other).
-type crossing []int
-
-func cell(base, other int) int { return base*maxKinds + other }
-
-func cross(base, other partition) crossing {
-	crossed := make(crossing, maxKinds*maxKinds)
-	for from := range base {
-		for to := range other {
-			crossed[cell(from, to)] = overlap(base[from], other[to])
-		}
-	}
-	return crossed
-}
-
 // change is the figure of the other run minus that of the base run.
 func (t tally) change(crossed []int) float64 {
-	var base, other [maxKinds]int
+	var base, other counts
 	for at, count := range crossed {
 		base[at/maxKinds] += count
 		other[at%maxKinds] += count

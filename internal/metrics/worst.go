@@ -6,22 +6,22 @@ import (
 	"sort"
 )
 
-// Case is a pair, or a sentence with itself, that shows a fault. A pair that outscores an identical one is
+// Fault is a pair, or a sentence with itself, that shows a fault. A pair that outscores an identical one is
 // turned so that the order at fault comes first.
-type Case struct {
+type Fault struct {
 	Pair
 	Severity float64 // the distance between the two scores at odds, or from the threshold
 }
 
 // Worst returns up to n cases behind each figure that counts faults, the most severe first.
 // Precision lists the false alarms, and Recall the missed paraphrases.
-func Worst(scores Scores, threshold float64, n int) map[Key][]Case {
-	worst := map[Key][]Case{}
+func Worst(scores Scores, threshold float64, n int) map[Key][]Fault {
+	worst := map[Key][]Fault{}
 	keep := func(key Key, pair Pair, severity float64) {
 		cases := worst[key]
 		at := sort.Search(len(cases), func(i int) bool { return cases[i].Severity < severity })
-		if at < n && !slices.ContainsFunc(cases, func(kept Case) bool { return kept.Pair == pair }) {
-			worst[key] = slices.Insert(cases, at, Case{pair, severity})[:min(n, len(cases)+1)]
+		if at < n && !slices.ContainsFunc(cases, func(kept Fault) bool { return kept.Pair == pair }) {
+			worst[key] = slices.Insert(cases, at, Fault{pair, severity})[:min(n, len(cases)+1)]
 		}
 	}
 	overIdentical := map[Label]Key{Paraphrase: ParaphraseOverIdentical, NotParaphrase: NonParaphraseOverIdentical}
@@ -51,4 +51,23 @@ func Worst(scores Scores, threshold float64, n int) map[Key][]Case {
 		}
 	}
 	return worst
+}
+
+// WorstCases returns the n cases that score furthest from the label that they should get, the furthest first.
+func WorstCases(cases []Case, expected Label, n int) (worst []Case) {
+	for _, c := range cases {
+		if len(worst) < n || c.Shortfall(expected) > worst[n-1].Shortfall(expected) {
+			at := sort.Search(len(worst), func(i int) bool { return worst[i].Shortfall(expected) < c.Shortfall(expected) })
+			worst = slices.Insert(worst, at, c)[:min(n, len(worst)+1)]
+		}
+	}
+	return worst
+}
+
+// Shortfall rises as the score moves away from the expected label.
+func (c Case) Shortfall(expected Label) float64 {
+	if expected == Paraphrase {
+		return -c.Score
+	}
+	return c.Score
 }

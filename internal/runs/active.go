@@ -15,7 +15,7 @@ const leastModelBytes = 100_000
 func (r Run) WorkLeft() float64 {
 	inputs := r.Dataset.Sentences
 	if r.Version.Description.Kind != model.BiEncoder {
-		inputs += 2*r.Dataset.Pairs + r.Strangers*r.Dataset.Sentences
+		inputs += 2*r.Dataset.Pairs + r.Conditions.CountCases(r.Dataset.Sentences)
 	}
 	work := float64(inputs) * float64(max(r.Version.Bytes, leastModelBytes))
 	if r.Total.Work > 0 {
@@ -27,7 +27,7 @@ func (r Run) WorkLeft() float64 {
 // outlines reads only what it takes to share runs out. Such a run must not be saved.
 func outlines(db *gorm.DB, status Status) *gorm.DB {
 	return db.Where("runs.status = ?", status).Order("runs.created_at, runs.id").
-		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "strangers", "total_work", "done_work", "resumed_at").
+		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "conditions", "total_work", "done_work", "resumed_at").
 		Preload("Version", func(db *gorm.DB) *gorm.DB { return db.Select("id", "runner", "bytes", "description") })
 }
 
@@ -52,8 +52,8 @@ func (tx Tx) Suppliers() (map[string][]string, error) {
 		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
 		JOIN dataset_parts own ON own.hash = shared.hash
 		JOIN runs ON runs.dataset_id = own.dataset_id AND runs.status = ? AND runs.precision = other.precision
-		JOIN versions ours ON ours.id = runs.version_id AND ours.runner = ? AND ours.hash = theirs.hash AND ours.options = theirs.options
-		WHERE other.status = ?`, Queued, RunnerFiles, Running).Scan(&pairs).Error
+		JOIN versions ours ON ours.id = runs.version_id AND ours.hash <> '' AND ours.hash = theirs.hash AND ours.options = theirs.options
+		WHERE other.status = ?`, Queued, Running).Scan(&pairs).Error
 	suppliers := map[string][]string{}
 	for _, pair := range pairs {
 		suppliers[pair.Waiting] = append(suppliers[pair.Waiting], pair.Supplier)

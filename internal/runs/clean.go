@@ -40,7 +40,7 @@ func cleanNotes(notes string) (string, error) {
 
 func checkText(what, text string, limit int) error {
 	if length := utf8.RuneCountInString(text); length > limit {
-		return fault.Invalid.Errorf("the %s has %s characters: shorten it to %s", what, report.Count(length), report.Count(limit))
+		return fault.Invalid.Errorf("the %s has %s characters: shorten it to %s", what, prose.Count(length), prose.Count(limit))
 	}
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 		return fault.Invalid.Errorf("the %s holds a control character or bytes that are not UTF-8: type it again", what)

@@ -3,10 +3,8 @@ package runs
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"parascope/internal/dataset"
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/prose"
 )
 
 // Origin says how a dataset was made from others.
@@ -52,13 +50,13 @@ type Step struct {
 func (s Step) String() string {
 	switch {
 	case s.Kind == StepConcatenate:
-		return "Concatenated, to " + report.Plural(s.Pairs, "pair")
+		return "Concatenated, to " + prose.Plural(s.Pairs, "pair")
 	case s.Kind != StepSplit:
-		return "Added " + report.Plural(s.Pairs, s.Kind+" pair")
+		return "Added " + prose.Plural(s.Pairs, s.Kind+" pair")
 	case s.Side == SideHeldOut:
-		return fmt.Sprintf("Held out %s: a share of %v, with seed %d", report.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
+		return fmt.Sprintf("Held out %s: a share of %v, with seed %d", prose.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
 	}
-	return fmt.Sprintf("Kept %s for training, holding out a share of %v with seed %d", report.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
+	return fmt.Sprintf("Kept %s for training, holding out a share of %v with seed %d", prose.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
 }
 
 type datasetOrigin struct {
@@ -70,16 +68,15 @@ func (d *Dataset) asRelative() Relative {
 	return Relative{ID: d.ID, Name: d.Name, Hash: d.Hash, Pairs: d.Pairs}
 }
 
-// FindOrigin returns how a dataset with these parts was made, with its relatives' present names, or nil if it was
-// read from a file.
-func (c *Catalog) FindOrigin(ctx context.Context, record *Dataset, parts []dataset.Part) (*Origin, error) {
+// FindOrigin returns how a dataset was made, with its relatives' present names, or nil if it was read from a file.
+func (c *Catalog) FindOrigin(ctx context.Context, record *Dataset) (*Origin, error) {
 	var stored datasetOrigin
 	if err := c.read(ctx).Limit(1).Find(&stored, "dataset_id = ?", record.ID).Error; err != nil {
 		return nil, err
 	}
 	origin := stored.Origin
 	if origin == nil {
-		return c.originFromParts(ctx, record, parts)
+		return nil, nil
 	}
 	for i := range origin.Parents {
 		if err := c.refresh(ctx, &origin.Parents[i]); err != nil {
@@ -99,32 +96,4 @@ func (c *Catalog) refresh(ctx context.Context, relative *Relative) error {
 		relative.Name = now.Name
 	}
 	return found.Error
-}
-
-// originFromParts serves the concatenations of the first release, which recorded only their parts.
-func (c *Catalog) originFromParts(ctx context.Context, record *Dataset, parts []dataset.Part) (*Origin, error) {
-	if len(parts) < 2 {
-		return nil, nil
-	}
-	var stored []Dataset
-	hashes := c.read(ctx).Model(&datasetPart{}).Select("hash").Where("dataset_id = ?", record.ID)
-	if err := c.read(ctx).Order("created_at").Find(&stored, "hash IN (?)", hashes).Error; err != nil {
-		return nil, err
-	}
-	origin := &Origin{Steps: []Step{{Kind: StepConcatenate, Pairs: record.Pairs}}}
-	for _, part := range parts {
-		parent := Relative{Name: part.Name, Pairs: part.Pairs, Deleted: true}
-		at := slices.IndexFunc(stored, func(d Dataset) bool { return d.Name == part.Name })
-		if at < 0 { // it may have been renamed
-			at = slices.IndexFunc(stored, func(d Dataset) bool {
-				return d.Pairs == part.Pairs && !slices.ContainsFunc(parts, func(p dataset.Part) bool { return p.Name == d.Name })
-			})
-		}
-		if at >= 0 {
-			parent = stored[at].asRelative()
-			stored = slices.Delete(stored, at, at+1)
-		}
-		origin.Parents = append(origin.Parents, parent)
-	}
-	return origin, nil
 }

@@ -1,13 +1,17 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 )
 
@@ -17,8 +21,8 @@ type RunFilter struct {
 	DatasetHash                   string // matches the same pairs under any name
 	IDs                           []string
 	Statuses                      []Status
-	Strangers                     *int   // for each sentence
-	Precision                     string // fp32 also matches the runs that have none
+	Amounts                       condition.Choice // of these optional conditions, where 0 matches the runs without one
+	Precision                     string           // fp32 also matches the runs that have none
 	// LatestDone keeps only the newest finished run of each version on each dataset: in fp32 if there is one.
 	LatestDone bool
 	// Archived lists the archived runs in place of the others; WithArchived lists both.
@@ -37,40 +41,104 @@ var sortColumns = map[string]string{
 	"dataset": "(SELECT LOWER(name) FROM datasets WHERE id = dataset_id)",
 }
 
-func figureColumn(key metrics.Key) string { return "figure_" + string(key) }
-
 // FindRuns returns a page of the matching runs, and how many match in all.
 // They are for showing, and lack the details of how they were scored.
 func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, total int, err error) {
-	order, err := sortOrder(filter.Sort)
-	if err != nil {
-		return nil, 0, err
+	name, descending := strings.CutPrefix(cmp.Or(filter.Sort, "-started"), "-")
+	column, figure := sortColumns[name], metrics.Key("")
+	if metrics.Key(name).Metric() != nil {
+		column, figure = figureOf(metrics.Key(name)), metrics.Key(name)
+	}
+	if column == "" {
+		return nil, 0, fault.Invalid.Errorf("cannot sort by %q: choose started, name, dataset, status or a figure (%s)",
+			name, metrics.All())
 	}
 	matching, err := c.matchRuns(ctx, filter)
 	if err != nil {
 		return nil, 0, err
 	}
 	var count int64
-	if err := matching.Count(&count).Error; err != nil {
+	if err := matching.ids(matching.bounded()).Count(&count).Error; err != nil {
 		return nil, 0, err
 	}
+
 	// The page is chosen from the indexes alone, so that sorting never has to read whole rows.
-	chosen := matching.Select("id")
+	var chosen *gorm.DB
+	switch {
+	case filter.Limit <= 0:
+		chosen = matching.ids(matching.bounded())
+	case figure != "":
+		chosen = matching.ids(figure).Order(sortOrder("value", descending))
+	case name == "started":
+		chosen = matching.ids(matching.bounded()).Order(sortOrder(column, descending))
+	default:
+		chosen = matching.ids("").Order(sortOrder(column, descending))
+	}
 	if filter.Limit > 0 {
-		chosen = chosen.Order(order).Limit(filter.Limit).Offset(filter.Offset)
+		chosen = chosen.Limit(filter.Limit).Offset(filter.Offset)
 	}
 	rows := withOwners(c.read(ctx)).Omit("summary", "scoring", "truncation", "scoring_key", "search")
-	if err := rows.Where("id IN (?)", chosen).Order(order).Find(&page).Error; err != nil {
+	if err := rows.Where("id IN (?)", chosen).Order(sortOrder(column, descending)).Find(&page).Error; err != nil {
 		return nil, 0, err
 	}
 	page, err = c.addSummaries(ctx, page)
 	return page, int(count), err
 }
 
-func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (*gorm.DB, error) {
-	query := c.read(ctx).Model(&Run{}).Where(&Run{VersionID: filter.VersionID, DatasetID: filter.DatasetID})
+// sortOrder puts undefined figures last, whichever way the list is sorted.
+func sortOrder(column string, descending bool) string {
+	direction := ""
+	if descending {
+		direction = " DESC"
+	}
+	if column == "created_at" {
+		return column + direction
+	}
+	return column + direction + " NULLS LAST, created_at" + direction
+}
+
+// matches is a filter made ready, in parts that can be asked of the runs or of the rows of one figure.
+type matches struct {
+	db, runs *gorm.DB
+	archived *bool
+	bounds   []bound
+}
+
+// bounded returns a figure that the search bounds, or nothing.
+func (m matches) bounded() metrics.Key {
+	if len(m.bounds) == 0 {
+		return ""
+	}
+	return m.bounds[0].key
+}
+
+// ids selects the runs' ids: from the rows of a figure, which are in its order, or else from the runs themselves.
+func (m matches) ids(figure metrics.Key) *gorm.DB {
+	runs, figures := m.runs.Select("id"), m.db.Model(&figureRow{}).Select("run_id").Where("metric = ?", figure)
+	for _, b := range m.bounds {
+		if b.key == figure {
+			figures = figures.Where("value "+b.operator+" ?", b.value)
+		} else {
+			runs = runs.Where(figureOf(b.key)+" "+b.operator+" ?", b.value)
+		}
+	}
+	chosen := figures
+	if _, narrowed := runs.Statement.Clauses["WHERE"]; figure == "" {
+		chosen = runs
+	} else if narrowed {
+		chosen = figures.Where("run_id IN (?)", runs)
+	}
+	if m.archived == nil {
+		return chosen
+	}
+	return chosen.Where("archived = ?", *m.archived)
+}
+
+func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (m matches, err error) {
+	m.db = c.read(ctx)
+	query := m.db.Model(&Run{}).Where(&Run{VersionID: filter.VersionID, DatasetID: filter.DatasetID})
 	if !filter.WithArchived {
-		query = query.Where("archived = ?", filter.Archived)
+		m.archived = &filter.Archived
 	}
 	if filter.ModelID != "" {
 		query = query.Where("version_id IN (SELECT id FROM versions WHERE model_id = ?)", filter.ModelID)
@@ -78,8 +146,12 @@ func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (*gorm.DB, er
 	if filter.DatasetHash != "" {
 		query = query.Where("dataset_id IN (SELECT id FROM datasets WHERE hash = ?)", filter.DatasetHash)
 	}
-	if filter.Strangers != nil {
-		query = query.Where("strangers = ?", *filter.Strangers)
+	for name, amount := range filter.Amounts {
+		if amount == 0 { // the two databases share no way to look into JSON
+			query = query.Where("conditions NOT LIKE ?", fmt.Sprintf("%%%q:%%", name))
+		} else {
+			query = query.Where("REPLACE(conditions, '}', ',') LIKE ?", fmt.Sprintf("%%%q:%d,%%", name, amount))
+		}
 	}
 	if filter.Precision != "" {
 		query = inPrecision(query, filter.Precision)
@@ -90,58 +162,42 @@ func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (*gorm.DB, er
 	if len(filter.Statuses) > 0 {
 		query = query.Where("status IN ?", filter.Statuses)
 	}
-	query, err := c.search(ctx, query, filter.Query)
-	if err != nil {
-		return nil, err
+	if query, m.bounds, err = c.search(ctx, query, filter.Query); err != nil {
+		return m, err
 	}
-	if filter.LatestDone {
-		ranked := query.Where("status = ?", Done).
-			Select("id, ROW_NUMBER() OVER (PARTITION BY version_id, dataset_id ORDER BY " + reducedInSQL + ", created_at DESC) AS place")
-		query = c.read(ctx).Model(&Run{}).Where("id IN (SELECT id FROM (?) AS ranked WHERE place = 1)", ranked)
+	if m.runs = query.Session(&gorm.Session{}); filter.LatestDone {
+		ranked := m.ids("").Where("status = ?", Done).Select("id, ROW_NUMBER() OVER " +
+			"(PARTITION BY version_id, dataset_id ORDER BY " + reducedInSQL + ", created_at DESC) AS place")
+		latest := m.db.Model(&Run{}).Where("id IN (SELECT id FROM (?) AS ranked WHERE place = 1)", ranked)
+		m = matches{db: m.db, runs: latest.Session(&gorm.Session{})}
 	}
-	return query.Session(&gorm.Session{}), nil
-}
-
-// sortOrder puts undefined figures last, whichever way the list is sorted.
-func sortOrder(sort string) (string, error) {
-	if sort == "" {
-		return "created_at DESC", nil
-	}
-	name, descending := strings.CutPrefix(sort, "-")
-	column, known := sortColumns[name]
-	if slices.Contains(metrics.AllKeys, metrics.Key(name)) {
-		column, known = figureColumn(metrics.Key(name)), true
-	}
-	if !known {
-		return "", fault.Invalid.Errorf("cannot sort by %q: choose started, name, dataset, status or a figure (%s)", name, figureNames())
-	}
-	if descending {
-		return column + " DESC NULLS LAST, created_at DESC", nil
-	}
-	return column + " NULLS LAST, created_at", nil
-}
-
-func figureNames() string {
-	names := make([]string, len(metrics.AllKeys))
-	for i, key := range metrics.AllKeys {
-		names[i] = string(key)
-	}
-	return strings.Join(names, ", ")
+	return m, nil
 }
 
 // FindRunsToReuse returns, for each dataset that shares a part with this run's, a finished run that was scored alike:
-// the one with the most strangers, since those include any smaller draw.
+// the one with the most inputs, since a larger draw of strangers includes any smaller one.
 func (c *Catalog) FindRunsToReuse(ctx context.Context, run *Run, scoringKey string) (found []Run, err error) {
 	err = c.read(ctx).Preload("Dataset").Where(`id IN (
-		SELECT (SELECT id FROM runs WHERE dataset_id = theirs.dataset_id AND scoring_key = ? AND status = ? ORDER BY strangers DESC LIMIT 1)
+		SELECT (SELECT id FROM runs WHERE dataset_id = theirs.dataset_id AND scoring_key = ? AND status = ?
+			ORDER BY total_inputs DESC LIMIT 1)
 		FROM dataset_parts ours JOIN dataset_parts theirs ON theirs.hash = ours.hash WHERE ours.dataset_id = ?)`,
 		scoringKey, Done, run.DatasetID).Order("created_at").Find(&found).Error
 	return found, err
 }
 
-// FindStrangerCounts returns the numbers of strangers among a dataset's finished runs, the one that most versions have first.
-func (c *Catalog) FindStrangerCounts(ctx context.Context, datasetID string) (numbers []int, err error) {
-	err = c.read(ctx).Model(&Run{}).Where("dataset_id = ? AND status = ? AND archived = ?", datasetID, Done, false).
-		Group("strangers").Order("COUNT(DISTINCT version_id) DESC, strangers DESC").Pluck("strangers", &numbers).Error
-	return numbers, err
+// FindAmounts returns the amounts of an optional condition among a dataset's finished runs, the one that most
+// versions have first.
+func (c *Catalog) FindAmounts(ctx context.Context, datasetID, name string) ([]int, error) {
+	var done []Run
+	err := c.read(ctx).Distinct("version_id", "conditions").
+		Find(&done, "dataset_id = ? AND status = ? AND archived = ?", datasetID, Done, false).Error
+	versions := map[int][]string{}
+	for _, run := range done {
+		if amount := run.Conditions[name]; !slices.Contains(versions[amount], run.VersionID) {
+			versions[amount] = append(versions[amount], run.VersionID)
+		}
+	}
+	return slices.SortedFunc(maps.Keys(versions), func(a, b int) int {
+		return cmp.Or(len(versions[b])-len(versions[a]), b-a)
+	}), err
 }

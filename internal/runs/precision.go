@@ -3,9 +3,7 @@ package runs
 import (
 	"gorm.io/gorm"
 
-	"parascope/internal/base/fault"
 	"parascope/internal/metrics/report"
-	"parascope/internal/model"
 )
 
 // Reduced returns the run's precision if that is int8 or fp16, and else nothing.
@@ -20,29 +18,10 @@ func (r Run) Label() string { return r.Version.Label() + r.PrecisionNote() }
 // reducedInSQL is true of the runs that Reduced names.
 const reducedInSQL = `"precision" IN ('int8', 'fp16')`
 
-// CheckPrecision refuses int8 and fp16 for a model that has no such arithmetic. It takes no format from bag of words
-// or from scores that were computed elsewhere.
-func CheckPrecision(precision, name string, runner Runner, format string) error {
-	var reason string
-	switch {
-	case report.Reduced(precision) == "":
-		return nil
-	case runner == RunnerBagOfWords:
-		reason = "it counts words, and has no weights to round"
-	case runner == RunnerExternal:
-		reason = "its scores are computed elsewhere"
-	case format != model.FormatSafetensors:
-		reason = "an ONNX export runs as it was exported, and only safetensors weights can be rounded"
-	default:
-		return nil
-	}
-	return fault.Invalid.Errorf("%s cannot be scored in %s, since %s: choose fp32", name, precision, reason)
-}
-
 // ResolveFor is Resolve for one version. The server's precision gives way to fp32 where the version cannot take it.
 func (s Settings) ResolveFor(version *Version, precision, device string) (Settings, error) {
 	check := func(precision string) error {
-		return CheckPrecision(precision, version.Label(), version.Runner, version.Description.Format)
+		return version.Scorer().CheckPrecision(precision, version.Label(), version.Description.Format)
 	}
 	if err := check(s.Precision); err != nil {
 		return s, err

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
@@ -61,11 +62,11 @@ func (m Meter) Progress(now time.Time) Progress {
 
 // String gives the progress in words: "1,200 of 6,843 inputs, 130 a second, about 43 s left".
 func (p Progress) String() string {
-	text := report.Count(p.Done) + " of " + report.Plural(p.Total, "input")
+	text := prose.Count(p.Done) + " of " + prose.Plural(p.Total, "input")
 	if p.PerSecond == nil || p.Done == p.Total {
 		return text
 	}
-	rate := report.Count(int(math.Round(*p.PerSecond)))
+	rate := prose.Count(int(math.Round(*p.PerSecond)))
 	if *p.PerSecond < 10 {
 		rate = fmt.Sprintf("%.1f", *p.PerSecond)
 	}

@@ -125,7 +125,7 @@ func (c *Catalog) planVersionRemoval(db *gorm.DB, id string) (*Removal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if version.Runner == RunnerBagOfWords {
+	if version.Scorer().BuiltIn {
 		return nil, fault.Invalid.Errorf("bag of words is the built-in baseline, so it cannot be deleted")
 	}
 	var siblings, sharingFiles int64
@@ -134,7 +134,7 @@ func (c *Catalog) planVersionRemoval(db *gorm.DB, id string) (*Removal, error) {
 		db.Model(&Version{}).Where("id <> ? AND hash = ?", id, version.Hash).Count(&sharingFiles).Error,
 	)
 	r := &Removal{Version: version, FreesName: siblings == 0, runs: db.Where("version_id = ?", id)}
-	if version.Runner == RunnerFiles && sharingFiles == 0 {
+	if version.Scorer().HasWeights && sharingFiles == 0 {
 		r.file, r.Bytes = c.VersionDir(version), version.Bytes
 	}
 	return r, err

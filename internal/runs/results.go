@@ -16,15 +16,22 @@ type ResultTable struct {
 	Rows    []ResultRow
 }
 
-// AsRanking gives the same runs under two figures of ranking.
-func (t ResultTable) AsRanking() ResultTable {
-	t.Table = report.Table{Title: "Ranking"}
-	for _, key := range []metrics.Key{metrics.PrecisionAt1, metrics.SelfFirst} {
-		row := report.RowOf(key)
-		row.Column = true
-		t.Table.Rows = append(t.Table.Rows, row)
+// Further gives the same runs under each table past the paper's that has a main metric.
+func (t ResultTable) Further() (tables []ResultTable) {
+	var summaries []metrics.Summary
+	for _, row := range t.Rows {
+		for _, run := range row.Runs {
+			if run != nil {
+				summaries = append(summaries, run.Summary.Model)
+			}
+		}
 	}
-	return t
+	for _, t.Table = range report.FurtherTables(summaries...) {
+		if len(t.MainRows()) > 0 {
+			tables = append(tables, t)
+		}
+	}
+	return tables
 }
 
 // ResultColumn is a model, or one version of it where two versions would share a cell.
@@ -37,11 +44,10 @@ type ResultColumn struct {
 
 // ResultRow is one dataset as tested by models that were trained on the same families.
 type ResultRow struct {
-	Label    string
-	Dataset  Dataset
-	Baseline metrics.Summary
-	AnyRunID string // a run whose page can show the baseline's pairs
-	Runs     []*Run // one for each column, nil where there is none
+	Label   string
+	Dataset Dataset
+	Any     *Run   // has the baseline's figures, and its page can show the baseline's pairs
+	Runs    []*Run // one for each column, nil where there is none
 }
 
 // Results lays out Tables 1 to 4 from the newest finished run of each version on each dataset.
@@ -55,11 +61,11 @@ func (c *Catalog) Results(ctx context.Context) ([]ResultTable, error) {
 
 func layOutTables(latest []Run) []ResultTable {
 	shown := runsToShow(latest)
-	tables := make([]ResultTable, len(report.Tables))
-	for i, table := range report.Tables {
-		tables[i] = layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
-			return !slices.ContainsFunc(run.Setting().Tables(), func(own report.Table) bool { return own.Number == table.Number })
-		}))
+	var tables []ResultTable
+	for _, table := range report.PaperTables() {
+		tables = append(tables, layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
+			return !run.Setting().BelongsIn(table)
+		})))
 	}
 	return tables
 }
@@ -111,7 +117,7 @@ func layOut(table report.Table, shown []*Run) ResultTable {
 	for _, run := range shown {
 		key := rowOf(run)
 		if rows[key] == nil {
-			rows[key] = &ResultRow{Label: key.label, Dataset: run.Dataset, Baseline: run.Summary.Baseline, AnyRunID: run.ID, Runs: make([]*Run, len(result.Columns))}
+			rows[key] = &ResultRow{Label: key.label, Dataset: run.Dataset, Any: run, Runs: make([]*Run, len(result.Columns))}
 		}
 		if column, ok := columnOf[run]; ok {
 			rows[key].Runs[column] = run

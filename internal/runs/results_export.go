@@ -24,10 +24,10 @@ func WriteResults(w io.Writer, format export.Format, tables []ResultTable) error
 
 func (t ResultTable) columns() (columns []report.Column) {
 	for _, row := range t.Rows {
-		columns = append(columns, report.Column{Name: BagOfWordsName, Dataset: row.Label, Threshold: metrics.DefaultThreshold, Summary: row.Baseline})
+		columns = append(columns, row.Any.BaselineColumn(row.Label))
 		for _, run := range row.Runs {
 			if run != nil {
-				columns = append(columns, report.Column{Name: run.Label(), Dataset: row.Label, Threshold: run.Threshold, Summary: run.Summary.Model})
+				columns = append(columns, run.Column(run.Label(), row.Label))
 			}
 		}
 	}
@@ -43,8 +43,8 @@ func (t ResultTable) sheet() export.Sheet {
 		sheet.Header = append(sheet.Header, column.Name)
 	}
 	for _, row := range t.Rows {
-		for i, figure := range t.PaperColumns() {
-			cells := []string{"", figure.Name, resultCell(row.Baseline, figure)}
+		for i, figure := range t.MainRows() {
+			cells := []string{"", figure.Name, resultCell(row.Any.Summary.Baseline, figure)}
 			if i == 0 {
 				cells[0] = row.Label
 			}
@@ -59,7 +59,7 @@ func (t ResultTable) sheet() export.Sheet {
 	return sheet
 }
 
-func resultCell(summary metrics.Summary, figure report.Row) string {
+func resultCell(summary metrics.Summary, figure *metrics.Metric) string {
 	text := report.WithInterval(summary.Metrics[figure.Key])
 	if gap := summary.Metrics[figure.GapKey()]; gap != nil {
 		text += ", gap " + report.Value(gap)

@@ -59,7 +59,7 @@ func TestResultsAreLaidOutAsInThePaper(t *testing.T) {
 			t.Errorf("Table %d = %q, want %q", number, got, want)
 		}
 	}
-	if len(tables) != len(report.Tables) {
+	if len(tables) != len(report.PaperTables()) {
 		t.Errorf("%d tables", len(tables))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
@@ -31,13 +32,13 @@ func (s Status) Active() bool { return s == Queued || s == Running }
 
 // Run is one version scored on one dataset.
 type Run struct {
-	ID        string
-	VersionID string
-	Version   Version
-	DatasetID string
-	Dataset   Dataset
-	Threshold float64
-	Strangers int // asked for, for each sentence
+	ID         string
+	VersionID  string
+	Version    Version
+	DatasetID  string
+	Dataset    Dataset
+	Threshold  float64
+	Conditions condition.Choice `gorm:"serializer:json"`
 	// Precision and Device are what was asked for, and Scoring what came of it. Both are empty in older runs,
 	// and where no model is run: that stands for fp32, on any device.
 	Precision, Device string
@@ -56,8 +57,6 @@ type Run struct {
 	// ScoringKey is equal for runs whose scores of the same pair are interchangeable.
 	ScoringKey   string
 	ReusedInputs int // taken from earlier runs
-	// NextShard is where TakeUnscoredShards goes on.
-	NextShard int
 
 	Meter
 	LoadSeconds, ScoreSeconds float64
@@ -91,6 +90,20 @@ func (r Run) Progress(now time.Time) Progress {
 	return progress
 }
 
+// Column sets a finished run beside others in an export.
+func (r Run) Column(name, datasetName string) report.Column {
+	return report.Column{
+		Name: name, Dataset: datasetName, Threshold: r.Threshold, Conditions: r.Conditions, Summary: r.Summary.Model,
+	}
+}
+
+// BaselineColumn does the same for bag of words on the run's cases.
+func (r Run) BaselineColumn(datasetName string) report.Column {
+	column := r.Column(BagOfWordsName, datasetName)
+	column.Threshold, column.Summary = metrics.DefaultThreshold, r.Summary.Baseline
+	return column
+}
+
 func withOwners(db *gorm.DB) *gorm.DB { return db.Preload("Version.Model").Preload("Dataset") }
 
 // FindRun returns the run with this id.
@@ -118,6 +131,9 @@ func (c *Catalog) UpdateRuns(ctx context.Context, update RunUpdate, ids ...strin
 				return err
 			}
 			if err := tx.SaveRun(run); err != nil {
+				return err
+			}
+			if err := tx.db.Model(&figureRow{}).Where("run_id = ?", id).Update("archived", run.Archived).Error; err != nil {
 				return err
 			}
 		}
@@ -173,14 +189,11 @@ type storedComparison struct {
 
 func (storedComparison) TableName() string { return "comparisons" }
 
-// Comparison returns the stored comparison of two runs. The first time, or if it is older than ranking, it has compare make it.
+// Comparison returns the stored comparison of two runs. The first time, it has compare make it.
 func (c *Catalog) Comparison(ctx context.Context, baseID, otherID string, compare func() (metrics.Comparison, error)) (_ *metrics.Comparison, err error) {
 	stored := storedComparison{BaseID: baseID, OtherID: otherID}
-	if found := c.read(ctx).Limit(1).Find(&stored); found.Error != nil {
-		return nil, found.Error
-	}
-	if _, ranked := stored.Comparison.Differences[metrics.SelfFirst]; ranked {
-		return &stored.Comparison, nil
+	if found := c.read(ctx).Limit(1).Find(&stored); found.Error != nil || found.RowsAffected > 0 {
+		return &stored.Comparison, found.Error
 	}
 	if stored.Comparison, err = compare(); err != nil {
 		return nil, err

@@ -24,41 +24,51 @@ const (
 // term matches a comparison, a field with its value, or plain words, which may be quoted.
 var term = regexp.MustCompile(`(\w+)\s*([<>=!]+)\s*(\S*)|(\w+):("[^"]*"|\S*)|("[^"]*"|\S+)`)
 
-// search adds the terms of a typed search to a query. A run must match them all.
-func (c *Catalog) search(ctx context.Context, query *gorm.DB, text string) (_ *gorm.DB, err error) {
+// bound is a term such as accuracy>=80%.
+type bound struct {
+	key      metrics.Key
+	operator string
+	value    float64
+}
+
+// search adds the terms of a typed search to a query, and returns those on figures. A run must match them all.
+func (c *Catalog) search(ctx context.Context, query *gorm.DB, text string) (_ *gorm.DB, bounds []bound, err error) {
 	terms := term.FindAllStringSubmatch(strings.ToLower(text), maxTerms+1)
 	if len(terms) > maxTerms {
-		return nil, fault.Invalid.Errorf("the search has over %d terms: shorten it", maxTerms)
+		return nil, nil, fault.Invalid.Errorf("the search has over %d terms: shorten it", maxTerms)
 	}
 	for _, match := range terms {
 		switch {
 		case match[1] != "":
-			query, err = compareFigure(query, match[1], match[2], match[3])
+			bounds = append(bounds, bound{})
+			bounds[len(bounds)-1], err = parseBound(match[1], match[2], match[3])
 		case match[4] != "":
 			query, err = c.matchField(ctx, query, match[4], strings.Trim(match[5], `"`))
 		default:
 			query, err = c.matchField(ctx, query, "", strings.Trim(match[6], `"`))
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return query, nil
+	return query, bounds, nil
 }
 
-func compareFigure(query *gorm.DB, name, operator, number string) (*gorm.DB, error) {
-	if !slices.Contains(metrics.AllKeys, metrics.Key(name)) {
-		return nil, fault.Invalid.Errorf("%q is no figure: choose from %s, or put the words in quotation marks", name, figureNames())
+func parseBound(name, operator, number string) (bound, error) {
+	if metrics.Key(name).Metric() == nil {
+		return bound{}, fault.Invalid.Errorf("%q is no figure: choose from %s, or put the words in quotation marks",
+			name, metrics.All())
 	}
 	if !slices.Contains([]string{"<", "<=", "=", ">=", ">"}, operator) {
-		return nil, fault.Invalid.Errorf("%q is no comparison: use <, <=, =, >= or >", operator)
+		return bound{}, fault.Invalid.Errorf("%q is no comparison: use <, <=, =, >= or >", operator)
 	}
 	// Moving the decimal point in the text gives the very number that 0.829 would; dividing by 100 may not.
 	value, err := strconv.ParseFloat(strings.Replace(number, "%", "e-2", 1), 64)
 	if err != nil || math.IsNaN(value) || value < 0 || value > 1 {
-		return nil, fault.Invalid.Errorf("%q is neither a fraction nor a percentage: write %s%s0.8 or %s%s80%%", number, name, operator, name, operator)
+		return bound{}, fault.Invalid.Errorf("%q is neither a fraction nor a percentage: write %s%s0.8 or %s%s80%%",
+			number, name, operator, name, operator)
 	}
-	return query.Where(figureColumn(metrics.Key(name))+" "+operator+" ?", value), nil
+	return bound{metrics.Key(name), operator, value}, nil
 }
 
 func (c *Catalog) matchField(ctx context.Context, query *gorm.DB, field, value string) (*gorm.DB, error) {

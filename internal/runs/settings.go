@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/scorer"
 )
 
 // Settings are what a user may choose for a run.
 type Settings struct {
-	Threshold *float64 // nil takes the version's own
-	Strangers int      // for each sentence
-	Precision string   // fp32, fp16 or int8; empty takes the server's
-	Device    string   // auto, cpu or cuda; empty takes the server's
+	Threshold  *float64 // nil takes the version's own
+	Conditions condition.Choice
+	Precision  string // fp32, fp16 or int8; empty takes the server's
+	Device     string // auto, cpu or cuda; empty takes the server's
 }
 
 // deviceOf holds the precisions that only one kind of device has.

@@ -9,7 +9,7 @@ import (
 // maxSummaries bounds the cache at some tens of megabytes.
 const maxSummaries = 10_000
 
-// summaries keeps decoded summaries, since decoding them is most of the cost of a list. A ranked one never changes.
+// summaries keeps decoded summaries, since decoding them is most of the cost of a list. They never change.
 type summaries struct {
 	mu    sync.Mutex
 	byRun map[string]*Summary
@@ -37,9 +37,7 @@ func (s *summaries) fill(all, loaded []Run) (missing []string) {
 		s.byRun = map[string]*Summary{}
 	}
 	for _, run := range loaded {
-		if cached := s.byRun[run.ID]; cached == nil || !cached.Ranked() {
-			s.byRun[run.ID] = run.Summary
-		}
+		s.byRun[run.ID] = run.Summary
 	}
 	for i := range all {
 		if run := &all[i]; run.Status == Done && run.Summary == nil {
@@ -49,27 +47,4 @@ func (s *summaries) fill(all, loaded []Run) (missing []string) {
 		}
 	}
 	return missing
-}
-
-// Ranked is false for a run that is older than ranking, until its figures have been worked out.
-func (s *Summary) Ranked() bool { return s.Model.Ranking != nil }
-
-// FindUnrankedRuns returns the ids of the finished runs that have no ranking figures yet, the newest first.
-func (c *Catalog) FindUnrankedRuns(ctx context.Context) (ids []string, err error) {
-	err = c.read(ctx).Model(&Run{}).Where("status = ? AND figure_self_first IS NULL", Done).Order("created_at DESC").Pluck("id", &ids).Error
-	return ids, err
-}
-
-// ReplaceSummary stores a finished run's summary again, once it has more figures.
-func (c *Catalog) ReplaceSummary(ctx context.Context, id string, summary *Summary) error {
-	err := c.Change(ctx, func(tx Tx) error {
-		if err := tx.db.Model(&Run{ID: id}).Select("summary").Updates(&Run{Summary: summary}).Error; err != nil {
-			return err
-		}
-		return tx.indexFigures(id, summary.Model)
-	})
-	if err == nil {
-		c.summaries.fill(nil, []Run{{ID: id, Summary: summary}})
-	}
-	return err
 }

@@ -53,7 +53,7 @@ func (c *Catalog) SetTrainingSet(ctx context.Context, versionID, datasetID strin
 		if err != nil {
 			return err
 		}
-		if version.Runner == RunnerBagOfWords {
+		if version.Scorer().BuiltIn {
 			return fault.Invalid.Errorf("bag of words is not trained, so it has no training set")
 		}
 		if err := tx.Delete(&trainingSet{VersionID: versionID}).Error; err != nil || datasetID == "" {

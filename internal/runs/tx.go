@@ -8,7 +8,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"parascope/internal/condition/strangers"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
@@ -41,39 +41,29 @@ func (tx Tx) FindVersion(id string) (*Version, error) {
 	return find[Version](tx.db.Preload("Model"), "model version", id)
 }
 
-// CreateExternalVersion adds a version that has no files, whose scores the user uploads.
-func (tx Tx) CreateExternalVersion(details NewVersion) (*Version, error) {
-	version := &Version{Runner: RunnerExternal}
-	return version, createVersion(tx.db, details, version)
-}
-
-// CreateRun adds a queued run. A nil threshold takes the version's own.
-func (tx Tx) CreateRun(version *Version, datasetID string, threshold *float64) (*Run, error) {
-	return tx.CreateRunWithStrangers(version, datasetID, threshold, 0)
-}
-
-// CreateRunWithStrangers is CreateRun with so many strangers for each sentence.
-func (tx Tx) CreateRunWithStrangers(version *Version, datasetID string, threshold *float64, strangersEach int) (*Run, error) {
-	return tx.CreateRunWith(version, datasetID, Settings{Threshold: threshold, Strangers: strangersEach})
-}
-
-// CreateRunWith adds a queued run with these settings.
-func (tx Tx) CreateRunWith(version *Version, datasetID string, settings Settings) (*Run, error) {
+// CreateRun adds a queued run.
+func (tx Tx) CreateRun(version *Version, datasetID string, settings Settings) (*Run, error) {
 	data, err := find[Dataset](tx.db, "dataset", datasetID)
 	if err != nil {
 		return nil, err
 	}
-	if err := strangers.Check(settings.Strangers, data.Sentences); err != nil {
+	if err := settings.Conditions.Check(data.Sentences); err != nil {
 		return nil, err
 	}
 	run := &Run{
 		ID: store.NewID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data,
-		Threshold: version.ThresholdOr(settings.Threshold), Strangers: settings.Strangers, Status: Queued,
+		Threshold: version.ThresholdOr(settings.Threshold), Conditions: condition.Choice{}, Status: Queued,
 	}
-	if version.Runner == RunnerFiles {
+	for _, chosen := range settings.Conditions.List() {
+		run.Conditions[chosen.Name] = chosen.Amount
+	}
+	if version.Scorer().HasWeights {
 		run.Precision, run.Device = settings.Precision, settings.Device
 	}
-	return run, tx.db.Omit(clause.Associations).Create(run).Error
+	if err := tx.db.Omit(clause.Associations).Create(run).Error; err != nil {
+		return nil, err
+	}
+	return run, tx.indexFigures(run, metrics.All())
 }
 
 // SaveRun stores the changes made to a run.
@@ -125,19 +115,8 @@ func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []floa
 func (tx Tx) Complete(run *Run, result *report.Report) error {
 	run.Status, run.FinishedAt = Done, new(store.Now())
 	run.Summary = &Summary{Model: result.Summary, Baseline: result.Baseline}
-	if err := tx.indexFigures(run.ID, result.Summary); err != nil {
+	if err := tx.indexFigures(run, metrics.All()); err != nil {
 		return err
 	}
 	return tx.db.Create(&storedReport{RunID: run.ID, Report: result}).Error
-}
-
-// indexFigures fills the columns that lists sort and filter by.
-func (tx Tx) indexFigures(id string, summary metrics.Summary) error {
-	values := map[string]any{}
-	for key, figure := range summary.Metrics {
-		if figure != nil {
-			values[figureColumn(key)] = figure.Value
-		}
-	}
-	return tx.db.Model(&Run{ID: id}).Updates(values).Error
 }

@@ -27,7 +27,7 @@ func (c *Catalog) UpdateVersion(ctx context.Context, id string, update VersionUp
 		if err != nil {
 			return err
 		}
-		if version.Runner == RunnerBagOfWords {
+		if version.Scorer().BuiltIn {
 			return fault.Invalid.Errorf("bag of words is the built-in baseline, so it stays as it is")
 		}
 		if err := update.apply(version); err != nil {

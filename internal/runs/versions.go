@@ -16,6 +16,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/model"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/store"
 )
 
@@ -24,16 +25,6 @@ const BagOfWordsID = "bow"
 
 // BagOfWordsName is its name.
 const BagOfWordsName = "Bag of words"
-
-// Runner says where a version's scores come from.
-type Runner string
-
-// The runners.
-const (
-	RunnerBagOfWords Runner = "bow"
-	RunnerFiles      Runner = "files"    // stored weights that we run
-	RunnerExternal   Runner = "external" // scores that the user uploads
-)
 
 // Model is a name under which versions are numbered.
 type Model struct {
@@ -53,7 +44,7 @@ type Version struct {
 	ModelID     string            `json:"-"`
 	Model       Model             `json:"model"`
 	Number      int               `json:"version"`
-	Runner      Runner            `json:"runner" enum:"bow,files,external"`
+	Runner      string            `json:"runner" doc:"Its kind of scorer: bow, files or external"`
 	Source      string            `json:"source"`
 	TrainedOn   string            `json:"trained_on"` // families joined by " + ", or empty
 	Hash        string            `json:"hash"`
@@ -92,7 +83,7 @@ func (v Version) IsBaseline() bool { return v.Model.BaselineID != nil && *v.Mode
 
 // Label names the version for people: "MiniLM v2".
 func (v Version) Label() string {
-	if v.Runner == RunnerBagOfWords {
+	if v.Scorer().BuiltIn {
 		return v.Model.Name
 	}
 	return fmt.Sprintf("%s v%d", v.Model.Name, v.Number)
@@ -134,7 +125,7 @@ func (c *Catalog) CreateVersion(ctx context.Context, details NewVersion, opened 
 	if err != nil {
 		return nil, err
 	}
-	version := &Version{Runner: RunnerFiles}
+	version := &Version{Runner: neural.Kind.Name}
 	if err := version.readAs(opened, probes); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (r Run) Planned() bool { return r.Status == Running && r.ResumedAt != nil }
 // NeededDevice returns the kind of device that an active run is bound to, or nothing if any will do.
 func (r Run) NeededDevice() string {
 	switch {
-	case r.Version.Runner == RunnerBagOfWords:
+	case !r.Version.Scorer().HasWeights:
 		return ""
 	case r.Planned():
 		return r.Scoring.Device

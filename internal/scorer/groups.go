@@ -1,16 +1,16 @@
 package scorer
 
-// costs says what scoring takes when each sentence is turned into a vector once.
-type costs struct {
-	sentence func(index int32) int64 // paid at a sentence's first use
-	input    int64
-	budget   func(shard int) int64 // the work at which a shard is full
-	cached   int                   // how many of the latest vectors are kept for later shards
+// Costs says what scoring takes when each sentence is turned into a vector once.
+type Costs struct {
+	Sentence func(index int32) int64 // paid at a sentence's first use
+	Input    int64
+	Budget   func(shard int) int64 // the work at which a shard is full
+	Cached   int                   // how many of the latest vectors are kept for later shards
 }
 
-// shardByGroup keeps inputs that share sentences, even through other inputs, in one shard, so that each sentence is
+// ShardByGroup keeps inputs that share sentences, even through other inputs, in one shard, so that each sentence is
 // turned into a vector once. Only a group that overflows a shard by half is split, between neighbours.
-func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
+func ShardByGroup(sentences int, inputs []Input, cost Costs) []Shard {
 	partners := newAdjacency(sentences, inputs)
 	ordered := make([]Input, 0, len(inputs))
 	var shards []Shard
@@ -28,7 +28,7 @@ func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
 	makeVector := func(sentence int32) {
 		made++
 		madeAt[sentence] = made
-		work += cost.sentence(sentence)
+		work += cost.Sentence(sentence)
 	}
 	var queue []int32
 	for _, first := range inputs {
@@ -44,19 +44,19 @@ func shardByGroup(sentences int, inputs []Input, cost costs) []Shard {
 			for _, i := range partners.of(sentence) {
 				partner := inputs[i].A + inputs[i].B - sentence
 				if madeAt[partner] > 0 {
-					if madeAt[partner] <= madeBeforeShard-cost.cached {
+					if madeAt[partner] <= madeBeforeShard-cost.Cached {
 						makeVector(partner)
 					}
 					ordered = append(ordered, inputs[i])
-					work += cost.input
+					work += cost.Input
 				} else if !queued[partner] {
 					queued[partner] = true
 					queue = append(queue, partner)
 				}
 			}
-			cutAt(cost.budget(len(shards)) * 3 / 2)
+			cutAt(cost.Budget(len(shards)) * 3 / 2)
 		}
-		cutAt(cost.budget(len(shards)))
+		cutAt(cost.Budget(len(shards)))
 	}
 	cutAt(0)
 	return shards

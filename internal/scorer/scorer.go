@@ -1,5 +1,5 @@
-// Package scorer turns pairs of sentences into scores in [0, 1]: by bag of words in this process, or by a model
-// that ONNX Runtime or the built-in engine runs in a child process.
+// Package scorer says what it takes to turn pairs of sentences into scores in [0, 1]. Each kind of scorer is a package
+// below this one, which registers its Kind.
 package scorer
 
 import (
@@ -82,7 +82,8 @@ type Scorer interface {
 	Close() error
 }
 
-func checkInputs(sentences []string, inputs []Input) error {
+// CheckInputs refuses an input that names a sentence outside the list.
+func CheckInputs(sentences []string, inputs []Input) error {
 	for i, in := range inputs {
 		if min(in.A, in.B) < 0 || int(max(in.A, in.B)) >= len(sentences) {
 			return fmt.Errorf("input %d names sentences %d and %d, but there are only %d", i, in.A, in.B, len(sentences))
@@ -91,8 +92,8 @@ func checkInputs(sentences []string, inputs []Input) error {
 	return nil
 }
 
-// narrow returns only the sentences that the inputs name, and the inputs renumbered to match.
-func narrow(sentences []string, inputs []Input) ([]string, []Input) {
+// Narrow returns only the sentences that the inputs name, and the inputs renumbered to match.
+func Narrow(sentences []string, inputs []Input) ([]string, []Input) {
 	var named []string
 	index := make(map[int32]int32, len(inputs))
 	renumber := func(old int32) int32 {

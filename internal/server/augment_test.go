@@ -73,6 +73,7 @@ func TestAConcatenationHasAnOriginAlsoFromTheFirstRelease(t *testing.T) {
 	for range 2 {
 		s.get("/datasets/"+joined).want(http.StatusOK, ids[0]+`">Sample</a>`, ids[1]+`">Renamed</a>`, `Gone <span class="tag">deleted`, "Concatenated, to 205 pairs")
 		check(t, s.Catalog.Store().Writer.Exec("DELETE FROM dataset_origins").Error)
+		check(t, s.Catalog.Upgrade(t.Context(), s.Log))
 	}
 }
 

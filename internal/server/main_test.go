@@ -24,6 +24,7 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/server/api"
 	"parascope/internal/store/storetest"
 )
@@ -35,7 +36,7 @@ const pairsCSV = "sentence1,sentence2,label\n" +
 	"=1+1,The soup is cold.,0\n"
 
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	os.Exit(m.Run())
 }
 
@@ -65,7 +66,7 @@ func newSite(t testing.TB, adjust ...func(*Config)) *testSite {
 		MaxUpload: 1 << 30, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	var err error
-	config.Queue, err = evaluator.NewQueue(config.Catalog, scorer.Config{}, config.Log)
+	config.Queue, err = evaluator.NewQueue(config.Catalog, scorer.Config{}, config.Log, evaluator.Options{})
 	check(t, err)
 	check(t, config.Queue.Start(t.Context()))
 	for _, change := range adjust {

@@ -11,9 +11,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/version"
 	"parascope/internal/runs"
-	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/store"
 )
 
@@ -71,8 +71,8 @@ func (m *monitor) Collect(out chan<- prometheus.Metric) {
 	gauge := func(metric *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
 	}
-	gauge(buildMetric, 1, report.Program())
-	out <- prometheus.MustNewConstMetric(deathsMetric, prometheus.CounterValue, float64(scorer.Deaths()))
+	gauge(buildMetric, 1, version.Program())
+	out <- prometheus.MustNewConstMetric(deathsMetric, prometheus.CounterValue, float64(neural.Deaths()))
 
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"parascope/internal/auth"
-	"parascope/internal/evaluator"
 	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
@@ -34,7 +33,7 @@ func (s *testSite) finishInInt8(version, data string) string {
 	check(s.t, err)
 	source := report.Source{Data: pairs, Threshold: run.Threshold, Provenance: report.Provenance{Info: run.Scoring}}
 	source.Provenance.Precision = "int8"
-	source.Scores, err = evaluator.StoredScores(s.t.Context(), s.Catalog, run, pairs)
+	source.Scores, err = s.Catalog.Scores(s.t.Context(), run, pairs)
 	check(s.t, err)
 	for i, pair := range source.Scores.Pairs {
 		source.Sample = append(source.Sample, drift.Rescored{Pair: i, FP32: drift.Scores{pair.Original, pair.Original, 1, 1}})

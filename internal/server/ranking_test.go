@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -139,7 +140,7 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 		page := s.get(site.Link(address, nil, "threshold", threshold)).body
 		links := regexp.MustCompile(`href="([^"]+/strangers\?[^"]+)">(?:(\d+)</a>|[\d.]+</a>\s*<span class="sub"><span>[^<]*</span> <span>(\d+) of 270)`).FindAllStringSubmatch(page, -1)
 		for _, cell := range links { // of both histograms, and of both shares
-			var found explore.StrangerPage
+			var found api.StrangerPage
 			if s.get(site.APIRoot + html.UnescapeString(cell[1])).want(http.StatusOK).into(&found); fmt.Sprint(found.Total) != cell[2]+cell[3] {
 				t.Errorf("%s opens %d strangers, not %s", cell[1], found.Total, cell[2]+cell[3])
 			}
@@ -201,18 +202,16 @@ func TestRunsOlderThanRankingGetIt(t *testing.T) {
 	without := func(column string, objects ...string) string {
 		for _, object := range objects {
 			column += fmt.Sprintf(", '$%s.ranking'", object)
-			for _, key := range metrics.RankingKeys {
+			for _, key := range metrics.In(metrics.RankingTable).Keys() {
 				column += fmt.Sprintf(", '$%[1]s.metrics.%[2]s', '$%[1]s.differences.%[2]s', '$%[1]s.undefined.%[2]s'", object, key)
 			}
 		}
 		return "json_remove(" + column + ")"
 	}
-	_, err := s.Catalog.Store().WriterSQL.ExecContext(t.Context(), "UPDATE runs SET figure_mrr = NULL, figure_self_first = NULL, summary = "+without("summary", ".model", ".baseline")+
+	_, err := s.Catalog.Store().WriterSQL.ExecContext(t.Context(), "DELETE FROM figures WHERE metric IN ('"+strings.ReplaceAll(metrics.In(metrics.RankingTable).String(), ", ", "', '")+"'); UPDATE runs SET summary = "+without("summary", ".model", ".baseline")+
 		"; UPDATE reports SET report = "+without("report", "", ".baseline")+"; UPDATE comparisons SET comparison = "+without("comparison", ""))
 	check(t, err)
-	if older, err := s.Catalog.FindUnrankedRuns(t.Context()); len(older) != 2 {
-		t.Fatal(older, err)
-	}
+	check(t, s.Catalog.Upgrade(t.Context(), slog.Default()))
 	for i, path := range paths {
 		if got := s.get(site.APIRoot + path).body; got != want[i] {
 			t.Errorf("%s gives\n%s\nwant\n%s", path, got, want[i])

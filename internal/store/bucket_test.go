@@ -52,7 +52,7 @@ func putModel(t *testing.T, s *Store, files map[string]string) {
 		check(t, os.WriteFile(filepath.Join(source, name), []byte(content), 0o600))
 	}
 	check(t, s.PutFolder(ModelFiles, someModel, source, slices.Collect(maps.Keys(files))))
-	check(t, s.Writer.Exec("UPDATE versions SET runner = 'files', hash = ?", someModel).Error)
+	check(t, s.Writer.Exec("UPDATE versions SET hash = ?", someModel).Error)
 }
 
 func objectsOf(t *testing.T, s *Store) string {
@@ -105,7 +105,7 @@ func TestWorkersThatShareACacheFetchAModelOnceAndWhole(t *testing.T) {
 			t.Errorf("%d files were written, and the folder holds %v", disk.created.Load(), entries)
 		}
 
-		check(t, server.Writer.Exec("UPDATE versions SET runner = 'bow'").Error)
+		check(t, server.Writer.Exec("UPDATE versions SET hash = ''").Error)
 		check(t, errors.Join(server.Discard(server.Path(ModelFiles, someModel)), workers[0].PruneCache(t.Context())))
 		cached, long := workers[0].Path(ModelFiles, someModel), time.Now().Add(-2*cacheGrace)
 		check(t, errors.Join(os.Chtimes(cached, long, long), workers[0].PruneCache(t.Context()))) // the first pruning spared it

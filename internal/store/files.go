@@ -30,7 +30,7 @@ type fileFolder struct {
 
 var fileFolders = []fileFolder{
 	{DatasetFiles, "SELECT id FROM datasets", regexp.MustCompile(`^[a-z2-7]{12}$`)},
-	{ModelFiles, "SELECT DISTINCT hash FROM versions WHERE runner = 'files'", regexp.MustCompile(`^[0-9a-f]{64}$`)},
+	{ModelFiles, "SELECT DISTINCT hash FROM versions WHERE hash <> ''", regexp.MustCompile(`^[0-9a-f]{64}$`)},
 }
 
 func isFileFolder(name string) bool {

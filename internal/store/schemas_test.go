@@ -20,7 +20,8 @@ var descriptions = [][2]string{
 			CASE WHEN "notnull" OR pk > 0 THEN ' not null' ELSE '' END || COALESCE(' default ' || lower(dflt_value), '') || ' at ' || (cid + 1)
 		FROM pragma_table_info($1)`,
 		`SELECT 'column ' || column_name || ' ' || data_type || COALESCE(' ' || collation_name, '') ||
-			CASE is_nullable WHEN 'NO' THEN ' not null' ELSE '' END || COALESCE(' default ' || replace(column_default, '::text', ''), '') || ' at ' || ordinal_position
+			CASE is_nullable WHEN 'NO' THEN ' not null' ELSE '' END || COALESCE(' default ' || replace(column_default, '::text', ''), '') || ' at ' ||
+			ROW_NUMBER() OVER (ORDER BY ordinal_position)
 		FROM information_schema.columns WHERE table_schema = current_schema() AND table_name = $1`,
 	}, {
 		`SELECT CASE WHEN "unique" THEN 'unique ' ELSE 'index ' END || (SELECT group_concat(name, ', ' ORDER BY seqno) FROM pragma_index_info(list.name) WHERE name <> 'search')

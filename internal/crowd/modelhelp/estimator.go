@@ -13,7 +13,6 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
-	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -64,7 +63,7 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 	if err != nil {
 		return err
 	}
-	if version.Runner == runs.RunnerExternal {
+	if version.Scorer().ScoredElsewhere {
 		return fault.Invalid.Errorf("%s is scored elsewhere, so it cannot score a study here", version.Label())
 	}
 	rows, err := e.studies.Load(ctx, studyID)
@@ -130,7 +129,7 @@ func (e *Estimator) score(ctx context.Context, j *job, studyID string, version *
 	if err != nil || len(unscored) == 0 {
 		return err
 	}
-	engine, err := evaluator.StartVersion(ctx, e.catalog, version, e.scoring)
+	engine, err := e.catalog.StartVersion(ctx, version, e.scoring)
 	if err != nil {
 		return err
 	}

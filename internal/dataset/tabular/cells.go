@@ -61,6 +61,3 @@ func ungroup(whole, mark string) string {
 func LooksLikeFormula(text string) bool {
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }
-
-// Excerpt is prose.Excerpt.
-func Excerpt(text string) string { return prose.Excerpt(text) }

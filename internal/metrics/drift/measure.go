@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"parascope/internal/base/stats"
+	_ "parascope/internal/condition" // which registers the metrics
 	"parascope/internal/metrics"
 )
 
@@ -54,7 +55,7 @@ func (r *Result) Disagrees() bool { return r.Agreement != nil && r.Agreement.Val
 
 // WithinNoise lists the figures that cannot be told from rounding, in the order of the tables.
 func (r *Result) WithinNoise() []metrics.Key {
-	return slices.DeleteFunc(slices.Clone(metrics.Keys), func(key metrics.Key) bool {
+	return slices.DeleteFunc(metrics.InPaper().Keys(), func(key metrics.Key) bool {
 		return r.Figures[key] == nil || !r.Figures[key].WithinNoise
 	})
 }

@@ -1,12 +1,8 @@
 package explore
 
 import (
-	"cmp"
-	"net/url"
-
 	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 )
 
 // CandidateRow is a candidate in its place.
@@ -64,55 +60,4 @@ func (ix *Index) candidateRows(candidates []metrics.Candidate) []CandidateRow {
 		}
 	}
 	return rows
-}
-
-// StrangerSearch chooses strangers, which come with the highest score first.
-type StrangerSearch struct {
-	Query
-	Fault metrics.Key // of metrics.StrangerKeys, or empty for all
-}
-
-// ParseStrangerSearch reads outcome, q and the bounds of score and margin from a URL's parameters.
-func ParseStrangerSearch(values url.Values) (search StrangerSearch, err error) {
-	search.Fault = metrics.Key(values.Get("outcome"))
-	if search.Fault != "" && search.Fault != metrics.StrangerAccepted && search.Fault != metrics.StrangerOverIdentical {
-		return search, fault.Invalid.Errorf("strangers have no outcome %q: choose one of %v, or leave it out", shorten(string(search.Fault)), metrics.StrangerKeys)
-	}
-	filters := url.Values{}
-	for _, name := range []string{"q", "score_above", "score_to", "margin_above", "margin_to"} {
-		filters.Set(name, values.Get(name))
-	}
-	search.Query, err = ParseQuery(filters)
-	return search, err
-}
-
-// StrangerPage is a part of the strangers found.
-type StrangerPage struct {
-	Rows  []report.Stranger `json:"strangers"`
-	Total int               `json:"total"`
-}
-
-// FindStrangers lists the strangers that a search asks for.
-func (ix *Index) FindStrangers(side metrics.Side, search StrangerSearch) StrangerPage {
-	scoreAbove, scoreTo := search.Score.bounds(lowestScore)
-	marginAbove, marginTo := search.Margin.bounds(lowestMargin)
-	switch search.Fault {
-	case metrics.StrangerAccepted:
-		scoreAbove = max(scoreAbove, side.Threshold)
-	case metrics.StrangerOverIdentical:
-		marginAbove = max(marginAbove, 0)
-	}
-	var entries []entry
-	scores, matches := side.Scores, ix.matcher(search.Search)
-	for i, s := range scores.Strangers {
-		margin := scores.StrangerMargin(s)
-		if scoreAbove < s.Score && s.Score <= scoreTo && marginAbove < margin && margin <= marginTo && matches(s.Query, s.Other) {
-			entries = append(entries, entry{-s.Score, i})
-		}
-	}
-	page := StrangerPage{Rows: []report.Stranger{}, Total: len(entries)}
-	for _, e := range window(entries, search.Offset, cmp.Or(search.Limit, DefaultLimit)) {
-		page.Rows = append(page.Rows, report.NewStranger(ix.data, scores, scores.Strangers[e.row]))
-	}
-	return page
 }

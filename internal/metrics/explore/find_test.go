@@ -19,7 +19,7 @@ import (
 
 func TestTotalsEqualTheTableCells(t *testing.T) {
 	eachRandomRun(t, func(ix *Index, side, _ metrics.Side) {
-		summary := metrics.Summarize(side.Scores, side.Threshold)
+		summary := metrics.InPaper().Summarize(side.Scores, side.Threshold)
 		c := summary.Confusion
 		want := map[string]int{
 			"all": len(side.Scores.Pairs), "right": countOf(summary.Metrics[metrics.Accuracy]), "wrong": c.FalsePositives + c.FalseNegatives,

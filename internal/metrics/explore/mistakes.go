@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 )
 
 const (
@@ -84,7 +84,7 @@ func (ix *Index) Mistakes(side metrics.Side) []Mistake {
 func describeMistake(label metrics.Label, wrong, right shares) Mistake {
 	kind := mistakeKinds[label]
 	m := Mistake{Outcome: kind.outcome, Count: wrong.pairs, Total: wrong.pairs + right.pairs}
-	m.Text = fmt.Sprintf("The model %s %s of %s.", kind.verb, report.Count(m.Count), report.Plural(m.Total, kind.noun))
+	m.Text = fmt.Sprintf("The model %s %s of %s.", kind.verb, prose.Count(m.Count), prose.Plural(m.Total, kind.noun))
 	against := ""
 	switch {
 	case wrong.pairs < fewestToCompare:

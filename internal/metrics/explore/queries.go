@@ -72,7 +72,7 @@ type Ranked struct {
 // FindQueries lists queries, worst first. Against another run with the same candidates, the worst lost the most.
 func (ix *Index) FindQueries(own Ranked, against *Ranked, search QuerySearch) QueryPage {
 	var entries []entry
-	matches, at := ix.matcher(search.Search), slices.Index(metrics.QueryKeys, search.Figure)
+	matches, at := ix.matcher(search.Search, nil), slices.Index(metrics.QueryKeys, search.Figure)
 	next := 0 // in own.Qualified
 	for sentence := range int32(len(own.Outscoring)) {
 		const afterQualified = 2
@@ -99,12 +99,20 @@ func (ix *Index) FindQueries(own Ranked, against *Ranked, search QuerySearch) Qu
 }
 
 // matcher tells whether each word of a search occurs in one of two sentences.
-func (ix *Index) matcher(search string) func(a, b int32) bool {
+func (ix *Index) matcher(search string, generated []string) func(a, b int32) bool {
 	if strings.TrimSpace(search) == "" {
 		return func(_, _ int32) bool { return true }
 	}
-	text, terms := ix.text(), searchTerms(search)
-	return func(a, b int32) bool { return text.holdsAll(a, b, terms) }
+	own, further, terms := ix.text(), foldSentences(generated), searchTerms(search)
+	holds := func(sentence int32, t term) bool {
+		if beyond := sentence - int32(len(ix.data.Sentences)); beyond >= 0 {
+			return further.holds(beyond, t)
+		}
+		return own.holds(sentence, t)
+	}
+	return func(a, b int32) bool {
+		return !slices.ContainsFunc(terms, func(t term) bool { return !holds(a, t) && !holds(b, t) })
+	}
 }
 
 func (ix *Index) queryRow(own Ranked, against *Ranked, sentence int32) QueryRow {

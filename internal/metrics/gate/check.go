@@ -43,9 +43,9 @@ func (r *Result) Add(outcome Outcome) {
 // the reference being the base. An undefined figure is a fault.Invalid, never a pass.
 func (r Rule) Check(own metrics.Summary, against *metrics.Comparison) (Outcome, error) {
 	figure := own.Metrics[r.Key]
-	if figure == nil && own.Ranking != nil && own.Ranking.Strangers == 0 && r.Key.OfRanking() {
-		return Outcome{}, fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; drop the rule, or start the run with --strangers",
-			r.Text, r.Key, own.Undefined[r.Key])
+	if option := r.Key.Metric().Option; figure == nil && option != "" && own.Holds(r.Key) && !own.Has(option) {
+		return Outcome{}, fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; "+
+			"drop the rule, or start the run with --%s", r.Text, r.Key, own.Undefined[r.Key], option)
 	}
 	if figure == nil {
 		return Outcome{}, r.undefined(string(r.Key), own.Undefined[r.Key])

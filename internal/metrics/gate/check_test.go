@@ -29,9 +29,9 @@ func check(t *testing.T, text string, own metrics.Side, reference *metrics.Side)
 	}
 	var against *metrics.Comparison
 	if reference != nil {
-		against = new(metrics.Compare(*reference, own))
+		against = new(metrics.InPaper().Compare(*reference, own))
 	}
-	return rule.Check(metrics.Summarize(own.Scores, own.Threshold), against)
+	return rule.Check(metrics.InPaper().Summarize(own.Scores, own.Threshold), against)
 }
 
 func TestCheck(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
+	_ "parascope/internal/condition" // which registers the metrics
 	"parascope/internal/metrics"
 )
 
@@ -177,7 +178,7 @@ func (p *parser) amount() (float64, error) {
 // findKey reads a figure's key. The word after it helps to guess what "reverse flips" was meant to be.
 func findKey(word, following string) (metrics.Key, error) {
 	lower := strings.ToLower(word)
-	if slices.Contains(metrics.AllKeys, metrics.Key(lower)) {
+	if metrics.Key(lower).Metric() != nil {
 		return metrics.Key(lower), nil
 	}
 	for _, guess := range []string{lower + "_" + following, strings.ReplaceAll(lower, "@", "_at_")} {
@@ -185,9 +186,5 @@ func findKey(word, following string) (metrics.Key, error) {
 			return "", fmt.Errorf("%q is not a figure; did you mean %s?", word, key)
 		}
 	}
-	names := make([]string, len(metrics.AllKeys))
-	for i, key := range metrics.AllKeys {
-		names[i] = string(key)
-	}
-	return "", fmt.Errorf("%q is not a figure; start with one of %s", word, strings.Join(names, ", "))
+	return "", fmt.Errorf("%q is not a figure; start with one of %s", word, metrics.All())
 }

@@ -9,13 +9,13 @@ import (
 
 // nearestKey finds the key that a word is a slip for, or else one that it is a part of or starts with.
 func nearestKey(word string) (metrics.Key, bool) {
-	nearest := slices.MinFunc(metrics.AllKeys, func(a, b metrics.Key) int {
+	nearest := slices.MinFunc(metrics.All().Keys(), func(a, b metrics.Key) int {
 		return editDistance(word, string(a)) - editDistance(word, string(b))
 	})
 	if editDistance(word, string(nearest)) <= (len(nearest)+3)/4 {
 		return nearest, true
 	}
-	for _, key := range metrics.AllKeys {
+	for _, key := range metrics.All().Keys() {
 		if len(word) >= 3 && strings.Contains(string(key), word) || strings.Contains(word, string(key)) {
 			return key, true
 		}

@@ -8,25 +8,24 @@ import (
 	"parascope/internal/scorer/bow"
 )
 
-// BaselineScores gives bag of words' scores. It scores each pair once, since it is symmetric and gives equal strings 1.
-func BaselineScores(data *dataset.Dataset) metrics.Scores {
-	return BaselineWithStrangers(data, metrics.Scores{})
-}
-
-// BaselineWithStrangers is BaselineScores with the strangers that a model was given.
-func BaselineWithStrangers(data *dataset.Dataset, model metrics.Scores) metrics.Scores {
-	words := bow.New(data.Sentences)
-	scores := metrics.Scores{Pairs: make([]metrics.Pair, len(data.Pairs)), Identical: make([]float64, len(data.Sentences))}
-	for i, pair := range data.Pairs {
+// BaselineScores gives bag of words' scores on the pairs and cases of another model. It scores each pair once, since
+// it is symmetric and gives equal strings 1.
+func BaselineScores(data *dataset.Dataset, model metrics.Scores) metrics.Scores {
+	words := bow.New(append(slices.Clip(data.Sentences), model.Generated...))
+	scores := metrics.Scores{
+		Pairs: slices.Clone(model.Pairs), Identical: slices.Repeat([]float64{1}, len(data.Sentences)),
+		Cases: map[string]metrics.CaseList{}, Generated: model.Generated,
+	}
+	for i, pair := range scores.Pairs {
 		score := words.Score(pair.A, pair.B)
-		scores.Pairs[i] = metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Original: score, Reversed: score}
+		scores.Pairs[i].Original, scores.Pairs[i].Reversed = score, score
 	}
-	for i := range scores.Identical {
-		scores.Identical[i] = 1
-	}
-	scores.Strangers, scores.StrangersEach = slices.Clone(model.Strangers), model.StrangersEach
-	for i, stranger := range scores.Strangers {
-		scores.Strangers[i].Score = words.Score(stranger.Query, stranger.Other)
+	for name, list := range model.Cases {
+		list.Cases = slices.Clone(list.Cases)
+		for i, c := range list.Cases {
+			list.Cases[i].Score = words.Score(c.A, c.B)
+		}
+		scores.Cases[name] = list
 	}
 	return scores
 }

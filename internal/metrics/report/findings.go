@@ -2,8 +2,8 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 )
 
@@ -11,25 +11,52 @@ import (
 type Finding struct {
 	Key    metrics.Key
 	Text   string
-	Fault  bool // the model is inconsistent with itself, takes a stranger for a paraphrase, or loses to a constant verdict
+	Fault  bool // a check failed, or the model loses to a constant verdict
 	Passed bool // a check found no fault
 }
 
-// Findings states the results, starting with accuracy where there are labels.
-func (r *Report) Findings() []Finding {
-	var findings []Finding
-	if accuracy := r.Metrics[metrics.Accuracy]; accuracy != nil {
-		text := fmt.Sprintf("The verdict is right on %s of %s (%s%%)",
-			Count(*accuracy.Count), Plural(accuracy.Total, "labelled pair"), Value(accuracy))
-		if !r.IsBaseline {
-			text += fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[metrics.Accuracy]))
+// Findings states the results in the order of the tables, starting with accuracy where there are labels.
+func (r *Report) Findings() (findings []Finding) {
+	for _, metric := range metrics.All() {
+		switch figure := r.Metrics[metric.Key]; {
+		case figure == nil:
+		case metric.Key == metrics.Accuracy:
+			findings = append(findings, r.accuracyFinding(figure))
+		case metric.Key == metrics.PrecisionAt1:
+			findings = append(findings, r.rankingFinding(figure))
+		case metric.Check != nil:
+			findings = append(findings, r.checkFinding(metric, figure))
 		}
-		if r.BelowMajority() {
-			text += ". " + r.majorityNote()
-		}
-		findings = append(findings, Finding{Key: metrics.Accuracy, Text: text + ".", Fault: r.BelowMajority()})
 	}
-	return slices.Concat(findings, r.check(consistencyChecks), r.rankingFindings())
+	return findings
+}
+
+func (r *Report) accuracyFinding(accuracy *metrics.Figure) Finding {
+	text := fmt.Sprintf("The verdict is right on %s of %s (%s%%)%s",
+		prose.Count(*accuracy.Count), prose.Plural(accuracy.Total, "labelled pair"), Value(accuracy), r.baselineNote(metrics.Accuracy))
+	if r.BelowMajority() {
+		text += ". " + r.majorityNote()
+	}
+	return Finding{Key: metrics.Accuracy, Text: text + ".", Fault: r.BelowMajority()}
+}
+
+// fewQueries is the count below which a share's 95% interval can be more than a third of the scale wide.
+const fewQueries = 30
+
+func (r *Report) rankingFinding(first *metrics.Figure) Finding {
+	text := fmt.Sprintf("In ranking, a paraphrase comes first for %s%% of %s%s",
+		Value(first), prose.Counted(first.Total, "query", "queries"), r.baselineNote(metrics.PrecisionAt1))
+	if first.Total < fewQueries {
+		text += ". That is too few queries to judge by"
+	}
+	return Finding{Key: metrics.PrecisionAt1, Text: text + "."}
+}
+
+func (r *Report) baselineNote(key metrics.Key) string {
+	if r.IsBaseline {
+		return ""
+	}
+	return fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[key]))
 }
 
 func (r *Report) majorityNote() string {
@@ -40,22 +67,15 @@ func (r *Report) majorityNote() string {
 	return fmt.Sprintf("Calling %s pair a paraphrase would get %s%%", which, Percent(r.Confusion.Majority()))
 }
 
-func (r *Report) check(checks []check) (findings []Finding) {
-	for _, check := range checks {
-		figure := r.Metrics[check.key]
-		switch {
-		case figure == nil:
-		case *figure.Count == 0:
-			findings = append(findings, Finding{Key: check.key, Text: check.passed, Passed: true})
-		default:
-			text := fmt.Sprintf(check.failed, Count(*figure.Count), Plural(figure.Total, check.unit), Value(figure))
-			if r.WithinNoise(check.key) {
-				text += " That is within the noise of " + r.Provenance.Precision + "."
-			}
-			findings = append(findings, Finding{Key: check.key, Text: text, Fault: true})
-		}
+func (r *Report) checkFinding(metric *metrics.Metric, figure *metrics.Figure) Finding {
+	if *figure.Count == 0 {
+		return Finding{Key: metric.Key, Text: metric.Check.Passed, Passed: true}
 	}
-	return findings
+	text := fmt.Sprintf(metric.Check.Failed, prose.Count(*figure.Count), prose.Plural(figure.Total, metric.Check.Unit), Value(figure))
+	if r.WithinNoise(metric.Key) {
+		text += " That is within the noise of " + r.Provenance.Precision + "."
+	}
+	return Finding{Key: metric.Key, Text: text, Fault: true}
 }
 
 // Headline is the one finding to lead with: the first fault, or that there is none.
@@ -66,33 +86,4 @@ func (r *Report) Headline() Finding {
 		}
 	}
 	return Finding{Text: "The verdict holds when sentences swap places, and every sentence matches itself."}
-}
-
-// check words a figure that counts faults.
-type check struct {
-	key                  metrics.Key
-	unit, failed, passed string
-}
-
-var consistencyChecks = []check{
-	{
-		metrics.ReverseFlips, "pair",
-		"Swapping the sentences changes the verdict on %s of %s (%s%%).",
-		"Swapping the sentences never changes the verdict.",
-	},
-	{
-		metrics.IdenticalRejected, "sentence",
-		"The model denies that a sentence means the same as itself for %s of %s (%s%%).",
-		"Every sentence is called a paraphrase of itself.",
-	},
-	{
-		metrics.ParaphraseOverIdentical, "comparison",
-		"A paraphrase outscores the sentence itself in %s of %s (%s%%).",
-		"No paraphrase outscores the sentence itself.",
-	},
-	{
-		metrics.NonParaphraseOverIdentical, "comparison",
-		"A non-paraphrase outscores the sentence itself in %s of %s (%s%%).",
-		"No non-paraphrase outscores the sentence itself.",
-	},
 }

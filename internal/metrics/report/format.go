@@ -9,9 +9,6 @@ import (
 	"parascope/internal/metrics"
 )
 
-// Dash stands for an undefined figure.
-const Dash = prose.Dash
-
 // Percent shows a fraction times 100 with two decimals. A figure that is not 0 or 100 never looks it.
 func Percent(fraction float64) string {
 	text := strconv.FormatFloat(100*fraction, 'f', 2, 64)
@@ -27,7 +24,7 @@ func Percent(fraction float64) string {
 // Value shows a figure's value, or a dash.
 func Value(figure *metrics.Figure) string {
 	if figure == nil {
-		return Dash
+		return prose.Dash
 	}
 	return Percent(figure.Value)
 }
@@ -49,16 +46,10 @@ func Cases(figure *metrics.Figure) string {
 	case figure == nil:
 		return ""
 	case figure.Count == nil:
-		return "n = " + Count(figure.Total)
+		return "n = " + prose.Count(figure.Total)
 	}
-	return Count(*figure.Count) + " of " + Count(figure.Total)
+	return prose.Count(*figure.Count) + " of " + prose.Count(figure.Total)
 }
-
-// Count groups a number's digits by thousands.
-func Count(n int) string { return prose.Count(n) }
-
-// Plural counts a regular noun: "1 pair", "1,725 pairs".
-func Plural(n int, noun string) string { return prose.Plural(n, noun) }
 
 // Duration shows a time span no more finely than is of use.
 func Duration(seconds float64) string {

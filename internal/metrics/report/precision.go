@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/drift"
 	"parascope/internal/model/provenance"
@@ -53,7 +54,7 @@ func (r *Report) RecheckFinding() string {
 	if r.Recheck == nil {
 		return ""
 	}
-	sample := "A sample of " + Plural(r.Recheck.Pairs, "pair")
+	sample := "A sample of " + prose.Plural(r.Recheck.Pairs, "pair")
 	if r.Recheck.Pairs == r.Dataset.Pairs {
 		sample = "Every pair"
 	}
@@ -64,7 +65,7 @@ func (r *Report) RecheckFinding() string {
 
 // RecheckRow is a figure of Table 3 or 4 beside its noise.
 type RecheckRow struct {
-	Row
+	*metrics.Metric
 	*drift.Figure
 	Own *metrics.Figure
 }
@@ -82,9 +83,9 @@ func (r RecheckRow) Reading() string {
 
 // RecheckRows lists the figures that were set against the noise.
 func (r *Report) RecheckRows() (rows []RecheckRow) {
-	for _, key := range metrics.Keys {
+	for _, key := range metrics.InPaper().Keys() {
 		if r.Recheck != nil && r.Recheck.Figures[key] != nil {
-			rows = append(rows, RecheckRow{RowOf(key), r.Recheck.Figures[key], r.Metrics[key]})
+			rows = append(rows, RecheckRow{key.Metric(), r.Recheck.Figures[key], r.Metrics[key]})
 		}
 	}
 	return rows
@@ -119,11 +120,11 @@ func (r *Report) PrecisionWarnings() (list []string) {
 	}
 	var doubtful []string
 	for _, key := range r.Recheck.WithinNoise() {
-		doubtful = append(doubtful, fmt.Sprintf("%s (%s, noise %s)", strings.ToLower(RowOf(key).Name), Value(r.Metrics[key]), Percent(r.Recheck.Figures[key].Noise)))
+		doubtful = append(doubtful, fmt.Sprintf("%s (%s, noise %s)", strings.ToLower(key.Metric().Name), Value(r.Metrics[key]), Percent(r.Recheck.Figures[key].Noise)))
 	}
 	if len(doubtful) > 0 {
 		list = append(list, fmt.Sprintf(noiseWarning+"%s: %s. Rounding may have made or hidden such violations: run in fp32 to be sure.",
-			precision, JoinWords(doubtful)))
+			precision, prose.And(doubtful)))
 	}
 	return list
 }

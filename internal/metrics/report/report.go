@@ -3,12 +3,10 @@
 package report
 
 import (
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 
+	"parascope/internal/base/version"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/drift"
@@ -27,6 +25,8 @@ type Report struct {
 	Examples   map[metrics.Key][]Example `json:"examples"`
 	// ClosestStrangers are those with the highest scores.
 	ClosestStrangers []Stranger `json:"closest_strangers,omitempty"`
+	// WorstCases is the same for the other optional conditions, by name.
+	WorstCases map[string][]Case `json:"worst_cases,omitempty"`
 	// Recheck is set for a run in int8 or fp16.
 	Recheck    *Recheck   `json:"recheck,omitempty"`
 	Warnings   []string   `json:"warnings"`
@@ -88,33 +88,27 @@ func Build(source Source) *Report {
 	r.IsBaseline = source.BagOfWords && threshold == metrics.DefaultThreshold
 
 	var parts sync.WaitGroup
-	parts.Go(func() { r.Summary = summarize(scores, threshold) })
+	parts.Go(func() { r.Summary = metrics.All().Summarize(scores, threshold) })
 	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
 	parts.Go(func() { r.Recheck = newRecheck(scores, threshold, source.Sample) })
 	if !r.IsBaseline {
-		parts.Go(func() { r.Baseline = summarize(BaselineWithStrangers(source.Data, scores), metrics.DefaultThreshold) })
+		parts.Go(func() {
+			r.Baseline = metrics.All().Summarize(BaselineScores(source.Data, scores), metrics.DefaultThreshold)
+		})
 	}
 	r.Histograms = Histograms{metrics.MarginHistogram(scores), metrics.ScoreHistogram(scores)}
 	r.Examples = worstExamples(source.Data, scores, threshold)
-	for _, stranger := range metrics.ClosestStrangers(scores, examplesKept) {
-		r.ClosestStrangers = append(r.ClosestStrangers, NewStranger(source.Data, scores, stranger))
-	}
+	r.keepWorstCases(source.Data, scores)
 	parts.Wait()
 
 	if r.IsBaseline {
 		r.Baseline = r.Summary
 	}
-	r.Provenance.Program = Program()
+	r.Provenance.Program = version.Program()
 	timings := &r.Provenance.Timings
 	timings.TotalSeconds = timings.LoadSeconds + timings.ScoreSeconds + timings.RecheckSeconds
 	r.Warnings = warnings(r, source)
 	return r
-}
-
-func summarize(scores metrics.Scores, threshold float64) metrics.Summary {
-	ranking := make(chan metrics.Summary)
-	go func() { ranking <- metrics.SummarizeRanking(scores, threshold) }()
-	return metrics.Summarize(scores, threshold).WithRanking(<-ranking)
 }
 
 // AtThreshold returns the report as it would be with another threshold.
@@ -128,13 +122,4 @@ func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, thres
 		moved.Warnings = append(others, moved.PrecisionWarnings()...)
 	}
 	return &moved
-}
-
-// Program names this build of the program.
-func Program() string {
-	version := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
-	}
-	return fmt.Sprintf("Parascope %s, %s, %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/model"
@@ -37,7 +38,7 @@ func TestNumbersAreShownHonestly(t *testing.T) {
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(0.0056)}), "0.00–0.56"},
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(9.6e-6)}), "below 0.01"},
 		{Duration(0.25), "0.25 s"}, {Duration(59.7), "1 min 0 s"}, {Duration(7300), "2 h 1 min"},
-		{Plural(1, "pair"), "1 pair"}, {Plural(1725, "pair"), "1,725 pairs"},
+		{prose.Plural(1, "pair"), "1 pair"}, {prose.Plural(1725, "pair"), "1,725 pairs"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

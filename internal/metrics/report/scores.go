@@ -8,8 +8,8 @@ import (
 	"parascope/internal/metrics"
 )
 
-// WriteScoresIn writes each pair with its four scores, marked with the run's precision.
-func WriteScoresIn(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
+// WriteScores writes each pair with its four scores, marked with the run's precision.
+func WriteScores(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
 	table := newMarkedTable(w, format, precision, "sentence1", "sentence2", "label", "original", "reversed", "identical1", "identical2")
 	for _, pair := range scores.Pairs {
 		row := NewExample(data, scores, pair)

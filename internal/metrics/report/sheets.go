@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/prose"
+	"parascope/internal/condition"
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
 )
@@ -17,21 +19,27 @@ const SheetNote = "Percent, with 95% intervals in brackets."
 type Column struct {
 	Name, Dataset string
 	Threshold     float64
+	Conditions    condition.Choice
 	Summary       metrics.Summary
 	Tests         *metrics.Comparison // against the first column, if it was tested
 }
 
-// WriteTables exports tables, and then ranking: as they are shown for Markdown and LaTeX, and as fractions, a row for each, for CSV.
+// WriteTables exports some of the paper's tables, and then the further ones: as they are shown for Markdown and LaTeX, and as fractions, a row for each, for CSV.
 func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Column) error {
 	if format == export.CSV {
 		return WriteFigures(w, columns)
 	}
-	var sheets []export.Sheet
-	for _, table := range tables {
-		sheets = append(sheets, newSheet(table, columns))
+	var summaries []metrics.Summary
+	for _, column := range columns {
+		summaries = append(summaries, column.Summary)
 	}
-	if slices.ContainsFunc(columns, func(c Column) bool { return c.Summary.Ranking != nil }) {
-		sheets = append(sheets, rankingSheet(columns))
+	var sheets []export.Sheet
+	for _, table := range slices.Concat(tables, FurtherTables(summaries...)) {
+		sheet := newSheet(table, columns)
+		if table.IsRanking() {
+			sheet.Note += qualifiedNote(columns)
+		}
+		sheets = append(sheets, sheet)
 	}
 	return export.WriteSheets(w, format, sheets...)
 }
@@ -83,7 +91,7 @@ func bracketed(value, interval string) string {
 
 func differenceCells(difference *metrics.Difference) []string {
 	if difference == nil {
-		return []string{Dash, ""}
+		return []string{prose.Dash, ""}
 	}
 	return []string{bracketed(Points(difference.Value), DifferenceInterval(difference)), string(difference.Verdict)}
 }
@@ -105,19 +113,22 @@ func DifferenceInterval(difference *metrics.Difference) string {
 }
 
 // WriteFigures writes CSV with a row for each figure of each column. An undefined figure has empty cells.
-// Where any run has strangers, a last column gives their number.
+// Each optional condition that any run has gets a last column, with its amount.
 func WriteFigures(w io.Writer, columns []Column) error {
 	header := []string{
 		"model", "dataset", "threshold", "figure", "value", "low", "high", "count", "total",
 		"difference", "difference_low", "difference_high", "p", "p_holm", "verdict",
 	}
-	if haveStrangers(columns) {
-		header = append(header, "strangers")
+	asked := slices.DeleteFunc(condition.Optional(), func(c *condition.Condition) bool {
+		return !slices.ContainsFunc(columns, func(column Column) bool { return column.Conditions[c.Name] > 0 })
+	})
+	for _, c := range asked {
+		header = append(header, c.Name)
 	}
 	table := export.NewTable(w, export.CSV, header...)
 	for _, column := range columns {
-		for _, key := range metrics.AllKeys {
-			if _, known := column.Summary.Metrics[key]; key.OfRanking() && !known {
+		for _, key := range metrics.All().Keys() {
+			if !column.Summary.Holds(key) {
 				continue
 			}
 			own, tested := make([]any, 5), make([]any, 6)
@@ -128,8 +139,11 @@ func WriteFigures(w io.Writer, columns []Column) error {
 				d := column.Tests.Differences[key]
 				tested = []any{d.Value, d.Low, d.High, d.P, d.PHolm, string(d.Verdict)}
 			}
-			cells := slices.Concat([]any{column.Name, column.Dataset, column.Threshold, string(key)}, own, tested, []any{Strangers(column.Summary)})
-			table.Row(cells[:len(header)]...)
+			cells := slices.Concat([]any{column.Name, column.Dataset, column.Threshold, string(key)}, own, tested)
+			for _, c := range asked {
+				cells = append(cells, column.Conditions[c.Name])
+			}
+			table.Row(cells...)
 		}
 	}
 	return table.Close()

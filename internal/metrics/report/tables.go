@@ -1,68 +1,64 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"parascope/internal/metrics"
 )
 
-// Table is one of the paper's four tables, or that of ranking.
+// Table is a table with the metrics that it shows.
 type Table struct {
-	Number int
-	Title  string
-	Rows   []Row
+	metrics.Table
+	Rows metrics.List
 }
 
-// Row is a figure as a table presents it.
-type Row struct {
-	Key        metrics.Key
-	Name       string
-	Definition string
-	// Column marks the figures that have a column in the paper's tables. A gap shares its rate's.
-	Column bool
+func tableOf(table *metrics.Table) Table { return Table{*table, metrics.In(table)} }
+
+// PaperTables lists Tables 1 to 4.
+func PaperTables() []Table {
+	transfer := tableOf(metrics.Classification)
+	transfer.Number, transfer.Title = 2, "Tested on other data"
+	return []Table{tableOf(metrics.Classification), transfer, tableOf(metrics.Consistency), tableOf(metrics.OverIdentical)}
 }
 
-// GapKey returns the key that the gap of this figure has, if it has one.
-func (r Row) GapKey() metrics.Key { return r.Key + "_gap" }
-
-// PaperColumns returns the figures that the paper's own table has a column for.
-func (t Table) PaperColumns() []Row {
-	return slices.DeleteFunc(slices.Clone(t.Rows), func(row Row) bool { return !row.Column })
-}
-
-var classification = []Row{
-	{metrics.Accuracy, "Accuracy", "Share of labelled pairs, in their original order, on which the verdict is right.", true},
-	{metrics.F1, "F1", "Harmonic mean of precision and recall for the paraphrase class.", true},
-	{metrics.Precision, "Precision", "Share of the pairs called paraphrases that are.", false},
-	{metrics.Recall, "Recall", "Share of the paraphrases that are called so.", false},
-	{metrics.AUC, "AUC", "Chance that a paraphrase outscores a non-paraphrase; 50 is a coin toss.", false},
-}
-
-// Tables lists Tables 1 to 4.
-var Tables = []Table{
-	{1, "Tested on the kind of data it was trained on", classification},
-	{2, "Tested on other data", classification},
-	{3, "Reversed and identical pairs", []Row{
-		{metrics.ReverseFlips, "Reverse flips", "Share of all pairs whose verdict changes when the sentences swap places.", true},
-		{metrics.IdenticalRejected, "Identical rejected", "Share of distinct sentences not called a paraphrase of themselves.", true},
-	}},
-	{4, "Pairs that outscore the identical pair", []Row{
-		{metrics.ParaphraseOverIdentical, "Paraphrase > identical", "Share of paraphrases (s, s′), taken in both orders, that score above (s, s).", true},
-		{metrics.ParaphraseOverIdenticalGap, "Paraphrase gap", "Mean of f(s, s′) − f(s, s) over those violations.", false},
-		{metrics.NonParaphraseOverIdentical, "Non-paraphrase > identical", "Share of non-paraphrases (s, s′), taken in both orders, that score above (s, s).", true},
-		{metrics.NonParaphraseOverIdenticalGap, "Non-paraphrase gap", "Mean of f(s, s′) − f(s, s) over those violations.", false},
-	}},
-}
-
-// RowOf returns how the tables present a figure, or a zero Row for an unknown key.
-func RowOf(key metrics.Key) Row {
-	for _, rows := range [][]Row{classification, Tables[2].Rows, Tables[3].Rows, rankingRows} {
-		if at := slices.IndexFunc(rows, func(row Row) bool { return row.Key == key }); at >= 0 {
-			return rows[at]
-		}
+// FurtherTables lists those that follow the paper's, starting with ranking. It leaves out the metrics of an optional
+// condition that none of these runs had.
+func FurtherTables(runs ...metrics.Summary) (tables []Table) {
+	shown := metrics.All().Where(func(m *metrics.Metric) bool {
+		had := func(run metrics.Summary) bool { return run.Has(m.Measure.Cases) }
+		return m.Table.Number == 0 && (m.Measure.Cases == "" || slices.ContainsFunc(runs, had))
+	})
+	for _, table := range shown.Tables() {
+		tables = append(tables, Table{*table, shown.Where(func(m *metrics.Metric) bool { return m.Table == table })})
 	}
-	return Row{}
+	return tables
+}
+
+// ShownFurther also leaves out the means over queries if no run has a query that qualifies, since a page says that once.
+func ShownFurther(runs ...metrics.Summary) []Table {
+	tables := FurtherTables(runs...)
+	if !slices.ContainsFunc(runs, func(run metrics.Summary) bool { return run.Metrics[metrics.MRR] != nil }) {
+		tables[0].Rows = tables[0].Rows.Where(func(m *metrics.Metric) bool { return !slices.Contains(metrics.QueryKeys, m.Key) })
+	}
+	return tables
+}
+
+// IsRanking says whether this is the table of ranking.
+func (t Table) IsRanking() bool { return t.Table == *metrics.RankingTable }
+
+// ID names the table in a page's address.
+func (t Table) ID() string {
+	if t.Number == 0 {
+		return strings.ReplaceAll(strings.ToLower(t.Title), " ", "-")
+	}
+	return fmt.Sprint("table-", t.Number)
+}
+
+// MainRows returns the metrics that get a column where many runs stand side by side.
+func (t Table) MainRows() metrics.List {
+	return t.Rows.Where(func(m *metrics.Metric) bool { return m.Main })
 }
 
 // Setting is the kinds of data that a model was trained and tested on.
@@ -85,10 +81,15 @@ func (s Setting) Transfer() bool {
 
 // Tables returns the tables that a run belongs in: 1 or 2, then 3 and 4.
 func (s Setting) Tables() []Table {
+	return slices.DeleteFunc(PaperTables(), func(table Table) bool { return !s.BelongsIn(table) })
+}
+
+// BelongsIn is false for one of Tables 1 and 2.
+func (s Setting) BelongsIn(table Table) bool {
 	if s.Transfer() {
-		return Tables[1:]
+		return table.Number != 1
 	}
-	return []Table{Tables[0], Tables[2], Tables[3]}
+	return table.Number != 2
 }
 
 // Label names the setting as the paper does, "QQP → PAWS", given the name of the test data.

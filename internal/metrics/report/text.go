@@ -8,7 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"parascope/internal/condition/strangers"
+	"parascope/internal/base/prose"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 )
 
@@ -18,13 +19,13 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 	counts := r.Dataset
 	fmt.Fprintf(&text, "%s on %s\n", modelName+PrecisionNote(r.Provenance.Precision), setting.Label(dataName))
 	fmt.Fprintf(&text, "%s, %s, %s unlabelled, %s, %s skipped; threshold %g\n\n",
-		Plural(counts.Pairs, "pair"), Plural(counts.Positives, "paraphrase"), Count(counts.Unlabelled),
-		Plural(counts.Sentences, "distinct sentence"), Plural(counts.Skipped, "line"), r.Threshold)
+		prose.Plural(counts.Pairs, "pair"), prose.Plural(counts.Positives, "paraphrase"), prose.Count(counts.Unlabelled),
+		prose.Plural(counts.Sentences, "distinct sentence"), prose.Plural(counts.Skipped, "line"), r.Threshold)
 	for _, finding := range r.Findings() {
 		fmt.Fprintln(&text, finding.Text)
 	}
 
-	for _, table := range append(slices.Clone(setting.Tables()), r.RankingTable()) {
+	for _, table := range append(setting.Tables(), FurtherTables(r.Summary)...) {
 		fmt.Fprintf(&text, "\n%s\n", table.Caption())
 		columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintf(columns, "  %-26s\t%6s\t%-13s\tCases\t%6s\t95%% interval\n", "", "Model", "95% interval", "BOW")
@@ -43,14 +44,13 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 		text.WriteString(strings.Join(reasons, ""))
 		if c := r.Confusion; (table.Number == 1 || table.Number == 2) && r.Metrics[metrics.Accuracy] != nil {
 			fmt.Fprintf(&text, "  True positives %s, false positives %s, false negatives %s, true negatives %s.\n",
-				Count(c.TruePositives), Count(c.FalsePositives), Count(c.FalseNegatives), Count(c.TrueNegatives))
+				prose.Count(c.TruePositives), prose.Count(c.FalsePositives), prose.Count(c.FalseNegatives), prose.Count(c.TrueNegatives))
+		}
+		if table.IsRanking() {
+			r.writeQualified(&text)
 		}
 	}
 
-	fmt.Fprintln(&text, " ", Qualified(r.Summary))
-	if r.NeedsStrangers() {
-		fmt.Fprintf(&text, "  Add --strangers %d to rank each sentence's paraphrases against unrelated sentences.\n", strangers.Usual)
-	}
 	if err := r.writeRecheck(&text); err != nil {
 		return err
 	}
@@ -75,4 +75,12 @@ func (r *Report) writeRecheck(w io.Writer) error {
 			row.Name, Value(row.Own), Percent(row.Noise), Cases(row.Changed), Interval(row.Changed), row.Reading())
 	}
 	return columns.Flush()
+}
+
+func (r *Report) writeQualified(w io.Writer) {
+	fmt.Fprintln(w, " ", Qualified(r.Summary))
+	if r.NeedsStrangers() {
+		fmt.Fprintf(w, "  Add --strangers %d to rank each sentence's paraphrases against unrelated sentences.\n",
+			condition.Named(metrics.Strangers).Option.Usual)
+	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"parascope/internal/base/prose"
@@ -9,48 +10,39 @@ import (
 
 // Verdict says in a sentence how one run compares with another in Tables 1 to 4.
 func Verdict(name, baseName string, tests *metrics.Comparison) string {
-	return verdictOn(metrics.Keys, name, baseName, tests, "")
+	return verdictOn(metrics.InPaper(), name, baseName, tests, "")
 }
 
-// RankingVerdict does the same for the ranking figures.
-func RankingVerdict(name, baseName string, tests *metrics.Comparison) string {
-	if tests.Differences[metrics.SelfFirst] == nil {
-		return name + " and " + baseName + " are not compared on ranking, since " + tests.Undefined[metrics.SelfFirst] + "."
+// FurtherVerdict does the same for any of FurtherTables.
+func FurtherVerdict(table Table, name, baseName string, tests *metrics.Comparison) string {
+	first, subject := table.Rows[0].Key, strings.ToLower(table.Title)
+	where := " in " + subject
+	if table.IsRanking() {
+		if first = metrics.SelfFirst; tests.Differences[metrics.MRR] == nil {
+			where = " on self first, and no query qualifies for the other ranking figures"
+		}
 	}
-	where := " in ranking"
-	if tests.Differences[metrics.MRR] == nil {
-		where = " on self first, and no query qualifies for the other ranking figures"
+	if tests.Differences[first] == nil {
+		return fmt.Sprintf("%s and %s are not compared on %s, since %s.", name, baseName, subject, tests.Undefined[first])
 	}
-	return verdictOn(metrics.RankingKeys, name, baseName, tests, where)
+	return verdictOn(table.Rows, name, baseName, tests, where)
 }
 
-func verdictOn(keys []metrics.Key, name, baseName string, tests *metrics.Comparison, whereUnclear string) string {
+func verdictOn(list metrics.List, name, baseName string, tests *metrics.Comparison, whereUnclear string) string {
 	by := map[metrics.Verdict][]string{}
-	for _, key := range keys {
-		if difference := tests.Differences[key]; difference != nil {
-			by[difference.Verdict] = append(by[difference.Verdict], RowOf(key).InSentence())
+	for _, metric := range list {
+		if difference := tests.Differences[metric.Key]; difference != nil {
+			by[difference.Verdict] = append(by[difference.Verdict], metric.InSentence())
 		}
 	}
 	better, worse := by[metrics.Better], by[metrics.Worse]
 	switch {
 	case len(better) > 0 && len(worse) > 0:
-		return name + " is better than " + baseName + " on " + JoinWords(better) + ", but worse on " + JoinWords(worse) + "."
+		return name + " is better than " + baseName + " on " + prose.And(better) + ", but worse on " + prose.And(worse) + "."
 	case len(better) > 0:
-		return name + " is better than " + baseName + " on " + JoinWords(better) + "."
+		return name + " is better than " + baseName + " on " + prose.And(better) + "."
 	case len(worse) > 0:
-		return name + " is worse than " + baseName + " on " + JoinWords(worse) + "."
+		return name + " is worse than " + baseName + " on " + prose.And(worse) + "."
 	}
 	return "There is no clear difference between " + name + " and " + baseName + whereUnclear + "."
 }
-
-// InSentence gives the figure's name as it is written inside a sentence.
-func (r Row) InSentence() string {
-	switch r.Key {
-	case metrics.F1, metrics.AUC, metrics.MRR, metrics.MAP, metrics.NDCG, metrics.PrecisionAt1:
-		return r.Name
-	}
-	return strings.ToLower(r.Name)
-}
-
-// JoinWords lists one or more words as a sentence would.
-func JoinWords(words []string) string { return prose.And(words) }

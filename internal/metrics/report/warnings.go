@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 )
 
@@ -32,7 +33,7 @@ func warnings(r *Report, source Source) []string {
 	if tolerance := r.Provenance.Tolerance; tolerance > 0 {
 		if doubtful := metrics.WithinTolerance(source.Scores, r.Threshold, tolerance); doubtful > 0 {
 			list = append(list, fmt.Sprintf(toleranceWarning+"%g, which could explain %s in Tables 3 and 4. Run on a CPU to be sure.",
-				tolerance, Plural(doubtful, "violation")))
+				tolerance, prose.Plural(doubtful, "violation")))
 		}
 	}
 	return list
@@ -48,7 +49,7 @@ func (r *Report) Shared(sentences bool) *Report {
 		}
 	}
 	if !sentences {
-		shared.Examples, shared.ClosestStrangers = nil, nil
+		shared.Examples, shared.ClosestStrangers, shared.WorstCases = nil, nil, nil
 	}
 	return &shared
 }
@@ -66,8 +67,8 @@ func (r *Report) warningsOfFigures() (list []string) {
 	}
 	if cut := r.Truncated; description != nil && cut != (Truncation{}) {
 		list = append(list, fmt.Sprintf("%s of %s and %s of %s were cut to the model's limit of %d tokens.",
-			Count(cut.Pairs), Plural(r.Dataset.Pairs, "pair"),
-			Count(cut.Identical), Plural(r.Dataset.Sentences, "identical pair"), description.MaxLength))
+			prose.Count(cut.Pairs), prose.Plural(r.Dataset.Pairs, "pair"),
+			prose.Count(cut.Identical), prose.Plural(r.Dataset.Sentences, "identical pair"), description.MaxLength))
 	}
 	return slices.Concat(list, strangersWarning(r.Ranking), r.PrecisionWarnings())
 }

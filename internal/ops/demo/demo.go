@@ -138,6 +138,6 @@ func (d *Demo) runOnce(ctx context.Context, versionID string) error {
 	if err != nil || earlier > 0 {
 		return err
 	}
-	_, err = d.Queue.Submit(ctx, []string{versionID}, []string{d.sample.ID}, nil)
+	_, err = d.Queue.Submit(ctx, []string{versionID}, []string{d.sample.ID}, runs.Settings{})
 	return err
 }

@@ -14,11 +14,12 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	os.Exit(m.Run())
 }
 
@@ -44,7 +45,7 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 			data := storetest.Open(t)
 			var err error
 			d := &Demo{Catalog: runs.NewCatalog(data), Intake: &intake.Intake{Hub: hub.Client(t)}}
-			if d.Queue, err = evaluator.NewQueue(d.Catalog, scorer.Config{}, slog.Default()); err != nil {
+			if d.Queue, err = evaluator.NewQueue(d.Catalog, scorer.Config{}, slog.Default(), evaluator.Options{}); err != nil {
 				t.Fatal(err)
 			}
 

@@ -14,6 +14,7 @@ import (
 	"parascope/internal/base/prose"
 	"parascope/internal/base/version"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/store"
 )
@@ -43,7 +44,7 @@ func Examine(ctx context.Context, dataDir string, storage store.Options, scoring
 		checks = append(checks, Check{name, status, detail})
 	}
 	add("program", func() (Status, string) { return OK, describeProgram(scoring.Limits) })
-	add("engine", func() (Status, string) { return OK, scoring.DescribeEngines() })
+	add("engine", func() (Status, string) { return OK, neural.DescribeEngines(scoring) })
 	add("runtime", func() (Status, string) { return checkRuntime(ctx, scoring) })
 	add("gpu", func() (Status, string) { return checkGPU(ctx, scoring) })
 	add("disk", func() (Status, string) { return checkDisk(dataDir) })
@@ -69,7 +70,7 @@ func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
 	if err != nil {
 		return Failed, err.Error()
 	}
-	loaded, err := scorer.CheckRuntime(ctx, library, false, scoring.Limits)
+	loaded, err := neural.CheckRuntime(ctx, library, false, scoring.Limits)
 	if err != nil {
 		return Failed, err.Error()
 	}
@@ -94,7 +95,7 @@ func checkGPU(ctx context.Context, scoring scorer.Config) (Status, string) {
 	}
 	if err == nil {
 		scoring.ORTLib = library.Path
-		_, err = scorer.FindGPU(ctx, scoring)
+		_, err = neural.FindGPU(ctx, scoring)
 	}
 	switch {
 	case err == nil:

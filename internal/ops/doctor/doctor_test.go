@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/store"
 	"parascope/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	os.Exit(m.Run())
 }
 

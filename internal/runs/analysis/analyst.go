@@ -3,6 +3,7 @@
 package analysis
 
 import (
+	"context"
 	"sync"
 
 	"parascope/internal/base/lru"
@@ -62,7 +63,17 @@ func newScored(scores metrics.Scores) *Scored {
 		curves:  sync.OnceValue(func() metrics.Curves { return metrics.NewCurves(scores) }),
 		averaged: sync.OnceValues(func() (metrics.Scores, metrics.Summary) {
 			averaged := metrics.AverageOrders(scores)
-			return averaged, metrics.Summarize(averaged, metrics.DefaultThreshold)
+			return averaged, metrics.InPaper().Summarize(averaged, metrics.DefaultThreshold)
 		}),
 	}
+}
+
+// Dataset finds a dataset, and loads its pairs.
+func (a *Analyst) Dataset(ctx context.Context, id string) (*runs.Dataset, *Data, error) {
+	record, err := a.catalog.FindDataset(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := a.Data(record)
+	return record, data, err
 }

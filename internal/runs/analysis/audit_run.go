@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/dataset/audit"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 
@@ -39,7 +39,7 @@ func (t *TrainingSet) Closest() *Shared {
 
 // TrainingSet returns nil for bag of words, which has none.
 func (a *Auditor) TrainingSet(ctx context.Context, run *runs.Run) (*TrainingSet, error) {
-	if run.Version.Runner == runs.RunnerBagOfWords {
+	if run.Version.Scorer().BuiltIn {
 		return nil, nil
 	}
 	basis, candidates, err := a.analyst.catalog.FindTrainingSets(ctx, &run.Version)
@@ -92,7 +92,7 @@ func (t *TrainingSet) describe(run *runs.Run, candidates int) string {
 		return fmt.Sprintf("%s Nothing is shared with the oldest %d of that family’s %d other datasets.", text, mostCandidates, candidates)
 	}
 	if candidates > 0 {
-		return fmt.Sprintf("%s Nothing is shared with that family’s %s.", text, report.Plural(candidates, "other dataset"))
+		return fmt.Sprintf("%s Nothing is shared with that family’s %s.", text, prose.Plural(candidates, "other dataset"))
 	}
 	return text
 }

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"parascope/internal/base/fault"
@@ -28,7 +27,7 @@ func errUnpaired(a, b *runs.Run) error {
 }
 
 // Compare tests each run against the first.
-func (a *Analyst) Compare(ctx context.Context, ids []string) (all []Compared, err error) {
+func (a *Analyst) Compare(ctx context.Context, ids []string) (all Comparison, err error) {
 	if len(ids) < 2 || len(ids) > MaxCompared {
 		return nil, fault.Invalid.Errorf("choose from 2 to %d runs to compare, not %d", MaxCompared, len(ids))
 	}
@@ -61,11 +60,6 @@ func (a *Analyst) test(ctx context.Context, base, other View) (*metrics.Comparis
 		if err != nil {
 			return metrics.Comparison{}, err
 		}
-		ranking := make(chan metrics.Comparison)
-		go func() { ranking <- metrics.CompareRanking(baseSide, otherSide) }()
-		tables, ranked := metrics.Compare(baseSide, otherSide), <-ranking
-		maps.Copy(tables.Differences, ranked.Differences)
-		maps.Copy(tables.Undefined, ranked.Undefined)
-		return tables, nil
+		return metrics.All().Compare(baseSide, otherSide), nil
 	})
 }

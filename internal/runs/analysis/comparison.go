@@ -36,12 +36,12 @@ func (all Comparison) Verdict(place int) string {
 	return report.Verdict(all.Name(place), all.Name(0), all[place].Tests)
 }
 
-// RankingVerdict says the same of ranking, or nothing for a run on other pairs.
-func (all Comparison) RankingVerdict(place int) string {
+// FurtherVerdict says the same of one of FurtherTables, or nothing for a run on other pairs.
+func (all Comparison) FurtherVerdict(table report.Table, place int) string {
 	if all[place].Tests == nil {
 		return ""
 	}
-	return report.RankingVerdict(all.Name(place), all.Name(0), all[place].Tests)
+	return report.FurtherVerdict(table, all.Name(place), all.Name(0), all[place].Tests)
 }
 
 // Cautions names the runs that differ from the first in precision.
@@ -54,28 +54,20 @@ func (all Comparison) Cautions() (list []string) {
 	return list
 }
 
-// RankingTable has the shares of strangers if any run has them.
-func (all Comparison) RankingTable() report.Table { return report.RankingTable(all.HaveStrangers()) }
-
-// RankingShown leaves out the figures for which no run has a query that qualifies, since the headings say that.
-func (all Comparison) RankingShown() report.Table {
-	table := all.RankingTable()
-	if !slices.ContainsFunc(all, func(c Compared) bool { return c.Run.Summary.Model.Metrics[metrics.MRR] != nil }) {
-		table.Rows = table.Rows[len(metrics.QueryKeys):]
+// FurtherTables lists those past the paper's, starting with ranking.
+func (all Comparison) FurtherTables() []report.Table {
+	summaries := make([]metrics.Summary, len(all))
+	for place, c := range all {
+		summaries[place] = c.Run.Summary.Model
 	}
-	return table
-}
-
-// HaveStrangers says whether any of the runs has them.
-func (all Comparison) HaveStrangers() bool {
-	return slices.ContainsFunc(all, func(c Compared) bool { return c.Run.Strangers > 0 })
+	return report.ShownFurther(summaries...)
 }
 
 // Tables joins Tables 1 and 2 where the runs belong in different ones.
 func (all Comparison) Tables() []report.Table {
-	tables := slices.Clone(all[0].Run.Setting().Tables())
+	tables := all[0].Run.Setting().Tables()
 	if slices.ContainsFunc(all, func(c Compared) bool { return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer() }) {
-		tables[0] = report.Table{Number: 1, Title: "With Table 2, since only some were tested on the kind of data they were trained on", Rows: tables[0].Rows}
+		tables[0].Number, tables[0].Title = 1, "With Table 2, since only some were tested on the kind of data they were trained on"
 	}
 	return tables
 }
@@ -84,7 +76,8 @@ func (all Comparison) Tables() []report.Table {
 func (all Comparison) Columns() []report.Column {
 	columns := make([]report.Column, len(all))
 	for place, c := range all {
-		columns[place] = report.Column{Name: all.Name(place), Dataset: c.Run.Dataset.Name, Threshold: c.Threshold, Summary: c.Run.Summary.Model, Tests: c.Tests}
+		columns[place] = c.Run.Column(all.Name(place), c.Run.Dataset.Name)
+		columns[place].Tests = c.Tests
 	}
 	return columns
 }

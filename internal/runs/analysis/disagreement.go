@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
@@ -29,7 +30,7 @@ func findDisagreement(byAccuracy, ranked []runs.Run, keys []metrics.Key) (found 
 		if ahead == nil {
 			continue
 		}
-		name := report.RowOf(key).InSentence()
+		name := key.Metric().InSentence()
 		if found == nil {
 			first, second := rankedRun[ahead.VersionID], rankedRun[behind.VersionID]
 			found = &Disagreement{MoreAccurate: first.ID, BetterRanked: second.ID, Text: fmt.Sprintf("%s is ahead of %s on accuracy (%s), but behind on %s (%s).",
@@ -38,7 +39,7 @@ func findDisagreement(byAccuracy, ranked []runs.Run, keys []metrics.Key) (found 
 		found.Figures, names = append(found.Figures, key), append(names, name)
 	}
 	if found != nil {
-		found.Text = "The order by accuracy disagrees with the order by " + report.JoinWords(names) + ". " + found.Text
+		found.Text = "The order by accuracy disagrees with the order by " + prose.And(names) + ". " + found.Text
 	}
 	return found
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
@@ -58,8 +59,8 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 		if caution := report.MixedPrecisions(view.Run.Precision, base.Run.Precision); caution != "" {
 			outcome.Detail += " " + caution
 		}
-		if rule.Key.OfRanking() && view.Run.Strangers > 0 {
-			outcome.Detail += fmt.Sprintf(" The run has %s for each query.", report.Plural(view.Run.Strangers, "stranger"))
+		if chosen := view.Run.Conditions.For(rule.Key); chosen.Amount > 0 {
+			outcome.Detail += fmt.Sprintf(" The run has %s for each query.", chosen)
 		}
 		result.Add(outcome)
 	}
@@ -93,8 +94,8 @@ func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (Vi
 func (a *Analyst) counterpart(ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key) (id string, err error) {
 	filter := runs.RunFilter{VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1}
 	where := own.Dataset.Name
-	if key.OfRanking() {
-		filter.Strangers, where = &own.Strangers, where+" with "+report.Plural(own.Strangers, "stranger")
+	if chosen := own.Conditions.For(key); chosen.Condition != nil {
+		filter.Amounts, where = condition.Choice{chosen.Name: chosen.Amount}, where+" with "+chosen.String()
 	}
 	for _, filter.Precision = range []string{report.NamePrecision(own.Precision), scorer.PrecisionFP32, ""} {
 		theirs, _, err := a.catalog.FindRuns(ctx, filter)

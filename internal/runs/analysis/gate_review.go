@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 
@@ -77,7 +77,7 @@ func (r GateReview) Headline() string {
 			failed++
 		}
 	}
-	name, rules := r.run.Label(), report.Plural(len(r.Checks), "rule")
+	name, rules := r.run.Label(), prose.Plural(len(r.Checks), "rule")
 	switch {
 	case failed > 0:
 		return fmt.Sprintf("%s fails %d of %s on %s.", name, failed, rules, r.run.Dataset.Name)

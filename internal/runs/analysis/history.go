@@ -116,7 +116,7 @@ func newSeedGroup(members []runs.Run) SeedGroup {
 	for _, run := range members {
 		group.Versions, group.Seeds = append(group.Versions, run.Version.Number), append(group.Seeds, run.Version.Params[seedParam])
 	}
-	for _, key := range metrics.Keys {
+	for _, key := range metrics.InPaper().Keys() {
 		var values []float64
 		for _, run := range members {
 			if figure := run.Summary.Model.Metrics[key]; figure != nil {

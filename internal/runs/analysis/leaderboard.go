@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )
@@ -13,15 +14,10 @@ import (
 // maxRanked bounds a leaderboard, since every two of its runs are tested against each other.
 const maxRanked = 20
 
-var (
-	// RankedKeys lists the figures of the tables that a leaderboard can rank by.
-	RankedKeys = []metrics.Key{
-		metrics.Accuracy, metrics.F1, metrics.AUC, metrics.ReverseFlips, metrics.IdenticalRejected,
-		metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
-	}
-	// RankedByQueryKeys lists the ranking figures that it can.
-	RankedByQueryKeys = append(slices.Clone(metrics.QueryKeys), metrics.SelfFirst)
-)
+// Ranked lists the metrics that a leaderboard can rank by.
+func Ranked() metrics.List {
+	return metrics.All().Where(func(m *metrics.Metric) bool { return m.Ranked })
+}
 
 // Place is a run on a leaderboard.
 type Place struct {
@@ -47,16 +43,10 @@ func (b Board) Caution() string {
 	return "The precisions differ, so part of any difference is rounding. A version is ranked by a run in int8 or fp16 only while it has none in fp32."
 }
 
-// Leaderboard ranks the newest run of each version on a dataset. It also says how many runs it leaves out.
-func (a *Analyst) Leaderboard(ctx context.Context, data *runs.Dataset, key metrics.Key) (places []Place, leftOut int, err error) {
-	board, err := a.Board(ctx, data, key, nil)
-	return board.Places, board.LeftOut, err
-}
-
 // Board makes a leaderboard. For a ranking figure it takes only the runs with one number of strangers:
 // if none is given, the number that most versions have.
 func (a *Analyst) Board(ctx context.Context, data *runs.Dataset, key metrics.Key, strangers *int) (board Board, err error) {
-	if all := slices.Concat(RankedKeys, RankedByQueryKeys); !slices.Contains(all, key) {
+	if all := Ranked().Keys(); !slices.Contains(all, key) {
 		return board, fault.Invalid.Errorf("cannot rank by %q: choose one of %v", key, all)
 	}
 	latest, total, err := a.catalog.FindRuns(ctx, runs.RunFilter{DatasetID: data.ID, LatestDone: true})
@@ -93,7 +83,7 @@ func (a *Analyst) Board(ctx context.Context, data *runs.Dataset, key metrics.Key
 // rankedAlike settles the board's number of strangers, and returns each version's newest run with so many.
 // Unless told the number, it passes over one with which no query qualifies.
 func (a *Analyst) rankedAlike(ctx context.Context, data *runs.Dataset, strangers *int, board *Board) (alike []runs.Run, err error) {
-	numbers, err := a.catalog.FindStrangerCounts(ctx, data.ID)
+	numbers, err := a.catalog.FindAmounts(ctx, data.ID, metrics.Strangers)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +91,11 @@ func (a *Analyst) rankedAlike(ctx context.Context, data *runs.Dataset, strangers
 		numbers = []int{*strangers}
 	}
 	for _, board.Strangers = range numbers {
-		if alike, _, err = a.catalog.FindRuns(ctx, runs.RunFilter{DatasetID: data.ID, Strangers: &board.Strangers, LatestDone: true}); err != nil {
-			return nil, err
+		filter := runs.RunFilter{
+			DatasetID: data.ID, Amounts: condition.Choice{metrics.Strangers: board.Strangers}, LatestDone: true,
 		}
-		for i := range alike {
-			a.ensureRanked(ctx, &alike[i])
+		if alike, _, err = a.catalog.FindRuns(ctx, filter); err != nil {
+			return nil, err
 		}
 		if len(bestFirst(alike, metrics.MRR)) > 0 {
 			break

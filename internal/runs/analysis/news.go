@@ -28,7 +28,7 @@ type News struct {
 // Trend is better, worse or mixed, or empty where no difference is clear.
 func (n News) Trend() string {
 	found := map[metrics.Verdict]bool{}
-	for _, key := range metrics.Keys {
+	for _, key := range metrics.InPaper().Keys() {
 		if n.Tests != nil && n.Tests.Differences[key] != nil {
 			found[n.Tests.Differences[key].Verdict] = true
 		}

@@ -65,7 +65,7 @@ func StockSteps(stock runs.Stock, since time.Time, modelOnItsWay bool) (steps []
 	if stock.Datasets == 0 {
 		return []Step{{Action: AddDataset, Reason: "A run needs a table of sentence pairs."}}
 	}
-	if version := stock.UntriedVersion; version != nil && version.Runner == runs.RunnerFiles && version.CreatedAt.After(since) {
+	if version := stock.UntriedVersion; version != nil && version.Scorer().HasWeights && version.CreatedAt.After(since) {
 		steps = append(steps, Step{Action: RunVersion, Reason: version.Label() + " has no run yet.", ID: version.ID})
 	}
 	if data := stock.UntriedDataset; data != nil && data.CreatedAt.After(since) {
@@ -80,7 +80,7 @@ func StockSteps(stock runs.Stock, since time.Time, modelOnItsWay bool) (steps []
 // ReadingSteps are never pressing, and the last is always there.
 func ReadingSteps(all []News) (steps []Step) {
 	for _, news := range all {
-		if key := news.Headline.Key; news.Headline.Fault && key != metrics.Accuracy && slices.Contains(metrics.Keys, key) {
+		if key := news.Headline.Key; news.Headline.Fault && key != metrics.Accuracy && slices.Contains(metrics.InPaper().Keys(), key) {
 			reason := fmt.Sprintf("%s contradicts itself on %s.", news.Title(), news.Dataset.Name)
 			steps = append(steps, Step{Action: ReadExamples, Reason: reason, ID: news.ID, Figure: key})
 			break

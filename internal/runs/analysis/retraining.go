@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/metrics"
 	"parascope/internal/runs"
 )
 
@@ -71,8 +72,8 @@ func (a *Analyst) PlanRetraining(ctx context.Context, server string, data *runs.
 		version := &plan.For.Version
 		flag("name", version.Model.Name)
 		flag("test", plan.For.Dataset.Name)
-		if plan.For.Strangers > 0 {
-			flag("strangers", strconv.Itoa(plan.For.Strangers))
+		if each := plan.For.Conditions[metrics.Strangers]; each > 0 { // the only condition that the recipe has a flag for
+			flag(metrics.Strangers, strconv.Itoa(each))
 		}
 		plan.SameSettings = !slices.ContainsFunc(RecipeSettings, func(name string) bool { return version.Params[name] == "" })
 		if plan.SameSettings {

@@ -5,6 +5,8 @@ import (
 	"net/url"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/runs"
 )
@@ -72,9 +74,9 @@ func (a *Analyst) LoadQueries(ctx context.Context, view View, values url.Values)
 	return queries, against, err
 }
 
-// FindStrangers returns a page of the strangers that a URL's parameters ask for.
-func FindStrangers(ctx context.Context, view View, values url.Values, offset, limit int) (page explore.StrangerPage, err error) {
-	search, err := explore.ParseStrangerSearch(values)
+// FindCases returns a page of the cases that a URL's parameters ask for.
+func FindCases(ctx context.Context, view View, of *condition.Condition, values url.Values, offset, limit int) (page explore.CasePage, err error) {
+	search, err := explore.ParseCaseSearch(of, values)
 	if err != nil {
 		return page, err
 	}
@@ -82,5 +84,9 @@ func FindStrangers(ctx context.Context, view View, values url.Values, offset, li
 		return page, err
 	}
 	search.Offset, search.Limit = offset, limit
-	return view.Strangers(ctx, search)
+	data, scored, err := view.Load(ctx)
+	if err != nil {
+		return page, err
+	}
+	return data.Index.FindCases(metrics.Side{Scores: scored.Scores, Threshold: view.Threshold}, search), nil
 }

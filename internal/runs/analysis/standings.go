@@ -3,9 +3,10 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"net/url"
 
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 )
 
@@ -13,12 +14,20 @@ import (
 type Standings struct {
 	Board
 	Dataset *runs.Dataset
-	Figure  report.Row
+	Figure  *metrics.Metric
 }
 
 // Standings ranks the runs on a dataset. Without a figure it takes the first that the dataset can have, and without a
 // number of strangers, the one that most versions have.
-func (a *Analyst) Standings(ctx context.Context, datasetID string, figure metrics.Key, strangers *int) (s Standings, err error) {
+func (a *Analyst) Standings(ctx context.Context, datasetID string, figure metrics.Key, strangers string) (s Standings, err error) {
+	asked, err := condition.ParseChoice(url.Values{metrics.Strangers: {strangers}}.Get)
+	if err != nil {
+		return s, err
+	}
+	var each *int
+	if strangers != "" {
+		each = new(asked[metrics.Strangers])
+	}
 	if s.Dataset, err = a.catalog.FindDataset(ctx, datasetID); err != nil {
 		return s, err
 	}
@@ -26,8 +35,8 @@ func (a *Analyst) Standings(ctx context.Context, datasetID string, figure metric
 		figure = cmp.Or(figure, metrics.ReverseFlips)
 	}
 	figure = cmp.Or(figure, metrics.Accuracy)
-	s.Figure = report.RowOf(figure)
-	s.Board, err = a.Board(ctx, s.Dataset, figure, strangers)
+	s.Figure = figure.Metric()
+	s.Board, err = a.Board(ctx, s.Dataset, figure, each)
 	return s, err
 }
 

@@ -36,7 +36,7 @@ var (
 
 // Training reads the curves of a version's trainer_state.json, and gives none if it has no such file.
 func (a *Analyst) Training(version *runs.Version) ([]Curve, error) {
-	if version.Runner != runs.RunnerFiles {
+	if !version.Scorer().HasWeights {
 		return []Curve{}, nil
 	}
 	text, err := a.catalog.ReadTrainingLog(context.Background(), version, maxTrainingLog)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"parascope/internal/condition"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -12,22 +13,25 @@ import (
 type Trial struct {
 	Predecessor *runs.Version
 	Datasets    []runs.Dataset
-	Strangers   int // the fewest that any of the predecessor's runs had
+	Conditions  condition.Choice // the least of each that any of the predecessor's runs had
 }
 
 // Trial returns nil if the version has no predecessor with runs, or cannot be run here.
 func (a *Analyst) Trial(ctx context.Context, version *runs.Version) (*Trial, error) {
 	predecessor, err := a.Predecessor(ctx, *version)
-	if predecessor == nil || version.Runner != runs.RunnerFiles {
+	if predecessor == nil || version.Scorer().ScoredElsewhere {
 		return nil, err
 	}
 	theirs, _, err := a.catalog.FindRuns(ctx, runs.RunFilter{VersionID: predecessor.Version.ID, LatestDone: true, Sort: "dataset"})
 	if len(theirs) == 0 {
 		return nil, err
 	}
-	t := &Trial{Predecessor: predecessor.Version, Strangers: theirs[0].Strangers}
+	t := &Trial{Predecessor: predecessor.Version, Conditions: theirs[0].Conditions}
 	for _, run := range theirs {
-		t.Datasets, t.Strangers = append(t.Datasets, run.Dataset), min(t.Strangers, run.Strangers)
+		t.Datasets = append(t.Datasets, run.Dataset)
+		for name, amount := range t.Conditions {
+			t.Conditions = t.Conditions.With(name, min(amount, run.Conditions[name]))
+		}
 	}
 	return t, nil
 }

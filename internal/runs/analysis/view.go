@@ -2,12 +2,9 @@ package analysis
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition/strangers"
-	"parascope/internal/evaluator"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
@@ -38,11 +35,7 @@ func (a *Analyst) View(ctx context.Context, id string, threshold *float64) (View
 	if threshold != nil {
 		view.Threshold = *threshold
 	}
-	if err := requireDone(run); err != nil {
-		return view, err
-	}
-	a.ensureRanked(ctx, run)
-	return view, nil
+	return view, requireDone(run)
 }
 
 // Averaged returns a view of the means of both orders, for finding examples.
@@ -84,9 +77,6 @@ func (v View) Report(ctx context.Context) (*report.Report, error) {
 	stored, err := v.analyst.catalog.FindReport(ctx, v.Run)
 	if err != nil {
 		return nil, err
-	}
-	if stored.Ranking == nil {
-		stored = stored.WithRanking(v.Run.Summary.Model, v.Run.Summary.Baseline)
 	}
 	if !v.Moved() {
 		return stored.WithoutSample(), nil
@@ -172,20 +162,23 @@ func (v View) Side(ctx context.Context) (metrics.Side, error) {
 func (v View) scores(ctx context.Context) (*Scored, error) {
 	a, run, key := v.analyst, v.Run, v.Run.ID
 	if v.baseline {
-		key = fmt.Sprint(runs.BagOfWordsID, " on ", run.DatasetID, " with ", run.Strangers)
+		key += " " + runs.BagOfWordsID
 	}
-	weight := run.Dataset.Pairs + min(run.Strangers, run.Dataset.Sentences)*run.Dataset.Sentences/2 // a stranger is half a pair's size
+	weight := run.Dataset.Pairs + run.Conditions.CountCases(run.Dataset.Sentences)/2 // a case is half a pair's size
 	return a.scored.Get(key, weight, func() (*Scored, error) {
 		data, err := a.Data(&run.Dataset)
 		if err != nil {
 			return nil, err
 		}
+		ctx := context.WithoutCancel(ctx) // other requests may be waiting for this load
 		if v.baseline {
-			drawn := metrics.Scores{Strangers: strangers.Draw(data.Dataset, run.Strangers), StrangersEach: run.Strangers}
-			return newScored(report.BaselineWithStrangers(data.Dataset, drawn)), nil
+			suite, err := a.catalog.Suite(ctx, run, data.Dataset)
+			if err != nil {
+				return nil, err
+			}
+			return newScored(report.BaselineScores(data.Dataset, suite.Unscored())), nil
 		}
-		// Other requests may be waiting for this load.
-		scores, err := evaluator.StoredScores(context.WithoutCancel(ctx), a.catalog, run, data.Dataset)
+		scores, err := a.catalog.Scores(ctx, run, data.Dataset)
 		return newScored(scores), err
 	})
 }

@@ -18,6 +18,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
@@ -25,7 +26,7 @@ import (
 const pairs = "sentence1,sentence2,label\nIt is late.,It is not early.,1\nIt is late.,The cat sleeps.,0\n"
 
 func TestMain(m *testing.M) {
-	scorer.RunChildIfAsked()
+	neural.RunChildIfAsked()
 	os.Exit(m.Run())
 }
 

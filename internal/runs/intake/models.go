@@ -17,6 +17,7 @@ import (
 	"parascope/internal/model"
 	"parascope/internal/model/hub"
 	"parascope/internal/scorer"
+	"parascope/internal/scorer/neural"
 )
 
 // ModelFolder is a model's folder on this machine.
@@ -118,6 +119,34 @@ func (in *Intake) unpack(ctx context.Context, file, scratch string, tell Tell) (
 	return dir, nil
 }
 
+// Find fetches a model from the hub, or finds it on this machine.
+func (in *Intake) Find(ctx context.Context, name, scratch string, tell Tell) (ModelFolder, error) {
+	if IsHubModel(name) {
+		return in.FetchModel(ctx, name, tell)
+	}
+	return in.LocalModel(ctx, name, scratch, tell)
+}
+
+// OpenModel reads a model of any kind, from what scorer.ParseModel gave. The error may be a *model.Question.
+func (in *Intake) OpenModel(
+	ctx context.Context, kind *scorer.Kind, location string, choices ModelChoices, scratch string, tell Tell,
+) (*scorer.Model, error) {
+	if !kind.HasWeights {
+		return kind.Open(scorer.Source{Location: location, Table: tabular.Options{Name: location, Limits: in.Limits}})
+	}
+	opts, err := choices.Options()
+	if err != nil {
+		return nil, err
+	}
+	folder, err := in.Find(ctx, location, scratch, tell)
+	if err != nil {
+		return nil, err
+	}
+	opts.ONNXFile = folder.ONNXFile
+	opened, err := kind.Open(scorer.Source{Location: folder.Dir, Options: opts})
+	return opened, folder.explain(err, folder.Dir)
+}
+
 // Open checks the folder's model. The error may be a *model.Question.
 func (f ModelFolder) Open(opts model.Options) (*model.Model, error) {
 	if opts.ONNXFile == "" {
@@ -136,7 +165,7 @@ func (in *Intake) Try(ctx context.Context, folder ModelFolder, opts model.Option
 	tell.step(Step{Text: "Trying the model on a few pairs"})
 	config := in.Scoring
 	config.Notify = func(message string) { tell.step(Step{Text: message}) }
-	engine, err := scorer.Start(ctx, opened, config)
+	engine, err := neural.Start(ctx, opened, config)
 	if err != nil {
 		return nil, nil, folder.explain(err, folder.Dir)
 	}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/prose"
+	"parascope/internal/base/version"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store"
@@ -54,14 +55,14 @@ func (p systemPage) Describe(part store.Part) [2]string {
 // Period gives a limit in whole minutes where it can.
 func (systemPage) Period(limit time.Duration) string {
 	if limit%time.Minute == 0 {
-		return report.Plural(int(limit.Minutes()), "minute")
+		return prose.Plural(int(limit.Minutes()), "minute")
 	}
 	return limit.String()
 }
 
 func (ui *Pages) showSystem(c *gin.Context) (err error) {
 	data := ui.Catalog.Store()
-	page := systemPage{Dir: data.Dir(), Program: report.Program(), Limits: ui.Limits, MaxUpload: ui.MaxUpload}
+	page := systemPage{Dir: data.Dir(), Program: version.Program(), Limits: ui.Limits, MaxUpload: ui.MaxUpload}
 	if page.Usage, err = store.MeasureUsage(data.Dir()); err != nil {
 		return err
 	}

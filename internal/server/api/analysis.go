@@ -152,9 +152,10 @@ func (a *Runs) downloadRunTables(ctx context.Context, view analysis.View, in *st
 		return nil, err
 	}
 	run := view.Run
-	columns := []report.Column{{Name: run.Title(), Dataset: run.Dataset.Name, Threshold: view.Threshold, Summary: result.Summary}}
+	columns := []report.Column{run.Column(run.Title(), run.Dataset.Name)}
+	columns[0].Threshold, columns[0].Summary = view.Threshold, result.Summary
 	if !result.IsBaseline {
-		columns = append(columns, report.Column{Name: runs.BagOfWordsName, Dataset: run.Dataset.Name, Threshold: metrics.DefaultThreshold, Summary: result.Baseline})
+		columns = append(columns, run.BaselineColumn(run.Dataset.Name))
 	}
 	return a.download(runFileName(run)+" tables", in.Format, func(w io.Writer) error {
 		return report.WriteTables(w, in.Format, run.Setting().Tables(), columns)
@@ -173,10 +174,10 @@ func (a *Runs) compareRuns(ctx context.Context, in *RunChoice) (*answer[Comparis
 	rows := make([]ComparedRun, len(all))
 	for place, compared := range all {
 		if rows[place] = (ComparedRun{RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests}); place > 0 {
-			rows[place].Verdict, rows[place].RankingVerdict = analysis.Comparison(all).Verdict(place), analysis.Comparison(all).RankingVerdict(place)
+			rows[place].Verdict, rows[place].RankingVerdict = all.Verdict(place), all.FurtherVerdict(all.FurtherTables()[0], place)
 		}
 	}
-	return respond(ComparisonAnswer{rows, analysis.Comparison(all).Cautions()}, err)
+	return respond(ComparisonAnswer{rows, all.Cautions()}, err)
 }
 
 func (a *Runs) downloadComparison(ctx context.Context, in *struct {
@@ -185,6 +186,6 @@ func (a *Runs) downloadComparison(ctx context.Context, in *struct {
 }) (*huma.StreamResponse, error) {
 	all, err := a.Analyst.Compare(ctx, in.Runs)
 	return a.download("comparison", in.Format, func(w io.Writer) error {
-		return report.WriteTables(w, in.Format, analysis.Comparison(all).Tables(), analysis.Comparison(all).Columns())
+		return report.WriteTables(w, in.Format, all.Tables(), all.Columns())
 	}), err
 }

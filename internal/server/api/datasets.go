@@ -23,7 +23,7 @@ func (a *Runs) registerDeletion(path, summary string, target func(id string) run
 			site.VisitOf(ctx).Unchanged = true
 			return respond(a.Catalog.PlanRemoval(ctx, target(in.ID)))
 		}
-		return respond(a.Remove(ctx, a.Queue, target(in.ID)))
+		return respond(a.Queue.Remove(ctx, target(in.ID)))
 	})
 }
 
@@ -106,7 +106,7 @@ func (a *Runs) mountDataset() {
 			return a.download(record.Name, in.Format, func(w io.Writer) error { return report.WritePairs(w, in.Format, data.Dataset) }), nil
 		})
 
-	register(a.API, get("/datasets/{id}/inputs", "Download the inputs to score elsewhere"), a.downloadInputs)
+	a.mountInputs(get("/datasets/{id}/inputs", "Download the inputs to score elsewhere"))
 }
 
 func (a *Runs) createDataset(ctx context.Context, form *uploads.Form, _ *Streamed) (*answer[DatasetAnswer], error) {
@@ -159,11 +159,10 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 	Figure    string `query:"figure" doc:"Default: accuracy, or reverse_flips where there are no labels"`
 	Strangers string `query:"strangers" doc:"For ranking figures, take the runs with this many. Default: the number that most versions have"`
 }) (*answer[Leaderboard], error) {
-	each, err := site.ParseOptionalStrangers(in.Strangers)
+	page, err := a.Analyst.Standings(ctx, in.ID, metrics.Key(in.Figure), in.Strangers)
 	if err != nil {
 		return nil, err
 	}
-	page, err := a.Analyst.Standings(ctx, in.ID, metrics.Key(in.Figure), each)
 	board := Leaderboard{Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement, Warning: page.Caution()}
 	if board.Figure.OfRanking() {
 		board.Strangers = &page.Strangers
@@ -171,7 +170,7 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 	for _, place := range page.Places {
 		board.Places = append(board.Places, LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run)})
 	}
-	return respond(board, err)
+	return respond(board, nil)
 }
 
 func describeStoredDataset(ctx context.Context, catalog *runs.Catalog, analyst *analysis.Analyst, id string) (*answer[DatasetAnswer], error) {
@@ -180,6 +179,6 @@ func describeStoredDataset(ctx context.Context, catalog *runs.Catalog, analyst *
 		return nil, err
 	}
 	described := datasetAnswer(record, data.Dataset)
-	described.Body.Origin, err = catalog.FindOrigin(ctx, record, data.Parts)
+	described.Body.Origin, err = catalog.FindOrigin(ctx, record)
 	return described, err
 }

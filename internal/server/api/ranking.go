@@ -6,11 +6,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/condition/strangers"
+	"parascope/internal/condition"
 	"parascope/internal/evaluator"
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
 )
 
 // RankedScores is the input of an operation on a run's queries or strangers. It describes parameters that are read
@@ -36,9 +38,9 @@ type queryInput struct {
 	Against string `query:"against" doc:"The id of a run with the same pairs and strangers"`
 }
 
-type strangerListInput struct {
+type caseListInput struct {
 	RankedScores
-	Outcome     string `query:"outcome" doc:"stranger_accepted or stranger_over_identical"`
+	Outcome     string `query:"outcome" doc:"A figure that counts them, such as stranger_accepted or stranger_over_identical"`
 	Search      string `query:"q" doc:"Words that must all occur"`
 	ScoreAbove  string `query:"score_above"`
 	ScoreTo     string `query:"score_to"`
@@ -49,12 +51,37 @@ type strangerListInput struct {
 func (a *Runs) mountRanking() {
 	register(a.API, get("/runs/{id}/ranking", "List the queries of a run, worst first"), onView(a, a.findQueries))
 	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"), onView(a, a.describeQuery))
-	register(a.API, get("/runs/{id}/strangers", "Find the strangers of a run"),
-		onView(a, func(ctx context.Context, view analysis.View, in *strangerListInput) (*answer[explore.StrangerPage], error) {
-			return respond(analysis.FindStrangers(ctx, view, in.request.Request.URL.Query(), in.Offset, in.Limit))
-		}))
+	for _, c := range condition.Optional() {
+		if c.Name == metrics.Strangers {
+			mountCases(a, c, newStrangerPage)
+		} else {
+			mountCases(a, c, func(page explore.CasePage) explore.CasePage { return page })
+		}
+	}
 	register(a.API, get("/runs/{id}/candidates", "Download every query's candidates"),
-		a.downloadScores(" candidates", report.WriteCandidatesIn))
+		a.downloadScores(" candidates", report.WriteCandidates))
+}
+
+func mountCases[Page any](a *Runs, c *condition.Condition, publish func(explore.CasePage) Page) {
+	register(a.API, get("/runs/{id}/"+c.Name, "Find the "+c.Name+" of a run"),
+		onView(a, func(ctx context.Context, view analysis.View, in *caseListInput) (*answer[Page], error) {
+			page, err := analysis.FindCases(ctx, view, c, in.request.Request.URL.Query(), in.Offset, in.Limit)
+			return respond(publish(page), err)
+		}))
+}
+
+// StrangerPage is a part of the strangers found.
+type StrangerPage struct {
+	Rows  []report.Stranger `json:"strangers"`
+	Total int               `json:"total"`
+}
+
+func newStrangerPage(cases explore.CasePage) StrangerPage {
+	page := StrangerPage{make([]report.Stranger, len(cases.Rows)), cases.Total}
+	for i, row := range cases.Rows {
+		page.Rows[i] = report.Stranger(row)
+	}
+	return page
 }
 
 func (a *Runs) findQueries(ctx context.Context, view analysis.View, in *queryListInput) (*answer[explore.QueryPage], error) {
@@ -79,15 +106,31 @@ func (a *Runs) describeQuery(ctx context.Context, view analysis.View, in *queryI
 	return respond(queries.Candidates(in.Number, in.Offset, in.Limit))
 }
 
+// mountInputs adds the list of inputs, which has a parameter for each optional condition.
+func (a *Runs) mountInputs(op operation) {
+	register(a.API, op, a.downloadInputs)
+	described := a.huma.OpenAPI().Paths[site.APIRoot+op.path].Get
+	for _, c := range condition.Optional() {
+		described.Parameters = append(described.Parameters, &huma.Param{
+			Name: c.Name, In: "query", Schema: &huma.Schema{Type: "integer", Format: "int64"},
+			Description: "Also list this many " + c.Name + " for each sentence",
+		})
+	}
+}
+
 func (a *Runs) downloadInputs(ctx context.Context, in *struct {
 	Download
-	Strangers int `query:"strangers" doc:"Also list this many unrelated sentences for each sentence"`
+	Streamed
 }) (*huma.StreamResponse, error) {
+	choice, err := condition.ParseChoice(in.request.Query)
+	if err != nil {
+		return nil, err
+	}
 	record, data, err := a.Analyst.Dataset(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	return a.download(record.Name+" inputs", in.Format, func(w io.Writer) error {
-		return evaluator.WriteInputsWithStrangers(w, in.Format, data.Dataset, in.Strangers)
-	}), strangers.Check(in.Strangers, record.Sentences)
+		return evaluator.WriteInputs(w, in.Format, data.Dataset, choice)
+	}), choice.Check(record.Sentences)
 }

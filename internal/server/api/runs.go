@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
@@ -21,30 +22,32 @@ import (
 
 // RunRequest asks for one run.
 type RunRequest struct {
-	Model     string   `json:"model" doc:"A model version's id, or bow"`
-	Dataset   string   `json:"dataset" doc:"A dataset's id"`
-	Threshold *float64 `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
-	Strangers int      `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
-	Precision string   `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
-	Device    string   `json:"device,omitempty" doc:"auto, cpu or cuda. Default: the server's"`
+	Model      string           `json:"model" doc:"A model version's id, or bow"`
+	Dataset    string           `json:"dataset" doc:"A dataset's id"`
+	Threshold  *float64         `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
+	Strangers  int              `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
+	Conditions condition.Choice `json:"conditions,omitempty" doc:"The amount of each optional condition, by name. strangers is one of them"`
+	Precision  string           `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
+	Device     string           `json:"device,omitempty" doc:"auto, cpu or cuda. Default: the server's"`
 }
 
 // RunHead is what every answer says of a run.
 type RunHead struct {
-	ID          string        `json:"id"`
-	Status      runs.Status   `json:"status" enum:"queued,running,done,failed,cancelled"`
-	Error       string        `json:"error,omitempty"`
-	Name        string        `json:"name"`
-	Tags        []string      `json:"tags"`
-	Notes       string        `json:"notes"`
-	Archived    bool          `json:"archived"`
-	ModelID     string        `json:"model_id"`
-	ModelName   string        `json:"model_name"`
-	DatasetID   string        `json:"dataset_id"`
-	DatasetName string        `json:"dataset_name"`
-	Strangers   int           `json:"strangers" doc:"Asked for, for each sentence"`
-	Precision   string        `json:"precision,omitempty" doc:"fp32, fp16 or int8. Left out where no model is run, and in older runs, which are in fp32"`
-	Progress    runs.Progress `json:"progress"`
+	ID          string           `json:"id"`
+	Status      runs.Status      `json:"status" enum:"queued,running,done,failed,cancelled"`
+	Error       string           `json:"error,omitempty"`
+	Name        string           `json:"name"`
+	Tags        []string         `json:"tags"`
+	Notes       string           `json:"notes"`
+	Archived    bool             `json:"archived"`
+	ModelID     string           `json:"model_id"`
+	ModelName   string           `json:"model_name"`
+	DatasetID   string           `json:"dataset_id"`
+	DatasetName string           `json:"dataset_name"`
+	Strangers   int              `json:"strangers" doc:"Asked for, for each sentence"`
+	Conditions  condition.Choice `json:"conditions,omitempty" doc:"The amount of each optional condition that was asked for"`
+	Precision   string           `json:"precision,omitempty" doc:"fp32, fp16 or int8. Left out where no model is run, and in older runs, which are in fp32"`
+	Progress    runs.Progress    `json:"progress"`
 	runs.Author
 	CreatedAt  time.Time  `json:"created_at"`
 	FinishedAt *time.Time `json:"finished_at"`
@@ -96,22 +99,28 @@ func (a *Runs) mountRun() {
 			return a.describeRun(ctx, &in.ByID)
 		})
 	a.registerDeletion("/runs/{id}", "Delete a run", func(id string) runs.Target { return runs.Target{RunIDs: []string{id}} })
-	register(a.API, get("/runs/{id}/scores", "Download the scores of a run"), a.downloadScores("", report.WriteScoresIn))
+	register(a.API, get("/runs/{id}/scores", "Download the scores of a run"), a.downloadScores("", report.WriteScores))
 	register(a.API, post("/runs/{id}/cancel", "Cancel a run"), a.afterChange(a.Queue.Cancel))
 	register(a.API, post("/runs/{id}/retry", "Retry a run"), a.afterChange(a.Queue.Retry))
-	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(map[string]string{
+	fields := map[string]string{
 		"model":      "The id of a version that is scored elsewhere; leave it out to add one",
 		"name":       "The model's name, for a new version",
 		"trained_on": "Families, for a new version",
-		"strangers":  "The number that the inputs were listed with. Default: 0",
 		"threshold":  "Default: the version's own, or 0.5",
-	}), onUpload(a.Importer, a.createScoredRun))
+	}
+	for _, c := range condition.Optional() {
+		fields[c.Name] = "The number that the inputs were listed with. Default: 0"
+	}
+	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(fields), onUpload(a.Importer, a.createScoredRun))
 }
 
 func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
 	asked := in.Body
-	started, err := a.Queue.SubmitWith(ctx, []string{asked.Model}, []string{asked.Dataset},
-		runs.Settings{Threshold: asked.Threshold, Strangers: asked.Strangers, Precision: asked.Precision, Device: asked.Device})
+	if asked.Strangers != 0 {
+		asked.Conditions = asked.Conditions.With(metrics.Strangers, asked.Strangers)
+	}
+	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset},
+		runs.Settings{Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device})
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +167,7 @@ func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunA
 	if result != nil {
 		result.Warnings = append(result.Warnings, advice.AddedWarnings()...)
 	}
-	obstacle, err := analysis.Obstacle(ctx, a.Queue, view.Run)
+	obstacle, err := a.Queue.FindObstacle(ctx, view.Run)
 	return respond(RunAnswer{newRunHead(view.Run), obstacle, view.Run.Dataset.Counts, view.Threshold, result, advice}, err)
 }
 
@@ -190,7 +199,7 @@ func newRunHead(run *runs.Run) RunHead {
 		ID: run.ID, Status: run.Status, Error: run.Error,
 		Name: run.Name, Tags: append([]string{}, run.Tags...), Notes: run.Notes, Archived: run.Archived,
 		ModelID: run.VersionID, ModelName: run.Version.Label(), DatasetID: run.DatasetID, DatasetName: run.Dataset.Name,
-		Strangers: run.Strangers, Precision: run.Precision,
+		Strangers: run.Conditions[metrics.Strangers], Conditions: run.Conditions, Precision: run.Precision,
 		Author: run.Author, Progress: run.Progress(store.Now()), CreatedAt: run.CreatedAt, FinishedAt: run.FinishedAt,
 	}
 }

@@ -80,7 +80,10 @@ func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathE
 func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
 	request := map[string]any{
 		"model": version.ID, "dataset": dataset.ID,
-		"strangers": settings.Strangers, "precision": settings.Precision, "device": settings.Device,
+		"precision": settings.Precision, "device": settings.Device,
+	}
+	if len(settings.Conditions) > 0 {
+		request["conditions"] = settings.Conditions
 	}
 	err = c.post(ctx, "/runs", request, &run)
 	run.Link = c.link(run.ID)

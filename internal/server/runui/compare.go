@@ -51,15 +51,16 @@ func (p comparePage) Share() string {
 }
 
 // Matched offers to give a run and the first the same strangers, by repeating the one with fewer. It is nil if they have.
-func (p comparePage) Matched(place int) *strangersOffer {
-	first, other := p.Runs[0].Run, p.Runs[place].Run
-	switch {
-	case p.Offline || p.Runs[place].Tests == nil || first.Strangers == other.Strangers:
-		return nil
-	case first.Strangers < other.Strangers:
-		return &strangersOffer{first, other.Strangers}
+func (p comparePage) Matched(place int) *offer {
+	fewer, more := p.Runs[0].Run, p.Runs[place].Run
+	if fewer.Conditions[metrics.Strangers] > more.Conditions[metrics.Strangers] {
+		fewer, more = more, fewer
 	}
-	return &strangersOffer{other, first.Strangers}
+	wanted := more.Conditions.For(metrics.SelfFirst)
+	if p.Offline || p.Runs[place].Tests == nil || fewer.Conditions[wanted.Name] == wanted.Amount {
+		return nil
+	}
+	return &offer{fewer, wanted}
 }
 
 // First leads to the comparison with another run as the first.
@@ -76,7 +77,7 @@ func (p comparePage) Export() string {
 // SeriesChoices lists what the histograms can show.
 func (p comparePage) SeriesChoices() []explore.Choice {
 	keys := []metrics.SeriesKey{metrics.AllPairs, metrics.Paraphrases, metrics.NonParaphrases, metrics.IdenticalPairs}
-	if p.Runs.HaveStrangers() {
+	if slices.ContainsFunc(p.Runs, func(c analysis.Compared) bool { return c.Run.Conditions[metrics.Strangers] > 0 }) {
 		keys = append(keys, metrics.StrangerPairs)
 	}
 	var choices []explore.Choice

@@ -93,7 +93,7 @@ func (ui *Pages) datasetPage(c *gin.Context, typed *runs.DatasetDetails, problem
 	if page.Runs, err = ui.recentRuns(c.Request.Context(), runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
-	if page.Origin, err = ui.Catalog.FindOrigin(c.Request.Context(), record, data.Parts); err != nil {
+	if page.Origin, err = ui.Catalog.FindOrigin(c.Request.Context(), record); err != nil {
 		return err
 	}
 	server := site.Absolute(c.Request.Context(), "")

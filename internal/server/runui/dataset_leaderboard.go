@@ -2,10 +2,11 @@ package runui
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/condition/strangers"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
@@ -18,7 +19,11 @@ type leaderboardPage struct {
 
 // Keys lists the figures to rank by: those of the tables, and those of ranking.
 func (leaderboardPage) Keys() [2][]metrics.Key {
-	return [2][]metrics.Key{analysis.RankedKeys, analysis.RankedByQueryKeys}
+	all := analysis.Ranked().Keys()
+	return [2][]metrics.Key{
+		slices.DeleteFunc(slices.Clone(all), metrics.Key.OfRanking),
+		slices.DeleteFunc(all, func(key metrics.Key) bool { return !key.OfRanking() }),
+	}
 }
 
 // Here leads to this leaderboard, with changes.
@@ -29,17 +34,13 @@ func (p leaderboardPage) Here(changes ...string) string {
 // Offered is the number of strangers to start a run with, so that it gets a place.
 func (p leaderboardPage) Offered() int {
 	if p.Strangers == 0 && len(p.Places) == 0 {
-		return strangers.Usual
+		return condition.Named(metrics.Strangers).Option.Usual
 	}
 	return p.Strangers
 }
 
 func (ui *Pages) showLeaderboard(c *gin.Context) error {
-	each, err := site.ParseOptionalStrangers(c.Query("strangers"))
-	if err != nil {
-		return err
-	}
-	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")), each)
+	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")), c.Query("strangers"))
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (ui *Pages) scoresForm(c *gin.Context, fields url.Values, problem error) er
 	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
 		return err
 	}
-	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool { return version.Runner != runs.RunnerExternal })
+	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool { return !version.Scorer().ScoredElsewhere })
 	return ui.Page(c, "scores_form", page)
 }
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/crowd/studyops"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
@@ -61,7 +61,7 @@ func (p homePage) Finding() string {
 		if n == 1 {
 			parts = append(parts, "1 "+one)
 		} else if n > 1 {
-			parts = append(parts, report.Count(n)+" "+many)
+			parts = append(parts, prose.Count(n)+" "+many)
 		}
 	}
 	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study studyops.Standing) bool { return study.State != fieldwork.Open })
@@ -71,7 +71,7 @@ func (p homePage) Finding() string {
 	if len(parts) == 0 {
 		return "Nothing is running."
 	}
-	return report.JoinWords(parts) + "."
+	return prose.And(parts) + "."
 }
 
 func (ui *Pages) showHome(c *gin.Context) (err error) {

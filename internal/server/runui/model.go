@@ -60,7 +60,7 @@ func (ui *Pages) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	page := versionPage{Feedback: ui.TurnBack(problem), Version: version, Fields: storedDetails(version), Choices: storedChoices(version)}
 	page.ProbesLookInverted = analysis.ProbesLookInverted(version.Probes)
 	page.Recognised = c.Query("uploaded") == "again"
-	if version.Runner == runs.RunnerFiles {
+	if version.Scorer().HasWeights {
 		if page.Twins, err = ui.Catalog.FindVersions(ctx, runs.VersionFilter{Hash: version.Hash}); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 
 	"parascope/internal/charts"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 )
@@ -32,7 +31,7 @@ func (ui *Pages) showHistory(c *gin.Context) (err error) {
 }
 
 // Keys lists the figures that the tables have a column for.
-func (historyPage) Keys() []metrics.Key { return mainFigures }
+func (historyPage) Keys() []metrics.Key { return mainFigures() }
 
 // Baseline returns the run of the baseline version, or nil.
 func (p historyPage) Baseline() *runs.Run {
@@ -42,13 +41,14 @@ func (p historyPage) Baseline() *runs.Run {
 	return nil
 }
 
-// Charts draws each figure that any version has: those of ranking only if all the runs have the same strangers.
+// Charts draws each figure that any version has: one that an optional condition changes only if all the runs have
+// the same amount of it.
 func (p historyPage) Charts() (drawn []charts.Chart) {
-	keys := metrics.AllKeys
-	if slices.ContainsFunc(p.Runs, func(run runs.Run) bool { return run.Strangers != p.Runs[0].Strangers }) {
-		keys = metrics.Keys
-	}
-	for _, key := range keys {
+	for _, key := range metrics.All().Keys() {
+		unlike := func(run runs.Run) bool { return run.Conditions.For(key) != p.Runs[0].Conditions.For(key) }
+		if slices.ContainsFunc(p.Runs, unlike) {
+			continue
+		}
 		figures, defined := make([]charts.VersionFigure, len(p.Runs)), false
 		for i, run := range p.Runs {
 			figure := run.Summary.Model.Metrics[key]
@@ -56,7 +56,7 @@ func (p historyPage) Charts() (drawn []charts.Chart) {
 			defined = defined || figure != nil
 		}
 		if defined {
-			drawn = append(drawn, charts.AcrossVersions(report.RowOf(key), figures))
+			drawn = append(drawn, charts.AcrossVersions(key.Metric(), figures))
 		}
 	}
 	return drawn

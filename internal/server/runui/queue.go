@@ -6,9 +6,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/metrics/report"
+	"parascope/internal/base/prose"
 	"parascope/internal/runs"
-	"parascope/internal/runs/analysis"
 	"parascope/internal/scorer"
 )
 
@@ -33,7 +32,7 @@ func (w workerRow) Hardware() string {
 		parts = append(parts, w.GPU)
 	}
 	if w.Has(scorer.DeviceCPU) {
-		parts = append(parts, report.Plural(w.Threads, "CPU core"))
+		parts = append(parts, prose.Plural(w.Threads, "CPU core"))
 	}
 	return strings.Join(parts, " and ")
 }
@@ -61,13 +60,13 @@ func (p queuePage) Finding() string {
 	case active == 0:
 		return "Nothing is being scored."
 	case len(p.Workers) == 0:
-		return "No worker is running, with " + report.Plural(active, "run") + " to score."
+		return "No worker is running, with " + prose.Plural(active, "run") + " to score."
 	}
 	waiting := "none"
 	if p.Waiting.Total > 0 {
-		waiting = report.Count(p.Waiting.Total)
+		waiting = prose.Count(p.Waiting.Total)
 	}
-	return "Scoring " + report.Plural(p.Running.Total, "run") + ", with " + waiting + " queued."
+	return "Scoring " + prose.Plural(p.Running.Total, "run") + ", with " + waiting + " queued."
 }
 
 func (ui *Pages) showQueue(c *gin.Context) (err error) {
@@ -99,7 +98,7 @@ type pendingPage struct {
 }
 
 func (ui *Pages) showPending(c *gin.Context, run *runs.Run) error {
-	obstacle, err := analysis.Obstacle(c.Request.Context(), ui.Queue, run)
+	obstacle, err := ui.Queue.FindObstacle(c.Request.Context(), run)
 	if err != nil {
 		return err
 	}

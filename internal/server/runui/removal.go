@@ -34,7 +34,7 @@ func (ui *Pages) showRemoval(c *gin.Context) error {
 }
 
 func (ui *Pages) remove(c *gin.Context) error {
-	removal, err := ui.Remove(c.Request.Context(), ui.Queue, removalTarget(c.Request.URL.Query()))
+	removal, err := ui.Queue.Remove(c.Request.Context(), removalTarget(c.Request.URL.Query()))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package runui
 import (
 	"context"
 
+	"parascope/internal/condition"
 	"parascope/internal/crowd/studyops"
 	"parascope/internal/evaluator"
 	"parascope/internal/ops/demo"
@@ -91,7 +92,9 @@ func (ui *Pages) mountRuns() {
 	ui.Get(site.Viewers, "/runs/:id", ui.onRun("", ui.showReport))
 	ui.Get(site.Viewers, "/runs/:id/examples", ui.onRun("/examples", ui.showExamples))
 	ui.Get(site.Viewers, "/runs/:id/ranking", ui.onRun("/ranking", ui.showRanking))
-	ui.Get(site.Viewers, "/runs/:id/strangers", ui.onRun("/strangers", ui.showStrangers))
+	for _, c := range condition.Optional() {
+		ui.Get(site.Viewers, "/runs/:id/"+c.Name, ui.onRun("/"+c.Name, ui.showCases))
+	}
 	ui.Get(site.Viewers, "/runs/:id/slices", ui.onRun("/slices", ui.showSlices))
 	ui.Get(site.Viewers, "/runs/:id/threshold", ui.onRun("/threshold", ui.showRemedies))
 	ui.Post(site.Members, "/runs/:id/threshold", "Keep a run's threshold", ui.onRun("/threshold", ui.keepThreshold))

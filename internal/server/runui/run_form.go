@@ -9,8 +9,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/runs"
-	"parascope/internal/runs/analysis"
 	"parascope/internal/scorer"
 	"parascope/internal/server/site"
 )
@@ -54,7 +54,7 @@ func (p runFormPage) Precisions() (choices []precisionChoice) {
 
 func (ui *Pages) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
 	page := runFormPage{Feedback: ui.TurnBack(problem), Fields: fields, Usual: ui.Queue.DefaultPrecision()}
-	if page.Versions, err = analysis.RunnableVersions(c.Request.Context(), ui.Catalog); err != nil {
+	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context()); err != nil {
 		return err
 	}
 	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
@@ -75,12 +75,12 @@ func (ui *Pages) startRuns(c *gin.Context) error {
 	if err != nil {
 		return ui.runForm(c, fields, err)
 	}
-	strangers, err := site.ParseStrangers(fields.Get("strangers"))
+	conditions, err := condition.ParseChoice(fields.Get)
 	if err != nil {
 		return ui.runForm(c, fields, err)
 	}
-	started, err := ui.Queue.SubmitWith(c.Request.Context(), fields["model"], fields["dataset"],
-		runs.Settings{Threshold: threshold, Strangers: strangers, Precision: fields.Get("precision"), Device: fields.Get("device")})
+	started, err := ui.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"],
+		runs.Settings{Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device")})
 	switch {
 	case err != nil:
 		return ui.runForm(c, fields, err)

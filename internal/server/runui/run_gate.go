@@ -41,7 +41,7 @@ func (ui *Pages) gatePage(c *gin.Context, frame runFrame, typed string, problem 
 }
 
 // Figures lists what a rule can be about.
-func (gatePage) Figures() []metrics.Key { return metrics.AllKeys }
+func (gatePage) Figures() []metrics.Key { return metrics.All().Keys() }
 
 // keepRules makes the typed rules the model's own. With none, it has none again.
 func (ui *Pages) keepRules(c *gin.Context, frame runFrame) error {

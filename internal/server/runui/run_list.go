@@ -23,15 +23,13 @@ const (
 	ownRunsShown = 8
 )
 
-var (
-	// mainFigures have a column in the paper's tables.
-	mainFigures = []metrics.Key{
-		metrics.Accuracy, metrics.F1, metrics.ReverseFlips, metrics.IdenticalRejected,
-		metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
-	}
-	// usualFigures have one in a list of runs, until the user chooses others.
-	usualFigures = mainFigures[:4]
-)
+// mainFigures have a column in the paper's tables.
+func mainFigures() []metrics.Key {
+	return metrics.InPaper().Where(func(m *metrics.Metric) bool { return m.Main }).Keys()
+}
+
+// usualFigures have one in a list of runs, until the user chooses others.
+var usualFigures = []metrics.Key{metrics.Accuracy, metrics.F1, metrics.ReverseFlips, metrics.IdenticalRejected}
 
 // runList is what the table of runs shows, on whichever page.
 type runList struct {
@@ -64,7 +62,7 @@ func (l runList) SortedBy(column string) string {
 func (l runList) SortLink(column string) string {
 	descending := l.SortedBy(column) == "ascending"
 	if l.SortedBy(column) == "" {
-		descending = column == "started" || (slices.Contains(metrics.AllKeys, metrics.Key(column)) && metrics.Key(column).HigherIsBetter())
+		descending = column == "started" || metrics.Key(column).HigherIsBetter()
 	}
 	if descending {
 		column = "-" + column
@@ -96,7 +94,7 @@ func (p runsPage) Filtered() bool {
 }
 
 func (ui *Pages) showRuns(c *gin.Context) (err error) {
-	page := runsPage{Query: c.Request.URL.Query(), Archived: c.Query("archived") == "true", Figures: metrics.AllKeys}
+	page := runsPage{Query: c.Request.URL.Query(), Archived: c.Query("archived") == "true", Figures: metrics.All().Keys()}
 	page.Pager, err = site.FetchPage(c, runsPerPage, func(offset int) (_ int, err error) {
 		page.Runs, err = ui.recentRuns(c.Request.Context(), runs.RunFilter{
 			VersionID: c.Query("model"), DatasetID: c.Query("dataset"), Archived: page.Archived,
@@ -114,8 +112,8 @@ func (ui *Pages) showRuns(c *gin.Context) (err error) {
 
 func parseFigures(names []string) (keys []metrics.Key, err error) {
 	for _, name := range names {
-		if !slices.Contains(metrics.AllKeys, metrics.Key(name)) {
-			return usualFigures, fault.Invalid.Errorf("%q is no figure: choose from %v", name, metrics.AllKeys)
+		if metrics.Key(name).Metric() == nil {
+			return usualFigures, fault.Invalid.Errorf("%q is no figure: choose from %v", name, metrics.All().Keys())
 		}
 		keys = append(keys, metrics.Key(name))
 	}
@@ -190,7 +188,7 @@ func (ui *Pages) showResults(c *gin.Context) error {
 // rowKey holds all that can change in a finished run's row. Add to it whatever the run-row template comes to show.
 type rowKey struct {
 	id, name, tags, version, trainedOn, dataset, columns string
-	archived, interactive, ranked                        bool
+	archived, interactive                                bool
 }
 
 // Row is all of a run's row but its time. Those of finished runs are kept, since they are most of the cost of a list.
@@ -199,7 +197,7 @@ func (l runList) Row(run *runs.Run) site.Fragment {
 	if run.Status == runs.Done {
 		row.Key = rowKey{
 			run.ID, run.Name, strings.Join(run.Tags, ","), run.Version.Label(), run.Version.TrainedOn, run.Dataset.Name,
-			fmt.Sprint(l.Keys), run.Archived, l.Interactive(), run.Summary != nil && run.Summary.Ranked(),
+			fmt.Sprint(l.Keys), run.Archived, l.Interactive(),
 		}
 	}
 	return row

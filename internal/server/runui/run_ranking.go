@@ -6,11 +6,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition/strangers"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
-	"parascope/internal/metrics/report"
-	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
@@ -39,8 +36,8 @@ type rankingPage struct {
 func (rankingPage) Shows() []explore.Choice { return explore.Shows }
 
 // Figures lists those that each query has a value of.
-func (rankingPage) Figures() []report.Row {
-	return report.RankingTable(false).Rows[:len(metrics.QueryKeys)]
+func (rankingPage) Figures() []*metrics.Metric {
+	return metrics.In(metrics.RankingTable)[:len(metrics.QueryKeys)]
 }
 
 // Open leads to one query, and keeps the list as it is.
@@ -91,42 +88,4 @@ func (ui *Pages) fillRanking(c *gin.Context, page *rankingPage) (err error) {
 	chosen.Candidates, page.CandidatePager = site.Paginate(c, "candidates", candidatesPerPage, chosen.Candidates)
 	page.Chosen = &chosen
 	return nil
-}
-
-// strangersOffer is a button that repeats a run with strangers.
-type strangersOffer struct {
-	Run  *runs.Run
-	Each int
-}
-
-// Offer is for as many strangers as are usual, if the limit allows so many.
-func (f runFrame) Offer() strangersOffer {
-	return strangersOffer{f.Run, max(1, min(strangers.Usual, strangers.MaxPairs/max(1, f.Run.Dataset.Sentences)))}
-}
-
-type strangersPage struct {
-	runFrame
-	site.Feedback
-	Rows  []report.Stranger
-	Pager site.Pager
-}
-
-// Outcomes lists the strangers to show.
-func (strangersPage) Outcomes() []explore.Choice {
-	return []explore.Choice{
-		{Name: "All strangers"},
-		{Value: string(metrics.StrangerAccepted), Name: "Called a paraphrase"},
-		{Value: string(metrics.StrangerOverIdentical), Name: "Above (s, s)"},
-	}
-}
-
-func (ui *Pages) showStrangers(c *gin.Context, frame runFrame) (err error) {
-	page := strangersPage{runFrame: frame}
-	page.Pager, err = site.FetchPage(c, examplesPerPage, func(offset int) (int, error) {
-		found, err := analysis.FindStrangers(c.Request.Context(), frame.View, frame.Query, offset, examplesPerPage)
-		page.Rows = found.Rows
-		return found.Total, err
-	})
-	page.Feedback = ui.TurnBack(err)
-	return ui.Page(c, "strangers", page)
 }

@@ -11,7 +11,6 @@ import (
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
-	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
@@ -67,29 +66,17 @@ func (p runPage) LogCharts() []charts.Chart {
 	return p.Charts()
 }
 
-// RankingTable leaves out the figures for which no query qualifies, since the page says that once.
-func (p runPage) RankingTable() report.Table {
-	table := p.Report.RankingTable()
-	if counts := p.Report.Ranking; counts != nil && counts.Qualified == 0 {
-		table.Rows = table.Rows[len(metrics.QueryKeys):]
-	}
-	return table
-}
+// FurtherTables lists those past the paper's, starting with ranking.
+func (p runPage) FurtherTables() []report.Table { return report.ShownFurther(p.Report.Summary) }
 
 // Command repeats the run on the command line, from the dataset as the page offers it for download.
 func (p runPage) Command() string {
 	version := p.Run.Version
-	words := []string{"dashboard", "eval", "--model"}
-	switch {
-	case version.Runner == runs.RunnerBagOfWords:
-		words = append(words, runs.BagOfWordsID)
-	case version.Runner == runs.RunnerExternal:
-		words = append(words, "scores:SCORES_FILE")
-	case strings.HasPrefix(version.Source, "hf:"):
-		words = append(words, version.Source)
-	default:
-		words = append(words, "MODEL_FOLDER")
+	kind, named := version.Scorer(), version.Source
+	if kind.BuiltIn || kind.Placeholder != "" && !strings.HasPrefix(named, "hf:") {
+		named = kind.Prefix + kind.Placeholder
 	}
+	words := []string{"dashboard", "eval", "--model", named}
 	flag := func(name, value string, needed bool) {
 		if needed {
 			words = append(words, name, value)
@@ -97,8 +84,10 @@ func (p runPage) Command() string {
 	}
 	flag("--data", site.DownloadName(p.Run.Dataset.Name, export.JSONLines), true)
 	flag("--threshold", site.FormatNumber(p.Threshold), p.Threshold != metrics.DefaultThreshold)
-	flag("--strangers", strconv.Itoa(p.Run.Strangers), p.Run.Strangers != 0)
-	flag("--device", p.Run.Scoring.Device, version.Runner == runs.RunnerFiles)
+	for _, chosen := range p.Run.Conditions.List() {
+		flag("--"+chosen.Name, strconv.Itoa(chosen.Amount), true)
+	}
+	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)
 	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
 	opts := version.Options
 	flag("--kind", string(opts.Kind), opts.Kind != "")

@@ -16,7 +16,7 @@ type remediesPage struct {
 }
 
 // Keys lists the figures that the remedies bear on.
-func (remediesPage) Keys() []metrics.Key { return mainFigures }
+func (remediesPage) Keys() []metrics.Key { return mainFigures() }
 
 // At leads to this page at another threshold.
 func (p remediesPage) At(threshold float64) string {

@@ -6,7 +6,6 @@ import (
 
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
 )
@@ -45,12 +44,12 @@ func (p runPage) Examples() (groups []exampleGroup) {
 
 // ExamplesOf leads to the pairs behind a figure, or nowhere if it counts no faults. A saved report has only its worst ones.
 func (p runPage) ExamplesOf(key metrics.Key) string {
-	if key.OfRanking() {
-		return p.rankedCasesOf(key)
-	}
 	kinds := []metrics.Key{metrics.Key(strings.TrimSuffix(string(key), "_gap"))}
 	if key == metrics.Accuracy || key == metrics.F1 || key == metrics.AUC {
 		kinds = []metrics.Key{metrics.Precision, metrics.Recall}
+	}
+	if !slices.ContainsFunc(exampleGroups, func(group exampleGroup) bool { return group.Key == kinds[0] }) {
+		return p.casesOf(key)
 	}
 	switch at := slices.IndexFunc(kinds, func(kind metrics.Key) bool { return len(p.Report.Examples[kind]) > 0 }); {
 	case at < 0:
@@ -61,20 +60,20 @@ func (p runPage) ExamplesOf(key metrics.Key) string {
 	return p.Pairs(key)
 }
 
-func (p runPage) rankedCasesOf(key metrics.Key) string {
+func (p runPage) casesOf(key metrics.Key) string {
 	switch {
-	case !hasRankedCases(p.Report.Summary, key):
+	case !hasCases(p.Report.Summary, key):
 		return ""
 	case !p.Offline:
 		return p.Pairs(key)
-	case key == metrics.StrangerAccepted && len(p.Report.ClosestStrangers) > 0:
-		return "#closest-strangers"
+	case key.Metric().NeedsThreshold && len(p.Report.WorstOf(key.Metric().Measure.Cases)) > 0:
+		return "#closest-" + key.Metric().Measure.Cases
 	}
 	return ""
 }
 
-// hasRankedCases says whether a ranking figure has queries or faults to show.
-func hasRankedCases(summary metrics.Summary, key metrics.Key) bool {
+// hasCases says whether a figure has queries or faults to show.
+func hasCases(summary metrics.Summary, key metrics.Key) bool {
 	switch figure := summary.Metrics[key]; {
 	case figure == nil:
 		return false
@@ -88,12 +87,9 @@ func hasRankedCases(summary metrics.Summary, key metrics.Key) bool {
 }
 
 // BaselineExamplesOf does the same for bag of words, whose only faults in the tables are wrong verdicts.
-func (p runPage) BaselineExamplesOf(row report.Row) string {
-	hasCases := row.Key.HigherIsBetter()
-	if row.Key.OfRanking() {
-		hasCases = hasRankedCases(p.Report.Baseline, row.Key)
-	}
-	if p.Offline || !hasCases {
+func (p runPage) BaselineExamplesOf(row *metrics.Metric) string {
+	wrongVerdicts := row.Table == metrics.Classification
+	if p.Offline || !wrongVerdicts && (row.Table.Number > 0 || !hasCases(p.Report.Baseline, row.Key)) {
 		return ""
 	}
 	return site.FigureLink(p.Run.ID, row.Key, "scores", runs.BagOfWordsID)

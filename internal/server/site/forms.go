@@ -9,7 +9,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition/strangers"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
 )
@@ -43,27 +42,6 @@ func PostedFields(c *gin.Context) (url.Values, error) {
 func IsTicked(value string) bool {
 	ticked, _ := strconv.ParseBool(value)
 	return ticked
-}
-
-// ParseStrangers gives 0 for an empty field.
-func ParseStrangers(text string) (int, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return 0, nil
-	}
-	each, err := strconv.Atoi(text)
-	if err != nil {
-		return 0, fault.Invalid.Errorf("%.40q is no number of strangers: give a whole one such as %d, or 0 for none", text, strangers.Usual)
-	}
-	return each, strangers.Check(each, 0)
-}
-
-// ParseOptionalStrangers gives nil for an empty field.
-func ParseOptionalStrangers(text string) (*int, error) {
-	if text == "" {
-		return nil, nil
-	}
-	each, err := ParseStrangers(text)
-	return &each, err
 }
 
 // Prefilled shows a form for the first time, with the fields that its URL gives.

@@ -15,7 +15,6 @@ import (
 	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
-	"parascope/internal/metrics/explore"
 )
 
 // IDsOfPage returns the records that a page is about, as in /runs/ID or /compare?run=A&run=B.
@@ -50,28 +49,18 @@ func FormatNumber(number float64) string { return strconv.FormatFloat(number, 'g
 
 // FigureQuery gives the parameters that find the pairs behind a figure: for a measure of success, those that lower it.
 func FigureQuery(key metrics.Key) []string {
-	switch key {
-	case metrics.Accuracy, metrics.F1:
-		return []string{"outcome", "wrong"}
-	case metrics.Precision:
-		return []string{"outcome", "false_positive"}
-	case metrics.Recall:
-		return []string{"outcome", "false_negative"}
-	case metrics.AUC:
-		return []string{"sort", "-score"}
-	case metrics.PairwiseAccuracy, metrics.MRR, metrics.MAP, metrics.NDCG, metrics.PrecisionAt1:
-		return []string{"figure", string(key)}
-	case metrics.SelfFirst:
-		return []string{"show", explore.ShowOutscored}
+	if key.Metric().Measure.Cases != "" {
+		return []string{"outcome", string(key)}
 	}
-	return []string{"outcome", strings.TrimSuffix(string(key), "_gap")}
+	name, value, _ := strings.Cut(key.Metric().Filter, "=")
+	return []string{name, value}
 }
 
 // FigureTab gives the tab of a run that those parameters are for.
 func FigureTab(key metrics.Key) string {
-	switch {
-	case slices.Contains(metrics.StrangerKeys, key):
-		return "/strangers"
+	switch listed := key.Metric().Measure.Cases; {
+	case listed != "":
+		return "/" + listed
 	case key.OfRanking():
 		return "/ranking"
 	}

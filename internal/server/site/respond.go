@@ -15,9 +15,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/crowdfile"
 	"parascope/internal/dataset"
-	"parascope/internal/evaluator"
 	"parascope/internal/model"
-	"parascope/internal/runs"
 	"parascope/internal/store"
 )
 
@@ -168,16 +166,6 @@ func (s *Site) Page(c *gin.Context, view string, data any) error {
 }
 
 func (f Feedback) formFeedback() Feedback { return f }
-
-// Remove deletes records. It succeeds once they are gone, even if their space cannot be freed just now.
-func (s *Site) Remove(ctx context.Context, queue *evaluator.Queue, target runs.Target) (*runs.Removal, error) {
-	removal, err := queue.Remove(ctx, target)
-	if removal != nil && err != nil {
-		s.Log.Warn("deleted, but could not free the space", "error", err)
-		return removal, nil
-	}
-	return removal, err
-}
 
 // Recover answers a request whose handler panicked.
 func (s *Site) Recover(c *gin.Context, cause any) {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"parascope/internal/base/prose"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
@@ -24,8 +26,8 @@ var viewFuncs = template.FuncMap{
 	"interval":           report.Interval,
 	"cases":              report.Cases,
 	"percent":            report.Percent,
-	"count":              report.Count,
-	"plural":             report.Plural,
+	"count":              prose.Count,
+	"plural":             prose.Plural,
 	"duration":           report.Duration,
 	"time":               timeHTML,
 	"score":              formatScore,
@@ -40,7 +42,8 @@ var viewFuncs = template.FuncMap{
 	"minus":              func(a, b int) int { return a - b },
 	"points":             report.Points,
 	"differenceInterval": report.DifferenceInterval,
-	"row":                report.RowOf,
+	"row":                metrics.Key.Metric,
+	"optionalConditions": condition.Optional,
 	"qualified":          report.Qualified,
 	"figure":             figureHTML,
 	"studyLink":          StudyLink,
@@ -129,7 +132,7 @@ func figureHTML(summary metrics.Summary, key metrics.Key) template.HTML {
 // figureCells returns a table cell for each figure of a finished run, which opens the pairs behind it.
 func figureCells(root string, run *runs.Run, keys ...metrics.Key) (cells template.HTML) {
 	for _, key := range keys {
-		cells += template.HTML(`<td class="number" data-name="`+html.EscapeString(report.RowOf(key).Name)+
+		cells += template.HTML(`<td class="number" data-name="`+html.EscapeString(key.Metric().Name)+
 			`"><a class="cell" href="`+html.EscapeString(root+FigureLink(run.ID, key))+`">`) +
 			figureHTML(run.Summary.Model, key) + `</a></td>`
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd"
 	"parascope/internal/crowd/corpus"
 	"parascope/internal/crowd/design"
-	"parascope/internal/metrics/report"
 )
 
 func promptFields(d *design.Design, name string) (url.Values, error) {
@@ -93,14 +93,14 @@ func (f *formValues) drawPrompts(sentences []design.Prompt, source string) ([]de
 		if f.err == nil && size < len(usable) {
 			prompts = design.Sample(usable, size, uint64(seed))
 			account = fmt.Sprintf("Drawn with the seed %d from the %s of %s, which have %.1f words on average.",
-				seed, report.Plural(len(usable), "sentence"), source, design.Domain{Prompts: usable}.MeanWords())
+				seed, prose.Plural(len(usable), "sentence"), source, design.Domain{Prompts: usable}.MeanWords())
 		}
 	}
 	if len(prompts) > design.MaxPrompts {
-		f.fail(fault.Invalid.Errorf("%s holds %s: give the size of a sample, up to %s", source, report.Plural(len(usable), "sentence"), report.Count(design.MaxPrompts)))
+		f.fail(fault.Invalid.Errorf("%s holds %s: give the size of a sample, up to %s", source, prose.Plural(len(usable), "sentence"), prose.Count(design.MaxPrompts)))
 	}
 	if dropped := len(sentences) - len(usable); dropped > 0 {
-		account += fmt.Sprintf(" Left out, as repeats or over %s characters: %s.", report.Count(design.MaxSentence), report.Count(dropped))
+		account += fmt.Sprintf(" Left out, as repeats or over %s characters: %s.", prose.Count(design.MaxSentence), prose.Count(dropped))
 	}
 	return prompts, account
 }

@@ -9,7 +9,6 @@ import (
 	"parascope/internal/crowd"
 	"parascope/internal/crowd/modelhelp"
 	"parascope/internal/runs"
-	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
 
@@ -27,7 +26,7 @@ type modelHelpPage struct {
 
 func (ui *Pages) showModelHelp(c *gin.Context, frame studyFrame) (err error) {
 	ctx, page := c.Request.Context(), modelHelpPage{studyFrame: frame}
-	if page.Versions, err = analysis.RunnableVersions(ctx, ui.Catalog); err != nil {
+	if page.Versions, err = ui.Catalog.RunnableVersions(ctx); err != nil {
 		return err
 	}
 	used, err := ui.Crowd.Estimator.Versions(ctx, frame.Study.ID)

@@ -3,9 +3,9 @@ package studyui
 import (
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
 	"parascope/internal/crowdstats/crowdreport"
-	"parascope/internal/metrics/report"
 )
 
 // conditionTable fills the template "condition-table".
@@ -50,7 +50,7 @@ func (t conditionTable) Cells(c *crowdstats.Condition) []conditionCell {
 
 func (t conditionTable) show(key crowdstats.Key, cell *crowdstats.Cell, baseline bool) conditionCell {
 	shown := conditionCell{
-		Value: key.Format(cell.Value), Interval: key.FormatInterval(cell.Low, cell.High), Cases: "n = " + report.Count(cell.N),
+		Value: key.Format(cell.Value), Interval: key.FormatInterval(cell.Low, cell.High), Cases: "n = " + prose.Count(cell.N),
 		Bold: cell.Significant, Dagger: cell.Strong, Rough: cell.FewExpected, Reason: cell.Untested,
 		Doubtful: cell.Significant && cell.ByWorker.P != nil && !cell.Survives(),
 	}

@@ -92,7 +92,7 @@ func (im *Importer) RereadModel(ctx context.Context, id string, choices intake.M
 	if err != nil {
 		return nil, err
 	}
-	if version.Runner != runs.RunnerFiles {
+	if !version.Scorer().HasWeights {
 		return nil, fault.Invalid.Errorf("%s has no files to read in another way", version.Label())
 	}
 	opts, err := choices.Options()

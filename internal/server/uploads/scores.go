@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
+	"parascope/internal/scorer"
 	"parascope/internal/server/site"
 )
 
@@ -24,7 +26,7 @@ func (im *Importer) AddScores(ctx context.Context, datasetID string, form *Form)
 	if err != nil {
 		return nil, err
 	}
-	strangers, err := site.ParseStrangers(form.Fields.Get("strangers"))
+	conditions, err := condition.ParseChoice(form.Fields.Get)
 	if err != nil {
 		return nil, err
 	}
@@ -33,10 +35,9 @@ func (im *Importer) AddScores(ctx context.Context, datasetID string, form *Form)
 	if err != nil {
 		return nil, err
 	}
-	scores, err := evaluator.ReadScoresWithStrangers(form.Path(file), tabular.Options{Name: file, Limits: im.Intake.Limits}, data.Dataset, strangers)
-	if err != nil {
-		return nil, err
-	}
-	request := evaluator.ExternalRun{DatasetID: record.ID, Threshold: threshold, VersionID: form.Fields.Get("model"), NewVersion: details}
-	return im.Queue.SubmitScores(ctx, request, scores)
+	return im.Queue.SubmitScores(ctx, evaluator.Upload{
+		File:      scorer.Source{Location: form.Path(file), Table: tabular.Options{Name: file, Limits: im.Intake.Limits}},
+		DatasetID: record.ID, Settings: runs.Settings{Threshold: threshold, Conditions: conditions},
+		VersionID: form.Fields.Get("model"), NewVersion: details,
+	}, data.Dataset)
 }

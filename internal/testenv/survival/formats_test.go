@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"parascope/internal/base/archive"
@@ -87,6 +88,27 @@ func anys(rows []object) (all []any) {
 	return all
 }
 
+// followMoves puts what schema 13 moved out of the rows of runs back into them, and drops what it gave up.
+func followMoves(t *testing.T, before, after map[string][]object) {
+	for _, run := range after["runs"] {
+		var amounts struct{ Strangers int64 }
+		check(t, json.Unmarshal([]byte(run["conditions"].(string)), &amounts))
+		run["strangers"] = amounts.Strangers
+		for _, figure := range after["figures"] {
+			if figure["run_id"] == run["id"] {
+				run["figure_"+figure["metric"].(string)] = figure["value"]
+			}
+		}
+	}
+	for _, run := range before["runs"] {
+		delete(run, "next_shard") // a place in the queue, which the unscored shards give
+	}
+	// A comparison without ranking is made again when it is asked for, and checkMemory holds that to the old one.
+	before["comparisons"] = slices.DeleteFunc(before["comparisons"], func(row object) bool {
+		return !strings.Contains(row["comparison"].(string), `"self_first"`)
+	})
+}
+
 func unpackFormat(t *testing.T, file string) (dir string, kept memory) {
 	root := t.TempDir()
 	check(t, archive.Unpack(t.Context(), file, root, archive.Limits{}))
@@ -108,7 +130,8 @@ func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
 	dir, _ := unpackFormat(t, formatFile(schema.Known))
 	rows := readRows(t, dir)
 	for table := range readRows(t, data.Dir()) {
-		if len(rows[table]) == 0 && !slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs"}, table) { // which are empty at rest
+		// The first three are empty at rest, and no built-in condition generates text.
+		if len(rows[table]) == 0 && !slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs", "generated_cases"}, table) {
 			t.Errorf("%s has no row: have populate add one", table)
 		}
 	}
@@ -128,6 +151,7 @@ func TestEveryFormatOpensWithEveryRowAndScore(t *testing.T) {
 			check(t, err)
 			check(t, data.Close())
 			after := readRows(t, dir)
+			followMoves(t, before, after)
 			for table, rows := range before {
 				if difference := lost(anys(rows), anys(after[table]), 0); difference != "" {
 					t.Errorf("after the upgrade, %s%s", table, difference)

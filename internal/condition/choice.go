@@ -1,0 +1,128 @@
+package condition
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
+	"parascope/internal/metrics"
+)
+
+// MaxCases bounds the cases of one optional condition in one run.
+const MaxCases = 20_000_000
+
+// Choice holds the amount of each optional condition that a run asks for, by name.
+type Choice map[string]int
+
+// Chosen is an optional condition with its amount.
+type Chosen struct {
+	*Condition
+	Amount int
+}
+
+// String counts the cases for each sentence: "5 strangers".
+func (c Chosen) String() string { return prose.Plural(c.Amount, c.Option.Noun) }
+
+// List returns the conditions that are asked for.
+func (choice Choice) List() (chosen []Chosen) {
+	for _, c := range Optional() {
+		if amount := choice[c.Name]; amount != 0 {
+			chosen = append(chosen, Chosen{c, amount})
+		}
+	}
+	return chosen
+}
+
+// For returns the optional condition that changes a metric, which may be none, with its amount.
+func (choice Choice) For(key metrics.Key) Chosen {
+	name := key.Metric().Option
+	return Chosen{Named(name), choice[name]}
+}
+
+// With returns a copy with one amount changed.
+func (choice Choice) With(name string, amount int) Choice {
+	changed := Choice{}
+	maps.Copy(changed, choice)
+	if changed[name] = amount; amount == 0 {
+		delete(changed, name)
+	}
+	return changed
+}
+
+// ParseChoice reads the amounts from a form or a URL, where an empty field means none.
+func ParseChoice(field func(name string) string) (choice Choice, err error) {
+	for _, c := range Optional() {
+		text := strings.TrimSpace(field(c.Name))
+		amount, err := strconv.Atoi(text)
+		if err != nil && text != "" {
+			return nil, fault.Invalid.Errorf("%.40q is no number of %s: give a whole one such as %d, or 0 for none",
+				text, c.Name, c.Option.Usual)
+		}
+		choice = choice.With(c.Name, amount)
+	}
+	return choice, choice.Check(0)
+}
+
+// Check refuses an unknown condition, and an amount that is negative or too large for a dataset of so many sentences.
+func (choice Choice) Check(sentences int) error {
+	for _, name := range slices.Sorted(maps.Keys(choice)) {
+		switch c, amount := Named(name), choice[name]; {
+		case c == nil:
+			return fault.Invalid.Errorf("%.40q is no optional condition: choose from %s", name, optionalNames())
+		case amount < 0 || amount > MaxCases:
+			return fault.Invalid.Errorf("%d is no number of %s: give one such as %d, or 0 for none",
+				amount, name, c.Option.Usual)
+		case c.countCases(amount, sentences) > MaxCases:
+			return fault.Invalid.Errorf("%d %s for each of %s sentences is over the limit of %s pairs: ask for at most %d",
+				amount, name, prose.Count(sentences), prose.Count(MaxCases), MaxCases/sentences)
+		}
+	}
+	return nil
+}
+
+func optionalNames() string {
+	var names []string
+	for _, c := range Optional() {
+		names = append(names, c.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// countCases is an upper bound. Without generated text, a sentence can meet each of the others only once.
+func (c *Condition) countCases(amount, sentences int) int {
+	if c.Option.Repeatable {
+		amount = min(amount, sentences-1)
+	}
+	return amount * sentences
+}
+
+// CountCases is the most cases that the optional conditions can have on a dataset of so many sentences.
+func (choice Choice) CountCases(sentences int) (count int) {
+	for _, chosen := range choice.List() {
+		count += chosen.countCases(chosen.Amount, sentences)
+	}
+	return count
+}
+
+// Offer is the condition in its usual amount, or in as much of that as the limit allows.
+func (c *Condition) Offer(sentences int) Chosen {
+	return Chosen{c, max(1, min(c.Option.Usual, MaxCases/max(1, sentences)))}
+}
+
+// Explain guesses why a file of scores has so many rows, where another amount of one condition would make that many
+// inputs. It returns nothing otherwise.
+func (s Suite) Explain(rows int) string {
+	for _, c := range Optional() {
+		without := NewSuite(s.Data, s.Choice.With(c.Name, 0)).Inputs()
+		extra, sentences := rows-len(without.List), max(1, len(s.Data.Sentences))
+		if likely := (Chosen{c, extra / sentences}); extra >= 0 && extra%sentences == 0 && likely.Amount != s.Choice[c.Name] {
+			return fmt.Sprintf("The file has as many rows as the inputs with %s for each sentence, not %d: "+
+				"give that number of %s.", likely, s.Choice[c.Name], c.Name)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,53 @@
+package condition
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"parascope/internal/metrics"
+)
+
+// identical scores each distinct sentence with itself.
+var identical = &Condition{
+	Name: "identical",
+	Inputs: func(text *Text, _ int) iter.Seq2[int32, int32] {
+		return each(len(text.Sentences), func(i int) (a, b int32) { return int32(i), int32(i) })
+	},
+	Place: func(scores *metrics.Scores, i int, score float64) { scores.Identical[i] = score },
+	Metrics: slices.Concat(
+		metrics.List{{
+			Key: metrics.IdenticalRejected, Name: "Identical rejected", Table: metrics.Consistency,
+			Definition: "Share of distinct sentences not called a paraphrase of themselves.",
+			Measure: metrics.ShareOfSentences(func(side *metrics.Side, sentence int) bool {
+				return side.Scores.Identical[sentence] <= side.Threshold
+			}),
+			NeedsThreshold: true, Main: true, Ranked: true, Filter: "outcome=identical_rejected",
+			Check: &metrics.Check{
+				Unit:   "sentence",
+				Failed: "The model denies that a sentence means the same as itself for %s of %s (%s%%).",
+				Passed: "Every sentence is called a paraphrase of itself.",
+			},
+		}},
+		overIdentical(metrics.ParaphraseOverIdentical, "Paraphrase", metrics.Paraphrase),
+		overIdentical(metrics.NonParaphraseOverIdentical, "Non-paraphrase", metrics.NotParaphrase),
+	),
+}
+
+// overIdentical is one half of Table 4: a rate, and its gap.
+func overIdentical(key metrics.Key, name string, label metrics.Label) metrics.List {
+	noun, filter := strings.ToLower(name), "outcome="+string(key)
+	return metrics.List{{
+		Key: key, Name: name + " > identical", Table: metrics.OverIdentical, Measure: metrics.ShareOverIdentical(label),
+		Definition: "Share of " + noun + "s (s, s′), taken in both orders, that score above (s, s).",
+		Main:       true, Ranked: true, Filter: filter,
+		Check: &metrics.Check{
+			Unit:   "comparison",
+			Failed: "A " + noun + " outscores the sentence itself in %s of %s (%s%%).",
+			Passed: "No " + noun + " outscores the sentence itself.",
+		},
+	}, {
+		Key: key + "_gap", Name: name + " gap", Table: metrics.OverIdentical, Measure: metrics.MeanGap(label),
+		Definition: "Mean of f(s, s′) − f(s, s) over those violations.", Filter: filter,
+	}}
+}

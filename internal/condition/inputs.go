@@ -1,0 +1,135 @@
+package condition
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"parascope/internal/metrics"
+	"parascope/internal/scorer"
+)
+
+// Inputs is the distinct inputs that a suite's conditions need, with a place for each one's score.
+type Inputs struct {
+	Sentences []string
+	List      []scorer.Input // sorted by A, then B
+	Scores    []float64      // NaN until recorded
+
+	suite  Suite
+	result metrics.Scores
+	first  []int32 // the inputs that start with sentence a are List[first[a]:first[a+1]]
+}
+
+// Inputs groups them by their first sentence with a counting sort, which stays linear where a map would not.
+func (s Suite) Inputs() *Inputs {
+	in := &Inputs{Sentences: s.Sentences(), suite: s, result: s.Unscored()}
+	ends := make([]int32, len(in.Sentences))
+	in.visit(func(a, _ int32) { ends[a]++ })
+	var total int32
+	for sentence, count := range ends {
+		ends[sentence], total = total, total+count
+	}
+	partners := make([]int32, total)
+	in.visit(func(a, b int32) {
+		partners[ends[a]] = b
+		ends[a]++
+	})
+
+	in.List, in.first = make([]scorer.Input, 0, total), make([]int32, 1, len(ends)+1)
+	var start int32
+	for sentence, end := range ends {
+		own := partners[start:end]
+		slices.Sort(own)
+		for _, partner := range slices.Compact(own) {
+			in.List = append(in.List, scorer.Input{A: int32(sentence), B: partner})
+		}
+		in.first, start = append(in.first, int32(len(in.List))), end
+	}
+	in.Scores = slices.Repeat([]float64{math.NaN()}, len(in.List))
+	return in
+}
+
+// visit goes through every condition's inputs, repeats included.
+func (in *Inputs) visit(use func(a, b int32)) {
+	for _, c := range registered {
+		if c.Place != nil {
+			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
+				use(a, b)
+			}
+		}
+		for _, listed := range in.result.Cases[c.Name].Cases {
+			use(listed.A, listed.B)
+		}
+	}
+}
+
+// position returns where an input lies in List, or -1.
+func (in *Inputs) position(a, b int32) int {
+	if a < 0 || int(a) >= len(in.Sentences) {
+		return -1
+	}
+	at, found := slices.BinarySearchFunc(in.List[in.first[a]:in.first[a+1]], b, func(input scorer.Input, b int32) int {
+		return int(input.B) - int(b)
+	})
+	if !found {
+		return -1
+	}
+	return int(in.first[a]) + at
+}
+
+// Record takes the scores of one shard. Calls for different shards may run at once.
+func (in *Inputs) Record(inputs []scorer.Input, scores []float64) error {
+	for i, input := range inputs {
+		at := in.position(input.A, input.B)
+		if at < 0 {
+			return fmt.Errorf("a score is for sentences %d and %d, which the dataset does not pair", input.A, input.B)
+		}
+		in.Scores[at] = scores[i]
+	}
+	return nil
+}
+
+// Borrower returns a Record for the shards of another run, which takes the scores of equal text and passes over the
+// rest. That run's first shared sentences are known to be numbered as ours are.
+func (in *Inputs) Borrower(theirs []string, shared int) func([]scorer.Input, []float64) error {
+	numbers := numberSentences(in.Sentences, shared)
+	ours := func(sentence int32) int32 {
+		if int(sentence) < shared {
+			return sentence
+		}
+		if number, found := numbers[theirs[sentence]]; found {
+			return number
+		}
+		return -1
+	}
+	return func(inputs []scorer.Input, scores []float64) error {
+		for i, input := range inputs {
+			if at := in.position(ours(input.A), ours(input.B)); at >= 0 {
+				in.Scores[at] = scores[i]
+			}
+		}
+		return nil
+	}
+}
+
+// Arrange hands each condition its scores. It fails if any input has none.
+func (in *Inputs) Arrange() (metrics.Scores, error) {
+	if at := slices.IndexFunc(in.Scores, math.IsNaN); at >= 0 {
+		a, b := in.Sentences[in.List[at].A], in.Sentences[in.List[at].B]
+		return metrics.Scores{}, fmt.Errorf("no score was recorded for %q with %q", a, b)
+	}
+	for _, c := range registered {
+		if c.Place != nil {
+			i := 0
+			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
+				c.Place(&in.result, i, in.Scores[in.position(a, b)])
+				i++
+			}
+		}
+		cases := in.result.Cases[c.Name].Cases
+		for i, listed := range cases {
+			cases[i].Score = in.Scores[in.position(listed.A, listed.B)]
+		}
+	}
+	return in.result, nil
+}

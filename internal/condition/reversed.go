@@ -1,0 +1,29 @@
+package condition
+
+import (
+	"iter"
+
+	"parascope/internal/metrics"
+)
+
+// reversed scores each pair with its sentences swapped.
+var reversed = &Condition{
+	Name: "reversed",
+	Inputs: func(text *Text, _ int) iter.Seq2[int32, int32] {
+		return each(len(text.Pairs), func(i int) (a, b int32) { return text.Pairs[i].B, text.Pairs[i].A })
+	},
+	Place: func(scores *metrics.Scores, i int, score float64) { scores.Pairs[i].Reversed = score },
+	Metrics: metrics.List{{
+		Key: metrics.ReverseFlips, Name: "Reverse flips", Table: metrics.Consistency,
+		Definition: "Share of all pairs whose verdict changes when the sentences swap places.",
+		Measure: metrics.ShareOfPairs(func(side *metrics.Side, pair *metrics.Pair) bool {
+			return pair.Flips(side.Threshold)
+		}),
+		NeedsThreshold: true, Main: true, Ranked: true, Filter: "outcome=reverse_flips",
+		Check: &metrics.Check{
+			Unit:   "pair",
+			Failed: "Swapping the sentences changes the verdict on %s of %s (%s%%).",
+			Passed: "Swapping the sentences never changes the verdict.",
+		},
+	}},
+}

@@ -1,0 +1,74 @@
+package condition
+
+import (
+	"slices"
+
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+)
+
+// Suite is all that one run asks of a model.
+type Suite struct {
+	Data      *dataset.Dataset
+	Choice    Choice
+	Generated Generated
+}
+
+// Generated is the cases of the conditions that are not Repeatable. It is stored with its run, so that a generator
+// may improve without changing what an earlier run means.
+type Generated struct {
+	Sentences []string              `json:"sentences"` // numbered after the dataset's
+	Inputs    map[string][][2]int32 `json:"inputs"`    // by condition
+}
+
+// Generates says whether a run with this choice has anything to store.
+func (choice Choice) Generates() bool {
+	return slices.ContainsFunc(choice.List(), func(c Chosen) bool { return !c.Option.Repeatable })
+}
+
+// NewSuite generates the cases of a new run. The choice must pass its Check.
+func NewSuite(data *dataset.Dataset, choice Choice) Suite {
+	text, inputs := &Text{Dataset: data}, map[string][][2]int32{}
+	for _, c := range choice.List() {
+		if !c.Option.Repeatable {
+			for a, b := range c.Inputs(text, c.Amount) {
+				inputs[c.Name] = append(inputs[c.Name], [2]int32{a, b})
+			}
+		}
+	}
+	return Suite{data, choice, Generated{text.generated, inputs}}
+}
+
+// Sentences returns all that its inputs name.
+func (s Suite) Sentences() []string {
+	return append(slices.Clip(s.Data.Sentences), s.Generated.Sentences...)
+}
+
+// Unscored returns its pairs and cases, with every score at 0.
+func (s Suite) Unscored() metrics.Scores {
+	scores := metrics.Scores{
+		Pairs: make([]metrics.Pair, len(s.Data.Pairs)), Identical: make([]float64, len(s.Data.Sentences)),
+		Cases: s.cases(), Generated: s.Generated.Sentences,
+	}
+	for i, pair := range s.Data.Pairs {
+		scores.Pairs[i] = metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label)}
+	}
+	return scores
+}
+
+func (s Suite) cases() map[string]metrics.CaseList {
+	lists := map[string]metrics.CaseList{}
+	for _, c := range s.Choice.List() {
+		stored := s.Generated.Inputs[c.Name]
+		inputs, most := each(len(stored), func(i int) (a, b int32) { return stored[i][0], stored[i][1] }), len(stored)
+		if c.Option.Repeatable {
+			inputs, most = c.Inputs(&Text{Dataset: s.Data}, c.Amount), c.countCases(c.Amount, len(s.Data.Sentences))
+		}
+		cases := make([]metrics.Case, 0, most)
+		for a, b := range inputs {
+			cases = append(cases, metrics.Case{A: a, B: b})
+		}
+		lists[c.Name] = metrics.CaseList{Amount: c.Amount, Cases: cases}
+	}
+	return lists
+}

@@ -1,0 +1,94 @@
+package evaluator
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/condition"
+	"parascope/internal/dataset"
+	"parascope/internal/dataset/export"
+	"parascope/internal/dataset/tabular"
+	"parascope/internal/runs"
+	"parascope/internal/scorer"
+	"parascope/internal/scorer/uploaded"
+)
+
+// WriteInputs lists what a model that runs elsewhere must score. The choice must pass its Check.
+func WriteInputs(w io.Writer, format export.Format, data *dataset.Dataset, choice condition.Choice) error {
+	inputs := condition.NewSuite(data, choice).Inputs()
+	return uploaded.WriteInputs(w, format, inputs.Sentences, inputs.List)
+}
+
+// CountFormulaLike counts the sentences that a CSV file has to change, by a leading apostrophe.
+func CountFormulaLike(data *dataset.Dataset) (count int) {
+	for _, sentence := range data.Sentences {
+		if tabular.LooksLikeFormula(sentence) {
+			count++
+		}
+	}
+	return count
+}
+
+// Upload is a file of scores for the inputs that WriteInputs listed.
+type Upload struct {
+	File      scorer.Source
+	DatasetID string
+	Settings  runs.Settings
+	// VersionID is a version that is scored elsewhere. If it is empty, NewVersion describes one to add.
+	VersionID  string
+	NewVersion runs.NewVersion
+}
+
+// SubmitScores stores uploaded scores as a finished run.
+func (q *Queue) SubmitScores(ctx context.Context, upload Upload, data *dataset.Dataset) (run *runs.Run, err error) {
+	version := &runs.Version{}
+	if upload.VersionID != "" {
+		if version, err = q.catalog.FindVersion(ctx, upload.VersionID); err != nil {
+			return nil, err
+		}
+		if !version.Scorer().ScoredElsewhere {
+			return nil, fault.Invalid.Errorf(
+				"%s is scored here: start a run of it, or give these scores another model's name", version.Label())
+		}
+	}
+	task := Task{
+		Data: data, Conditions: upload.Settings.Conditions, Kind: uploaded.Kind,
+		Threshold: version.ThresholdOr(upload.Settings.Threshold),
+	}
+	if task.Model, err = task.Kind.Open(upload.File); err != nil {
+		return nil, err
+	}
+	result, err := Evaluate(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
+		if upload.VersionID == "" {
+			if version, err = tx.CreateVersion(task.Kind, upload.NewVersion); err != nil {
+				return err
+			}
+		}
+		if run, err = tx.CreateRun(version, upload.DatasetID, upload.Settings); err != nil {
+			return err
+		}
+		return result.store(tx, run)
+	})
+	return run, err
+}
+
+func (r *Result) store(tx runs.Tx, run *runs.Run) error {
+	all := scorer.Shard{Inputs: r.inputs.List, Work: int64(len(r.inputs.List))}
+	if err := errors.Join(tx.StoreSuite(run, r.suite), tx.ReplaceShards(run, []scorer.Shard{all})); err != nil {
+		return err
+	}
+	if _, err := tx.StoreScores(run, 0, all, r.inputs.Scores); err != nil {
+		return err
+	}
+	run.Scoring = r.Report.Provenance.Info
+	if err := tx.Complete(run, r.Report); err != nil {
+		return err
+	}
+	return tx.SaveRun(run)
+}

@@ -1,0 +1,3 @@
+package metrics_test
+
+import _ "parascope/internal/condition" // which registers the metrics

@@ -1,0 +1,49 @@
+package runs
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"parascope/internal/scorer"
+	// Importing a kind of scorer registers it.
+	_ "parascope/internal/scorer/bow"
+	_ "parascope/internal/scorer/neural"
+	_ "parascope/internal/scorer/uploaded"
+)
+
+// Scorer returns the version's kind of scorer.
+func (v Version) Scorer() *scorer.Kind { return scorer.KindNamed(v.Runner) }
+
+// CreateVersion adds a version of a kind without weights. Its Source is what --model would be.
+func (tx Tx) CreateVersion(kind *scorer.Kind, details NewVersion) (*Version, error) {
+	version := &Version{Runner: kind.Name}
+	return version, createVersion(tx.db, details, version)
+}
+
+// OpenVersion returns a version's model, ready to be started. The kind must not be one that is scored elsewhere.
+func (c *Catalog) OpenVersion(ctx context.Context, version *Version) (_ *scorer.Model, err error) {
+	kind := version.Scorer()
+	source := scorer.Source{Location: strings.TrimPrefix(version.Source, kind.Prefix), Options: version.Options}
+	if kind.HasWeights {
+		if source.Location, err = c.FetchVersion(ctx, version); err != nil {
+			return nil, err
+		}
+	}
+	return kind.Open(source)
+}
+
+// StartVersion loads a version for scoring outside a run. The caller closes the scorer.
+func (c *Catalog) StartVersion(ctx context.Context, version *Version, config scorer.Config) (scorer.Scorer, error) {
+	opened, err := c.OpenVersion(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Start(ctx, config)
+}
+
+// RunnableVersions lists the versions that can be run here, which those scored elsewhere cannot.
+func (c *Catalog) RunnableVersions(ctx context.Context) ([]Version, error) {
+	versions, err := c.FindVersions(ctx, VersionFilter{})
+	return slices.DeleteFunc(versions, func(v Version) bool { return v.Scorer().ScoredElsewhere }), err
+}

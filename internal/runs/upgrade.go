@@ -1,0 +1,121 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"parascope/internal/dataset"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
+)
+
+// Upgrade does the part of a migration that SQL cannot, since it needs stored files. The server calls it before it
+// serves. Each record is one transaction, so a stop loses nothing, and one whose files cannot be read is logged and
+// tried again at the next start.
+func (c *Catalog) Upgrade(ctx context.Context, log *slog.Logger) error {
+	var concatenations []Dataset // the first release recorded only their parts
+	err := c.read(ctx).Find(&concatenations, `id IN (SELECT dataset_id FROM dataset_parts GROUP BY dataset_id HAVING COUNT(*) > 1)
+		AND id NOT IN (SELECT dataset_id FROM dataset_origins)`).Error
+	if err != nil {
+		return err
+	}
+	for _, record := range concatenations {
+		if err := c.addOrigin(ctx, &record); err != nil {
+			log.Warn("cannot work out what a dataset was made from", "dataset", record.ID, "error", err)
+		}
+	}
+
+	var lacking []string
+	err = c.read(ctx).Model(&Run{}).
+		Where("(SELECT COUNT(*) FROM figures WHERE run_id = runs.id AND metric IN ?) < ?", metrics.All().Keys(), len(metrics.All())).
+		Order("dataset_id").Pluck("id", &lacking).Error
+	if len(lacking) > 0 {
+		log.Info("working out the figures that stored runs lack", "runs", len(lacking))
+	}
+	for _, id := range lacking {
+		if err := c.addFigures(ctx, id); err != nil && ctx.Err() == nil {
+			log.Warn("cannot work out a run's new figures", "run", id, "error", err)
+		}
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+// addFigures gives a run the metrics that are newer than it.
+func (c *Catalog) addFigures(ctx context.Context, id string) error {
+	run, err := c.FindRun(ctx, id)
+	if err != nil {
+		return err
+	}
+	var held []metrics.Key
+	if err := c.read(ctx).Model(&figureRow{}).Where("run_id = ?", id).Pluck("metric", &held).Error; err != nil {
+		return err
+	}
+	lacking := metrics.All().Where(func(m *metrics.Metric) bool { return !slices.Contains(held, m.Key) })
+	if run.Status != Done {
+		return c.Change(ctx, func(tx Tx) error { return tx.indexFigures(run, lacking) })
+	}
+	stored, err := c.FindReport(ctx, run)
+	if err != nil {
+		return err
+	}
+	own, baseline, unread := c.summarize(ctx, run, lacking)
+	stored.Summary, stored.Baseline = stored.With(own), stored.Baseline.With(baseline)
+	run.Summary = &Summary{Model: stored.Summary, Baseline: stored.Baseline}
+	return errors.Join(unread, c.Change(ctx, func(tx Tx) error {
+		err := errors.Join(tx.SaveRun(run), tx.db.Save(&storedReport{id, stored}).Error,
+			tx.db.Delete(&storedComparison{}, "base_id = ? OR other_id = ?", id, id).Error)
+		if err != nil || unread != nil {
+			return err
+		}
+		return tx.indexFigures(run, lacking)
+	}))
+}
+
+// summarize leaves the figures undefined if it fails, since the run's others need no scores and stay readable.
+func (c *Catalog) summarize(ctx context.Context, run *Run, list metrics.List) (own, baseline metrics.Summary, err error) {
+	var scores metrics.Scores
+	data, err := c.LoadDataset(&run.Dataset)
+	if err == nil {
+		scores, err = c.Scores(ctx, run, data)
+	}
+	if err != nil {
+		none := list.LeaveUndefined("the stored scores cannot be read")
+		return none, none, err
+	}
+	baseline = list.Summarize(report.BaselineScores(data, scores), metrics.DefaultThreshold)
+	return list.Summarize(scores, run.Threshold), baseline, nil
+}
+
+func (c *Catalog) addOrigin(ctx context.Context, record *Dataset) error {
+	data, err := c.LoadDataset(record)
+	if err != nil {
+		return err
+	}
+	parts := data.Parts
+	var stored []Dataset
+	hashes := c.read(ctx).Model(&datasetPart{}).Select("hash").Where("dataset_id = ?", record.ID)
+	if err := c.read(ctx).Order("created_at").Find(&stored, "hash IN (?)", hashes).Error; err != nil {
+		return err
+	}
+	origin := &Origin{Steps: []Step{{Kind: StepConcatenate, Pairs: record.Pairs}}}
+	for _, part := range parts {
+		parent := Relative{Name: part.Name, Pairs: part.Pairs, Deleted: true}
+		at := slices.IndexFunc(stored, func(d Dataset) bool { return d.Name == part.Name })
+		if at < 0 { // it may have been renamed
+			at = slices.IndexFunc(stored, func(d Dataset) bool {
+				return d.Pairs == part.Pairs && !slices.ContainsFunc(parts, func(p dataset.Part) bool { return p.Name == d.Name })
+			})
+		}
+		if at >= 0 {
+			parent = stored[at].asRelative()
+			stored = slices.Delete(stored, at, at+1)
+		}
+		origin.Parents = append(origin.Parents, parent)
+	}
+	return c.write(ctx, func(tx *gorm.DB) error { return tx.Create(&datasetOrigin{record.ID, origin}).Error })
+}

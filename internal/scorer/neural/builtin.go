@@ -1,0 +1,93 @@
+package neural
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"parascope/internal/scorer"
+
+	"parascope/internal/model"
+	"parascope/internal/scorer/neural/cpu"
+)
+
+// builtinBatchTokens spreads the fetching of each weight over many rows, and keeps those rows in the last cache.
+const builtinBatchTokens = 512
+
+func needsBuiltin(cfg scorer.Config) bool {
+	return cfg.Engine == scorer.EngineBuiltin || cfg.Precision == scorer.PrecisionInt8
+}
+
+// prefersBuiltin settles the engine auto on a CPU. Naming a library is asking for ONNX Runtime.
+func prefersBuiltin(cfg scorer.Config) bool {
+	return cfg.Engine != scorer.EngineONNXRuntime && cfg.ORTLib == "" && cpu.FastestInFP32()
+}
+
+// DescribeEngines says what would run a safetensors model on this CPU.
+func DescribeEngines(cfg scorer.Config) string {
+	if err := cpu.Check(); err != nil {
+		return "ONNX Runtime runs every model, and there is no int8, since " + err.Error()
+	}
+	if cfg.Engine == scorer.EngineBuiltin || prefersBuiltin(cfg) {
+		return "on the CPU, the built-in engine runs safetensors models in fp32 and int8"
+	}
+	return "on the CPU, ONNX Runtime runs safetensors models in fp32, and the built-in engine in int8"
+}
+
+func checkBuiltin(cfg scorer.Config, m *model.Model) error {
+	asked, instead := "the built-in engine", "choose the engine auto"
+	if cfg.Precision == scorer.PrecisionInt8 {
+		asked, instead = "int8", "choose the precision fp32"
+	}
+	switch {
+	case cfg.Device == scorer.DeviceCUDA || cfg.Precision == scorer.PrecisionFP16:
+		return fmt.Errorf("%s runs only on the CPU: for a GPU, %s", asked, instead)
+	case cfg.Engine == scorer.EngineONNXRuntime:
+		return errors.New("int8 runs only on the built-in engine: choose the engine auto, or the precision fp32")
+	case m.Description.Format != model.FormatSafetensors:
+		return fmt.Errorf("%s needs the model's safetensors weights, and an ONNX export runs as it was exported: %s", asked, instead)
+	}
+	if err := cpu.Check(); err != nil {
+		return fmt.Errorf("%s cannot be used, since %w: %s", asked, err, instead)
+	}
+	return nil
+}
+
+func launchBuiltin(ctx context.Context, m *model.Model, cfg scorer.Config, reason string) (*loadedModel, error) {
+	weights, err := m.Weights()
+	if err != nil {
+		return nil, err
+	}
+	load := loadRequest{Weights: weights, Int8: cfg.Precision == scorer.PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads}
+	child, _, err := startProcess(ctx, load, nil, cfg.Limits)
+	if err != nil {
+		return nil, err
+	}
+	info := scorer.Info{
+		Device: scorer.DeviceCPU, DeviceReason: reason, Precision: cmp.Or(cfg.Precision, scorer.PrecisionFP32), Threads: cfg.Threads,
+		Engine: scorer.EngineBuiltin, Runtime: "Built-in engine " + cpu.Version,
+		Graph: m.Description.Architecture + " layers read from safetensors",
+	}
+	if !weights.Output.PerToken {
+		info.Graph += ", last layer for the first token only"
+	}
+	info.Graph += "; inputs packed end to end"
+	relaunch := func(ctx context.Context) (*loadedModel, error) { return launchBuiltin(ctx, m, cfg, reason) }
+	return &loadedModel{model: m, child: child, info: info, width: weights.Output.Width, relaunch: relaunch}, nil
+}
+
+// useBuiltin runs in the child.
+func (e *engine) useBuiltin(request loadRequest) (loadReply, error) {
+	network, err := cpu.Load(request.Weights, request.Int8, request.Threads)
+	e.width, e.batching = request.Weights.Output.Width, batching{tokens: builtinBatchTokens, mixLengths: true}
+	e.batches = func(ctx context.Context, batch []sequence) ([][]float32, error) {
+		return network.Run(ctx, convert(batch, func(s sequence) cpu.Input {
+			if s.Types == nil {
+				s.Types = make([]int32, len(s.IDs))
+			}
+			return cpu.Input{IDs: s.IDs, Types: s.Types, Positions: s.positions(request.Weights.FirstPosition)}
+		}))
+	}
+	return loadReply{}, err
+}

@@ -1,0 +1,182 @@
+package cpu
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"parascope/internal/model"
+	"parascope/internal/model/safetensors"
+	"parascope/internal/scorer/neural/kernels"
+)
+
+var activations = map[model.Activation]kernels.Activation{
+	model.GELU: kernels.GELU, model.GELUTanh: kernels.GELUTanh, model.ReLU: kernels.ReLU, model.Tanh: kernels.Tanh, model.SiLU: kernels.SiLU,
+}
+
+// Load lays the weights out for the kernels, on so many threads. With inInt8, the matrices that every token passes are
+// rounded to bytes. The rest costs little and stays in fp32.
+func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
+	if err := Check(); err != nil {
+		return nil, err
+	}
+	n := &Network{
+		hidden: w.Hidden, heads: w.Heads, headSize: w.Hidden / w.Heads, expanded: int(w.Layers[0].Expand.Bias.Elements()),
+		activation: activations[w.Activation], distanceBias: w.DistanceBias, layers: make([]layer, len(w.Layers)),
+	}
+	n.headWidth = kernels.RoundUp(n.headSize, kernels.Lanes)
+
+	pack := kernels.NewLinear
+	if inInt8 {
+		pack = kernels.NewInt8Linear
+	}
+	pending := make(chan int, len(w.Layers))
+	for i := range w.Layers {
+		pending <- i
+	}
+	close(pending)
+	var group errgroup.Group
+	for range min(threads, len(w.Layers)) {
+		group.Go(func() error {
+			l := loader{Network: n, epsilon: w.Epsilon}
+			for i := range pending {
+				switch {
+				case i == len(w.Layers)-1 && !w.Output.PerToken:
+					n.layers[i] = l.firstTokenLayer(w.Layers[i])
+				case i == 0 && w.Projection == nil:
+					n.layers[i] = l.recallingLayer(w.Layers[i], w.EmbeddingNorm, pack)
+				default:
+					n.layers[i] = l.layer(w.Layers[i], pack)
+				}
+			}
+			return l.err
+		})
+	}
+	group.Go(func() error { return (&loader{Network: n, epsilon: w.Epsilon}).ends(w) })
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("read the model's weights: %w", err)
+	}
+	return n, nil
+}
+
+// loader keeps its first error, so that a whole layer can be asked for before checking.
+type loader struct {
+	*Network
+	epsilon float32
+	buffer  []float32 // the latest matrix
+	err     error
+}
+
+// ends loads what comes before and after the layers.
+func (l *loader) ends(w *model.Weights) error {
+	l.words, l.positions = l.table(w.Words), l.table(w.Positions)
+	if w.TokenTypes.Shape != nil {
+		l.tokenTypes = l.table(w.TokenTypes)
+	}
+	l.embedded, l.embeddingNorm = int(w.Words.Shape[1]), l.norm(w.EmbeddingNorm)
+	if w.Projection != nil {
+		l.projection = l.linear(*w.Projection, kernels.NewLinear)
+	}
+	if w.Head != nil {
+		l.head = &head{
+			hidden: l.linear(w.Head.Hidden, kernels.NewLinear), activation: activations[w.Head.Activation],
+			logits: l.linear(w.Head.Logits, kernels.NewLinear), labels: w.Output.Width,
+		}
+	}
+	return l.err
+}
+
+func (l *loader) layer(w model.Layer, pack packing) layer {
+	loaded := l.afterAttention(w, pack)
+	loaded.queryKeyValue = pack(l.queryKeyValue(w))
+	return loaded
+}
+
+func (l *loader) recallingLayer(w model.Layer, norm model.Affine, pack packing) layer {
+	loaded := l.afterAttention(w, pack)
+	weights, bias := l.queryKeyValue(w)
+	loaded.recalled = newRecall(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
+	return loaded
+}
+
+func (l *loader) queryKeyValue(w model.Layer) (weights, bias []float32) {
+	return l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden), l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
+}
+
+func (l *loader) firstTokenLayer(w model.Layer) layer {
+	loaded := l.afterAttention(w, kernels.NewLinear)
+	loaded.first = &firstToken{query: kernels.NewLinear(l.widen(l.matrix(w.Query.Weight), l.hidden), l.widen(l.vector(w.Query.Bias), 1))}
+	for keys := range slices.Chunk(l.matrix(w.Key.Weight), l.headSize*l.hidden) {
+		loaded.first.keys = append(loaded.first.keys, kernels.NewLinear(transpose(keys, l.hidden), make([]float32, l.hidden)))
+	}
+	bias := l.vector(w.Value.Bias)
+	for values := range slices.Chunk(l.matrix(w.Value.Weight), l.headSize*l.hidden) {
+		loaded.first.values, bias = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize])), bias[l.headSize:]
+	}
+	return loaded
+}
+
+type packing func(weights, bias []float32) *kernels.Linear
+
+func (l *loader) afterAttention(w model.Layer, pack packing) layer {
+	return layer{
+		attentionOut: pack(l.widen(l.matrix(w.AttentionOut.Weight), 1), l.vector(w.AttentionOut.Bias)),
+		middleNorm:   l.norm(w.MiddleNorm),
+		expand:       l.linear(w.Expand, pack),
+		contract:     l.linear(w.Contract, pack),
+		finalNorm:    l.norm(w.FinalNorm),
+	}
+}
+
+func (l *loader) linear(w model.Affine, pack packing) *kernels.Linear {
+	return pack(l.matrix(w.Weight), l.vector(w.Bias))
+}
+
+func (l *loader) norm(w model.Affine) kernels.Norm {
+	return kernels.NewNorm(l.vector(w.Weight), l.vector(w.Bias), l.epsilon)
+}
+
+// widen pads each head's stretch of values with zeros, from headSize to headWidth units.
+func (l *loader) widen(values []float32, unit int) []float32 {
+	if l.headWidth == l.headSize {
+		return values
+	}
+	var wider []float32
+	for head := range slices.Chunk(values, l.headSize*unit) {
+		wider = append(append(wider, head...), make([]float32, (l.headWidth-l.headSize)*unit)...)
+	}
+	return wider
+}
+
+// matrix reads tensors end to end. The result is valid until the next call.
+func (l *loader) matrix(tensors ...safetensors.Tensor) []float32 {
+	l.buffer = l.read(l.buffer[:0], tensors)
+	return l.buffer
+}
+
+func (l *loader) vector(tensors ...safetensors.Tensor) []float32 { return l.read(nil, tensors) }
+
+func (l *loader) read(values []float32, tensors []safetensors.Tensor) []float32 {
+	for _, t := range tensors {
+		start, count := len(values), int(t.Elements())
+		values = slices.Grow(values, count)[:start+count]
+		l.err = cmp.Or(l.err, t.ReadFloats(values[start:]))
+	}
+	return values
+}
+
+func (l *loader) table(t safetensors.Tensor) *safetensors.Table {
+	table, err := t.Map()
+	l.err = cmp.Or(l.err, err)
+	return table
+}
+
+func transpose(values []float32, columns int) []float32 {
+	rows, turned := len(values)/columns, make([]float32, len(values))
+	for i, v := range values {
+		turned[i%columns*rows+i/columns] = v
+	}
+	return turned
+}

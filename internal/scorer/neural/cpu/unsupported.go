@@ -1,0 +1,18 @@
+//go:build !amd64
+
+package cpu
+
+import (
+	"context"
+
+	"parascope/internal/model"
+)
+
+// Network cannot be loaded on this architecture.
+type Network struct{}
+
+// Load returns the error of Check.
+func Load(*model.Weights, bool, int) (*Network, error) { return nil, Check() }
+
+// Run returns the error of Check.
+func (*Network) Run(context.Context, []Input) ([][]float32, error) { return nil, Check() }

@@ -1,0 +1,55 @@
+package cpu
+
+import "parascope/internal/scorer/neural/kernels"
+
+// workspace is the memory of one batch, kept from one to the next.
+type workspace struct {
+	tokens, inputs int // that there is room for
+	scratch        kernels.Scratch
+
+	// These have a row for each token. Without a projection, words and positions are x and y.
+	words, positions, x, y, queryKeyValue, attended, expanded kernels.Matrix
+	inverses                                                  []float32 // one over the deviation of each token's embedding
+	// These have a row for each input, or for each of its heads.
+	firsts, logits, sought, found kernels.Matrix
+}
+
+func (n *Network) takeWorkspace(batch []Input) *workspace {
+	w := &workspace{}
+	n.mu.Lock()
+	if last := len(n.spare) - 1; last >= 0 {
+		w, n.spare = n.spare[last], n.spare[:last]
+	}
+	n.mu.Unlock()
+
+	tokens := 0
+	for _, in := range batch {
+		tokens += len(in.IDs)
+	}
+	if tokens > w.tokens {
+		w.tokens = kernels.RoundUp(tokens, 256)
+		w.x, w.y = kernels.NewMatrix(w.tokens, n.hidden), kernels.NewMatrix(w.tokens, n.hidden)
+		w.queryKeyValue, w.attended = kernels.NewMatrix(w.tokens, 3*n.heads*n.headWidth), kernels.NewMatrix(w.tokens, n.heads*n.headWidth)
+		w.expanded, w.words, w.positions = kernels.NewMatrix(w.tokens, n.expanded), w.x, w.y
+		w.inverses = make([]float32, w.tokens)
+		if n.projection != nil {
+			w.words, w.positions = kernels.NewMatrix(w.tokens, n.embedded), kernels.NewMatrix(w.tokens, n.embedded)
+		}
+	}
+	if len(batch) > w.inputs && n.firstTokenOnly() {
+		w.inputs = kernels.RoundUp(len(batch), 32)
+		byHead := (w.inputs + kernels.Lanes) * n.heads // a view of one head spills into whole inputs
+		w.firsts, w.sought, w.found = kernels.NewMatrix(w.inputs, n.hidden), kernels.NewMatrix(byHead, n.hidden), kernels.NewMatrix(byHead, n.hidden)
+		if n.head != nil {
+			w.logits = kernels.NewMatrix(w.inputs, n.head.labels)
+		}
+	}
+	w.words.Rows, w.positions.Rows, w.x.Rows, w.firsts.Rows = tokens, tokens, tokens, len(batch)
+	return w
+}
+
+func (n *Network) putBack(w *workspace) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.spare = append(n.spare, w)
+}

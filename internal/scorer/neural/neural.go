@@ -1,0 +1,163 @@
+package neural
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"sync"
+
+	"parascope/internal/scorer"
+
+	"parascope/internal/base/prose"
+	"parascope/internal/model"
+	"parascope/internal/model/tokenizer"
+)
+
+// loadedModel tokenizes in this process, and has a child run the model.
+type loadedModel struct {
+	model *model.Model
+	child *process
+	info  scorer.Info
+	width int // of the graph's output
+	// relaunch starts another like this one.
+	relaunch func(context.Context) (*loadedModel, error)
+}
+
+func (n *loadedModel) Info() scorer.Info { return n.info }
+
+func (n *loadedModel) Close() error {
+	n.child.close()
+	return nil
+}
+
+func (n *loadedModel) Score(ctx context.Context, sentences []string, inputs []scorer.Input) ([]float64, error) {
+	if err := scorer.CheckInputs(sentences, inputs); err != nil {
+		return nil, err
+	}
+	sentences, inputs = scorer.Narrow(sentences, inputs)
+	tokens, err := n.tokenize(ctx, sentences, inputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := n.checkNotEmpty(sentences, tokens, inputs); err != nil {
+		return nil, err
+	}
+	score := n.scorePairs
+	if n.model.Description.Kind == model.BiEncoder {
+		score = n.compareSentences
+	}
+	scores, err := score(ctx, tokens, inputs)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range scores {
+		if math.IsNaN(s) {
+			advice := "Its weights are damaged, or training diverged: use another checkpoint, in fp32 if this one is not"
+			if n.info.Precision == scorer.PrecisionFP16 {
+				advice = "A value may have passed 65,504, the most that fp16 holds: score in fp32"
+			}
+			return nil, fmt.Errorf("the model's output is NaN or infinite for the pair %q and %q. %s",
+				shorten(sentences[inputs[i].A]), shorten(sentences[inputs[i].B]), advice)
+		}
+	}
+	return scores, nil
+}
+
+// checkNotEmpty finds an input without a single token, which a tokenizer that adds no special ones can make.
+func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs []scorer.Input) error {
+	for _, in := range inputs {
+		a, b := tokens[in.A], tokens[in.B]
+		if len(a) > 0 && len(b) > 0 {
+			continue
+		}
+		empty := len(n.model.Text.Pair(a, b).IDs) == 0
+		if n.model.Description.Kind == model.BiEncoder {
+			empty = len(n.model.Text.Single(nil).IDs) == 0
+		}
+		if empty {
+			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. Remove that pair from the dataset",
+				shorten(sentences[in.A]), shorten(sentences[in.B]))
+		}
+	}
+	return nil
+}
+
+func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
+	var distinct sequenceSet
+	indexes := convert(inputs, func(in scorer.Input) int32 { return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B])) })
+	scores, err := n.child.score(ctx, scoreRequest{Sequences: distinct.list})
+	if err != nil {
+		return nil, err
+	}
+	return convert(indexes, func(i int32) float64 { return scores[i] }), nil
+}
+
+func (n *loadedModel) compareSentences(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
+	var distinct sequenceSet
+	indexes := convert(tokens, func(t []int32) int32 { return distinct.add(n.model.Text.Single(t)) })
+	pairs := convert(inputs, func(in scorer.Input) scorer.Input { return scorer.Input{A: indexes[in.A], B: indexes[in.B]} })
+	return n.child.score(ctx, scoreRequest{Sequences: distinct.list, Pairs: pairs})
+}
+
+// tokenize returns the tokens of the sentences that the inputs name, and nil for the others.
+func (n *loadedModel) tokenize(ctx context.Context, sentences []string, inputs []scorer.Input) ([][]int32, error) {
+	named := make([]bool, len(sentences))
+	for _, in := range inputs {
+		named[in.A], named[in.B] = true, true
+	}
+	tokens := make([][]int32, len(sentences))
+	return tokens, forEach(ctx, len(sentences), n.info.Threads, func(i int) {
+		if named[i] {
+			tokens[i] = n.model.Text.Tokens(sentences[i])
+		}
+	})
+}
+
+// forEach calls do for 0 to count-1, in one stretch per worker, until ctx ends.
+func forEach(ctx context.Context, count, workers int, do func(int)) error {
+	var group sync.WaitGroup
+	for w := range workers {
+		group.Go(func() {
+			for i := count * w / workers; i < count*(w+1)/workers && ctx.Err() == nil; i++ {
+				do(i)
+			}
+		})
+	}
+	group.Wait()
+	return ctx.Err()
+}
+
+// sequenceSet numbers distinct sequences, so that equal ones get one score.
+type sequenceSet struct {
+	list  []sequence
+	index map[string]int32
+}
+
+func (s *sequenceSet) add(e tokenizer.Encoding) int32 {
+	seq := sequence{e.IDs, e.TypeIDs}
+	key := seq.key()
+	i, ok := s.index[key]
+	if !ok {
+		if s.index == nil {
+			s.index = map[string]int32{}
+		}
+		i = int32(len(s.list))
+		s.index[key], s.list = i, append(s.list, seq)
+	}
+	return i
+}
+
+// key is equal for two sequences of one model exactly when they are.
+func (s sequence) key() string {
+	key := make([]byte, 0, 4*len(s.IDs))
+	for i, id := range s.IDs {
+		key = binary.AppendUvarint(key, uint64(id))
+		if s.Types != nil {
+			key = append(key, byte(s.Types[i]))
+		}
+	}
+	return string(key)
+}
+
+func shorten(sentence string) string { return prose.Shorten(sentence, 80) }

@@ -1,0 +1,120 @@
+package neural
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"parascope/internal/scorer"
+
+	"golang.org/x/sync/errgroup"
+
+	"parascope/internal/model/modeltest"
+)
+
+// sharedDevice starts real children on the CPU, and fails the test if two are ever alive together.
+type sharedDevice struct {
+	turns
+	mu       sync.Mutex
+	children []*process
+}
+
+func newSharedDevice(t *testing.T, idle, whole time.Duration) *sharedDevice {
+	return &sharedDevice{turns: turns{path: filepath.Join(t.TempDir(), "gpu"), idle: idle, whole: whole, onWait: func() {}}}
+}
+
+func (d *sharedDevice) start(ctx context.Context, t *testing.T, name string) (scorer.Scorer, error) {
+	m, lib := openTiny(t, name), library(t)
+	first, err := d.launch(ctx, func(ctx context.Context) (*loadedModel, error) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for _, child := range d.children {
+			select {
+			case <-child.exited:
+			default:
+				t.Error("a model was loaded while another held the device")
+			}
+		}
+		n, err := launch(ctx, m, lib, loadRequest{Padded: true, Threads: 1}, "", scorer.Limits{})
+		if err == nil {
+			d.children = append(d.children, n.child)
+		}
+		return n, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := newRestarting(first, scorer.Config{})
+	t.Cleanup(func() { s.Close() })
+	return s, nil
+}
+
+func (d *sharedDevice) loads() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.children)
+}
+
+func TestBusyModelsTakeTurnsAndLoseNoScore(t *testing.T) {
+	t.Parallel()
+	expected := modeltest.PyTorch(t)
+	sentences, inputs := asInputs(expected.Pairs)
+	d := newSharedDevice(t, time.Hour, 150*time.Millisecond)
+	var group errgroup.Group
+	for _, name := range []string{"bert-cross", "roberta-cross"} {
+		group.Go(func() error {
+			s, err := d.start(t.Context(), t, name)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			for d.loads() < 5 {
+				got, err := s.Score(t.Context(), sentences, inputs)
+				if err != nil {
+					return err
+				}
+				if !slices.EqualFunc(got, expected.Scores[name], func(a, b float64) bool { return max(a-b, b-a) < 1e-5 }) {
+					t.Errorf("%s scored %v", name, got)
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestIdleModelGivesWayOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
+	sentences, inputs := madeUp(6)
+	d := newSharedDevice(t, time.Millisecond, time.Hour)
+	first, err := d.start(t.Context(), t, "bert-cross")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*turnPoll)
+	defer cancel()
+	if _, err := d.start(ctx, t, "bert-bi"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("a model that has yet to score lost its turn: %v", err)
+	}
+	want := score(t, first, sentences, inputs)
+	time.Sleep(3 * turnPoll)
+	if score(t, first, sentences, inputs); d.loads() != 1 {
+		t.Errorf("%d loads, though nobody waited", d.loads())
+	}
+
+	second, err := d.start(t.Context(), t, "bert-bi")
+	if err != nil {
+		t.Fatal(err)
+	}
+	score(t, second, sentences, inputs)
+	checkClose(t, score(t, first, sentences, inputs), want, 0)
+	if d.loads() != 3 {
+		t.Errorf("%d loads, want 3", d.loads())
+	}
+}
