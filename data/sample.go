@@ -22,6 +22,8 @@ var SampleStudy []byte
 // The name and notes under which SampleStudy is stored.
 const (
 	SampleStudyName  = "Sample study"
-	SampleStudyNotes = "Simulated. A language model wrote the paraphrases to show what each task design tends to give, and the judgments are " +
-		"model-labelled. The workers, times and pay are made up. It shows how a study reads, and is no evidence about real crowds."
+	SampleStudyNotes = "Simulated. A language model wrote the paraphrases to show what each task design tends to give, " +
+		"and the judgments are " +
+		"model-labelled. The workers, times and pay are made up. It shows how a study reads, " +
+		"and is no evidence about real crowds."
 )

@@ -37,7 +37,9 @@ func samplePairs(t *testing.T) []pair {
 }
 
 func sortedWords(sentence string) []string {
-	return slices.Sorted(strings.FieldsFuncSeq(strings.ToLower(sentence), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	return slices.Sorted(strings.FieldsFuncSeq(strings.ToLower(sentence), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}))
 }
 
 func TestPairsAreDistinctAndFitTheirKind(t *testing.T) {
@@ -63,7 +65,10 @@ func TestCountsAreThoseOfTheReadme(t *testing.T) {
 	for _, p := range samplePairs(t) {
 		counts[p.kind]++
 	}
-	want := map[string]int{"paraphrase": 70, "reordering": 30, "word swap": 24, "negation": 18, "changed detail": 24, "related": 20, "unrelated": 14}
+	want := map[string]int{
+		"paraphrase": 70, "reordering": 30, "word swap": 24, "negation": 18, "changed detail": 24, "related": 20,
+		"unrelated": 14,
+	}
 	if !maps.Equal(counts, want) {
 		t.Errorf("got %v, want %v", counts, want)
 	}

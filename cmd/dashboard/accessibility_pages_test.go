@@ -13,7 +13,8 @@ import (
 
 func (v *tour) visitAll() {
 	v.visitDoors()
-	v.pages("", "home.empty /", "runs.empty /runs", "results.empty /results", "datasets.empty /datasets", "studies.empty /studies",
+	v.pages("", "home.empty /", "runs.empty /runs", "results.empty /results", "datasets.empty /datasets",
+		"studies.empty /studies",
 		"queue.empty /queue", "shares.empty /shares")
 	v.visitUploads()
 	v.visitRuns()
@@ -58,7 +59,9 @@ func (v *tour) visitUploads() {
 	v.in.visit("dataset_draft.question", v.postFile("/datasets", "odd.csv", []byte("x,y,z\nIt rains.,Rain falls.,Snow\n")))
 	v.in.visit("study_draft", v.postFile("/studies", "study.csv", data.SampleStudy))
 
-	for _, upload := range []struct{ view, repo, heading string }{{"model_question", headlessRepo, "A question"}, {"working", stalledRepo, "Adding a model"}} {
+	for _, upload := range []struct{ view, repo, heading string }{
+		{"model_question", headlessRepo, "A question"}, {"working", stalledRepo, "Adding a model"},
+	} {
 		v.in.open(v.url + "/models/new?source=" + upload.repo)
 		v.in.click("#upload")
 		v.in.see("h1", upload.heading)
@@ -69,14 +72,18 @@ func (v *tour) visitUploads() {
 func (v *tour) visitRuns() {
 	made := v.addRuns()
 	compared := "?run=" + made.earlier + "&run=" + made.run
-	v.pages("", "runs /runs", "runs.refused /runs?q=accuracy>=much", "run_form /runs/new", "results /results", "queue /queue", "compare /compare"+compared,
-		"run_pending.running /runs/"+made.running, "run_pending.failed /runs/"+made.failed, "removal /delete?dataset="+made.dataset,
+	v.pages("", "runs /runs", "runs.refused /runs?q=accuracy>=much", "run_form /runs/new", "results /results",
+		"queue /queue", "compare /compare"+compared,
+		"run_pending.running /runs/"+made.running, "run_pending.failed /runs/"+made.failed,
+		"removal /delete?dataset="+made.dataset,
 		"models /models", "datasets /datasets", "augment /datasets/augment", "share_form /shares/new?run="+made.run,
 		"playground /playground?a=Ann+called+Bob.&b=Bob+called+Ann.&model=bow&model="+made.version)
-	v.pages("/runs/"+made.run, "run", "examples /examples?q=train", "examples.empty /examples?q=zzz", "ranking /ranking", "strangers /strangers",
+	v.pages("/runs/"+made.run, "run", "examples /examples?q=train", "examples.empty /examples?q=zzz", "ranking /ranking",
+		"strangers /strangers",
 		"gate /gate", "slices /slices", "remedies /threshold", "run_audit /audit", "run_edit /edit")
 	v.pages("/models/"+made.version, "version", "history /history")
-	v.pages("/datasets/"+made.dataset, "dataset", "audit /audit", "audit_examples /audit/examples?kind=repeats&position=1", "leaderboard /leaderboard", "scores_form /scores")
+	v.pages("/datasets/"+made.dataset, "dataset", "audit /audit", "audit_examples /audit/examples?kind=repeats&position=1",
+		"leaderboard /leaderboard", "scores_form /scores")
 	v.visitSaved("saved.run", "/runs/"+made.run)
 	v.in.visit("saved.comparison", v.api(http.MethodPost, "/shares", object{"runs": []string{made.earlier, made.run}}).URL)
 }
@@ -85,7 +92,8 @@ func (v *tour) visitImportedStudy() {
 	study := "/studies/" + v.addRecord("/studies", "Trains", "sample_study.csv", data.SampleStudy)
 	v.api(http.MethodPost, study+"/estimates", object{"model": "bow"})
 	v.postForm(v.url+study+"/workers", url.Values{"exclude": {"simulated-01"}})
-	v.pages(study, "study ?published=1", "study_breakdowns /breakdowns", "study_paraphrases /paraphrases?worker=simulated-02", "study_workers /workers?q=simulated-0",
+	v.pages(study, "study ?published=1", "study_breakdowns /breakdowns",
+		"study_paraphrases /paraphrases?worker=simulated-02", "study_workers /workers?q=simulated-0",
 		"chains /chains", "study_dataset /dataset", "study_files /files", "study_edit /edit", "study_removal /delete")
 	v.in.open(v.url + study + "/model?show=disputed")
 	v.in.see("#agreement", "agrees with the judges")
@@ -96,7 +104,8 @@ func (v *tour) visitImportedStudy() {
 func (v *tour) visitCollectedStudy() {
 	study := v.designStudy("Lab hours")
 	v.pages("", "design_new /studies/design")
-	v.pages(study+"/design", "design", "design_baseline /baseline", "design_condition /condition", "design_domain /domain?name=rooms",
+	v.pages(study+"/design", "design", "design_baseline /baseline", "design_condition /condition",
+		"design_domain /domain?name=rooms",
 		"design_prompts /prompts?name=rooms", "design_terms /terms", "design_recruiting /recruiting", "work.preview /preview")
 
 	work, _, _ := strings.Cut(v.api(http.MethodPost, study+"/open", nil).Link, "?")
@@ -132,7 +141,8 @@ func (v *tour) answer(paraphrases ...string) {
 
 func (v *tour) visitServer() {
 	invitation := v.api(http.MethodPost, "/invitations", object{"role": "viewer", "label": "A guest"}).URL
-	v.pages("", "account /account", "changes /changes", "shares /shares", "system /system", "reference /api", "problem /runs/none", "people /people")
+	v.pages("", "account /account", "changes /changes", "shares /shares", "system /system", "reference /api",
+		"problem /runs/none", "people /people")
 	v.in.visit("person", v.in.eval(`document.querySelector("#people a").href`))
 
 	v.in.visit("join", invitation)

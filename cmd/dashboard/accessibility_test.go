@@ -18,7 +18,8 @@ import (
 	"parascope/web"
 )
 
-var screenshots = flag.String("screenshots", "", "a folder in which TestBrowserEveryPageIsAccessible saves a picture of each page")
+var screenshots = flag.String("screenshots", "",
+	"a folder in which TestBrowserEveryPageIsAccessible saves a picture of each page")
 
 // look is a theme at a width.
 type look struct {
@@ -95,7 +96,8 @@ func (in *inspector) faults(name string) (all []string) {
 		if *screenshots != "" {
 			picture, err := chromedp.Run(in.ctx, chromedp.FullScreenshot(100))
 			check(in.t, err)
-			check(in.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s.png", l.theme, l.width, name)), picture, 0o600))
+			check(in.t,
+				os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s.png", l.theme, l.width, name)), picture, 0o600))
 		}
 		for _, fault := range evaluate[[]string](in.browser, findFaults) {
 			all = append(all, fmt.Sprintf("%s, %d pixels wide: %s", l.theme, l.width, fault))
@@ -144,7 +146,8 @@ func TestBrowserEveryPageIsAccessible(t *testing.T) {
 	in.open("file://" + page)
 	in.looks = usualLooks
 	found := in.faults("faulty")
-	if len(found) != 2 || !strings.HasPrefix(found[0], "dark, 360 pixels wide: color-contrast") || !strings.Contains(found[1], "overflows sideways") {
+	if len(found) != 2 || !strings.HasPrefix(found[0], "dark, 360 pixels wide: color-contrast") ||
+		!strings.Contains(found[1], "overflows sideways") {
 		t.Errorf("a faint, wide page has these faults: %q", found)
 	}
 }

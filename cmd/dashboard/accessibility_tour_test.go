@@ -37,7 +37,10 @@ func newTour(in *inspector) *tour {
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
 
 	piped(t, testPassword, 0, "Added", "user", "add", "--data-dir", dataDir, tourist)
-	p := &planter{t: t, token: strings.TrimSpace(command(t, 0, "", "user", "token", "--data-dir", dataDir, tourist)), url: serve(t, dataDir).url}
+	p := &planter{
+		t: t, token: strings.TrimSpace(command(t, 0, "", "user", "token", "--data-dir", dataDir, tourist)),
+		url: serve(t, dataDir).url,
+	}
 	t.Setenv("DASHBOARD_SERVER", p.url)
 	t.Setenv("DASHBOARD_TOKEN", p.token)
 	return &tour{p, in, dataDir}
@@ -50,7 +53,8 @@ func (v *tour) signIn(password string) {
 }
 
 func (v *tour) postForm(link string, form url.Values) {
-	v.send(http.MethodPost, link, "application/x-www-form-urlencoded", strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
+	v.send(http.MethodPost, link, "application/x-www-form-urlencoded",
+		strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
 }
 
 func (v *tour) fileForm(name, filename string, content []byte) (contentType string, body *bytes.Buffer) {
@@ -81,14 +85,17 @@ type tourRecords struct{ dataset, version, earlier, run, running, failed string 
 
 func (v *tour) addRuns() (made tourRecords) {
 	made.dataset = v.addRecord("/datasets", "Sample", "sample.tsv", data.Sample)
-	training := v.api(http.MethodPost, "/datasets/augment", object{"datasets": []string{made.dataset}, "reversed": true, "name": "Sample, both orders"}).ID
+	training := v.api(http.MethodPost, "/datasets/augment",
+		object{"datasets": []string{made.dataset}, "reversed": true, "name": "Sample, both orders"}).ID
 	push := func(kind, param string) (version, run string) {
-		pushed := pushJSON(v.t, modeltest.Tiny(v.t, kind), "--dataset", made.dataset, "--strangers", "2", "--name", "Tiny", "--trained-on", "QQP", "--param", param)
+		pushed := pushJSON(v.t, modeltest.Tiny(v.t, kind), "--dataset", made.dataset, "--strangers", "2", "--name", "Tiny",
+			"--trained-on", "QQP", "--param", param)
 		return pushed.Model.ID, pushed.Runs[0].ID
 	}
 	_, made.earlier = push("bert-bi", "head=none")
 	made.version, made.run = push("bert-cross", "head=linear")
-	v.api(http.MethodPatch, "/runs/"+made.run, object{"tags": []string{"candidate"}, "notes": "Seeded weights, whose scores mean nothing."})
+	v.api(http.MethodPatch, "/runs/"+made.run,
+		object{"tags": []string{"candidate"}, "notes": "Seeded weights, whose scores mean nothing."})
 
 	// No real run would stay under way for as long as its pages are checked, so finished ones are set back.
 	db, err := sql.Open("sqlite3", filepath.Join(v.dataDir, "parascope.db"))
@@ -98,7 +105,8 @@ func (v *tour) addRuns() (made tourRecords) {
 		id := v.api(http.MethodPost, "/runs", object{"model": "bow", "dataset": training}).ID
 		v.in.open(v.url + "/runs/" + id)
 		v.in.see("#findings", "verdict")
-		_, err := db.ExecContext(v.t.Context(), "UPDATE runs SET summary = NULL, done_inputs = done_inputs / 3, done_work = done_work / 3, "+columns+" WHERE id = ?", id)
+		_, err := db.ExecContext(v.t.Context(), "UPDATE runs SET summary = NULL, done_inputs = done_inputs / 3, "+
+			"done_work = done_work / 3, "+columns+" WHERE id = ?", id)
 		check(v.t, err)
 		return id
 	}
@@ -108,10 +116,11 @@ func (v *tour) addRuns() (made tourRecords) {
 }
 
 func (v *tour) designStudy(name string) (path string) {
-	return "/studies/" + v.api(http.MethodPost, "/studies/design", object{"name": name, "simulated": true, "design": object{
-		"quota": 6, "pay": object{"paraphrase_cents": 5},
-		"baseline":   object{"paraphrases_per_prompt": 2, "prompts_per_worker": 1},
-		"conditions": []object{{"name": "Chain", "chain": true}},
-		"domains":    []object{{"name": "rooms", "prompts": []object{{"text": "Is the lab open?"}}}},
-	}}).ID
+	return "/studies/" + v.api(http.MethodPost, "/studies/design",
+		object{"name": name, "simulated": true, "design": object{
+			"quota": 6, "pay": object{"paraphrase_cents": 5},
+			"baseline":   object{"paraphrases_per_prompt": 2, "prompts_per_worker": 1},
+			"conditions": []object{{"name": "Chain", "chain": true}},
+			"domains":    []object{{"name": "rooms", "prompts": []object{{"text": "Is the lab open?"}}}},
+		}}).ID
 }

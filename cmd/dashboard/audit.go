@@ -49,7 +49,8 @@ func auditCommand() *cobra.Command {
 	f.data.add(flags)
 	flags.Func("against", "one or more `files` to find shared pairs and sentences with, such as the training set",
 		func(file string) error { return f.data.addTo(&f.against, file) })
-	flags.StringSliceVar(&f.againstColumns, "against-columns", nil, "the columns `A,B,LABEL` of those files, if they are not to be read like --data")
+	flags.StringSliceVar(&f.againstColumns, "against-columns", nil,
+		"the columns `A,B,LABEL` of those files, if they are not to be read like --data")
 	flags.Uint16Var(&f.examples, "examples", 3, "the `number` of rows to show for each finding")
 	flags.BoolVar(&f.asJSON, "json", false, "print the audit as JSON")
 	f.addLimits(flags)
@@ -90,7 +91,8 @@ func (f *auditFlags) readOther(ctx context.Context, file string, status *statusL
 	}
 	other, err := readFiles(ctx, f.intake(), []string{file}, options, status)
 	if _, asked := errors.AsType[*dataset.Question](err); asked {
-		err = fmt.Errorf("%w\nTo read the file of --against in its own way, name its columns with --against-columns; two will do", err)
+		err = fmt.Errorf("%w\nTo read the file of --against in its own way, "+
+			"name its columns with --against-columns; two will do", err)
 	}
 	return other, err
 }

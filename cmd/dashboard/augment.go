@@ -56,7 +56,8 @@ func augmentCommand() *cobra.Command {
 		Long: "Write the pairs as sentence1, sentence2 and label. No server or data directory is needed.\n\n" +
 			"A split comes first and leaves no sentence on both sides. Pairs are added to the training side only.\n" +
 			"With no other option, the files are concatenated and converted.",
-		Example: "  dashboard augment --data data/sample.tsv --reversed --identical --split 0.2 --out train.parquet --held-out test.parquet",
+		Example: "  dashboard augment --data data/sample.tsv --reversed --identical --split 0.2 --out train.parquet " +
+			"--held-out test.parquet",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			status := newStatusLine(cmd.ErrOrStderr())
 			defer status.clear()
@@ -73,7 +74,8 @@ func augmentCommand() *cobra.Command {
 	flags.BoolVar(&f.recipe.Identical, "identical", false, "add each sentence paired with itself, as a paraphrase")
 	flags.Float64Var(&f.recipe.Split, "split", 0, "hold out this `fraction` of the pairs, such as 0.1")
 	flags.Uint64Var(&f.recipe.Seed, "seed", 0, "the `number` that decides the split (default 0)")
-	flags.StringVar(&f.output, "out", "", "the `file` to write: .csv, .jsonl or .parquet (default: CSV on standard output)")
+	flags.StringVar(&f.output, "out", "",
+		"the `file` to write: .csv, .jsonl or .parquet (default: CSV on standard output)")
 	flags.StringVar(&f.heldOut, "held-out", "", "the `file` for the held-out side of a split")
 	flags.BoolVar(&f.asJSON, "json", false, "print the counts and hashes as JSON; pairs then go to files only")
 	f.addLimits(flags)
@@ -121,7 +123,8 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 		return err
 	}
 	summary := augmentSummary{
-		Name: data.name, Family: data.family, Input: describePairs("", data.Dataset), Output: describePairs(f.output, result.Training),
+		Name: data.name, Family: data.family, Input: describePairs("", data.Dataset),
+		Output:   describePairs(f.output, result.Training),
 		Added:    map[string]int{"reversed": result.Reversed, "identical": result.Identical},
 		Warnings: append([]string{}, data.Warnings...), Skipped: append([]dataset.Skip{}, data.Skipped...),
 	}
@@ -150,8 +153,10 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 func (s *augmentSummary) write(stdout io.Writer, path string, data *dataset.Dataset) error {
 	format := export.FormatOf(path)
 	if guarded := evaluator.CountFormulaLike(data); guarded > 0 && format == export.CSV {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take for a formula; .jsonl and .parquet keep the exact text.",
-			prose.Plural(guarded, "sentence")))
+		s.Warnings = append(s.Warnings,
+			fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take for a formula; "+
+				".jsonl and .parquet keep the exact text.",
+				prose.Plural(guarded, "sentence")))
 	}
 	write := func(w io.Writer) error { return report.WritePairs(w, format, data) }
 	if path == "" {
@@ -176,7 +181,8 @@ func (f *augmentFlags) describe(s augmentSummary) string {
 		text += ", having added " + strings.Join(added, " and ")
 	}
 	if s.HeldOut != nil {
-		text += fmt.Sprintf(". Held out %s in %s, with seed %d; no sentence is on both sides", prose.Plural(s.HeldOut.Pairs, "pair"), f.heldOut, f.recipe.Seed)
+		text += fmt.Sprintf(". Held out %s in %s, with seed %d; no sentence is on both sides",
+			prose.Plural(s.HeldOut.Pairs, "pair"), f.heldOut, f.recipe.Seed)
 	}
 	return text + "."
 }

@@ -24,8 +24,10 @@ func backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup [FILE | FOLDER]",
 		Short: "Write the data directory to one archive, even while the server runs",
-		Long: "Backup writes the database, the datasets and the models, as they are at one moment, to a tar.gz archive, and prints its path.\n" +
-			"In a folder, or by default in the current one, the archive is named by the time. A name that ends in .tar is not compressed.\n" +
+		Long: "Backup writes the database, the datasets and the models, as they are at one moment, to a tar.gz archive, " +
+			"and prints its path.\n" +
+			"In a folder, or by default in the current one, the archive is named by the time. " +
+			"A name that ends in .tar is not compressed.\n" +
 			"With --blobs, it first fetches what only the bucket has. It is for SQLite: on PostgreSQL, use pg_dump.",
 		Example: "  dashboard backup --data-dir ~/parascope-data /mnt/backups",
 		Args:    cobra.MaximumNArgs(1),
@@ -79,7 +81,8 @@ func describeBackup(w io.Writer, verb string, manifest *backup.Manifest) {
 	for _, file := range manifest.Files {
 		bytes += file.Bytes
 	}
-	fmt.Fprintf(w, "%s %s (%s), as of %s.\n", verb, prose.Plural(len(manifest.Files), "file"), humanize.Bytes(uint64(bytes)),
+	fmt.Fprintf(w, "%s %s (%s), as of %s.\n",
+		verb, prose.Plural(len(manifest.Files), "file"), humanize.Bytes(uint64(bytes)),
 		manifest.CreatedAt.Format("2006-01-02 15:04:05 MST"))
 	for _, name := range manifest.Missing {
 		fmt.Fprintf(w, "Warning: the backup lacks %s, which the data directory had already lost.\n", name)

@@ -53,7 +53,8 @@ func openBrowser(t *testing.T) *browser {
 			b.mu.Lock()
 			expected := b.expected != "" && strings.Contains(message.Text, b.expected)
 			b.mu.Unlock()
-			if err == nil && !expected && (message.Type == chromedp.ConsoleError || message.Type == chromedp.ConsoleWarning || message.IsException()) {
+			if err == nil && !expected &&
+				(message.Type == chromedp.ConsoleError || message.Type == chromedp.ConsoleWarning || message.IsException()) {
 				t.Errorf("console: %s (%s)", message, message.URL)
 			}
 		}
@@ -97,7 +98,8 @@ func (b *browser) choose(selector string, paths ...string) {
 
 // eval gives "" while a page is loading.
 func (b *browser) eval(expression string) string {
-	value, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.readyState === 'complete' ? String("+expression+") : ''"))
+	value, _ := chromedp.Run(b.ctx,
+		chromedp.Evaluate[string]("document.readyState === 'complete' ? String("+expression+") : ''"))
 	return value
 }
 

@@ -78,7 +78,8 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	fresh.open(shared)
 	controls := `[...document.querySelectorAll("main :is(select, input:not([type=hidden]))")].map((field) => field.value)`
 	if fresh.text("#page") != view || fresh.eval(controls) != b.eval(controls) {
-		t.Errorf("%s opens as\n%s\n%s\nand not as\n%s\n%s", shared, fresh.eval(controls), fresh.text("#page"), b.eval(controls), view)
+		t.Errorf("%s opens as\n%s\n%s\nand not as\n%s\n%s",
+			shared, fresh.eval(controls), fresh.text("#page"), b.eval(controls), view)
 	}
 
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=label]"), "Unl"))
@@ -129,7 +130,9 @@ func (b *browser) slide(value string) {
 
 func TestBrowserOpensASavedReportOffline(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "report.html")
-	args := []string{"eval", "--model", "bow", "--data", filepath.Join(testenv.Root(t), "data", "sample.tsv"), "--html", saved}
+	args := []string{
+		"eval", "--model", "bow", "--data", filepath.Join(testenv.Root(t), "data", "sample.tsv"), "--html", saved,
+	}
 	if status := run(t.Context(), args, new(bytes.Buffer), t.Output()); status != 0 {
 		t.Fatalf("status %d", status)
 	}
@@ -138,7 +141,8 @@ func TestBrowserOpensASavedReportOffline(t *testing.T) {
 	b.see("#table-4", "there are no violations")
 	b.click(`[data-figure="recall"] a`)
 	b.see("#worst-recall", "f(s, s′)")
-	if drawn, styled := b.eval(chartsDrawn), b.eval("getComputedStyle(document.body).margin"); drawn != "2" || styled != "0px" {
+	if drawn, styled := b.eval(chartsDrawn), b.eval("getComputedStyle(document.body).margin"); drawn != "2" ||
+		styled != "0px" {
 		t.Errorf("%s charts are drawn, and the margin is %s", drawn, styled)
 	}
 

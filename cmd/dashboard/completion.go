@@ -14,9 +14,10 @@ func addCompletions(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		name, _ := pflag.UnquoteUsage(flag)
 		// This fails only for a flag that has a completion of its own.
-		_ = cmd.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-			return complete(name, typed)
-		})
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name,
+			func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+				return complete(name, typed)
+			})
 	})
 	cmd.ValidArgsFunction = completeArgument
 	for _, sub := range cmd.Commands() {

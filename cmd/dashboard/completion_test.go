@@ -14,7 +14,8 @@ import (
 )
 
 func TestCompletion(t *testing.T) {
-	const files, folders, nothingElse = cobra.ShellCompDirectiveDefault, cobra.ShellCompDirectiveFilterDirs, cobra.ShellCompDirectiveNoFileComp
+	const files, folders, nothingElse = cobra.ShellCompDirectiveDefault, cobra.ShellCompDirectiveFilterDirs,
+		cobra.ShellCompDirectiveNoFileComp
 	for _, c := range []struct {
 		typed, want string
 		then        cobra.ShellCompDirective
@@ -37,7 +38,8 @@ func TestCompletion(t *testing.T) {
 		{"user role ", "", nothingElse},
 		{"user role ada ", "viewer member admin", nothingElse},
 	} {
-		got := strings.Fields(command(t, 0, "", append([]string{cobra.ShellCompNoDescRequestCmd}, strings.Split(c.typed, " ")...)...))
+		got := strings.Fields(command(t, 0, "",
+			append([]string{cobra.ShellCompNoDescRequestCmd}, strings.Split(c.typed, " ")...)...))
 		if want := append(strings.Fields(c.want), fmt.Sprint(":", int(c.then))); !slices.Equal(got, want) {
 			t.Errorf("%q completes to %q, want %q", c.typed, got, want)
 		}
@@ -66,7 +68,9 @@ func TestCompletionInBash(t *testing.T) {
 }
 
 func TestOtherShellsHaveCompletionScripts(t *testing.T) {
-	for shell, want := range map[string]string{"zsh": "#compdef dashboard", "fish": "complete -c dashboard", "powershell": "Register-ArgumentCompleter"} {
+	for shell, want := range map[string]string{
+		"zsh": "#compdef dashboard", "fish": "complete -c dashboard", "powershell": "Register-ArgumentCompleter",
+	} {
 		command(t, 0, want, "completion", shell)
 	}
 }

@@ -38,9 +38,11 @@ func analyzeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "analyze FILE...",
 		Short: "Compare the conditions of a crowd study",
-		Long: "Compare each condition of a study with its baseline: how correct, grammatical, quick and varied its paraphrases are.\n" +
+		Long: "Compare each condition of a study with its baseline: how correct, grammatical, " +
+			"quick and varied its paraphrases are.\n" +
 			"It reads Parascope's own crowd file, exports of Mechanical Turk, Toloka, Prolific and Appen, and nested JSON.\n" +
-			"A file without a column of conditions is one condition. Where a file is unclear, the error names the flag that settles it.",
+			"A file without a column of conditions is one condition. Where a file is unclear, " +
+			"the error names the flag that settles it.",
 		Example: "  dashboard crowd analyze study.csv --baseline Baseline\n" +
 			"  dashboard crowd analyze plain.csv examples.csv --judgments judged.csv --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -66,7 +68,8 @@ func analyzeCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&options.Baseline, "baseline", "", "the condition's `name` that the others are compared with (default: one named so, or the first)")
+	flags.StringVar(&options.Baseline, "baseline", "",
+		"the condition's `name` that the others are compared with (default: one named so, or the first)")
 	flags.BoolVar(&asJSON, "json", false, "print the whole analysis as JSON")
 	flags.StringSliceVar(&options.Excluded, "exclude", nil, "the `workers` to leave out")
 	files.add(flags)

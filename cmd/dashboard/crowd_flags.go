@@ -20,9 +20,12 @@ func (f *crowdFlags) add(flags *pflag.FlagSet) {
 	f.dates.allowed = []string{crowdfile.DayFirst, crowdfile.MonthFirst}
 	f.decimal.allowed = []string{crowdfile.DecimalPoint, crowdfile.DecimalComma}
 	flags.StringArrayVar(&f.Judgments, "judgments", nil, "a `file` of judgments of the paraphrases; may be repeated")
-	flags.StringArrayVar(&f.Paraphrases, "paraphrases", nil, "a `file` that holds paraphrases, though it looks like judgments; may be repeated")
-	flags.StringSliceVar(&f.Conditions, "conditions", nil, "the conditions' `names`, in the order of the files (default: the files' names)")
-	flags.StringArrayVar(&f.Columns, "column", nil, "a column as `ROLE=NAME`, such as prompt=Input.text#, or ROLE= for none; may be repeated")
+	flags.StringArrayVar(&f.Paraphrases, "paraphrases", nil,
+		"a `file` that holds paraphrases, though it looks like judgments; may be repeated")
+	flags.StringSliceVar(&f.Conditions, "conditions", nil,
+		"the conditions' `names`, in the order of the files (default: the files' names)")
+	flags.StringArrayVar(&f.Columns, "column", nil,
+		"a column as `ROLE=NAME`, such as prompt=Input.text#, or ROLE= for none; may be repeated")
 	flags.StringSliceVar(&f.Correct, "correct", nil, "the `values` that mean correct")
 	flags.StringSliceVar(&f.Incorrect, "incorrect", nil, "the `values` that mean not correct")
 	flags.StringSliceVar(&f.Grammatical, "grammatical", nil, "the `values` that mean grammatical")
@@ -30,8 +33,10 @@ func (f *crowdFlags) add(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.Unjudged, "unjudged", nil, "the `values` that give no verdict")
 	flags.Var(&f.dates, "dates", "how to read a date such as 03/04/2026")
 	flags.Var(&f.decimal, "decimal", "the decimal mark, which settles a number such as 1,250")
-	flags.BoolVar(&f.KeepRejected, "keep-rejected", false, "take in work that the platform lists as rejected or unfinished")
-	flags.StringVar(&f.Sheet, "sheet", "", "the `name` of the worksheet, archive entry or JSON key to read; * reads each as a condition")
+	flags.BoolVar(&f.KeepRejected, "keep-rejected", false,
+		"take in work that the platform lists as rejected or unfinished")
+	flags.StringVar(&f.Sheet, "sheet", "",
+		"the `name` of the worksheet, archive entry or JSON key to read; * reads each as a condition")
 	flags.StringVar(&f.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
 }
 

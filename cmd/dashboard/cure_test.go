@@ -12,7 +12,8 @@ import (
 	"parascope/internal/server/api"
 )
 
-// writeSwayedScores scores a dataset's inputs as a model would that favours one order, and doubts a sentence with itself.
+// writeSwayedScores scores a dataset's inputs as a model would that favours one order, and doubts a
+// sentence with itself.
 func writeSwayedScores(t *testing.T, data, path string) {
 	inputs := filepath.Join(t.TempDir(), "inputs.jsonl")
 	command(t, 0, "", "inputs", "--data", data, "--out", inputs)
@@ -33,7 +34,8 @@ func TestBrowserGoesFromViolationsToAnAugmentedDownload(t *testing.T) {
 	check(t, err)
 	rows := slices.Collect(strings.Lines(string(sample)))
 	train, test := rows[0]+strings.Join(rows[1:151], ""), rows[0]+strings.Join(rows[141:], "") // ten pairs are in both
-	trainFile, testFile, scores := filepath.Join(folder, "train.tsv"), filepath.Join(folder, "test.tsv"), filepath.Join(folder, "scores.csv")
+	trainFile, testFile, scores := filepath.Join(folder, "train.tsv"), filepath.Join(folder, "test.tsv"),
+		filepath.Join(folder, "scores.csv")
 	check(t, os.WriteFile(trainFile, []byte(train), 0o600))
 	check(t, os.WriteFile(testFile, []byte(test), 0o600))
 	writeSwayedScores(t, testFile, scores)

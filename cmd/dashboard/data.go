@@ -70,7 +70,9 @@ func (f *dataFlags) read(ctx context.Context, in *intake.Intake, status *statusL
 	return readFiles(ctx, in, f.files, f.options, status)
 }
 
-func readFiles(ctx context.Context, in *intake.Intake, files []string, options dataset.Options, status *statusLine) (namedData, error) {
+func readFiles(
+	ctx context.Context, in *intake.Intake, files []string, options dataset.Options, status *statusLine,
+) (namedData, error) {
 	var (
 		parts           []*dataset.Dataset
 		names, families []string
@@ -88,7 +90,8 @@ func readFiles(ctx context.Context, in *intake.Intake, files []string, options d
 			return namedData{}, err
 		}
 		listSkips(status, part.Skipped)
-		parts, names, families = append(parts, part), append(names, filepath.Base(file.Name)), append(families, dataset.SuggestFamily(file.Name, part))
+		parts, names, families = append(parts, part), append(names, filepath.Base(file.Name)),
+			append(families, dataset.SuggestFamily(file.Name, part))
 	}
 	data := parts[0]
 	if len(parts) > 1 {

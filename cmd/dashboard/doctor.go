@@ -18,8 +18,9 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the runtime, the GPU, the disk and the database",
-		Long:  "Doctor changes nothing and downloads nothing, and works while the server runs. It exits with 2 if a check fails.",
-		Args:  cobra.NoArgs,
+		Long: "Doctor changes nothing and downloads nothing, and works while the server runs. " +
+			"It exits with 2 if a check fails.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checks := doctor.Examine(cmd.Context(), storage.dataDir, storage.options(nil), f.intake().Scoring)
 			if err := cmd.Context().Err(); err != nil {

@@ -54,10 +54,13 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.model, "model", "", "the `MODEL` to score")
 	f.data.add(flags)
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
-	flags.StringVar(&f.scoresOutput, "scores", "", "write each pair's four scores to this `file`: CSV, unless it ends in .jsonl or .parquet")
-	flags.StringVar(&f.candidatesOutput, "candidates", "", "write each query's candidates, in the model's order, to this `file`, in the same formats")
+	flags.StringVar(&f.scoresOutput, "scores", "",
+		"write each pair's four scores to this `file`: CSV, unless it ends in .jsonl or .parquet")
+	flags.StringVar(&f.candidatesOutput, "candidates", "",
+		"write each query's candidates, in the model's order, to this `file`, in the same formats")
 	flags.StringVar(&f.htmlOutput, "html", "", "write the report to this `file`, as one page that opens offline")
-	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold, "a pair is called a paraphrase above this `score`")
+	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold,
+		"a pair is called a paraphrase above this `score`")
 	f.conditions.add(flags)
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
@@ -119,7 +122,8 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 		}))
 	}
 	if f.htmlOutput != "" {
-		err = errors.Join(err, writeFile(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) }))
+		err = errors.Join(err,
+			writeFile(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) }))
 	}
 	return err
 }
@@ -138,7 +142,8 @@ func (f *evalFlags) asRun(data namedData) *runs.Run {
 	return &runs.Run{
 		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
 		Dataset:   runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
-		Threshold: f.threshold, Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done, FinishedAt: new(time.Now()),
+		Threshold: f.threshold, Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done,
+		FinishedAt: new(time.Now()),
 	}
 }
 

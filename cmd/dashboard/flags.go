@@ -168,7 +168,8 @@ type intakeFlags struct {
 func (f *intakeFlags) addLimits(flags *pflag.FlagSet) {
 	defaults := tabular.DefaultLimits()
 	f.field = size(defaults.FieldBytes)
-	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive or a compressed file may unpack to (default: 1 GiB for a dataset, 20 GiB for a model)")
+	flags.Var(&f.unpacked, "max-unpacked",
+		"the most that an archive or a compressed file may unpack to (default: 1 GiB for a dataset, 20 GiB for a model)")
 	flags.Var(&f.field, "max-field", "the most that one cell of a table may hold")
 	flags.UintVar(&f.jsonDepth, "max-json-depth", uint(defaults.JSONDepth), "how deeply a JSON file may nest")
 }
@@ -183,8 +184,10 @@ func (f *intakeFlags) addScoring(flags *pflag.FlagSet) {
 	flags.StringVar(&f.ortLib, "ort-lib", "", "the ONNX Runtime library `file` (default: found, or fetched once)")
 	flags.UintVar(&f.threads, "threads", 0, "the cores to score on (default: all)")
 	limits := scorer.DefaultLimits()
-	f.loadTimeout, f.shardTimeout, f.tries = period(limits.LoadTimeout), period(limits.ShardTimeout), bounded{limits.Tries, 1, 1000}
-	flags.Var(&f.modelMemory, "max-model-memory", "the most memory that one model's process may hold (default: 90% of the machine's)")
+	f.loadTimeout, f.shardTimeout, f.tries = period(limits.LoadTimeout), period(limits.ShardTimeout),
+		bounded{limits.Tries, 1, 1000}
+	flags.Var(&f.modelMemory, "max-model-memory",
+		"the most memory that one model's process may hold (default: 90% of the machine's)")
 	flags.Var(&f.loadTimeout, "load-timeout", "how long a model may take to load")
 	flags.Var(&f.shardTimeout, "shard-timeout", "how long a model may take over one shard, which is sized for 3s")
 	flags.Var(&f.tries, "max-tries", "how often a model's process may die on one shard before the run fails")
@@ -206,9 +209,12 @@ func (f *intakeFlags) intake() *intake.Intake {
 }
 
 func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
-	flags.StringVar(&choices.PositiveLabel, "positive-label", "", "the model's `label` that means a paraphrase (default: found by name)")
-	flags.StringVar(&choices.ScoreRange, "score-range", "", "the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
-	flags.StringVar(&choices.Kind, "kind", "", "read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
+	flags.StringVar(&choices.PositiveLabel, "positive-label", "",
+		"the model's `label` that means a paraphrase (default: found by name)")
+	flags.StringVar(&choices.ScoreRange, "score-range", "",
+		"the outputs `LOW,HIGH` of a regression head that stand for 0 and 1")
+	flags.StringVar(&choices.Kind, "kind", "",
+		"read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
 	flags.StringVar(&choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
 }
 

@@ -53,11 +53,13 @@ func gateCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.server, "server", client.DefaultServer, "the server's `address`; a link names its own")
 	flags.StringVar(&f.token, "token", "", tokenUsage)
-	flags.StringVar(&f.model, "model", "", "check the newest run of the model `NAME[@N]` on each --dataset (default N: the latest)")
+	flags.StringVar(&f.model, "model", "",
+		"check the newest run of the model `NAME[@N]` on each --dataset (default N: the latest)")
 	flags.StringArrayVar(&f.datasets, "dataset", nil, "the `name` or id of a dataset, with --model; repeat for several")
 	f.precision = choice{scorer.PrecisionFP32, precisions}
 	flags.Var(&f.precision, "precision", "with --model, take the newest run in this precision")
-	flags.StringArrayVar(&f.reports, "report", nil, "check a `file` from 'dashboard eval --json', with no server; repeat for several")
+	flags.StringArrayVar(&f.reports, "report", nil,
+		"check a `file` from 'dashboard eval --json', with no server; repeat for several")
 	flags.StringArrayVar(&f.rules, "rule", nil, "a `rule`; repeat for several")
 	flags.StringArrayVar(&f.ruleFiles, "rules", nil, "a `file` with a rule on each line; # starts a comment")
 	flags.StringVar(&f.markdown, "markdown", "", "write a summary in Markdown to this `file`")
@@ -206,7 +208,8 @@ func checkReport(path string, rules []gate.Rule) (gate.Result, error) {
 	}
 	var found report.Report
 	if err := json.Unmarshal(text, &found); err != nil || len(found.Metrics) == 0 {
-		return result, fmt.Errorf("%s is not a report (%w): write one with 'dashboard eval --json'", path, cmp.Or(err, errors.New("it has no figures")))
+		return result, fmt.Errorf("%s is not a report (%w): write one with 'dashboard eval --json'",
+			path, cmp.Or(err, errors.New("it has no figures")))
 	}
 	result.Precision, result.Warnings = report.Reduced(found.Provenance.Precision), found.PrecisionWarnings()
 	for _, rule := range rules {
@@ -219,7 +222,9 @@ func checkReport(path string, rules []gate.Rule) (gate.Result, error) {
 	return result, nil
 }
 
-func checkNamedRun(ctx context.Context, server *client.Client, text string, rules []gate.Rule, status *statusLine) (gate.Result, error) {
+func checkNamedRun(
+	ctx context.Context, server *client.Client, text string, rules []gate.Rule, status *statusLine,
+) (gate.Result, error) {
 	server, id, err := server.LocateRun(text)
 	if err != nil {
 		return gate.Result{RunID: text}, err
@@ -231,7 +236,10 @@ func checkNamedRun(ctx context.Context, server *client.Client, text string, rule
 	return checkRun(ctx, server, run, rules, status)
 }
 
-func (f *gateFlags) checkNewestRun(ctx context.Context, server *client.Client, version runs.Version, datasetName string, rules []gate.Rule, status *statusLine) (gate.Result, error) {
+func (f *gateFlags) checkNewestRun(
+	ctx context.Context, server *client.Client, version runs.Version, datasetName string, rules []gate.Rule,
+	status *statusLine,
+) (gate.Result, error) {
 	unchecked := gate.Result{Model: version.Label(), Dataset: datasetName}
 	dataset, err := server.FindDataset(ctx, datasetName)
 	if err != nil {
@@ -244,8 +252,12 @@ func (f *gateFlags) checkNewestRun(ctx context.Context, server *client.Client, v
 	return checkRun(ctx, server, run, rules, status)
 }
 
-func checkRun(ctx context.Context, server *client.Client, run client.Run, rules []gate.Rule, status *statusLine) (gate.Result, error) {
-	unchecked := gate.Result{RunID: run.ID, Model: run.ModelName, Dataset: run.DatasetName, Precision: report.Reduced(run.Precision)}
+func checkRun(
+	ctx context.Context, server *client.Client, run client.Run, rules []gate.Rule, status *statusLine,
+) (gate.Result, error) {
+	unchecked := gate.Result{
+		RunID: run.ID, Model: run.ModelName, Dataset: run.DatasetName, Precision: report.Reduced(run.Precision),
+	}
 	run, err := server.Wait(ctx, run, status.run)
 	if err = cmp.Or(err, run.Failure()); err != nil {
 		return unchecked, err

@@ -22,7 +22,8 @@ func TestGateOnAServer(t *testing.T) {
 	// Two versions with the same scores, so that only the amount of data decides a relative rule.
 	folder := modeltest.Tiny(t, "bert-bi")
 	first := pushJSON(t, folder, "--name", "mine", "--param", "seed=1", "--dataset", "Sample").Runs[0]
-	links := strings.Fields(command(t, 0, "Added mine v2", "push", folder, "--name", "mine", "--param", "seed=2", "--dataset", "Sample", "--dataset", "Unlabelled", "--no-wait"))
+	links := strings.Fields(command(t, 0, "Added mine v2", "push", folder, "--name", "mine", "--param", "seed=2",
+		"--dataset", "Sample", "--dataset", "Unlabelled", "--no-wait"))
 	t.Chdir(t.TempDir())
 
 	for _, c := range []struct {
@@ -48,7 +49,8 @@ func TestGateOnAServer(t *testing.T) {
 		{2, "its latest is mine@2", "f1 > 0", []string{"--model", "mine@3", "--dataset", "Sample"}},
 		{2, `no model named "yours": use one such as "mine"`, "f1 > 0", []string{"--model", "yours", "--dataset", "Sample"}},
 	} {
-		command(t, c.status, c.want, append([]string{"gate", "--rule", c.rule, "--junit", "gate.xml", "--markdown", "gate.md"}, c.subject...)...)
+		command(t, c.status, c.want,
+			append([]string{"gate", "--rule", c.rule, "--junit", "gate.xml", "--markdown", "gate.md"}, c.subject...)...)
 		wantInFile(t, "gate.xml", [...]string{`failures="0" errors="0"`, "<failure message=", "<error message="}[c.status])
 		wantInFile(t, "gate.md", [...]string{"## Gate passed", "## Gate failed", "**Error:**"}[c.status])
 	}
@@ -78,17 +80,20 @@ func TestGateOnAReport(t *testing.T) {
 	command(t, 1, "Gate failed: 1 of 3", "gate", "--report", "report.json", "--rules", "rules.txt", "--rule", "f1 >= 99%")
 
 	for want, args := range map[string][]string{
-		"since there are no violations":         {"--report", "report.json", "--rule", "paraphrase_over_identical_gap <= 1%"},
-		"check it on a server":                  {"--report", "report.json", "--rule", "f1 no worse than v1 by more than 1 point"},
-		"typo.txt:2: in the rule":               {"--report", "report.json", "--rules", "typo.txt"},
-		"reading the rules":                     {"--report", "report.json", "--rules", "missing.txt"},
-		"give a rule":                           {"--report", "report.json"},
-		"other.json is not a report":            {"--report", "other.json", "--rules", "rules.txt"},
-		"rules.txt is not a report":             {"--report", "rules.txt", "--rules", "rules.txt"},
-		"name what to check":                    {"--rules", "rules.txt"},
-		"--model and --dataset name a run":      {"--model", "mine", "--rules", "rules.txt"},
-		"there is no folder missing":            {"--report", "report.json", "--rules", "rules.txt", "--markdown", "missing/gate.md"},
-		"./report.json would overwrite another": {"--report", "report.json", "--rules", "rules.txt", "--markdown", "./report.json"},
+		"since there are no violations": {"--report", "report.json", "--rule", "paraphrase_over_identical_gap <= 1%"},
+		"check it on a server": {"--report", "report.json", "--rule",
+			"f1 no worse than v1 by more than 1 point"},
+		"typo.txt:2: in the rule":          {"--report", "report.json", "--rules", "typo.txt"},
+		"reading the rules":                {"--report", "report.json", "--rules", "missing.txt"},
+		"give a rule":                      {"--report", "report.json"},
+		"other.json is not a report":       {"--report", "other.json", "--rules", "rules.txt"},
+		"rules.txt is not a report":        {"--report", "rules.txt", "--rules", "rules.txt"},
+		"name what to check":               {"--rules", "rules.txt"},
+		"--model and --dataset name a run": {"--model", "mine", "--rules", "rules.txt"},
+		"there is no folder missing": {"--report", "report.json", "--rules", "rules.txt", "--markdown",
+			"missing/gate.md"},
+		"./report.json would overwrite another": {"--report", "report.json", "--rules", "rules.txt", "--markdown",
+			"./report.json"},
 	} {
 		command(t, 2, want, append([]string{"gate", "--junit", "gate.xml"}, args...)...)
 		wantInFile(t, "gate.xml", `errors="1"`)

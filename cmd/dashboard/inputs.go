@@ -42,7 +42,8 @@ func inputsCommand() *cobra.Command {
 			}
 			format := export.FormatOf(output)
 			if guarded := evaluator.CountFormulaLike(data.Dataset); guarded > 0 && format == export.CSV {
-				status.printf("warning: the CSV puts an apostrophe before %s that a spreadsheet would take for a formula; --out inputs.jsonl has the exact text",
+				status.printf("warning: the CSV puts an apostrophe before %s that a spreadsheet would take for a formula; "+
+					"--out inputs.jsonl has the exact text",
 					prose.Plural(guarded, "sentence"))
 			}
 			write := func(w io.Writer) error { return evaluator.WriteInputs(w, format, data.Dataset, conditions.choice()) }
@@ -54,7 +55,8 @@ func inputsCommand() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	files.add(cmd.Flags())
-	cmd.Flags().StringVar(&output, "out", "", "the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: CSV on standard output)")
+	cmd.Flags().StringVar(&output, "out", "",
+		"the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: CSV on standard output)")
 	conditions.add(cmd.Flags())
 	shared.addLimits(cmd.Flags())
 	return cmd

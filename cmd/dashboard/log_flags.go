@@ -12,7 +12,8 @@ type logFlags struct {
 }
 
 func (f *logFlags) addLog(flags *pflag.FlagSet) {
-	f.logFormat, f.logLevel = choice{"text", []string{"text", "json"}}, choice{"info", []string{"debug", "info", "warn", "error"}}
+	f.logFormat, f.logLevel = choice{"text", []string{"text", "json"}},
+		choice{"info", []string{"debug", "info", "warn", "error"}}
 	flags.Var(&f.logFormat, "log-format", "how the log is written to standard error")
 	flags.Var(&f.logLevel, "log-level", "the least that is logged; warn leaves out requests that succeed")
 }

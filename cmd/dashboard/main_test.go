@@ -40,7 +40,8 @@ func check(t testing.TB, err error) {
 func TestScripts(t *testing.T) {
 	hub := hubtest.NewServer(t)
 	hub.AddModelDir("team/tiny", modeltest.Tiny(t, "bert-cross"))
-	hub.AddDataset("team/pairs", map[string][]byte{"test.jsonl": []byte(`{"sentence1": "It rains.", "sentence2": "Rain falls.", "label": -1}`)})
+	hub.AddDataset("team/pairs",
+		map[string][]byte{"test.jsonl": []byte(`{"sentence1": "It rains.", "sentence2": "Rain falls.", "label": -1}`)})
 	library, err := ortlib.Find(t.Context(), ortlib.Options{})
 	if err != nil {
 		testenv.Unavailable(t, "ONNX Runtime: %v", err)
@@ -62,7 +63,9 @@ func TestScripts(t *testing.T) {
 }
 
 func TestAnyErrorExitsWith2(t *testing.T) {
-	for _, args := range [][]string{{"frobnicate"}, {"eval", "--nonsense"}, {"eval", "--model", "bow", "--data", "missing.csv"}} {
+	for _, args := range [][]string{
+		{"frobnicate"}, {"eval", "--nonsense"}, {"eval", "--model", "bow", "--data", "missing.csv"},
+	} {
 		var stdout, stderr bytes.Buffer
 		if status := run(t.Context(), args, &stdout, &stderr); status != 2 || stdout.Len() > 0 || stderr.Len() == 0 {
 			t.Errorf("%v: status %d, output %q, errors %q", args, status, &stdout, &stderr)
@@ -77,12 +80,17 @@ func TestBagOfWordsOnThePublicFiles(t *testing.T) {
 		counts       dataset.Counts
 		accuracy, f1 string
 	}{
-		{[]string{"paws-qqp/dev_and_test.tsv"}, dataset.Counts{Pairs: 677, Positives: 191, Sentences: 1332}, "28.21", "44.01"},
-		{[]string{"mrpc/msr_paraphrase_test.txt"}, dataset.Counts{Pairs: 1725, Positives: 1147, Sentences: 3393}, "69.28", "77.21"},
+		{[]string{"paws-qqp/dev_and_test.tsv"}, dataset.Counts{Pairs: 677, Positives: 191, Sentences: 1332},
+			"28.21", "44.01"},
+		{[]string{"mrpc/msr_paraphrase_test.txt"}, dataset.Counts{Pairs: 1725, Positives: 1147, Sentences: 3393},
+			"69.28", "77.21"},
 		{[]string{"mrpc/dev.tsv"}, dataset.Counts{Pairs: 408, Positives: 279, Sentences: 807}, "70.34", "78.58"},
-		{[]string{"qqp/new_dev.tsv"}, dataset.Counts{Pairs: 23496, Positives: 8747, Sentences: 43942, Skipped: 1}, "64.77", "50.72"},
-		{[]string{"qqp/new_dev.tsv", "paws-qqp/dev_and_test.tsv"}, dataset.Counts{Pairs: 24173, Positives: 8938, Sentences: 45274, Skipped: 1}, "63.75", "50.39"},
-		{[]string{"twitter-url/Twitter_URL_Corpus_train_sample.txt"}, dataset.Counts{Pairs: 92, Positives: 39, Sentences: 102, Skipped: 8}, "72.83", "56.14"},
+		{[]string{"qqp/new_dev.tsv"}, dataset.Counts{Pairs: 23496, Positives: 8747, Sentences: 43942, Skipped: 1},
+			"64.77", "50.72"},
+		{[]string{"qqp/new_dev.tsv", "paws-qqp/dev_and_test.tsv"},
+			dataset.Counts{Pairs: 24173, Positives: 8938, Sentences: 45274, Skipped: 1}, "63.75", "50.39"},
+		{[]string{"twitter-url/Twitter_URL_Corpus_train_sample.txt"},
+			dataset.Counts{Pairs: 92, Positives: 39, Sentences: 102, Skipped: 8}, "72.83", "56.14"},
 	} {
 		args := []string{"eval", "--model", "bow", "--json", "--data"}
 		for _, file := range c.files {
@@ -98,7 +106,9 @@ func TestBagOfWordsOnThePublicFiles(t *testing.T) {
 		if got.Dataset != c.counts || accuracy != c.accuracy || f1 != c.f1 {
 			t.Errorf("%v: %+v, accuracy %s, F1 %s", c.files, got.Dataset, accuracy, f1)
 		}
-		for _, key := range []metrics.Key{metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical} {
+		for _, key := range []metrics.Key{
+			metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
+		} {
 			if figure := got.Metrics[key]; figure.Value != 0 || *figure.High == 0 || got.Metrics[key+"_gap"] != nil {
 				t.Errorf("%v: %s = %+v, with the gap %+v", c.files, key, figure, got.Metrics[key+"_gap"])
 			}
@@ -107,7 +117,8 @@ func TestBagOfWordsOnThePublicFiles(t *testing.T) {
 }
 
 func TestVersionIsACommandAndAFlag(t *testing.T) {
-	if asCommand, asFlag := command(t, 0, runtime.Version(), "version"), command(t, 0, "Parascope ", "--version"); asCommand != asFlag {
+	if asCommand, asFlag := command(t, 0, runtime.Version(), "version"),
+		command(t, 0, "Parascope ", "--version"); asCommand != asFlag {
 		t.Errorf("the command prints %q, and the flag %q", asCommand, asFlag)
 	}
 }

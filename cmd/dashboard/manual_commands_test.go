@@ -38,7 +38,8 @@ func (p manualPage) script(t *testing.T) (script string) {
 			t.Logf("line %d is not run: %s", block.line, block.whyNotRun)
 		case block.language == "sh":
 			if outside := outsideTheTest.FindString(insideTheTest.ReplaceAllString(block.text, "")); outside != "" {
-				t.Fatalf("line %d: %q is outside the test: do without it, or put <!-- not run: REASON --> above the block", block.line, outside)
+				t.Fatalf("line %d: %q is outside the test: do without it, or put <!-- not run: REASON --> above the block",
+					block.line, outside)
 			}
 			script += fmt.Sprintf("echo '--- line %d'\n%s", block.line, block.text)
 		}
@@ -70,11 +71,13 @@ func TestManualCommandsRun(t *testing.T) {
 
 			ctx, cancel := context.WithTimeout(t.Context(), patience)
 			defer cancel()
-			shell := exec.CommandContext(ctx, "bash", "-c", `source "$REPOSITORY/cmd/dashboard/testdata/manual.sh"`+"\n"+strings.ReplaceAll(script, shownAddress, address))
+			shell := exec.CommandContext(ctx, "bash", "-c",
+				`source "$REPOSITORY/cmd/dashboard/testdata/manual.sh"`+"\n"+strings.ReplaceAll(script, shownAddress, address))
 			shell.Dir, shell.WaitDelay = dir, time.Minute
 			shell.Cancel = func() error { return shell.Process.Signal(os.Interrupt) } // so that it stops its servers
 			shell.Env = []string{
-				"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "REPOSITORY=" + root, "HF_ENDPOINT=" + hub.URL, "DASHBOARD_SCORING_NICE=0",
+				"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "REPOSITORY=" + root, "HF_ENDPOINT=" + hub.URL,
+				"DASHBOARD_SCORING_NICE=0",
 				"DASHBOARD_ORT_LIB=" + library.Path, "DASHBOARD_LISTEN=" + address, "DASHBOARD_SERVER=http://" + address,
 			}
 			if output, err := shell.CombinedOutput(); err != nil {

@@ -107,8 +107,10 @@ func TestManualShowsOnlyRealFlags(t *testing.T) {
 
 func TestManualMistakesAreFound(t *testing.T) {
 	for _, text := range []string{
-		"dashboard evaluate", "./dashboard user promote ada", "dashboard eval \\\n  --network bow", "dashboard eval --device=tpu",
-		"ExecStart=/opt/parascope/dashboard serve --log-level loud", "x=$(dashboard user token ada [--hours N])", "DASHBOARD_PORT=80",
+		"dashboard evaluate", "./dashboard user promote ada", "dashboard eval \\\n  --network bow",
+		"dashboard eval --device=tpu",
+		"ExecStart=/opt/parascope/dashboard serve --log-level loud", "x=$(dashboard user token ada [--hours N])",
+		"DASHBOARD_PORT=80",
 	} {
 		if mistakes := append(mistakesInCalls(text), mistakesInVariables(text)...); len(mistakes) != 1 {
 			t.Errorf("%q: %v, want one mistake", text, mistakes)

@@ -96,7 +96,9 @@ func anchorOf(heading string) string {
 }
 
 func (p manualPage) hasAnchor(anchor string) bool {
-	return slices.ContainsFunc(markdownHeading.FindAllStringSubmatch(p.prose, -1), func(heading []string) bool { return anchorOf(heading[1]) == anchor })
+	return slices.ContainsFunc(markdownHeading.FindAllStringSubmatch(p.prose, -1), func(heading []string) bool {
+		return anchorOf(heading[1]) == anchor
+	})
 }
 
 // links gives the targets inside the repository, from its root.

@@ -37,7 +37,8 @@ func TestBrowserFromDesignToPayment(t *testing.T) {
 		b.click("#accept")
 		b.see("#prompt", walkPrompt)
 		b.checkFitsPhone()
-		b.do(chromedp.SendKeys(chromedp.CSS("#paraphrase-1"), walkShared), chromedp.SendKeys(chromedp.CSS("#paraphrase-2"), walkOwn(worker)))
+		b.do(chromedp.SendKeys(chromedp.CSS("#paraphrase-1"), walkShared),
+			chromedp.SendKeys(chromedp.CSS("#paraphrase-2"), walkOwn(worker)))
 		b.click("#send")
 		b.see("#code", "WALK1234")
 	}
@@ -51,7 +52,8 @@ func TestBrowserFromDesignToPayment(t *testing.T) {
 	// Each condition has two of the shared paraphrase, and the consensus made one of the others correct.
 	b.click("#see-table")
 	b.see(".conditions", "No Examples")
-	correct := b.eval(`[...document.querySelector(".conditions").querySelectorAll("tbody td:first-of-type .value")].map((cell) => parseFloat(cell.innerText)).sort()`)
+	correct := b.eval(`[...document.querySelector(".conditions").querySelectorAll("tbody td:first-of-type ` +
+		`.value")].map((cell) => parseFloat(cell.innerText)).sort()`)
 	if correct != "50,75" {
 		t.Errorf("Correct is %s in:\n%s", correct, b.text(".conditions"))
 	}

@@ -30,7 +30,11 @@ func needInt8(t *testing.T) {
 func evalIn(t *testing.T, folder, precision string, flags ...string) (text string, scores []report.Example) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "scores.jsonl")
-	text = command(t, 0, "", append([]string{"eval", "--model", folder, "--data", samplePairs, "--device", "cpu", "--precision", precision, "--json", "--scores", file}, flags...)...)
+	text = command(t, 0, "",
+		append([]string{
+			"eval", "--model", folder, "--data", samplePairs, "--device", "cpu", "--precision", precision, "--json",
+			"--scores", file,
+		}, flags...)...)
 	lines, err := os.ReadFile(file)
 	check(t, err)
 	for line := range strings.Lines(string(lines)) {
@@ -66,8 +70,10 @@ func TestEvalInInt8ReportsItsTrueDistanceFromFP32(t *testing.T) {
 			}
 		}
 	}
-	if got := result.Recheck; furthest == 0 || got.Drift.Max != furthest || *got.Agreement.Count != agreeing || got.Sample != nil {
-		t.Errorf("reported a drift of %g and %d verdicts alike; whole runs give %g and %d", got.Drift.Max, *got.Agreement.Count, furthest, agreeing)
+	if got := result.Recheck; furthest == 0 || got.Drift.Max != furthest || *got.Agreement.Count != agreeing ||
+		got.Sample != nil {
+		t.Errorf("reported a drift of %g and %d verdicts alike; whole runs give %g and %d",
+			got.Drift.Max, *got.Agreement.Count, furthest, agreeing)
 	}
 	wantInFile(t, page, "int8 against fp32")
 	saved := filepath.Join(dir, "report.json")
@@ -98,14 +104,17 @@ func TestAServerWhoseDefaultIsInt8(t *testing.T) {
 	check(t, json.Unmarshal([]byte(fetchText(t, s.url+"/api/v1/runs/"+rounded.ID)), &served))
 	text, _ := evalIn(t, folder, "int8")
 	check(t, json.Unmarshal([]byte(text), &evaluated))
-	if served.Recheck == nil || served.Recheck.Drift.Max == 0 || served.Recheck.Pairs != evaluated.Recheck.Pairs || !reflect.DeepEqual(served.Metrics, evaluated.Metrics) {
+	if served.Recheck == nil || served.Recheck.Drift.Max == 0 || served.Recheck.Pairs != evaluated.Recheck.Pairs ||
+		!reflect.DeepEqual(served.Metrics, evaluated.Metrics) {
 		t.Errorf("the server gives %+v, and eval %+v", served.Recheck, evaluated.Recheck)
 	}
 
 	newest := []string{"gate", "--model", "mine", "--dataset", "Sample", "--rule", "accuracy >= 0"}
 	command(t, 2, "take its run in int8 with --precision int8", newest...)
-	command(t, 0, "mine v1 on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample", "--precision", "fp32")
-	command(t, 0, "mine v1 (int8) on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample", "--precision", "int8")
+	command(t, 0, "mine v1 on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample",
+		"--precision", "fp32")
+	command(t, 0, "mine v1 (int8) on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample",
+		"--precision", "int8")
 	command(t, 0, "mine v1 on Sample", newest...)
 	command(t, 0, "mine v1 (int8) on Sample", append(newest, "--precision", "int8")...)
 

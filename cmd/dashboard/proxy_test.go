@@ -24,7 +24,8 @@ import (
 
 const subPath = "/tools/parascope"
 
-// serveBehindProxy starts a server, and before it a proxy with TLS that strips the sub-path. It returns the public address.
+// serveBehindProxy starts a server, and before it a proxy with TLS that strips the sub-path. It
+// returns the public address.
 func serveBehindProxy(t *testing.T, watch func(*http.Request), flags ...string) (*served, string) {
 	front := httptest.NewUnstartedServer(nil)
 	public := "https://" + front.Listener.Addr().String() + subPath
@@ -95,10 +96,12 @@ func TestBrowserBehindAProxy(t *testing.T) {
 		if referer := r.Referer(); strings.Contains(referer, "/join/") || strings.Contains(referer, "/s/") {
 			t.Errorf("%s was sent the secret in %s", r.URL, referer)
 		}
-	}, "--oidc-issuer", provider.Issuer(), "--oidc-client-id", provider.ClientID, "--oidc-client-secret", provider.ClientSecret, "--oidc-domain", "example.com")
+	}, "--oidc-issuer", provider.Issuer(), "--oidc-client-id", provider.ClientID, "--oidc-client-secret",
+		provider.ClientSecret, "--oidc-domain", "example.com")
 	b := openBrowser(t)
 	b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		_, err := cdp.Call(ctx, target, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+		_, err := cdp.Call(ctx, target, security.SetIgnoreCertificateErrors,
+			security.SetIgnoreCertificateErrorsParams{Ignore: true})
 		return err
 	}))
 

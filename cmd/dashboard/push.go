@@ -58,7 +58,8 @@ func pushCommand() *cobra.Command {
 		Example: "  dashboard push out/best --name paraphraser --param seed=42 --dataset MRPC --dataset PAWS",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
-				return errors.New("name one model to push: a folder, an archive, an .onnx file or hf:owner/name; give each dataset its own --dataset")
+				return errors.New("name one model to push: a folder, an archive, an .onnx file or hf:owner/name; " +
+					"give each dataset its own --dataset")
 			}
 			return nil
 		},
@@ -73,16 +74,21 @@ func pushCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.server, "server", client.DefaultServer, "the server's `address`")
 	flags.StringVar(&f.token, "token", "", tokenUsage)
-	flags.StringVar(&f.details.Name, "name", "", "the model's `name`; one in use gets its next version (default: the folder's)")
-	flags.StringArrayVar(&f.datasets, "dataset", nil, "the `name` or id of a dataset on the server to run it on; repeat for several")
-	flags.StringVar(&f.details.TrainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\" (default: those of its latest version)")
+	flags.StringVar(&f.details.Name, "name", "",
+		"the model's `name`; one in use gets its next version (default: the folder's)")
+	flags.StringArrayVar(&f.datasets, "dataset", nil,
+		"the `name` or id of a dataset on the server to run it on; repeat for several")
+	flags.StringVar(&f.details.TrainedOn, "trained-on", "",
+		"the `families` that the model was trained on, such as \"QQP + PAWS\" (default: those of its latest version)")
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
 	f.conditions.add(flags)
 	f.precision = choice{allowed: precisions}
-	flags.Var(&f.precision, "precision", "the arithmetic of the runs; fp16 is for a GPU, and int8 for the CPU (default: the server's)")
+	flags.Var(&f.precision, "precision",
+		"the arithmetic of the runs; fp16 is for a GPU, and int8 for the CPU (default: the server's)")
 	f.device = choice{allowed: []string{scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}}
-	flags.Var(&f.device, "device", "the kind of device to score on; the server chooses among its GPUs (default: the server's)")
+	flags.Var(&f.device, "device",
+		"the kind of device to score on; the server chooses among its GPUs (default: the server's)")
 	addModelChoices(flags, &f.choices)
 	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the version and its runs as JSON, in place of the links")
@@ -158,10 +164,13 @@ func findDatasets(ctx context.Context, server *client.Client, names []string) (d
 	return datasets, nil
 }
 
-func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, location string, status *statusLine) (runs.Version, error) {
+func (f *pushFlags) addVersion(
+	ctx context.Context, server *client.Client, location string, status *statusLine,
+) (runs.Version, error) {
 	if location == runs.BagOfWordsID {
 		if f.details.Name+f.details.TrainedOn+f.details.Notes != "" || len(f.params) > 0 {
-			return runs.Version{}, errors.New("bow is built in, so it takes no name, families, notes or parameters: give only --dataset")
+			return runs.Version{},
+				errors.New("bow is built in, so it takes no name, families, notes or parameters: give only --dataset")
 		}
 		return server.FindVersion(ctx, location)
 	}
@@ -191,7 +200,8 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, locat
 	}
 
 	version, err := server.AddVersion(ctx, fields, files, func(sent, total int64) {
-		status.show(progressBar(float64(sent)/float64(total)) + intake.Step{Text: "Uploading", Done: sent, Total: total}.String())
+		status.show(progressBar(float64(sent)/float64(total)) +
+			intake.Step{Text: "Uploading", Done: sent, Total: total}.String())
 	})
 	switch {
 	case err != nil:
@@ -208,7 +218,9 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, locat
 }
 
 // localFiles checks a model and lists what the server needs of it, leaving out optimizer states and the like.
-func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, status *statusLine) (name string, files []client.File, err error) {
+func (f *pushFlags) localFiles(
+	ctx context.Context, location, scratch string, status *statusLine,
+) (name string, files []client.File, err error) {
 	opts, err := f.choices.Options()
 	if err != nil {
 		return "", nil, err
@@ -231,7 +243,8 @@ func (f *pushFlags) localFiles(ctx context.Context, location, scratch string, st
 		root = "model"
 	}
 	for _, file := range opened.FilesToKeep() {
-		files = append(files, client.File{Path: filepath.Join(opened.Dir, filepath.FromSlash(file)), Name: path.Join(root, file)})
+		files = append(files,
+			client.File{Path: filepath.Join(opened.Dir, filepath.FromSlash(file)), Name: path.Join(root, file)})
 	}
 	return folder.Name, files, nil
 }
@@ -248,7 +261,8 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 			failures = append(failures, run.Failure())
 			continue
 		}
-		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s", run.Label(), run.DatasetName, report.ThresholdNote(run.Threshold),
+		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s",
+			run.Label(), run.DatasetName, report.ThresholdNote(run.Threshold),
 			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
 			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
 		for _, warning := range run.Warnings {

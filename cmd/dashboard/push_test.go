@@ -37,7 +37,8 @@ func serveForCommands(t *testing.T, dataDir string, flags ...string) *served {
 	sample, err := os.ReadFile(samplePairs)
 	check(t, err)
 	s.uploadPairs("Sample", string(sample))
-	s.uploadPairs("Unlabelled", "sentence1\tsentence2\nIt rains today.\tRain is falling.\nThe shop is shut.\tWe walked home.\n")
+	s.uploadPairs("Unlabelled",
+		"sentence1\tsentence2\nIt rains today.\tRain is falling.\nThe shop is shut.\tWe walked home.\n")
 	return s
 }
 
@@ -63,7 +64,8 @@ func (s *served) uploadPairs(name, table string) {
 func command(t *testing.T, wantStatus int, wantText string, args ...string) string {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	if status := run(t.Context(), args, &stdout, &stderr); status != wantStatus || !strings.Contains(stdout.String()+stderr.String(), wantText) {
+	if status := run(t.Context(), args, &stdout, &stderr); status != wantStatus ||
+		!strings.Contains(stdout.String()+stderr.String(), wantText) {
 		t.Fatalf("%q: status %d, want %d and %q\n%s%s", args, status, wantStatus, wantText, &stdout, &stderr)
 	}
 	return stdout.String()
@@ -89,15 +91,20 @@ func TestPush(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(folder, "trainer_state.json"), []byte(`{"log_history": []}`), 0o600))
 
 	t.Run("a folder, with only what it needs", func(t *testing.T) {
-		got := pushJSON(t, folder, "--name", "mine", "--trained-on", "QQP", "--param", "seed=1", "--param", "sizes=1,2", "--notes", "First try",
+		got := pushJSON(t, folder, "--name", "mine", "--trained-on", "QQP", "--param", "seed=1", "--param", "sizes=1,2",
+			"--notes", "First try",
 			"--max-length", "24", "--dataset", "Sample", "--dataset", "Unlabelled", "--dataset", "Sample")
-		if v := got.Model; v.Label() != "mine v1" || v.TrainedOn != "QQP" || v.Params["sizes"] != "1,2" || v.Notes != "First try" ||
+		if v := got.Model; v.Label() != "mine v1" || v.TrainedOn != "QQP" || v.Params["sizes"] != "1,2" ||
+			v.Notes != "First try" ||
 			v.Options.MaxLength != 24 || v.Source != "bert-cross" || len(got.Runs) != 2 {
 			t.Fatalf("got %+v", got)
 		}
 		var alone metrics.Summary
-		check(t, json.Unmarshal([]byte(command(t, 0, "", "eval", "--model", folder, "--max-length", "24", "--device", "cpu", "--data", samplePairs, "--json")), &alone))
-		if run := got.Runs[0]; run.Status != runs.Done || run.Link != s.url+"/runs/"+run.ID || run.Metrics[metrics.AUC].Value != alone.Metrics[metrics.AUC].Value {
+		check(t,
+			json.Unmarshal([]byte(command(t, 0, "", "eval", "--model", folder, "--max-length", "24", "--device", "cpu", "--data",
+				samplePairs, "--json")), &alone))
+		if run := got.Runs[0]; run.Status != runs.Done || run.Link != s.url+"/runs/"+run.ID ||
+			run.Metrics[metrics.AUC].Value != alone.Metrics[metrics.AUC].Value {
 			t.Errorf("got %+v, want the figures of eval", run)
 		}
 		var stored []string
@@ -113,7 +120,8 @@ func TestPush(t *testing.T) {
 	})
 
 	t.Run("the same model again prints only links", func(t *testing.T) {
-		link := command(t, 0, "has this model already, as mine v1", "push", folder, "--name", "mine", "--max-length", "24", "--dataset", "Sample", "--no-wait")
+		link := command(t, 0, "has this model already, as mine v1", "push", folder, "--name", "mine", "--max-length", "24",
+			"--dataset", "Sample", "--no-wait")
 		if !strings.HasPrefix(link, s.url+"/runs/") || strings.Count(link, "\n") != 1 {
 			t.Errorf("printed %q", link)
 		}
@@ -121,7 +129,8 @@ func TestPush(t *testing.T) {
 
 	t.Run("a version is trained on what the one before was, and is logged once", func(t *testing.T) {
 		command(t, 0, "It counts as trained on QQP", "push", folder, "--name", "mine", "--param", "seed=2")
-		if v := pushJSON(t, folder, "--name", "mine", "--param", "seed=3", "--trained-on", "").Model; v.Number != 3 || v.TrainedOn != "" {
+		if v := pushJSON(t, folder, "--name", "mine", "--param", "seed=3", "--trained-on", "").Model; v.Number != 3 ||
+			v.TrainedOn != "" {
 			t.Errorf("told that it was trained on nothing known: %+v", v)
 		}
 		if v := pushJSON(t, folder, "--name", "mine", "--param", "seed=2").Model; v.Number != 2 || v.TrainedOn != "QQP" {
@@ -129,7 +138,9 @@ func TestPush(t *testing.T) {
 		}
 		var log struct{ Changes []auth.Change }
 		s.getJSON("/changes", &log)
-		if added := slices.DeleteFunc(log.Changes, func(c auth.Change) bool { return c.Action != "Add a model version" }); len(added) != 3 {
+		if added := slices.DeleteFunc(log.Changes, func(c auth.Change) bool {
+			return c.Action != "Add a model version"
+		}); len(added) != 3 {
 			t.Errorf("three versions were added, and the log has %+v", added)
 		}
 	})
@@ -148,8 +159,11 @@ func TestPush(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(exported, "model.onnx"), []byte("another graph"), 0o600))
 
 		t.Chdir(modeltest.Tiny(t, "roberta-bi"))
-		for location, want := range map[string]string{archive: `naïve "best" v1`, graph: "chosen v1", "hf:team/tiny": "tiny v1", ".": "roberta-bi v1"} {
-			if got := pushJSON(t, location, "--dataset", "Unlabelled"); got.Model.Label() != want || got.Runs[0].Status != runs.Done {
+		for location, want := range map[string]string{
+			archive: `naïve "best" v1`, graph: "chosen v1", "hf:team/tiny": "tiny v1", ".": "roberta-bi v1",
+		} {
+			if got := pushJSON(t, location, "--dataset", "Unlabelled"); got.Model.Label() != want ||
+				got.Runs[0].Status != runs.Done {
 				t.Errorf("%s: got %+v", location, got)
 			}
 		}

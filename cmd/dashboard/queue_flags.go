@@ -25,10 +25,13 @@ type queueFlags struct {
 }
 
 func (f *queueFlags) addQueue(flags *pflag.FlagSet) {
-	f.restarts, f.nice, f.lease = bounded{evaluator.DefaultRestarts, 1, 1000}, bounded{scorer.DefaultLimits().Nice, 0, 19}, period(evaluator.DefaultLease)
-	flags.Var(&f.restarts, "max-restarts", "how often the server or a worker may go down on a run that makes no progress before the run fails")
+	f.restarts, f.nice, f.lease = bounded{evaluator.DefaultRestarts, 1, 1000}, bounded{scorer.DefaultLimits().Nice, 0, 19},
+		period(evaluator.DefaultLease)
+	flags.Var(&f.restarts, "max-restarts",
+		"how often the server or a worker may go down on a run that makes no progress before the run fails")
 	flags.Var(&f.nice, "scoring-nice", "how far scoring gives way to pages and other work, from 0 to 19")
-	flags.Var(&f.lease, "lease", "with PostgreSQL, how long a process that scores may be silent before its shards go to others")
+	flags.Var(&f.lease, "lease",
+		"with PostgreSQL, how long a process that scores may be silent before its shards go to others")
 }
 
 // tune applies the flags to the settings of scoring.
@@ -37,7 +40,9 @@ func (f *queueFlags) tune(scoring *scorer.Config, log *slog.Logger) {
 	scoring.Notify = func(message string) { log.Info(message) }
 }
 
-func (f *queueFlags) startQueue(ctx context.Context, catalog *runs.Catalog, scoring scorer.Config, options evaluator.Options, log *slog.Logger) (*evaluator.Queue, error) {
+func (f *queueFlags) startQueue(
+	ctx context.Context, catalog *runs.Catalog, scoring scorer.Config, options evaluator.Options, log *slog.Logger,
+) (*evaluator.Queue, error) {
 	if options.Lease = time.Duration(f.lease); options.Lease < shortestLease {
 		return nil, fmt.Errorf("--lease %s is too short: give at least %s", options.Lease, shortestLease)
 	}
@@ -49,7 +54,8 @@ func (f *queueFlags) startQueue(ctx context.Context, catalog *runs.Catalog, scor
 	return queue, queue.Start(ctx)
 }
 
-// serverGPU only looks for a driver, since a full check could keep the pages waiting while the GPU's runtime is fetched.
+// serverGPU only looks for a driver, since a full check could keep the pages waiting while the
+// GPU's runtime is fetched.
 func serverGPU(scoring scorer.Config) string {
 	if scoring.Device == scorer.DeviceCPU || !ortlib.HasNVIDIADriver() {
 		return ""

@@ -49,7 +49,8 @@ func TestBrowserAddsStrangersAndOpensAQuery(t *testing.T) {
 	b.click("[data-figure=mrr] a")
 	b.see("#query h2", "goodbye")
 	b.see("#query .stats", "40.83") // (1 + 1/2 + ... + 1/6) / 6
-	if rows := b.text("#candidates tbody"); strings.Count(rows, "Stranger") != 5 || strings.Count(rows, "tied") != 6 || !strings.Contains(b.text("#candidates tbody tr"), "itself") {
+	if rows := b.text("#candidates tbody"); strings.Count(rows, "Stranger") != 5 || strings.Count(rows, "tied") != 6 ||
+		!strings.Contains(b.text("#candidates tbody tr"), "itself") {
 		t.Errorf("the candidates are:\n%s", rows)
 	}
 	b.click(".query-list tr:nth-child(3) a")

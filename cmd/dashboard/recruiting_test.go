@@ -21,7 +21,8 @@ import (
 	"parascope/internal/server/api"
 )
 
-// standIn plays a recruiting platform. It is at localhost and the dashboard at 127.0.0.1, which a browser takes for two sites.
+// standIn plays a recruiting platform. It is at localhost and the dashboard at 127.0.0.1, which a browser
+// takes for two sites.
 func standIn(t *testing.T) (*http.ServeMux, string) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/favicon.ico", func(http.ResponseWriter, *http.Request) {})
@@ -41,10 +42,13 @@ func writeStandInPage(w http.ResponseWriter, format string, texts ...string) {
 
 // openTwoPrompts opens a study in which a worker rewords two prompts, once each.
 func (s *served) openTwoPrompts(recruiting design.Recruiting) (study api.DesignAnswer) {
-	request, err := json.Marshal(api.DesignRequest{Name: string(recruiting.Platform), Simulated: true, Design: &design.Design{
-		Recruiting: recruiting, Baseline: design.Task{PerPrompt: 1},
-		Domains: []design.Domain{{Name: "rooms", Prompts: []design.Prompt{{Text: "Is the lab open?"}, {Text: "Where is the hall?"}}}},
-	}})
+	request, err := json.Marshal(api.DesignRequest{Name: string(recruiting.Platform), Simulated: true,
+		Design: &design.Design{
+			Recruiting: recruiting, Baseline: design.Task{PerPrompt: 1},
+			Domains: []design.Domain{
+				{Name: "rooms", Prompts: []design.Prompt{{Text: "Is the lab open?"}, {Text: "Where is the hall?"}}},
+			},
+		}})
 	check(s.t, err)
 	post := func(path string, body []byte) {
 		response, err := http.Post(s.url+"/api/v1/studies/"+path, "application/json", bytes.NewReader(body))
@@ -95,7 +99,8 @@ func TestBrowserWorkersOfBothPlatformsAgainstStandIns(t *testing.T) {
 }
 
 func workInTurksFrame(b *browser, s *served, turk *http.ServeMux, origin string) {
-	study, submitted := s.openTwoPrompts(design.Recruiting{Platform: design.Turk, StandIn: origin}), make(chan url.Values, 1)
+	study, submitted := s.openTwoPrompts(design.Recruiting{Platform: design.Turk, StandIn: origin}),
+		make(chan url.Values, 1)
 	turk.HandleFunc("GET /hit", func(w http.ResponseWriter, r *http.Request) {
 		writeStandInPage(w, `<iframe src="%s" width="800" height="800"></iframe>`, study.Link+"?"+r.URL.RawQuery)
 	})
@@ -125,7 +130,8 @@ func workInTurksFrame(b *browser, s *served, turk *http.ServeMux, origin string)
 
 	b.typeIn(frame, "#paraphrase-1", "Cut and pasted")
 	b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"selectAll", "cut", "paste"}})
+		_, err := chromedp.Call(ctx, input.DispatchKeyEvent,
+			input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"selectAll", "cut", "paste"}})
 		return err
 	}))
 	b.typeIn(frame, "#paraphrase-1", "\r")
@@ -141,7 +147,8 @@ func workInTurksFrame(b *browser, s *served, turk *http.ServeMux, origin string)
 	}
 
 	var list api.ParticipantList
-	if s.getJSON("/studies/"+study.ID+"/participants", &list); list.Total != 1 || !strings.Contains(fmt.Sprint(list.Participants[0].Flags), "pasted") {
+	if s.getJSON("/studies/"+study.ID+"/participants", &list); list.Total != 1 ||
+		!strings.Contains(fmt.Sprint(list.Participants[0].Flags), "pasted") {
 		b.t.Errorf("the workers are %+v", list)
 	}
 }
@@ -156,7 +163,8 @@ func workFromProlificWithoutScripts(b *browser, s *served, prolific *http.ServeM
 		writeStandInPage(w, "<p>Completed with %s.", r.URL.Query().Get("cc"))
 	})
 	b.do(chromedp.EmulateViewport(320, 640), chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled,
+			emulation.SetScriptExecutionDisabledParams{Value: true})
 		return err
 	}))
 	b.open(origin + "/study")
@@ -165,7 +173,8 @@ func workFromProlificWithoutScripts(b *browser, s *served, prolific *http.ServeM
 	b.typeIn(b, "#consent", " \t\r")
 	for i, text := range []string{"First version", "Second version"} {
 		b.see("#position", fmt.Sprint("Sentence ", i+1))
-		if state := b.eval(`[document.documentElement.scrollWidth > innerWidth, document.querySelector("textarea").enterKeyHint]`); state != "false," {
+		if state := b.eval(`[document.documentElement.scrollWidth > innerWidth, ` +
+			`document.querySelector("textarea").enterKeyHint]`); state != "false," {
 			b.t.Errorf("the page overflows, or its script ran: %s", state)
 		}
 		b.typeIn(b, "#paraphrase-1", text+"\t\r")

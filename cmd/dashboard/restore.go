@@ -18,7 +18,8 @@ func restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Verify a backup, and make it the data directory",
-		Long: "Restore checks a backup's file names, checksums, database and schema before it touches anything. The server must be stopped.\n" +
+		Long: "Restore checks a backup's file names, checksums, database and schema before it touches anything. " +
+			"The server must be stopped.\n" +
 			"FILE may also be a database that an upgrade kept in the data directory's backups folder.\n" +
 			"It is for SQLite, and writes nothing to a bucket: the server's next start copies there what that lacks.",
 		Example: "  dashboard restore parascope-20260301-020000.tar.gz --data-dir ~/parascope-data",
@@ -42,7 +43,8 @@ func restoreCommand() *cobra.Command {
 			}
 			restored, err := backup.Restore(cmd.Context(), args[0], f.dataDir, replace)
 			if errors.Is(err, store.ErrHasData) {
-				return fmt.Errorf("%w: choose an empty folder with --data-dir, or add --replace, which keeps the old data in its backups folder", err)
+				return fmt.Errorf("%w: choose an empty folder with --data-dir, or add --replace, "+
+					"which keeps the old data in its backups folder", err)
 			}
 			if err != nil {
 				return err

@@ -51,10 +51,12 @@ func serveCommand() *cobra.Command {
 	flags.SortFlags = false
 	f.addAccess(flags)
 	f.addStorage(flags)
-	flags.BoolVar(&f.demo, "demo", false, "add a simulated crowd study and the sample dataset, scored by bag of words and a small public model")
+	flags.BoolVar(&f.demo, "demo", false,
+		"add a simulated crowd study and the sample dataset, scored by bag of words and a small public model")
 	f.addLog(flags)
 	f.addScoring(flags)
-	flags.BoolVar(&f.noScoring, "no-scoring", false, "leave runs to 'dashboard worker'; uploads are still tried here, and the playground still scores here")
+	flags.BoolVar(&f.noScoring, "no-scoring", false,
+		"leave runs to 'dashboard worker'; uploads are still tried here, and the playground still scores here")
 	f.addQueue(flags)
 	flags.Var(&f.maxUpload, "max-upload", "the most that one upload or download may hold")
 	f.addLimits(flags)

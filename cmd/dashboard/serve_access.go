@@ -32,12 +32,16 @@ type accessFlags struct {
 
 func (f *accessFlags) addAccess(flags *pflag.FlagSet) {
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `address` to listen on; any but loopback needs accounts")
-	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which people reach the server, with any sub-path; needs accounts")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "the `addresses` or networks whose X-Forwarded headers count (default: none)")
+	flags.StringVar(&f.publicURL, "public-url", "",
+		"the `URL` at which people reach the server, with any sub-path; needs accounts")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil,
+		"the `addresses` or networks whose X-Forwarded headers count (default: none)")
 	flags.StringVar(&f.oidc.issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider, for single sign-on")
 	flags.StringVar(&f.oidc.clientID, "oidc-client-id", "", "this server's client `id` at the provider")
-	flags.StringVar(&f.oidc.clientSecret, "oidc-client-secret", "", "its `secret`; better set as DASHBOARD_OIDC_CLIENT_SECRET")
-	flags.StringSliceVar(&f.oidc.domains, "oidc-domain", nil, "let verified email addresses at these `domains` join (default: only those invited)")
+	flags.StringVar(&f.oidc.clientSecret, "oidc-client-secret", "",
+		"its `secret`; better set as DASHBOARD_OIDC_CLIENT_SECRET")
+	flags.StringSliceVar(&f.oidc.domains, "oidc-domain", nil,
+		"let verified email addresses at these `domains` join (default: only those invited)")
 	f.oidc.role = choice{string(auth.Viewer), []string{string(auth.Viewer), string(auth.Member)}}
 	flags.Var(&f.oidc.role, "oidc-role", "the role of those who join by --oidc-domain")
 }
@@ -72,7 +76,8 @@ func parseNetworks(texts []string) (networks []netip.Prefix, err error) {
 			network, err = address.Unmap().Prefix(address.Unmap().BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--trusted-proxy: %q is no IP address or network: give one such as 127.0.0.1 or 10.0.0.0/8", text)
+			return nil, fmt.Errorf("--trusted-proxy: %q is no IP address or network: give one such as 127.0.0.1 or 10.0.0.0/8",
+				text)
 		}
 		networks = append(networks, network.Masked())
 	}
@@ -87,10 +92,15 @@ func (f *accessFlags) singleSignOn() (*auth.SSO, error) {
 	if given.issuer == "" || given.clientID == "" {
 		return nil, errors.New("single sign-on needs both --oidc-issuer and --oidc-client-id")
 	}
-	if issuer, err := url.Parse(given.issuer); err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !site.IsLoopback(issuer.Host)) {
-		return nil, fmt.Errorf("--oidc-issuer: %q is no https address: give one such as https://login.example.org", given.issuer)
+	if issuer, err := url.Parse(given.issuer); err != nil || issuer.Host == "" ||
+		issuer.Scheme != "https" && (issuer.Scheme != "http" || !site.IsLoopback(issuer.Host)) {
+		return nil, fmt.Errorf("--oidc-issuer: %q is no https address: give one such as https://login.example.org",
+			given.issuer)
 	}
-	sso := &auth.SSO{Issuer: given.issuer, ClientID: given.clientID, ClientSecret: given.clientSecret, Welcome: auth.Welcome{Role: auth.Role(given.role.value)}}
+	sso := &auth.SSO{
+		Issuer: given.issuer, ClientID: given.clientID, ClientSecret: given.clientSecret,
+		Welcome: auth.Welcome{Role: auth.Role(given.role.value)},
+	}
 	for _, text := range given.domains {
 		domain := strings.TrimPrefix(strings.TrimSpace(text), "@")
 		if domain == "" || strings.ContainsAny(domain, "@*/ ") {
@@ -102,7 +112,9 @@ func (f *accessFlags) singleSignOn() (*auth.SSO, error) {
 }
 
 // newHandler makes the server, and prints where it is.
-func (f *accessFlags) newHandler(ctx context.Context, config server.Config, listener net.Listener, stdout io.Writer) (*server.Server, error) {
+func (f *accessFlags) newHandler(
+	ctx context.Context, config server.Config, listener net.Listener, stdout io.Writer,
+) (*server.Server, error) {
 	config.Access = f.access
 	handler, err := server.New(config)
 	if err != nil {
@@ -127,7 +139,8 @@ func (f *accessFlags) newHandler(ctx context.Context, config server.Config, list
 		fmt.Fprintln(stdout, "It answers at every other address of this machine too")
 	}
 	if setup != "" {
-		fmt.Fprintf(stdout, "It has no accounts yet. Make the first admin with 'dashboard user add NAME', or within an hour at\n%s\n", address+setup)
+		fmt.Fprintf(stdout, "It has no accounts yet. Make the first admin with 'dashboard user add NAME', "+
+			"or within an hour at\n%s\n", address+setup)
 	}
 	f.warn(config, address)
 	return handler, nil
@@ -136,9 +149,11 @@ func (f *accessFlags) newHandler(ctx context.Context, config server.Config, list
 func (f *accessFlags) warn(config server.Config, address string) {
 	public := f.access.PublicURL
 	if strings.HasPrefix(address, "http:") && (f.access.Exposed || public != nil && !site.IsLoopback(public.Host)) {
-		config.Log.Warn("passwords and tokens cross the network unencrypted: put a proxy with TLS in front, and name it with --public-url")
+		config.Log.Warn("passwords and tokens cross the network unencrypted: put a proxy with TLS in front, " +
+			"and name it with --public-url")
 	}
 	if public != nil && public.Scheme == "https" && len(f.access.TrustedProxies) == 0 {
-		config.Log.Warn("every request will seem to come from the proxy, so all share one rate limit: name it with --trusted-proxy")
+		config.Log.Warn("every request will seem to come from the proxy, so all share one rate limit: " +
+			"name it with --trusted-proxy")
 	}
 }

@@ -20,7 +20,8 @@ type served struct {
 
 func serve(t *testing.T, dataDir string, flags ...string) *served {
 	t.Helper()
-	process := exec.Command("dashboard", append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
+	process := exec.Command("dashboard",
+		append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
 	process.Stderr = t.Output()
 	stdout, err := process.StdoutPipe()
 	check(t, err)

@@ -15,8 +15,10 @@ func setupGPUCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup-gpu",
 		Short: "Fetch the libraries that scoring on an NVIDIA GPU needs, and try them",
-		Long: "Setup-gpu has pip download ONNX Runtime's GPU build and NVIDIA's CUDA and cuDNN libraries, at pinned versions,\n" +
-			"and unpacks them into your cache folder: 1.3 GB to download, and 2.1 GB on disk. NVIDIA's licences apply to its libraries.\n" +
+		Long: "Setup-gpu has pip download ONNX Runtime's GPU build and NVIDIA's CUDA and cuDNN libraries, " +
+			"at pinned versions,\n" +
+			"and unpacks them into your cache folder: 1.3 GB to download, and 2.1 GB on disk. " +
+			"NVIDIA's licences apply to its libraries.\n" +
 			"It works without a driver, as when an image is built. With one, it exits with 2 unless the GPU computes.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -33,7 +35,8 @@ func setupGPUCommand() *cobra.Command {
 				say("GPU", "not tried, since no NVIDIA driver was found. Install one of version 580 or later, and run this again")
 				return nil
 			}
-			found, err := neural.FindGPU(cmd.Context(), scorer.Config{GPU: gpu.value, ORTLib: library.Path, Limits: scorer.DefaultLimits()})
+			found, err := neural.FindGPU(cmd.Context(),
+				scorer.Config{GPU: gpu.value, ORTLib: library.Path, Limits: scorer.DefaultLimits()})
 			if err != nil {
 				return fmt.Errorf("the libraries are in place, but CUDA cannot be used: %w", err)
 			}

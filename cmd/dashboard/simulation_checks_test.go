@@ -20,7 +20,8 @@ func (s *simulation) owed() (pay, bonus map[string]int) {
 	pay, bonus = map[string]int{}, map[string]int{}
 	for _, own := range s.ledger.answers {
 		matched := slices.ContainsFunc(s.ledger.answers, func(other simAnswer) bool {
-			return other.worker != own.worker && other.condition == own.condition && other.original == own.original && strings.EqualFold(other.text, own.text)
+			return other.worker != own.worker && other.condition == own.condition && other.original == own.original &&
+				strings.EqualFold(other.text, own.text)
 		})
 		pay[own.worker] += 5
 		if own.condition != "No Bonus" && matched != (own.condition == "Novelty Bonus") {

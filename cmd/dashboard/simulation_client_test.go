@@ -39,7 +39,8 @@ type simReply struct {
 
 // send repeats a request until it is answered, as a person presses reload. The status is 0 if it never was.
 func (c *simClient) send(method, path string, body []byte, header ...string) simReply {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && c.t.Context().Err() == nil; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline) &&
+		c.t.Context().Err() == nil; time.Sleep(100 * time.Millisecond) {
 		base := c.base.Load()
 		if base == nil {
 			continue
@@ -74,7 +75,8 @@ func (c *simClient) sendOnce(method, address string, body []byte, header []strin
 func (c *simClient) get(path string) simReply { return c.send(http.MethodGet, path, nil) }
 
 func (c *simClient) post(path string, fields url.Values, header ...string) simReply {
-	return c.send(http.MethodPost, path, []byte(fields.Encode()), append(header, "Content-Type", "application/x-www-form-urlencoded")...)
+	return c.send(http.MethodPost, path, []byte(fields.Encode()),
+		append(header, "Content-Type", "application/x-www-form-urlencoded")...)
 }
 
 // api sends body, which may be nil, and reads the answer into result.

@@ -54,9 +54,11 @@ func TestStudySimulation(t *testing.T) {
 }
 
 func simulate(t *testing.T, size simSize) (*simulation, simTable) {
-	s := &simulation{simClient: newSimClient(t), simSize: size, dataDir: t.TempDir(), promptNumber: map[string]int{}, ledger: &simLedger{
-		finished: map[string]bool{}, originalOf: map[string]string{}, instructions: map[string]string{}, counts: map[string]int{},
-	}}
+	s := &simulation{simClient: newSimClient(t), simSize: size, dataDir: t.TempDir(), promptNumber: map[string]int{},
+		ledger: &simLedger{
+			finished: map[string]bool{}, originalOf: map[string]string{}, instructions: map[string]string{},
+			counts: map[string]int{},
+		}}
 	s.startServer()
 	s.open()
 	s.collect()
@@ -89,7 +91,8 @@ func (s *simulation) open() {
 		}
 	}
 	var study struct{ ID, Link string }
-	check(s.t, s.api(http.MethodPost, "/studies/design", map[string]any{"name": "Simulation", "simulated": true, "design": plan}, &study))
+	check(s.t, s.api(http.MethodPost, "/studies/design",
+		map[string]any{"name": "Simulation", "simulated": true, "design": plan}, &study))
 	s.studyID, s.study, s.link = study.ID, "/studies/"+study.ID, pathIn(study.Link)
 	check(s.t, s.api(http.MethodPost, s.study+"/open", nil, &study))
 }
@@ -128,15 +131,21 @@ func (s *simulation) collect() {
 	s.startServer()
 	crowd.Wait()
 
-	s.t.Logf("killed at %d of %d paraphrases, which cut off %d requests", killedAt, s.ledger.acknowledged(), s.cutOff.Load())
-	for _, what := range []string{"workers", "left", "reloaded", "accepted twice", "sent twice", "answered in two tabs", "copied the prompt", "came back for more"} {
+	s.t.Logf("killed at %d of %d paraphrases, which cut off %d requests",
+		killedAt, s.ledger.acknowledged(), s.cutOff.Load())
+	for _, what := range []string{
+		"workers", "left", "reloaded", "accepted twice", "sent twice", "answered in two tabs", "copied the prompt",
+		"came back for more",
+	} {
 		if s.t.Logf("%s: %d", what, s.ledger.counts[what]); s.ledger.counts[what] == 0 {
 			s.t.Errorf("the simulation has no case of %q", what)
 		}
 	}
 	latecomer := &simWorker{simulation: s, id: strings.Repeat("f", 24)}
-	if kind := s.get(latecomer.entry("a")).find(pageKind); s.ledger.acknowledged() != s.target() || kind != "full" || s.t.Failed() {
-		s.t.Fatalf("%d of %d paraphrases were acknowledged, and a newcomer gets the page %q", s.ledger.acknowledged(), s.target(), kind)
+	if kind := s.get(latecomer.entry("a")).find(pageKind); s.ledger.acknowledged() != s.target() || kind != "full" ||
+		s.t.Failed() {
+		s.t.Fatalf("%d of %d paraphrases were acknowledged, and a newcomer gets the page %q",
+			s.ledger.acknowledged(), s.target(), kind)
 	}
 }
 
@@ -181,7 +190,8 @@ func (s *simulation) judge() {
 	var links [2]string
 	for judge := range links {
 		var invited struct{ Link string }
-		check(s.t, s.api(http.MethodPost, s.study+"/judges", map[string]string{"name": fmt.Sprint("Simulated judge ", judge+1)}, &invited))
+		check(s.t, s.api(http.MethodPost, s.study+"/judges",
+			map[string]string{"name": fmt.Sprint("Simulated judge ", judge+1)}, &invited))
 		links[judge] = pathIn(invited.Link)
 	}
 	var judges sync.WaitGroup

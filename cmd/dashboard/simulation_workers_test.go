@@ -98,7 +98,9 @@ func (w *simWorker) happens(what string, share float64) bool {
 }
 
 func (w *simWorker) entry(session string) string {
-	return w.link + "?" + url.Values{"PROLIFIC_PID": {w.id}, "STUDY_ID": {"5f0000000000000000000000"}, "SESSION_ID": {session + w.id[1:]}}.Encode()
+	return w.link + "?" + url.Values{
+		"PROLIFIC_PID": {w.id}, "STUDY_ID": {"5f0000000000000000000000"}, "SESSION_ID": {session + w.id[1:]},
+	}.Encode()
 }
 
 // together sends forms at the same moment, as a double click or two tabs do.
@@ -240,7 +242,8 @@ func (w *simWorker) answer(page simReply) error {
 	}
 	other := url.Values{"lease": form["lease"], "paraphrase": slices.Clone(form["paraphrase"])}
 	if other["paraphrase"][0] = prompt; w.happens("copied the prompt", 0.05) {
-		if reply := w.post(w.page, other); reply.status != http.StatusUnprocessableEntity && !strings.Contains(reply.location, "note=late") {
+		if reply := w.post(w.page, other); reply.status != http.StatusUnprocessableEntity &&
+			!strings.Contains(reply.location, "note=late") {
 			return fmt.Errorf("a copy of the prompt gave %+v", reply)
 		}
 	}

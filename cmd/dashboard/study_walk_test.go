@@ -45,7 +45,9 @@ func TestBrowserFromStudyToRun(t *testing.T) {
 
 	b.click(`.tabs a[href$="/model"]`)
 	b.see("main", "Read the likely incorrect paraphrases first")
-	b.fill("[name=model]", b.eval(`[...document.querySelectorAll("[name=model] option")].find((option) => option.text.includes("MiniLM")).value`))
+	b.fill("[name=model]",
+		b.eval(`[...document.querySelectorAll("[name=model] option")].find((option) => `+
+			`option.text.includes("MiniLM")).value`))
 	b.click("#score")
 	b.see("#agreement", "MiniLM-L6-v2 v1 agrees with the judges on")
 	b.see("#agreement", "of 240 judged paraphrases")

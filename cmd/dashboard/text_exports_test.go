@@ -17,7 +17,8 @@ import (
 var plainFileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*\.\w+$`)
 
 func checkHeaders(t *testing.T, link string, header http.Header) {
-	if header.Get("Zq") != "" || header.Get("X-Content-Type-Options") != "nosniff" || !strings.HasPrefix(header.Get("Content-Security-Policy"), "default-src 'none'") {
+	if header.Get("Zq") != "" || header.Get("X-Content-Type-Options") != "nosniff" ||
+		!strings.HasPrefix(header.Get("Content-Security-Policy"), "default-src 'none'") {
 		t.Errorf("%s has the headers %v", link, header)
 	}
 }

@@ -31,7 +31,8 @@ func newPlanter(t *testing.T) *planter {
 	dataDir := t.TempDir()
 	p := &planter{t: t, planted: map[string]string{}}
 	piped(t, testPassword, 0, "Added", "user", "add", "--data-dir", dataDir, "--", p.text("account"))
-	p.token = strings.TrimSpace(command(t, 0, "", "user", "token", "--data-dir", dataDir, "--label", p.text("token"), "--", p.text("account")))
+	p.token = strings.TrimSpace(command(t, 0, "", "user", "token", "--data-dir", dataDir, "--label", p.text("token"), "--",
+		p.text("account")))
 	p.url = serve(t, dataDir).url
 	t.Setenv("DASHBOARD_SERVER", p.url)
 	t.Setenv("DASHBOARD_TOKEN", p.token)
@@ -112,19 +113,24 @@ func (p *planter) shareLinks(shared object) (links []string) {
 func (p *planter) plantRuns() []string {
 	rows := [][]string{{"sentence1", "sentence2", "label"}, {awkward, "", "1"}}
 	for i := range 24 {
-		rows = append(rows, []string{fmt.Sprint(p.text("sentence 1"), " a", i/4), fmt.Sprint(p.text("sentence 2"), " b", i), fmt.Sprint(i % 2)})
+		rows = append(rows,
+			[]string{fmt.Sprint(p.text("sentence 1"), " a", i/4), fmt.Sprint(p.text("sentence 2"), " b", i), fmt.Sprint(i % 2)})
 	}
 	family := `=<zq> "' zq __f__` // a list of families is split at punctuation
 	data := p.upload("/datasets", map[string]string{"name": p.text("dataset"), "family": family}, rows)
 	p.upload("/datasets", map[string]string{"name": p.text("training set"), "family": family}, rows[:20])
 	var ids []string
 	for _, kind := range []string{"bert-cross", "bert-bi"} {
-		ids = append(ids, pushJSON(p.t, modeltest.Tiny(p.t, kind), "--dataset", data, "--strangers", "2", "--name", p.text("model"),
-			"--trained-on", family, "--notes", p.text("model notes"), "--param", "<zq>="+oneLine(p.text("parameter"))).Runs[0].ID)
+		ids = append(ids,
+			pushJSON(p.t, modeltest.Tiny(p.t, kind), "--dataset", data, "--strangers", "2", "--name", p.text("model"),
+				"--trained-on", family, "--notes", p.text("model notes"), "--param", "<zq>="+oneLine(p.text("parameter"))).
+				Runs[0].ID)
 	}
-	p.api(http.MethodPatch, "/runs/"+ids[0], object{"name": p.text("run"), "notes": p.text("run notes"), "tags": []string{"=<zq>' zq"}})
+	p.api(http.MethodPatch, "/runs/"+ids[0],
+		object{"name": p.text("run"), "notes": p.text("run notes"), "tags": []string{"=<zq>' zq"}})
 	typed := url.Values{"sentence1": {p.text("sentence 1")}, "sentence2": {p.text("sentence 2")}, "model": {"bow"}}
-	links := []string{p.url + "/compare?run=" + ids[0] + "&run=" + ids[1], p.url + "/runs/" + ids[0], p.url + "/playground?" + typed.Encode()}
+	links := []string{p.url + "/compare?run=" + ids[0] + "&run=" + ids[1], p.url + "/runs/" + ids[0], p.url +
+		"/playground?" + typed.Encode()}
 	return append(append(links, p.shareLinks(object{"runs": ids[:1]})...), p.shareLinks(object{"runs": ids})...)
 }
 
@@ -132,27 +138,38 @@ func (p *planter) plantStudies() []string {
 	rows := [][]string{{"condition", "prompt", "paraphrase", "worker", "correct", "grammatical", "answer"}}
 	for i := range 48 {
 		rows = append(rows, []string{
-			p.text([]string{"baseline", "condition"}[i%2]), fmt.Sprint(p.text("prompt"), " a", i/12), fmt.Sprint(p.text("paraphrase"), " b", i),
+			p.text([]string{"baseline", "condition"}[i%2]), fmt.Sprint(p.text("prompt"), " a", i/12),
+			fmt.Sprint(p.text("paraphrase"), " b", i),
 			fmt.Sprint(p.text("worker"), i%6), fmt.Sprint(min(1, i%3)), fmt.Sprint(min(1, i%5)), p.text("answer"),
 		})
 	}
 	imported := p.upload("/studies", map[string]string{"name": p.text("study")}, rows)
 	p.api(http.MethodPatch, "/studies/"+imported, object{"notes": p.text("study notes")})
 
-	designed := "/studies/" + p.api(http.MethodPost, "/studies/design", object{"name": p.text("designed study"), "design": object{
-		"title": p.text("title"), "consent": p.text("consent"), "quota": 6, "pay": object{"paraphrase_cents": 5},
-		"baseline":   object{"paraphrases_per_prompt": 2, "prompts_per_worker": 1},
-		"conditions": []object{{"name": p.text("designed condition"), "chain": true}},
-		"domains":    []object{{"name": p.text("domain"), "instructions": p.text("instructions"), "prompts": []object{{"text": p.text("designed prompt")}}}},
-	}}).ID
+	designed := "/studies/" +
+		p.api(http.MethodPost, "/studies/design", object{"name": p.text("designed study"), "design": object{
+			"title": p.text("title"), "consent": p.text("consent"), "quota": 6, "pay": object{"paraphrase_cents": 5},
+			"baseline":   object{"paraphrases_per_prompt": 2, "prompts_per_worker": 1},
+			"conditions": []object{{"name": p.text("designed condition"), "chain": true}},
+			"domains": []object{
+				{
+					"name": p.text("domain"), "instructions": p.text("instructions"),
+					"prompts": []object{{"text": p.text("designed prompt")}},
+				},
+			},
+		}}).ID
 	work, _, _ := strings.Cut(p.api(http.MethodPost, designed+"/open", nil).Link, "?")
 	submit := func(link string, form url.Values) (next, page string) {
-		response, page := p.send(http.MethodPost, link, "application/x-www-form-urlencoded", strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
+		response, page := p.send(http.MethodPost, link, "application/x-www-form-urlencoded",
+			strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
 		return response.Request.URL.String(), page
 	}
 	finished, page := submit(work, url.Values{"worker": {p.text("joined worker")}, "consent": {"yes"}})
 	lease := regexp.MustCompile(`name="lease" value="([^"]*)"`).FindStringSubmatch(page)[1]
-	submit(finished, url.Values{"lease": {lease}, "paraphrase": {p.text("written paraphrase") + " one way", p.text("written paraphrase") + " or another"}})
+	submit(finished, url.Values{
+		"lease":      {lease},
+		"paraphrase": {p.text("written paraphrase") + " one way", p.text("written paraphrase") + " or another"},
+	})
 	waiting, _ := submit(work, url.Values{"worker": {"Second"}, "consent": {"yes"}})
 	judge := p.api(http.MethodPost, designed+"/judges", object{"name": p.text("judge")}).Link
 	return append([]string{work, finished, waiting, judge}, p.shareLinks(object{"study": imported})...)

@@ -67,7 +67,8 @@ func (c *textCrawl) worthAVisit(link string) bool {
 	if err != nil || !strings.HasPrefix(link, c.url+"/") {
 		return false
 	}
-	shape := recordID.ReplaceAllString(address.Path, "$1") + fmt.Sprint(c.filtered && address.RawQuery != "") + address.Query().Get("format")
+	shape := recordID.ReplaceAllString(address.Path, "$1") + fmt.Sprint(c.filtered && address.RawQuery != "") +
+		address.Query().Get("format")
 	c.visits[shape]++
 	return c.visits[shape] == 1
 }
@@ -137,7 +138,10 @@ func TestBrowserUsersTextStaysTextInFilteredViews(t *testing.T) {
 func crawlPlantedText(t *testing.T, filtered bool) {
 	p := newPlanter(t)
 	start := slices.Concat([]string{p.url + "/"}, p.plantRuns(), p.plantStudies(), p.plantAccess())
-	c := &textCrawl{planter: p, filtered: filtered, b: openBrowser(t), visits: map[string]int{}, unseen: map[string]bool{}, charted: map[string]bool{}, formats: map[string]bool{}}
+	c := &textCrawl{
+		planter: p, filtered: filtered, b: openBrowser(t), visits: map[string]int{}, unseen: map[string]bool{},
+		charted: map[string]bool{}, formats: map[string]bool{},
+	}
 	for field := range p.planted {
 		c.unseen[field] = true
 	}

@@ -13,8 +13,8 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/server"
-	"parascope/internal/server/site"
 	"parascope/internal/server/client"
+	"parascope/internal/server/site"
 	"parascope/internal/store"
 )
 
@@ -29,9 +29,10 @@ func userCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "user",
 		Short: "Manage accounts and API tokens",
-		Long:  "Manage accounts and API tokens in a data directory or a PostgreSQL database, whether or not a server is using it.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long: "Manage accounts and API tokens in a data directory or a PostgreSQL database, " +
+			"whether or not a server is using it.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	new(storageFlags).addStorage(cmd.PersistentFlags())
 	cmd.AddCommand(userAddCommand(), userInviteCommand(), userTokenCommand(),
@@ -42,7 +43,9 @@ func userCommand() *cobra.Command {
 	return cmd
 }
 
-func userSubcommand(use, short string, arguments int, do func(userTool, context.Context, []string) error) *cobra.Command {
+func userSubcommand(
+	use, short string, arguments int, do func(userTool, context.Context, []string) error,
+) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -69,7 +72,8 @@ func userSubcommand(use, short string, arguments int, do func(userTool, context.
 // done logs a change, and tells the user of it.
 func (u userTool) done(ctx context.Context, action, subject, message string) error {
 	fmt.Fprintln(u.ErrOrStderr(), message)
-	return u.keeper.Record(ctx, auth.Change{Via: "dashboard user", Action: action, Subject: subject, Link: "/people", ForAdmins: true})
+	return u.keeper.Record(ctx,
+		auth.Change{Via: "dashboard user", Action: action, Subject: subject, Link: "/people", ForAdmins: true})
 }
 
 func roleFlag(cmd *cobra.Command, usage string) *choice {
@@ -93,21 +97,23 @@ func (u userTool) roleOfNewcomer(ctx context.Context, given *choice) (auth.Role,
 
 func userAddCommand() *cobra.Command {
 	var given *choice
-	cmd := userSubcommand("add NAME", "Add an account; its password is asked for, or read from standard input", 1, func(u userTool, ctx context.Context, args []string) error {
-		role, err := u.roleOfNewcomer(ctx, given)
-		if err != nil {
-			return err
-		}
-		password, err := askPassword(ctx, u.InOrStdin(), u.ErrOrStderr())
-		if err != nil {
-			return err
-		}
-		account, err := u.keeper.CreateAccount(ctx, args[0], password, role)
-		if err != nil {
-			return err
-		}
-		return u.done(ctx, "Add "+role.WithArticle(), account.Name, fmt.Sprintf("Added %s as %s, in %s", account.Name, role.WithArticle(), u.place))
-	})
+	cmd := userSubcommand("add NAME", "Add an account; its password is asked for, or read from standard input", 1,
+		func(u userTool, ctx context.Context, args []string) error {
+			role, err := u.roleOfNewcomer(ctx, given)
+			if err != nil {
+				return err
+			}
+			password, err := askPassword(ctx, u.InOrStdin(), u.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			account, err := u.keeper.CreateAccount(ctx, args[0], password, role)
+			if err != nil {
+				return err
+			}
+			return u.done(ctx, "Add "+role.WithArticle(), account.Name,
+				fmt.Sprintf("Added %s as %s, in %s", account.Name, role.WithArticle(), u.place))
+		})
 	given = roleFlag(cmd, newcomerRole)
 	return cmd
 }
@@ -115,25 +121,28 @@ func userAddCommand() *cobra.Command {
 func userInviteCommand() *cobra.Command {
 	var given *choice
 	var address, label string
-	cmd := userSubcommand("invite", "Print a link that makes one account", 0, func(u userTool, ctx context.Context, _ []string) error {
-		public, err := server.ParsePublicURL(address)
-		if err != nil {
-			return err
-		}
-		role, err := u.roleOfNewcomer(ctx, given)
-		if err != nil {
-			return err
-		}
-		invitation, secret, err := u.keeper.Invite(ctx, role, label)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintln(u.OutOrStdout(), public.String()+site.JoinPath(secret))
-		if !u.Flags().Changed("public-url") {
-			fmt.Fprintf(u.ErrOrStderr(), "If people do not reach the server at %s, put its address in the link, or give --public-url\n", public)
-		}
-		return u.done(ctx, "Invite "+role.WithArticle(), invitation.Label, "The link makes "+role.WithArticle()+", once, within a week")
-	})
+	cmd := userSubcommand("invite", "Print a link that makes one account", 0,
+		func(u userTool, ctx context.Context, _ []string) error {
+			public, err := server.ParsePublicURL(address)
+			if err != nil {
+				return err
+			}
+			role, err := u.roleOfNewcomer(ctx, given)
+			if err != nil {
+				return err
+			}
+			invitation, secret, err := u.keeper.Invite(ctx, role, label)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(u.OutOrStdout(), public.String()+site.JoinPath(secret))
+			if !u.Flags().Changed("public-url") {
+				fmt.Fprintf(u.ErrOrStderr(),
+					"If people do not reach the server at %s, put its address in the link, or give --public-url\n", public)
+			}
+			return u.done(ctx, "Invite "+role.WithArticle(), invitation.Label,
+				"The link makes "+role.WithArticle()+", once, within a week")
+		})
 	given = roleFlag(cmd, newcomerRole)
 	cmd.Flags().StringVar(&label, "label", "", "`text` that says whom it is for")
 	cmd.Flags().StringVar(&address, "public-url", client.DefaultServer, "the `URL` at which people reach the server")

@@ -17,7 +17,8 @@ func piped(t *testing.T, stdin string, wantStatus int, wantText string, args ...
 	t.Helper()
 	process := exec.Command("dashboard", args...)
 	process.Stdin = strings.NewReader(stdin)
-	if output, _ := process.CombinedOutput(); process.ProcessState.ExitCode() != wantStatus || !strings.Contains(string(output), wantText) {
+	if output, _ := process.CombinedOutput(); process.ProcessState.ExitCode() != wantStatus ||
+		!strings.Contains(string(output), wantText) {
 		t.Fatalf("%q: status %d, want %d and %q\n%s", args, process.ProcessState.ExitCode(), wantStatus, wantText, output)
 	}
 }
@@ -38,7 +39,8 @@ func wantAnswer(t *testing.T, address, token string, form url.Values, wantStatus
 	response, err := http.DefaultTransport.RoundTrip(request)
 	check(t, err)
 	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); response.StatusCode != wantStatus || !strings.Contains(string(body), wantText) {
+	if body, _ := io.ReadAll(response.Body); response.StatusCode != wantStatus ||
+		!strings.Contains(string(body), wantText) {
 		t.Fatalf("%s: %s, want %d and %q\n%s", address, response.Status, wantStatus, wantText, body)
 	}
 }
@@ -80,7 +82,8 @@ func TestUserCommandsBesideAServer(t *testing.T) {
 	wantAnswer(t, invitation, "", nil, http.StatusOK, "join as a viewer")
 	command(t, 0, "or give --public-url", "user", "invite")
 	command(t, 2, "check --server", "push", "bow", "--dataset", "Any", "--server", s.url+"/team")
-	wantAnswer(t, s.url+"/changes", strings.TrimSpace(command(t, 0, "", "user", "token", "Ada")), nil, http.StatusOK, "with dashboard user")
+	wantAnswer(t, s.url+"/changes", strings.TrimSpace(command(t, 0, "", "user", "token", "Ada")), nil, http.StatusOK,
+		"with dashboard user")
 
 	command(t, 2, "last admin", "user", "remove", "Ada")
 	command(t, 2, "last admin", "user", "role", "Ada", "member")
@@ -108,6 +111,7 @@ func TestMistakesInTheFlagsOfAccess(t *testing.T) {
 		"--oidc-client-id a --oidc-issuer http://example.org":                      "is no https address",
 		"--oidc-client-id a --oidc-issuer https://example.org --oidc-domain *.org": "is no domain",
 	} {
-		command(t, 2, want, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", t.TempDir()}, strings.Fields(flags)...)...)
+		command(t, 2, want,
+			append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", t.TempDir()}, strings.Fields(flags)...)...)
 	}
 }

@@ -18,28 +18,29 @@ func userTokenCommand() *cobra.Command {
 		list   bool
 		revoke string
 	)
-	cmd := userSubcommand("token NAME", "Print a new API token for an account, or list or revoke its tokens", 1, func(u userTool, ctx context.Context, args []string) error {
-		account, err := u.keeper.FindAccountNamed(ctx, args[0])
-		switch {
-		case err != nil:
-			return err
-		case list:
-			return u.listTokens(ctx, account)
-		case u.Flag("revoke").Changed:
-			token, err := u.keeper.RevokeToken(ctx, account.ID, revoke)
+	cmd := userSubcommand("token NAME", "Print a new API token for an account, or list or revoke its tokens", 1,
+		func(u userTool, ctx context.Context, args []string) error {
+			account, err := u.keeper.FindAccountNamed(ctx, args[0])
+			switch {
+			case err != nil:
+				return err
+			case list:
+				return u.listTokens(ctx, account)
+			case u.Flag("revoke").Changed:
+				token, err := u.keeper.RevokeToken(ctx, account.ID, revoke)
+				if err != nil {
+					return err
+				}
+				return u.done(ctx, "Revoke a token", token.Title(), "Revoked "+token.Label)
+			}
+			wish.Role = auth.Role(role.value)
+			token, secret, err := u.keeper.CreateToken(ctx, account, wish)
 			if err != nil {
 				return err
 			}
-			return u.done(ctx, "Revoke a token", token.Title(), "Revoked "+token.Label)
-		}
-		wish.Role = auth.Role(role.value)
-		token, secret, err := u.keeper.CreateToken(ctx, account, wish)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintln(u.OutOrStdout(), secret)
-		return u.done(ctx, "Make a token", token.Title(), "The token is shown this once. Its id, for --revoke, is "+token.ID)
-	})
+			fmt.Fprintln(u.OutOrStdout(), secret)
+			return u.done(ctx, "Make a token", token.Title(), "The token is shown this once. Its id, for --revoke, is "+token.ID)
+		})
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&wish.Label, "label", "command line", "`text` that says what it is for")
@@ -65,7 +66,8 @@ func (u userTool) listTokens(ctx context.Context, account *auth.Account) error {
 	table := tabwriter.NewWriter(u.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tROLE\tUSED\tEXPIRES\tLABEL")
 	for _, token := range tokens {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Power(), date(token.UsedAt), date(token.ExpiresAt), token.Label)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			token.ID, token.Power(), date(token.UsedAt), date(token.ExpiresAt), token.Label)
 	}
 	return table.Flush()
 }

@@ -63,7 +63,8 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.open("about:blank")
 	_ = s.stop(os.Kill)
 	s = serve(t, dataDir, "--demo")
-	if s.getJSON(path, &after); before.Progress.Done == 0 || after.Progress.Done < before.Progress.Done || after.Status != "running" {
+	if s.getJSON(path, &after); before.Progress.Done == 0 || after.Progress.Done < before.Progress.Done ||
+		after.Status != "running" {
 		t.Errorf("the run went from %+v to %s at %+v", before.Progress, after.Status, after.Progress)
 	}
 
@@ -72,7 +73,8 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	s.getJSON(path, &after)
 	b.see("#table-2", report.Value(after.Metrics[metrics.Accuracy]))
 	b.see("#table-2", "69.28") // bag of words beside it
-	if got := report.Cases(after.Metrics[metrics.Accuracy]) + ", " + report.Cases(after.Metrics[metrics.ReverseFlips]); got != "1,187 of 1,725, 21 of 1,725" {
+	if got := report.Cases(after.Metrics[metrics.Accuracy]) + ", " +
+		report.Cases(after.Metrics[metrics.ReverseFlips]); got != "1,187 of 1,725, 21 of 1,725" {
 		t.Errorf("correct and flipped: %s; PyTorch's scores give others", got)
 	}
 	if drawn := b.eval(chartsDrawn); drawn != "2" {
@@ -113,7 +115,8 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 	b.choose("[name=file]", write("empty.csv", ""))
 	b.click("#upload")
 	b.see("[data-error]", "empty.csv")
-	b.choose("[name=file]", write("graded.tsv", "sentence1\tsentence2\tlabel\n"+name+"\tRain falls.\t3\nIt rains.\tIt is wet.\t2\nIt rains.\tIt rains.\t1\n"))
+	b.choose("[name=file]", write("graded.tsv",
+		"sentence1\tsentence2\tlabel\n"+name+"\tRain falls.\t3\nIt rains.\tIt is wet.\t2\nIt rains.\tIt rains.\t1\n"))
 	b.click("#upload")
 	b.see("form", "Labels that mean a paraphrase")
 	b.expectConsoleError("")
@@ -140,11 +143,13 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 	var all api.RunList
 	s.getJSON("/runs?model=bow", &all)
 	for _, path := range []string{
-		"/", "/runs", "/results", "/models", "/datasets", "/runs/new", "/runs/" + all.Runs[0].ID, "/datasets/" + all.Runs[0].DatasetID,
+		"/", "/runs", "/results", "/models", "/datasets", "/runs/new", "/runs/" + all.Runs[0].ID,
+		"/datasets/" + all.Runs[0].DatasetID,
 		"/runs/" + all.Runs[0].ID + "/examples", "/playground", "/delete?dataset=" + all.Runs[0].DatasetID,
 	} {
 		b.open(s.url + path)
-		if !strings.Contains(b.text("main"), name) || b.eval("document.querySelectorAll('main img, main script').length") != "0" {
+		if !strings.Contains(b.text("main"), name) ||
+			b.eval("document.querySelectorAll('main img, main script').length") != "0" {
 			t.Errorf("%s does not show the name as text:\n%s", path, b.text("main"))
 		}
 	}

@@ -47,7 +47,8 @@ func workerCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.addStorage(flags)
-	flags.Lookup("data-dir").Usage = "the `folder` that caches models and datasets; without --blobs, the server's own data directory"
+	flags.Lookup("data-dir").
+		Usage = "the `folder` that caches models and datasets; without --blobs, the server's own data directory"
 	flags.StringVar(&f.name, "name", "", "what the Queue page calls this worker (default: the host's name)")
 	f.addScoring(flags)
 	flags.Lookup("device").Usage = "where to score; auto takes runs for the CPU, and for the first GPU if there is one"

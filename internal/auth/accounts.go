@@ -67,7 +67,8 @@ func (k *Keeper) FindAccounts(ctx context.Context) ([]Account, error) {
 
 // FindAccountNamed takes no notice of case.
 func (k *Keeper) FindAccountNamed(ctx context.Context, name string) (*Account, error) {
-	return store.Take[Account](k.read(ctx).Where("name_key = ?", nameKey(name)), fault.NotFound.Errorf("nobody has the name %q", name))
+	return store.Take[Account](k.read(ctx).Where("name_key = ?", nameKey(name)),
+		fault.NotFound.Errorf("nobody has the name %q", name))
 }
 
 // FindAccount returns the account with this id.
@@ -76,7 +77,8 @@ func (k *Keeper) FindAccount(ctx context.Context, id string) (*Account, error) {
 }
 
 func findAccount(db *gorm.DB, id string) (*Account, error) {
-	return store.Take[Account](db.Where("id = ?", id), fault.NotFound.Errorf("there is no account with the id %q: it may have been removed", id))
+	return store.Take[Account](db.Where("id = ?", id),
+		fault.NotFound.Errorf("there is no account with the id %q: it may have been removed", id))
 }
 
 // CreateAccount adds an account with a password.

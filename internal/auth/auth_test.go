@@ -71,7 +71,9 @@ func TestPasswordHashes(t *testing.T) {
 			t.Errorf("%q against %s: %v, %v", c.password, c.hash, got, err)
 		}
 	}
-	for _, damaged := range []string{"password", "$argon2id$v=19$m=8,t=0,p=1$c29tZXNhbHQ$AAAA", "$argon2id$v=19$m=8,t=1,p=1$c29tZXNhbHQ$"} {
+	for _, damaged := range []string{
+		"password", "$argon2id$v=19$m=8,t=0,p=1$c29tZXNhbHQ$AAAA", "$argon2id$v=19$m=8,t=1,p=1$c29tZXNhbHQ$",
+	} {
 		if got, err := matchPassword(t.Context(), damaged, "password"); got || err == nil {
 			t.Errorf("%q: %v, %v", damaged, got, err)
 		}
@@ -96,7 +98,10 @@ func TestNames(t *testing.T) {
 		_, err := f.CreateAccount(f.ctx, same, password, Member)
 		wantFault(t, err, fault.Conflict, "another account")
 	}
-	for name, why := range map[string]string{" ": "empty", "\u200b": "empty", "a\x00": "control", "\u202eadA": "control", "\xff": "UTF-8", strings.Repeat("é", 101): "101 characters"} {
+	for name, why := range map[string]string{
+		" ": "empty", "\u200b": "empty", "a\x00": "control", "\u202eadA": "control", "\xff": "UTF-8",
+		strings.Repeat("é", 101): "101 characters",
+	} {
 		_, err := f.CreateAccount(f.ctx, name, password, Member)
 		wantFault(t, err, fault.Invalid, why)
 	}
@@ -192,7 +197,10 @@ func TestRacesHaveOneWinner(t *testing.T) {
 	f := setup(t)
 	_, secret, err := f.Invite(f.ctx, Admin, "")
 	check(t, err)
-	if joined := race(4, func(i int) error { _, _, err := f.Accept(f.ctx, secret, strconv.Itoa(i), password); return err }); joined != 1 {
+	if joined := race(4, func(i int) error {
+		_, _, err := f.Accept(f.ctx, secret, strconv.Itoa(i), password)
+		return err
+	}); joined != 1 {
 		t.Fatalf("one invitation made %d accounts", joined)
 	}
 	admins, err := f.FindAccounts(f.ctx)
@@ -239,7 +247,9 @@ func TestAttempts(t *testing.T) {
 		attempt func(i int) (address, name string)
 		allowed int
 	}{
-		"one name from one address":    {func(i int) (string, string) { return "192.0.2.1", "Ada" + strings.Repeat(" ", i) }, 5},
+		"one name from one address": {func(i int) (string, string) {
+			return "192.0.2.1", "Ada" + strings.Repeat(" ", i)
+		}, 5},
 		"one name from an IPv6 subnet": {func(i int) (string, string) { return "2001:db8::" + strconv.Itoa(i), "Ada" }, 5},
 		"one name from everywhere":     {func(i int) (string, string) { return "192.0.2." + strconv.Itoa(i), "Ada" }, 30},
 		"many names from one address":  {func(i int) (string, string) { return "192.0.2.1", strconv.Itoa(i) }, 60},

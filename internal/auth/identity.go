@@ -45,9 +45,11 @@ func (w Welcome) admits(person Identity) bool {
 	return person.EmailVerified && at > 0 && slices.ContainsFunc(w.Domains, same)
 }
 
-// Admit returns the account of an identity, which it makes if the invitation or the welcome allows. The invitation may be empty.
-// So is the purpose, for an identity that had its account already.
-func (k *Keeper) Admit(ctx context.Context, person Identity, invitation string, welcome Welcome) (account *Account, purpose Purpose, err error) {
+// Admit returns the account of an identity, which it makes if the invitation or the welcome allows. The invitation may
+// be empty. So is the purpose, for an identity that had its account already.
+func (k *Keeper) Admit(
+	ctx context.Context, person Identity, invitation string, welcome Welcome,
+) (account *Account, purpose Purpose, err error) {
 	err = k.write(ctx, func(tx *gorm.DB) (err error) {
 		if account, err = store.Take[Account](tx.Where("identity = ?", person.key()), nil); err != nil {
 			return err
@@ -55,7 +57,8 @@ func (k *Keeper) Admit(ctx context.Context, person Identity, invitation string, 
 		newcomer := Account{Name: person.name(), Identity: person.key(), Role: welcome.Role}
 		switch {
 		case account != nil && invitation != "":
-			return fault.Conflict.Errorf("you have the account %q already, so this link is still unused: sign in without it", account.Name)
+			return fault.Conflict.Errorf("you have the account %q already, so this link is still unused: sign in without it",
+				account.Name)
 		case account != nil:
 			return nil
 		case invitation != "":

@@ -22,7 +22,8 @@ const (
 
 var invitationLife = map[Purpose]time.Duration{Setup: time.Hour, Join: 7 * day, Reset: day}
 
-var errNoInvitation = fault.NotFound.Errorf("this link has been used, has expired or was withdrawn: ask an admin for another")
+var errNoInvitation = fault.NotFound.Errorf("this link has been used, has expired or was withdrawn: " +
+	"ask an admin for another")
 
 // Invitation is a link that works once.
 type Invitation struct {
@@ -45,7 +46,9 @@ func (k *Keeper) InviteFirstAdmin(ctx context.Context) (string, error) {
 }
 
 // Invite returns the only copy of the secret of a link that makes one account.
-func (k *Keeper) Invite(ctx context.Context, role Role, label string) (invitation *Invitation, secret string, err error) {
+func (k *Keeper) Invite(
+	ctx context.Context, role Role, label string,
+) (invitation *Invitation, secret string, err error) {
 	invitation = &Invitation{Purpose: Join, Role: role}
 	if invitation.Label, err = cleanLine("label", label); err != nil {
 		return nil, "", err
@@ -54,7 +57,8 @@ func (k *Keeper) Invite(ctx context.Context, role Role, label string) (invitatio
 	return invitation, secret, err
 }
 
-// InviteBack returns the secret of a link by which an account's owner chooses a new password. It replaces any earlier one.
+// InviteBack returns the secret of a link by which an account's owner chooses a new password. It
+// replaces any earlier one.
 func (k *Keeper) InviteBack(ctx context.Context, accountID string) (invitation *Invitation, secret string, err error) {
 	invitation = &Invitation{Purpose: Reset, AccountID: &accountID}
 	secret, err = k.invite(ctx, invitation, func(tx *gorm.DB) error {
@@ -102,11 +106,14 @@ func (k *Keeper) findInvitation(db *gorm.DB, secret string) (*Invitation, error)
 
 // Withdraw ends an invitation.
 func (k *Keeper) Withdraw(ctx context.Context, id string) (*Invitation, error) {
-	return remove[Invitation](ctx, k, id, fault.NotFound.Errorf("there is no invitation with the id %q: it may have been used", id))
+	return remove[Invitation](ctx, k, id,
+		fault.NotFound.Errorf("there is no invitation with the id %q: it may have been used", id))
 }
 
 // Accept uses up an invitation with a password. A reset keeps the account's name.
-func (k *Keeper) Accept(ctx context.Context, secret, name, password string) (account *Account, purpose Purpose, err error) {
+func (k *Keeper) Accept(
+	ctx context.Context, secret, name, password string,
+) (account *Account, purpose Purpose, err error) {
 	// First, so that a stranger cannot keep the server hashing.
 	if _, err := k.FindInvitation(ctx, secret); err != nil {
 		return nil, "", err
@@ -122,7 +129,8 @@ func (k *Keeper) Accept(ctx context.Context, secret, name, password string) (acc
 	return account, purpose, err
 }
 
-// accept makes or resets an account with the newcomer's password or identity. A reset leaves no other way of signing in.
+// accept makes or resets an account with the newcomer's password or identity. A reset leaves no other
+// way of signing in.
 func (k *Keeper) accept(tx *gorm.DB, secret string, newcomer Account) (*Account, Purpose, error) {
 	invitation, err := k.findInvitation(tx, secret)
 	if err != nil {

@@ -64,7 +64,8 @@ func cleanLine(what, text string) (string, error) {
 	if length := utf8.RuneCountInString(text); length > maxNameLength {
 		return "", fault.Invalid.Errorf("the %s has %d characters: shorten it to %d", what, length, maxNameLength)
 	}
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+	if !utf8.ValidString(text) ||
+		strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
 		return "", fault.Invalid.Errorf("the %s holds a control character or bytes that are not UTF-8: type it again", what)
 	}
 	return text, nil

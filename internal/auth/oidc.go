@@ -68,7 +68,8 @@ func (s *SSO) Finish(ctx context.Context, callback string, flow Flow, query url.
 		return Identity{}, fault.Unauthorized.Errorf("this sign-in took too long, or began in another browser: try again")
 	}
 	if refusal := query.Get("error"); refusal != "" {
-		return Identity{}, fault.Unauthorized.Errorf("the provider did not sign you in: %s", cmp.Or(query.Get("error_description"), refusal))
+		return Identity{}, fault.Unauthorized.Errorf("the provider did not sign you in: %s",
+			cmp.Or(query.Get("error_description"), refusal))
 	}
 	ctx = oidc.ClientContext(ctx, providerClient)
 	provider, config, err := s.discover(ctx, callback)
@@ -82,7 +83,9 @@ func (s *SSO) Finish(ctx context.Context, callback string, flow Flow, query url.
 	return person, nil
 }
 
-func identify(ctx context.Context, provider *oidc.Provider, config *oauth2.Config, flow Flow, code string) (Identity, error) {
+func identify(
+	ctx context.Context, provider *oidc.Provider, config *oauth2.Config, flow Flow, code string,
+) (Identity, error) {
 	granted, err := config.Exchange(ctx, code, oauth2.VerifierOption(flow.Verifier))
 	if err != nil {
 		return Identity{}, err
@@ -105,7 +108,8 @@ func identify(ctx context.Context, provider *oidc.Provider, config *oauth2.Confi
 	}
 	// Some providers keep the address, or its standing, out of the ID token.
 	if (claims.Email == "" || claims.Verified == nil) && provider.UserInfoEndpoint() != "" {
-		if info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(granted)); err == nil && info.Subject == token.Subject && info.Email != "" {
+		if info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(granted)); err == nil &&
+			info.Subject == token.Subject && info.Email != "" {
 			claims.Email, claims.Verified = info.Email, info.EmailVerified
 		}
 	}

@@ -48,7 +48,8 @@ func (c cost) derive(ctx context.Context, password string, salt []byte, length i
 // hashPassword checks a new password, and gives its hash in the PHC string format.
 func hashPassword(ctx context.Context, password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < MinPassword || length > MaxPassword {
-		return "", fault.Invalid.Errorf("the password has %d characters: choose one of %d to %d, such as a few words", length, MinPassword, MaxPassword)
+		return "", fault.Invalid.Errorf("the password has %d characters: choose one of %d to %d, such as a few words",
+			length, MinPassword, MaxPassword)
 	}
 	salt := make([]byte, 16)
 	rand.Read(salt)

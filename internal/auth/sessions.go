@@ -55,7 +55,8 @@ func (k *Keeper) StartSession(ctx context.Context, account *Account) (string, er
 	secret := store.NewSecret()
 	return secret, k.write(ctx, func(tx *gorm.DB) error {
 		// The password may have been replaced while it was being checked.
-		if _, err := store.Take[Account](tx.Where("id = ? AND password = ?", account.ID, account.Password), errWrongPassword); err != nil {
+		if _, err := store.Take[Account](tx.Where("id = ? AND password = ?", account.ID, account.Password),
+			errWrongPassword); err != nil {
 			return err
 		}
 		if err := tx.Delete(&session{}, "expires_at <= ?", k.now()).Error; err != nil {
@@ -67,12 +68,16 @@ func (k *Keeper) StartSession(ctx context.Context, account *Account) (string, er
 
 // FindSession returns the account that a cookie's secret stands for.
 func (k *Keeper) FindSession(ctx context.Context, secret string) (*Account, error) {
-	return store.Take[Account](k.read(ctx).Where("id = (SELECT account_id FROM sessions WHERE hash = ? AND expires_at > ?)", store.HashSecret(secret), k.now()), errNoSession)
+	return store.Take[Account](k.read(ctx).
+		Where("id = (SELECT account_id FROM sessions WHERE hash = ? AND expires_at > ?)", store.HashSecret(secret), k.now()),
+		errNoSession)
 }
 
 // EndSession signs one browser out.
 func (k *Keeper) EndSession(ctx context.Context, secret string) error {
-	return k.write(ctx, func(tx *gorm.DB) error { return tx.Delete(&session{}, "hash = ?", store.HashSecret(secret)).Error })
+	return k.write(ctx, func(tx *gorm.DB) error {
+		return tx.Delete(&session{}, "hash = ?", store.HashSecret(secret)).Error
+	})
 }
 
 // EndSessions signs an account out everywhere.

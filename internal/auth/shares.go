@@ -11,7 +11,8 @@ import (
 )
 
 // ErrNoShare is all that the holder of a dead link learns.
-var ErrNoShare = fault.NotFound.Errorf("this link has expired or was revoked, or what it showed is gone: ask its sender for another")
+var ErrNoShare = fault.NotFound.Errorf("this link has expired or was revoked, or what it showed is gone: " +
+	"ask its sender for another")
 
 // Shared says what a share link shows.
 type Shared struct {
@@ -56,5 +57,6 @@ func (k *Keeper) FindShares(ctx context.Context, offset, limit int) ([]Share, in
 
 // RevokeShare ends a link.
 func (k *Keeper) RevokeShare(ctx context.Context, id string) (*Share, error) {
-	return remove[Share](ctx, k, id, fault.NotFound.Errorf("there is no share link with the id %q: it may have been revoked already", id))
+	return remove[Share](ctx, k, id,
+		fault.NotFound.Errorf("there is no share link with the id %q: it may have been revoked already", id))
 }

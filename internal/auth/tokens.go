@@ -51,9 +51,14 @@ func (t Token) Power() Role {
 }
 
 // CreateToken returns the only copy of the token's secret.
-func (k *Keeper) CreateToken(ctx context.Context, account *Account, wish NewToken) (token *Token, secret string, err error) {
+func (k *Keeper) CreateToken(
+	ctx context.Context, account *Account, wish NewToken,
+) (token *Token, secret string, err error) {
 	secret = tokenPrefix + store.NewSecret()
-	token = &Token{ID: store.NewID(), Hash: store.HashSecret(secret), AccountID: account.ID, Account: *account, Role: cmp.Or(wish.Role, account.Role)}
+	token = &Token{
+		ID: store.NewID(), Hash: store.HashSecret(secret), AccountID: account.ID, Account: *account,
+		Role: cmp.Or(wish.Role, account.Role),
+	}
 	if token.Label, err = cleanLine("label", wish.Label); err != nil {
 		return nil, "", err
 	}
@@ -67,7 +72,8 @@ func (k *Keeper) CreateToken(ctx context.Context, account *Account, wish NewToke
 		return nil, "", err
 	}
 	if !account.Role.Includes(token.Role) {
-		return nil, "", fault.Invalid.Errorf("%s cannot have the token of %s", account.Role.WithArticle(), token.Role.WithArticle())
+		return nil, "", fault.Invalid.Errorf("%s cannot have the token of %s",
+			account.Role.WithArticle(), token.Role.WithArticle())
 	}
 	return token, secret, k.write(ctx, func(tx *gorm.DB) error { return tx.Omit("Account").Create(token).Error })
 }
@@ -88,7 +94,8 @@ func (k *Keeper) UseToken(ctx context.Context, secret string) (*Token, error) {
 // FindTokens returns the working tokens of an account, or of all if its id is empty, the newest first.
 func (k *Keeper) FindTokens(ctx context.Context, accountID string) ([]Token, error) {
 	tokens := []Token{}
-	err := k.unexpired(k.read(ctx)).Joins("Account").Where(&Token{AccountID: accountID}).Order("tokens.created_at DESC").Find(&tokens).Error
+	err := k.unexpired(k.read(ctx)).Joins("Account").Where(&Token{AccountID: accountID}).Order("tokens.created_at DESC").
+		Find(&tokens).Error
 	return tokens, err
 }
 

@@ -19,7 +19,8 @@ type ByBand struct {
 
 // Draw shows each band's share with its interval, and a line at the share of all of them.
 func (b ByBand) Draw(bands []audit.Band) Chart {
-	p := newPlot(opts.XAxis{Type: "category", Name: b.Count}, opts.YAxis{Type: "value", Min: 0, Name: b.Share, AxisLabel: percentLabels()}, "item", false)
+	p := newPlot(opts.XAxis{Type: "category", Name: b.Count},
+		opts.YAxis{Type: "value", Min: 0, Name: b.Share, AxisLabel: percentLabels()}, "item", false)
 	var (
 		names       []string
 		points      []point
@@ -30,8 +31,10 @@ func (b ByBand) Draw(bands []audit.Band) Chart {
 	for i, band := range bands {
 		f, link := band.Share, b.Link(band.Name)
 		names, hits, cases = append(names, band.Name), hits+*f.Count, cases+f.Total
-		rows = append(rows, []Cell{{Text: band.Name}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {report.Cases(f), link}})
-		points = append(points, point{i, 100 * f.Value, fmt.Sprintf("%s%% (%s)\n%s", report.Value(f), report.Interval(f), report.Cases(f)), link})
+		rows = append(rows,
+			[]Cell{{Text: band.Name}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {report.Cases(f), link}})
+		points = append(points,
+			point{i, 100 * f.Value, fmt.Sprintf("%s%% (%s)\n%s", report.Value(f), report.Interval(f), report.Cases(f)), link})
 		intervals = append(intervals, [4]any{i, 100 * *f.Low, i, 100 * *f.High})
 	}
 	p.SetXAxis(names)

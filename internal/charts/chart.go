@@ -47,7 +47,9 @@ func frame(x opts.XAxis, y opts.YAxis, trigger string, legend bool) []charts.Glo
 	return []charts.GlobalOpts{
 		charts.WithAnimation(false),
 		charts.WithGridOpts(grid),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(legend), Type: "scroll", Top: "0", Left: "0", ItemWidth: 10, ItemHeight: 10, Icon: "roundRect"}),
+		charts.WithLegendOpts(opts.Legend{
+			Show: opts.Bool(legend), Type: "scroll", Top: "0", Left: "0", ItemWidth: 10, ItemHeight: 10, Icon: "roundRect",
+		}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: trigger}),
 		charts.WithXAxisOpts(x),
 		charts.WithYAxisOpts(y),

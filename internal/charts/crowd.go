@@ -60,8 +60,9 @@ func (s Study) title(text string) string {
 }
 
 func axisName(key crowdstats.Key) string {
-	return key.Name() + map[crowdstats.Key]string{crowdstats.Seconds: ", seconds", crowdstats.PINCKey: " × 100", crowdstats.Correct: ", %",
-		crowdstats.Grammatical: ", %", crowdstats.Distinct: ", %"}[key]
+	return key.Name() +
+		map[crowdstats.Key]string{crowdstats.Seconds: ", seconds", crowdstats.PINCKey: " × 100", crowdstats.Correct: ", %",
+			crowdstats.Grammatical: ", %", crowdstats.Distinct: ", %"}[key]
 }
 
 func estimateCells(key crowdstats.Key, e *crowdstats.Estimate) []Cell {
@@ -101,14 +102,18 @@ func newLadder(x opts.XAxis, names []string) plot {
 		labels[i], longest = name, max(longest, len([]rune(name)))
 	}
 	x.Type = "value"
-	p := newPlot(x, opts.YAxis{Type: "category", Data: labels, Inverse: opts.Bool(true), SplitLine: &opts.SplitLine{Show: opts.Bool(false)}}, "item", false)
+	p := newPlot(x, opts.YAxis{
+		Type: "category", Data: labels, Inverse: opts.Bool(true), SplitLine: &opts.SplitLine{Show: opts.Bool(false)},
+	}, "item", false)
 	p.XAxisList[0].SplitLine.Show, p.XAxisList[0].SplitNumber = opts.Bool(true), 5
 	p.GridList[0].Left, p.GridList[0].Top = fmt.Sprint(20+7*longest), "8"
 	return p
 }
 
 // ladder draws an estimate of each condition that has one, and a line at the baseline's.
-func (s Study) ladder(title, caption, axis string, key crowdstats.Key, estimate func(*crowdstats.Condition) *crowdstats.Estimate, link func(name string) string) *Chart {
+func (s Study) ladder(title, caption, axis string, key crowdstats.Key, estimate func(
+	*crowdstats.Condition,
+) *crowdstats.Estimate, link func(name string) string) *Chart {
 	var (
 		names []string
 		rows  [][]Cell
@@ -168,5 +173,6 @@ func (s Study) Metrics() []*Chart {
 
 // ID tells a chart from the others of its page, so that a live page never draws one chart into another's place.
 func (c Chart) ID() string {
-	return "chart-" + strings.Join(strings.FieldsFunc(strings.ToLower(c.Title), func(r rune) bool { return !unicode.IsLetter(r) }), "-")
+	return "chart-" +
+		strings.Join(strings.FieldsFunc(strings.ToLower(c.Title), func(r rune) bool { return !unicode.IsLetter(r) }), "-")
 }

@@ -25,12 +25,14 @@ func (s Study) Concentration(title, of string, c *crowdstats.Concentration) *Cha
 		worst := step * all / steps
 		x, y := float64(worst)/float64(all), float64(c.Cumulative[worst-1])/float64(c.Total)
 		share := crowdstats.Correct.Format
-		points = append(points, point{x: 100 * x, y: 100 * y, text: fmt.Sprintf("%s (%s%%): %s%%", prose.Plural(worst, of), share(x), share(y))})
+		points = append(points,
+			point{x: 100 * x, y: 100 * y, text: fmt.Sprintf("%s (%s%%): %s%%", prose.Plural(worst, of), share(x), share(y))})
 		rows = append(rows, row(prose.Count(worst), share(x), prose.Count(c.Cumulative[worst-1]), share(y)))
 	}
 	p.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
 	p.line("", "var(--accent)", points)
-	return new(p.chart(s.title(title), c.Sentence+" The dashes are an even spread.", []string{"Worst " + of + "s", "% of them", "Errors", "% of them"}, rows))
+	return new(p.chart(s.title(title), c.Sentence+" The dashes are an even spread.",
+		[]string{"Worst " + of + "s", "% of them", "Errors", "% of them"}, rows))
 }
 
 // Depths draws Correct and PINC along each chain.
@@ -100,14 +102,16 @@ func among(estimates []crowdstats.ConditionEstimate) func(*crowdstats.Condition)
 
 // WithinSubmission draws how much the paraphrases that were sent together differ.
 func (s Study) WithinSubmission() *Chart {
-	return s.ladder("PINC within a submission", "Between the paraphrases that a worker sent together for one prompt. Low means that one is a light edit of the other.",
+	return s.ladder("PINC within a submission", "Between the paraphrases that a worker sent together for one prompt. "+
+		"Low means that one is a light edit of the other.",
 		axisName(crowdstats.PINCKey), crowdstats.PINCKey, among(s.Breakdowns.WithinSubmission),
 		func(name string) string { return s.Link("condition", name) })
 }
 
 // AnswerUse draws how often the answer that was shown got into the paraphrase.
 func (s Study) AnswerUse() *Chart {
-	return s.ladder("Paraphrases that use the answer", s.Breakdowns.AnswerSentence(), "Using the answer, %", crowdstats.Correct, among(s.Breakdowns.AnswerUse),
+	return s.ladder("Paraphrases that use the answer", s.Breakdowns.AnswerSentence(), "Using the answer, %",
+		crowdstats.Correct, among(s.Breakdowns.AnswerUse),
 		func(name string) string { return s.Link("condition", name, "show", "uses_answer") })
 }
 
@@ -127,10 +131,13 @@ func (s Study) bars(title, caption, of string, x opts.XAxis, bars []bar) *Chart 
 	)
 	for y, b := range bars {
 		names, rows = append(names, b.name), append(rows, row(b.name, b.text))
-		data = append(data, opts.BarData{Value: []any{b.value, y, b.name + ": " + b.text, ""}, ItemStyle: &opts.ItemStyle{Color: b.colour}})
+		data = append(data,
+			opts.BarData{Value: []any{b.value, y, b.name + ": " + b.text, ""}, ItemStyle: &opts.ItemStyle{Color: b.colour}})
 	}
 	p := newLadder(x, names)
-	p.AddSeries("", nil, charts.WithSeriesOpts(func(series *charts.SingleSeries) { series.Type, series.Data, series.BarWidth = "bar", data, "12" }))
+	p.AddSeries("", nil, charts.WithSeriesOpts(func(series *charts.SingleSeries) {
+		series.Type, series.Data, series.BarWidth = "bar", data, "12"
+	}))
 	return new(p.chart(s.title(title), caption, []string{of, x.Name}, rows))
 }
 
@@ -139,11 +146,13 @@ func (s Study) Agreements() *Chart {
 	var bars []bar
 	for i, a := range []crowdstats.Agreement{s.Agreement.Correct, s.Agreement.Grammatical} {
 		if a.Value != nil {
-			text := fmt.Sprintf("%s (%s, n = %s; ratings agree %s%% of the time)", a.Text(), a.Name(), prose.Count(a.Items), crowdstats.Correct.Format(*a.Observed))
+			text := fmt.Sprintf("%s (%s, n = %s; ratings agree %s%% of the time)",
+				a.Text(), a.Name(), prose.Count(a.Items), crowdstats.Correct.Format(*a.Observed))
 			bars = append(bars, bar{crowdstats.Keys[i].Name(), text, "var(--accent)", *a.Value})
 		}
 	}
-	return s.bars("Agreement of the judges", s.Agreement.Sentence()+" Chance gives 0.", "Question", opts.XAxis{Name: "Agreement", Max: 1}, bars)
+	return s.bars("Agreement of the judges", s.Agreement.Sentence()+" Chance gives 0.", "Question",
+		opts.XAxis{Name: "Agreement", Max: 1}, bars)
 }
 
 // Costs draws what a useful paraphrase cost in each condition, and what its workers earned in an hour.
@@ -161,9 +170,11 @@ func (s Study) Costs() []*Chart {
 		return bars
 	}
 	return []*Chart{
-		s.bars("Cost of a correct, distinct paraphrase", "Pay and bonuses, without a platform's fees.", "Condition", opts.XAxis{Name: "Dollars"},
+		s.bars("Cost of a correct, distinct paraphrase", "Pay and bonuses, without a platform's fees.", "Condition",
+			opts.XAxis{Name: "Dollars"},
 			barsOf(func(cost crowdstats.Cost) *float64 { return cost.PerUseful })),
-		s.bars("Hourly wage", "Pay and bonuses over the workers' whole time, reading included.", "Condition", opts.XAxis{Name: "Dollars an hour"},
+		s.bars("Hourly wage", "Pay and bonuses over the workers' whole time, reading included.", "Condition",
+			opts.XAxis{Name: "Dollars an hour"},
 			barsOf(func(cost crowdstats.Cost) *float64 { return cost.HourlyWage })),
 	}
 }

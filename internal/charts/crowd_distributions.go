@@ -53,7 +53,8 @@ func (s Study) boxes(key crowdstats.Key, conditions []*crowdstats.Condition, col
 			fmt.Sprintf("%s: median %s, middle half %s", c.Name, key.Format(at[2]), key.FormatInterval(&at[1], &at[3])), link})
 	}
 	p.dots("", "var(--text)", 7, 1, medians)
-	return new(p.chart(s.title("Spread of "+key.Name()), "The dot is the median, the bar the middle half, and the line the 5th to the 95th percentile.",
+	return new(p.chart(s.title("Spread of "+key.Name()),
+		"The dot is the median, the bar the middle half, and the line the 5th to the 95th percentile.",
 		[]string{"Condition", "5th", "25th", "Median", "75th", "95th"}, rows))
 }
 

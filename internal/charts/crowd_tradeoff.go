@@ -45,7 +45,8 @@ func (s Study) TradeOff(diversity crowdstats.Key) *Chart {
 				continue
 			}
 			x, y, link := 100*varied.Value, 100*correct.Value, s.Link("condition", c.Name)
-			text := fmt.Sprintf("\nCorrect %s\n%s %s", estimateText(crowdstats.Correct, &correct.Estimate), diversity.Name(), estimateText(diversity, &varied.Estimate))
+			text := fmt.Sprintf("\nCorrect %s\n%s %s",
+				estimateText(crowdstats.Correct, &correct.Estimate), diversity.Name(), estimateText(diversity, &varied.Estimate))
 			names, points = append(names, c.Name), append(points, point{x, y, text, link})
 			intervals = append(intervals, [4]any{x, 100 * *correct.Low, x, 100 * *correct.High})
 			if *correct.High > 0.95 { // the axes would run past 100
@@ -68,7 +69,8 @@ func (s Study) TradeOff(diversity crowdstats.Key) *Chart {
 	if len(rows) < 2 {
 		return nil
 	}
-	return new(p.chart(s.title("Correct against "+diversity.Name()), "Up is more correct, and right is more varied. The lines are 95% intervals.",
+	return new(p.chart(s.title("Correct against "+diversity.Name()),
+		"Up is more correct, and right is more varied. The lines are 95% intervals.",
 		[]string{"Condition", "Correct", "95% interval", diversity.Name(), "95% interval"}, rows))
 }
 
@@ -83,7 +85,8 @@ func PublishedTradeOff() Chart {
 	)
 	for i, published := range crowdstats.Published {
 		correct, pinc := published.Value(crowdstats.Correct), published.Value(crowdstats.PINCKey)
-		names, points = append(names, published.Name), append(points, point{x: pinc, y: correct, text: fmt.Sprintf("\nCorrect %d\nPINC %d", correct, pinc)})
+		names, points = append(names, published.Name),
+			append(points, point{x: pinc, y: correct, text: fmt.Sprintf("\nCorrect %d\nPINC %d", correct, pinc)})
 		rows = append(rows, row(published.Name, strconv.Itoa(correct), strconv.Itoa(pinc)))
 		if i+1 == len(crowdstats.Published) || crowdstats.Published[i+1].Factor != published.Factor {
 			name := published.Factor
@@ -94,5 +97,6 @@ func PublishedTradeOff() Chart {
 			names, points, place = nil, nil, place+1
 		}
 	}
-	return p.chart("Correct against PINC, as published", "The paper's figures, not this study's.", []string{"Condition", "Correct", "PINC"}, rows)
+	return p.chart("Correct against PINC, as published", "The paper's figures, not this study's.",
+		[]string{"Condition", "Correct", "PINC"}, rows)
 }

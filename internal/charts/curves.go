@@ -12,16 +12,20 @@ import (
 
 // Curves draws those of a run's curves that are defined, each marked where the threshold stands.
 // link gives the address of the same page at another threshold.
-func Curves(curves metrics.Curves, at metrics.Summary, threshold float64, link func(threshold float64) string) (all []Chart) {
+func Curves(
+	curves metrics.Curves, at metrics.Summary, threshold float64, link func(threshold float64) string,
+) (all []Chart) {
 	exact := link
 	link = func(threshold float64) string { // to the threshold as it is shown
 		shown, _ := strconv.ParseFloat(fmt.Sprintf("%.6g", threshold), 64)
 		return exact(shown)
 	}
 	if len(curves.Accuracy) > 0 {
-		all = append(all, byThreshold("Accuracy", "Labelled pairs in their original order.", curves.Accuracy, threshold, at.Metrics[metrics.Accuracy], link))
+		all = append(all, byThreshold("Accuracy", "Labelled pairs in their original order.", curves.Accuracy, threshold,
+			at.Metrics[metrics.Accuracy], link))
 	}
-	all = append(all, byThreshold("Flips", "Pairs whose verdict changes when the sentences swap places.", curves.Flips, threshold, at.Metrics[metrics.ReverseFlips], link))
+	all = append(all, byThreshold("Flips", "Pairs whose verdict changes when the sentences swap places.", curves.Flips,
+		threshold, at.Metrics[metrics.ReverseFlips], link))
 
 	if len(curves.ROC) > 0 {
 		c := at.Confusion
@@ -29,7 +33,8 @@ func Curves(curves metrics.Curves, at metrics.Summary, threshold float64, link f
 		roc := newTradeOff("False positive rate", "Recall", curves.ROC, link)
 		roc.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
 		roc.mark(100*falseAlarms, 100*at.Metrics[metrics.Recall].Value)
-		all = append(all, roc.chart("ROC", "The area under it is "+report.Value(at.Metrics[metrics.AUC])+". The diagonal is a coin toss.", roc.header, roc.rows))
+		all = append(all, roc.chart("ROC", "The area under it is "+report.Value(at.Metrics[metrics.AUC])+
+			". The diagonal is a coin toss.", roc.header, roc.rows))
 	}
 	if len(curves.PrecisionRecall) > 0 {
 		pr := newTradeOff("Recall", "Precision", curves.PrecisionRecall, link)
@@ -47,8 +52,11 @@ func Curves(curves metrics.Curves, at metrics.Summary, threshold float64, link f
 // mark shows where the threshold stands.
 func (p plot) mark(x, y float64) { p.dots("", "var(--text)", 10, 1, []point{{x: x, y: y}}) }
 
-func byThreshold(name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string) Chart {
-	p := newPlot(unitX("Threshold"), opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "axis", false)
+func byThreshold(
+	name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string,
+) Chart {
+	p := newPlot(unitX("Threshold"), opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()},
+		"axis", false)
 	var (
 		points []point
 		rows   [][]Cell
@@ -95,13 +103,18 @@ func calibration(curves metrics.Curves) Chart {
 	)
 	for _, bin := range curves.Calibration {
 		share, scores := &bin.Share, fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High)
-		points = append(points, point{x: bin.MeanScore, y: 100 * share.Value, text: fmt.Sprintf("Scores of %s\n%s are paraphrases", scores, report.Cases(share))})
+		points = append(points, point{
+			x: bin.MeanScore, y: 100 * share.Value,
+			text: fmt.Sprintf("Scores of %s\n%s are paraphrases", scores, report.Cases(share)),
+		})
 		intervals = append(intervals, [4]any{bin.MeanScore, 100 * *share.Low, bin.MeanScore, 100 * *share.High})
-		rows = append(rows, row(scores, fmt.Sprintf("%.4f", bin.MeanScore), report.Value(share), report.Interval(share), report.Cases(share)))
+		rows = append(rows,
+			row(scores, fmt.Sprintf("%.4f", bin.MeanScore), report.Value(share), report.Interval(share), report.Cases(share)))
 	}
 	p.segments(guideColour, "dashed", [4]any{0, 0, 1, 100})
 	p.segments("var(--accent)", "solid", intervals...)
 	p.dots("", "var(--accent)", 8, 1, points)
-	caption := fmt.Sprintf("On the diagonal, a score is a probability. The mean distance from it is %s points.", report.Percent(*curves.CalibrationError))
+	caption := fmt.Sprintf("On the diagonal, a score is a probability. The mean distance from it is %s points.",
+		report.Percent(*curves.CalibrationError))
 	return p.chart("Calibration", caption, []string{"Scores", "Mean score", "Paraphrases", "95% interval", "Cases"}, rows)
 }

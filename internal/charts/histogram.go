@@ -89,7 +89,8 @@ func (h Histogram) Scores(threshold *float64) Chart {
 		marked = &region{*threshold, "Called a paraphrase", "var(--chart-region)"}
 	}
 	chart := h.draw("Score", marked)
-	chart.Title, chart.Caption = "1b. Scores", "Both orders, in percent of each series. Identical pairs belong at the far right."
+	chart.Title, chart.Caption = "1b. Scores",
+		"Both orders, in percent of each series. Identical pairs belong at the far right."
 	return chart
 }
 
@@ -100,13 +101,17 @@ type region struct {
 
 func (h Histogram) draw(axis string, marked *region) Chart {
 	bar := charts.NewBar()
-	bar.SetGlobalOptions(frame(opts.XAxis{Type: "value", Min: h.Edges[0], Max: 1, Name: axis}, h.shareAxis(), "axis", true)...)
+	bar.SetGlobalOptions(frame(opts.XAxis{Type: "value", Min: h.Edges[0], Max: 1, Name: axis}, h.shareAxis(),
+		"axis", true)...)
 	chart := Chart{Header: []string{"Bin"}}
 	for _, series := range h.Bars {
 		var points []opts.BarData
 		for bin, count := range series.Counts {
 			share := 100 * float64(count) / float64(series.Total)
-			value := []any{(h.Edges[bin] + h.Edges[bin+1]) / 2, share, fmt.Sprintf("%s (%.2f%%)", prose.Count(count), share), h.link(series, bin)}
+			value := []any{
+				(h.Edges[bin] + h.Edges[bin+1]) / 2, share, fmt.Sprintf("%s (%.2f%%)", prose.Count(count), share),
+				h.link(series, bin),
+			}
 			if count == 0 {
 				value[1] = nil // which has no place on a log scale
 			}

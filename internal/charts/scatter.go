@@ -17,7 +17,8 @@ const maxDots = 2000
 // Scatter draws one run's scores against another's on the same pairs, in their original order.
 // Without data, its dots quote no sentences.
 func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Chart {
-	p := newPlot(unitX(prose.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: prose.Excerpt(yName)}, "item", true)
+	p := newPlot(unitX(prose.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: prose.Excerpt(yName)},
+		"item", true)
 	pairs := len(x.Scores.Pairs)
 	shown := min(pairs, maxDots)
 	byLabel := map[metrics.Label][]point{}
@@ -28,7 +29,8 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 		if data != nil {
 			text += "\n" + prose.Excerpt(data.Sentences[pair.A]) + "\n" + prose.Excerpt(data.Sentences[pair.B])
 		}
-		byLabel[pair.Label] = append(byLabel[pair.Label], point{x: rounded(pair.Original), y: rounded(other.Original), text: text})
+		byLabel[pair.Label] = append(byLabel[pair.Label],
+			point{x: rounded(pair.Original), y: rounded(other.Original), text: text})
 	}
 	for i, key := range []metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes} {
 		if points := byLabel[metrics.Paraphrase-metrics.Label(i)]; len(points) > 0 {
@@ -41,7 +43,8 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 	if shown < pairs {
 		caption += fmt.Sprintf(" %s of %s pairs are drawn.", prose.Count(shown), prose.Count(pairs))
 	}
-	return p.chart("Score against score", caption, []string{"Called a paraphrase by", "Pairs"}, agreement(xName, yName, x, y))
+	return p.chart("Score against score", caption, []string{"Called a paraphrase by", "Pairs"},
+		agreement(xName, yName, x, y))
 }
 
 func agreement(xName, yName string, x, y metrics.Side) [][]Cell {

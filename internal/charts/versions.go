@@ -19,7 +19,8 @@ type VersionFigure struct {
 
 // AcrossVersions draws a figure with its interval for each version, and a line at the baseline's value.
 func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
-	p := newPlot(opts.XAxis{Type: "category"}, opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
+	p := newPlot(opts.XAxis{Type: "category"},
+		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
 	var (
 		names     []string
 		points    []point
@@ -29,11 +30,14 @@ func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 	for i, version := range versions {
 		f := version.Figure
 		names = append(names, version.Name)
-		rows = append(rows, []Cell{{version.Name, version.Link}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {Text: report.Cases(f)}})
+		rows = append(rows,
+			[]Cell{{version.Name, version.Link}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {Text: report.Cases(f)}})
 		if f == nil {
 			continue
 		}
-		points = append(points, point{i, 100 * f.Value, fmt.Sprintf("%s: %s%%\n%s", version.Name, report.Value(f), report.Interval(f)), version.Link})
+		points = append(points, point{
+			i, 100 * f.Value, fmt.Sprintf("%s: %s%%\n%s", version.Name, report.Value(f), report.Interval(f)), version.Link,
+		})
 		if f.Low != nil {
 			intervals = append(intervals, [4]any{i, 100 * *f.Low, i, 100 * *f.High})
 		}
@@ -49,14 +53,16 @@ func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 
 // Training draws a quantity that was logged in training, given as steps and values.
 func Training(name string, logged [][2]float64) Chart {
-	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"}, opts.YAxis{Type: "value", Scale: opts.Bool(true)}, "axis", false)
+	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"},
+		opts.YAxis{Type: "value", Scale: opts.Bool(true)}, "axis", false)
 	var (
 		points []point
 		rows   [][]Cell
 	)
 	for _, at := range logged {
 		step, value := prose.Count(int(at[0])), fmt.Sprintf("%.4g", at[1])
-		points, rows = append(points, point{x: at[0], y: at[1], text: value + " at step " + step}), append(rows, row(step, value))
+		points, rows = append(points, point{x: at[0], y: at[1], text: value + " at step " + step}),
+			append(rows, row(step, value))
 	}
 	p.line(name, "var(--accent)", points)
 	return p.chart(name, "", []string{"Step", name}, rows)

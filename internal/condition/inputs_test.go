@@ -40,7 +40,8 @@ func TestConditionsListEachInputOnceAndPutItsScoreBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, pair := range scores.Pairs {
-			if pair.Original != scoreOf(pair.A, pair.B) || pair.Reversed != scoreOf(pair.B, pair.A) || scores.Identical[pair.A] != scoreOf(pair.A, pair.A) {
+			if pair.Original != scoreOf(pair.A, pair.B) || pair.Reversed != scoreOf(pair.B, pair.A) ||
+				scores.Identical[pair.A] != scoreOf(pair.A, pair.A) {
 				t.Fatalf("seed %d: %+v", seed, pair)
 			}
 		}

@@ -58,7 +58,9 @@ func TestStrangersAreUnrelatedDistinctAndAsManyAsCanBe(t *testing.T) {
 		data := newData(rapid.IntRange(1, 14).Draw(t, "sentences"))
 		sentence := rapid.Int32Range(0, int32(len(data.Sentences)-1))
 		for range rapid.IntRange(0, 20).Draw(t, "pairs") {
-			data.Pairs = append(data.Pairs, dataset.Pair{A: sentence.Draw(t, "a"), B: sentence.Draw(t, "b"), Label: dataset.Label(rapid.IntRange(-1, 1).Draw(t, "label"))})
+			data.Pairs = append(data.Pairs, dataset.Pair{
+				A: sentence.Draw(t, "a"), B: sentence.Draw(t, "b"), Label: dataset.Label(rapid.IntRange(-1, 1).Draw(t, "label")),
+			})
 		}
 		each := rapid.IntRange(0, 15).Draw(t, "each")
 		few, all := byQuery(data, each), byQuery(data, MaxCases)
@@ -75,7 +77,8 @@ func TestStrangersAreUnrelatedDistinctAndAsManyAsCanBe(t *testing.T) {
 
 // Stored runs are read by drawing again.
 func TestTheDrawNeverChanges(t *testing.T) {
-	data := newData(8, dataset.Pair{A: 0, B: 1, Label: 1}, dataset.Pair{A: 2, B: 3}, dataset.Pair{A: 4, B: 1, Label: 1}, dataset.Pair{A: 5, B: 6, Label: -1}, dataset.Pair{A: 7, B: 5, Label: 1})
+	data := newData(8, dataset.Pair{A: 0, B: 1, Label: 1}, dataset.Pair{A: 2, B: 3}, dataset.Pair{A: 4, B: 1, Label: 1},
+		dataset.Pair{A: 5, B: 6, Label: -1}, dataset.Pair{A: 7, B: 5, Label: 1})
 	if got, want := fmt.Sprint(byQuery(data, 2)), "[[2 7] [3 5] [4 6] [7 4] [6 7] [0 3] [3 7] [1 0]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -104,14 +107,19 @@ func TestCheck(t *testing.T) {
 	for _, c := range []struct {
 		each, sentences int
 		want            string
-	}{{0, 10, ""}, {1000, 10, ""}, {25, 800_000, ""}, {26, 800_000, "at most 25"}, {-1, 10, "0 for none"}, {math.MaxInt, 10, "0 for none"}} {
-		if err := (Choice{"strangers": c.each}).Check(c.sentences); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+	}{
+		{0, 10, ""}, {1000, 10, ""}, {25, 800_000, ""}, {26, 800_000, "at most 25"}, {-1, 10, "0 for none"},
+		{math.MaxInt, 10, "0 for none"},
+	} {
+		if err := (Choice{"strangers": c.each}).Check(c.sentences); (err == nil) != (c.want == "") ||
+			err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Check(%d, %d) = %v, want %q", c.each, c.sentences, err, c.want)
 		}
 	}
 }
 
-// One sentence has 10,000 partners. In "chained", paraphrases also link all but ten sentences, which leaves few to find.
+// One sentence has 10,000 partners. In "chained", paraphrases also link all but ten sentences, which
+// leaves few to find.
 func BenchmarkDraw(b *testing.B) {
 	for _, chained := range []bool{false, true} {
 		for pairs := 50_000; pairs <= 400_000; pairs *= 2 {

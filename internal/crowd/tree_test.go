@@ -7,14 +7,16 @@ import (
 
 func outline(nodes []*Node) (text string) {
 	for _, node := range nodes {
-		text += fmt.Sprintf("(%s%s%s%s)", node.Text, map[bool]string{true: "="}[node.Duplicate], map[bool]string{true: "?"}[node.Detached], outline(node.Branches))
+		text += fmt.Sprintf("(%s%s%s%s)", node.Text, map[bool]string{true: "="}[node.Duplicate],
+			map[bool]string{true: "?"}[node.Detached], outline(node.Branches))
 	}
 	return text
 }
 
 func TestTreesHoldEveryParaphraseOfTheirConditionOnce(t *testing.T) {
 	trees := Trees([]Paraphrase{
-		{Number: 1, Condition: "Chain", Original: "o", Prompt: "a", Text: "b", Depth: 2, Parent: 2}, // a file may list it first
+		// A file may list it first.
+		{Number: 1, Condition: "Chain", Original: "o", Prompt: "a", Text: "b", Depth: 2, Parent: 2},
 		{Number: 2, Condition: "Chain", Original: "o", Prompt: "o", Text: "a", Depth: 1},
 		{Number: 3, Condition: "Other", Original: "o", Prompt: "o", Text: "c", Depth: 1},
 		{Number: 5, Condition: "Chain", Original: "o", Prompt: "b", Text: "A", Depth: 3, Parent: 1},

@@ -44,20 +44,40 @@ func verdictOf(yes bool) crowd.Verdict {
 
 func TestBadInputGivesDashesAndReasons(t *testing.T) {
 	for want, change := range map[string]func(p *crowd.Paraphrase){
-		"With one condition there is nothing to compare":                 func(p *crowd.Paraphrase) { p.Condition = "Baseline" },
-		"Only one worker took part in Baseline and Other":                func(p *crowd.Paraphrase) { p.Worker = "w" },
-		"Time is undefined: the workers are not known":                   func(p *crowd.Paraphrase) { p.Worker = "" },
-		"Distinct and PINC are undefined: no paraphrase is correct":      func(p *crowd.Paraphrase) { p.Consensus.Correct = crowd.No },
-		"Distinct and PINC are taken over all paraphrases":               func(p *crowd.Paraphrase) { p.Consensus.Correct = crowd.Unjudged },
-		"every verdict in both conditions is the same":                   func(p *crowd.Paraphrase) { p.Consensus.Grammatical = crowd.Yes },
-		"PINC does not vary":                                             func(p *crowd.Paraphrase) { p.Text = "is the lab shut" },
-		"PINC is undefined: the paraphrases that count have no words":    func(p *crowd.Paraphrase) { p.Text = "…" },
-		"Time is undefined: there are no submission times":               func(p *crowd.Paraphrase) { p.SubmittedAt = nil },
-		"Time is undefined: the times are out of order":                  func(p *crowd.Paraphrase) { p.SubmittedAt, p.Seconds = nil, new(-4.0) },
-		"Time is undefined: a worker's submissions all carry the same":   func(p *crowd.Paraphrase) { p.SubmittedAt = new(time.Unix(9, 0)) },
-		"no time in either condition is above their common median":       func(p *crowd.Paraphrase) { p.SubmittedAt, p.Seconds = nil, new(4.0) },
-		"An expected count is below 5 for Grammatical of Other":          func(p *crowd.Paraphrase) { p.Consensus.Grammatical = verdictOf(p.Number > 2) },
-		"Time is undefined: no worker has two timed submissions, and ea": func(p *crowd.Paraphrase) { p.Worker = p.Submission },
+		"With one condition there is nothing to compare": func(p *crowd.Paraphrase) {
+			p.Condition = "Baseline"
+		},
+		"Only one worker took part in Baseline and Other": func(p *crowd.Paraphrase) { p.Worker = "w" },
+		"Time is undefined: the workers are not known":    func(p *crowd.Paraphrase) { p.Worker = "" },
+		"Distinct and PINC are undefined: no paraphrase is correct": func(p *crowd.Paraphrase) {
+			p.Consensus.Correct = crowd.No
+		},
+		"Distinct and PINC are taken over all paraphrases": func(p *crowd.Paraphrase) {
+			p.Consensus.Correct = crowd.Unjudged
+		},
+		"every verdict in both conditions is the same": func(p *crowd.Paraphrase) {
+			p.Consensus.Grammatical = crowd.Yes
+		},
+		"PINC does not vary": func(p *crowd.Paraphrase) {
+			p.Text = "is the lab shut"
+		},
+		"PINC is undefined: the paraphrases that count have no words": func(p *crowd.Paraphrase) { p.Text = "…" },
+		"Time is undefined: there are no submission times":            func(p *crowd.Paraphrase) { p.SubmittedAt = nil },
+		"Time is undefined: the times are out of order": func(p *crowd.Paraphrase) {
+			p.SubmittedAt, p.Seconds = nil, new(-4.0)
+		},
+		"Time is undefined: a worker's submissions all carry the same": func(p *crowd.Paraphrase) {
+			p.SubmittedAt = new(time.Unix(9, 0))
+		},
+		"no time in either condition is above their common median": func(p *crowd.Paraphrase) {
+			p.SubmittedAt, p.Seconds = nil, new(4.0)
+		},
+		"An expected count is below 5 for Grammatical of Other": func(p *crowd.Paraphrase) {
+			p.Consensus.Grammatical = verdictOf(p.Number > 2)
+		},
+		"Time is undefined: no worker has two timed submissions, and ea": func(p *crowd.Paraphrase) {
+			p.Worker = p.Submission
+		},
 	} {
 		study := twoConditions(change)
 		if wantSaid(t, study, want); strings.Contains(said(study), `"significant":true`) {
@@ -65,7 +85,8 @@ func TestBadInputGivesDashesAndReasons(t *testing.T) {
 		}
 	}
 	wantSaid(t, &crowd.Study{}, "There are no paraphrases yet", `"conditions":[]`)
-	if _, err := Analyze(twoConditions(func(*crowd.Paraphrase) {}), Options{Baseline: "base"}); fault.KindOf(err) != fault.Invalid {
+	if _, err := Analyze(twoConditions(func(*crowd.Paraphrase) {}),
+		Options{Baseline: "base"}); fault.KindOf(err) != fault.Invalid {
 		t.Errorf("an unknown baseline gives %v", err)
 	}
 }
@@ -80,14 +101,16 @@ func TestFindingsSayWhatTheWorkerLevelSupports(t *testing.T) {
 			p.Text = "is"
 		}
 	}
-	wantSaid(t, twoConditions(everyWorker), "\nOther is 20 points more correct than Baseline and 25 points less diverse.\n")
+	wantSaid(t, twoConditions(everyWorker),
+		"\nOther is 20 points more correct than Baseline and 25 points less diverse.\n")
 	wantSaid(t, twoConditions(func(p *crowd.Paraphrase) {
 		everyWorker(p)
 		p.Worker = ""
 	}), "less diverse, but that could not be tested across workers: the workers are not known.")
 	wantSaid(t, twoConditions(func(p *crowd.Paraphrase) { p.Consensus.Correct = verdictOf(p.Number <= 380) }),
 		"Other looks 10 points less correct than Baseline, but that does not survive the worker-level test",
-		"2.5% of the workers (1 of 40) made 50% of the errors, and 95% made none.", "Two of the 20 prompts drew 20% of the errors.")
+		"2.5% of the workers (1 of 40) made 50% of the errors, and 95% made none.",
+		"Two of the 20 prompts drew 20% of the errors.")
 	// statsmodels gives 0.1343 and 0.1614 for 148 of 200, at the level 0.05 / 5.
 	wantSaid(t, twoConditions(func(p *crowd.Paraphrase) { p.Consensus.Correct = verdictOf(p.Number%50 >= 13) }),
 		"Other shows no clear difference from Baseline.", "80% power: Correct, 13 points up or 16 down;")
@@ -101,7 +124,8 @@ func TestSentencesCountOnlyWhatIsJudged(t *testing.T) {
 		}
 	})
 	study.Stints = []crowd.Stint{{Condition: "Baseline", Worker: "Baseline1", PayCents: new(600)}}
-	wantSaid(t, study, "In Baseline, 75.0% of 40 judged paraphrases are correct, the mean PINC of 30 correct ones is 100.0",
+	wantSaid(t, study,
+		"In Baseline, 75.0% of 40 judged paraphrases are correct, the mean PINC of 30 correct ones is 100.0",
 		"$0.20 for each correct, distinct paraphrase. With 360 paraphrases unjudged, the cost of a correct one may be lower.")
 }
 
@@ -116,7 +140,8 @@ func TestErrorsThatCameWithThePromptAreToldApart(t *testing.T) {
 // The permutation test can mark a condition for one duplicate, if it also has far fewer correct paraphrases.
 func TestOneDuplicateIsNoFinding(t *testing.T) {
 	study := twoConditions(func(p *crowd.Paraphrase) {
-		p.Text, p.Consensus.Correct = fmt.Sprint("word", min(p.Number, 399)), verdictOf(p.Condition == "Baseline" || p.Number%2 == 0 || p.Number == 399)
+		p.Text, p.Consensus.Correct = fmt.Sprint("word", min(p.Number, 399)),
+			verdictOf(p.Condition == "Baseline" || p.Number%2 == 0 || p.Number == 399)
 	})
 	if cell := must(Analyze(study, Options{})).Conditions[1].Metrics[Distinct]; !cell.Significant || cell.Survives() {
 		t.Errorf("Distinct is %s", must(json.Marshal(cell)))
@@ -128,7 +153,8 @@ func TestExcludingAWorkerIsLikeNeverHavingThem(t *testing.T) {
 	study := twoConditions(func(*crowd.Paraphrase) {})
 	study.Stints = []crowd.Stint{{Condition: "Other", Worker: "Other3", PayCents: new(50)}}
 	got := must(Analyze(study, Options{Excluded: []string{"Other3", "nobody", ""}}))
-	study.Stints, study.Paraphrases = nil, slices.DeleteFunc(study.Paraphrases, func(p crowd.Paraphrase) bool { return p.Worker == "Other3" })
+	study.Stints, study.Paraphrases = nil,
+		slices.DeleteFunc(study.Paraphrases, func(p crowd.Paraphrase) bool { return p.Worker == "Other3" })
 	want := must(Analyze(study, Options{}))
 	figures := func(r *Result) string { return string(must(json.Marshal([]any{r.Conditions, r.Breakdowns}))) }
 	if figures(got) != figures(want) || !slices.Contains(got.Warnings, "Left out: 10 paraphrases by 1 excluded worker.") {
@@ -142,7 +168,9 @@ func TestDepthAnswersAndCost(t *testing.T) {
 		{Condition: "Chain", Worker: "v", Seconds: new(120.0), PayCents: new(60)},
 		{Condition: "Chain", Worker: "w", PayCents: new(30)},
 	}}
-	for i, text := range []string{"who runs EECS 280", "WHO runs  EECS 280", "does Lee run EECS 280", "does Ann Lee teach", "name its teacher"} {
+	for i, text := range []string{
+		"who runs EECS 280", "WHO runs  EECS 280", "does Lee run EECS 280", "does Ann Lee teach", "name its teacher",
+	} {
 		study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{
 			Condition: "Chain", Original: "Who teaches EECS 280?", Text: text, Answer: "Ann Lee (EECS)", Depth: 1 + i/2,
 			Consensus: crowd.Judgment{Correct: verdictOf(i < 3)},
@@ -171,14 +199,17 @@ func TestAgreementPicksItsMeasure(t *testing.T) {
 				})
 			}
 		}
-		if got := Agree(paraphrases); got.Correct.Method != want || got.Grammatical.Value != nil || got.Grammatical.Reason == "" {
+		if got := Agree(paraphrases); got.Correct.Method != want || got.Grammatical.Value != nil ||
+			got.Grammatical.Reason == "" {
 			t.Errorf("%q: %+v", items, got)
 		}
 	}
 }
 
 func TestPNeverRoundsAcrossALevel(t *testing.T) {
-	for p, want := range map[float64]string{0.04996: "0.0499", 0.05: "0.050", 0.00999: "0.0099", 0.0704: "0.070", 1e-9: "<0.001"} {
+	for p, want := range map[float64]string{
+		0.04996: "0.0499", 0.05: "0.050", 0.00999: "0.0099", 0.0704: "0.070", 1e-9: "<0.001",
+	} {
 		if got := FormatP(&p); got != want {
 			t.Errorf("%g is shown as %s", p, got)
 		}

@@ -9,7 +9,8 @@ import (
 	"parascope/internal/crowd"
 )
 
-// Breakdowns looks behind the table. One that the study cannot give is empty, and Undefined has the reason under its key.
+// Breakdowns looks behind the table. One that the study cannot give is empty, and Undefined has the
+// reason under its key.
 type Breakdowns struct {
 	Workers       []WorkerRow    `json:"workers" doc:"Most errors first."`
 	Errors        *Concentration `json:"errors_by_worker"`
@@ -97,7 +98,8 @@ func (g *group) byDepth() []DepthRow {
 	var rows []DepthRow
 	for _, depth := range slices.Sorted(maps.Keys(steps)) {
 		s := steps[depth]
-		rows = append(rows, DepthRow{g.Name, depth, s.paraphrases, shareEstimate(s.correct), meanEstimate(stats.MomentsOf(s.pincs))})
+		rows = append(rows,
+			DepthRow{g.Name, depth, s.paraphrases, shareEstimate(s.correct), meanEstimate(stats.MomentsOf(s.pincs))})
 	}
 	return rows
 }
@@ -124,9 +126,12 @@ func (g *group) inheritedErrors() map[*row]bool {
 // mostSiblings bounds the paraphrases of one submission and prompt that are compared, each with each.
 const mostSiblings = 30
 
-// compareSiblings adds to within, for each prompt of a submission, the mean PINC of its paraphrases against one another.
+// compareSiblings adds to within, for each prompt of a submission, the mean PINC of its
+// paraphrases against one another.
 func (g *group) compareSiblings(rows []*row) {
-	slices.SortFunc(rows, func(a, b *row) int { return cmp.Or(cmp.Compare(a.Prompt, b.Prompt), cmp.Compare(a.hash, b.hash)) })
+	slices.SortFunc(rows, func(a, b *row) int {
+		return cmp.Or(cmp.Compare(a.Prompt, b.Prompt), cmp.Compare(a.hash, b.hash))
+	})
 	for siblings := range runs(rows, func(r *row) string { return r.Prompt }) {
 		n, sum := min(len(siblings), mostSiblings), 0.0
 		for i, a := range siblings[:n] {

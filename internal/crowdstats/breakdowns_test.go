@@ -36,7 +36,8 @@ func TestDepthAnswersAndCostAgreeWithPython(t *testing.T) {
 	for _, want := range readCases[referenceStudy](t, "studies.jsonl.gz") {
 		t.Run(want.Name, func(t *testing.T) {
 			got := must(Analyze(want.study(), Options{Baseline: "base"})).Breakdowns
-			if len(got.Depths) != len(want.Depths) || len(got.AnswerUse) != len(want.AnswerUse) || len(got.Costs) != len(want.Costs) {
+			if len(got.Depths) != len(want.Depths) || len(got.AnswerUse) != len(want.AnswerUse) ||
+				len(got.Costs) != len(want.Costs) {
 				t.Fatalf("got %+v, want %+v", got, want.referenceBreakdowns)
 			}
 			for i, row := range got.Depths {
@@ -64,6 +65,7 @@ func TestDepthAnswersAndCostAgreeWithPython(t *testing.T) {
 		})
 	}
 	if min(depths, inherited, uses, costs) < 3 {
-		t.Errorf("the studies have only %d depths, %d inherited errors, %d uses of an answer and %d costs", depths, inherited, uses, costs)
+		t.Errorf("the studies have only %d depths, %d inherited errors, %d uses of an answer and %d costs",
+			depths, inherited, uses, costs)
 	}
 }

@@ -66,10 +66,12 @@ func distinctStrata(g, base *group) (strata [][2][][]*row) {
 	}
 	for _, rows := range own {
 		matched := unmatched[rows[0].original]
-		strata = append(strata, [2][][]*row{slices.Collect(runs(rows, submissionOf)), slices.Collect(runs(matched, submissionOf))})
+		strata = append(strata,
+			[2][][]*row{slices.Collect(runs(rows, submissionOf)), slices.Collect(runs(matched, submissionOf))})
 		delete(unmatched, rows[0].original)
 	}
-	return append(strata, [2][][]*row{nil, slices.DeleteFunc(theirs, func(rows []*row) bool { return unmatched[rows[0].original] == nil })})
+	return append(strata,
+		[2][][]*row{nil, slices.DeleteFunc(theirs, func(rows []*row) bool { return unmatched[rows[0].original] == nil })})
 }
 
 func sharesOriginals(g, base *group) bool {

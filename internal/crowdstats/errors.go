@@ -65,7 +65,8 @@ func worstFirst(a, b Errors) int {
 
 func sortWorkers(workers []WorkerRow) {
 	slices.SortFunc(workers, func(a, b WorkerRow) int {
-		return cmp.Or(worstFirst(a.Errors, b.Errors), a.Inherited-b.Inherited, slices.Compare(a.Conditions, b.Conditions), cmp.Compare(a.Worker, b.Worker))
+		return cmp.Or(worstFirst(a.Errors, b.Errors), a.Inherited-b.Inherited, slices.Compare(a.Conditions, b.Conditions),
+			cmp.Compare(a.Worker, b.Worker))
 	})
 }
 
@@ -127,10 +128,12 @@ func (b *Breakdowns) addErrors(groups []*group) {
 	}
 	if b.Errors = b.concentrate("errors_by_worker", incorrect, "worker", "meaning"); b.Errors != nil {
 		if b.Errors.sayOfWorkers(4, "made", "error"); inherited > 0 {
-			b.Errors.Sentence += fmt.Sprintf(" But %s of the %s errors came from a chain's prompt that was incorrect already.", prose.Count(inherited), prose.Count(b.Errors.Total))
+			b.Errors.Sentence += fmt.Sprintf(" But %s of the %s errors came from a chain's prompt that was incorrect already.",
+				prose.Count(inherited), prose.Count(b.Errors.Total))
 		}
 	}
-	if b.Ungrammatical = b.concentrate("ungrammatical_by_worker", ungrammatical, "worker", "grammar"); b.Ungrammatical != nil {
+	if b.Ungrammatical = b.concentrate("ungrammatical_by_worker", ungrammatical, "worker",
+		"grammar"); b.Ungrammatical != nil {
 		b.Ungrammatical.sayOfWorkers(2, "wrote", "ungrammatical paraphrase")
 	}
 	if b.PromptErrors = b.concentrate("errors_by_prompt", byPrompt, "prompt", "meaning"); b.PromptErrors != nil {

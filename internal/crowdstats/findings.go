@@ -45,7 +45,9 @@ func (r *Result) findings() []Finding {
 		}
 	}
 	kinds := []string{Supported, Unchecked, Unsupported}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind)
+	})
 	if len(quiet) > 0 {
 		findings = append(findings, r.noDifference(quiet))
 	}
@@ -56,7 +58,9 @@ func (r *Result) findings() []Finding {
 }
 
 func (c *Condition) keysWhere(keep func(*Cell) bool) []Key {
-	return slices.DeleteFunc(slices.Clone(spoken), func(key Key) bool { return c.Metrics[key] == nil || !keep(c.Metrics[key]) })
+	return slices.DeleteFunc(slices.Clone(spoken), func(key Key) bool {
+		return c.Metrics[key] == nil || !keep(c.Metrics[key])
+	})
 }
 
 // differences words a row's marks, in a sentence for each kind.
@@ -70,7 +74,8 @@ func (r *Result) differences(c *Condition) (findings []Finding) {
 			}
 		}
 		text := fmt.Sprintf("%s %s %s%s.", c.Name, verb, list(phrases), caveat)
-		if kind != Supported && slices.ContainsFunc(keys, func(key Key) bool { return c.Metrics[key].FewExpected || c.Metrics[key].FewDuplicates }) {
+		if kind != Supported &&
+			slices.ContainsFunc(keys, func(key Key) bool { return c.Metrics[key].FewExpected || c.Metrics[key].FewDuplicates }) {
 			text += " It rests on very few cases."
 		}
 		findings = append(findings, Finding{kind, []string{c.Name}, keys, text, ""})
@@ -81,8 +86,11 @@ func (r *Result) differences(c *Condition) (findings []Finding) {
 	if keys := c.keysWhere(func(cell *Cell) bool { return cell.Significant && cell.ByWorker.P == nil }); len(keys) > 0 {
 		say(Unchecked, keys, "is", ", but that could not be tested across workers: "+c.Metrics[keys[0]].ByWorker.Untested)
 	}
-	if keys := c.keysWhere(func(cell *Cell) bool { return cell.Significant && cell.ByWorker.P != nil && !cell.Survives() }); len(keys) > 0 {
-		say(Unsupported, keys, "looks", ", but that does not survive the worker-level test, so it may come from who took part")
+	if keys := c.keysWhere(func(cell *Cell) bool {
+		return cell.Significant && cell.ByWorker.P != nil && !cell.Survives()
+	}); len(keys) > 0 {
+		say(Unsupported, keys, "looks",
+			", but that does not survive the worker-level test, so it may come from who took part")
 	}
 	return findings
 }
@@ -116,11 +124,13 @@ func (r *Result) noDifference(quiet []*Condition) Finding {
 	if len(quiet) == 1 {
 		verb = "shows"
 	}
-	finding.Rest = "The smallest differences that the study could have detected at 80% power: " + strings.Join(sizes, "; ") + "."
+	finding.Rest = "The smallest differences that the study could have detected at 80% power: " +
+		strings.Join(sizes, "; ") + "."
 	if len(sizes) == 0 {
 		finding.Rest = "With so few paraphrases, no difference could have been detected at 80% power."
 	}
-	finding.Text = fmt.Sprintf("%s %s no clear difference from %s. %s", list(finding.Conditions), verb, r.Baseline, finding.Rest)
+	finding.Text = fmt.Sprintf("%s %s no clear difference from %s. %s",
+		list(finding.Conditions), verb, r.Baseline, finding.Rest)
 	return finding
 }
 
@@ -142,7 +152,8 @@ func detectableInAll(conditions []*Condition, key Key) string {
 		}
 		return key.amount(size)
 	}
-	rise, fall := largest(func(d Detectable) *float64 { return d.Rise }), largest(func(d Detectable) *float64 { return d.Fall })
+	rise, fall := largest(func(d Detectable) *float64 { return d.Rise }),
+		largest(func(d Detectable) *float64 { return d.Fall })
 	switch {
 	case rise == fall:
 		return rise
@@ -165,7 +176,8 @@ func (r *Result) description() Finding {
 			finding.Text = "Every paraphrase is by an excluded worker."
 		}
 	case len(filled) > 1:
-		finding.Text = "Nothing can be tested against " + r.Baseline + ": too few paraphrases count, there or in the other conditions."
+		finding.Text = "Nothing can be tested against " + r.Baseline +
+			": too few paraphrases count, there or in the other conditions."
 	default:
 		c := filled[0]
 		finding.Conditions, finding.Metrics = []string{c.Name}, c.keysWhere(func(*Cell) bool { return true })

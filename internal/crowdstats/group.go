@@ -114,7 +114,9 @@ func (g *group) split() map[*worker]*part {
 		}
 	}
 	slices.Sort(g.times)
-	slices.SortFunc(g.parts, func(a, b *part) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.first, b.first)) })
+	slices.SortFunc(g.parts, func(a, b *part) int {
+		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.first, b.first))
+	})
 	return parts
 }
 

@@ -25,8 +25,9 @@ func drawStudy(t *rapid.T) *crowd.Study {
 	study := &crowd.Study{Conditions: []crowd.Condition{{Name: "a"}, {Name: "b"}}}
 	for i := range number(60) {
 		p := crowd.Paraphrase{
-			Number: i + 1, Condition: pick("a", "b", "a", "b", "c"), Original: pick("is it on", "who is it", ""), Prompt: pick("p", "q"),
-			Text: pick("is it on", "Is  it ON", "it is on now", "?", "who", "\xff", "on it is"), Answer: pick("", "now"),
+			Number: i + 1, Condition: pick("a", "b", "a", "b", "c"), Original: pick("is it on", "who is it", ""),
+			Prompt: pick("p", "q"),
+			Text:   pick("is it on", "Is  it ON", "it is on now", "?", "who", "\xff", "on it is"), Answer: pick("", "now"),
 			Worker: pick("", "u", "v", "w", "x"), Submission: pick("", "1", "2", "3"), Depth: number(2), Consensus: judgment(),
 		}
 		if number(3) > 0 {
@@ -41,7 +42,9 @@ func drawStudy(t *rapid.T) *crowd.Study {
 		study.Paraphrases = append(study.Paraphrases, p)
 	}
 	for range number(3) {
-		study.Stints = append(study.Stints, crowd.Stint{Condition: pick("a", "b"), Worker: pick("u", "v"), Seconds: new(float64(number(9))), PayCents: new(number(9))})
+		study.Stints = append(study.Stints, crowd.Stint{
+			Condition: pick("a", "b"), Worker: pick("u", "v"), Seconds: new(float64(number(9))), PayCents: new(number(9)),
+		})
 	}
 	return study
 }
@@ -53,7 +56,8 @@ func TestAnyStudyGivesFiguresOrReasons(t *testing.T) {
 		if _, err := json.Marshal(result); err != nil { // which refuses NaN and infinity
 			t.Fatal(err)
 		}
-		if err := result.WriteText(&text); err != nil || strings.Contains(text.String(), "NaN") || strings.Contains(text.String(), "%!") {
+		if err := result.WriteText(&text); err != nil || strings.Contains(text.String(), "NaN") ||
+			strings.Contains(text.String(), "%!") {
 			t.Fatal(err, text.String())
 		}
 		for _, c := range result.Conditions {

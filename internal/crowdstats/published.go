@@ -6,7 +6,8 @@ import (
 )
 
 // PublishedSource is the paper whose analysis this package carries out.
-const PublishedSource = "Jiang, Kummerfeld and Lasecki (2017), Understanding Task Design Trade-offs in Crowdsourced Paraphrase Collection"
+const PublishedSource = "Jiang, Kummerfeld and Lasecki (2017), " +
+	"Understanding Task Design Trade-offs in Crowdsourced Paraphrase Collection"
 
 // PublishedRow is a row of the paper's table, rounded as it was printed. Each condition had 200 paraphrases.
 type PublishedRow struct {

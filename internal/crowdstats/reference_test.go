@@ -106,21 +106,26 @@ func (r referenceStudy) study() *crowd.Study {
 	study := &crowd.Study{}
 	for i, row := range r.Rows {
 		p := crowd.Paraphrase{
-			Number: i + 1, Condition: row.Condition, Original: row.Original, Prompt: row.Prompt, Text: row.Text, Worker: row.Worker,
-			Depth: row.Depth, Answer: row.Answer,
-			Submission: row.Submission, Seconds: row.Seconds, Consensus: crowd.Judgment{Correct: verdict(row.Correct), Grammatical: verdict(row.Grammatical)},
+			Number: i + 1, Condition: row.Condition, Original: row.Original, Prompt: row.Prompt, Text: row.Text,
+			Worker: row.Worker,
+			Depth:  row.Depth, Answer: row.Answer,
+			Submission: row.Submission, Seconds: row.Seconds,
+			Consensus: crowd.Judgment{Correct: verdict(row.Correct), Grammatical: verdict(row.Grammatical)},
 		}
 		if row.At != nil {
 			p.SubmittedAt = new(time.Unix(*row.At, 0))
 		}
 		for _, rating := range row.Ratings {
-			judgment := crowd.Judgment{Correct: verdict(new(rating[1].(float64))), Grammatical: verdict(new(rating[2].(float64)))}
+			judgment := crowd.Judgment{
+				Correct: verdict(new(rating[1].(float64))), Grammatical: verdict(new(rating[2].(float64))),
+			}
 			p.Ratings = append(p.Ratings, crowd.Rating{Judge: rating[0].(string), Judgment: judgment})
 		}
 		study.Paraphrases = append(study.Paraphrases, p)
 	}
 	for _, s := range r.Stints {
-		study.Stints = append(study.Stints, crowd.Stint{Condition: s.Condition, Worker: s.Worker, Seconds: s.Seconds, PayCents: s.Pay, BonusCents: s.Bonus})
+		study.Stints = append(study.Stints,
+			crowd.Stint{Condition: s.Condition, Worker: s.Worker, Seconds: s.Seconds, PayCents: s.Pay, BonusCents: s.Bonus})
 	}
 	return study
 }
@@ -157,7 +162,8 @@ func checkRow(t *testing.T, c Condition, want map[Key]*referenceCell) {
 		}
 		const rounding = 1e-12
 		if ends, level := want.Percentiles, got.ByWorker; ends != nil && ends[0] < ends[3] &&
-			(*level.Low < ends[0]-rounding || *level.Low > ends[1]+rounding || *level.High < ends[2]-rounding || *level.High > ends[3]+rounding) {
+			(*level.Low < ends[0]-rounding || *level.Low > ends[1]+rounding || *level.High < ends[2]-rounding ||
+				*level.High > ends[3]+rounding) {
 			t.Errorf("%s has the worker-level interval %v to %v, want ends within %v", what, *level.Low, *level.High, ends)
 		}
 	}
@@ -193,12 +199,16 @@ func TestStudiesAgreeWithPython(t *testing.T) {
 				}
 				sameEstimate(t, c.Name+" within a submission", within, *row.Within)
 			}
-			for _, pair := range [][2]Agreement{{got.Agreement.Correct, want.Agreement.Correct}, {got.Agreement.Grammatical, want.Agreement.Grammatical}} {
+			for _, pair := range [][2]Agreement{
+				{got.Agreement.Correct, want.Agreement.Correct}, {got.Agreement.Grammatical, want.Agreement.Grammatical},
+			} {
 				if near(t, "agreement", pair[0].Value, pair[1].Value, 1e-12); pair[0].Method != pair[1].Method {
 					t.Errorf("agreement is by %q, want %q", pair[0].Method, pair[1].Method)
 				}
 			}
-			for i, c := range []*Concentration{got.Breakdowns.Errors, got.Breakdowns.Ungrammatical, got.Breakdowns.PromptErrors} {
+			for i, c := range []*Concentration{
+				got.Breakdowns.Errors, got.Breakdowns.Ungrammatical, got.Breakdowns.PromptErrors,
+			} {
 				if (c == nil) != (want.Errors[i] == nil) || c != nil && !slices.Equal(c.Cumulative, want.Errors[i]) {
 					t.Errorf("concentration %d is %+v, want %v", i, c, want.Errors[i])
 				}
@@ -243,7 +253,8 @@ func TestAPublishedCollection(t *testing.T) {
 	study := &crowd.Study{}
 	for _, row := range must(csv.NewReader(file).ReadAll())[1:] {
 		correct := map[string]crowd.Verdict{"0": crowd.No, "1": crowd.Yes}[row[5]]
-		study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{Original: row[2], Prompt: row[2], Text: row[3], Consensus: crowd.Judgment{Correct: correct}})
+		study.Paraphrases = append(study.Paraphrases,
+			crowd.Paraphrase{Original: row[2], Prompt: row[2], Text: row[3], Consensus: crowd.Judgment{Correct: correct}})
 	}
 	cells := must(Analyze(study, Options{})).Conditions[0].Metrics
 	near(t, "correct", &cells[Correct].Value, new(584.0/790), 0)

@@ -34,7 +34,8 @@ func simulate(seed uint64, designs ...design) *crowd.Study {
 		study.Conditions = append(study.Conditions, crowd.Condition{Name: d.name})
 		for w := range d.workers {
 			worker, at := fmt.Sprint(d.name, w), time.Unix(0, 0)
-			care, boldness, pace := d.spread*(2*random.Float64()-1), d.spread*(2*random.Float64()-1), 2*d.spread*random.NormFloat64()
+			care, boldness, pace := d.spread*(2*random.Float64()-1), d.spread*(2*random.Float64()-1),
+				2*d.spread*random.NormFloat64()
 			for turn := range 5 {
 				at = at.Add(time.Duration(30 * math.Exp(pace+random.NormFloat64()/2) * float64(time.Second)))
 				original := fmt.Sprint("is the lab on floor ", (5*w+turn)%d.prompts, " open to us now")
@@ -46,7 +47,8 @@ func simulate(seed uint64, designs ...design) *crowd.Study {
 						}
 					}
 					study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{
-						Number: len(study.Paraphrases) + 1, Condition: d.name, Original: original, Prompt: original, Text: strings.Join(words, " "),
+						Number: len(study.Paraphrases) + 1, Condition: d.name, Original: original, Prompt: original,
+						Text:   strings.Join(words, " "),
 						Worker: worker, Submission: fmt.Sprint(worker, "/", turn), SubmittedAt: new(at),
 						Consensus: crowd.Judgment{Correct: verdict(d.correct + care), Grammatical: verdict(0.75 + care)},
 					})
@@ -63,7 +65,8 @@ func checkFalseMarks(t *testing.T, studies int) {
 	for _, spread := range []float64{0, 0.25} {
 		var marked, stated, covered float64
 		for seed := range uint64(studies) {
-			result := must(Analyze(simulate(seed, design{"a", 20, 20, 0.7, 0.2, spread}, design{"b", 20, 20, 0.7, 0.2, spread}), Options{Seed: seed}))
+			result := must(Analyze(simulate(seed, design{"a", 20, 20, 0.7, 0.2, spread}, design{"b", 20, 20, 0.7, 0.2, spread}),
+				Options{Seed: seed}))
 			if kind := result.Findings[0].Kind; kind != NoDifference {
 				marked += 1 / float64(studies)
 			}
@@ -74,7 +77,8 @@ func checkFalseMarks(t *testing.T, studies int) {
 				covered += 1 / float64(studies)
 			}
 		}
-		t.Logf("spread %.2f: %.3f of the rows have a mark, %.3f a supported finding; %.3f of the worker-level intervals cover", spread, marked, stated, covered)
+		t.Logf("spread %.2f: %.3f of the rows have a mark, %.3f a supported finding; "+
+			"%.3f of the worker-level intervals cover", spread, marked, stated, covered)
 		// Workers who differ do give the paper's tests false marks, which is why findings need the second test.
 		if stated > most || (marked > most) != (spread > 0) || covered < 0.85 {
 			t.Errorf("spread %.2f: those shares are out of bounds", spread)
@@ -120,7 +124,8 @@ func BenchmarkAnalyze(b *testing.B) {
 	}
 }
 
-// withStockPhrases gives each of 20 originals a phrase that writers hit upon so often that Distinct has the expected value.
+// withStockPhrases gives each of 20 originals a phrase that writers hit upon so often that Distinct
+// has the expected value.
 func withStockPhrases(seed uint64, perOriginal int, distinct ...float64) *crowd.Study {
 	random, study, k := rand.New(rand.NewPCG(seed, 7)), &crowd.Study{}, float64(perOriginal)
 	for condition, wanted := range distinct {
@@ -134,7 +139,8 @@ func withStockPhrases(seed uint64, perOriginal int, distinct ...float64) *crowd.
 				text = "stock phrase"
 			}
 			study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{
-				Number: len(study.Paraphrases) + 1, Condition: fmt.Sprint(condition), Original: original, Prompt: original, Text: text,
+				Number: len(study.Paraphrases) + 1, Condition: fmt.Sprint(condition), Original: original, Prompt: original,
+				Text:       text,
 				Submission: fmt.Sprint(condition, "/", i),
 			})
 		}

@@ -68,7 +68,8 @@ func (a Agreements) Sentence() string {
 	var parts []string
 	for i, agreement := range []Agreement{a.Correct, a.Grammatical} {
 		if agreement.Value != nil {
-			parts = append(parts, fmt.Sprintf("%s on %s (%s)", agreement.Text(), []string{"meaning", "grammar"}[i], agreement.Name()))
+			parts = append(parts,
+				fmt.Sprintf("%s on %s (%s)", agreement.Text(), []string{"meaning", "grammar"}[i], agreement.Name()))
 		}
 	}
 	if len(parts) == 0 {

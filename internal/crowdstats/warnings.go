@@ -46,16 +46,23 @@ func (r *Result) warnings(groups []*group) []string {
 		trouble.standstill += g.trouble.standstill
 	}
 	warn(r.Simulated, SimulatedNotice)
-	warn(r.ExcludedWorkers > 0, "Left out: %s by %s.", prose.Plural(r.ExcludedParaphrases, "paraphrase"), prose.Plural(r.ExcludedWorkers, "excluded worker"))
-	warn(r.Paraphrases > 0 && r.Judged == 0, "No paraphrase is judged for meaning, so Distinct and PINC are taken over all paraphrases, right or wrong.")
-	warn(r.Judged > 0 && r.Judged < r.Paraphrases, "Left out of Correct, Distinct and PINC: %s unjudged or tied.", prose.Plural(r.Paraphrases-r.Judged, "paraphrase"))
+	warn(r.ExcludedWorkers > 0, "Left out: %s by %s.",
+		prose.Plural(r.ExcludedParaphrases, "paraphrase"), prose.Plural(r.ExcludedWorkers, "excluded worker"))
+	warn(r.Paraphrases > 0 && r.Judged == 0,
+		"No paraphrase is judged for meaning, so Distinct and PINC are taken over all paraphrases, right or wrong.")
+	warn(r.Judged > 0 && r.Judged < r.Paraphrases, "Left out of Correct, Distinct and PINC: %s unjudged or tied.",
+		prose.Plural(r.Paraphrases-r.Judged, "paraphrase"))
 	warn(wordless > 0, "Left out of PINC: %s without words.", prose.Plural(wordless, "paraphrase"))
 	warn(timed && trouble.noTime > 0, "Left out of Time: %s without a time.", prose.Plural(trouble.noTime, "submission"))
-	warn(trouble.backwards > 0, "Left out of Time: %s with times out of order, which give a negative or impossibly long duration.", prose.Plural(trouble.backwards, "submission"))
-	warn(trouble.standstill > 0, "Left out of Time: %s of workers whose submissions all carry the same time.", prose.Plural(trouble.standstill, "submission"))
+	warn(trouble.backwards > 0, "Left out of Time: %s with times out of order, "+
+		"which give a negative or impossibly long duration.", prose.Plural(trouble.backwards, "submission"))
+	warn(trouble.standstill > 0, "Left out of Time: %s of workers whose submissions all carry the same time.",
+		prose.Plural(trouble.standstill, "submission"))
 	warn(anonymous > 0 && r.Workers == 0, "The workers are not known, so there are no worker-level intervals or tests.")
-	warn(anonymous > 0 && r.Workers > 0, "The worker is not known for %s. At the worker level, each such submission counts as a worker of its own.", prose.Plural(anonymous, "paraphrase"))
-	warn(len(alone) > 0, "Only one worker took part in %s, so nothing shows how other workers would do there.", list(alone))
+	warn(anonymous > 0 && r.Workers > 0, "The worker is not known for %s. At the worker level, "+
+		"each such submission counts as a worker of its own.", prose.Plural(anonymous, "paraphrase"))
+	warn(len(alone) > 0, "Only one worker took part in %s, so nothing shows how other workers would do there.",
+		list(alone))
 	warn(len(rough) > 0, "An expected count is below 5 for %s, so the χ² test is only rough there.", list(rough))
 	warn(len(thin) > 0, "The mark on Distinct of %s rests on fewer than 5 duplicates.", list(thin))
 	return warnings
@@ -72,9 +79,14 @@ func (r *Result) Notes() []string {
 	if rows == 0 {
 		return nil
 	}
-	notes := []string{"The table's tests take paraphrases as independent, and one worker's are not. The worker-level test shuffles whole workers instead."}
+	notes := []string{
+		"The table's tests take paraphrases as independent, and one worker's are not. " +
+			"The worker-level test shuffles whole workers instead.",
+	}
 	if rows > 1 {
-		notes = append(notes, fmt.Sprintf("Holm's adjustment runs across each row. It does not guard against a false mark somewhere among the %d rows.", rows))
+		notes = append(notes,
+			fmt.Sprintf("Holm's adjustment runs across each row. "+
+				"It does not guard against a false mark somewhere among the %d rows.", rows))
 	}
 	return notes
 }

@@ -36,7 +36,8 @@ func whyNoWorkerLevel(groups ...*group) string {
 	return ""
 }
 
-// dealWorkers lays out the workers for a shuffle. One who took part in both conditions has the two parts swapped or not.
+// dealWorkers lays out the workers for a shuffle. One who took part in both conditions has the two
+// parts swapped or not.
 func dealWorkers(g, base *group) (s *shuffle, parts []*part) {
 	s = &shuffle{}
 	deal := func(own, theirs []*part) {

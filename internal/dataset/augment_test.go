@@ -60,7 +60,8 @@ func checkParts(t *rapid.T, d *Dataset) {
 
 func TestAugmentAddsExactlyWhatIsMissing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		d, recipe := drawDataset(t), Recipe{Reversed: rapid.Bool().Draw(t, "reversed"), Identical: rapid.Bool().Draw(t, "identical")}
+		d, recipe := drawDataset(t),
+			Recipe{Reversed: rapid.Bool().Draw(t, "reversed"), Identical: rapid.Bool().Draw(t, "identical")}
 		before := textPairs(d)
 		want := slices.Clone(before)
 		has := func(a, b string) bool {
@@ -79,11 +80,13 @@ func TestAugmentAddsExactlyWhatIsMissing(t *testing.T) {
 		}
 
 		got, err := d.Augment(recipe)
-		if err != nil || !slices.Equal(textPairs(got.Training), want) || got.Reversed != reversed || got.Identical != len(want)-len(before)-reversed {
+		if err != nil || !slices.Equal(textPairs(got.Training), want) || got.Reversed != reversed ||
+			got.Identical != len(want)-len(before)-reversed {
 			t.Fatalf("got %v, %+v, %v; want %v", textPairs(got.Training), got, err, want)
 		}
 		checkParts(t, got.Training)
-		if again, _ := got.Training.Augment(recipe); again.Reversed+again.Identical > 0 || !slices.Equal(textPairs(d), before) {
+		if again, _ := got.Training.Augment(recipe); again.Reversed+again.Identical > 0 ||
+			!slices.Equal(textPairs(d), before) {
 			t.Fatal("a second pass added pairs, or the first changed its input")
 		}
 	})
@@ -113,7 +116,8 @@ func TestASplitIsCleanOrSaysWhatItCanGive(t *testing.T) {
 		wanted, possible := heldOutSize(share, len(d.Pairs)), cleanSizes(d)
 		training, heldOut, err := d.Split(share, seed)
 		if refusal, refused := errors.AsType[*SplitError](err); refused {
-			if possible[wanted-1] || possible[wanted] || possible[wanted+1] || (len(possible) > 0) != (len(refusal.Possible) > 0) {
+			if possible[wanted-1] || possible[wanted] || possible[wanted+1] ||
+				(len(possible) > 0) != (len(refusal.Possible) > 0) {
 				t.Fatalf("refused with %+v, though %v can be held out", refusal, possible)
 			}
 			for i, fraction := range refusal.Fractions() {

@@ -19,7 +19,8 @@ type columnChoice struct {
 
 func (t *table) chooseColumns(wanted []string) (columnChoice, error) {
 	if len(t.names) < 2 {
-		return columnChoice{}, fmt.Errorf("%s is not a table of sentence pairs: it has only one column. Each row needs two sentences, separated by a tab, comma or semicolon", t.Name())
+		return columnChoice{}, fmt.Errorf("%s is not a table of sentence pairs: it has only one column. "+
+			"Each row needs two sentences, separated by a tab, comma or semicolon", t.Name())
 	}
 	if len(wanted) > 0 {
 		return t.wantedColumns(wanted)
@@ -32,7 +33,8 @@ func (t *table) chooseColumns(wanted []string) (columnChoice, error) {
 		return columnChoice{}, err
 	}
 	if t.Header == nil && choice.label == noColumn && t.looksLikeProse(choice) {
-		return columnChoice{}, t.askColumns("The file has no header and no labels, and may be running text and not pairs.", choice.a, choice.b)
+		return columnChoice{},
+			t.askColumns("The file has no header and no labels, and may be running text and not pairs.", choice.a, choice.b)
 	}
 	if choice.warning != "" && choice.label != noColumn && !t.hasLabelName(choice.label) {
 		choice.warning += fmt.Sprintf(" So was %q, as the label.", t.names[choice.label])
@@ -93,22 +95,28 @@ func (t *table) findSentences() (columnChoice, error) {
 	worded := t.where(func(c int) bool { return t.profiles[c].words > 0 })
 	switch {
 	case t.Source.Format == tabular.JSON && len(t.Sample) == 1 && len(texts) < 2:
-		return columnChoice{}, fmt.Errorf("%s holds one JSON object and no sentences, like a settings file; a dataset is a list of records with two sentences each", t.Name())
+		return columnChoice{}, fmt.Errorf("%s holds one JSON object and no sentences, like a settings file; "+
+			"a dataset is a list of records with two sentences each", t.Name())
 	case len(marked) == 1 && len(worded) < 2:
-		return columnChoice{}, fmt.Errorf("%s has sentences in %q but no column of sentences to pair them with; its columns are %s", t.Name(), t.names[marked[0]], quoteList(t.names))
+		return columnChoice{}, fmt.Errorf("%s has sentences in %q but no column of sentences to pair them with; "+
+			"its columns are %s", t.Name(), t.names[marked[0]], quoteList(t.names))
 	case len(worded) < 2:
-		return columnChoice{}, fmt.Errorf("%s is not a table of sentence pairs: fewer than two of its columns (%s) hold text", t.Name(), quoteList(t.names))
+		return columnChoice{}, fmt.Errorf("%s is not a table of sentence pairs: fewer than two of its columns (%s) hold text",
+			t.Name(), quoteList(t.names))
 	case len(marked) > 0:
-		return columnChoice{}, t.askColumns(fmt.Sprintf("No column of sentences goes with %q by its name.", t.names[marked[0]]))
+		return columnChoice{},
+			t.askColumns(fmt.Sprintf("No column of sentences goes with %q by its name.", t.names[marked[0]]))
 	case len(texts) == 2 && t.Header != nil:
-		warning := fmt.Sprintf("%q and %q were taken for the sentences by their content, since their names are not usual ones.", t.names[texts[0]], t.names[texts[1]])
+		warning := fmt.Sprintf("%q and %q were taken for the sentences by their content, "+
+			"since their names are not usual ones.", t.names[texts[0]], t.names[texts[1]])
 		return columnChoice{a: texts[0], b: texts[1], warning: warning}, nil
 	case len(texts) == 2:
 		return columnChoice{a: texts[0], b: texts[1]}, nil
 	case t.Header == nil && len(votes) == 1 && slices.Contains(texts, votes[0]-2) && slices.Contains(texts, votes[0]-1):
 		return columnChoice{a: votes[0] - 2, b: votes[0] - 1}, nil // PIT-2015 also has a topic and tagged copies
 	case len(texts) > 2:
-		return columnChoice{}, t.askColumns(fmt.Sprintf("%d columns hold text: %s.", len(texts), quoteList(t.namesOf(texts...))))
+		return columnChoice{},
+			t.askColumns(fmt.Sprintf("%d columns hold text: %s.", len(texts), quoteList(t.namesOf(texts...))))
 	}
 	return columnChoice{}, t.askColumns("Neither the names nor the content show which columns hold the sentences.")
 }

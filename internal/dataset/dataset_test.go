@@ -53,7 +53,8 @@ func checkInvariants(t rapid.TB, d *Dataset) {
 func TestConcatEqualsReadingOneFile(t *testing.T) {
 	sentence := rapid.StringMatching(`[A-C]( [é"x,;]){0,2}\.`)
 	row := rapid.Custom(func(t *rapid.T) []string {
-		return []string{sentence.Draw(t, "a"), sentence.Draw(t, "b"), rapid.SampledFrom([]string{"0", "1", ""}).Draw(t, "label"), sentence.Draw(t, "topic")}
+		return []string{sentence.Draw(t, "a"), sentence.Draw(t, "b"), rapid.SampledFrom([]string{"0", "1", ""}).
+			Draw(t, "label"), sentence.Draw(t, "topic")}
 	})
 	read := func(rows [][]string) *Dataset {
 		var file strings.Builder
@@ -67,7 +68,8 @@ func TestConcatEqualsReadingOneFile(t *testing.T) {
 		joined, whole := Concat(read(first), read(second)), read(slices.Concat(first, second))
 		checkInvariants(t, joined)
 		checkInvariants(t, whole)
-		if joined.Hash() != whole.Hash() || !reflect.DeepEqual(joined.Extra, whole.Extra) || !slices.Equal(joined.Warnings, whole.Warnings) {
+		if joined.Hash() != whole.Hash() || !reflect.DeepEqual(joined.Extra, whole.Extra) ||
+			!slices.Equal(joined.Warnings, whole.Warnings) {
 			t.Fatalf("joined %+v\nwhole  %+v", joined, whole)
 		}
 	})
@@ -77,7 +79,8 @@ func TestConcatKeepsPartsSkipsAndExtraColumns(t *testing.T) {
 	d := Concat(
 		mustRead(t, "id,s1,s2,label\n7,A,B,1\n8,A,,1\n", Options{Name: "one"}),
 		mustRead(t, "s1,s2,label,topic\nB,C,0,pets\nC,D,0,\n", Options{Name: "two"}))
-	if want := []Part{{"one", 1}, {"two", 2}}; !slices.Equal(d.Parts, want) || len(d.Skipped) != 1 || d.Skipped[0].File != "one" {
+	if want := []Part{{"one", 1}, {"two", 2}}; !slices.Equal(d.Parts, want) || len(d.Skipped) != 1 ||
+		d.Skipped[0].File != "one" {
 		t.Errorf("got parts %v and skips %v", d.Parts, d.Skipped)
 	}
 	var extra []string
@@ -94,7 +97,8 @@ func TestConcatKeepsPartsSkipsAndExtraColumns(t *testing.T) {
 
 func TestHashIsAsDocumented(t *testing.T) {
 	d := mustRead(t, "s1,s2,label,id\nA,é,1,7\nA,BB,,8\n", Options{})
-	want := fmt.Sprintf("%x", sha256.Sum256([]byte("\x01\x00\x00\x00A\x02\x00\x00\x00é\x01"+"\x01\x00\x00\x00A\x02\x00\x00\x00BB\xff")))
+	want := fmt.Sprintf("%x",
+		sha256.Sum256([]byte("\x01\x00\x00\x00A\x02\x00\x00\x00é\x01"+"\x01\x00\x00\x00A\x02\x00\x00\x00BB\xff")))
 	if d.Hash() != want {
 		t.Errorf("got %s, want %s", d.Hash(), want)
 	}
@@ -109,8 +113,11 @@ var storedVersion1 = &Dataset{
 	Skipped:   []Skip{{"weather.tsv.zip", 4, "has debatable votes, (3,6)", "It is. | It was."}},
 	Warnings:  []string{"A warning."},
 	Layout: Layout{
-		Source: tabular.Source{Format: "delimited", Compression: "zip", Encoding: "UTF-8", Separator: "\t", PlainQuotes: true, Sheet: "weather.tsv"},
-		Header: true, Columns: []string{"id", "a", "b", "votes"}, Sentence1: "a", Sentence2: "b", Label: "votes", LabelRule: "a rule", BytesLiterals: true,
+		Source: tabular.Source{
+			Format: "delimited", Compression: "zip", Encoding: "UTF-8", Separator: "\t", PlainQuotes: true, Sheet: "weather.tsv",
+		},
+		Header: true, Columns: []string{"id", "a", "b", "votes"}, Sentence1: "a", Sentence2: "b", Label: "votes",
+		LabelRule: "a rule", BytesLiterals: true,
 	},
 }
 
@@ -146,7 +153,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(stored[:len(stored)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		// With a valid checksum, so that the damage reaches the parser.
-		d, err := Decode(bytes.NewReader(binary.LittleEndian.AppendUint32(slices.Clone(body), crc32.Checksum(body, castagnoli))))
+		d, err := Decode(bytes.NewReader(binary.LittleEndian.AppendUint32(slices.Clone(body),
+			crc32.Checksum(body, castagnoli))))
 		if err != nil {
 			return
 		}
@@ -158,8 +166,10 @@ func FuzzDecode(f *testing.F) {
 
 func TestSuggestFamilyFromTheName(t *testing.T) {
 	for name, want := range map[string]string{
-		"msr_paraphrase_train.txt": "MRPC", "glue/QQP/dev.tsv": "QQP", "paws_qqp_test.tsv": "PAWS", "quora_duplicate_questions.tsv": "QQP",
-		"support_faq_train.csv": "support_faq", "support_faq_dev_and_test.jsonl.gz": "support_faq", "Bank FAQ test set.xlsx": "Bank FAQ",
+		"msr_paraphrase_train.txt": "MRPC", "glue/QQP/dev.tsv": "QQP", "paws_qqp_test.tsv": "PAWS",
+		"quora_duplicate_questions.tsv": "QQP",
+		"support_faq_train.csv":         "support_faq", "support_faq_dev_and_test.jsonl.gz": "support_faq",
+		"Bank FAQ test set.xlsx":               "Bank FAQ",
 		"tickets/train-00000-of-00002.parquet": "tickets", "test.csv": "test", "contest.csv": "contest",
 		"qqp400.jsonl": "QQP", "paws10k_dev.tsv": "PAWS", "faq2024.csv": "faq2024",
 	} {

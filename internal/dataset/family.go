@@ -11,8 +11,10 @@ var (
 	familyWords = map[string]string{
 		"mrpc": "MRPC", "msrp": "MRPC", "msrpc": "MRPC", "qqp": "QQP", "quora": "QQP", "paws": "PAWS", "pawsx": "PAWS",
 	}
-	splitWords = wordSet("train", "training", "dev", "development", "val", "valid", "validation", "eval", "test", "testing", "split")
-	extensions = wordSet(".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".gz", ".bz2", ".zip")
+	splitWords = wordSet("train", "training", "dev", "development", "val", "valid", "validation", "eval", "test",
+		"testing", "split")
+	extensions = wordSet(".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx",
+		".xlsm", ".gz", ".bz2", ".zip")
 )
 
 // SuggestFamily names the corpus that a file seems to belong to, so that its training and test
@@ -83,7 +85,8 @@ func (d *Dataset) familyByShape() string {
 		return ""
 	case len(l.Columns) == 6 && l.Sentence1 == l.Columns[3] && l.Label == l.Columns[5] && d.mostlyQuestions():
 		return "QQP"
-	case len(d.Extra) > 0 && strings.Contains(l.LabelRule, "votes") && strings.HasPrefix(d.Extra[len(d.Extra)-1].Value(0), "http"):
+	case len(d.Extra) > 0 && strings.Contains(l.LabelRule, "votes") &&
+		strings.HasPrefix(d.Extra[len(d.Extra)-1].Value(0), "http"):
 		return "Twitter URL"
 	}
 	return ""

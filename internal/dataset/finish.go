@@ -35,7 +35,8 @@ func (b *builder) finish(opts Options) (*Dataset, error) {
 	}
 	warnings := []string{b.columns.warning, rule.warning, b.encodingWarning()}
 	if rows := malformed + len(d.Pairs); malformed*20 > rows {
-		warnings = append(warnings, fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", prose.Plural(malformed, "row"), rows))
+		warnings = append(warnings,
+			fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", prose.Plural(malformed, "row"), rows))
 	}
 	for _, warning := range warnings {
 		if warning != "" {
@@ -100,9 +101,11 @@ func (b *builder) tooFewPairs() error {
 	}
 	first := d.Skipped[0]
 	if len(d.Pairs) == 0 {
-		return fmt.Errorf("%s has no usable pair: line %d, for one, %s. Mend the file, or choose other columns", name, first.Line, first.Reason)
+		return fmt.Errorf("%s has no usable pair: line %d, for one, %s. Mend the file, or choose other columns",
+			name, first.Line, first.Reason)
 	}
-	return fmt.Errorf("%s does not read as a table of pairs: %d of its %d rows are unusable. Line %d, for one, %s. Mend the file, or name the columns (--columns) to take the other rows",
+	return fmt.Errorf("%s does not read as a table of pairs: %d of its %d rows are unusable. Line %d, for one, %s. "+
+		"Mend the file, or name the columns (--columns) to take the other rows",
 		name, len(d.Skipped), len(d.Skipped)+len(d.Pairs), first.Line, first.Reason)
 }
 
@@ -114,7 +117,8 @@ func (b *builder) encodingWarning() string {
 	for _, sentence := range b.data.Sentences {
 		for word := range strings.FieldsSeq(sentence) {
 			if utf8.RuneCountInString(word) < len(word) {
-				return fmt.Sprintf("the text is not UTF-8 and was read as Windows-1252. If %q looks wrong, save the file as UTF-8.", prose.Excerpt(word))
+				return fmt.Sprintf("the text is not UTF-8 and was read as Windows-1252. If %q looks wrong, save the file as UTF-8.",
+					prose.Excerpt(word))
 			}
 		}
 	}

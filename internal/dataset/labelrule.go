@@ -51,7 +51,9 @@ func (b *builder) labelRule(opts Options) (labelRule, error) {
 	labelled := len(b.origins) - labels.rowsOf(missingLabel)
 	switch {
 	case len(opts.Positive) > 0 && opts.PositiveFrom != nil:
-		return labelRule{}, errors.New("give either the labels that mean a paraphrase (--positive) or the lowest score that does (--positive-from), not both")
+		return labelRule{},
+			errors.New("give either the labels that mean a paraphrase (--positive) or the lowest score that does " +
+				"(--positive-from), not both")
 	case labelled == 0:
 		return labels.rule("", nil), nil
 	case len(opts.Positive) > 0:
@@ -90,7 +92,8 @@ func (b *builder) graded() bool {
 func (b *builder) askMeaning() *Question {
 	if b.graded() {
 		low, high, _ := b.labels.span()
-		return b.askCut(fmt.Sprintf("The labels in %s are scores from %s to %s.", b.labelColumn(), formatNumber(low), formatNumber(high)))
+		return b.askCut(fmt.Sprintf("The labels in %s are scores from %s to %s.",
+			b.labelColumn(), formatNumber(low), formatNumber(high)))
 	}
 	return b.askPositive(fmt.Sprintf("The labels in %s are %s.", b.labelColumn(), quoteList(textsOf(b.labels.distinct()))))
 }
@@ -137,7 +140,8 @@ func (b *builder) plainRule() labelRule {
 	}
 	rule := b.labels.rule(describeClasses(b.labels.distinct(), judge), judge)
 	if b.onlyPlusAndMinusOne() {
-		rule.warning = "the labels are 1 and -1, and -1 was read as unlabelled. If it means no paraphrase, write it as 0, or name 1 as the paraphrase label (--positive 1)."
+		rule.warning = "the labels are 1 and -1, and -1 was read as unlabelled. If it means no paraphrase, write it as 0, " +
+			"or name 1 as the paraphrase label (--positive 1)."
 	}
 	return rule
 }
@@ -165,9 +169,11 @@ func (b *builder) listedRule(positive []string) (labelRule, error) {
 	if len(absent) == len(positive) {
 		return labelRule{}, b.askPositive(fmt.Sprintf("No row has the label %s in %s.", quoteList(absent), b.labelColumn()))
 	}
-	if _, high, _ := b.labels.span(); b.graded() && !slices.ContainsFunc(values, func(v labelValue) bool { return listed[v.key] && v.number == high }) {
-		return labelRule{}, b.askCut(fmt.Sprintf("The labels in %s are scores up to %s, so %s alone would leave out the higher ones.",
-			b.labelColumn(), formatNumber(high), quoteList(positive)))
+	if _, high, _ := b.labels.span(); b.graded() &&
+		!slices.ContainsFunc(values, func(v labelValue) bool { return listed[v.key] && v.number == high }) {
+		return labelRule{},
+			b.askCut(fmt.Sprintf("The labels in %s are scores up to %s, so %s alone would leave out the higher ones.",
+				b.labelColumn(), formatNumber(high), quoteList(positive)))
 	}
 	numeric := b.mostlyNumbers()
 	judge := func(value labelValue) verdict {
@@ -187,9 +193,11 @@ func (b *builder) cutRule(cut float64) (labelRule, error) {
 	low, high, found := b.labels.span()
 	switch {
 	case !found:
-		return labelRule{}, b.askPositive(fmt.Sprintf("The labels in %s are not scores, so they cannot be cut at %s.", b.labelColumn(), formatNumber(cut)))
+		return labelRule{}, b.askPositive(fmt.Sprintf("The labels in %s are not scores, so they cannot be cut at %s.",
+			b.labelColumn(), formatNumber(cut)))
 	case math.IsNaN(cut) || cut > high:
-		return labelRule{}, b.askCut(fmt.Sprintf("The scores in %s run from %s to %s, so none reaches %s.", b.labelColumn(), formatNumber(low), formatNumber(high), formatNumber(cut)))
+		return labelRule{}, b.askCut(fmt.Sprintf("The scores in %s run from %s to %s, so none reaches %s.",
+			b.labelColumn(), formatNumber(low), formatNumber(high), formatNumber(cut)))
 	}
 	return b.labels.rule(formatNumber(cut)+" or more means a paraphrase", func(value labelValue) verdict {
 		grade, isGrade := value.grade()

@@ -37,12 +37,16 @@ type labelValue struct {
 // Words are in the form that fold gives.
 var (
 	missingWords = wordSet("na", "nan", "none", "null", "nil", "unlabelled", "unlabeled", "unknown", "missing")
-	yesWords     = wordSet("true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "sì", "vero",
+	yesWords     = wordSet("true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí",
+		"si", "sì", "vero",
 		"verdadeiro", "waar", "tak", "prawda", "истина", "да", "是", "はい", "예")
-	noWords = wordSet("false", "f", "no", "n", "negative", "neg", "different", "differentmeaning", "dissimilar", "distinct", "unrelated", "mismatch",
-		"inequivalent", "falsch", "nein", "faux", "non", "falso", "não", "onwaar", "nee", "nie", "fałsz", "ложь", "нет", "否", "不是", "いいえ", "아니오")
+	noWords = wordSet("false", "f", "no", "n", "negative", "neg", "different", "differentmeaning", "dissimilar",
+		"distinct", "unrelated", "mismatch",
+		"inequivalent", "falsch", "nein", "faux", "non", "falso", "não", "onwaar", "nee", "nie", "fałsz", "ложь", "нет", "否",
+		"不是", "いいえ", "아니오")
 	// sameWords mean a paraphrase, and its opposite after one of the negations.
-	sameWords = wordSet("paraphrase", "paraphrases", "paraphrased", "para", "duplicate", "duplicates", "duplicated", "dup", "equivalent", "equal",
+	sameWords = wordSet("paraphrase", "paraphrases", "paraphrased", "para", "duplicate", "duplicates", "duplicated", "dup",
+		"equivalent", "equal",
 		"same", "samemeaning", "similar", "match", "matching")
 	negations = []string{"not", "non", "no", "nota", "notthe", "isnot"}
 
@@ -84,7 +88,8 @@ func parseLabel(text string) labelValue {
 		value.kind = missingLabel
 	case yesWords[word] || sameWords[word] || sameWords[strings.TrimPrefix(word, "is")]:
 		value.plain = Paraphrase
-	case noWords[word] || slices.ContainsFunc(negations, func(not string) bool { return sameWords[strings.TrimPrefix(word, not)] }):
+	case noWords[word] ||
+		slices.ContainsFunc(negations, func(not string) bool { return sameWords[strings.TrimPrefix(word, not)] }):
 		value.plain = NotParaphrase
 	}
 	return value

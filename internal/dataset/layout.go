@@ -35,7 +35,8 @@ func (l Layout) Describe() string {
 	if l.Format == "" {
 		return ""
 	}
-	text := "Read as " + cmp.Or(formatNames[cmp.Or(l.Separator, string(l.Format))], fmt.Sprintf("text separated by %q", l.Separator))
+	text := "Read as " + cmp.Or(formatNames[cmp.Or(l.Separator, string(l.Format))],
+		fmt.Sprintf("text separated by %q", l.Separator))
 	if details := l.details(); len(details) > 0 {
 		text += " (" + strings.Join(details, ", ") + ")"
 	}

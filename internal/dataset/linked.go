@@ -1,6 +1,7 @@
 package dataset
 
-// FirstLinked returns, for each sentence, the first one that a chain of the chosen pairs links it to. That may be itself.
+// FirstLinked returns, for each sentence, the first one that a chain of the chosen pairs links it
+// to. That may be itself.
 func (d *Dataset) FirstLinked(links func(Pair) bool) []int32 {
 	parent := make([]int32, len(d.Sentences))
 	for s := range parent {

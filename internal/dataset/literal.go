@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// unwrapBytesLiteral returns the bytes of a Python literal such as b'caf\xc3\xa9', which is how PAWS-QQP holds its text.
+// unwrapBytesLiteral returns the bytes of a Python literal such as b'caf\xc3\xa9', which is how
+// PAWS-QQP holds its text.
 func unwrapBytesLiteral(cell string) (text string, isLiteral bool) {
 	if len(cell) < 3 || cell[0] != 'b' || (cell[1] != '\'' && cell[1] != '"') || cell[len(cell)-1] != cell[1] {
 		return "", false

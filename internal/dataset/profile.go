@@ -66,7 +66,8 @@ func countIf(condition bool) int {
 
 // unspacedScripts put no spaces between words, or have words as long as a phrase.
 var unspacedScripts = []*unicode.RangeTable{
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan,
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer,
+	unicode.Myanmar, unicode.Tibetan,
 }
 
 // isProse reports whether a cell could be a sentence, as an id, a date, a URL or a list could not.
@@ -81,7 +82,8 @@ func isProse(cell string) bool {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(cell)
-	return unspaced >= 3 || (letters >= 2 && (strings.ContainsFunc(cell, unicode.IsSpace) || unicode.Is(unicode.Sentence_Terminal, last)))
+	return unspaced >= 3 ||
+		(letters >= 2 && (strings.ContainsFunc(cell, unicode.IsSpace) || unicode.Is(unicode.Sentence_Terminal, last)))
 }
 
 func (p profile) isText() bool {
@@ -110,5 +112,6 @@ func (p profile) couldBeLabel(beforeSentences bool) bool {
 	case p.isNumeric():
 		return p.largest <= 100 && !p.isID(beforeSentences)
 	}
-	return p.isPlainLabel() || (p.words > 0 && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
+	return p.isPlainLabel() ||
+		(p.words > 0 && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
 }

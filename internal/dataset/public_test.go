@@ -16,7 +16,8 @@ func bowFigures(d *Dataset) string {
 		says, is := model.Score(pair.A, pair.B) > 0.5, pair.Label == Paraphrase
 		right, called, found = right+countIf(says == is), called+countIf(says), found+countIf(says && is)
 	}
-	return fmt.Sprintf("%.2f %.2f", 100*float64(right)/float64(len(d.Pairs)), 200*float64(found)/float64(called+d.Counts().Positives))
+	return fmt.Sprintf("%.2f %.2f",
+		100*float64(right)/float64(len(d.Pairs)), 200*float64(found)/float64(called+d.Counts().Positives))
 }
 
 func TestPublicCorpora(t *testing.T) {

@@ -30,7 +30,8 @@ func (t *table) ask(kind QuestionKind, text string, suggested ...int) *Question 
 }
 
 func (t *table) askColumns(problem string, suggested ...int) *Question {
-	q := t.ask(QuestionColumns, problem+" Which columns hold the two sentences, and which the label, if any?", suggested...)
+	q := t.ask(QuestionColumns, problem+" Which columns hold the two sentences, and which the label, if any?",
+		suggested...)
 	var choices []string
 	for column, name := range t.names[:min(len(t.names), 30)] {
 		if t.headings[column] == "" && len(q.Rows) > 0 {
@@ -69,7 +70,8 @@ func (b *builder) askPositive(problem string) *Question {
 func (b *builder) askCut(problem string) *Question {
 	q := b.askAboutLabels(QuestionCut, problem+" From which score on is a pair a paraphrase?")
 	q.Min, q.Max, _ = b.labels.span()
-	q.Flag = fmt.Sprintf("Use --positive-from SCORE with a score between %s and %s.", formatNumber(q.Min), formatNumber(q.Max))
+	q.Flag = fmt.Sprintf("Use --positive-from SCORE with a score between %s and %s.",
+		formatNumber(q.Min), formatNumber(q.Max))
 	return q
 }
 
@@ -96,9 +98,12 @@ func (s *labelSet) distinct() []labelValue {
 }
 
 func choiceQuestion(file string, choice *tabular.ChoiceError) *Question {
-	q := &Question{Kind: QuestionSheet, Text: file + ": " + choice.Reason + ". Which table holds the pairs?", Choices: choice.Choices}
+	q := &Question{
+		Kind: QuestionSheet, Text: file + ": " + choice.Reason + ". Which table holds the pairs?", Choices: choice.Choices,
+	}
 	if choice.Option == tabular.ChooseEncoding {
-		q.Kind, q.Text = QuestionEncoding, file+": "+choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this."
+		q.Kind, q.Text = QuestionEncoding,
+			file+": "+choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this."
 		q.Columns = []string{"Encoding", "Reads as"}
 		for i, sample := range choice.Samples {
 			q.Rows = append(q.Rows, []string{choice.Choices[i], sample})

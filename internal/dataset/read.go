@@ -72,7 +72,8 @@ func newBuilder(t *table, columns columnChoice) *builder {
 		b.data.Layout.Label = t.names[columns.label]
 	}
 	for i, name := range t.names {
-		if !slices.Contains([]int{columns.a, columns.b, columns.label}, i) && !slices.Contains(t.lists, i) && len(b.extra) < maxExtraColumns {
+		if !slices.Contains([]int{columns.a, columns.b, columns.label}, i) && !slices.Contains(t.lists, i) &&
+			len(b.extra) < maxExtraColumns {
 			b.extra, b.data.Extra = append(b.extra, i), append(b.data.Extra, Column{Name: name})
 		}
 	}

@@ -41,7 +41,8 @@ func render(d *Dataset) string {
 
 // reference/table_fixtures.py writes the files.
 func TestEveryWayOfSavingGivesTheSamePairs(t *testing.T) {
-	const want = "How do I, a cook, make café?|What’s the way to brew coffee?|1 / " + `"Cold" is the word; I think.|He said "hot"|0 / ` +
+	const want = "How do I, a cook, make café?|What’s the way to brew coffee?|1 / " +
+		`"Cold" is the word; I think.|He said "hot"|0 / ` +
 		"The bus is late\ntoday.|The bus is delayed.|1 / " + `Is C:\ full?|Is it 5 € or £5?|-1`
 	paths, _ := filepath.Glob("testdata/saved/*")
 	if len(paths) < 25 {
@@ -64,26 +65,40 @@ const twoPairs = "It is hot.|It is warm.|1 / It is wet.|It is dry.|0"
 
 var layoutCases = []struct{ name, content, want string }{
 	{"any case and order", "LABEL;Text B;Text A\n1;It is warm.;It is hot.\n0;It is dry.;It is wet.\n", twoPairs},
-	{"first and second", "first_sentence,second_sentence,gold_label\nIt is hot.,It is warm.,1\nIt is wet.,It is dry.,0\n", twoPairs},
-	{"paraphrase names a sentence", "original,paraphrase,label\nIt is hot.,It is warm.,1\nIt is wet.,It is dry.,0\n", twoPairs},
+	{"first and second", "first_sentence,second_sentence,gold_label\nIt is hot.,It is warm.,1\nIt is wet.,It is dry.,0\n",
+		twoPairs},
+	{"paraphrase names a sentence",
+		"original,paraphrase,label\nIt is hot.,It is warm.,1\nIt is wet.,It is dry.,0\n", twoPairs},
 	{"paraphrase names the label", "s1,s2,paraphrase\nIt is hot.,It is warm.,1\nIt is wet.,It is dry.,0\n", twoPairs},
 	{"label before score", "s1,s2,score,label\nIt is hot.,It is warm.,0.1,1\nIt is wet.,It is dry.,0.9,0\n", twoPairs},
 	{"unknown names", "Ursprung,Umformung,Urteil\nIt is hot.,It is warm.,ja\nIt is wet.,It is dry.,nein\n", twoPairs},
-	{"title", "Pairs, checked\nBy,me,today\n\nq1,q2,label\nIt is hot.,It is warm.,1\n,,\nIt is wet.,It is dry.,0\n", twoPairs},
+	{"title", "Pairs, checked\nBy,me,today\n\nq1,q2,label\nIt is hot.,It is warm.,1\n,,\nIt is wet.,It is dry.,0\n",
+		twoPairs},
 	{"no header, label first", "1\t701\t702\tIt is hot.\tIt is warm.\n0\t703\t704\tIt is wet.\tIt is dry.\n", twoPairs},
 	{"no header, word labels", "It is hot.,It is warm.,paraphrase\nIt is wet.,It is dry.,not paraphrase\n", twoPairs},
-	{"no header, words that could be names", "It is a match or a class|\"\"\"So\"\" \"\"it\"\" is\"|1\n", `It is a match or a class|"So" "it" is|1`},
-	{"no header, a link", "It is hot.\tIt is warm.\t(5,6)\thttps://example.com/a\nIt is wet.\tIt is dry.\t(1,6)\thttps://example.com/a\n", twoPairs},
+	{"no header, words that could be names", "It is a match or a class|\"\"\"So\"\" \"\"it\"\" is\"|1\n",
+		`It is a match or a class|"So" "it" is|1`},
+	{
+		"no header, a link", "It is hot.\tIt is warm.\t(5,6)\thttps://example.com/a\n" +
+			"It is wet.\tIt is dry.\t(1,6)\thttps://example.com/a\n", twoPairs,
+	},
 	{"no header, one row", "It is hot.\tIt is warm.\t1", "It is hot.|It is warm.|1"},
-	{"no header, no labels", "it is hot\tit is warm\nit is wet\tit is dry\n", "it is hot|it is warm|-1 / it is wet|it is dry|-1"},
+	{"no header, no labels", "it is hot\tit is warm\nit is wet\tit is dry\n",
+		"it is hot|it is warm|-1 / it is wet|it is dry|-1"},
 	{"no header, chinese", "今天很热\t今天天气热\t1\n我喜欢猫\t我讨厌狗\t0\n", "今天很热|今天天气热|1 / 我喜欢猫|我讨厌狗|0"},
-	{"no header or labels, thai", "วันนี้ร้อน,อากาศร้อนมาก\nฉันชอบแมว,ฉันไม่ชอบหมา\n", "วันนี้ร้อน|อากาศร้อนมาก|-1 / ฉันชอบแมว|ฉันไม่ชอบหมา|-1"},
+	{"no header or labels, thai", "วันนี้ร้อน,อากาศร้อนมาก\nฉันชอบแมว,ฉันไม่ชอบหมา\n",
+		"วันนี้ร้อน|อากาศร้อนมาก|-1 / ฉันชอบแมว|ฉันไม่ชอบหมา|-1"},
 	{"no header, hindi", "आज गर्मी है,आज मौसम गरम है,1\n", "आज गर्मी है|आज मौसम गरम है|1"},
 	{"chinese header", "句子1,句子2,标签\n热,很热,是\n猫,狗,否\n", "热|很热|1 / 猫|狗|0"},
-	{"pit-2015", "17\tThe Weather\tIt is hot.\tIt is warm.\t(3, 2)\tIt/O is/O\tIt/O is/O\n17\tThe Weather\tIt is wet.\tIt is dry.\t(1, 4)\tIt/O is/O\tIt/O is/O\n", twoPairs},
-	{"list of two", `{"texts": ["It is hot.", "It is warm."], "label": 1}` + "\n" + `{"texts": ["It is wet.", "It is dry."], "label": 0}`, twoPairs},
+	{
+		"pit-2015", "17\tThe Weather\tIt is hot.\tIt is warm.\t(3, 2)\tIt/O is/O\tIt/O is/O\n" +
+			"17\tThe Weather\tIt is wet.\tIt is dry.\t(1, 4)\tIt/O is/O\tIt/O is/O\n", twoPairs,
+	},
+	{"list of two", `{"texts": ["It is hot.", "It is warm."], "label": 1}` + "\n" +
+		`{"texts": ["It is wet.", "It is dry."], "label": 0}`, twoPairs},
 	{"one record", `{"sentence1": "It is hot.", "sentence2": "It is warm.", "label": true}`, "It is hot.|It is warm.|1"},
-	{"bytes literals", "s1\ts2\tlabel\nb'caf\\xc3\\xa9 \\'x\\''\tb\"it 's\"\t1\nb'x'\tb y\t0\nb'\\xff'\tb'y'\t1\n", "café 'x'|it 's|1 / b'x'|b y|0 / skip 4"},
+	{"bytes literals", "s1\ts2\tlabel\nb'caf\\xc3\\xa9 \\'x\\''\tb\"it 's\"\t1\nb'x'\tb y\t0\nb'\\xff'\tb'y'\t1\n",
+		"café 'x'|it 's|1 / b'x'|b y|0 / skip 4"},
 	{"trimmed only", "s1,s2\n\u00a0 A  b\u00a0c ,D\x00\n", "A  b\u00a0c|D|-1"},
 	{"a label that no row has", "id\ts1\ts2\tlabel\n1\tA\tB\n2\tC\tD\n", "A|B|-1 / C|D|-1"},
 	{"optional notes", "s1,s2,label,notes\nIt is hot.,It is warm.,1,sure\nIt is wet.,It is dry.,0\n", twoPairs},
@@ -102,12 +117,14 @@ func TestLayouts(t *testing.T) {
 
 func TestEverySkippedLineHasItsReason(t *testing.T) {
 	d := mustRead(t, "id,s1,s2,label\n"+
-		"1,A,B,1\n2,only,gone,#REF!\n3,A,,0\n4,A,B 0\n5,A, B,C,0\nid,s1,s2,label\n"+strings.Repeat("6,C,A,0\n", 5), Options{Name: "mine.csv"})
+		"1,A,B,1\n2,only,gone,#REF!\n3,A,,0\n4,A,B 0\n5,A, B,C,0\nid,s1,s2,label\n"+strings.Repeat("6,C,A,0\n", 5),
+		Options{Name: "mine.csv"})
 	want := []Skip{
 		{"mine.csv", 3, `has the label "#REF!", which is unlike the others`, "only | gone"},
 		{"mine.csv", 4, `has no sentence in "s2"`, "3 | A |  | 0"},
 		{"mine.csv", 5, "has 3 fields where 4 are expected", "4 | A | B 0"},
-		{"mine.csv", 6, "has 5 fields where 4 are expected; text that holds the separator needs quotation marks around it", "5,A, B,C,0"},
+		{"mine.csv", 6, "has 5 fields where 4 are expected; text that holds the separator needs quotation marks around it",
+			"5,A, B,C,0"},
 		{"mine.csv", 7, "repeats the header", "id | s1 | s2 | label"},
 	}
 	if !slices.Equal(d.Skipped, want) {
@@ -151,7 +168,8 @@ func TestWarnings(t *testing.T) {
 		{"A,NS,1\nN/A,D,0\n", `A placeholder ("NS", "N/A") stands for a sentence in 2 pairs`},
 		{"A,B,1\nC,D,\n", "every labelled pair is a paraphrase"},
 		{"A,B,0\n", "no labelled pair is a paraphrase"},
-		{"A,B,1\nB,A,0\nA,B,0\n", `Conflicting labels on 1 pair, listed both as a paraphrase and as not one, such as "A" with "B"`},
+		{"A,B,1\nB,A,0\nA,B,0\n",
+			`Conflicting labels on 1 pair, listed both as a paraphrase and as not one, such as "A" with "B"`},
 		{"A,B,1\nC,D,-1\n", "-1 was read as unlabelled"},
 		{"A,B,1\nC,D,0\nE,,0\n", "1 row of 3 gave no pair"},
 		{"A caf\xe9,B,1\nC,D,0\n", `If "café" looks wrong`},
@@ -165,8 +183,10 @@ func TestWarnings(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	for content, want := range map[string]string{
-		"s1;s2;label\nA;B;yes\nC;D;no\n": `Read as semicolon-separated text (UTF-8), with sentences in "s1" and "s2" and labels in "label", where "yes" means a paraphrase and "no" does not.`,
-		"It is hot.\tIt is warm.\n":      "Read as tab-separated text (UTF-8, no header), with sentences in column 1 and column 2 and no labels.",
+		"s1;s2;label\nA;B;yes\nC;D;no\n": `Read as semicolon-separated text (UTF-8), ` +
+			`with sentences in "s1" and "s2" and labels in "label", where "yes" means a paraphrase and "no" does not.`,
+		"It is hot.\tIt is warm.\n": "Read as tab-separated text (UTF-8, no header), " +
+			"with sentences in column 1 and column 2 and no labels.",
 	} {
 		if got := mustRead(t, content, Options{}).Layout.Describe(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

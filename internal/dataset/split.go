@@ -41,14 +41,16 @@ func (e *SplitError) Error() string {
 		return "a dataset of 1 pair cannot be split; it can still be augmented whole"
 	}
 	if len(e.Possible) == 0 {
-		return fmt.Sprintf("no clean split exists: all %s are linked through shared sentences, so any split has a sentence on both sides. "+
+		return fmt.Sprintf("no clean split exists: all %s are linked through shared sentences, "+
+			"so any split has a sentence on both sides. "+
 			"The dataset can still be augmented whole; hold out another one", prose.Plural(e.Pairs, "pair"))
 	}
 	var offers []string
 	for i, fraction := range e.Fractions() {
 		offers = append(offers, fmt.Sprintf("%s (a share of %s)", prose.Plural(e.Possible[i], "pair"), fraction))
 	}
-	return fmt.Sprintf("no clean split holds out about %s: pairs that share a sentence must stay together, and the largest such group has %d of the %s. The nearest can hold out %s",
+	return fmt.Sprintf("no clean split holds out about %s: pairs that share a sentence must stay together, "+
+		"and the largest such group has %d of the %s. The nearest can hold out %s",
 		prose.Plural(e.Wanted, "pair"), e.Largest, prose.Plural(e.Pairs, "pair"), strings.Join(offers, " or "))
 }
 

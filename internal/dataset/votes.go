@@ -6,10 +6,13 @@ import (
 	"slices"
 )
 
-// votesRule reads labels such as (4,6). Whether that is 4 of 6, or 4 against 6, shows in what stays the same from row to row.
+// votesRule reads labels such as (4,6). Whether that is 4 of 6, or 4 against 6, shows in what stays the
+// same from row to row.
 func (b *builder) votesRule() (labelRule, error) {
-	outOfTotal := b.labels.rule("the votes read (yes, total), a majority means a paraphrase, and ties are dropped", judgeOutOfTotal)
-	yesAndNo := b.labels.rule("the votes read (yes, no), a majority means a paraphrase, and debatable pairs are dropped", judgeYesAndNo)
+	outOfTotal := b.labels.rule("the votes read (yes, total), a majority means a paraphrase, and ties are dropped",
+		judgeOutOfTotal)
+	yesAndNo := b.labels.rule("the votes read (yes, no), a majority means a paraphrase, and debatable pairs are dropped",
+		judgeYesAndNo)
 
 	rows := b.labels.rowsOf(votesLabel)
 	overTotal := b.labels.rows(func(v labelValue) bool { return v.votes[0] > v.votes[1] })

@@ -9,7 +9,8 @@ import (
 )
 
 // placeholders are what exports and annotators leave in place of a sentence.
-var placeholders = wordSet("ns", "n/a", "na", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", `\n`, "-", "--", "—", "?", ".", "...",
+var placeholders = wordSet("ns", "n/a", "na", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", `\n`, "-", "--",
+	"—", "?", ".", "...",
 	"tbd", "todo", "[deleted]", "[removed]", "#name?", "#value!", "#ref!", "#error!")
 
 func wordSet(words ...string) map[string]bool {
@@ -45,7 +46,8 @@ func (d *Dataset) placeholderWarning() string {
 			pairs++
 		}
 	}
-	return fmt.Sprintf("A placeholder (%s) stands for a sentence in %s. It is scored like any other text; remove such rows if they are gaps in the data.",
+	return fmt.Sprintf("A placeholder (%s) stands for a sentence in %s. It is scored like any other text; "+
+		"remove such rows if they are gaps in the data.",
 		quoteList(examples), prose.Plural(pairs, "pair"))
 }
 
@@ -64,7 +66,8 @@ func (d *Dataset) oneClassWarning() string {
 }
 
 func (d *Dataset) conflictWarning() string {
-	// A pair's key is its sentences in either order, with its label in the lowest bit, so sorting makes conflicts neighbours.
+	// A pair's key is its sentences in either order, with its label in the lowest bit, so sorting makes conflicts
+	// neighbours.
 	keys := make([]uint64, 0, len(d.Pairs))
 	for _, pair := range d.Pairs {
 		if pair.Label != Unlabelled {
@@ -83,6 +86,7 @@ func (d *Dataset) conflictWarning() string {
 	if conflicts == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Conflicting labels on %s, listed both as a paraphrase and as not one, such as %q with %q. All rows are kept.",
+	return fmt.Sprintf("Conflicting labels on %s, listed both as a paraphrase and as not one, such as %q with %q. "+
+		"All rows are kept.",
 		prose.Plural(conflicts, "pair"), prose.Excerpt(d.Sentences[first>>32]), prose.Excerpt(d.Sentences[uint32(first)>>1]))
 }

@@ -45,7 +45,8 @@ func (q *Queue) Remove(ctx context.Context, target runs.Target) (*runs.Removal, 
 	}
 	for _, run := range removal.Active {
 		q.sessions.end(attemptOf(&run), errStale)
-		err = errors.Join(err, q.catalog.Change(context.WithoutCancel(ctx), func(tx runs.Tx) error { return dropJobs(tx, &run) }))
+		err = errors.Join(err,
+			q.catalog.Change(context.WithoutCancel(ctx), func(tx runs.Tx) error { return dropJobs(tx, &run) }))
 	}
 	if err != nil {
 		q.log.Warn("deleted, but could not free the space", "error", err)

@@ -44,7 +44,8 @@ func TestASmallRunOvertakesMoreHugeOnesThanCanRun(t *testing.T) {
 	b.checkSameAsUndisturbed(b.await(first, is(runs.Done)), chain(20), nil)
 	b.await(second, is(runs.Done))
 	for i, id := range huge {
-		if run := must(b.catalog.FindRun(t.Context(), id))(t); (run.Status == runs.Queued) != (i == runsAtOnce) || !run.Status.Active() {
+		if run := must(b.catalog.FindRun(t.Context(), id))(t); (run.Status == runs.Queued) != (i == runsAtOnce) ||
+			!run.Status.Active() {
 			t.Errorf("huge run %d is %s", i, run.Status)
 		}
 	}
@@ -122,8 +123,10 @@ func TestTaperingKeepsEveryInputAndEndsOnTheSmallestShards(t *testing.T) {
 		if !slices.Equal(kept, inputs) {
 			t.Errorf("cutting the last %d left %d of %d inputs", last, len(kept), len(inputs))
 		}
-		if end := shards[len(shards)-2:]; len(shards) <= len(plan.Shards) || end[0].Work > largest/6 || end[1].Work > end[0].Work {
-			t.Errorf("cutting the last %d of %d made %d, which end on %d and %d of %d", last, len(plan.Shards), len(shards), end[0].Work, end[1].Work, largest)
+		if end := shards[len(shards)-2:]; len(shards) <= len(plan.Shards) || end[0].Work > largest/6 ||
+			end[1].Work > end[0].Work {
+			t.Errorf("cutting the last %d of %d made %d, which end on %d and %d of %d",
+				last, len(plan.Shards), len(shards), end[0].Work, end[1].Work, largest)
 		}
 	}
 }

@@ -30,7 +30,8 @@ func isOutage(err error) bool {
 	var unsent interface{ SafeToRetry() bool }
 	_, network := errors.AsType[*net.OpError](err)
 	_, lookup := errors.AsType[*net.DNSError](err)
-	return network || lookup || errors.As(err, &unsent) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, store.ErrUnreachable)
+	return network || lookup || errors.As(err, &unsent) || errors.Is(err, driver.ErrBadConn) ||
+		errors.Is(err, store.ErrUnreachable)
 }
 
 // secondOpinions is how many other workers try a model that one could not load, before its run fails.

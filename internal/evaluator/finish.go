@@ -21,8 +21,9 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 		Data: live.suite.Data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
 		BagOfWords: run.Version.Scorer().BuiltIn,
 		Provenance: report.Provenance{
-			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs, ReusedInputs: run.ReusedInputs,
-			Timings: report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
+			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs,
+			ReusedInputs: run.ReusedInputs,
+			Timings:      report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
 		},
 	}
 	if run.Version.Scorer().HasWeights {
@@ -32,7 +33,9 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 		return err
 	}
 	result := report.Build(source)
-	if err := q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error { return tx.Complete(run, result) }); err != nil {
+	if err := q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
+		return tx.Complete(run, result)
+	}); err != nil {
 		return err
 	}
 	q.sessions.end(job.attempt, errStale)

@@ -32,7 +32,8 @@ func openSite(t testing.TB) *site {
 }
 
 func (s *site) serve(t testing.TB) {
-	s.bench = startBench(t, must(store.OpenWith(t.Context(), s.dir, s.storage))(t), nil, scorer.Config{}, Options{Role: ServerOnly, Lease: shortLease})
+	s.bench = startBench(t, must(store.OpenWith(t.Context(), s.dir, s.storage))(t), nil, scorer.Config{},
+		Options{Role: ServerOnly, Lease: shortLease})
 }
 
 func (s *site) hire(name string, engine *steered) bench { return s.hireFor(time.Hour, name, engine) }
@@ -42,7 +43,8 @@ func (s *site) hireFor(lease time.Duration, name string, engine *steered) bench 
 	if engine.device == scorer.DeviceCUDA {
 		options.GPU = "GPU 0"
 	}
-	return startBench(s.t, must(store.Join(s.t.Context(), s.dir, s.storage))(s.t), engine, scorer.Config{Device: engine.device}, options)
+	return startBench(s.t, must(store.Join(s.t.Context(), s.dir, s.storage))(s.t), engine,
+		scorer.Config{Device: engine.device}, options)
 }
 
 // die leaves a worker with the jobs that it holds. It fetches no more, and has no heartbeat.
@@ -56,7 +58,8 @@ func (b bench) die() {
 }
 
 func (s *site) submitWith(versionID string, settings runs.Settings) string {
-	record := must(s.catalog.CreateDataset(s.t.Context(), runs.DatasetDetails{Name: store.NewID()}, "test", chain(33)))(s.t)
+	record := must(s.catalog.CreateDataset(s.t.Context(), runs.DatasetDetails{Name: store.NewID()}, "test", chain(33)))(
+		s.t)
 	return must(s.Submit(s.t.Context(), []string{versionID}, []string{record.ID}, settings))(s.t)[0].ID
 }
 
@@ -97,7 +100,8 @@ func TestAWorkerThatEndsCostsOnlyItsShards(t *testing.T) {
 			run := s.await(id, is(runs.Done))
 			s.checkSameAsUndisturbed(run, chain(33), nil)
 			if len(staying.scored) != 70 || run.Attempt != 1 {
-				t.Errorf("the second worker scored %d inputs in attempt %d, want the 70 that were left", len(staying.scored), run.Attempt)
+				t.Errorf("the second worker scored %d inputs in attempt %d, want the 70 that were left",
+					len(staying.scored), run.Attempt)
 			}
 			if live := must(s.Workers(t.Context()))(t); len(live) != 1 || live[0].Name != "second" {
 				t.Errorf("the live workers are %+v", live)
@@ -152,7 +156,8 @@ func TestWorkersGoOnWhileTheServerRestarts(t *testing.T) {
 	s.stop()
 	close(resume)
 	if run := worker.await(id, is(runs.Done)); run.Attempt != 1 || engine.calls != 10 || len(engine.configs) != 1 {
-		t.Errorf("attempt %d scored %d of 10 shards, and loaded the model %d times", run.Attempt, engine.calls, len(engine.configs))
+		t.Errorf("attempt %d scored %d of 10 shards, and loaded the model %d times",
+			run.Attempt, engine.calls, len(engine.configs))
 	}
 }
 
@@ -184,7 +189,9 @@ func TestARunOutlivesBrokenConnections(t *testing.T) {
 
 func TestAWorkerThatWouldScoreDifferentlyLeavesTheRunToOthers(t *testing.T) {
 	for reason, unfit := range map[string]*steered{
-		"begun with Runtime 1 (fp32 on cpu), and this process has Runtime 2": {device: scorer.DeviceCPU, runtime: "Runtime 2"},
+		"begun with Runtime 1 (fp32 on cpu), and this process has Runtime 2": {
+			device: scorer.DeviceCPU, runtime: "Runtime 2",
+		},
 		"no room for the model": {device: scorer.DeviceCPU, broken: errors.New("no room for the model")},
 	} {
 		t.Run(reason, func(t *testing.T) {
@@ -205,7 +212,8 @@ func TestAWorkerThatWouldScoreDifferentlyLeavesTheRunToOthers(t *testing.T) {
 			s.hire("fit", fit)
 			s.checkSameAsUndisturbed(s.await(id, is(runs.Done)), chain(33), nil)
 			if unfit.calls > 0 || len(fit.scored) != 70 || fit.configs[0].Engine != scorer.EngineBuiltin {
-				t.Errorf("the unfit worker scored %d shards, and the fit one %d inputs with %+v", unfit.calls, len(fit.scored), fit.configs)
+				t.Errorf("the unfit worker scored %d shards, and the fit one %d inputs with %+v",
+					unfit.calls, len(fit.scored), fit.configs)
 			}
 		})
 	}
@@ -244,7 +252,8 @@ func TestARunKeepsToItsKindOfDevice(t *testing.T) {
 
 	s.hire("gpu", gpu)
 	s.await(half, is(runs.Done))
-	if free := s.await(s.submitWith(s.addTiny("bert-bi"), runs.Settings{}), is(runs.Done)); free.Scoring.Device != scorer.DeviceCUDA {
+	if free := s.await(s.submitWith(s.addTiny("bert-bi"), runs.Settings{}),
+		is(runs.Done)); free.Scoring.Device != scorer.DeviceCUDA {
 		t.Errorf("a run that may use any device took %s", free.Scoring.Device)
 	}
 	for engine, want := range map[*steered][]string{cpu: {"int8 cpu"}, gpu: {"fp16 cuda", "fp32 cuda"}} {

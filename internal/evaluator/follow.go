@@ -16,7 +16,8 @@ var idleModel = time.Minute
 
 var errIdle = errors.New("the model was not used for a while")
 
-// followRuns listens to the queues of the runs that this process can score, and frees the models that it no longer needs.
+// followRuns listens to the queues of the runs that this process can score, and frees the models
+// that it no longer needs.
 func (q *Queue) followRuns(ctx context.Context) {
 	pause := followPause
 	if q.alone {
@@ -24,7 +25,9 @@ func (q *Queue) followRuns(ctx context.Context) {
 	}
 	listening := map[string]bool{}
 	q.runsChanged.send()
-	q.repeat(ctx, pause, q.runsChanged, "could not follow the running runs", func() error { return q.follow(ctx, listening) })
+	q.repeat(ctx, pause, q.runsChanged, "could not follow the running runs", func() error {
+		return q.follow(ctx, listening)
+	})
 }
 
 func (q *Queue) follow(ctx context.Context, listening map[string]bool) error {
@@ -48,7 +51,8 @@ func (q *Queue) follow(ctx context.Context, listening map[string]bool) error {
 
 	for queue := range wanted {
 		if !listening[queue] {
-			if err := q.jobs.Queues().Add(queue, river.QueueConfig{MaxWorkers: shardsAtOnce, FetchPollInterval: followPause}); err != nil {
+			if err := q.jobs.Queues().
+				Add(queue, river.QueueConfig{MaxWorkers: shardsAtOnce, FetchPollInterval: followPause}); err != nil {
 				return errors.Join(err, q.jobs.Queues().Remove(ctx, queue)) // River keeps a queue that did not start
 			}
 			listening[queue] = true

@@ -61,7 +61,9 @@ type runJob interface {
 
 // addWorker registers a step of a run. An error in the step fails the run with that reason, so River never sees one:
 // it is only told, by a snooze, of a job that is handed back.
-func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.Context, Job, *runs.Run, *session) error) {
+func addWorker[Job runJob](
+	q *Queue, workers *river.Workers, step func(context.Context, Job, *runs.Run, *session) error,
+) {
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[Job]) error {
 		defer q.sessions.arrived.add(job.JobRow)()
 		owner := job.Args.owner()
@@ -79,7 +81,9 @@ func addWorker[Job runJob](q *Queue, workers *river.Workers, step func(context.C
 		outcome := make(chan error, 1)
 		go func() {
 			defer q.sessions.leave(live)
-			outcome <- q.carryOut(job.JobRow, owner, live, func(run *runs.Run) error { return step(live.ctx, job.Args, run, live) })
+			outcome <- q.carryOut(job.JobRow, owner, live, func(run *runs.Run) error {
+				return step(live.ctx, job.Args, run, live)
+			})
 		}()
 		select {
 		case err := <-outcome:
@@ -133,7 +137,8 @@ func (q *Queue) carryOut(job *rivertype.JobRow, owner attempt, live *session, st
 	return nil
 }
 
-// keepFailing waits if it must: on a full disk even the failure needs room. Giving up would leave the run running for good.
+// keepFailing waits if it must: on a full disk even the failure needs room. Giving up would leave the
+// run running for good.
 func (q *Queue) keepFailing(ctx context.Context, owner attempt, cause error) {
 	if store.IsFull(cause) {
 		cause = errors.New("the disk of the data directory was full: free some space, and retry the run")

@@ -24,7 +24,9 @@ const (
 func (q *Queue) holdsLease() bool { return !q.alone && q.options.Role != ServerOnly }
 
 func (q *Queue) keepLease(ctx context.Context) {
-	q.repeat(ctx, q.options.Lease/beatsPerLease, q.presence.changed, "could not renew this worker's lease", func() error { return q.renewLease(ctx) })
+	q.repeat(ctx, q.options.Lease/beatsPerLease, q.presence.changed, "could not renew this worker's lease", func() error {
+		return q.renewLease(ctx)
+	})
 }
 
 func (q *Queue) renewLease(ctx context.Context) error {
@@ -41,7 +43,8 @@ func (q *Queue) renewLease(ctx context.Context) error {
 func (q *Queue) endLease(ctx context.Context) error {
 	id := q.presence.self.ID
 	return q.catalog.Change(ctx, func(tx runs.Tx) error {
-		if err := tx.Exec("UPDATE river_job SET state = 'available', attempt = attempt - 1 WHERE state = 'running' AND "+holder+" = ?", id); err != nil {
+		if err := tx.Exec("UPDATE river_job SET state = 'available', attempt = attempt - 1 WHERE state = 'running' AND "+
+			holder+" = ?", id); err != nil {
 			return err
 		}
 		if err := tx.EndLease(id); err != nil {
@@ -72,7 +75,8 @@ func (q *Queue) replaceDead(ctx context.Context, tx runs.Tx) error {
 	if err != nil {
 		return err
 	}
-	err = tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND " + holder + " NOT IN (SELECT id FROM workers)")
+	err = tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND " + holder +
+		" NOT IN (SELECT id FROM workers)")
 	if err != nil || len(dead) == 0 {
 		return err
 	}
@@ -87,7 +91,8 @@ func (q *Queue) regroup(ctx context.Context, tx runs.Tx) error {
 	workers, err := tx.LiveWorkers()
 	if err == nil && !fleet(workers).hasGPU() {
 		err = tx.Exec(`UPDATE river_job SET queue = ? WHERE state = 'available' AND queue = ?
-			AND args ->> 'run_id' IN (SELECT id FROM runs WHERE status = ? AND device <> ?)`, anyQueue, gpuQueue, runs.Running, scorer.DeviceCUDA)
+			AND args ->> 'run_id' IN (SELECT id FROM runs WHERE status = ? AND device <> ?)`, anyQueue, gpuQueue, runs.Running,
+			scorer.DeviceCUDA)
 	}
 	if err != nil {
 		return err

@@ -71,14 +71,18 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 			played.Error = err.Error()
 		} else {
 			played.Truncated = cut
-			played.Scores = &report.Example{Sentence1: a, Sentence2: b, Original: scores[0], Reversed: scores[1], Identical1: scores[2], Identical2: scores[3]}
+			played.Scores = &report.Example{
+				Sentence1: a, Sentence2: b, Original: scores[0], Reversed: scores[1], Identical1: scores[2], Identical2: scores[3],
+			}
 		}
 		results = append(results, played)
 	}
 	return results, ctx.Err()
 }
 
-func (p *Playground) score(ctx context.Context, version *runs.Version, a, b string) (scores []float64, truncated bool, err error) {
+func (p *Playground) score(
+	ctx context.Context, version *runs.Version, a, b string,
+) (scores []float64, truncated bool, err error) {
 	if version.Scorer().ScoredElsewhere {
 		return nil, false, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
 	}

@@ -38,8 +38,9 @@ func (q *Queue) describeSelf() runs.Worker {
 	machine, _ := os.Hostname()
 	id := store.NewID()
 	return runs.Worker{
-		ID: id, Name: cmp.Or(q.options.Name, machine, id), Server: q.options.Role != WorkerOnly, Program: version.Program(), StartedAt: store.Now(),
-		Devices: q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, host.Cores()),
+		ID: id, Name: cmp.Or(q.options.Name, machine, id), Server: q.options.Role != WorkerOnly, Program: version.Program(),
+		StartedAt: store.Now(),
+		Devices:   q.devices(), GPU: q.options.GPU, Threads: cmp.Or(q.scoring.Threads, host.Cores()),
 	}
 }
 
@@ -50,7 +51,8 @@ func (q *Queue) status() runs.Worker {
 	defer q.presence.mu.Unlock()
 	worker.Shards = q.presence.shards
 	for owner, refused := range q.presence.declined {
-		worker.Declined = append(worker.Declined, runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.Error()})
+		worker.Declined = append(worker.Declined,
+			runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.Error()})
 	}
 	slices.SortFunc(worker.Declined, func(a, b runs.Decline) int { return cmp.Compare(a.RunID, b.RunID) })
 	return worker

@@ -129,7 +129,8 @@ func (q *Queue) resume(ctx context.Context, tx runs.Tx) (err error) {
 	return q.admit(ctx, tx)
 }
 
-// Stop hands back the shards under way and ends the scoring processes. Other workers, or the next Start, go on with the runs.
+// Stop hands back the shards under way and ends the scoring processes. Other workers, or the next Start,
+// go on with the runs.
 func (q *Queue) Stop(ctx context.Context) (err error) {
 	q.stopLoops()
 	q.sessions.endAll()

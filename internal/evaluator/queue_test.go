@@ -19,11 +19,14 @@ import (
 )
 
 // checkSameAsUndisturbed compares a run's stored scores with those of the command line's path.
-func (b bench) checkSameAsUndisturbed(run *runs.Run, data *dataset.Dataset, opened *model.Model) (stored, direct *report.Report) {
+func (b bench) checkSameAsUndisturbed(
+	run *runs.Run, data *dataset.Dataset, opened *model.Model,
+) (stored, direct *report.Report) {
 	b.t.Helper()
 	task := byBagOfWords(data)
 	if opened != nil {
-		task.Kind, task.Model = neural.Kind, must(neural.Kind.Open(scorer.Source{Location: opened.Dir, Options: opened.Options}))(b.t)
+		task.Kind, task.Model = neural.Kind,
+			must(neural.Kind.Open(scorer.Source{Location: opened.Dir, Options: opened.Options}))(b.t)
 	}
 	evaluated := must(Evaluate(b.t.Context(), task))(b.t)
 	direct, want := evaluated.Report, evaluated.Scores
@@ -152,7 +155,8 @@ func TestAQueuedRunInInt8IsRecheckedWithOneModelInMemory(t *testing.T) {
 		return engine.start(ctx, config)
 	}
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(30)))(t)
-	started := must(b.Submit(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID}, runs.Settings{Precision: scorer.PrecisionInt8}))(t)
+	started := must(b.Submit(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID},
+		runs.Settings{Precision: scorer.PrecisionInt8}))(t)
 	b.await(started[0].ID, is(runs.Done))
 	if b.stop(); engine.mostOpen != 1 || engine.open != 0 || engine.scored["int8"] != 91 || engine.scored["fp32"] != 91 {
 		t.Errorf("scored %v with up to %d models loaded, of which %d are left", engine.scored, engine.mostOpen, engine.open)

@@ -17,7 +17,8 @@ func TestStrangersResumeAndReuseEarlierScores(t *testing.T) {
 	plain := b.await(b.submit(runs.BagOfWordsID, data), is(runs.Done))
 	start := func(each int) string {
 		engine.with(func() { engine.scored = nil })
-		return must(b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{plain.DatasetID}, runs.Settings{Conditions: condition.Choice{"strangers": each}}))(t)[0].ID
+		return must(b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{plain.DatasetID},
+			runs.Settings{Conditions: condition.Choice{"strangers": each}}))(t)[0].ID
 	}
 	finish := func(id string, wantScored int) {
 		t.Helper()
@@ -26,11 +27,13 @@ func TestStrangersResumeAndReuseEarlierScores(t *testing.T) {
 		task.Conditions = run.Conditions
 		evaluated := must(Evaluate(t.Context(), task))(t)
 		direct, want := evaluated.Report, evaluated.Scores
-		if got := must(b.catalog.Scores(t.Context(), run, data))(t); !reflect.DeepEqual(got, want) || len(got.Cases["strangers"].Cases) != sentences*each {
+		if got := must(b.catalog.Scores(t.Context(), run, data))(t); !reflect.DeepEqual(got, want) ||
+			len(got.Cases["strangers"].Cases) != sentences*each {
 			t.Errorf("with %d strangers, the stored scores are %v, want %v", each, got, want)
 		}
 		if len(engine.scored) != wantScored || !reflect.DeepEqual(run.Summary.Model, direct.Summary) {
-			t.Errorf("with %d strangers, scored %d inputs, want %d; summary %+v, want %+v", each, len(engine.scored), wantScored, run.Summary.Model, direct.Summary)
+			t.Errorf("with %d strangers, scored %d inputs, want %d; summary %+v, want %+v",
+				each, len(engine.scored), wantScored, run.Summary.Model, direct.Summary)
 		}
 		for _, key := range metrics.InPaper().Keys() {
 			if !reflect.DeepEqual(run.Summary.Model.Metrics[key], plain.Summary.Model.Metrics[key]) {

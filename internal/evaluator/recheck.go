@@ -15,7 +15,9 @@ import (
 // recheckInFP32 gives the source of a run in int8 or fp16 its sample in fp32, and leaves any other alone.
 // Close the run's own scorer first, so that only one copy of the model is in memory.
 // It fails only when ctx ends: a run is not lost because its model is too large for fp32, but its report says so.
-func recheckInFP32(ctx context.Context, source *report.Source, startFP32 func(context.Context) (scorer.Scorer, error)) error {
+func recheckInFP32(
+	ctx context.Context, source *report.Source, startFP32 func(context.Context) (scorer.Scorer, error),
+) error {
 	if report.Reduced(source.Provenance.Precision) == "" {
 		return nil
 	}
@@ -25,7 +27,9 @@ func recheckInFP32(ctx context.Context, source *report.Source, startFP32 func(co
 	return ctx.Err()
 }
 
-func rescoreSample(ctx context.Context, data *dataset.Dataset, start func(context.Context) (scorer.Scorer, error)) ([]drift.Rescored, error) {
+func rescoreSample(
+	ctx context.Context, data *dataset.Dataset, start func(context.Context) (scorer.Scorer, error),
+) ([]drift.Rescored, error) {
 	engine, err := start(ctx)
 	if err != nil {
 		return nil, err

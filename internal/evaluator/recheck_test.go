@@ -18,8 +18,8 @@ import (
 	"parascope/internal/scorer/neural"
 )
 
-// rounder stands in for a symmetric model. In fp32 it scores every other pair 0.7, the rest 0.3, and identical pairs 0.9;
-// in int8 each input is off by up to 0.01.
+// rounder stands in for a symmetric model. In fp32 it scores every other pair 0.7, the rest 0.3, and identical pairs
+// 0.9; in int8 each input is off by up to 0.01.
 type rounder struct {
 	failInFP32 error
 
@@ -75,7 +75,9 @@ func (r rounded) Score(_ context.Context, sentences []string, inputs []scorer.In
 	return scores, nil
 }
 
-func (r *rounder) evaluate(t *testing.T, data *dataset.Dataset, precision string, threshold float64) (*report.Report, metrics.Scores) {
+func (r *rounder) evaluate(
+	t *testing.T, data *dataset.Dataset, precision string, threshold float64,
+) (*report.Report, metrics.Scores) {
 	t.Helper()
 	r.scored = map[string]int{}
 	result := must(Evaluate(t.Context(), Task{
@@ -99,13 +101,15 @@ func TestARunInInt8IsCheckedOnASmallSampleWithOneModelInMemory(t *testing.T) {
 		t.Errorf("%d inputs were scored in int8, and %d in fp32", own, sample)
 	}
 	// A drift above 0.01 would mean that the sample's scores were set against those of other pairs.
-	if got := result.Recheck; got.Pairs != 150 || got.Drift.Max > 0.0101 || got.Drift.Max < 0.009 || got.Agreement.Value != 1 {
+	if got := result.Recheck; got.Pairs != 150 || got.Drift.Max > 0.0101 || got.Drift.Max < 0.009 ||
+		got.Agreement.Value != 1 {
 		t.Errorf("got %+v", got.Result)
 	}
 	if warnings := result.PrecisionWarnings(); len(warnings) > 0 {
 		t.Errorf("warned %q", warnings)
 	}
-	if times := result.Provenance.Timings; times.RecheckSeconds <= 0 || times.TotalSeconds != times.LoadSeconds+times.ScoreSeconds+times.RecheckSeconds {
+	if times := result.Provenance.Timings; times.RecheckSeconds <= 0 ||
+		times.TotalSeconds != times.LoadSeconds+times.ScoreSeconds+times.RecheckSeconds {
 		t.Errorf("timings: %+v", times)
 	}
 }
@@ -120,7 +124,8 @@ func TestAStoredRecheckFollowsTheThreshold(t *testing.T) {
 	// At 0.7 rounding decides half of the verdicts.
 	moved := stored.AtThreshold(data, scores, 0.7)
 	fresh, _ := engines.evaluate(t, data, scorer.PrecisionInt8, 0.7)
-	if got, want := must(json.Marshal(moved.Recheck))(t), must(json.Marshal(fresh.Recheck))(t); string(got) != string(want) || !slices.Equal(moved.Warnings, fresh.Warnings) {
+	if got, want := must(json.Marshal(moved.Recheck))(t),
+		must(json.Marshal(fresh.Recheck))(t); string(got) != string(want) || !slices.Equal(moved.Warnings, fresh.Warnings) {
 		t.Errorf("moved: %s %q\nfresh: %s %q", got, moved.Warnings, want, fresh.Warnings)
 	}
 	for _, shown := range []*report.Report{moved, moved.Shared(false)} {
@@ -131,7 +136,8 @@ func TestAStoredRecheckFollowsTheThreshold(t *testing.T) {
 	if headline := moved.Headline().Text; !strings.HasSuffix(headline, "That is within the noise of int8.") {
 		t.Error(headline)
 	}
-	if back := moved.AtThreshold(data, scores, 0.5); !slices.Equal(back.Warnings, usual.Warnings) || warns(&stored, "int8") {
+	if back := moved.AtThreshold(data, scores, 0.5); !slices.Equal(back.Warnings, usual.Warnings) ||
+		warns(&stored, "int8") {
 		t.Errorf("back at 0.5: %q, and stored: %q", back.Warnings, stored.Warnings)
 	}
 }

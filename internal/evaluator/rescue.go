@@ -64,7 +64,9 @@ func (a *arrivals) missing(jobs []*rivertype.JobRow) (lost []*rivertype.JobRow) 
 // KeepRescuing hands out this process's lost jobs again, until ctx ends. On an overloaded machine, River's fetch can
 // time out after it has marked jobs as running, and during an outage River cannot record that a job was handed back.
 func (q *Queue) KeepRescuing(ctx context.Context) {
-	q.repeat(ctx, rescuePause, nil, "could not look for lost jobs", func() error { return q.rescue(ctx, time.Now().Add(-rescuePause)) })
+	q.repeat(ctx, rescuePause, nil, "could not look for lost jobs", func() error {
+		return q.rescue(ctx, time.Now().Add(-rescuePause))
+	})
 }
 
 // rescue frees the jobs that were fetched before a time and are not in hand. One that was only late is then done twice.
@@ -84,7 +86,8 @@ func (q *Queue) rescue(ctx context.Context, before time.Time) error {
 		}
 		q.log.Warn("a job was lost, and is queued again", "job", job.ID)
 		err := q.catalog.Change(ctx, func(tx runs.Tx) error {
-			return tx.Exec("UPDATE river_job SET state = 'available' WHERE id = ? AND attempt = ? AND state = 'running'", job.ID, job.Attempt)
+			return tx.Exec("UPDATE river_job SET state = 'available' WHERE id = ? AND attempt = ? AND state = 'running'", job.ID,
+				job.Attempt)
 		})
 		if err != nil {
 			return err

@@ -21,7 +21,8 @@ func scoringKey(version *runs.Version, info scorer.Info) string {
 	about, opts := version.Description, version.Options
 	parts := []any{ // only strings and finite numbers
 		version.Runner, version.Hash, // the weights and the tokenizer
-		about.Kind, about.Format, opts.ONNXFile, about.MaxLength, about.Pooling, about.ScoreRule, about.PositiveLabel, opts.ScoreRange,
+		about.Kind, about.Format, opts.ONNXFile, about.MaxLength, about.Pooling, about.ScoreRule, about.PositiveLabel,
+		opts.ScoreRange,
 		info.Device, info.Precision, info.Runtime, info.Graph,
 	}
 	if info.Engine != "" && info.Engine != scorer.EngineONNXRuntime { // which stored keys take for granted
@@ -86,7 +87,9 @@ func (q *Queue) recordEarlierScores(
 		}
 		return q.catalog.EachScoredShard(ctx, other.ID, wanted.Borrower(suite.Sentences(), shared))
 	}
-	if at := slices.IndexFunc(earlier, func(other runs.Run) bool { return other.Dataset.Hash == run.Dataset.Hash }); at >= 0 {
+	if at := slices.IndexFunc(earlier, func(other runs.Run) bool {
+		return other.Dataset.Hash == run.Dataset.Hash
+	}); at >= 0 {
 		return borrow(&earlier[at], data, len(data.Sentences))
 	}
 	for _, other := range earlier {

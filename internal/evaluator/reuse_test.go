@@ -16,7 +16,8 @@ func TestNothingIsScoredTwice(t *testing.T) {
 	engine, dir := &steered{device: "cpu"}, modeltest.Tiny(t, "bert-cross")
 	b := openBench(t, t.TempDir(), engine)
 	version := func(name string, opts model.Options) string {
-		return must(b.catalog.CreateVersion(t.Context(), runs.NewVersion{Name: name}, must(model.Open(dir, opts))(t), nil))(t).ID
+		return must(b.catalog.CreateVersion(t.Context(), runs.NewVersion{Name: name}, must(model.Open(dir, opts))(t), nil))(
+			t).ID
 	}
 	// scoredFor starts the runs together, and counts the inputs that reach the model.
 	scoredFor := func(versionID string, all ...*dataset.Dataset) int {

@@ -113,7 +113,9 @@ func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *se
 	return q.storeShard(ctx, job, shard, scores, began)
 }
 
-func (q *Queue) storeShard(ctx context.Context, job shardJob, shard scorer.Shard, scores []float64, began time.Time) error {
+func (q *Queue) storeShard(
+	ctx context.Context, job shardJob, shard scorer.Shard, scores []float64, began time.Time,
+) error {
 	return q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
 		if stored, err := tx.StoreScores(run, job.Shard, shard, scores); err != nil || !stored {
 			return err

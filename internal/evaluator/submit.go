@@ -12,7 +12,9 @@ import (
 const MaxGrid = 1000
 
 // Submit queues a run of each version on each dataset: all of them, or none.
-func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings) (created []*runs.Run, err error) {
+func (q *Queue) Submit(
+	ctx context.Context, versionIDs, datasetIDs []string, settings runs.Settings,
+) (created []*runs.Run, err error) {
 	switch size := len(versionIDs) * len(datasetIDs); {
 	case size == 0:
 		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
@@ -33,7 +35,8 @@ func (q *Queue) Submit(ctx context.Context, versionIDs, datasetIDs []string, set
 				return err
 			}
 			if q.alone && q.options.GPU == "" && version.Scorer().HasWeights && settings.Device == scorer.DeviceCUDA {
-				return fault.Invalid.Errorf("this server has no GPU to score on, since it found no NVIDIA driver or was started with --device cpu: " +
+				return fault.Invalid.Errorf("this server has no GPU to score on, " +
+					"since it found no NVIDIA driver or was started with --device cpu: " +
 					"choose the CPU, in fp32 or int8")
 			}
 			for _, datasetID := range datasetIDs {

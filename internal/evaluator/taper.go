@@ -10,7 +10,9 @@ import (
 )
 
 // shareOut fits a plan to the workers that can take its run.
-func (q *Queue) shareOut(ctx context.Context, run *runs.Run, live *session, shards []scorer.Shard) ([]scorer.Shard, error) {
+func (q *Queue) shareOut(
+	ctx context.Context, run *runs.Run, live *session, shards []scorer.Shard,
+) ([]scorer.Shard, error) {
 	workers, err := q.Workers(ctx)
 	if err != nil {
 		return nil, err
@@ -24,7 +26,9 @@ func (q *Queue) shareOut(ctx context.Context, run *runs.Run, live *session, shar
 
 // taper cuts up the last shards, and puts the smallest pieces last, so that all workers end together. The scorer does
 // the cutting, since it knows which inputs belong together, and the first shards of any plan are small.
-func taper(ctx context.Context, engine scorer.Scorer, sentences []string, shards []scorer.Shard, last int) ([]scorer.Shard, error) {
+func taper(
+	ctx context.Context, engine scorer.Scorer, sentences []string, shards []scorer.Shard, last int,
+) ([]scorer.Shard, error) {
 	kept := min(max(len(shards)-last, earlyShards-1), len(shards))
 	tapered := slices.Clone(shards[:kept])
 	for _, shard := range shards[kept:] {

@@ -69,7 +69,8 @@ func (q *Queue) beginTry(run *runs.Run, live *session) error {
 	}
 	if lost >= cmp.Or(q.sessions.restarts, DefaultRestarts) {
 		endTry() // so that a retry starts afresh
-		return fmt.Errorf("the server went down %d times in a row while this run was under way, and no score was stored in between. "+
+		return fmt.Errorf("the server went down %d times in a row while this run was under way, "+
+			"and no score was stored in between. "+
 			"If the model is not the cause, retry the run or raise --max-restarts", lost)
 	}
 	if lost >= suspectAfter {

@@ -109,7 +109,8 @@ func TestAFailureIsStoredOnceTheDatabaseTakesItAgain(t *testing.T) {
 	var refused atomic.Bool
 	b = openBench(t, t.TempDir(), &steered{before: func(context.Context, []string, int) error {
 		defer refused.Store(true)
-		err := b.catalog.Store().Writer.Exec("CREATE TRIGGER no_room BEFORE UPDATE ON runs BEGIN SELECT RAISE(ABORT, 'no room'); END").Error
+		err := b.catalog.Store().
+			Writer.Exec("CREATE TRIGGER no_room BEFORE UPDATE ON runs BEGIN SELECT RAISE(ABORT, 'no room'); END").Error
 		return cmp.Or[error](err, syscall.ENOSPC)
 	}})
 	id := b.submit(runs.BagOfWordsID, chain(1))

@@ -42,9 +42,10 @@ func TestUploadedScoresGiveTheSameReport(t *testing.T) {
 	slices.Reverse(rows)
 	plain := strings.Join(rows, "\n")
 	for name, text := range map[string]string{
-		"plain":       "id,score\n" + plain,
-		"no header":   plain,
-		"spreadsheet": "\ufeffMy scores\r\n\r\nID;Score\r\n" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(plain),
+		"plain":     "id,score\n" + plain,
+		"no header": plain,
+		"spreadsheet": "\ufeffMy scores\r\n\r\nID;Score\r\n" +
+			strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(plain),
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := must(b.upload(data, text))(t)
@@ -60,7 +61,9 @@ func TestBadScoreRowsAreNamed(t *testing.T) {
 	b, data := openBench(t, t.TempDir(), nil), chain(4)
 	rows := scoredRows(t, data)
 	id := func(row int) string { return rows[row][:strings.Index(rows[row], ",")] }
-	broken := slices.Concat([]string{"id,score", rows[0], rows[0], id(1) + ",1.2", id(2) + ",NaN", id(3) + ",", "p123,0.5"}, rows[5:])
+	broken := slices.Concat([]string{
+		"id,score", rows[0], rows[0], id(1) + ",1.2", id(2) + ",NaN", id(3) + ",", "p123,0.5",
+	}, rows[5:])
 	_, err := b.upload(data, strings.Join(broken, "\n"))
 	want := strings.Join([]string{
 		"scores.csv does not hold one score for each of the 13 inputs. Mend it and send it again:",

@@ -22,7 +22,8 @@ func rival(scores Scores) Scores {
 func TestADifferenceIsThatOfTheTablesOrHasAReason(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
 		base, other := Side{scores, 0.5}, Side{rival(scores), 0.7}
-		comparison, before, after := InPaper().Compare(base, other), InPaper().Summarize(base.Scores, 0.5), InPaper().Summarize(other.Scores, 0.7)
+		comparison, before, after := InPaper().Compare(base, other), InPaper().Summarize(base.Scores, 0.5),
+			InPaper().Summarize(other.Scores, 0.7)
 		if _, err := json.Marshal(comparison); err != nil { // as it would be for NaN
 			t.Fatal(err)
 		}
@@ -70,11 +71,13 @@ func TestVerdictsFollowEachFiguresDirection(t *testing.T) {
 		if up.Verdict != Better || down.Verdict != Worse || (up.Value > 0) != key.HigherIsBetter() {
 			t.Errorf("%s: %+v, and back %+v", key, up, down)
 		}
-		if slices.Contains([]Key{Accuracy, ReverseFlips, IdenticalRejected}, key) && (*up.Fixed <= *up.Broken || *up.Fixed != *down.Broken) {
+		if slices.Contains([]Key{Accuracy, ReverseFlips, IdenticalRejected}, key) &&
+			(*up.Fixed <= *up.Broken || *up.Fixed != *down.Broken) {
 			t.Errorf("%s: %d fixed and %d broken, and back %d broken", key, *up.Fixed, *up.Broken, *down.Broken)
 		}
 	}
-	if got, want := forth.Differences[ReverseFlips].PHolm, forth.Differences[ReverseFlips].P; got <= want || got > float64(len(InPaper().Keys()))*want {
+	if got, want := forth.Differences[ReverseFlips].PHolm, forth.Differences[ReverseFlips].P; got <= want ||
+		got > float64(len(InPaper().Keys()))*want {
 		t.Errorf("p = %g was adjusted to %g", want, got)
 	}
 }
@@ -112,7 +115,8 @@ func TestAtThresholdEqualsSummarize(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
 		stored := InPaper().Summarize(scores, DefaultThreshold)
 		for _, threshold := range []float64{0, 0.3, 1} {
-			if got, want := stored.AtThreshold(scores, threshold), InPaper().Summarize(scores, threshold); !reflect.DeepEqual(got, want) {
+			if got, want := stored.AtThreshold(scores, threshold),
+				InPaper().Summarize(scores, threshold); !reflect.DeepEqual(got, want) {
 				t.Errorf("at %g: %+v, want %+v", threshold, got, want)
 			}
 		}

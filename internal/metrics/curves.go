@@ -57,7 +57,9 @@ func NewCurves(scores Scores) Curves {
 		return ratio(s.first, len(positives)), ratio(s.first, s.first+s.second)
 	})
 	if len(negatives) > 0 {
-		curves.ROC = trace(steps, func(s step) (x, y float64) { return ratio(s.second, len(negatives)), ratio(s.first, len(positives)) })
+		curves.ROC = trace(steps, func(s step) (x, y float64) {
+			return ratio(s.second, len(negatives)), ratio(s.first, len(positives))
+		})
 	}
 	return curves
 }
@@ -110,7 +112,8 @@ func (s step) threshold() float64 {
 	middle := s.from + (s.to-s.from)/2
 	for decimals := 1; decimals <= 17; decimals++ {
 		// On a score itself, the slightest rounding would change that pair's verdict.
-		if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'f', decimals, 64), 64); s.from < rounded && rounded <= s.to {
+		if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'f', decimals, 64), 64); s.from < rounded &&
+			rounded <= s.to {
 			return rounded
 		}
 	}

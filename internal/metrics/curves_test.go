@@ -70,7 +70,8 @@ func TestThinnedCurvesKeepTheirShape(t *testing.T) {
 			for i, to := range points[1:] {
 				from := points[i]
 				// A steep line may pass beside a point, so only those wide enough to see are held to it.
-				if middle := figureAt(scores, key, (from.X+to.X)/2); to.X-from.X > 0.002 && math.Abs(middle-(from.Y+to.Y)/2) > 0.002 {
+				if middle := figureAt(scores, key, (from.X+to.X)/2); to.X-from.X > 0.002 &&
+					math.Abs(middle-(from.Y+to.Y)/2) > 0.002 {
 					t.Errorf("sharpness %g: %s is %g midway from %+v to %+v", sharpness, key, middle, from, to)
 				}
 			}
@@ -80,9 +81,12 @@ func TestThinnedCurvesKeepTheirShape(t *testing.T) {
 
 func TestTheBestThresholdIsAShortDecimalBetweenScores(t *testing.T) {
 	for _, c := range []struct{ negative, positive, want float64 }{
-		{0.01, 0.99, 0.5}, {0.712345, 0.738, 0.73}, {0.7, 0.8, 0.75}, {0.99991, 0.99993, 0.99992}, {0.3, math.Nextafter(0.3, 1), 0.3},
+		{0.01, 0.99, 0.5}, {0.712345, 0.738, 0.73}, {0.7, 0.8, 0.75}, {0.99991, 0.99993, 0.99992},
+		{0.3, math.Nextafter(0.3, 1), 0.3},
 	} {
-		curves := NewCurves(Scores{Pairs: []Pair{{0, 0, NotParaphrase, c.negative, 0}, {0, 0, Paraphrase, c.positive, 0}}, Identical: []float64{1}})
+		curves := NewCurves(Scores{
+			Pairs: []Pair{{0, 0, NotParaphrase, c.negative, 0}, {0, 0, Paraphrase, c.positive, 0}}, Identical: []float64{1},
+		})
 		if want := (Point{c.want, 1, c.want}); *curves.BestAccuracy != want || *curves.BestF1 != want {
 			t.Errorf("%+v: got %+v and %+v", c, curves.BestAccuracy, curves.BestF1)
 		}

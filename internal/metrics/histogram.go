@@ -49,7 +49,8 @@ func MarginHistogram(scores Scores) Histogram {
 	return histogram.withoutEmptySeries()
 }
 
-// ScoreHistogram is Figure 1b: the scores of all pairs in both orders, of each label, of identical pairs and of strangers.
+// ScoreHistogram is Figure 1b: the scores of all pairs in both orders, of each label, of
+// identical pairs and of strangers.
 func ScoreHistogram(scores Scores) Histogram {
 	histogram := newHistogram(0, AllPairs, Paraphrases, NonParaphrases, IdenticalPairs, StrangerPairs)
 	all, labelled, identical := &histogram.Series[0], histogram.Series[1:3], &histogram.Series[3]

@@ -37,7 +37,8 @@ func outline(points []Point) []int {
 		if c.squaredDistance == 0 {
 			break
 		}
-		chords = slices.Replace(chords, loosest, loosest+1, newChord(points, c.from, c.farthest, stretch), newChord(points, c.farthest, c.to, stretch))
+		chords = slices.Replace(chords, loosest, loosest+1, newChord(points, c.from, c.farthest, stretch),
+			newChord(points, c.farthest, c.to, stretch))
 	}
 	kept := []int{0}
 	for _, c := range chords {

@@ -109,17 +109,21 @@ func TestCurvesEqualPythons(t *testing.T) {
 			t.Errorf("precision and recall = %v, want %v", got.PrecisionRecall, want.PrecisionRecall)
 		}
 		sameBin := func(a, b metrics.CalibrationBin) bool {
-			return within(&a.MeanScore, &b.MeanScore, 1e-12) && *a.Share.Count == *b.Share.Count && a.Share.Total == b.Share.Total &&
+			return within(&a.MeanScore, &b.MeanScore, 1e-12) && *a.Share.Count == *b.Share.Count &&
+				a.Share.Total == b.Share.Total &&
 				within(a.Share.Low, b.Share.Low, 1e-12) && within(a.Share.High, b.Share.High, 1e-12)
 		}
-		if !slices.EqualFunc(got.Calibration, want.Calibration, sameBin) || !within(got.CalibrationError, want.CalibrationError, 1e-12) {
-			t.Errorf("calibration = %s with the error %s, want %s", asJSON(got.Calibration), asJSON(got.CalibrationError), asJSON(want))
+		if !slices.EqualFunc(got.Calibration, want.Calibration, sameBin) ||
+			!within(got.CalibrationError, want.CalibrationError, 1e-12) {
+			t.Errorf("calibration = %s with the error %s, want %s",
+				asJSON(got.Calibration), asJSON(got.CalibrationError), asJSON(want))
 		}
 		sameBest := func(a *metrics.Point, b *float64) bool {
 			return a == nil && b == nil || a != nil && within(&a.Y, b, 1e-12)
 		}
 		if !sameBest(got.BestAccuracy, want.BestAccuracy) || !sameBest(got.BestF1, want.BestF1) {
-			t.Errorf("the best are %v and %v, want %s and %s", got.BestAccuracy, got.BestF1, asJSON(want.BestAccuracy), asJSON(want.BestF1))
+			t.Errorf("the best are %v and %v, want %s and %s",
+				got.BestAccuracy, got.BestF1, asJSON(want.BestAccuracy), asJSON(want.BestF1))
 		}
 	})
 }

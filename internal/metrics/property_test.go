@@ -19,7 +19,8 @@ func eachRandomModel(t *testing.T, check func(scores Scores)) {
 		}
 		for range 1 + random.IntN(20) {
 			n := int32(len(scores.Identical))
-			scores.Pairs = append(scores.Pairs, Pair{random.Int32N(n), random.Int32N(n), Label(random.IntN(3) - 1), score(), score()})
+			scores.Pairs = append(scores.Pairs,
+				Pair{random.Int32N(n), random.Int32N(n), Label(random.IntN(3) - 1), score(), score()})
 		}
 		if check(scores); t.Failed() {
 			t.Fatalf("with seed %d", seed)
@@ -57,7 +58,9 @@ func TestTables3And4IgnoreWhichSentenceComesFirst(t *testing.T) {
 			turned.Pairs = append(turned.Pairs, Pair{p.B, p.A, p.Label, p.Reversed, p.Original})
 		}
 		before, after := InPaper().Summarize(scores, DefaultThreshold), InPaper().Summarize(turned, DefaultThreshold)
-		for _, key := range []Key{ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, ParaphraseOverIdenticalGap, NonParaphraseOverIdentical} {
+		for _, key := range []Key{
+			ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, ParaphraseOverIdenticalGap, NonParaphraseOverIdentical,
+		} {
 			if !reflect.DeepEqual(before.Metrics[key], after.Metrics[key]) {
 				t.Errorf("%s went from %+v to %+v", key, before.Metrics[key], after.Metrics[key])
 			}
@@ -67,7 +70,8 @@ func TestTables3And4IgnoreWhichSentenceComesFirst(t *testing.T) {
 
 func TestWorstCasesAreTheTopOfAllCases(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		summary, all, top := InPaper().Summarize(scores, DefaultThreshold), Worst(scores, DefaultThreshold, 1000), Worst(scores, DefaultThreshold, 2)
+		summary, all, top := InPaper().Summarize(scores, DefaultThreshold), Worst(scores, DefaultThreshold, 1000),
+			Worst(scores, DefaultThreshold, 2)
 		for _, key := range []Key{ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, NonParaphraseOverIdentical} {
 			if figure := summary.Metrics[key]; (figure != nil && *figure.Count > 0) != (len(all[key]) > 0) {
 				t.Errorf("%s = %+v, with %d cases", key, figure, len(all[key]))

@@ -17,8 +17,8 @@ const (
 // QueryValues holds one query's value of each of QueryKeys.
 type QueryValues [firstAt + 1]float64
 
-// ScoreQuery measures the order of a query's labelled candidates, which come with the highest score first. Each value is
-// the exact mean over all orders of the tied ones. A query qualifies only if it has both kinds of candidate.
+// ScoreQuery measures the order of a query's labelled candidates, which come with the highest score first. Each value
+// is the exact mean over all orders of the tied ones. A query qualifies only if it has both kinds of candidate.
 func ScoreQuery(candidates []Candidate) (values QueryValues, qualifies bool) {
 	paraphrases, others := countLabels(candidates)
 	if paraphrases == 0 || others == 0 {

@@ -21,7 +21,8 @@ type rankedRun struct {
 func (r rankedRun) side() metrics.Side {
 	scores := metrics.Scores{Identical: r.Identical}
 	for _, p := range r.Pairs {
-		scores.Pairs = append(scores.Pairs, metrics.Pair{A: int32(p[0]), B: int32(p[1]), Label: metrics.Label(p[2]), Original: p[3], Reversed: p[4]})
+		scores.Pairs = append(scores.Pairs,
+			metrics.Pair{A: int32(p[0]), B: int32(p[1]), Label: metrics.Label(p[2]), Original: p[3], Reversed: p[4]})
 	}
 	var drawn metrics.CaseList
 	for _, s := range r.Strangers {
@@ -62,7 +63,8 @@ func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 				}
 			}
 			for key, difference := range want.Differences {
-				checkRankingDifference(t, key, metrics.In(metrics.RankingTable).Compare(side, want.Other.side()).Differences[key], difference)
+				checkRankingDifference(t, key, metrics.In(metrics.RankingTable).Compare(side, want.Other.side()).Differences[key],
+					difference)
 				compared++
 			}
 		})
@@ -79,7 +81,8 @@ func checkRankingDifference(t *testing.T, key metrics.Key, got *metrics.Differen
 		agrees = agrees && math.Abs(got.P-want.P) < 1e-12
 	} else { // two bootstraps differ by chance
 		slack := 0.1 * (*want.High - *want.Low)
-		agrees = agrees && math.Abs(*got.Low-*want.Low) <= slack && math.Abs(*got.High-*want.High) <= slack && math.Abs(got.P-want.P) < 0.003+0.15*math.Sqrt(want.P)
+		agrees = agrees && math.Abs(*got.Low-*want.Low) <= slack && math.Abs(*got.High-*want.High) <= slack &&
+			math.Abs(got.P-want.P) < 0.003+0.15*math.Sqrt(want.P)
 	}
 	if !agrees {
 		gotJSON, _ := json.Marshal(got)

@@ -98,7 +98,8 @@ func TestEveryRankingFigureHasAnIntervalOrAReason(t *testing.T) {
 			case (figure == nil) != (summary.Undefined[key] != ""):
 				t.Fatalf("%s = %v with the reason %q", key, figure, summary.Undefined[key])
 			case figure == nil:
-			case !(0 <= *figure.Low && *figure.Low <= figure.Value+1e-12 && figure.Value <= *figure.High+1e-12 && *figure.High <= 1 && *figure.Low+1e-9 < *figure.High):
+			case !(0 <= *figure.Low && *figure.Low <= figure.Value+1e-12 && figure.Value <= *figure.High+1e-12 &&
+				*figure.High <= 1 && *figure.Low+1e-9 < *figure.High):
 				t.Fatalf("%s = %g in [%g, %g]", key, figure.Value, *figure.Low, *figure.High)
 			}
 		}
@@ -145,7 +146,8 @@ func TestEqualRankersAreSeldomCalledDifferent(t *testing.T) {
 			different, apart = different+one(found), apart+one(Leaderboard([]Side{a, b}, MRR)[0].Worst == 1)
 		}
 		if tooMany(different, *trials, 0.05) || tooMany(apart, *trials, 0.05) {
-			t.Errorf("%d pairs: of %d trials, %d comparisons and %d leaderboards told equal models apart", pairs, *trials, different, apart)
+			t.Errorf("%d pairs: of %d trials, %d comparisons and %d leaderboards told equal models apart",
+				pairs, *trials, different, apart)
 		}
 	}
 }
@@ -163,7 +165,8 @@ func TestABetterRankerIsFoundOnlyAmongTheSameStrangers(t *testing.T) {
 		}
 	}
 	for _, key := range []Key{NDCG, SelfFirst} {
-		if got, want := Leaderboard([]Side{weak, other, strong}, key), []Rank{{2, 1, 1, 1}, {0, 2, 2, 2}}; !slices.Equal(got, want) {
+		if got, want := Leaderboard([]Side{weak, other, strong}, key),
+			[]Rank{{2, 1, 1, 1}, {0, 2, 2, 2}}; !slices.Equal(got, want) {
 			t.Errorf("the leaderboard by %s = %v, want %v", key, got, want)
 		}
 	}
@@ -178,7 +181,8 @@ func TestManyQueriesGetTheNormalInterval(t *testing.T) {
 		squares += away * away
 	}
 	half := 1.96 * math.Sqrt(squares) / float64(figure.Total)
-	if figure.Total < 20_000 || math.Abs(figure.Value-half-*figure.Low) > 0.1*half || math.Abs(figure.Value+half-*figure.High) > 0.1*half {
+	if figure.Total < 20_000 || math.Abs(figure.Value-half-*figure.Low) > 0.1*half ||
+		math.Abs(figure.Value+half-*figure.High) > 0.1*half {
 		t.Errorf("%d queries give [%g, %g], want about %g ± %g", figure.Total, *figure.Low, *figure.High, figure.Value, half)
 	}
 }

@@ -74,7 +74,8 @@ func checkFigure(t *testing.T, key metrics.Key, got *metrics.Figure, want metric
 	near := func(a, b *float64, slack float64) bool {
 		return (a == nil && b == nil) || (a != nil && b != nil && math.Abs(*a-*b) <= slack)
 	}
-	if got == nil || !near(&got.Value, &want.Value, 1e-12) || !near(got.Low, want.Low, endSlack) || !near(got.High, want.High, endSlack) ||
+	if got == nil || !near(&got.Value, &want.Value, 1e-12) || !near(got.Low, want.Low, endSlack) ||
+		!near(got.High, want.High, endSlack) ||
 		got.Total != want.Total || !reflect.DeepEqual(got.Count, want.Count) {
 		gotJSON, _ := json.Marshal(got)
 		wantJSON, _ := json.Marshal(want)
@@ -108,7 +109,8 @@ func (e expected) scores(t *testing.T) metrics.Scores {
 	}
 	scores := metrics.Scores{Identical: in.Identical}
 	for i := range in.A {
-		scores.Pairs = append(scores.Pairs, metrics.Pair{A: in.A[i], B: in.B[i], Label: in.Label[i], Original: in.Original[i], Reversed: in.Reversed[i]})
+		scores.Pairs = append(scores.Pairs,
+			metrics.Pair{A: in.A[i], B: in.B[i], Label: in.Label[i], Original: in.Original[i], Reversed: in.Reversed[i]})
 	}
 	return scores
 }

@@ -35,7 +35,8 @@ func (w world) model(skill float64) Side {
 		pair := &scores.Pairs[i]
 		logit := skill*float64(2*pair.Label-1) + w.difficulty[i] + 0.7*w.random.NormFloat64()
 		pair.Original, pair.Reversed = score(logit+0.5*w.random.NormFloat64()), score(logit+0.5*w.random.NormFloat64())
-		scores.Identical = append(scores.Identical, score(2*skill+w.random.NormFloat64()), score(2*skill+w.random.NormFloat64()))
+		scores.Identical = append(scores.Identical, score(2*skill+w.random.NormFloat64()),
+			score(2*skill+w.random.NormFloat64()))
 	}
 	return Side{scores, DefaultThreshold}
 }
@@ -116,7 +117,9 @@ func TestARealLossIsSeldomRuledOut(t *testing.T) {
 	}
 }
 
-var rankedKeys = []Key{Accuracy, F1, AUC, ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, NonParaphraseOverIdentical}
+var rankedKeys = []Key{
+	Accuracy, F1, AUC, ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, NonParaphraseOverIdentical,
+}
 
 func TestALeaderboardSeldomSeparatesEqualModels(t *testing.T) {
 	for _, pairs := range []int{30, 1000} {

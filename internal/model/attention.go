@@ -30,7 +30,8 @@ func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 
 	query := reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
 	query = reshape(g.Op("MatMul", []string{query, byHead(l.Key.Weight)}), -1, heads, hidden)
-	scores := g.Op(onnx.Microsoft+"FusedMatMul", []string{query, x}, transposed, onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize))))
+	scores := g.Op(onnx.Microsoft+"FusedMatMul", []string{query, x}, transposed,
+		onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize))))
 	if bias != "" {
 		scores = g.Op("Add", []string{scores, reshape(bias, heads, -1)})
 	}

@@ -29,7 +29,8 @@ func ChooseFiles(listing []string, readConfig func() ([]byte, error)) ([]string,
 	}
 	// Early versions of sentence-transformers kept the transformer, with its own config, in a subfolder.
 	for _, file := range listing {
-		if dir := path.Dir(file); strings.HasPrefix(dir, "0_") && moduleFolder.MatchString(dir) && path.Base(file) == configFile {
+		if dir := path.Dir(file); strings.HasPrefix(dir, "0_") && moduleFolder.MatchString(dir) &&
+			path.Base(file) == configFile {
 			cfg, base = &config{found: true}, dir
 		}
 	}
@@ -45,7 +46,8 @@ func ChooseFiles(listing []string, readConfig func() ([]byte, error)) ([]string,
 		wanted := file == weights || isPartOf(weights, file) || file == modulesFile || file == sentenceConfigFile
 		switch {
 		case dir == base || dir == path.Dir(weights):
-			wanted = wanted || name == configFile || slices.Contains(tokenizer.FileNames, name) || slices.Contains(transformerConfigFiles, name)
+			wanted = wanted || name == configFile || slices.Contains(tokenizer.FileNames, name) ||
+				slices.Contains(transformerConfigFiles, name)
 		case moduleFolder.MatchString(dir):
 			wanted = name == configFile || name == weightsFile
 			if isPickle(name) && !slices.Contains(listing, path.Join(dir, weightsFile)) {

@@ -24,7 +24,8 @@ func (k cudaKernel) fits(inputs []onnx.Type, output onnx.Type) bool {
 	among := func(types string, t onnx.Type) bool {
 		return t == 0 || slices.Contains(strings.Fields(types), t.String())
 	}
-	return len(inputs) <= len(k.Inputs) && slices.EqualFunc(k.Inputs[:len(inputs)], inputs, among) && among(k.Output, output)
+	return len(inputs) <= len(k.Inputs) && slices.EqualFunc(k.Inputs[:len(inputs)], inputs, among) &&
+		among(k.Output, output)
 }
 
 func TestEveryOperatorOfTheGPUGraphsHasACUDAKernelForItsTypes(t *testing.T) {

@@ -53,7 +53,8 @@ func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
 		return nil, w.err
 	}
 	if first := int(cfg.firstPosition()); first < 0 || first >= rows(e.positions) {
-		return nil, fmt.Errorf("%s: pad_token_id is %d, which leaves none of the model's %d positions. Correct it", configFile, first-1, rows(e.positions))
+		return nil, fmt.Errorf("%s: pad_token_id is %d, which leaves none of the model's %d positions. Correct it",
+			configFile, first-1, rows(e.positions))
 	}
 	return e, w.checkAllTaken()
 }
@@ -71,7 +72,8 @@ func checkDimensions(cfg *config) error {
 		}
 	}
 	if cfg.Hidden%cfg.Heads != 0 {
-		return fmt.Errorf("%s: hidden_size %d is no multiple of num_attention_heads %d. Correct it", configFile, cfg.Hidden, cfg.Heads)
+		return fmt.Errorf("%s: hidden_size %d is no multiple of num_attention_heads %d. Correct it",
+			configFile, cfg.Hidden, cfg.Heads)
 	}
 	if cfg.epsilon() < 0 {
 		return fmt.Errorf("%s: layer_norm_eps is negative. Correct it", configFile)
@@ -128,14 +130,18 @@ func (e *encoder) useHead() (int, error) {
 		return 0, noHead(e.cfg)
 	}
 	w, hidden := e.weights, e.cfg.Hidden
-	e.head = &Head{w.linear(e.family.head.hidden, hidden, hidden), w.linear(e.family.head.logits, anySize, hidden), e.family.head.activation}
+	e.head = &Head{
+		w.linear(e.family.head.hidden, hidden, hidden), w.linear(e.family.head.logits, anySize, hidden),
+		e.family.head.activation,
+	}
 	e.firstTokenOnly = true
 	return rows(e.head.Logits.Weight), w.err
 }
 
 // headLooksUntrained reports whether the logits' bias is still all zero, as transformers initializes it.
 func (e *encoder) headLooksUntrained() bool {
-	return e.head != nil && !slices.ContainsFunc(e.weights.floats(e.head.Logits.Bias), func(v float32) bool { return v != 0 })
+	return e.head != nil &&
+		!slices.ContainsFunc(e.weights.floats(e.head.Logits.Bias), func(v float32) bool { return v != 0 })
 }
 
 func (e *encoder) useEmbeddings(s *sentenceSettings) (bool, error) {

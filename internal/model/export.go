@@ -78,14 +78,16 @@ func (e *export) matchInputs() error {
 		}
 		switch {
 		case !known:
-			return fmt.Errorf("%s takes the input %q, but only input_ids, attention_mask, token_type_ids and position_ids can be fed. "+
+			return fmt.Errorf("%s takes the input %q, but only input_ids, attention_mask, "+
+				"token_type_ids and position_ids can be fed. "+
 				"Export a text encoder with those names: %s", e.file, in.Name, exportCommand)
 		case !slices.Contains(types, in.Type):
 			return fmt.Errorf("%s takes %s as %v. Export it with int64 or int32 inputs", e.file, in.Name, in.Type)
 		case len(in.Dims) == 2:
 			e.fixedBatch, e.fixedLength = max(e.fixedBatch, int(in.Dims[0])), max(e.fixedLength, int(in.Dims[1]))
 		case len(in.Dims) != 0:
-			return fmt.Errorf("%s takes %s with %d dimensions. Export it with inputs shaped [batch, length]", e.file, in.Name, len(in.Dims))
+			return fmt.Errorf("%s takes %s with %d dimensions. Export it with inputs shaped [batch, length]",
+				e.file, in.Name, len(in.Dims))
 		}
 		e.feeds = append(e.feeds, Feed{in.Name, role, in.Type})
 	}
@@ -94,10 +96,12 @@ func (e *export) matchInputs() error {
 	case e.input(TokenIDs) == "":
 		return fmt.Errorf("%s does not take input_ids, so it is no text encoder. Export one: %s", e.file, exportCommand)
 	case e.fixedLength > 0 && e.input(Mask) == "":
-		return fmt.Errorf("%s takes exactly %d tokens and no attention_mask, so padding would change its scores. Export it with a mask or a free length",
+		return fmt.Errorf("%s takes exactly %d tokens and no attention_mask, so padding would change its scores. "+
+			"Export it with a mask or a free length",
 			e.file, e.fixedLength)
 	case max(e.fixedBatch, 1) > maxFixedTokens/max(e.fixedLength, 512):
-		return fmt.Errorf("%s fixes its inputs at the shape [%d, %d], which is too large. Export it with a free batch size and length",
+		return fmt.Errorf("%s fixes its inputs at the shape [%d, %d], which is too large. "+
+			"Export it with a free batch size and length",
 			e.file, e.fixedBatch, e.fixedLength)
 	}
 	return nil
@@ -171,7 +175,8 @@ func (e *export) useHead() (int, error) {
 		return 0, e.unusableOutputs("logits shaped [batch, labels]", "text-classification")
 	}
 	if last := e.summary.Producers[out.Name]; last == "Softmax" || last == "Sigmoid" {
-		return 0, fmt.Errorf("%s gives probabilities in %q, not logits. Export it without the final %s", e.file, out.Name, last)
+		return 0, fmt.Errorf("%s gives probabilities in %q, not logits. Export it without the final %s",
+			e.file, out.Name, last)
 	}
 	err := e.use(out, false, cmp.Or(len(e.cfg.ID2Label), e.cfg.NumLabels, 2))
 	return e.output.Width, err
@@ -197,7 +202,8 @@ func (e *export) unusableOutputs(wanted, task string) error {
 	for _, out := range e.summary.Outputs {
 		outputs = append(outputs, fmt.Sprintf("%s with %d dimensions", out.Name, len(out.Dims)))
 	}
-	return fmt.Errorf("%s gives %s, but scoring needs %s. Export it again: %s --task %s", e.file, strings.Join(outputs, " and "), wanted, exportCommand, task)
+	return fmt.Errorf("%s gives %s, but scoring needs %s. Export it again: %s --task %s",
+		e.file, strings.Join(outputs, " and "), wanted, exportCommand, task)
 }
 
 // use selects an output. Its width is the declared one, or else what the folder's settings imply.
@@ -211,7 +217,8 @@ func (e *export) use(out onnx.Value, perToken bool, implied int) error {
 	case !slices.Contains([]onnx.Type{onnx.Float, onnx.Float16, onnx.BFloat16, onnx.Double}, out.Type):
 		return fmt.Errorf("%s gives %s as %v. Export it with floating-point outputs", e.file, out.Name, out.Type)
 	case e.output.Width <= 0 || e.output.Width > maxWidth:
-		return fmt.Errorf("%s declares no usable width for its output %s. Put the model's %s beside its tokenizer", e.file, out.Name, configFile)
+		return fmt.Errorf("%s declares no usable width for its output %s. Put the model's %s beside its tokenizer",
+			e.file, out.Name, configFile)
 	}
 	return nil
 }
@@ -250,7 +257,9 @@ func (e *export) size() size {
 }
 
 // batchwideOperators quantize with one scale for the whole batch.
-var batchwideOperators = []string{"DynamicQuantizeLinear", "DynamicQuantizeMatMul", "DynamicQuantizeLSTM", "MatMulNBits"}
+var batchwideOperators = []string{
+	"DynamicQuantizeLinear", "DynamicQuantizeMatMul", "DynamicQuantizeLSTM", "MatMulNBits",
+}
 
 func (e *export) graph(*Model, Form) (Graph, error) {
 	has := func(operator string) bool { return e.summary.Operators[operator] }

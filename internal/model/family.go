@@ -29,7 +29,8 @@ const familyNames = "BERT, RoBERTa, XLM-R, CamemBERT, DistilBERT, ELECTRA and MP
 var (
 	bertLayer = layerNames{
 		"encoder.layer.",
-		"attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense", "attention.output.LayerNorm",
+		"attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense",
+		"attention.output.LayerNorm",
 		"intermediate.dense", "output.dense", "output.LayerNorm",
 	}
 	mpnetLayer = layerNames{

@@ -34,7 +34,8 @@ func openFolder(dir string) (*folder, error) {
 		return nil, fmt.Errorf("open the model's folder: %w", err)
 	}
 	if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file: name the folder that holds the model's weights and tokenizer", filepath.Base(abs))
+		return nil, fmt.Errorf("%s is a file: name the folder that holds the model's weights and tokenizer",
+			filepath.Base(abs))
 	}
 	return &folder{dir: abs, used: map[string]bool{}}, nil
 }
@@ -100,7 +101,8 @@ func decodeJSON(name string, data []byte, targets ...any) error {
 	for _, target := range targets {
 		err := json.Unmarshal(data, target)
 		if wrongType := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrongType) && wrongType.Field != "" {
-			return fmt.Errorf("%s: %q cannot be a JSON %s. Correct it, or save the model again", name, wrongType.Field, wrongType.Value)
+			return fmt.Errorf("%s: %q cannot be a JSON %s. Correct it, or save the model again",
+				name, wrongType.Field, wrongType.Value)
 		}
 		if err != nil {
 			return fmt.Errorf("%s is damaged (%w). %s", name, err, fetchAgain)
@@ -136,7 +138,8 @@ func localName(from, base, name string) (string, error) {
 }
 
 func leavesFolder(from, name string) error {
-	return fmt.Errorf("%s points to %q, outside the model's folder. Save the model with all of its files in one folder", from, name)
+	return fmt.Errorf("%s points to %q, outside the model's folder. Save the model with all of its files in one folder",
+		from, name)
 }
 
 // follow is localName that also refuses symbolic links that lead out of the folder.

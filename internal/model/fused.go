@@ -156,10 +156,13 @@ func (g *fusedGraph) lookUp(table safetensors.Tensor, indexes string) string {
 	return g.toFloat(g.Op("Gather", []string{g.matrix(table), indexes}), table)
 }
 
-var storedTypes = map[string]onnx.Type{"F32": onnx.Float, "F16": onnx.Float16, "BF16": onnx.BFloat16, "F64": onnx.Double}
+var storedTypes = map[string]onnx.Type{
+	"F32": onnx.Float, "F16": onnx.Float16, "BF16": onnx.BFloat16, "F64": onnx.Double,
+}
 
 func (g *fusedGraph) matrix(t safetensors.Tensor) string {
-	return g.External(storedTypes[t.DType], t.Shape, onnx.External{Location: g.locations[t.Path], Offset: t.Offset, Length: t.Size})
+	return g.External(storedTypes[t.DType], t.Shape,
+		onnx.External{Location: g.locations[t.Path], Offset: t.Offset, Length: t.Size})
 }
 
 // toFloat converts a stored tensor. ONNX Runtime converts a whole matrix once, as it loads the graph.

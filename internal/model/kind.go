@@ -42,7 +42,8 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 	}
 	// A lone logit is often trained on differences of scores, which leave its bias at zero.
 	if e, ok := m.network.(*encoder); ok && logits > 1 && e.headLooksUntrained() {
-		m.warn("The classifier's bias is exactly zero, as it is before training. If this model was never fine-tuned, its scores mean nothing.")
+		m.warn("The classifier's bias is exactly zero, as it is before training. If this model was never fine-tuned, " +
+			"its scores mean nothing.")
 	}
 	return m.chooseScoreRule(cfg, s, logits)
 }
@@ -62,7 +63,8 @@ func noHead(cfg *config) error {
 
 func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
 	if m.Options.PositiveLabel != "" || m.Options.ScoreRange != nil {
-		return errors.New("this model is read as a bi-encoder, whose score is a cosine, so it takes no positive label and no score range. Leave them out")
+		return errors.New("this model is read as a bi-encoder, whose score is a cosine, " +
+			"so it takes no positive label and no score range. Leave them out")
 	}
 	if m.Text.prompt != "" && s.unpooledPrompt {
 		return unsupportedSetting("the Pooling module", "include_prompt", "false")
@@ -75,7 +77,8 @@ func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
 		return err
 	}
 	if assumed && m.Readout.Pooling != nil {
-		m.warn("The model does not say how to pool its token embeddings, so their mean is taken, as sentence-transformers would.")
+		m.warn("The model does not say how to pool its token embeddings, so their mean is taken, " +
+			"as sentence-transformers would.")
 	}
 	if s.Similarity != "" && s.Similarity != "cosine" {
 		m.warn("The model is meant for %s similarity, but pairs are scored by cosine.", s.Similarity)

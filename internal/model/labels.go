@@ -48,7 +48,8 @@ func (m *Model) chooseScoreRule(cfg *config, s *sentenceSettings, logits int) er
 
 	switch {
 	case m.Options.ScoreRange != nil:
-		return fmt.Errorf("a score range is for a regression head with one output, but this model has %d labels. Leave it out", logits)
+		return fmt.Errorf("a score range is for a regression head with one output, but this model has %d labels. "+
+			"Leave it out", logits)
 	case cfg.ProblemType == "regression":
 		return unsupportedSetting(configFile, "problem_type", fmt.Sprintf("regression with %d outputs", logits))
 	case cfg.ProblemType == "multi_label_classification":
@@ -68,7 +69,8 @@ func (m *Model) chooseScoreRule(cfg *config, s *sentenceSettings, logits int) er
 func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 	if r := m.Options.ScoreRange; r != nil {
 		if span := r[1] - r[0]; span <= 0 || math.IsNaN(span) || math.IsInf(span, 0) {
-			return fmt.Errorf("the score range %g to %g is empty. Give the lowest output and then the highest, such as 0 and 5", r[0], r[1])
+			return fmt.Errorf("the score range %g to %g is empty. Give the lowest output and then the highest, such as 0 and 5",
+				r[0], r[1])
 		}
 		m.Readout.Range = &[2]float64{r[0], r[1]}
 		m.Description.ScoreRule = fmt.Sprintf("the output, scaled from [%g, %g] and clamped to [0, 1]", r[0], r[1])
@@ -95,8 +97,9 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 func (c *config) labels(logits int) ([]string, error) {
 	labels := defaultLabels(logits)
 	if len(c.ID2Label) != 0 && len(c.ID2Label) != logits {
-		return nil, fmt.Errorf("%s names %d labels in id2label, but the model gives %d logits. Check that it belongs to these weights",
-			configFile, len(c.ID2Label), logits)
+		return nil,
+			fmt.Errorf("%s names %d labels in id2label, but the model gives %d logits. Check that it belongs to these weights",
+				configFile, len(c.ID2Label), logits)
 	}
 	for i := range len(c.ID2Label) {
 		name, ok := c.ID2Label[strconv.Itoa(i)]
@@ -144,7 +147,8 @@ func findLabel(labels []string, choice string) (int, error) {
 	if i, err := strconv.Atoi(choice); err == nil && i >= 0 && i < len(labels) {
 		return i, nil
 	}
-	return 0, fmt.Errorf("the model has no label %q. Choose one of %s, by name or by index from 0", choice, quoteAll(labels))
+	return 0, fmt.Errorf("the model has no label %q. Choose one of %s, by name or by index from 0",
+		choice, quoteAll(labels))
 }
 
 func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
@@ -169,9 +173,11 @@ func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
 	if i := onlyIndex(names, func(name string) bool { return slices.Contains(positiveNames, name) }); i >= 0 {
 		switch names[i] {
 		case "entailment":
-			m.warn("%q is taken to mean \"paraphrase\". Entailment holds in one direction, so this model may rightly score the two orders differently.", labels[i])
+			m.warn("%q is taken to mean \"paraphrase\". Entailment holds in one direction, "+
+				"so this model may rightly score the two orders differently.", labels[i])
 		case "positive":
-			m.warn("%q is taken to mean \"paraphrase\". Check the probe pairs: a sentiment model has the same labels.", labels[i])
+			m.warn("%q is taken to mean \"paraphrase\". Check the probe pairs: a sentiment model has the same labels.",
+				labels[i])
 		}
 		return i, nil
 	}
@@ -181,7 +187,8 @@ func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
 		}
 		for _, numbered := range [][2]string{{"label0", "label1"}, {"0", "1"}} {
 			if i := slices.Index(names, numbered[1]); i >= 0 && names[1-i] == numbered[0] && !strings.Contains(labels[i], "-") {
-				m.warn("The model's labels have no names, so %q is taken to mean \"paraphrase\", as is usual. Check the probe pairs.", labels[i])
+				m.warn("The model's labels have no names, so %q is taken to mean \"paraphrase\", as is usual. "+
+					"Check the probe pairs.", labels[i])
 				return i, nil
 			}
 		}

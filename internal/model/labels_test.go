@@ -54,7 +54,8 @@ func TestPositiveLabel(t *testing.T) {
 				return
 			}
 			must(t, err)
-			if d := m.Description; m.Readout.Positive != c.want || d.PositiveLabel != labels[c.want] || (len(d.Warnings) > 0) != c.warns {
+			if d := m.Description; m.Readout.Positive != c.want || d.PositiveLabel != labels[c.want] ||
+				(len(d.Warnings) > 0) != c.warns {
 				t.Errorf("chose %d: %+v", m.Readout.Positive, d)
 			}
 		})
@@ -63,7 +64,8 @@ func TestPositiveLabel(t *testing.T) {
 
 func TestLabel2ID(t *testing.T) {
 	reversed := object{"equivalent": 0, "not_equivalent": 1}
-	if m := mustOpen(t, tiny(t, "bert-cross", configure(object{"id2label": nil, "label2id": reversed})), Options{}); m.Readout.Positive != 0 {
+	if m := mustOpen(t, tiny(t, "bert-cross", configure(object{"id2label": nil, "label2id": reversed})),
+		Options{}); m.Readout.Positive != 0 {
 		t.Errorf("label2id alone was not read: %+v", m.Description)
 	}
 	_, err := Open(tiny(t, "bert-cross", configure(object{"label2id": reversed})), Options{})
@@ -75,7 +77,8 @@ func TestRegressionHeadNeedsItsRange(t *testing.T) {
 	for _, keys := range []object{{"problem_type": "regression"}, {"finetuning_task": "sts-b"}} {
 		dir := tiny(t, "electra-cross", plain, configure(keys))
 		_, err := Open(dir, Options{})
-		if q := (*Question)(nil); !errors.As(err, &q) || q.Kind != QuestionRange || !strings.Contains(q.Flag, "--score-range") {
+		if q := (*Question)(nil); !errors.As(err, &q) || q.Kind != QuestionRange ||
+			!strings.Contains(q.Flag, "--score-range") {
 			t.Errorf("%v: error = %v", keys, err)
 		}
 		if m := mustOpen(t, dir, Options{ScoreRange: &[2]float64{1, 5}}); m.Readout.Score([]float64{4}) != 0.75 {

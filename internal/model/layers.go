@@ -49,9 +49,11 @@ func (m *Model) Weights() (*Weights, error) {
 		return nil, errors.New("an ONNX export has only its graph")
 	}
 	w := &Weights{
-		Hidden: e.cfg.Hidden, Heads: e.cfg.Heads, Epsilon: float32(e.cfg.epsilon()), Activation: activations[e.cfg.Activation],
-		Words: e.words, Positions: e.positions, TokenTypes: e.tokenTypes, EmbeddingNorm: e.embeddingNorm, Projection: e.projection,
-		Layers: e.layers, Head: e.head, FirstPosition: m.Text.firstPosition,
+		Hidden: e.cfg.Hidden, Heads: e.cfg.Heads, Epsilon: float32(e.cfg.epsilon()),
+		Activation: activations[e.cfg.Activation],
+		Words:      e.words, Positions: e.positions, TokenTypes: e.tokenTypes, EmbeddingNorm: e.embeddingNorm,
+		Projection: e.projection,
+		Layers:     e.layers, Head: e.head, FirstPosition: m.Text.firstPosition,
 		Output: Output{PerToken: !e.firstTokenOnly, Width: e.cfg.Hidden},
 	}
 	if e.head != nil {

@@ -26,7 +26,8 @@ func Locate(dir string) (string, error) {
 	if len(found) > 1 {
 		best := f.bestCheckpoint(found)
 		if best == "" {
-			return "", fmt.Errorf("there are %d models here (%s). Choose one of these folders", len(found), strings.Join(found, ", "))
+			return "", fmt.Errorf("there are %d models here (%s). Choose one of these folders",
+				len(found), strings.Join(found, ", "))
 		}
 		found[0] = best
 	}

@@ -20,13 +20,16 @@ func TestLocate(t *testing.T) {
 	model := func(dir string) string { return " " + dir + "/config.json " + dir + "/model.safetensors" }
 	checkpoints := model("out/checkpoint-500") + model("out/checkpoint-1000")
 	states := all(
-		write("out/checkpoint-500/trainer_state.json", `{"global_step": 500, "best_model_checkpoint": "runs/checkpoint-250"}`),
-		write("out/checkpoint-1000/trainer_state.json", `{"global_step": 1000, "best_model_checkpoint": "C:\\runs\\checkpoint-500", "best_metric": NaN}`))
+		write("out/checkpoint-500/trainer_state.json",
+			`{"global_step": 500, "best_model_checkpoint": "runs/checkpoint-250"}`),
+		write("out/checkpoint-1000/trainer_state.json",
+			`{"global_step": 1000, "best_model_checkpoint": "C:\\runs\\checkpoint-500", "best_metric": NaN}`))
 	for _, c := range []struct{ name, dir, want string }{
 		{"at the top", folderOf(t, model(".")), "."},
 		{"wrapped", folderOf(t, model("a/b")+model("__MACOSX/a/b")+model(".cache")+" a/notes.txt"), "a/b"},
 		{"final weights beside checkpoints", folderOf(t, model("out")+checkpoints), "out"},
-		{"one checkpoint", folderOf(t, model("out/checkpoint-5")+" out/config.json out/training_args.bin"), "out/checkpoint-5"},
+		{"one checkpoint", folderOf(t, model("out/checkpoint-5")+" out/config.json out/training_args.bin"),
+			"out/checkpoint-5"},
 		{"the best checkpoint", folderOf(t, checkpoints, states), "out/checkpoint-500"},
 		{"modules in subfolders", folderOf(t, "m/modules.json"+model("m/0_BERT")+model("m/2_Dense")), "m"},
 		{"an export in onnx/", folderOf(t, "m/tokenizer.json m/onnx/model.onnx"), "m"},
@@ -62,15 +65,18 @@ func TestChooseFiles(t *testing.T) {
 		bert    = `{"model_type": "bert"}`
 		deberta = `{"model_type": "deberta-v2"}`
 		common  = "config.json tokenizer.json README.md tf_model.h5 openvino/model.bin "
-		exports = "onnx/model_fp16.onnx onnx/model_fp16.onnx_data onnx/model_qint8_avx512.onnx onnx/model.onnx onnx/model.onnx_data "
+		exports = "onnx/model_fp16.onnx onnx/model_fp16.onnx_data onnx/model_qint8_avx512.onnx onnx/model.onnx " +
+			"onnx/model.onnx_data "
 	)
 	for _, c := range []struct{ config, listing, want, wantError string }{
 		{bert, common + exports + "model.safetensors pytorch_model.bin", "config.json model.safetensors tokenizer.json", ""},
-		{deberta, common + exports + "model.safetensors", "config.json onnx/model.onnx onnx/model.onnx_data tokenizer.json", ""},
+		{deberta, common + exports + "model.safetensors",
+			"config.json onnx/model.onnx onnx/model.onnx_data tokenizer.json", ""},
 		{bert, common + "pytorch_model.bin model_O2.onnx plain.onnx", "config.json plain.onnx tokenizer.json", ""},
 		{bert, common + "onnx/model_quantized.onnx", "config.json onnx/model_quantized.onnx tokenizer.json", ""},
 		{"", "model.onnx vocab.txt", "model.onnx vocab.txt", ""},
-		{"", "modules.json 0_BERT/config.json 0_BERT/vocab.txt 0_BERT/model.safetensors", "0_BERT/config.json 0_BERT/model.safetensors 0_BERT/vocab.txt modules.json", ""},
+		{"", "modules.json 0_BERT/config.json 0_BERT/vocab.txt 0_BERT/model.safetensors",
+			"0_BERT/config.json 0_BERT/model.safetensors 0_BERT/vocab.txt modules.json", ""},
 		{bert, common + "pytorch_model.bin", "", convertCommand},
 		{bert, common + "model.safetensors modules.json 2_Dense/pytorch_model.bin", "", convertSentenceCommand},
 		{deberta, common + "model.safetensors", "", exportCommand},

@@ -45,7 +45,8 @@ func readSentenceSettings(f *folder) (*sentenceSettings, error) {
 		return nil, err
 	}
 	if !slices.Contains([]string{"", "SentenceTransformer", "CrossEncoder"}, s.ModelType) {
-		return nil, fmt.Errorf("%s: a %s cannot be scored here. Use a SentenceTransformer or a CrossEncoder, or upload its scores", sentenceConfigFile, s.ModelType)
+		return nil, fmt.Errorf("%s: a %s cannot be scored here. Use a SentenceTransformer or a CrossEncoder, "+
+			"or upload its scores", sentenceConfigFile, s.ModelType)
 	}
 	var modules []struct{ Path, Type string }
 	if _, err := f.readJSON(modulesFile, &modules); err != nil {
@@ -80,8 +81,10 @@ func (s *sentenceSettings) addModule(f *folder, index int, class, dir string) er
 		s.steps = append(s.steps, step)
 		return err
 	}
-	return fmt.Errorf("%s: module %d, %s, is not supported there. Supported are a Transformer, then Pooling, then any of Dense, "+
-		"LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file without %[1]s, or upload its scores", modulesFile, index, class)
+	return fmt.Errorf("%s: module %d, %s, is not supported there. Supported are a Transformer, then Pooling, "+
+		"then any of Dense, "+
+		"LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file without %[1]s, "+
+		"or upload its scores", modulesFile, index, class)
 }
 
 func (s *sentenceSettings) readTransformer(f *folder) error {
@@ -104,7 +107,8 @@ func (s *sentenceSettings) readTransformer(f *folder) error {
 			return unsupportedSetting(name, "transformer_task", settings.Task)
 		}
 		s.maxLength, s.lowerCase = settings.MaxLength, settings.LowerCase
-		return refuseOtherSettings(name, all, "max_seq_length", "do_lower_case", "transformer_task", "modality_config", "module_output_name", "unpad_inputs")
+		return refuseOtherSettings(name, all, "max_seq_length", "do_lower_case", "transformer_task", "modality_config",
+			"module_output_name", "unpad_inputs")
 	}
 	return nil
 }
@@ -121,13 +125,15 @@ func refuseOtherSettings(file string, settings map[string]any, known ...string) 
 }
 
 func unsupportedSetting(file, key, value string) error {
-	return fmt.Errorf("%s sets %s to %s, which is not supported. Save the model without it, or score the pairs elsewhere and upload the scores", file, key, value)
+	return fmt.Errorf("%s sets %s to %s, which is not supported. Save the model without it, "+
+		"or score the pairs elsewhere and upload the scores", file, key, value)
 }
 
 // oldPoolingKeys are in the order in which their results are joined.
 var oldPoolingKeys = [][2]string{
 	{"pooling_mode_cls_token", poolFirst}, {"pooling_mode_max_tokens", poolMax}, {"pooling_mode_mean_tokens", poolMean},
-	{"pooling_mode_mean_sqrt_len_tokens", poolMeanSqrt}, {"pooling_mode_weightedmean_tokens", poolWeighted}, {"pooling_mode_lasttoken", poolLast},
+	{"pooling_mode_mean_sqrt_len_tokens", poolMeanSqrt}, {"pooling_mode_weightedmean_tokens", poolWeighted},
+	{"pooling_mode_lasttoken", poolLast},
 }
 
 func (s *sentenceSettings) readPooling(f *folder, file string) error {
@@ -185,7 +191,8 @@ func (s *sentenceSettings) checkWidths(hidden int) error {
 	width := hidden * len(s.pooling)
 	for _, step := range s.steps {
 		if step.In != 0 && step.In != width {
-			return fmt.Errorf("%s: its %s module takes %d values, but is given %d. Check that all the folders belong to the same model",
+			return fmt.Errorf("%s: its %s module takes %d values, but is given %d. "+
+				"Check that all the folders belong to the same model",
 				modulesFile, step.Kind, step.In, width)
 		}
 		width = cmp.Or(step.Out, width)

@@ -17,11 +17,12 @@ import (
 func TestDescription(t *testing.T) {
 	const cosine = "cosine of the two embeddings, clamped to [0, 1]"
 	for name, want := range map[string]string{
-		"bert-cross":      `cross-encoder | BERT | safetensors | WordPiece | 256 |  | softmax at "equivalent"`,
-		"bert-old":        `cross-encoder | BERT | safetensors | WordPiece | 64 |  | softmax at "LABEL_1"`,
-		"roberta-cross":   `cross-encoder | RoBERTa | safetensors | BPE | 64 |  | softmax at "entailment"`,
-		"electra-cross":   `cross-encoder | ELECTRA | safetensors | WordPiece | 64 |  | sigmoid of the logit`,
-		"modules-cross":   `cross-encoder | ELECTRA | safetensors | WordPiece | 64 | cls, dense to 16, layernorm, dense to 1 | sigmoid of the logit`,
+		"bert-cross":    `cross-encoder | BERT | safetensors | WordPiece | 256 |  | softmax at "equivalent"`,
+		"bert-old":      `cross-encoder | BERT | safetensors | WordPiece | 64 |  | softmax at "LABEL_1"`,
+		"roberta-cross": `cross-encoder | RoBERTa | safetensors | BPE | 64 |  | softmax at "entailment"`,
+		"electra-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 |  | sigmoid of the logit`,
+		"modules-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 | cls, dense to 16, layernorm, ` +
+			`dense to 1 | sigmoid of the logit`,
 		"onnx-deberta":    `cross-encoder | deberta-v2 | onnx | Unigram | 64 |  | softmax at "equivalent"`,
 		"onnx-fixed":      `cross-encoder | RoBERTa | onnx | BPE | 40 |  | softmax at "equivalent"`,
 		"bert-bi":         `bi-encoder | BERT | safetensors | WordPiece | 256 | mean, normalize | ` + cosine,
@@ -31,7 +32,8 @@ func TestDescription(t *testing.T) {
 		"onnx-modernbert": `cross-encoder | modernbert | onnx | BPE | 64 |  | softmax at "equivalent"`,
 	} {
 		d := mustOpen(t, tiny(t, name), Options{}).Description
-		got := fmt.Sprintf("%s | %s | %s | %s | %d | %s | %s", d.Kind, d.Architecture, d.Format, d.Tokenizer, d.MaxLength, d.Pooling, d.ScoreRule)
+		got := fmt.Sprintf("%s | %s | %s | %s | %d | %s | %s",
+			d.Kind, d.Architecture, d.Format, d.Tokenizer, d.MaxLength, d.Pooling, d.ScoreRule)
 		if got != want || d.Parameters < 4000 {
 			t.Errorf("%s:\n got %s, %d parameters\nwant %s", name, got, d.Parameters, want)
 		}
@@ -45,7 +47,8 @@ func TestOrdinaryVariantsOpen(t *testing.T) {
 		write("0_BERT/sentence_bert_config.json", `{"max_seq_length": 75}`),
 		write(modulesFile, `[{"path": "0_BERT", "type": "sentence_transformers.models.BERT"},
 			{"path": "1_Pooling", "type": "sentence_transformers.models.Pooling"}]`),
-		write("1_Pooling/config.json", `{"pooling_mode_mean_tokens": true, "pooling_mode_cls_token": true, "pooling_mode_max_tokens": false}`))
+		write("1_Pooling/config.json",
+			`{"pooling_mode_mean_tokens": true, "pooling_mode_cls_token": true, "pooling_mode_max_tokens": false}`))
 	withExport := borrow("onnx-cross", "model.onnx", "onnx/model.onnx")
 	noType := configure(object{"model_type": nil, "architectures": nil})
 	for _, c := range []struct {
@@ -65,19 +68,26 @@ func TestOrdinaryVariantsOpen(t *testing.T) {
 		{"a pickle beside safetensors", "bert-cross", write("pytorch_model.bin", "x"), Options{}, "Format:safetensors"},
 		{"safetensors before an export", "bert-cross", withExport, Options{}, "Format:safetensors"},
 		{"the export by name", "bert-cross", withExport, Options{ONNXFile: "onnx/model.onnx"}, "Format:onnx"},
-		{"the export for an option we lack", "bert-cross", all(withExport, configure(object{"is_decoder": true})), Options{}, "Format:onnx"},
-		{"an export without a config", "onnx-cross", remove(configFile), Options{}, "Architecture:unknown Format:onnx Labels:[LABEL_0 LABEL_1]"},
+		{"the export for an option we lack", "bert-cross", all(withExport, configure(object{"is_decoder": true})), Options{},
+			"Format:onnx"},
+		{"an export without a config", "onnx-cross", remove(configFile), Options{},
+			"Architecture:unknown Format:onnx Labels:[LABEL_0 LABEL_1]"},
 		{"an export without modules", "onnx-bi", remove(modulesFile), Options{}, "does not say how to pool"},
-		{"a tokenizer in onnx/", "onnx-deberta", move("tokenizer.json", "onnx/tokenizer.json"), Options{}, "Tokenizer:Unigram"},
+		{"a tokenizer in onnx/", "onnx-deberta", move("tokenizer.json", "onnx/tokenizer.json"), Options{},
+			"Tokenizer:Unigram"},
 		{"a classifier as a bi-encoder", "bert-cross", all(), Options{Kind: BiEncoder}, "Kind:bi-encoder"},
 		{"a shorter limit", "bert-cross", all(), Options{MaxLength: 20}, "MaxLength:20"},
-		{"no limit in the tokenizer", "roberta-cross", edit("tokenizer_config.json", object{"model_max_length": 1e30}), Options{}, "MaxLength:64"},
-		{"a limit beyond the positions", "roberta-cross", edit("tokenizer_config.json", object{"model_max_length": 66}), Options{}, "MaxLength:64"},
-		{"dot product", "bert-bi", edit(sentenceConfigFile, object{"similarity_fn_name": "dot"}), Options{}, "meant for dot similarity"},
+		{"no limit in the tokenizer", "roberta-cross", edit("tokenizer_config.json", object{"model_max_length": 1e30}),
+			Options{}, "MaxLength:64"},
+		{"a limit beyond the positions", "roberta-cross", edit("tokenizer_config.json", object{"model_max_length": 66}),
+			Options{}, "MaxLength:64"},
+		{"dot product", "bert-bi", edit(sentenceConfigFile, object{"similarity_fn_name": "dot"}), Options{},
+			"meant for dot similarity"},
 		{"an untrained head", "bert-cross", zeroBias, Options{}, "never fine-tuned"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := fmt.Sprintf("%+v", mustOpen(t, tiny(t, c.model, c.change), c.opts).Description); !strings.Contains(got, c.want) {
+			if got := fmt.Sprintf("%+v",
+				mustOpen(t, tiny(t, c.model, c.change), c.opts).Description); !strings.Contains(got, c.want) {
 				t.Errorf("got %s, want %q", got, c.want)
 			}
 		})
@@ -93,10 +103,13 @@ func zeroBias(t *testing.T, dir string) {
 
 func TestHeadlessCheckpointIsOfferedAsABiEncoder(t *testing.T) {
 	for name, dir := range map[string]string{
-		"a language model":        tiny(t, "bert-headless"),
-		"a stale config":          tiny(t, "bert-headless", configure(object{"architectures": []string{"BertForSequenceClassification"}})),
-		"a tagger":                tiny(t, "bert-cross", configure(object{"architectures": []string{"BertForTokenClassification"}})),
-		"exported without a head": tiny(t, "onnx-bi", remove(modulesFile), configure(object{"architectures": []string{"DistilBertForSequenceClassification"}})),
+		"a language model": tiny(t, "bert-headless"),
+		"a stale config": tiny(t, "bert-headless",
+			configure(object{"architectures": []string{"BertForSequenceClassification"}})),
+		"a tagger": tiny(t, "bert-cross",
+			configure(object{"architectures": []string{"BertForTokenClassification"}})),
+		"exported without a head": tiny(t, "onnx-bi", remove(modulesFile),
+			configure(object{"architectures": []string{"DistilBertForSequenceClassification"}})),
 	} {
 		for _, kind := range []Kind{"", CrossEncoder} {
 			_, err := Open(dir, Options{Kind: kind})
@@ -112,8 +125,9 @@ func TestHeadlessCheckpointIsOfferedAsABiEncoder(t *testing.T) {
 
 func TestTokenTypesFollowTheTokenizer(t *testing.T) {
 	for want, dir := range map[bool]string{
-		true:  tiny(t, "bert-cross"),
-		false: tiny(t, "bert-cross", edit("tokenizer_config.json", object{"model_input_names": []string{"input_ids", "attention_mask"}})),
+		true: tiny(t, "bert-cross"),
+		false: tiny(t, "bert-cross",
+			edit("tokenizer_config.json", object{"model_input_names": []string{"input_ids", "attention_mask"}})),
 	} {
 		text := mustOpen(t, dir, Options{}).Text
 		if types := text.Pair(text.Tokens("a"), text.Tokens("b")).TypeIDs; slices.Contains(types, 1) != want {
@@ -134,7 +148,8 @@ func listFiles(t *testing.T, dir string) []string {
 }
 
 func TestFilesAndChooseFilesAreEnough(t *testing.T) {
-	clutter := all(write("README.md", "x"), write("optimizer.pt", "x"), write("checkpoint-5/config.json", "x"), write("onnx/model_O3.onnx", "x"))
+	clutter := all(write("README.md", "x"), write("optimizer.pt", "x"), write("checkpoint-5/config.json", "x"),
+		write("onnx/model_O3.onnx", "x"))
 	for name := range modeltest.PyTorch(t).Scores {
 		t.Run(name, func(t *testing.T) {
 			var opts Options
@@ -145,7 +160,9 @@ func TestFilesAndChooseFilesAreEnough(t *testing.T) {
 			m := mustOpen(t, dir, opts)
 			hash, err := m.Hash()
 			must(t, err)
-			chosen, err := ChooseFiles(listFiles(t, dir), func() ([]byte, error) { return os.ReadFile(filepath.Join(dir, configFile)) })
+			chosen, err := ChooseFiles(listFiles(t, dir), func() ([]byte, error) {
+				return os.ReadFile(filepath.Join(dir, configFile))
+			})
 			must(t, err)
 
 			for _, files := range [][]string{m.Files(), chosen} {
@@ -169,7 +186,8 @@ func TestHashCoversEveryFileAndNoOption(t *testing.T) {
 		return sum
 	}
 	original := hash(tiny(t, "bert-cross"), Options{})
-	if other := hash(tiny(t, "bert-cross"), Options{Kind: BiEncoder, MaxLength: 9}); other != original || len(original) != 64 {
+	if other := hash(tiny(t, "bert-cross"), Options{Kind: BiEncoder, MaxLength: 9}); other != original ||
+		len(original) != 64 {
 		t.Errorf("options changed the hash from %s to %s", original, other)
 	}
 	for _, file := range []string{configFile, weightsFile, "tokenizer.json", "tokenizer_config.json"} {

@@ -13,9 +13,11 @@ import (
 const (
 	exportCommand  = "optimum-cli export onnx --model MODEL OUT"
 	convertCommand = `python -c "import sys, transformers as t; m = sys.argv[1]; ` +
-		`getattr(t, (t.AutoConfig.from_pretrained(m).architectures or ['AutoModel'])[0]).from_pretrained(m).save_pretrained(sys.argv[2]); ` +
+		`getattr(t, (t.AutoConfig.from_pretrained(m).architectures or ` +
+		`['AutoModel'])[0]).from_pretrained(m).save_pretrained(sys.argv[2]); ` +
 		`t.AutoTokenizer.from_pretrained(m).save_pretrained(sys.argv[2])" MODEL OUT`
-	convertSentenceCommand = `python -c "import sys, sentence_transformers as s; s.SentenceTransformer(sys.argv[1]).save(sys.argv[2])" MODEL OUT`
+	convertSentenceCommand = `python -c "import sys, sentence_transformers as s; ` +
+		`s.SentenceTransformer(sys.argv[1]).save(sys.argv[2])" MODEL OUT`
 )
 
 // chooseWeights picks the file to run from those listed: safetensors if we build the architecture, or else an ONNX
@@ -38,18 +40,22 @@ func chooseWeights(listing []string, base string, cfg *config) (string, error) {
 	case ambiguous != nil:
 		return "", ambiguous
 	case findFile(listing, base, func(name string) bool { return name == "adapter_config.json" }) != "":
-		return "", errors.New("this is a PEFT adapter, without the model that it adapts. Save the result of merge_and_unload(), with its tokenizer, and use that folder")
+		return "", errors.New("this is a PEFT adapter, without the model that it adapts. " +
+			"Save the result of merge_and_unload(), with its tokenizer, and use that folder")
 	case safetensors != "" && !cfg.found:
 		return "", fmt.Errorf("%w. Add the one that was saved with %s", unbuildable, safetensors)
 	case cfg.found && unbuildable != nil && cmp.Or(safetensors, pickle) != "":
-		return "", fmt.Errorf("%w, and the model has no ONNX export. Make one, and use the folder OUT: %s", unbuildable, exportCommand)
+		return "", fmt.Errorf("%w, and the model has no ONNX export. Make one, and use the folder OUT: %s",
+			unbuildable, exportCommand)
 	case pickle != "":
 		return "", pickled(pickle, slices.Contains(listing, modulesFile))
 	}
 	if other := findFile(listing, base, isOtherFramework); other != "" {
-		return "", fmt.Errorf("%s holds weights in a format that cannot be run here. Save the model as safetensors or ONNX, or score the pairs elsewhere and upload the scores", other)
+		return "", fmt.Errorf("%s holds weights in a format that cannot be run here. Save the model as safetensors or ONNX, "+
+			"or score the pairs elsewhere and upload the scores", other)
 	}
-	return "", fmt.Errorf("there is no model here: neither %s nor an .onnx file. Use the folder that save_pretrained wrote", weightsFile)
+	return "", fmt.Errorf("there is no model here: neither %s nor an .onnx file. "+
+		"Use the folder that save_pretrained wrote", weightsFile)
 }
 
 func pickled(name string, sentenceTransformer bool) error {
@@ -57,7 +63,8 @@ func pickled(name string, sentenceTransformer bool) error {
 	if sentenceTransformer {
 		command = convertSentenceCommand
 	}
-	return fmt.Errorf("%s holds pickled weights, which can run code and are never loaded. If you trust them, convert them and use the folder OUT: %s", name, command)
+	return fmt.Errorf("%s holds pickled weights, which can run code and are never loaded. If you trust them, "+
+		"convert them and use the folder OUT: %s", name, command)
 }
 
 func isPickle(name string) bool {
@@ -105,7 +112,8 @@ func findSafetensors(listing []string, base string) (string, error) {
 	case slices.ContainsFunc(others, shardName.MatchString):
 		return "", fmt.Errorf("%s is a shard, but %s is missing. Add it to the model's folder", others[0], indexFile)
 	case len(others) > 1:
-		return "", fmt.Errorf("there are several weights files (%s). Rename the one to use to %s", strings.Join(others, ", "), weightsFile)
+		return "", fmt.Errorf("there are several weights files (%s). Rename the one to use to %s",
+			strings.Join(others, ", "), weightsFile)
 	}
 	return cmp.Or(others...), nil
 }
@@ -127,7 +135,8 @@ func findExport(listing []string, base string) (string, error) {
 	case len(plain) == 1:
 		return plain[0], nil
 	case len(all) > 1:
-		return "", fmt.Errorf("there are several ONNX files (%s). Name the one to use, or rename it to model.onnx", strings.Join(all, ", "))
+		return "", fmt.Errorf("there are several ONNX files (%s). Name the one to use, or rename it to model.onnx",
+			strings.Join(all, ", "))
 	}
 	return cmp.Or(all...), nil
 }

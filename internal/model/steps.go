@@ -67,7 +67,8 @@ func readDense(f *folder, dir string) (Step, error) {
 		return Step{}, err
 	}
 	err := cmp.Or(settings.check(file),
-		refuseOtherSettings(file, all, "in_features", "out_features", "bias", "activation_function", "module_input_name", "module_output_name"))
+		refuseOtherSettings(file, all, "in_features", "out_features", "bias", "activation_function", "module_input_name",
+			"module_output_name"))
 	if err != nil {
 		return Step{}, err
 	}

@@ -77,12 +77,14 @@ func (m *Model) openTokenizer(f *folder, cfg *config, s *sentenceSettings) error
 
 	size := m.network.size()
 	if size.vocabulary > 0 && t.VocabSize() > size.vocabulary {
-		return fmt.Errorf("the tokenizer has %d tokens, but the model has embeddings for only %d. Use the tokenizer that was saved with this model",
+		return fmt.Errorf("the tokenizer has %d tokens, but the model has embeddings for only %d. "+
+			"Use the tokenizer that was saved with this model",
 			t.VocabSize(), size.vocabulary)
 	}
 	// Embedding tables are often rounded up, but not by this much.
 	if spare := size.vocabulary - t.VocabSize(); spare > max(256, size.vocabulary/50) {
-		m.warn("The tokenizer has %d tokens, but the model has embeddings for %d. Check that they belong together.", t.VocabSize(), size.vocabulary)
+		m.warn("The tokenizer has %d tokens, but the model has embeddings for %d. Check that they belong together.",
+			t.VocabSize(), size.vocabulary)
 	}
 	sendsTypes, err := tokenizerSendsTypes(f, dir)
 	if err != nil {
@@ -112,7 +114,10 @@ func tokenizerSendsTypes(f *folder, dir string) (bool, error) {
 	if settings.Inputs != nil {
 		return slices.Contains(settings.Inputs, "token_type_ids"), nil
 	}
-	untyped := []string{"DistilBertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer", "CamembertTokenizer", "MPNetTokenizer", "TokenizersBackend"}
+	untyped := []string{
+		"DistilBertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer", "CamembertTokenizer", "MPNetTokenizer",
+		"TokenizersBackend",
+	}
 	return !slices.Contains(untyped, strings.TrimSuffix(settings.Class, "Fast")), nil
 }
 

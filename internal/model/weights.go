@@ -112,12 +112,15 @@ func (w *weights) take(name string, shape ...int) safetensors.Tensor {
 	switch {
 	case w.err != nil:
 	case !ok:
-		w.err = fmt.Errorf("%s lacks the tensor %q. Check that the weights and %s belong to the same model", w.file, name, configFile)
+		w.err = fmt.Errorf("%s lacks the tensor %q. Check that the weights and %s belong to the same model",
+			w.file, name, configFile)
 	case !fits:
-		w.err = fmt.Errorf("%s: the tensor %q has the shape %v, but %s calls for %s. Check that both belong to the same model",
+		w.err = fmt.Errorf("%s: the tensor %q has the shape %v, but %s calls for %s. "+
+			"Check that both belong to the same model",
 			w.file, name, t.Shape, configFile, strings.ReplaceAll(fmt.Sprint(shape), "-1", "n"))
 	case !t.IsFloat():
-		w.err = fmt.Errorf("%s: the tensor %q holds %s values. Use the model's fp32, fp16 or bf16 weights", w.file, name, t.DType)
+		w.err = fmt.Errorf("%s: the tensor %q holds %s values. Use the model's fp32, fp16 or bf16 weights",
+			w.file, name, t.DType)
 	default:
 		return t
 	}
@@ -152,7 +155,8 @@ func (w *weights) checkAllTaken() error {
 		inEncoder := part == "embeddings" || part == "encoder" || part == "transformer"
 		if inEncoder && !w.taken[name] && !strings.HasSuffix(name, "_ids") {
 			return fmt.Errorf("%s holds the tensor %q, which has no place in the network that %s describes. "+
-				"Check that both belong to the same model, merge any adapter into the weights, or use an ONNX export", w.file, name, configFile)
+				"Check that both belong to the same model, merge any adapter into the weights, or use an ONNX export", w.file, name,
+				configFile)
 		}
 	}
 	return nil

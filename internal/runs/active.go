@@ -27,7 +27,8 @@ func (r Run) WorkLeft() float64 {
 // outlines reads only what it takes to share runs out. Such a run must not be saved.
 func outlines(db *gorm.DB, status Status) *gorm.DB {
 	return db.Where("runs.status = ?", status).Order("runs.created_at, runs.id").
-		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "conditions", "total_work", "done_work", "resumed_at").
+		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "conditions", "total_work",
+			"done_work", "resumed_at").
 		Preload("Version", func(db *gorm.DB) *gorm.DB { return db.Select("id", "runner", "bytes", "description") })
 }
 

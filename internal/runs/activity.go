@@ -19,7 +19,8 @@ func (c *Catalog) Activity(ctx context.Context) (Activity, error) {
 		Status Status
 		Runs   int
 	}
-	if err := c.read(ctx).Model(&Run{}).Select("status, COUNT(*) AS runs").Group("status").Scan(&counts).Error; err != nil {
+	if err := c.read(ctx).Model(&Run{}).Select("status, COUNT(*) AS runs").Group("status").
+		Scan(&counts).Error; err != nil {
 		return activity, err
 	}
 	for _, count := range counts {

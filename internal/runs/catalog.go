@@ -39,7 +39,8 @@ func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
 
 // NotFound is the fault for an id that no record has; what names its kind.
 func NotFound(what, id string) error {
-	return fault.NotFound.Errorf("there is no %s with the id %q: it may have been deleted, or this may not be its id", what, id)
+	return fault.NotFound.Errorf("there is no %s with the id %q: it may have been deleted, or this may not be its id",
+		what, id)
 }
 
 // ExplainNameTaken words the database's refusal of a name in use, and returns any other error as it is.

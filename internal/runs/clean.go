@@ -40,9 +40,11 @@ func cleanNotes(notes string) (string, error) {
 
 func checkText(what, text string, limit int) error {
 	if length := utf8.RuneCountInString(text); length > limit {
-		return fault.Invalid.Errorf("the %s has %s characters: shorten it to %s", what, prose.Count(length), prose.Count(limit))
+		return fault.Invalid.Errorf("the %s has %s characters: shorten it to %s",
+			what, prose.Count(length), prose.Count(limit))
 	}
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+	if !utf8.ValidString(text) ||
+		strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 		return fault.Invalid.Errorf("the %s holds a control character or bytes that are not UTF-8: type it again", what)
 	}
 	return nil
@@ -109,5 +111,6 @@ func CheckThreshold(threshold float64) error {
 	if threshold >= 0 && threshold <= 1 {
 		return nil
 	}
-	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5", threshold)
+	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5",
+		threshold)
 }

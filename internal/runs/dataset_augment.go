@@ -11,7 +11,8 @@ import (
 	"parascope/internal/metrics/report"
 )
 
-// Augmentation asks for a dataset made from others. They are concatenated, then split, and then the training side grows.
+// Augmentation asks for a dataset made from others. They are concatenated, then split, and then the
+// training side grows.
 type Augmentation struct {
 	Datasets    []string `json:"datasets" doc:"Their ids, in order"`
 	Reversed    bool     `json:"reversed,omitempty" doc:"Add each pair in the other order, unless that is there already"`
@@ -32,13 +33,16 @@ func (c *Catalog) ConcatenateDatasets(ctx context.Context, name string, ids []st
 	return joined, err
 }
 
-// AugmentDatasets stores the result with its origin. heldOut is nil without a split. Asking again gives the same records.
+// AugmentDatasets stores the result with its origin. heldOut is nil without a split. Asking again
+// gives the same records.
 func (c *Catalog) AugmentDatasets(ctx context.Context, ask Augmentation) (training, heldOut *Dataset, err error) {
 	base, err := c.joinDatasets(ctx, ask.Datasets)
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err := base.data.Augment(dataset.Recipe{Reversed: ask.Reversed, Identical: ask.Identical, Split: ask.Split, Seed: ask.Seed})
+	result, err := base.data.Augment(dataset.Recipe{
+		Reversed: ask.Reversed, Identical: ask.Identical, Split: ask.Split, Seed: ask.Seed,
+	})
 	if err != nil {
 		return nil, nil, fault.Invalid.Errorf("%w", err)
 	}
@@ -46,7 +50,8 @@ func (c *Catalog) AugmentDatasets(ctx context.Context, ask Augmentation) (traini
 		if ask.Reversed || ask.Identical {
 			return nil, nil, fault.Invalid.Errorf("%q has all those pairs already, so there is nothing to add", base.name)
 		}
-		return nil, nil, fault.Invalid.Errorf("choose something to do: add reversed or identical pairs, hold some out, or pick a second dataset")
+		return nil, nil, fault.Invalid.Errorf("choose something to do: add reversed or identical pairs, hold some out, " +
+			"or pick a second dataset")
 	}
 
 	steps, suffix := ask.trainingSteps(result)
@@ -57,7 +62,8 @@ func (c *Catalog) AugmentDatasets(ctx context.Context, ask Augmentation) (traini
 	if result.HeldOut == nil {
 		return grown.Dataset, nil, c.storeDatasets(ctx, grown)
 	}
-	held, err := c.prepareDerived(ctx, base, ask.HeldOutName, " (held out)", result.HeldOut, ask.splitStep(SideHeldOut, len(result.HeldOut.Pairs)))
+	held, err := c.prepareDerived(ctx, base, ask.HeldOutName, " (held out)", result.HeldOut,
+		ask.splitStep(SideHeldOut, len(result.HeldOut.Pairs)))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +81,8 @@ func (a Augmentation) splitStep(side string, pairs int) Step {
 // trainingSteps also returns what they add to a name.
 func (a Augmentation) trainingSteps(result dataset.Augmented) (steps []Step, suffix string) {
 	if result.HeldOut != nil {
-		steps, suffix = append(steps, a.splitStep(SideTraining, len(result.Training.Pairs)-result.Reversed-result.Identical)), " (training side)"
+		steps, suffix = append(steps, a.splitStep(SideTraining, len(result.Training.Pairs)-result.Reversed-result.Identical)),
+			" (training side)"
 	}
 	if a.Reversed {
 		steps, suffix = append(steps, Step{Kind: StepReversed, Pairs: result.Reversed}), suffix+" + reversed"
@@ -118,7 +125,8 @@ func (c *Catalog) joinDatasets(ctx context.Context, ids []string) (*joined, erro
 			data.Parts[0].Name = record.Name
 		}
 		parts, names = append(parts, data), append(names, record.Name)
-		base.Parents, base.families = append(base.Parents, record.asRelative()), report.JoinFamilies(base.families, record.Family)
+		base.Parents, base.families = append(base.Parents, record.asRelative()),
+			report.JoinFamilies(base.families, record.Family)
 	}
 	base.name, base.data = strings.Join(names, " + "), dataset.Concat(parts...)
 	if len(ids) > 1 {
@@ -127,7 +135,9 @@ func (c *Catalog) joinDatasets(ctx context.Context, ids []string) (*joined, erro
 	return &base, nil
 }
 
-func (c *Catalog) prepareDerived(ctx context.Context, base *joined, name, suffix string, data *dataset.Dataset, steps ...Step) (made *newDataset, err error) {
+func (c *Catalog) prepareDerived(
+	ctx context.Context, base *joined, name, suffix string, data *dataset.Dataset, steps ...Step,
+) (made *newDataset, err error) {
 	if strings.TrimSpace(name) == "" {
 		if name, err = c.freeName(ctx, base, suffix, data.Hash()); err != nil {
 			return nil, err
@@ -149,7 +159,8 @@ func (c *Catalog) freeName(ctx context.Context, base *joined, suffix, hash strin
 		}
 		name := string(stem) + suffix + mark
 		var others int64
-		err := c.read(ctx).Model(&Dataset{}).Where("name = ? AND (hash <> ? OR family <> ?)", name, hash, base.families).Count(&others).Error
+		err := c.read(ctx).Model(&Dataset{}).Where("name = ? AND (hash <> ? OR family <> ?)", name, hash, base.families).
+			Count(&others).Error
 		if err != nil || others == 0 {
 			return name, err
 		}

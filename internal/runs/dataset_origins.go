@@ -56,7 +56,8 @@ func (s Step) String() string {
 	case s.Side == SideHeldOut:
 		return fmt.Sprintf("Held out %s: a share of %v, with seed %d", prose.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
 	}
-	return fmt.Sprintf("Kept %s for training, holding out a share of %v with seed %d", prose.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
+	return fmt.Sprintf("Kept %s for training, holding out a share of %v with seed %d",
+		prose.Plural(s.Pairs, "pair"), s.Split, *s.Seed)
 }
 
 type datasetOrigin struct {

@@ -50,7 +50,9 @@ func (d DatasetDetails) clean() (cleaned DatasetDetails, err error) {
 }
 
 // CreateDataset stores a dataset. Sending the same pairs again with the same details returns the first record.
-func (c *Catalog) CreateDataset(ctx context.Context, details DatasetDetails, source string, data *dataset.Dataset) (*Dataset, error) {
+func (c *Catalog) CreateDataset(
+	ctx context.Context, details DatasetDetails, source string, data *dataset.Dataset,
+) (*Dataset, error) {
 	made, err := c.prepareDataset(ctx, details, source, data)
 	if err == nil {
 		err = c.storeDatasets(ctx, made)
@@ -69,14 +71,20 @@ type newDataset struct {
 	origin *Origin
 }
 
-func (c *Catalog) prepareDataset(ctx context.Context, details DatasetDetails, source string, data *dataset.Dataset) (*newDataset, error) {
+func (c *Catalog) prepareDataset(
+	ctx context.Context, details DatasetDetails, source string, data *dataset.Dataset,
+) (*newDataset, error) {
 	details, err := details.clean()
 	if err != nil {
 		return nil, err
 	}
-	record := &Dataset{ID: store.NewID(), Name: details.Name, Family: details.Family, Source: source, Hash: data.Hash(), Counts: data.Counts()}
+	record := &Dataset{
+		ID: store.NewID(), Name: details.Name, Family: details.Family, Source: source, Hash: data.Hash(),
+		Counts: data.Counts(),
+	}
 	var same Dataset
-	found := c.read(ctx).Limit(1).Find(&same, "name = ? AND family = ? AND hash = ?", record.Name, record.Family, record.Hash)
+	found := c.read(ctx).Limit(1).
+		Find(&same, "name = ? AND family = ? AND hash = ?", record.Name, record.Family, record.Hash)
 	if found.Error != nil || found.RowsAffected > 0 {
 		same.Existing = true
 		return &newDataset{Dataset: &same}, found.Error

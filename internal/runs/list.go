@@ -37,7 +37,8 @@ type RunFilter struct {
 var sortColumns = map[string]string{
 	"started": "created_at",
 	"status":  "status",
-	"name":    "LOWER(COALESCE(NULLIF(name, ''), (SELECT m.name FROM models m JOIN versions v ON v.model_id = m.id WHERE v.id = version_id)))",
+	"name": "LOWER(COALESCE(NULLIF(name, ''), " +
+		"(SELECT m.name FROM models m JOIN versions v ON v.model_id = m.id WHERE v.id = version_id)))",
 	"dataset": "(SELECT LOWER(name) FROM datasets WHERE id = dataset_id)",
 }
 

@@ -18,10 +18,12 @@ type Stock struct {
 // Stock counts the datasets and versions, and reads only the newest of each.
 func (c *Catalog) Stock(ctx context.Context) (stock Stock, err error) {
 	versions := c.read(ctx).Model(&Version{}).Where("id <> ?", BagOfWordsID)
-	if stock.Versions, stock.UntriedVersion, err = countAndFindUntried(ctx, c, versions, "version_id", c.FindVersion); err != nil {
+	if stock.Versions, stock.UntriedVersion, err = countAndFindUntried(ctx, c, versions, "version_id",
+		c.FindVersion); err != nil {
 		return stock, err
 	}
-	stock.Datasets, stock.UntriedDataset, err = countAndFindUntried(ctx, c, c.read(ctx).Model(&Dataset{}), "dataset_id", c.FindDataset)
+	stock.Datasets, stock.UntriedDataset, err = countAndFindUntried(ctx, c, c.read(ctx).Model(&Dataset{}), "dataset_id",
+		c.FindDataset)
 	return stock, err
 }
 
@@ -37,7 +39,8 @@ func countAndFindUntried[Record any](ctx context.Context, c *Catalog, all *gorm.
 	if err := all.Order("created_at DESC").Limit(1).Pluck("id", &newest).Error; err != nil || len(newest) == 0 {
 		return 0, nil, err
 	}
-	if err = c.read(ctx).Model(&Run{}).Where(runColumn+" = ?", newest[0]).Limit(1).Pluck("id", &itsRuns).Error; err == nil && len(itsRuns) == 0 {
+	if err = c.read(ctx).Model(&Run{}).Where(runColumn+" = ?", newest[0]).Limit(1).
+		Pluck("id", &itsRuns).Error; err == nil && len(itsRuns) == 0 {
 		untried, err = find(ctx, newest[0])
 	}
 	return int(count), untried, err
@@ -50,30 +53,34 @@ const endedAmong = 50
 func (c *Catalog) FindEnded(ctx context.Context, limit int) (ended []Run, err error) {
 	var newest, ids []string
 	for _, status := range []Status{Done, Failed} {
-		err := c.read(ctx).Model(&Run{}).Where("status = ? AND NOT archived", status).Order("created_at DESC").Limit(endedAmong).Pluck("id", &ids).Error
+		err := c.read(ctx).Model(&Run{}).Where("status = ? AND NOT archived", status).Order("created_at DESC").
+			Limit(endedAmong).Pluck("id", &ids).Error
 		if err != nil {
 			return nil, err
 		}
 		newest = append(newest, ids...)
 	}
-	err = c.read(ctx).Model(&Run{}).Where("id IN ? AND finished_at IS NOT NULL", newest).Order("finished_at DESC").Limit(limit).Pluck("id", &ids).Error
+	err = c.read(ctx).Model(&Run{}).Where("id IN ? AND finished_at IS NOT NULL", newest).Order("finished_at DESC").
+		Limit(limit).Pluck("id", &ids).Error
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
 	ended, _, err = c.FindRuns(ctx, RunFilter{IDs: ids, WithArchived: true})
-	ended = slices.DeleteFunc(ended, func(run Run) bool { return run.Status != Done && run.Status != Failed }) // retried meanwhile
+	// Retried meanwhile.
+	ended = slices.DeleteFunc(ended, func(run Run) bool { return run.Status != Done && run.Status != Failed })
 	slices.SortFunc(ended, func(a, b Run) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 	return ended, err
 }
 
-// FindPredecessor returns the version that another would replace: its model's baseline, or else the nearest earlier one.
-// It is nil if there is none.
+// FindPredecessor returns the version that another would replace: its model's baseline, or else the nearest earlier
+// one. It is nil if there is none.
 func (c *Catalog) FindPredecessor(ctx context.Context, own Version) (*Version, error) {
 	if own.Model.BaselineID != nil && !own.IsBaseline() {
 		return c.FindVersion(ctx, *own.Model.BaselineID)
 	}
 	var earlier []Version
-	err := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number).Order("number DESC").Limit(1).Find(&earlier).Error
+	err := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number).Order("number DESC").
+		Limit(1).Find(&earlier).Error
 	if len(earlier) == 0 {
 		return nil, err
 	}

@@ -115,7 +115,10 @@ func (c *Catalog) planDatasetRemoval(db *gorm.DB, id string) (*Removal, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Removal{Dataset: record, FreesName: true, runs: db.Where("dataset_id = ?", id), file: c.store.Path(store.DatasetFiles, record.ID)}
+	r := &Removal{
+		Dataset: record, FreesName: true, runs: db.Where("dataset_id = ?", id),
+		file: c.store.Path(store.DatasetFiles, record.ID),
+	}
 	r.Bytes = c.store.Size(db.Statement.Context, store.DatasetFiles, record.ID)
 	return r, nil
 }

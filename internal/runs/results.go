@@ -92,7 +92,8 @@ func isBaseline(run *Run) bool {
 
 func layOut(table report.Table, shown []*Run) ResultTable {
 	slices.SortStableFunc(shown, func(a, b *Run) int {
-		return cmp.Or(a.Version.Model.CreatedAt.Compare(b.Version.Model.CreatedAt), cmp.Compare(a.Version.Number, b.Version.Number))
+		return cmp.Or(a.Version.Model.CreatedAt.Compare(b.Version.Model.CreatedAt),
+			cmp.Compare(a.Version.Number, b.Version.Number))
 	})
 	result := ResultTable{Table: table}
 	split := modelsToSplit(shown)
@@ -106,7 +107,9 @@ func layOut(table report.Table, shown []*Run) ResultTable {
 		switch {
 		case sameModel && previous.VersionID == run.VersionID:
 		case sameModel && !split[run.Version.ModelID]:
-			result.Columns[len(result.Columns)-1] = ResultColumn{Name: run.Version.Model.Name, VersionID: run.VersionID, ManyVersions: true}
+			result.Columns[len(result.Columns)-1] = ResultColumn{
+				Name: run.Version.Model.Name, VersionID: run.VersionID, ManyVersions: true,
+			}
 		default:
 			result.Columns = append(result.Columns, ResultColumn{Name: run.Version.Label(), VersionID: run.VersionID})
 		}

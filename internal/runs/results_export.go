@@ -35,7 +35,10 @@ func (t ResultTable) columns() (columns []report.Column) {
 }
 
 func (t ResultTable) sheet() export.Sheet {
-	sheet := export.Sheet{Title: t.Caption(), Header: []string{"Trained → tested", "Figure", BagOfWordsName}, TextColumns: 2, Note: report.SheetNote}
+	sheet := export.Sheet{
+		Title: t.Caption(), Header: []string{"Trained → tested", "Figure", BagOfWordsName}, TextColumns: 2,
+		Note: report.SheetNote,
+	}
 	if t.Number == 1 {
 		sheet.Note += " A row without an arrow is of models that do not say what they were trained on."
 	}
@@ -50,7 +53,8 @@ func (t ResultTable) sheet() export.Sheet {
 			}
 			for _, run := range row.Runs {
 				if cells = append(cells, ""); run != nil {
-					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + run.PrecisionNote() + report.ThresholdNote(run.Threshold)
+					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + run.PrecisionNote() +
+						report.ThresholdNote(run.Threshold)
 				}
 			}
 			sheet.Rows = append(sheet.Rows, cells)

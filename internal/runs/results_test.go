@@ -10,7 +10,9 @@ import (
 )
 
 func finished(id, model string, number int, trainedOn, data string) Run {
-	version := Version{ID: fmt.Sprint(model, number), ModelID: model, Model: Model{Name: model}, Number: number, TrainedOn: trainedOn}
+	version := Version{
+		ID: fmt.Sprint(model, number), ModelID: model, Model: Model{Name: model}, Number: number, TrainedOn: trainedOn,
+	}
 	if model == BagOfWordsID {
 		version.ID = BagOfWordsID
 	}

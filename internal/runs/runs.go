@@ -190,7 +190,9 @@ type storedComparison struct {
 func (storedComparison) TableName() string { return "comparisons" }
 
 // Comparison returns the stored comparison of two runs. The first time, it has compare make it.
-func (c *Catalog) Comparison(ctx context.Context, baseID, otherID string, compare func() (metrics.Comparison, error)) (_ *metrics.Comparison, err error) {
+func (c *Catalog) Comparison(
+	ctx context.Context, baseID, otherID string, compare func() (metrics.Comparison, error),
+) (_ *metrics.Comparison, err error) {
 	stored := storedComparison{BaseID: baseID, OtherID: otherID}
 	if found := c.read(ctx).Limit(1).Find(&stored); found.Error != nil || found.RowsAffected > 0 {
 		return &stored.Comparison, found.Error

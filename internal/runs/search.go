@@ -92,7 +92,8 @@ func (c *Catalog) matchField(ctx context.Context, query *gorm.DB, field, value s
 		return inPrecision(query, value), nil
 	case "model", "dataset", "":
 	default:
-		return nil, fault.Invalid.Errorf("%q is no filter: use tag:, status:, model:, dataset: or precision:, or put the words in quotation marks", field+":")
+		return nil, fault.Invalid.Errorf("%q is no filter: use tag:, status:, model:, dataset: or precision:, "+
+			"or put the words in quotation marks", field+":")
 	}
 	models, err := c.idsNamed(ctx, "models", value)
 	if err != nil {

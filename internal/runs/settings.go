@@ -32,7 +32,8 @@ func (s Settings) Resolve(precision, device string) (Settings, error) {
 		s.Precision = precision
 	}
 	if !s.deviceSuits(s.Precision) {
-		return s, fault.Invalid.Errorf("%s is only for the device %s: choose that, or fp32 on %s", s.Precision, deviceOf[s.Precision], s.Device)
+		return s, fault.Invalid.Errorf("%s is only for the device %s: choose that, or fp32 on %s",
+			s.Precision, deviceOf[s.Precision], s.Device)
 	}
 	s.Precision = cmp.Or(s.Precision, scorer.PrecisionFP32)
 	s.Device = cmp.Or(deviceOf[s.Precision], s.Device, device, scorer.DeviceAuto)

@@ -31,7 +31,8 @@ func (c *Catalog) FindShard(ctx context.Context, runID string, number int) (scor
 
 // EachScoredShard calls use with the inputs and scores of each shard that a run has scored.
 func (c *Catalog) EachScoredShard(ctx context.Context, runID string, use func([]scorer.Input, []float64) error) error {
-	rows, err := c.read(ctx).Model(&storedShard{}).Select("inputs", "scores").Where("run_id = ? AND scores IS NOT NULL", runID).Order("number").Rows()
+	rows, err := c.read(ctx).Model(&storedShard{}).Select("inputs", "scores").
+		Where("run_id = ? AND scores IS NOT NULL", runID).Order("number").Rows()
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,8 @@ func (c *Catalog) EachScoredShard(ctx context.Context, runID string, use func([]
 			return err
 		}
 		if len(inputs) != len(scores) {
-			return fmt.Errorf("a stored shard of run %s is damaged: %d bytes of inputs, %d of scores", runID, len(inputs), len(scores))
+			return fmt.Errorf("a stored shard of run %s is damaged: %d bytes of inputs, %d of scores",
+				runID, len(inputs), len(scores))
 		}
 		if err := use(unpackInputs(inputs), unpackScores(scores)); err != nil {
 			return err

@@ -94,7 +94,9 @@ func (c *Catalog) FindTrainingSets(ctx context.Context, version *Version) (Basis
 		return NotKnown, nil, nil
 	}
 	err := c.read(ctx).Order("created_at").Find(&found).Error
-	return ByFamily, slices.DeleteFunc(found, func(d Dataset) bool { return report.NewSetting(version.TrainedOn, d.Family).Transfer() }), err
+	return ByFamily, slices.DeleteFunc(found, func(d Dataset) bool {
+		return report.NewSetting(version.TrainedOn, d.Family).Transfer()
+	}), err
 }
 
 // FindOverlap returns what was stored of a dataset's overlap with another, or nil.

@@ -25,7 +25,8 @@ func (c *Catalog) LostTries(ctx context.Context, run *Run) (int, error) {
 // BeginTry records that a run's model is about to be opened. Unless EndTry follows, that try counts as lost.
 func (c *Catalog) BeginTry(ctx context.Context, run *Run, lost int) error {
 	return c.write(ctx, func(tx *gorm.DB) error {
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&runTry{run.ID, run.Attempt, lost + 1, run.Done.Inputs}).Error
+		return tx.Clauses(clause.OnConflict{UpdateAll: true}).
+			Create(&runTry{run.ID, run.Attempt, lost + 1, run.Done.Inputs}).Error
 	})
 }
 

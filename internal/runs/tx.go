@@ -96,7 +96,8 @@ func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
 
 // UnscoredShards returns the numbers of the shards that a run has yet to score, in order.
 func (tx Tx) UnscoredShards(run *Run) (numbers []int, err error) {
-	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND scores IS NULL", run.ID).Order("number").Pluck("number", &numbers).Error
+	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND scores IS NULL", run.ID).Order("number").
+		Pluck("number", &numbers).Error
 	return numbers, err
 }
 

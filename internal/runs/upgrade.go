@@ -19,7 +19,8 @@ import (
 // tried again at the next start.
 func (c *Catalog) Upgrade(ctx context.Context, log *slog.Logger) error {
 	var concatenations []Dataset // the first release recorded only their parts
-	err := c.read(ctx).Find(&concatenations, `id IN (SELECT dataset_id FROM dataset_parts GROUP BY dataset_id HAVING COUNT(*) > 1)
+	err := c.read(ctx).Find(&concatenations,
+		`id IN (SELECT dataset_id FROM dataset_parts GROUP BY dataset_id HAVING COUNT(*) > 1)
 		AND id NOT IN (SELECT dataset_id FROM dataset_origins)`).Error
 	if err != nil {
 		return err
@@ -32,7 +33,8 @@ func (c *Catalog) Upgrade(ctx context.Context, log *slog.Logger) error {
 
 	var lacking []string
 	err = c.read(ctx).Model(&Run{}).
-		Where("(SELECT COUNT(*) FROM figures WHERE run_id = runs.id AND metric IN ?) < ?", metrics.All().Keys(), len(metrics.All())).
+		Where("(SELECT COUNT(*) FROM figures WHERE run_id = runs.id AND metric IN ?) < ?", metrics.All().
+			Keys(), len(metrics.All())).
 		Order("dataset_id").Pluck("id", &lacking).Error
 	if len(lacking) > 0 {
 		log.Info("working out the figures that stored runs lack", "runs", len(lacking))
@@ -77,7 +79,9 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 }
 
 // summarize leaves the figures undefined if it fails, since the run's others need no scores and stay readable.
-func (c *Catalog) summarize(ctx context.Context, run *Run, list metrics.List) (own, baseline metrics.Summary, err error) {
+func (c *Catalog) summarize(
+	ctx context.Context, run *Run, list metrics.List,
+) (own, baseline metrics.Summary, err error) {
 	var scores metrics.Scores
 	data, err := c.LoadDataset(&run.Dataset)
 	if err == nil {

@@ -115,12 +115,16 @@ func (n NewVersion) Clean() (cleaned NewVersion, err error) {
 
 // addsNothingTo says whether a stored version has all that these details say.
 func (n NewVersion) addsNothingTo(v Version) bool {
-	return n.Name == v.Model.Name && cmp.Or(n.TrainedOn, v.TrainedOn) == v.TrainedOn && cmp.Or(n.Notes, v.Notes) == v.Notes &&
+	return n.Name == v.Model.Name && cmp.Or(n.TrainedOn, v.TrainedOn) == v.TrainedOn &&
+		cmp.Or(n.Notes, v.Notes) == v.Notes &&
 		(len(n.Params) == 0 || maps.Equal(n.Params, v.Params))
 }
 
-// CreateVersion stores a model that has been tried on the probe pairs. Sending a version again returns the first record.
-func (c *Catalog) CreateVersion(ctx context.Context, details NewVersion, opened *model.Model, probes []scorer.Probe) (*Version, error) {
+// CreateVersion stores a model that has been tried on the probe pairs. Sending a version again
+// returns the first record.
+func (c *Catalog) CreateVersion(
+	ctx context.Context, details NewVersion, opened *model.Model, probes []scorer.Probe,
+) (*Version, error) {
 	details, err := details.Clean()
 	if err != nil {
 		return nil, err
@@ -152,7 +156,9 @@ func (c *Catalog) CreateVersion(ctx context.Context, details NewVersion, opened 
 
 // RereadVersion records another way to read a version's weights, such as another positive label.
 // A version with runs stays as they saw it, and the model gets a new version.
-func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Model, probes []scorer.Probe) (version *Version, err error) {
+func (c *Catalog) RereadVersion(
+	ctx context.Context, id string, opened *model.Model, probes []scorer.Probe,
+) (version *Version, err error) {
 	err = c.write(ctx, func(tx *gorm.DB) error {
 		if version, err = find[Version](tx.Preload("Model"), "model version", id); err != nil {
 			return err
@@ -160,13 +166,17 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 		if version.readsAlike(opened) {
 			return nil
 		}
-		version.Options, version.Description, version.Probes, version.Threshold = opened.Options, opened.Description, probes, nil
+		version.Options, version.Description, version.Probes, version.Threshold = opened.Options, opened.Description,
+			probes, nil
 		var runCount int64
 		if err := tx.Model(&Run{}).Where("version_id = ?", id).Count(&runCount).Error; err != nil {
 			return err
 		}
 		if runCount > 0 {
-			details := NewVersion{Name: version.Model.Name, TrainedOn: version.TrainedOn, Source: version.Source, Notes: version.Notes, Params: version.Params}
+			details := NewVersion{
+				Name: version.Model.Name, TrainedOn: version.TrainedOn, Source: version.Source, Notes: version.Notes,
+				Params: version.Params,
+			}
 			return createVersion(tx, details, version)
 		}
 		return tx.Omit(clause.Associations).Save(version).Error
@@ -177,7 +187,8 @@ func (c *Catalog) RereadVersion(ctx context.Context, id string, opened *model.Mo
 // readsAlike says whether other options for the same files come to the same scores.
 func (v Version) readsAlike(opened *model.Model) bool {
 	old, now := v.Description, opened.Description
-	return old.Kind == now.Kind && old.ScoreRule == now.ScoreRule && old.PositiveLabel == now.PositiveLabel && old.MaxLength == now.MaxLength &&
+	return old.Kind == now.Kind && old.ScoreRule == now.ScoreRule && old.PositiveLabel == now.PositiveLabel &&
+		old.MaxLength == now.MaxLength &&
 		reflect.DeepEqual(v.Options.ScoreRange, opened.Options.ScoreRange)
 }
 
@@ -194,7 +205,8 @@ type VersionFilter struct {
 // FindVersions returns the matching versions, the newest first.
 func (c *Catalog) FindVersions(ctx context.Context, filter VersionFilter) ([]Version, error) {
 	versions := []Version{}
-	err := c.read(ctx).Preload("Model").Where(&Version{ModelID: filter.ModelID, Hash: filter.Hash}).Order("created_at DESC").Find(&versions).Error
+	err := c.read(ctx).Preload("Model").Where(&Version{ModelID: filter.ModelID, Hash: filter.Hash}).
+		Order("created_at DESC").Find(&versions).Error
 	return versions, err
 }
 
@@ -221,6 +233,7 @@ func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
 		return err
 	}
 	version.ID, version.ModelID, version.Model, version.CreatedAt = store.NewID(), owner.ID, owner, store.Now()
-	version.Source, version.TrainedOn, version.Notes, version.Params = details.Source, details.TrainedOn, details.Notes, details.Params
+	version.Source, version.TrainedOn, version.Notes, version.Params = details.Source, details.TrainedOn, details.Notes,
+		details.Params
 	return tx.Omit(clause.Associations).Create(version).Error
 }

@@ -120,6 +120,8 @@ func statuses(leases []workerLease) []Worker {
 	for i, lease := range leases {
 		workers[i] = lease.Status
 	}
-	slices.SortFunc(workers, func(a, b Worker) int { return cmp.Or(cmp.Compare(a.Name, b.Name), a.StartedAt.Compare(b.StartedAt)) })
+	slices.SortFunc(workers, func(a, b Worker) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), a.StartedAt.Compare(b.StartedAt))
+	})
 	return workers
 }

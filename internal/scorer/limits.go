@@ -20,5 +20,7 @@ type Limits struct {
 
 // DefaultLimits stop only a model that would not have finished anyway: a shard is meant to take three seconds.
 func DefaultLimits() Limits {
-	return Limits{Memory: host.Memory() / 10 * 9, LoadTimeout: 15 * time.Minute, ShardTimeout: 10 * time.Minute, Tries: 5, Nice: 10}
+	return Limits{
+		Memory: host.Memory() / 10 * 9, LoadTimeout: 15 * time.Minute, ShardTimeout: 10 * time.Minute, Tries: 5, Nice: 10,
+	}
 }

@@ -14,7 +14,10 @@ type Probe struct {
 func TryPairs(ctx context.Context, s Scorer) ([]Probe, error) {
 	probes := []Probe{
 		{A: "How can I learn to cook rice?", B: "What is a good way to learn to cook rice?", Expect: "paraphrase"},
-		{A: "The council approved the new bridge on Monday.", B: "On Monday the new bridge was approved by the council.", Expect: "paraphrase"},
+		{
+			A: "The council approved the new bridge on Monday.", B: "On Monday the new bridge was approved by the council.",
+			Expect: "paraphrase",
+		},
 		{A: "The library closes at six.", B: "The library closes at six.", Expect: "identical"},
 		{A: "How can I learn to cook rice?", B: "Which planet has the most moons?", Expect: "different"},
 		{A: "The council approved the new bridge on Monday.", B: "Her dog is afraid of thunder.", Expect: "different"},

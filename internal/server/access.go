@@ -30,14 +30,17 @@ var subPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
 // ParsePublicURL reads the address at which people reach the server.
 func ParsePublicURL(text string) (*url.URL, error) {
 	address, err := url.Parse(strings.TrimRight(text, "/"))
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.User != nil || strings.ContainsAny(text, "?#") {
-		return nil, fmt.Errorf("%q is no public address: give one such as https://example.org or https://example.org/parascope", prose.Address(text))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
+		address.User != nil || strings.ContainsAny(text, "?#") {
+		return nil, fmt.Errorf("%q is no public address: "+
+			"give one such as https://example.org or https://example.org/parascope", prose.Address(text))
 	}
 	if !subPath.MatchString(address.EscapedPath()) {
 		return nil, fmt.Errorf("the path of %s may hold only ASCII letters, digits and - _ . ~ between its slashes", text)
 	}
 	// As a browser writes an origin.
-	address.Host = strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"http": ":80", "https": ":443"}[address.Scheme])
+	address.Host = strings.TrimSuffix(strings.ToLower(address.Host),
+		map[string]string{"http": ":80", "https": ":443"}[address.Scheme])
 	return address, nil
 }
 

@@ -33,14 +33,16 @@ func TestAnAugmentedDatasetRemembersItsOrigin(t *testing.T) {
 	ask := runs.Augmentation{Datasets: []string{sample, small}, Reversed: true, Identical: true, Split: 0.25, Seed: 7}
 	made := s.augment(ask)
 	held := made.HeldOut
-	if made.Name != "Sample + <b>Small</b> (training side) + reversed + identical" || held.Pairs != 51 || made.Pairs != 2*153+made.Sentences {
+	if made.Name != "Sample + <b>Small</b> (training side) + reversed + identical" || held.Pairs != 51 ||
+		made.Pairs != 2*153+made.Sentences {
 		t.Fatalf("%q has %d pairs, and %d are held out", made.Name, made.Pairs, held.Pairs)
 	}
 	want := []runs.Step{
 		{Kind: "concatenate", Pairs: 204}, {Kind: "split", Side: "training", Pairs: 153, Split: 0.25, Seed: &ask.Seed},
 		{Kind: "reversed", Pairs: 153}, {Kind: "identical", Pairs: made.Sentences},
 	}
-	if !reflect.DeepEqual(made.Origin.Steps, want) || made.Origin.OtherSide.ID != held.ID || held.Origin.OtherSide.ID != made.ID {
+	if !reflect.DeepEqual(made.Origin.Steps, want) || made.Origin.OtherSide.ID != held.ID ||
+		held.Origin.OtherSide.ID != made.ID {
 		t.Errorf("origins %+v and %+v", made.Origin, held.Origin)
 	}
 	s.get("/datasets/"+held.ID+"/audit?against="+made.ID).want(http.StatusOK, "No pair or sentence is also in")
@@ -60,7 +62,8 @@ func TestAnAugmentedDatasetRemembersItsOrigin(t *testing.T) {
 	s.patch("/api/v1/datasets/"+sample, api.DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
 	s.send(http.MethodDelete, "/api/v1/datasets/"+small, "", nil).want(http.StatusOK)
 	s.get("/datasets/"+made.ID).want(http.StatusOK, `<a href="/datasets/`+sample+`">Renamed</a>, 200 pairs`, "with seed 7",
-		`&lt;b&gt;Small&lt;/b&gt; <span class="tag">deleted</span>, 4 pairs`, "Added 153 reversed pairs").lacks("/datasets/"+small, "<b>Small")
+		`&lt;b&gt;Small&lt;/b&gt; <span class="tag">deleted</span>, 4 pairs`, "Added 153 reversed pairs").
+		lacks("/datasets/"+small, "<b>Small")
 }
 
 func TestAConcatenationHasAnOriginAlsoFromTheFirstRelease(t *testing.T) {
@@ -71,7 +74,8 @@ func TestAConcatenationHasAnOriginAlsoFromTheFirstRelease(t *testing.T) {
 	s.patch("/api/v1/datasets/"+ids[1], api.DatasetEdit{Name: "Renamed"}).want(http.StatusOK)
 	s.send(http.MethodDelete, "/api/v1/datasets/"+ids[2], "", nil).want(http.StatusOK)
 	for range 2 {
-		s.get("/datasets/"+joined).want(http.StatusOK, ids[0]+`">Sample</a>`, ids[1]+`">Renamed</a>`, `Gone <span class="tag">deleted`, "Concatenated, to 205 pairs")
+		s.get("/datasets/"+joined).want(http.StatusOK, ids[0]+`">Sample</a>`, ids[1]+`">Renamed</a>`,
+			`Gone <span class="tag">deleted`, "Concatenated, to 205 pairs")
 		check(t, s.Catalog.Store().Writer.Exec("DELETE FROM dataset_origins").Error)
 		check(t, s.Catalog.Upgrade(t.Context(), s.Log))
 	}
@@ -84,7 +88,8 @@ func TestAugmentingIsTurnedBackWithItsReasonAndStoresNothing(t *testing.T) {
 	for i := range 9 {
 		rows = append(rows, fmt.Sprintf("Where is it?,It is in room %d.,0", i))
 	}
-	star, mirrored := s.addTable("Star", "", rows...), s.addTable("Mirrored", "", "It rains.,It pours.,1", "It pours.,It rains.,1")
+	star, mirrored := s.addTable("Star", "", rows...),
+		s.addTable("Mirrored", "", "It rains.,It pours.,1", "It pours.,It rains.,1")
 	for _, c := range []struct{ form, reason string }{
 		{"reversed=on", "Choose a dataset"},
 		{"dataset=STAR", "Choose something to do"},
@@ -100,7 +105,8 @@ func TestAugmentingIsTurnedBackWithItsReasonAndStoresNothing(t *testing.T) {
 	} {
 		fields, err := url.ParseQuery(strings.NewReplacer("STAR", star, "MIRRORED", mirrored).Replace(c.form))
 		check(t, err)
-		s.postForm("/datasets/augment", fields).want(http.StatusUnprocessableEntity, c.reason, `value="`+fields.Get("split")+`"`)
+		s.postForm("/datasets/augment", fields).
+			want(http.StatusUnprocessableEntity, c.reason, `value="`+fields.Get("split")+`"`)
 	}
 	s.postForm("/datasets/augment", url.Values{"dataset": {star}, "split": {"0.1"}, "held_out_name": {"Mirrored"}}).
 		want(http.StatusConflict, "Another dataset is named", star+`" checked`)
@@ -110,7 +116,8 @@ func TestAugmentingIsTurnedBackWithItsReasonAndStoresNothing(t *testing.T) {
 	}
 
 	long := s.addTable(strings.Repeat("é", runs.MaxNameLength), "Long", rows...)
-	if name := s.augment(runs.Augmentation{Datasets: []string{long}, Identical: true}).Name; !strings.HasSuffix(name, "é… + identical") {
+	if name := s.augment(runs.Augmentation{Datasets: []string{long}, Identical: true}).
+		Name; !strings.HasSuffix(name, "é… + identical") {
 		t.Errorf("a long name became %q", name)
 	}
 }

@@ -20,7 +20,8 @@ func BenchmarkRunsList(b *testing.B) {
 		b.Run(path, func(b *testing.B) {
 			for b.Loop() {
 				answer := httptest.NewRecorder()
-				if s.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil)); answer.Code != http.StatusOK {
+				if s.ServeHTTP(answer,
+					httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil)); answer.Code != http.StatusOK {
 					b.Fatal(answer.Body)
 				}
 			}

@@ -41,7 +41,8 @@ func (s *Server) record(c *gin.Context) {
 		return
 	default:
 		for _, about := range s.subjectsOf(ctx, c, before) {
-			changes = append(changes, auth.Change{Action: rule.Action, Subject: about.Title, Link: about.Page, ForAdmins: rule.Who == site.Admins})
+			changes = append(changes,
+				auth.Change{Action: rule.Action, Subject: about.Title, Link: about.Page, ForAdmins: rule.Who == site.Admins})
 		}
 	}
 	for i := range changes {

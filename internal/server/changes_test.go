@@ -19,7 +19,8 @@ func (s *testSite) changeLog(query string) (lines []string) {
 	var list api.ChangeList
 	s.get("/api/v1/changes" + query).want(http.StatusOK).into(&list)
 	for _, change := range slices.Backward(list.Changes) {
-		lines = append(lines, fmt.Sprintf("%s|%s|%s|%s|%s", change.Actor, change.Via, change.Action, change.Subject, change.Link))
+		lines = append(lines,
+			fmt.Sprintf("%s|%s|%s|%s|%s", change.Actor, change.Via, change.Action, change.Subject, change.Link))
 	}
 	return lines
 }
@@ -72,7 +73,8 @@ func TestChangesSayWhoMadeThem(t *testing.T) {
 func TestAModelSavedInTheBackgroundKeepsItsAuthor(t *testing.T) {
 	t.Parallel()
 	ada := newSite(t).person("Ada", auth.Admin)
-	page := ada.settle(ada.upload("/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "tiny/")).path).want(http.StatusOK, "by Ada")
+	page := ada.settle(ada.upload("/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "tiny/")).path).
+		want(http.StatusOK, "by Ada")
 	ada.get("/api/v1"+page.path).want(http.StatusOK, `"created_by":"Ada"`)
 	if got := ada.changeLog(""); !slices.Equal(got, []string{"Ada||Add a model version|tiny v1|" + page.path}) {
 		t.Errorf("the log: %q", got)

@@ -46,8 +46,10 @@ func offersOn(t testing.TB, base *url.URL, page string) (offers []offer) {
 		if link := cmp.Or(attributeOf(node, "href"), attributeOf(node, "src")); link != "" {
 			add(http.MethodGet, link)
 		}
-		if form := cmp.Or(forms[attributeOf(node, "form")], enclosingForm(node)); isElement(node, "button") && attributeOf(node, "type") != "button" && !hasAttribute(node, "disabled") && form != nil {
-			add(cmp.Or(attributeOf(node, "formmethod"), attributeOf(form, "method"), "submit"), cmp.Or(attributeOf(node, "formaction"), attributeOf(form, "action")))
+		if form := cmp.Or(forms[attributeOf(node, "form")], enclosingForm(node)); isElement(node, "button") &&
+			attributeOf(node, "type") != "button" && !hasAttribute(node, "disabled") && form != nil {
+			add(cmp.Or(attributeOf(node, "formmethod"), attributeOf(form, "method"), "submit"),
+				cmp.Or(attributeOf(node, "formaction"), attributeOf(form, "action")))
 			if last := &offers[len(offers)-1]; last.method == http.MethodGet {
 				last.method = "SUBMIT" // which is not followed, since it needs its fields
 			}
@@ -69,7 +71,8 @@ func (s *testSite) crawl(reach site.Audience, start ...string) map[string]reply 
 	found, seen := map[string]reply{}, map[string]bool{}
 	for queue := start; len(queue) > 0; queue = queue[1:] {
 		page := s.get(queue[0])
-		if found[queue[0]] = page; page.status >= http.StatusBadRequest && page.status != http.StatusConflict && page.status != http.StatusUnprocessableEntity {
+		if found[queue[0]] = page; page.status >= http.StatusBadRequest && page.status != http.StatusConflict &&
+			page.status != http.StatusUnprocessableEntity {
 			s.t.Errorf("%s: status %d", queue[0], page.status)
 		}
 		if !strings.HasPrefix(page.header.Get("Content-Type"), "text/html") || page.header.Get("Content-Disposition") != "" {
@@ -85,7 +88,8 @@ func (s *testSite) crawl(reach site.Audience, start ...string) map[string]reply 
 				continue
 			}
 			query := each.target.Query()
-			shape := notStudy.ReplaceAllString(path, "$1") + "?" + strings.Join(slices.Sorted(maps.Keys(query)), "&") + query.Get("format")
+			shape := notStudy.ReplaceAllString(path, "$1") + "?" + strings.Join(slices.Sorted(maps.Keys(query)), "&") +
+				query.Get("format")
 			if each.method == http.MethodGet && !seen[shape] {
 				seen[shape], queue = true, append(queue, site.Link(path, query))
 			}
@@ -123,7 +127,8 @@ func (s *testSite) fill() (all stock) {
 func (s *testSite) scoreElsewhere(datasetID, name string) string {
 	s.t.Helper()
 	scores := "id,score\n"
-	for i, line := range strings.Split(strings.TrimSpace(s.get("/api/v1/datasets/"+datasetID+"/inputs?format=jsonl").body), "\n") {
+	for i, line := range strings.Split(strings.TrimSpace(s.get("/api/v1/datasets/"+datasetID+"/inputs?format=jsonl").body),
+		"\n") {
 		var input struct{ ID string }
 		reply{t: s.t, body: line}.into(&input)
 		scores += input.ID + "," + site.FormatNumber(float64(i*7%10)/10) + "\n"
@@ -138,7 +143,8 @@ func TestNobodyIsOfferedWhatTheyMayNotDo(t *testing.T) {
 	s := newSite(t)
 	all := s.person("Ada", auth.Admin).fill()
 	member, viewer := s.person("Max", auth.Member), s.person("Vic", auth.Viewer)
-	member.sendJSON(http.MethodPatch, "/api/v1/models/"+all.version, map[string]string{"notes": "\nA note to read"}).want(http.StatusOK)
+	member.sendJSON(http.MethodPatch, "/api/v1/models/"+all.version, map[string]string{"notes": "\nA note to read"}).
+		want(http.StatusOK)
 	member.crawl(site.Members, "/")
 	pages := viewer.crawl(site.Viewers, "/", "/runs?archived=true", site.CompareLink(all.runs...))
 	if len(pages) < 40 {

@@ -26,7 +26,9 @@ func (s *testSite) onDisk(texts ...string) (found []string) {
 
 func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	s := newSite(t)
-	d := twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "C", Allowed: []string{"ann", "Zygmunt77", "cy", "dee", "eve"}})
+	d := twoPromptDesign(design.Recruiting{
+		Platform: design.Prolific, CompletionCode: "C", Allowed: []string{"ann", "Zygmunt77", "cy", "dee", "eve"},
+	})
 	d.Domains[0].Prompts, d.Baseline = d.Domains[0].Prompts[:1], design.Task{Chain: true, PerPrompt: 1}
 	endpoint, work := s.openDesign(d)
 	study := strings.TrimPrefix(endpoint, site.APIRoot)
@@ -37,8 +39,10 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	erased := s.answerPrompt(arrive("zygmunt77"), "my xylophone secret")
 	cy, dee := arrive("cy").want(http.StatusOK, "xylophone"), arrive("dee").want(http.StatusOK, "xylophone")
 	s.answerPrompt(cy, "third step")
-	drawing := s.get(study+"/chains").want(http.StatusOK, "goes 3 steps", "&lt;b&gt;first&lt;/b&gt; step", "step 2 · PINC 100")
-	if tree := drawing.body[strings.Index(drawing.body, "first"):strings.Index(drawing.body, "third step")]; strings.Count(tree, "<ul>") != 2 || strings.Contains(tree, "</li>") {
+	drawing := s.get(study+"/chains").
+		want(http.StatusOK, "goes 3 steps", "&lt;b&gt;first&lt;/b&gt; step", "step 2 · PINC 100")
+	if tree := drawing.body[strings.Index(drawing.body, "first"):strings.Index(drawing.body,
+		"third step")]; strings.Count(tree, "<ul>") != 2 || strings.Contains(tree, "</li>") {
 		t.Errorf("the paraphrases do not hang from each other: %s", tree)
 	}
 	s.get(study+"/progress").want(http.StatusOK, "3 of 4 paraphrases", "zygmunt77", "See the trees", "$0.15")
@@ -49,7 +53,8 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	if found := s.onDisk(traces...); len(found) != 2 {
 		t.Fatalf("before the erasure the database holds only %v", found)
 	}
-	s.postForm(study+"/erase", formOf("worker", "ZYGMUNT77", "confirm", "yes")).want(http.StatusOK, "is erased").lacks("A long read")
+	s.postForm(study+"/erase", formOf("worker", "ZYGMUNT77", "confirm", "yes")).want(http.StatusOK, "is erased").
+		lacks("A long read")
 	if found := s.onDisk(traces...); len(found) > 0 {
 		t.Errorf("the database still holds %v", found)
 	}
@@ -66,19 +71,23 @@ func TestAChainIsDrawnAndAnErasedWorkerLeavesNoTraceInIt(t *testing.T) {
 	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: " "}).want(http.StatusUnprocessableEntity)
 
 	s.postJSON(endpoint+"/close", nil).want(http.StatusOK)
-	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "ann"}).want(http.StatusOK, `"paraphrases":1`, fmt.Sprintf(`"wiped":%t`, !storetest.Shared()))
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "ann"}).
+		want(http.StatusOK, `"paraphrases":1`, fmt.Sprintf(`"wiped":%t`, !storetest.Shared()))
 	s.get(endpoint+"/progress").want(http.StatusOK, `"pay_cents":15`)
 }
 
 func TestAWorkerIsErasedFromAnImportedStudy(t *testing.T) {
 	s := newSite(t)
-	endpoint := "/api/v1/studies/" + s.upload("/api/v1/studies", files{"crowd.csv": "condition,original,prompt,paraphrase,worker,correct\n" +
-		"A,Is it far?,Is it far?,Is it a xylophone away?,zygmunt77,0\n" +
-		"A,Is it far?,Is it a xylophone away?,Is it distant?,ann,1\n" +
-		"B,Is it far?,Is it far?,Is it a long way?,bob,1\n" +
-		"B,Is it far?,Is it far?,Xylophone again?,zygmunt77,1\n"}).id()
-	s.send(http.MethodPatch, endpoint, "application/json", strings.NewReader(`{"excluded": ["zygmunt77", "bob"]}`)).want(http.StatusOK)
-	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusOK, `"paraphrases":2,"prompts":1`, `"participation":false`)
+	endpoint := "/api/v1/studies/" +
+		s.upload("/api/v1/studies", files{"crowd.csv": "condition,original,prompt,paraphrase,worker,correct\n" +
+			"A,Is it far?,Is it far?,Is it a xylophone away?,zygmunt77,0\n" +
+			"A,Is it far?,Is it a xylophone away?,Is it distant?,ann,1\n" +
+			"B,Is it far?,Is it far?,Is it a long way?,bob,1\n" +
+			"B,Is it far?,Is it far?,Xylophone again?,zygmunt77,1\n"}).id()
+	s.send(http.MethodPatch, endpoint, "application/json", strings.NewReader(`{"excluded": ["zygmunt77", "bob"]}`)).
+		want(http.StatusOK)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).
+		want(http.StatusOK, `"paraphrases":2,"prompts":1`, `"participation":false`)
 	if found := s.onDisk("zygmunt77", "xylophone", "Is it distant?"); len(found) != 1 {
 		t.Errorf("the database holds %v", found)
 	}
@@ -96,9 +105,11 @@ func TestTheRatingsOfAnImportedJudgeAreErased(t *testing.T) {
 	study := strings.TrimPrefix(endpoint, site.APIRoot)
 	s.get(endpoint+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":0,"n":1`)
 	s.get(study+"/workers").want(http.StatusOK, `href="`+study+`/erase"`)
-	s.get(study+"/erase?worker=zygmunt77").want(http.StatusOK, "2 ratings that they gave").lacks("with the judgments of them")
+	s.get(study+"/erase?worker=zygmunt77").want(http.StatusOK, "2 ratings that they gave").
+		lacks("with the judgments of them")
 
-	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).want(http.StatusOK, `"paraphrases":0,"prompts":0,"ratings":2`)
+	s.postJSON(endpoint+"/erase", api.ErasureRequest{Worker: "zygmunt77"}).
+		want(http.StatusOK, `"paraphrases":0,"prompts":0,"ratings":2`)
 	// The tie is now the other judge's verdict, and what only the erased one rated is unjudged.
 	s.get(endpoint+"/analysis").want(http.StatusOK, `"paraphrases":2,"judged":1`, `"count":1,"n":1`)
 	s.get(endpoint+"/rows?format=csv&ids=keep").want(http.StatusOK, "correct_ann", "Is it near?").lacks("zygmunt77")

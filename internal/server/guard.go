@@ -85,9 +85,11 @@ func admitNeighbour(c *gin.Context, who site.Audience) error {
 	v := site.VisitOf(c.Request.Context())
 	switch {
 	case !site.IsLoopback(c.Request.Host):
-		return fault.Forbidden.Errorf("this server has no accounts, so it answers only as localhost or 127.0.0.1, not as %q: start it with --public-url", c.Request.Host)
+		return fault.Forbidden.Errorf("this server has no accounts, so it answers only as localhost or 127.0.0.1, "+
+			"not as %q: start it with --public-url", c.Request.Host)
 	case v.Relayed && who != site.Anyone:
-		return fault.Forbidden.Errorf("this request came through a proxy, and the server has no accounts: start it with --public-url")
+		return fault.Forbidden.Errorf("this request came through a proxy, and the server has no accounts: " +
+			"start it with --public-url")
 	}
 	v.Open, v.Role = true, auth.Admin
 	return nil
@@ -101,15 +103,18 @@ func (s *Server) admit(c *gin.Context, who site.Audience) error {
 	case who == 0:
 		return fmt.Errorf("no rule says who may use %s %s, so nobody may", c.Request.Method, c.FullPath())
 	case v.Token != nil:
-		return fault.Forbidden.Errorf("this needs the token of %s, and yours is that of %s", site.LeastRole[who].WithArticle(), v.Role.WithArticle())
+		return fault.Forbidden.Errorf("this needs the token of %s, and yours is that of %s",
+			site.LeastRole[who].WithArticle(), v.Role.WithArticle())
 	case v.Account != nil:
-		return fault.Forbidden.Errorf("this needs the role of %s, and yours is that of %s", site.LeastRole[who].WithArticle(), v.Role.WithArticle())
+		return fault.Forbidden.Errorf("this needs the role of %s, and yours is that of %s",
+			site.LeastRole[who].WithArticle(), v.Role.WithArticle())
 	case c.Request.Method == http.MethodGet && strings.Contains(c.GetHeader("Accept"), "text/html"):
 		c.Abort()
 		c.Redirect(http.StatusSeeOther, site.SignInLink(c.Request.URL.RequestURI()))
 		return nil
 	case strings.HasPrefix(c.Request.URL.Path, "/api/"):
-		return fault.Unauthorized.Errorf("this server needs an API token, sent as Authorization: Bearer TOKEN; make one at %s", site.Absolute(c.Request.Context(), "/account"))
+		return fault.Unauthorized.Errorf("this server needs an API token, sent as Authorization: Bearer TOKEN; "+
+			"make one at %s", site.Absolute(c.Request.Context(), "/account"))
 	}
 	return fault.Unauthorized.Errorf("you are not signed in: sign in, and then try again")
 }

@@ -39,16 +39,19 @@ func TestHomeSaysWhetherAVersionGotBetterOrWorse(t *testing.T) {
 	add := func(skill float64) api.RunAnswer { return s.addSimulatedRun(sample, skill, "name", "Simulated") }
 	weak, strong := add(0.05), add(1)
 	home := s.settle("/").want(http.StatusOK, "Nothing is running.").lacks("See what got worse")
-	home.entry("ended-"+strong.ID).want(http.StatusOK, `class="tag better"`, "v2 is better than v1 on accuracy", "run="+weak.ID+"&amp;run="+strong.ID)
+	home.entry("ended-"+strong.ID).
+		want(http.StatusOK, `class="tag better"`, "v2 is better than v1 on accuracy", "run="+weak.ID+"&amp;run="+strong.ID)
 	home.entry("ended-"+weak.ID).want(http.StatusOK, "Swapping the sentences changes the verdict").lacks("Compare")
 
 	again := add(0.051)
-	s.settle("/").want(http.StatusOK, "See what got worse").entry("ended-"+again.ID).want(http.StatusOK, `class="tag worse"`, "v3 is worse than v2")
+	s.settle("/").want(http.StatusOK, "See what got worse").entry("ended-"+again.ID).
+		want(http.StatusOK, `class="tag worse"`, "v3 is worse than v2")
 
 	first, err := s.Catalog.FindRun(t.Context(), weak.ID)
 	check(t, err)
 	s.patch("/api/v1/models/"+first.VersionID, map[string]any{"baseline": true}).want(http.StatusOK)
-	s.settle("/").lacks("See what got worse").entry("ended-"+again.ID).want(http.StatusOK, "no clear difference between v3 and the baseline v1")
+	s.settle("/").lacks("See what got worse").entry("ended-"+again.ID).
+		want(http.StatusOK, "no clear difference between v3 and the baseline v1")
 
 	s.patch("/api/v1/runs/"+weak.ID, map[string]any{"archived": true}).want(http.StatusOK)
 	s.settle("/").lacks(weak.ID).entry("ended-" + again.ID).lacks("Compare")
@@ -65,7 +68,8 @@ func TestHomeShowsWhatRunsAndWhatToDoNext(t *testing.T) {
 	viewer.get("/").want(http.StatusOK, "No runs or studies yet").lacks("Get started")
 
 	shops := admin.addPairs("Shops")
-	failed, running, queued := admin.finishRun("bow", shops), admin.finishRun("bow", admin.addPairs("Inns")), admin.finishRun("bow", shops)
+	failed, running, queued := admin.finishRun("bow", shops), admin.finishRun("bow", admin.addPairs("Inns")),
+		admin.finishRun("bow", shops)
 	s.setRun(failed, map[string]any{"status": runs.Failed, "error": "the model ran out of memory"})
 	s.setRun(running, map[string]any{"status": runs.Running, "finished_at": nil})
 	s.setRun(queued, map[string]any{"status": runs.Queued, "finished_at": nil})
@@ -74,7 +78,8 @@ func TestHomeShowsWhatRunsAndWhatToDoNext(t *testing.T) {
 	s.answerPrompt(s.acceptAs(work, "simulated-1"), "Has the lab opened?", "Can I get into the lab now?")
 
 	for _, reader := range []*testSite{admin, viewer} {
-		home := reader.get("/").want(http.StatusOK, "1 run is being scored, 1 run is queued and 1 study is open.", "data-live", "Try two sentences")
+		home := reader.get("/").want(http.StatusOK, "1 run is being scored, 1 run is queued and 1 study is open.",
+			"data-live", "Try two sentences")
 		home.entry("running-"+running).want(http.StatusOK, "Bag of words on Inns", "<progress")
 		home.entry("collecting-"+strings.TrimPrefix(study, "/api/v1/studies/")).want(http.StatusOK, "2 of 8 paraphrases")
 		home.entry("ended-"+failed).want(http.StatusOK, "The model ran out of memory.")
@@ -123,7 +128,8 @@ func TestHomeDoesNotCallLowAccuracyAContradiction(t *testing.T) {
 	s := newSite(t)
 	pairs := "sentence1,sentence2,label\n"
 	for i := range 40 {
-		pairs += fmt.Sprintf("From town %[1]d to the coast,From the coast to town %[1]d,0\nShut door %[1]d,Please close that entrance,1\n", i)
+		pairs += fmt.Sprintf("From town %[1]d to the coast,From the coast to town %[1]d,0\n"+
+			"Shut door %[1]d,Please close that entrance,1\n", i)
 	}
 	s.finishRun("bow", s.upload("/api/v1/datasets", files{"pairs.csv": pairs}, "name", "Traps").id())
 	s.get("/").want(http.StatusOK, "would get 50.00%").lacks("contradicts itself")

@@ -19,11 +19,13 @@ func (s *testSite) addStudyToJudge() (path string) {
 	rows := &crowd.Study{Conditions: []crowd.Condition{{Name: "unseen A"}, {Name: "unseen B"}}}
 	for i := range 4 {
 		rows.Paraphrases = append(rows.Paraphrases, crowd.Paraphrase{
-			Condition: rows.Conditions[i%2].Name, Original: "Is the lab open?", Prompt: "unseen prompt", Text: fmt.Sprintf("<b>Version %d</b>", i),
+			Condition: rows.Conditions[i%2].Name, Original: "Is the lab open?", Prompt: "unseen prompt",
+			Text:   fmt.Sprintf("<b>Version %d</b>", i),
 			Answer: "unseen answer", Worker: "unseen worker", Submission: "unseen submission", Flags: []string{"unseen flag"},
 		})
 	}
-	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(), studies.Study{Name: "unseen name", Origin: studies.Imported}, func(tx studies.Tx) error { return tx.Fill(rows) })
+	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(),
+		studies.Study{Name: "unseen name", Origin: studies.Imported}, func(tx studies.Tx) error { return tx.Fill(rows) })
 	check(s.t, err)
 	return "/studies/" + study.ID
 }
@@ -40,7 +42,8 @@ func (s *testSite) choose(page reply, choice string) reply {
 // rateVersions answers a judge's page with the choice for each version, and returns the last page.
 func (s *testSite) rateVersions(page reply, choices ...string) reply {
 	for range choices {
-		version := regexp.MustCompile(`id="paraphrase"[^>]*>&lt;b&gt;Version (\d)`).FindStringSubmatch(page.want(http.StatusOK).body)[1]
+		version := regexp.MustCompile(`id="paraphrase"[^>]*>&lt;b&gt;Version (\d)`).
+			FindStringSubmatch(page.want(http.StatusOK).body)[1]
 		page = s.choose(page, choices[version[0]-'0'])
 	}
 	return page
@@ -49,7 +52,8 @@ func (s *testSite) rateVersions(page reply, choices ...string) reply {
 func TestAJudgeSeesOnlyTheOriginalAndTheParaphrase(t *testing.T) {
 	s := newSite(t)
 	study := s.addStudyToJudge()
-	blind := []string{"unseen A", "unseen B", "unseen prompt", "unseen answer", "unseen worker", "unseen sub", "unseen flag", "unseen name",
+	blind := []string{"unseen A", "unseen B", "unseen prompt", "unseen answer", "unseen worker", "unseen sub",
+		"unseen flag", "unseen name",
 		"Other judge", strings.TrimPrefix(study, "/studies/"), "<b>Version", `href="/runs`, `href="/"`}
 	_, other := s.inviteJudge(study, "Other judge")
 	_, own := s.inviteJudge(study, "Ann")
@@ -66,7 +70,8 @@ func TestAJudgeSeesOnlyTheOriginalAndTheParaphrase(t *testing.T) {
 		page = s.choose(page, "yn")
 	}
 	s.get(other+"/consensus").want(http.StatusOK, "not open yet").lacks("Version")
-	s.postForm(other+"/consensus", url.Values{"item": {before.hiddenField("item")}, "choice": {"yy"}}).want(http.StatusConflict)
+	s.postForm(other+"/consensus", url.Values{"item": {before.hiddenField("item")}, "choice": {"yy"}}).
+		want(http.StatusConflict)
 	s.choose(page, "yn").want(http.StatusOK, "disagree on 4 paraphrases")
 	s.get(own+"/consensus").want(http.StatusOK, "4 left", "1 yes, 1 no").lacks(blind...)
 }
@@ -83,11 +88,13 @@ func TestJudgingWithoutScripts(t *testing.T) {
 	}
 	s.postForm(first.path, url.Values{"item": {"1"}, "choice": {"yy"}}).want(http.StatusNotFound, "0 of 4 rated")
 	second := s.choose(first, "ny").want(http.StatusOK, "1 of 4 rated")
-	again := s.postForm(first.path, url.Values{"undo": {second.hiddenField("undo")}}).want(http.StatusOK, "0 of 4 rated", first.hiddenField("item"))
+	again := s.postForm(first.path, url.Values{"undo": {second.hiddenField("undo")}}).
+		want(http.StatusOK, "0 of 4 rated", first.hiddenField("item"))
 	s.rateVersions(again, "yy", "yy", "ny", "nn")
 	s.get(tab).want(http.StatusOK, "Invite another judge")
 
-	s.postForm(tab, url.Values{"name": {"local JUDGE"}}).want(http.StatusConflict, "already has a judge", `value="local JUDGE"`)
+	s.postForm(tab, url.Values{"name": {"local JUDGE"}}).
+		want(http.StatusConflict, "already has a judge", `value="local JUDGE"`)
 	invited := s.postForm(tab, url.Values{"name": {"<i>Bo"}}).want(http.StatusOK).lacks("<i>Bo")
 	link := regexp.MustCompile(`/judge/\w+`).FindString(invited.body)
 	s.get(tab).want(http.StatusOK, "Bo has 4 left").lacks(link)
@@ -99,7 +106,8 @@ func TestJudgingWithoutScripts(t *testing.T) {
 	dispute := s.get(tab+"/consensus").want(http.StatusOK, "Version 1", `value="n-"`).lacks(`value="nn"`)
 	s.choose(dispute, "n-").want(http.StatusOK, "No disagreement is left")
 	done := s.get(tab).want(http.StatusOK, agreement...).want(http.StatusOK, "Judging is complete")
-	s.postForm(tab+"/reopen", url.Values{"reopen": {done.hiddenField("reopen")}}).want(http.StatusOK, "disagree on 1 paraphrase")
+	s.postForm(tab+"/reopen", url.Values{"reopen": {done.hiddenField("reopen")}}).
+		want(http.StatusOK, "disagree on 1 paraphrase")
 
 	own := url.Values{"judge": {done.hiddenField("judge")}}
 	s.postForm(tab+"/stop", own).want(http.StatusOK, "Delete with 4 ratings", "disagree on 1 paraphrase")
@@ -124,7 +132,8 @@ func TestJudgingThroughTheAPI(t *testing.T) {
 	remove(boLink + "/items/" + item).want(http.StatusNoContent)
 	put(boLink+"/items/"+item, `{"correct": true, "grammatical": false}`).want(http.StatusNoContent)
 
-	s.get("/api/v1"+study+"/disagreements").want(http.StatusOK, `"total":1`, item, `"grammatical":{"yes":1,"no":1,"disputed":true}`)
+	s.get("/api/v1"+study+"/disagreements").
+		want(http.StatusOK, `"total":1`, item, `"grammatical":{"yes":1,"no":1,"disputed":true}`)
 	remove(boLink + "/items/" + item).want(http.StatusConflict)
 	put(study+"/consensus/"+item, `{"grammatical": false}`).want(http.StatusNoContent)
 	s.get("/api/v1"+study+"/judging").want(http.StatusOK, `"disagreements":0`, `"settled":1`, `"rated":1`).lacks("secret")

@@ -20,13 +20,19 @@ import (
 const scrapeTimeout = 10 * time.Second
 
 var (
-	runsMetric      = prometheus.NewDesc("parascope_runs", "Stored runs.", []string{"status"}, nil)
-	waitMetric      = prometheus.NewDesc("parascope_queue_oldest_seconds", "The age of the oldest queued run, or 0.", nil, nil)
-	deathsMetric    = prometheus.NewDesc("parascope_scoring_process_deaths_total", "Scoring processes that crashed or passed a limit.", nil, nil)
-	dataMetric      = prometheus.NewDesc("parascope_data_bytes", "The size of each part of the data directory.", []string{"part"}, nil)
-	diskFreeMetric  = prometheus.NewDesc("parascope_disk_free_bytes", "Room left on the disk of the data directory.", nil, nil)
-	diskTotalMetric = prometheus.NewDesc("parascope_disk_total_bytes", "The size of the disk of the data directory.", nil, nil)
-	buildMetric     = prometheus.NewDesc("parascope_build_info", "The program's version, as a label.", []string{"version"}, nil)
+	runsMetric = prometheus.NewDesc("parascope_runs", "Stored runs.", []string{"status"}, nil)
+	waitMetric = prometheus.NewDesc("parascope_queue_oldest_seconds",
+		"The age of the oldest queued run, or 0.", nil, nil)
+	deathsMetric = prometheus.NewDesc("parascope_scoring_process_deaths_total",
+		"Scoring processes that crashed or passed a limit.", nil, nil)
+	dataMetric = prometheus.NewDesc("parascope_data_bytes", "The size of each part of the data directory.",
+		[]string{"part"}, nil)
+	diskFreeMetric = prometheus.NewDesc("parascope_disk_free_bytes",
+		"Room left on the disk of the data directory.", nil, nil)
+	diskTotalMetric = prometheus.NewDesc("parascope_disk_total_bytes",
+		"The size of the disk of the data directory.", nil, nil)
+	buildMetric = prometheus.NewDesc("parascope_build_info", "The program's version, as a label.",
+		[]string{"version"}, nil)
 )
 
 // monitor holds one server's Prometheus metrics. Those of the queue and the disk are read at each scrape.
@@ -41,16 +47,24 @@ type monitor struct {
 func newMonitor(catalog *runs.Catalog) *monitor {
 	m := &monitor{
 		catalog: catalog,
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "parascope_http_requests_total", Help: "Requests answered."},
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "parascope_http_requests_total", Help: "Requests answered.",
+		},
 			[]string{"method", "route", "code"}),
-		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "parascope_http_request_duration_seconds", Help: "The time to answer a request."},
+		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "parascope_http_request_duration_seconds", Help: "The time to answer a request.",
+		},
 			[]string{"method", "route"}),
-		inFlight: prometheus.NewGauge(prometheus.GaugeOpts{Name: "parascope_http_requests_in_flight", Help: "Requests being answered."}),
+		inFlight: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "parascope_http_requests_in_flight", Help: "Requests being answered.",
+		}),
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m, m.requests, m.durations, m.inFlight, collectors.NewGoCollector(),
-		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), collectors.NewDBStatsCollector(catalog.Store().WriterSQL, "writer"))
-	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: registry})
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		collectors.NewDBStatsCollector(catalog.Store().WriterSQL, "writer"))
+	m.handler = promhttp.HandlerFor(registry,
+		promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: registry})
 	return m
 }
 
@@ -61,7 +75,9 @@ func (m *monitor) serve(c *gin.Context) error {
 
 // Describe is half of prometheus.Collector.
 func (m *monitor) Describe(out chan<- *prometheus.Desc) {
-	for _, metric := range []*prometheus.Desc{runsMetric, waitMetric, deathsMetric, dataMetric, diskFreeMetric, diskTotalMetric, buildMetric} {
+	for _, metric := range []*prometheus.Desc{
+		runsMetric, waitMetric, deathsMetric, dataMetric, diskFreeMetric, diskTotalMetric, buildMetric,
+	} {
 		out <- metric
 	}
 }
@@ -103,7 +119,8 @@ func (m *monitor) Collect(out chan<- prometheus.Metric) {
 // healthTimeout is below the patience of the usual probes.
 const healthTimeout = 3 * time.Second
 
-// showHealth tells a stranger only whether the database answers. A full disk is healthy, since a restart would not cure it.
+// showHealth tells a stranger only whether the database answers. A full disk is healthy, since a restart
+// would not cure it.
 func (s *Server) showHealth(c *gin.Context) error {
 	ctx, cancel := context.WithTimeout(c.Request.Context(), healthTimeout)
 	defer cancel()

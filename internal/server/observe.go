@@ -17,7 +17,10 @@ import (
 // statusClientLeft is nginx's number for a request whose client did not wait for the answer.
 const statusClientLeft = 499
 
-var knownMethods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions}
+var knownMethods = []string{
+	http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
+	http.MethodOptions,
+}
 
 // observe logs and counts a request by its route's pattern. The URL itself may hold a secret, or someone's sentences.
 func (s *Server) observe(c *gin.Context) {
@@ -57,7 +60,8 @@ func requestLevel(c *gin.Context, status int) slog.Level {
 	switch {
 	case status >= http.StatusInternalServerError:
 		return slog.LevelError
-	case status < http.StatusBadRequest && (refresh || slices.Contains([]string{"/healthz", "/metrics", "/static/*path"}, c.FullPath())):
+	case status < http.StatusBadRequest &&
+		(refresh || slices.Contains([]string{"/healthz", "/metrics", "/static/*path"}, c.FullPath())):
 		return slog.LevelDebug
 	}
 	return slog.LevelInfo

@@ -49,7 +49,8 @@ func TestRequestsAreLoggedAndCountedByRouteAlone(t *testing.T) {
 		Status                     int
 	}
 	check(t, json.NewDecoder(strings.NewReader(log.String())).Decode(&first))
-	if first.Msg != "request" || first.Method != http.MethodGet || first.Route != "/runs/:id" || first.Status != 404 || first.Client != "127.0.0.1" ||
+	if first.Msg != "request" || first.Method != http.MethodGet || first.Route != "/runs/:id" || first.Status != 404 ||
+		first.Client != "127.0.0.1" ||
 		strings.Contains(strings.ToLower(log.String()), "hush") {
 		t.Errorf("log: %s", log.String())
 	}
@@ -63,7 +64,8 @@ func TestRequestsAreLoggedAndCountedByRouteAlone(t *testing.T) {
 		`parascope_http_requests_total{code="405",method="other",route="unmatched"} 1`,
 		`parascope_http_request_duration_seconds_count{method="POST",route="/api/v1/datasets"} 1`,
 		`parascope_runs{status="done"} 1`, `parascope_runs{status="failed"} 0`, "parascope_queue_oldest_seconds 0\n",
-		`parascope_data_bytes{part="datasets"} `+strconv.FormatInt(file.Size(), 10), "parascope_disk_free_bytes ", "go_goroutines ",
+		`parascope_data_bytes{part="datasets"} `+strconv.FormatInt(file.Size(), 10), "parascope_disk_free_bytes ",
+		"go_goroutines ",
 	).lacks("hush", "HUSH")
 	s.get("/system").want(http.StatusOK, ">"+humanize.Bytes(uint64(file.Size()))+"<", "/delete?dataset="+id)
 }
@@ -84,8 +86,10 @@ func TestTheQueuePage(t *testing.T) {
 	for range 7 {
 		ids = append(ids, s.postJSON("/api/v1/runs", api.RunRequest{Model: runs.BagOfWordsID, Dataset: pairs}).id())
 	}
-	check(t, s.Catalog.Store().Writer.Exec("UPDATE runs SET status = 'failed', error = 'it hung' WHERE id = ?", ids[6]).Error)
-	s.get("/queue").want(http.StatusOK, "Scoring 4 runs, with 2 queued.", "running-"+ids[3], "waiting-"+ids[4], "1 ahead of it", "It hung.").lacks("<b>")
+	check(t,
+		s.Catalog.Store().Writer.Exec("UPDATE runs SET status = 'failed', error = 'it hung' WHERE id = ?", ids[6]).Error)
+	s.get("/queue").want(http.StatusOK, "Scoring 4 runs, with 2 queued.", "running-"+ids[3], "waiting-"+ids[4],
+		"1 ahead of it", "It hung.").lacks("<b>")
 	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 queued.", "running-"+ids[4]).lacks(ids[0])
 	s.postForm("/queue/"+ids[0]+"/cancel", nil).want(http.StatusOK, "with 1 queued.")
 	s.postForm("/queue/"+ids[6]+"/retry", nil).want(http.StatusOK, "waiting-"+ids[6]).lacks("It hung")

@@ -17,11 +17,13 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 	s := newSite(t)
 	for host, status := range map[string]int{
 		"localhost:1": http.StatusOK, "[::1]:8080": http.StatusOK, "127.0.0.1": http.StatusOK,
-		"example.com": http.StatusForbidden, "localhost.example.com": http.StatusForbidden, "127.0.0.1.example.com:80": http.StatusForbidden,
+		"example.com": http.StatusForbidden, "localhost.example.com": http.StatusForbidden,
+		"127.0.0.1.example.com:80": http.StatusForbidden,
 	} {
 		for _, path := range []string{"/", "/api/v1/runs", "/static/base.css"} {
 			answer := s.send(http.MethodGet, path, "", nil, func(r *http.Request) { r.Host = host }).want(status)
-			if policy := answer.header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+			if policy := answer.header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") ||
+				strings.Contains(policy, "unsafe") {
 				t.Errorf("%s has the policy %q", path, policy)
 			}
 		}
@@ -31,7 +33,8 @@ func TestOtherSitesAreKeptOut(t *testing.T) {
 			continue
 		}
 		for header, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://example.com"} {
-			s.send(route.Method, route.Path, "", nil, func(r *http.Request) { r.Header.Set(header, value) }).want(http.StatusForbidden, "another site")
+			s.send(route.Method, route.Path, "", nil, func(r *http.Request) { r.Header.Set(header, value) }).
+				want(http.StatusForbidden, "another site")
 		}
 	}
 }
@@ -50,12 +53,15 @@ func TestEmptyPagesSayWhatToDo(t *testing.T) {
 func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	graded := "sentence1,sentence2,label\nIt rains.,Rain falls.,same\nIt rains.,It is dry.,odd\nbroken line\nHe left.,He stayed.,far\n"
-	draft := s.upload("/datasets", files{"graded.csv": graded}).want(http.StatusOK, "Labels that mean a paraphrase").lacks("Save the dataset", "--positive").path
+	graded := "sentence1,sentence2,label\nIt rains.,Rain falls.,same\nIt rains.,It is dry.,odd\nbroken line\n" +
+		"He left.,He stayed.,far\n"
+	draft := s.upload("/datasets", files{"graded.csv": graded}).want(http.StatusOK, "Labels that mean a paraphrase").
+		lacks("Save the dataset", "--positive").path
 	answer := url.Values{"columns": {"sentence1", "sentence2", "label"}, "labels_of": {"label"}, "positive": {"same"}}
 	s.get(draft+"?"+answer.Encode()).want(http.StatusOK, "Save the dataset", "line 4", "broken line", `value="graded"`)
 	s.get("/api/v1/datasets").want(http.StatusOK, `"datasets":[]`)
-	s.get(draft+"?columns=sentence2&columns=sentence2&columns=label&name=Typed").want(http.StatusOK, `value="label" selected`, `value="Typed"`)
+	s.get(draft+"?columns=sentence2&columns=sentence2&columns=label&name=Typed").
+		want(http.StatusOK, `value="label" selected`, `value="Typed"`)
 
 	s.addPairs("Taken")
 	answer.Set("name", "Taken")
@@ -66,7 +72,8 @@ func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
 	if again := s.postForm(draft, answer).path; again != page {
 		t.Errorf("a second click led to %s, not %s", again, page)
 	}
-	s.postForm(page, url.Values{"name": {"Renamed"}, "family": {"A, b"}}).want(http.StatusOK, "<h1>Renamed", "Family: A &#43; b")
+	s.postForm(page, url.Values{"name": {"Renamed"}, "family": {"A, b"}}).
+		want(http.StatusOK, "<h1>Renamed", "Family: A &#43; b")
 }
 
 func TestADiscardedUploadIsGone(t *testing.T) {
@@ -75,25 +82,31 @@ func TestADiscardedUploadIsGone(t *testing.T) {
 	draft := s.upload("/datasets", files{"pairs.csv": pairsCSV}).path
 	s.postForm(draft+"/discard", nil).want(http.StatusOK, "No datasets yet")
 	s.get(draft).want(http.StatusNotFound, "add it again")
-	s.settle(s.upload("/models", nil, "source", "team/missing", "name", "Kept name").path).want(http.StatusOK, "team/missing", `value="Kept name"`)
+	s.settle(s.upload("/models", nil, "source", "team/missing", "name", "Kept name").path).
+		want(http.StatusOK, "team/missing", `value="Kept name"`)
 	s.checkNothingStored()
 }
 
 func TestModelQuestionsAreAnsweredWithoutASecondUpload(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	headless := s.settle(s.upload("/models", folderFiles(t, modeltest.Tiny(t, "bert-headless"), "base/")).path).want(http.StatusOK, "Add it as a bi-encoder")
-	s.settle(s.postForm(headless.path, url.Values{"kind": {"bi-encoder"}}).path).want(http.StatusOK, "base v1", "bi-encoder")
+	headless := s.settle(s.upload("/models", folderFiles(t, modeltest.Tiny(t, "bert-headless"), "base/")).path).
+		want(http.StatusOK, "Add it as a bi-encoder")
+	s.settle(s.postForm(headless.path, url.Values{"kind": {"bi-encoder"}}).path).
+		want(http.StatusOK, "base v1", "bi-encoder")
 
 	dir := modeltest.Tiny(t, "bert-cross")
-	modeltest.EditJSON(t, filepath.Join(dir, "config.json"), map[string]any{"id2label": map[string]string{"0": "red", "1": "green"}, "label2id": nil})
+	modeltest.EditJSON(t, filepath.Join(dir, "config.json"),
+		map[string]any{"id2label": map[string]string{"0": "red", "1": "green"}, "label2id": nil})
 	draft := s.settle(s.upload("/models", folderFiles(t, dir, "colours/")).path).want(http.StatusOK, `value="green"`).path
 	s.settle(s.postForm(draft, url.Values{"positive_label": {"blue"}}).path).want(http.StatusOK, "blue", `value="green"`)
-	page := s.settle(s.postForm(draft, url.Values{"positive_label": {"green"}}).path).want(http.StatusOK, "colours v1", `value="green" selected`).path
+	page := s.settle(s.postForm(draft, url.Values{"positive_label": {"green"}}).path).
+		want(http.StatusOK, "colours v1", `value="green" selected`).path
 
 	var green, red runs.Version
 	s.get("/api/v1" + page).into(&green)
-	s.postForm(page+"/reading", url.Values{"positive_label": {"red"}}).want(http.StatusOK, "<h1>colours v1", `value="red" selected`)
+	s.postForm(page+"/reading", url.Values{"positive_label": {"red"}}).
+		want(http.StatusOK, "<h1>colours v1", `value="red" selected`)
 	s.get("/api/v1" + page).into(&red)
 	if sum := green.Probes[0].Score + red.Probes[0].Score; sum < 1-1e-12 || sum > 1+1e-12 {
 		t.Errorf("the two labels score %g and %g", green.Probes[0].Score, red.Probes[0].Score)
@@ -101,7 +114,8 @@ func TestModelQuestionsAreAnsweredWithoutASecondUpload(t *testing.T) {
 
 	s.finishRun(red.ID, s.addPairs("Shops"))
 	s.postForm(page+"/reading", url.Values{"positive_label": {"red"}}).want(http.StatusOK, "<h1>colours v1")
-	s.postForm(page+"/reading", url.Values{"positive_label": {"green"}}).want(http.StatusOK, "<h1>colours v2", `value="green" selected`)
+	s.postForm(page+"/reading", url.Values{"positive_label": {"green"}}).
+		want(http.StatusOK, "<h1>colours v2", `value="green" selected`)
 	s.get(page).want(http.StatusOK, `value="red" selected`)
 }
 
@@ -109,7 +123,9 @@ func TestOneFormStartsAGrid(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	version := s.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-bi"), "tiny/")).id()
-	grid := url.Values{"model": {"bow", version}, "dataset": {s.addPairs("A"), s.addPairs("B"), s.addPairs("C")}, "threshold": {"high"}}
+	grid := url.Values{
+		"model": {"bow", version}, "dataset": {s.addPairs("A"), s.addPairs("B"), s.addPairs("C")}, "threshold": {"high"},
+	}
 	s.postForm("/runs", grid).want(http.StatusUnprocessableEntity, "is no threshold", `value="`+version+`" checked`)
 	grid.Set("threshold", "0,7")
 	s.settle(s.postForm("/runs", grid).path).want(http.StatusOK, "threshold 0.7")

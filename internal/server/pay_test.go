@@ -33,7 +33,8 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	take("007", 2, "Can I get in?", "Has it opened?") // 10 pence in 2 minutes is just the wage
 	s.get(tab).want(http.StatusOK, "1 worker earned £0.10 so far", "£3.00").lacks("below the wage", "workers.csv")
 	take("=<b>Bo", 4, "can i  get in?", "Open or shut?")
-	s.get(tab).want(http.StatusOK, "£0.34 so far, of which £0.14", "comes to £2.00 an hour", "below the wage of £3.00").lacks("<b>Bo")
+	s.get(tab).want(http.StatusOK, "£0.34 so far, of which £0.14", "comes to £2.00 an hour", "below the wage of £3.00").
+		lacks("<b>Bo")
 	s.get(api+"/pay/workers.csv").want(http.StatusConflict, "close it before you pay")
 
 	id := strings.TrimPrefix(api, site.APIRoot+"/studies/")
@@ -41,8 +42,10 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
 	s.get(tab).want(http.StatusOK, "2 workers earned £0.34,", "apostrophe before 1 id")
 	s.get(api+"/pay").want(http.StatusOK, `"final":true`, `"worker":"=<b>Bo"`, `"hourly_cents":200`)
-	s.get(api+"/pay/workers.csv").want(http.StatusOK, "\n007,,Baseline,yes,2,1,0.10,0.07,0.17\n'=<b>Bo,,Baseline,yes,2,1,0.10,0.07,0.17\n")
-	if file := s.get(api + "/pay/workers.xlsx").want(http.StatusOK); !strings.HasSuffix(file.header.Get("Content-Disposition"), "-workers.xlsx") {
+	s.get(api+"/pay/workers.csv").
+		want(http.StatusOK, "\n007,,Baseline,yes,2,1,0.10,0.07,0.17\n'=<b>Bo,,Baseline,yes,2,1,0.10,0.07,0.17\n")
+	if file := s.get(api + "/pay/workers.xlsx").
+		want(http.StatusOK); !strings.HasSuffix(file.header.Get("Content-Disposition"), "-workers.xlsx") {
 		t.Errorf("the workbook comes as %v", file.header)
 	}
 	s.get(api+"/pay/prolific-bonuses.txt").want(http.StatusNotFound, "it has workers.csv, workers.xlsx")
@@ -66,7 +69,10 @@ func TestPayOnMechanicalTurk(t *testing.T) {
 	plan.Pay.RewardCents = 15
 	api, work := s.openDesign(plan)
 	accept := func(worker string) reply {
-		query := url.Values{"workerId": {worker}, "assignmentId": {"3FOR" + worker}, "hitId": {"3HIT"}, "turkSubmitTo": {"https://workersandbox.mturk.com"}}
+		query := url.Values{
+			"workerId": {worker}, "assignmentId": {"3FOR" + worker}, "hitId": {"3HIT"},
+			"turkSubmitTo": {"https://workersandbox.mturk.com"},
+		}
 		return s.postForm(work+"?"+query.Encode(), url.Values{"consent": {"yes"}})
 	}
 	s.answerPrompt(s.answerPrompt(accept("A1STAYS"), "one", "two"), "three", "four")
@@ -74,8 +80,10 @@ func TestPayOnMechanicalTurk(t *testing.T) {
 	s.studyPages.Crowd.Field.Now = func() time.Time { return time.Now().UTC().Add(time.Hour) }
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
 
-	s.get(strings.TrimPrefix(api, site.APIRoot)+"/pay").want(http.StatusOK, "mturk-bonuses.jsonl", "did not submit the assignment")
+	s.get(strings.TrimPrefix(api, site.APIRoot)+"/pay").
+		want(http.StatusOK, "mturk-bonuses.jsonl", "did not submit the assignment")
 	s.get(api+"/pay/mturk-approvals.jsonl").want(http.StatusOK, `{"AssignmentId":"3FORA1STAYS"}`).lacks("LEAVES")
-	s.get(api+"/pay/mturk-bonuses.jsonl").want(http.StatusOK, `"BonusAmount":"0.05"`, `"WorkerId":"A1STAYS"`).lacks("LEAVES")
+	s.get(api+"/pay/mturk-bonuses.jsonl").want(http.StatusOK, `"BonusAmount":"0.05"`, `"WorkerId":"A1STAYS"`).
+		lacks("LEAVES")
 	s.get(api+"/pay").want(http.StatusOK, `"omissions":[{"worker":"A2LEAVES","cents":10`)
 }

@@ -19,7 +19,8 @@ import (
 )
 
 func (s *testSite) addTiny(folder, name string, fields ...string) string {
-	return s.upload("/api/v1/models", folderFiles(s.t.(*testing.T), modeltest.Tiny(s.t, folder), ""), append(fields, "name", name)...).id()
+	return s.upload("/api/v1/models", folderFiles(s.t.(*testing.T), modeltest.Tiny(s.t, folder), ""),
+		append(fields, "name", name)...).id()
 }
 
 // finishInInt8 stores a run as one in int8 whose fp32 self has no violations, so that all of its own are noise.
@@ -54,20 +55,29 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 	exact := owner.finishRun(owner.addTiny("bert-cross", "Tiny", "param", "seed=1"), data)
 	version := owner.addTiny("bert-cross", "Tiny", "param", "seed=2")
 	id := owner.finishInInt8(version, data)
-	shared := []string{owner.shareLink(auth.Shared{RunIDs: []string{id}}), owner.shareLink(auth.Shared{RunIDs: []string{exact, id}})}
+	shared := []string{
+		owner.shareLink(auth.Shared{RunIDs: []string{id}}), owner.shareLink(auth.Shared{RunIDs: []string{exact, id}}),
+	}
 
 	own := "/runs/" + id
-	pages := owner.crawl(site.Admins, own, site.CompareLink(exact, id), "/", "/models/"+version, "/runs/"+exact+"/examples?against="+id, "/runs/"+exact+"/ranking?against="+id)
+	pages := owner.crawl(site.Admins, own, site.CompareLink(exact, id), "/", "/models/"+version,
+		"/runs/"+exact+"/examples?against="+id, "/runs/"+exact+"/ranking?against="+id)
 	// The crawl takes one link of each shape, which may be the other run's.
-	for _, tab := range []string{"/examples", "/ranking", "/strangers", "/slices", "/threshold", "/audit", "/gate", "/edit"} {
+	for _, tab := range []string{
+		"/examples", "/ranking", "/strangers", "/slices", "/threshold", "/audit", "/gate", "/edit",
+	} {
 		pages[own+tab] = owner.get(own + tab).want(http.StatusOK)
 	}
 	for _, path := range []string{
-		"/", "/runs", "/results", "/models/" + version + "/history", "/datasets/" + data + "/leaderboard", "/shares", site.CompareLink(exact, id),
-		site.APIRoot + "/runs", site.APIRoot + own, site.APIRoot + own + "/report", site.APIRoot + own + "/scores", site.APIRoot + own + "/scores?format=jsonl", site.APIRoot + own + "/candidates",
+		"/", "/runs", "/results", "/models/" + version + "/history", "/datasets/" + data + "/leaderboard", "/shares",
+		site.CompareLink(exact, id),
+		site.APIRoot + "/runs", site.APIRoot + own, site.APIRoot + own + "/report", site.APIRoot + own + "/scores",
+		site.APIRoot + own + "/scores?format=jsonl", site.APIRoot + own + "/candidates",
 		site.APIRoot + own + "/tables", site.APIRoot + own + "/tables?format=md", site.APIRoot + own + "/tables?format=tex",
-		site.APIRoot + "/results/tables", site.APIRoot + "/results/tables?format=md", site.APIRoot + "/datasets/" + data + "/leaderboard",
-		site.APIRoot + site.CompareLink(exact, id), site.APIRoot + "/compare/tables?format=md&run=" + exact + "&run=" + id, shared[0], shared[1],
+		site.APIRoot + "/results/tables", site.APIRoot + "/results/tables?format=md",
+		site.APIRoot + "/datasets/" + data + "/leaderboard",
+		site.APIRoot + site.CompareLink(exact, id), site.APIRoot + "/compare/tables?format=md&run=" + exact + "&run=" + id,
+		shared[0], shared[1],
 	} {
 		pages[path] = owner.get(path).want(http.StatusOK, "int8").lacks(`"sample"`)
 	}
@@ -83,10 +93,13 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 		t.Errorf("only %d pages lead to the run", naming)
 	}
 
-	for _, path := range []string{own, own + "?threshold=0.4", site.APIRoot + own, site.APIRoot + own + "/report", shared[0]} {
+	for _, path := range []string{
+		own, own + "?threshold=0.4", site.APIRoot + own, site.APIRoot + own + "/report", shared[0],
+	} {
 		owner.get(path).want(http.StatusOK, "Within the noise of int8")
 	}
-	for _, path := range []string{site.CompareLink(exact, id), site.APIRoot + site.CompareLink(exact, id), shared[1], "/datasets/" + data + "/leaderboard"} {
+	for _, path := range []string{site.CompareLink(exact, id), site.APIRoot +
+		site.CompareLink(exact, id), shared[1], "/datasets/" + data + "/leaderboard"} {
 		owner.get(path).want(http.StatusOK, "The precisions differ")
 	}
 	owner.get(own).want(http.StatusOK, "--precision int8", "Every pair was scored again in fp32", `id="run-in-fp32"`)
@@ -119,7 +132,8 @@ func TestARunInInt8NeverStandsInForOneInFP32(t *testing.T) {
 	s.get(site.APIRoot+"/runs?q=precision:int4").want(http.StatusUnprocessableEntity, "choose fp32, fp16 or int8")
 
 	against := func(id, reference string) reply {
-		return s.postJSON(site.APIRoot+"/runs/"+id+"/gate", api.GateRequest{Rules: []string{"reverse_flips no worse than " + reference + " by more than 20 points"}})
+		return s.postJSON(site.APIRoot+"/runs/"+id+"/gate",
+			api.GateRequest{Rules: []string{"reverse_flips no worse than " + reference + " by more than 20 points"}})
 	}
 	earlier := s.finishInInt8(first, data)
 	against(exact, "previous").want(http.StatusConflict, "no finished run in fp32", earlier)
@@ -150,9 +164,12 @@ func TestAPrecisionThatCannotBeIsRefusedBeforeQueueing(t *testing.T) {
 	} {
 		asked.Dataset = data
 		s.postJSON(site.APIRoot+"/runs", asked).want(http.StatusUnprocessableEntity, want)
-		fields := url.Values{"model": {asked.Model}, "dataset": {data}, "precision": {asked.Precision}, "device": {asked.Device}}
+		fields := url.Values{
+			"model": {asked.Model}, "dataset": {data}, "precision": {asked.Precision}, "device": {asked.Device},
+		}
 		s.postForm("/runs", fields).want(http.StatusUnprocessableEntity, want)
 	}
-	s.postForm("/runs", url.Values{"model": {tiny, "bow"}, "dataset": {data}, "precision": {"int8"}}).want(http.StatusUnprocessableEntity, `value="int8" checked`)
+	s.postForm("/runs", url.Values{"model": {tiny, "bow"}, "dataset": {data}, "precision": {"int8"}}).
+		want(http.StatusUnprocessableEntity, `value="int8" checked`)
 	s.get(site.APIRoot+"/runs").want(http.StatusOK, `"total":0`)
 }

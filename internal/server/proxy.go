@@ -17,7 +17,8 @@ func (s *Server) settleProxy() error {
 	if root := s.Access.root(); root != "" {
 		for _, route := range s.site.Router.Routes() {
 			if strings.HasPrefix(route.Path+"/", root+"/") {
-				return fmt.Errorf("the server cannot live under %s, which is one of its own paths: choose another for --public-url", root)
+				return fmt.Errorf("the server cannot live under %s, which is one of its own paths: choose another for --public-url",
+					root)
 			}
 		}
 	}
@@ -56,7 +57,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) trusts(remote string) bool {
 	peer, err := netip.ParseAddrPort(remote)
-	return err == nil && slices.ContainsFunc(s.Access.TrustedProxies, func(network netip.Prefix) bool { return network.Contains(peer.Addr().Unmap()) })
+	return err == nil && slices.ContainsFunc(s.Access.TrustedProxies, func(network netip.Prefix) bool {
+		return network.Contains(peer.Addr().Unmap())
+	})
 }
 
 // nearest returns the last entry of a list, since what comes before it may be the client's own.

@@ -17,7 +17,8 @@ import (
 
 const subPathUsed = "/tools/parascope"
 
-// newSiteBehindProxy returns a site that is reached through TLS, under a sub-path, and whose Host header the proxy changes.
+// newSiteBehindProxy returns a site that is reached through TLS, under a sub-path, and whose Host
+// header the proxy changes.
 func newSiteBehindProxy(t *testing.T, strips bool) *testSite {
 	front := httptest.NewUnstartedServer(nil)
 	public, err := ParsePublicURL("https://" + front.Listener.Addr().String() + subPathUsed + "/")
@@ -48,23 +49,30 @@ func TestUnderASubPath(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSiteBehindProxy(t, strips)
-			s.as(withHeader("Accept", "text/html")).get("/runs/").wantAt(t, subPathUsed+"/signin").want(http.StatusOK, "No accounts yet")
+			s.as(withHeader("Accept", "text/html")).get("/runs/").wantAt(t, subPathUsed+"/signin").
+				want(http.StatusOK, "No accounts yet")
 			ada := s.person("Ada", auth.Admin)
 			ada.get("").want(http.StatusOK, "Sign out")
 			// A browser too old for Sec-Fetch-Site names the public origin, which is not the Host that arrives.
-			signedIn := s.as(withHeader("Origin", strings.TrimSuffix(s.url, subPathUsed))).staying().signInAs("Ada", password).want(http.StatusSeeOther)
-			if cookie, err := http.ParseSetCookie(signedIn.header.Get("Set-Cookie")); err != nil || !cookie.Secure || !cookie.HttpOnly || cookie.Path != subPathUsed {
+			signedIn := s.as(withHeader("Origin", strings.TrimSuffix(s.url, subPathUsed))).staying().signInAs("Ada", password).
+				want(http.StatusSeeOther)
+			if cookie, err := http.ParseSetCookie(signedIn.header.Get("Set-Cookie")); err != nil || !cookie.Secure ||
+				!cookie.HttpOnly || cookie.Path != subPathUsed {
 				t.Errorf("the cookie is %v (%v)", cookie, err)
 			}
 
 			all := ada.fill()
 			const note = `<a href="/runs">x</a> href="/runs" /runs`
-			ada.postForm("/runs/"+all.runs[0]+"/edit", url.Values{"name": {"/runs"}, "notes": {note}}).wantAt(t, subPathUsed+"/runs/"+all.runs[0])
-			ada.get("/runs/"+all.runs[0]+"/edit").want(http.StatusOK, `value="/runs"`, `&lt;a href=&#34;/runs&#34;&gt;x&lt;/a&gt; href=&#34;/runs&#34; /runs<`)
+			ada.postForm("/runs/"+all.runs[0]+"/edit", url.Values{"name": {"/runs"}, "notes": {note}}).
+				wantAt(t, subPathUsed+"/runs/"+all.runs[0])
+			ada.get("/runs/"+all.runs[0]+"/edit").
+				want(http.StatusOK, `value="/runs"`, `&lt;a href=&#34;/runs&#34;&gt;x&lt;/a&gt; href=&#34;/runs&#34; /runs<`)
 			contentType, body := multipartBody(t, files{"pairs.csv": pairsCSV})
-			ada.send(http.MethodPost, "/datasets", contentType, body, withHeader("Accept", "application/json")).want(http.StatusOK, `"location":"`+subPathUsed+`/datasets/drafts/`)
+			ada.send(http.MethodPost, "/datasets", contentType, body, withHeader("Accept", "application/json")).
+				want(http.StatusOK, `"location":"`+subPathUsed+`/datasets/drafts/`)
 			ada.get("/api/v1/openapi.json").want(http.StatusOK, `"servers":[{"url":"`+s.url+`"}]`)
-			s.as().crawl(site.Anyone, ada.shareLink(auth.Shared{RunIDs: all.runs[:1], Sentences: true}), s.secret(ada.postForm("/people/invitations", url.Values{"role": {"viewer"}})))
+			s.as().crawl(site.Anyone, ada.shareLink(auth.Shared{RunIDs: all.runs[:1], Sentences: true}),
+				s.secret(ada.postForm("/people/invitations", url.Values{"role": {"viewer"}})))
 			s.as().crawl(site.Anyone, all.public...)
 			if strips {
 				s.person("Vic", auth.Viewer).crawl(site.Viewers, "/")
@@ -80,14 +88,17 @@ func TestForwardedHeadersCountOnlyFromATrustedProxy(t *testing.T) {
 	for network, trusted := range map[string]bool{"127.0.0.0/8": true, "192.0.2.0/24": false} {
 		s := newSite(t, func(c *Config) { c.Access.TrustedProxies = []netip.Prefix{netip.MustParsePrefix(network)} })
 		ada := s.person("Ada", auth.Admin)
-		ada.adjust = append(ada.adjust, withHeader("X-Forwarded-Host", "example.org"), withHeader("X-Forwarded-Proto", "https"), withHeader("X-Forwarded-Prefix", "/elsewhere"))
+		ada.adjust = append(ada.adjust, withHeader("X-Forwarded-Host", "example.org"),
+			withHeader("X-Forwarded-Proto", "https"), withHeader("X-Forwarded-Prefix", "/elsewhere"))
 		want := s.url
 		if trusted {
 			want = "https://example.org"
 		}
-		ada.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Viewer}).want(http.StatusCreated, `"url":"`+want+`/join/`)
+		ada.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Viewer}).
+			want(http.StatusCreated, `"url":"`+want+`/join/`)
 		ada.get("/runs/").wantAt(t, "/runs")
-		if cookie := ada.staying().signInAs("Ada", password).header.Get("Set-Cookie"); strings.Contains(cookie, "Secure") != trusted {
+		if cookie := ada.staying().signInAs("Ada", password).
+			header.Get("Set-Cookie"); strings.Contains(cookie, "Secure") != trusted {
 			t.Errorf("trusting %s, the cookie is %s", network, cookie)
 		}
 	}
@@ -96,9 +107,13 @@ func TestForwardedHeadersCountOnlyFromATrustedProxy(t *testing.T) {
 func TestPublicURLs(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"https://Example.org:443/": "https://example.org", "http://example.org:8080/a/v1.2/": "http://example.org:8080/a/v1.2",
-		"example.org": "", "ftp://example.org": "", "https://me@example.org": "", "https://example.org/?a": "", "https://:80": "",
-		"https://example.org//a": "", "https://example.org/a/../b": "", `https://example.org/"a`: "", "https://example.org/a%2Fb": "",
+		"https://Example.org:443/":        "https://example.org",
+		"http://example.org:8080/a/v1.2/": "http://example.org:8080/a/v1.2",
+		"example.org":                     "", "ftp://example.org": "", "https://me@example.org": "",
+		"https://example.org/?a": "",
+		"https://:80":            "",
+		"https://example.org//a": "", "https://example.org/a/../b": "", `https://example.org/"a`: "",
+		"https://example.org/a%2Fb": "",
 	} {
 		if got, err := ParsePublicURL(text); (err == nil) != (want != "") || err == nil && got.String() != want {
 			t.Errorf("%s: %v, %v", text, got, err)

@@ -46,7 +46,8 @@ var (
 // addScored uploads a model's scores, with a spread of them for strangers.
 func (s *testSite) addScored(datasetID string, strangers int, model scoring, fields ...string) api.RunAnswer {
 	scores := "id,score\n"
-	for i, line := range strings.Split(strings.TrimSpace(s.get(fmt.Sprintf("/api/v1/datasets/%s/inputs?format=jsonl&strangers=%d", datasetID, strangers)).body), "\n") {
+	for i, line := range strings.Split(strings.TrimSpace(
+		s.get(fmt.Sprintf("/api/v1/datasets/%s/inputs?format=jsonl&strangers=%d", datasetID, strangers)).body), "\n") {
 		var input struct{ ID, Sentence1, Sentence2 string }
 		check(s.t, json.Unmarshal([]byte(line), &input))
 		a, b := strings.Fields(input.Sentence1), strings.Fields(input.Sentence2)
@@ -65,7 +66,8 @@ func (s *testSite) addScored(datasetID string, strangers int, model scoring, fie
 		scores += fmt.Sprintf("%s,%g\n", input.ID, score)
 	}
 	var run api.RunAnswer
-	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores}, append(fields, "strangers", fmt.Sprint(strangers))...).want(http.StatusCreated).into(&run)
+	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores},
+		append(fields, "strangers", fmt.Sprint(strangers))...).want(http.StatusCreated).into(&run)
 	return run
 }
 
@@ -85,18 +87,21 @@ func TestTheLeaderboardSaysWhereRankingDisagrees(t *testing.T) {
 	board := "/datasets/" + data + "/leaderboard"
 	s.addScored(data, 0, shy, "name", "Shy")
 	s.addScored(data, 0, scoring{0.4, 0.6, 0.6}, "name", "Backward")
-	s.get(board+"?figure=mrr").want(http.StatusOK, "Shy v1 is clearly first", "30 of 90 queries qualify").lacks("disagrees")
+	s.get(board+"?figure=mrr").want(http.StatusOK, "Shy v1 is clearly first", "30 of 90 queries qualify").
+		lacks("disagrees")
 
 	accurate := s.addScored(data, 0, lopsided, "name", "Lopsided")
 	example := "Lopsided v1 is ahead of Shy v1 on accuracy (100.00 against 50.00), but behind on "
-	s.get(board).want(http.StatusOK, "order by pairwise accuracy, MRR, MAP, nDCG and P@1.", example+"pairwise accuracy (0.00 against 100.00)")
+	s.get(board).want(http.StatusOK, "order by pairwise accuracy, MRR, MAP, nDCG and P@1.",
+		example+"pairwise accuracy (0.00 against 100.00)")
 	s.get(site.APIRoot+board+"?figure=mrr").want(http.StatusOK, example+"MRR (50.00 against 100.00)", `"strangers":0`)
 	s.get(board + "?figure=f1").want(http.StatusOK).lacks("disagrees")
 
 	// A newer run with strangers takes no place among those without, and has a board of its own.
 	s.addScored(data, 2, lopsided, "model", accurate.ModelID)
 	s.get(board+"?figure=mrr").want(http.StatusOK, accurate.ID, "2 strangers")
-	s.get(board+"?figure=mrr&strangers=2").want(http.StatusOK, "Only Lopsided v1 has been run here with 2 strangers", "2 versions").lacks(accurate.ID)
+	s.get(board+"?figure=mrr&strangers=2").
+		want(http.StatusOK, "Only Lopsided v1 has been run here with 2 strangers", "2 versions").lacks(accurate.ID)
 	s.get(board+"?strangers=two").want(http.StatusUnprocessableEntity, "no number of strangers")
 }
 
@@ -106,13 +111,16 @@ func TestComparisonsAndGatesKeepToTheSameStrangers(t *testing.T) {
 	data := s.addQueries()
 	first := s.addScored(data, 0, shy, "name", "M")
 	second := s.addScored(data, 0, lopsided, "name", "M")
-	s.get(site.CompareLink(first.ID, second.ID)).want(http.StatusOK, "M v2 is worse than M v1 on pairwise accuracy, MRR, MAP, nDCG, P@1 and self first.", "30 of 90 queries qualify")
-	s.get(site.APIRoot+"/compare/tables?format=md&run="+first.ID+"&run="+second.ID).want(http.StatusOK, "Ranking", "−50.00", "30 of 90 queries qualify")
+	s.get(site.CompareLink(first.ID, second.ID)).want(http.StatusOK,
+		"M v2 is worse than M v1 on pairwise accuracy, MRR, MAP, nDCG, P@1 and self first.", "30 of 90 queries qualify")
+	s.get(site.APIRoot+"/compare/tables?format=md&run="+first.ID+"&run="+second.ID).
+		want(http.StatusOK, "Ranking", "−50.00", "30 of 90 queries qualify")
 	s.get(site.APIRoot+"/runs/"+second.ID+"/tables").want(http.StatusOK, "p_holm,verdict\n", "M v2,Queries,0.5,mrr,0.5,")
 	s.get("/runs/"+second.ID+"/ranking?against="+first.ID).want(http.StatusOK, "was 100.00", "was 1<")
 
 	with := s.addScored(data, 2, lopsided, "model", second.ModelID)
-	s.get(site.CompareLink(first.ID, with.ID)).want(http.StatusOK, "M v2 is better than M v1 on accuracy", "not compared on ranking", "Score again with 2 strangers")
+	s.get(site.CompareLink(first.ID, with.ID)).
+		want(http.StatusOK, "M v2 is better than M v1 on accuracy", "not compared on ranking", "Score again with 2 strangers")
 	s.get(site.APIRoot+"/runs/"+with.ID+"/ranking?against="+first.ID).want(http.StatusUnprocessableEntity, "2 and 0")
 	s.get(site.APIRoot+"/runs/"+with.ID+"/tables").want(http.StatusOK, "verdict,strangers\n")
 
@@ -121,7 +129,8 @@ func TestComparisonsAndGatesKeepToTheSameStrangers(t *testing.T) {
 	}
 	const relative = "mrr no worse than previous by more than 5 points"
 	gate(with, relative).want(http.StatusConflict, "no finished run on Queries with 2 strangers")
-	gate(with, "map no worse than run "+first.ID+" by more than 5 points").want(http.StatusUnprocessableEntity, "differ in their strangers")
+	gate(with, "map no worse than run "+first.ID+" by more than 5 points").
+		want(http.StatusUnprocessableEntity, "differ in their strangers")
 	gate(with, "accuracy no worse than previous by more than 5 points").want(http.StatusOK, `"passed":true`)
 	s.addScored(data, 2, lopsided, "model", first.ModelID)
 	gate(with, relative).want(http.StatusOK, `"passed":true`, "2 strangers for each query")
@@ -138,10 +147,12 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 	address := "/runs/" + run.ID
 	for _, threshold := range []string{"", "0.7"} {
 		page := s.get(site.Link(address, nil, "threshold", threshold)).body
-		links := regexp.MustCompile(`href="([^"]+/strangers\?[^"]+)">(?:(\d+)</a>|[\d.]+</a>\s*<span class="sub"><span>[^<]*</span> <span>(\d+) of 270)`).FindAllStringSubmatch(page, -1)
+		links := regexp.MustCompile(`href="([^"]+/strangers\?[^"]+)">(?:(\d+)</a>|[\d.]+</a>\s*<span `+
+			`class="sub"><span>[^<]*</span> <span>(\d+) of 270)`).FindAllStringSubmatch(page, -1)
 		for _, cell := range links { // of both histograms, and of both shares
 			var found api.StrangerPage
-			if s.get(site.APIRoot + html.UnescapeString(cell[1])).want(http.StatusOK).into(&found); fmt.Sprint(found.Total) != cell[2]+cell[3] {
+			if s.get(site.APIRoot + html.UnescapeString(cell[1])).want(http.StatusOK).
+				into(&found); fmt.Sprint(found.Total) != cell[2]+cell[3] {
 				t.Errorf("%s opens %d strangers, not %s", cell[1], found.Total, cell[2]+cell[3])
 			}
 		}
@@ -149,7 +160,8 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 			t.Errorf("found only %d links to strangers", len(links))
 		}
 	}
-	s.get(address+"/strangers?outcome=stranger_over_identical&q=other").want(http.StatusOK, "0.9500", "&lt;i&gt;zebra").lacks("<i>zebra")
+	s.get(address+"/strangers?outcome=stranger_over_identical&q=other").want(http.StatusOK, "0.9500", "&lt;i&gt;zebra").
+		lacks("<i>zebra")
 	s.get(address+"/strangers?outcome=wrong").want(http.StatusOK, "stranger_accepted")
 
 	var query explore.QueryDetail
@@ -160,12 +172,15 @@ func TestStrangersLeadToTheirExamples(t *testing.T) {
 			t.Errorf("the candidates are out of order: %+v", query.Candidates)
 		}
 	}
-	if want := (map[metrics.SeriesKey]int{"paraphrase": 1, "non_paraphrase": 1, "stranger": 3}); query.Sentence != "zebra 0 query" || !reflect.DeepEqual(kinds, want) {
+	if want := (map[metrics.SeriesKey]int{"paraphrase": 1, "non_paraphrase": 1, "stranger": 3}); query.Sentence !=
+		"zebra 0 query" || !reflect.DeepEqual(kinds, want) {
 		t.Errorf("%q has %v, want %v", query.Sentence, kinds, want)
 	}
 	var list explore.QueryPage
 	s.get(site.APIRoot + address + "/ranking?figure=ndcg").want(http.StatusOK).into(&list)
-	if !slices.IsSortedFunc(list.Rows, func(a, b explore.QueryRow) int { return cmp.Compare(a.Values[metrics.NDCG], b.Values[metrics.NDCG]) }) || list.Total != 60 {
+	if !slices.IsSortedFunc(list.Rows, func(a, b explore.QueryRow) int {
+		return cmp.Compare(a.Values[metrics.NDCG], b.Values[metrics.NDCG])
+	}) || list.Total != 60 {
 		t.Errorf("%d queries, want 60 with the worst first: %+v", list.Total, list.Rows)
 	}
 	s.get(address+"/ranking?query=91").want(http.StatusOK, "numbered from 1 to 90")
@@ -177,13 +192,16 @@ func TestBadNumbersOfStrangersAreExplained(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data := s.addPairs("Shops")
-	s.postJSON(site.APIRoot+"/runs", api.RunRequest{Model: "bow", Dataset: data, Strangers: -1}).want(http.StatusUnprocessableEntity, "0 for none")
-	s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"2.5"}}).want(http.StatusUnprocessableEntity, "a whole one", `value="2.5"`)
+	s.postJSON(site.APIRoot+"/runs", api.RunRequest{Model: "bow", Dataset: data, Strangers: -1}).
+		want(http.StatusUnprocessableEntity, "0 for none")
+	s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"2.5"}}).
+		want(http.StatusUnprocessableEntity, "a whole one", `value="2.5"`)
 	s.settle(s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"50"}}).path).
 		want(http.StatusOK, "too small for 50 strangers each", "It can give every sentence 6.", "0 of 48", "--strangers 50")
 
 	inputs := strings.ReplaceAll(s.get(site.APIRoot+"/datasets/"+data+"/inputs?strangers=2").body, ",\n", ",0.5\n")
-	s.upload(site.APIRoot+"/datasets/"+data+"/scores", files{"s.csv": inputs}).want(http.StatusUnprocessableEntity, "with 2 strangers for each sentence, not 0")
+	s.upload(site.APIRoot+"/datasets/"+data+"/scores", files{"s.csv": inputs}).
+		want(http.StatusUnprocessableEntity, "with 2 strangers for each sentence, not 0")
 }
 
 // The release stored the same records, less the keys that are taken out here.
@@ -193,7 +211,8 @@ func TestRunsOlderThanRankingGetIt(t *testing.T) {
 	s := newSite(t)
 	data := s.addQueries()
 	first, second := s.addScored(data, 0, shy).ID, s.addScored(data, 0, lopsided).ID
-	paths := []string{"/runs/" + first, "/runs/" + second + "?threshold=0.7", site.CompareLink(first, second), "/runs?sort=mrr&q=self_first<1"}
+	paths := []string{"/runs/" + first, "/runs/" + second +
+		"?threshold=0.7", site.CompareLink(first, second), "/runs?sort=mrr&q=self_first<1"}
 	var want []string
 	for _, path := range paths {
 		want = append(want, s.get(site.APIRoot+path).want(http.StatusOK, `"mrr":{`).body)
@@ -208,8 +227,11 @@ func TestRunsOlderThanRankingGetIt(t *testing.T) {
 		}
 		return "json_remove(" + column + ")"
 	}
-	_, err := s.Catalog.Store().WriterSQL.ExecContext(t.Context(), "DELETE FROM figures WHERE metric IN ('"+strings.ReplaceAll(metrics.In(metrics.RankingTable).String(), ", ", "', '")+"'); UPDATE runs SET summary = "+without("summary", ".model", ".baseline")+
-		"; UPDATE reports SET report = "+without("report", "", ".baseline")+"; UPDATE comparisons SET comparison = "+without("comparison", ""))
+	_, err := s.Catalog.Store().WriterSQL.ExecContext(t.Context(),
+		"DELETE FROM figures WHERE metric IN ('"+strings.ReplaceAll(metrics.In(metrics.RankingTable).String(), ", ", "', '")+
+			"'); UPDATE runs SET summary = "+without("summary", ".model", ".baseline")+
+			"; UPDATE reports SET report = "+without("report", "", ".baseline")+"; UPDATE comparisons SET comparison = "+
+			without("comparison", ""))
 	check(t, err)
 	check(t, s.Catalog.Upgrade(t.Context(), slog.Default()))
 	for i, path := range paths {
@@ -223,15 +245,18 @@ func TestSharedPagesStandAlone(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	data := s.addQueries()
-	version := s.upload(site.APIRoot+"/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "secret-folder/"), "name", "Tiny").id()
+	version := s.upload(site.APIRoot+"/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "secret-folder/"), "name",
+		"Tiny").id()
 	run := s.postJSON(site.APIRoot+"/runs", api.RunRequest{Model: version, Dataset: data, Strangers: 2}).id()
 	s.settle("/runs/"+run).want(http.StatusOK, "secret-folder")
 	s.patch(site.APIRoot+"/runs/"+run, runs.RunUpdate{Notes: new("see secret-folder for zebra 1")}).want(http.StatusOK)
 	ids := []string{run, s.addScored(data, 2, lopsided, "name", "Same").ID, s.addScored(data, 0, shy, "name", "Other").ID}
 
 	for name, show := range map[string]func(*gin.Context, bool) error{
-		"run":        func(c *gin.Context, sentences bool) error { return s.runPages.ShowShared(c, run, sentences) },
-		"comparison": func(c *gin.Context, sentences bool) error { return s.runPages.ShowSharedComparison(c, ids, sentences) },
+		"run": func(c *gin.Context, sentences bool) error { return s.runPages.ShowShared(c, run, sentences) },
+		"comparison": func(c *gin.Context, sentences bool) error {
+			return s.runPages.ShowSharedComparison(c, ids, sentences)
+		},
 	} {
 		for _, sentences := range []bool{false, true} {
 			answer := httptest.NewRecorder()
@@ -239,7 +264,8 @@ func TestSharedPagesStandAlone(t *testing.T) {
 			c.Request = httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/s/key", nil)
 			check(t, show(c, sentences))
 			page, _, _ := strings.Cut(answer.Body.String(), "<script>")
-			reply{t: t, status: answer.Code, path: name, body: page}.want(http.StatusOK, "Pairwise accuracy", "Stranger accepted", "data-chart").
+			reply{t: t, status: answer.Code, path: name, body: page}.want(http.StatusOK, "Pairwise accuracy",
+				"Stranger accepted", "data-chart").
 				lacks("secret-folder", `href="/`, `src="`, "<form", "/runs", "/api/", data)
 			if strings.Contains(page, "zebra") != sentences {
 				t.Errorf("the %s quotes the dataset: %t, want %t", name, !sentences, sentences)

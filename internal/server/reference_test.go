@@ -12,8 +12,10 @@ import (
 
 const apiPreface = `# API
 
-Every path is under ` + "`/api/v1`" + `. A server shows this reference at ` + "`/api`" + `, with the fields of every answer, and serves its OpenAPI
-file at ` + "`/api/v1/openapi.json`" + `. Figures are fractions, and an undefined one is null. Errors are RFC 9457 problem JSON.
+Every path is under ` + "`/api/v1`" + `. A server shows this reference at ` + "`/api`" +
+	`, with the fields of every answer, and serves its OpenAPI
+file at ` + "`/api/v1/openapi.json`" +
+	`. Figures are fractions, and an undefined one is null. Errors are RFC 9457 problem JSON.
 
 The role counts on a server with accounts, which takes a [token](operating.md#api-tokens).
 `

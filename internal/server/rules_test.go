@@ -15,7 +15,9 @@ import (
 
 // These lists say again who may do what, so that a slip in a route's rule cannot pass. Add to them only on purpose.
 var (
-	openPrefixes  = []string{"/static", "/healthz", "/signin", "/signout", "/join", "/s", "/work", "/judge", "/api/v1/judge"}
+	openPrefixes = []string{
+		"/static", "/healthz", "/signin", "/signout", "/join", "/s", "/work", "/judge", "/api/v1/judge",
+	}
 	adminPrefixes = []string{"/people", "/system", "/api/v1/users", "/api/v1/invitations", "/api/v1/system"}
 	// Viewers may send these, which change nothing but their own account.
 	viewerWrites = []string{"/account", "/api/v1/tokens", "/api/v1/playground", "/api/v1/runs/:id/gate"}
@@ -68,7 +70,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		{"a link's holder", holder, site.Anyone, http.StatusUnauthorized},
 		{"a link's holder who sends it as a token", s.as(withToken(secret)), site.Anyone, http.StatusUnauthorized},
 		{"a viewer", viewer, site.Viewers, http.StatusForbidden},
-		{"an admin's token for viewing", s.as(withToken(admin.newToken(auth.Viewer).Secret)), site.Viewers, http.StatusForbidden},
+		{"an admin's token for viewing", s.as(withToken(admin.newToken(auth.Viewer).Secret)), site.Viewers,
+			http.StatusForbidden},
 		{"a member", member, site.Members, http.StatusForbidden},
 		{"a member's token", s.as(withToken(member.newToken("").Secret)), site.Members, http.StatusForbidden},
 		{"an admin", admin, site.Admins, 0},
@@ -85,7 +88,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		who := rule.Who
 		checkRule(t, route, who)
 		if route.Method == http.MethodPost && who >= site.Members && (rule.Action == "") != unlogged.MatchString(route.Path) {
-			t.Errorf("POST %s has %q for the log of changes: only the routes that match %s have no words", route.Path, rule.Action, unlogged)
+			t.Errorf("POST %s has %q for the log of changes: only the routes that match %s have no words",
+				route.Path, rule.Action, unlogged)
 		}
 		path := routeParameter.ReplaceAllString(route.Path, "unknown")
 		if found := audienceOf(route.Method, path); found != who {
@@ -96,7 +100,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 			// The handler's own refusals are no matter of the rule: a wrong password, or a token where a person is needed.
 			refused := (answer.status == http.StatusUnauthorized || answer.status == http.StatusForbidden) &&
 				!under([]string{"/signin"}, route.Path) && !strings.Contains(strings.ToLower(answer.body), "a token cannot")
-			if allowed := who <= sender.reach; allowed && (refused || answer.status == http.StatusInternalServerError) || !allowed && answer.status != sender.denial {
+			if allowed := who <= sender.reach; allowed && (refused || answer.status == http.StatusInternalServerError) ||
+				!allowed && answer.status != sender.denial {
 				t.Errorf("%s %s answers %s with %d", route.Method, path, sender.name, answer.status)
 			}
 			if sender.reach == site.Anyone && route.Path != "/static/*path" {
@@ -104,7 +109,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 			}
 		}
 		if route.Method == http.MethodGet && who != site.Anyone {
-			if head := s.as().send(http.MethodHead, path, "", nil); head.status != http.StatusUnauthorized && head.status != http.StatusMethodNotAllowed {
+			if head := s.as().send(http.MethodHead, path, "", nil); head.status != http.StatusUnauthorized &&
+				head.status != http.StatusMethodNotAllowed {
 				t.Errorf("HEAD %s answers a stranger with %d", path, head.status)
 			}
 		}

@@ -19,7 +19,8 @@ import (
 
 // plantedPairs has the word quokka in every sentence, in a skipped line and in a repeated pair with two labels.
 func plantedPairs() string {
-	table := "sentence1,sentence2,label\nquokka alone\nA quokka twice.,The quokka twice.,0\nA quokka twice.,The quokka twice.,1\n"
+	table := "sentence1,sentence2,label\nquokka alone\nA quokka twice.,The quokka twice.,0\n" +
+		"A quokka twice.,The quokka twice.,1\n"
 	for i := range 40 {
 		table += fmt.Sprintf("Is quokka %d at home?,Where is quokka number %d now?,%d\n", i/4, i, i%2)
 	}
@@ -32,12 +33,14 @@ func TestAShareLinkShowsOneThingAndNoSecrets(t *testing.T) {
 	owner := s.person("PRIVATE owner", auth.Admin)
 	data := owner.upload("/api/v1/datasets", files{"PRIVATE-file.csv": plantedPairs()}, "name", "Planted").id()
 	other := owner.finishRun("bow", owner.addPairs("PRIVATE dataset"))
-	version := owner.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "PRIVATE-folder/"), "name", "Tiny", "notes", "PRIVATE note", "param", "PRIVATE=1").id()
+	version := owner.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "PRIVATE-folder/"), "name",
+		"Tiny", "notes", "PRIVATE note", "param", "PRIVATE=1").id()
 	run := owner.postJSON("/api/v1/runs", map[string]any{"model": version, "dataset": data, "strangers": 2}).id()
 	owner.settle("/runs/" + run)
 	owner.sendJSON(http.MethodPatch, "/api/v1/runs/"+run, map[string]string{"notes": "PRIVATE note"}).want(http.StatusOK)
 	study := s.storeResultRows(resultRows(), studies.Imported)
-	owner.sendJSON(http.MethodPatch, "/api/v1/studies/"+study, map[string]any{"excluded": []string{secretWorker + "00"}}).want(http.StatusOK)
+	owner.sendJSON(http.MethodPatch, "/api/v1/studies/"+study, map[string]any{"excluded": []string{secretWorker + "00"}}).
+		want(http.StatusOK)
 
 	for title, shared := range map[string]auth.Shared{
 		"Tiny v1":   {RunIDs: []string{run}},
@@ -47,7 +50,8 @@ func TestAShareLinkShowsOneThingAndNoSecrets(t *testing.T) {
 		for _, shared.Sentences = range []bool{false, true} {
 			shared.Label = "PRIVATE label"
 			link := owner.shareLink(shared)
-			pages := s.as().crawl(site.Anyone, link, link+"?sentences=true&run="+other+"&study="+study+"&threshold=0.9&scale=log")
+			pages := s.as().crawl(site.Anyone, link,
+				link+"?sentences=true&run="+other+"&study="+study+"&threshold=0.9&scale=log")
 			if quoted := strings.Contains(pages[link].body, "quokka"); quoted != shared.Sentences {
 				t.Errorf("%s, with sentences = %v, quotes: %v", title, shared.Sentences, quoted)
 			}
@@ -57,7 +61,8 @@ func TestAShareLinkShowsOneThingAndNoSecrets(t *testing.T) {
 				if !shared.Sentences {
 					page.lacks("quokka")
 				}
-				if h := page.header; h.Get("Referrer-Policy") != "strict-origin" || h.Get("Cache-Control") != "no-store" || h.Get("X-Robots-Tag") == "" || h.Get("Set-Cookie") != "" {
+				if h := page.header; h.Get("Referrer-Policy") != "strict-origin" || h.Get("Cache-Control") != "no-store" ||
+					h.Get("X-Robots-Tag") == "" || h.Get("Set-Cookie") != "" {
 					t.Errorf("%s has the headers %v", title, h)
 				}
 			}
@@ -75,20 +80,25 @@ func TestMakingAndEndingShareLinks(t *testing.T) {
 	ada.get("/shares").want(http.StatusOK, "Nothing is shared")
 	for query, status := range map[string]int{
 		"": http.StatusUnprocessableEntity, "run=unknown": http.StatusNotFound, "study=unknown": http.StatusNotFound,
-		"run=" + all.runs[0] + "&study=a": http.StatusUnprocessableEntity, "run=" + all.runs[0] + "&run=" + all.runs[0]: http.StatusUnprocessableEntity,
+		"run=" + all.runs[0] + "&study=a":            http.StatusUnprocessableEntity,
+		"run=" + all.runs[0] + "&run=" + all.runs[0]: http.StatusUnprocessableEntity,
 	} {
 		ada.get("/shares/new?" + query).want(status)
 	}
-	ada.get("/shares/new?run="+all.runs[0]).want(http.StatusOK, "only on this machine", `value="false" checked`, `value="30" selected`)
+	ada.get("/shares/new?run="+all.runs[0]).
+		want(http.StatusOK, "only on this machine", `value="false" checked`, `value="30" selected`)
 	form := url.Values{"run": all.runs, "label": {"The reviewers"}, "sentences": {"true"}, "days": {"-1"}}
-	ada.postForm("/shares", form).want(http.StatusUnprocessableEntity, "cannot last", `value="The reviewers"`, `value="true" checked`)
+	ada.postForm("/shares", form).
+		want(http.StatusUnprocessableEntity, "cannot last", `value="The reviewers"`, `value="true" checked`)
 	form.Set("days", "7")
 	compared, single := s.secret(ada.postForm("/shares", form)), ada.shareLink(auth.Shared{RunIDs: all.runs[1:]})
 	s.get(compared).want(http.StatusOK, "Hosted v1")
-	ada.get("/shares").want(http.StatusOK, "2 links", "Comparison of Bag of words, Hosted v1", "For The reviewers", "by Ada").lacks(compared[3:])
+	ada.get("/shares").want(http.StatusOK, "2 links", "Comparison of Bag of words, Hosted v1", "For The reviewers",
+		"by Ada").lacks(compared[3:])
 
 	var list team.ShareList
-	if ada.get("/api/v1/shares").lacks(compared[3:]).into(&list); list.Total != 2 || list.Shares[0].ExpiresAt != nil || list.Shares[1].ExpiresAt == nil {
+	if ada.get("/api/v1/shares").lacks(compared[3:]).into(&list); list.Total != 2 || list.Shares[0].ExpiresAt != nil ||
+		list.Shares[1].ExpiresAt == nil {
 		t.Fatalf("the links: %+v", list)
 	}
 	s.get("/s/" + list.Shares[1].ID).want(http.StatusNotFound)
@@ -118,7 +128,8 @@ func TestSecretsStayOutOfTheLog(t *testing.T) {
 		ada.shareLink(auth.Shared{StudyID: s.storeResultRows(resultRows(), studies.Imported)}),
 		s.secret(ada.postForm("/people/invitations", url.Values{"role": {"viewer"}})), work, judge,
 	} {
-		if policy := s.get(link).want(http.StatusOK).header.Get("Referrer-Policy"); policy != "strict-origin" && policy != "no-referrer" {
+		if policy := s.get(link).want(http.StatusOK).header.Get("Referrer-Policy"); policy != "strict-origin" &&
+			policy != "no-referrer" {
 			t.Errorf("%s has the referrer policy %s", link, policy)
 		}
 		s.get(link + "/cut/short")
@@ -126,7 +137,9 @@ func TestSecretsStayOutOfTheLog(t *testing.T) {
 		s.postForm(link, nil)
 		secrets = append(secrets, link[strings.LastIndexByte(link, '/')+1:])
 	}
-	for _, text := range []reply{{t: t, status: http.StatusOK, path: "the log", body: log.String()}, ada.get("/metrics"), ada.get("/api/v1/changes")} {
+	for _, text := range []reply{
+		{t: t, status: http.StatusOK, path: "the log", body: log.String()}, ada.get("/metrics"), ada.get("/api/v1/changes"),
+	} {
 		text.want(http.StatusOK).lacks(secrets...)
 	}
 	if !strings.Contains(log.String(), "/s/:secret") {

@@ -24,14 +24,19 @@ func TestOnLoopbackNothingIsAskedUntilThereIsAnAccount(t *testing.T) {
 		t.Errorf("a link for the first admin is printed: %q, %v", path, err)
 	}
 	// A proxy on this machine can make any request look local.
-	for header, value := range map[string]string{"X-Forwarded-For": "127.0.0.1, 203.0.113.7", "X-Real-IP": "203.0.113.7", "X-Forwarded-Host": "example.org", "Forwarded": "for=203.0.113.7"} {
+	for header, value := range map[string]string{
+		"X-Forwarded-For": "127.0.0.1, 203.0.113.7", "X-Real-IP": "203.0.113.7", "X-Forwarded-Host": "example.org",
+		"Forwarded": "for=203.0.113.7",
+	} {
 		s.as(withHeader(header, value)).get("/runs").want(http.StatusForbidden, "through a proxy")
 	}
 	s.as(withHeader("X-Forwarded-For", "::1")).get("/runs").want(http.StatusOK)
-	s.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Member}).want(http.StatusConflict, "must be an admin")
+	s.postJSON("/api/v1/invitations", team.InvitationRequest{Role: auth.Member}).
+		want(http.StatusConflict, "must be an admin")
 
 	ada := s.as()
-	ada.postForm(ada.postForm("/people/setup", nil).want(http.StatusOK, "Make the first admin").path, newcomer("Ada")).want(http.StatusOK, "Sign out")
+	ada.postForm(ada.postForm("/people/setup", nil).want(http.StatusOK, "Make the first admin").path, newcomer("Ada")).
+		want(http.StatusOK, "Sign out")
 	s.get("/api/v1/runs").want(http.StatusUnauthorized, "Bearer")
 	ada.postForm("/people/setup", nil).want(http.StatusConflict)
 }
@@ -51,7 +56,8 @@ func TestTheFirstAdminComesThroughALink(t *testing.T) {
 	if page := ada.get(link).want(http.StatusOK); page.header.Get("Referrer-Policy") != "strict-origin" {
 		t.Errorf("the link may leave in a Referer header: %v", page.header)
 	}
-	ada.postForm(link, url.Values{"name": {"Ada"}, "password": {"short"}}).want(http.StatusUnprocessableEntity, "has 5 characters", `value="Ada"`)
+	ada.postForm(link, url.Values{"name": {"Ada"}, "password": {"short"}}).
+		want(http.StatusUnprocessableEntity, "has 5 characters", `value="Ada"`)
 	ada.postForm(link, newcomer("Ada")).wantAt(t, "/")
 	ada.get("/api/v1/me").want(http.StatusOK, `"name":"Ada","role":"admin"`)
 	s.as().postForm(link, newcomer("Eve")).want(http.StatusNotFound)
@@ -66,15 +72,18 @@ func TestSigningInAndOut(t *testing.T) {
 	s.person("Ada", auth.Admin)
 	browser := s.as(withHeader("Accept", "text/html"))
 	browser.get("/runs?q=tag%3Aa").wantAt(t, "/signin").want(http.StatusOK, `name="next" value="/runs?q=tag%3Aa"`)
-	wrong := browser.signInAs("Ada", "not the password").want(http.StatusUnauthorized, `value="Ada"`).lacks("not the password")
+	wrong := browser.signInAs("Ada", "not the password").want(http.StatusUnauthorized, `value="Ada"`).
+		lacks("not the password")
 	if unknown := browser.signInAs("Bob", password); strings.ReplaceAll(unknown.body, "Bob", "Ada") != wrong.body {
 		t.Error("the answer tells which names exist")
 	}
 
 	for next, want := range map[string]string{
-		"/runs?q=a.b": "/runs?q=a.b", "//example.org": "/", `/\example.org`: "/", "/\t/example.org": "/", "https://example.org": "/", `/a/../\example.org`: "/", "/../x": "/",
+		"/runs?q=a.b": "/runs?q=a.b", "//example.org": "/", `/\example.org`: "/", "/\t/example.org": "/",
+		"https://example.org": "/", `/a/../\example.org`: "/", "/../x": "/",
 	} {
-		answer := browser.staying().postForm("/signin", url.Values{"name": {" ADA "}, "password": {password}, "next": {next}}).want(http.StatusSeeOther)
+		answer := browser.staying().
+			postForm("/signin", url.Values{"name": {" ADA "}, "password": {password}, "next": {next}}).want(http.StatusSeeOther)
 		if got := answer.header.Get("Location"); got != want {
 			t.Errorf("next=%q leads to %q", next, got)
 		}
@@ -105,9 +114,11 @@ func TestAttemptsAreLimitedByTheTrueAddress(t *testing.T) {
 		s.person("Ada", auth.Admin)
 		// The proxy adds the true address after whatever the client claims.
 		for i := range 5 {
-			s.as(withHeader("X-Forwarded-For", "198.51.100."+strconv.Itoa(i)+", 203.0.113.7")).signInAs("Ada", "guess").want(http.StatusUnauthorized)
+			s.as(withHeader("X-Forwarded-For", "198.51.100."+strconv.Itoa(i)+", 203.0.113.7")).signInAs("Ada", "guess").
+				want(http.StatusUnauthorized)
 		}
-		answer := s.as(withHeader("X-Forwarded-For", "203.0.113.7")).signInAs("Ada", password).want(http.StatusTooManyRequests, "try again in")
+		answer := s.as(withHeader("X-Forwarded-For", "203.0.113.7")).signInAs("Ada", password).
+			want(http.StatusTooManyRequests, "try again in")
 		if answer.header.Get("Retry-After") == "" {
 			t.Error("there is no Retry-After")
 		}
@@ -125,7 +136,8 @@ func TestManagingPeople(t *testing.T) {
 	invite := func(role string) string {
 		return s.secret(ada.postForm("/people/invitations", url.Values{"role": {role}, "label": {"A colleague"}}))
 	}
-	ada.postForm("/people/invitations", url.Values{"role": {"owner"}, "label": {"Kept"}}).want(http.StatusUnprocessableEntity, "is no role", `value="Kept"`)
+	ada.postForm("/people/invitations", url.Values{"role": {"owner"}, "label": {"Kept"}}).
+		want(http.StatusUnprocessableEntity, "is no role", `value="Kept"`)
 	link := invite("member")
 	ada.get("/people").want(http.StatusOK, "A colleague").lacks(link)
 	bob.get(link).want(http.StatusOK, "Ada has invited you to join as a member").lacks("A colleague")
@@ -154,7 +166,8 @@ func TestManagingPeople(t *testing.T) {
 	laptop.get("/api/v1/me").want(http.StatusUnauthorized)
 	script.get("/api/v1/me").want(http.StatusUnauthorized)
 	ada.postForm("/people/"+s.accountID("Ada")+"/remove", nil).want(http.StatusConflict, "last admin")
-	ada.sendJSON(http.MethodPatch, "/api/v1/users/"+s.accountID("Ada"), api.RoleChange{Role: auth.Member}).want(http.StatusConflict, "last admin")
+	ada.sendJSON(http.MethodPatch, "/api/v1/users/"+s.accountID("Ada"), api.RoleChange{Role: auth.Member}).
+		want(http.StatusConflict, "last admin")
 	ada.get("/api/v1/users").want(http.StatusOK, `"name":"Ada"`).lacks("argon2")
 }
 
@@ -163,12 +176,16 @@ func TestOnesOwnPasswordAndTokens(t *testing.T) {
 	s := newSite(t)
 	ada, bob, phone := s.person("Ada", auth.Admin), s.person("Bob", auth.Member), s.as()
 	phone.signInAs("Bob", password)
-	bob.postForm("/account/password", url.Values{"current": {"wrong"}, "password": {"a brand new password"}}).want(http.StatusUnprocessableEntity, "current password is wrong")
-	bob.postForm("/account/password", url.Values{"current": {password}, "password": {"a brand new password"}}).want(http.StatusOK, "Your password is changed")
+	bob.postForm("/account/password", url.Values{"current": {"wrong"}, "password": {"a brand new password"}}).
+		want(http.StatusUnprocessableEntity, "current password is wrong")
+	bob.postForm("/account/password", url.Values{"current": {password}, "password": {"a brand new password"}}).
+		want(http.StatusOK, "Your password is changed")
 	phone.get("/api/v1/me").want(http.StatusUnauthorized)
 
-	bob.postForm("/account/tokens", url.Values{"label": {"Kept"}, "role": {"admin"}}).want(http.StatusUnprocessableEntity, "cannot have the token of an admin", `value="Kept"`)
-	secret := s.secret(bob.postForm("/account/tokens", url.Values{"label": {"Nightly"}, "role": {"member"}, "days": {"7"}}))
+	bob.postForm("/account/tokens", url.Values{"label": {"Kept"}, "role": {"admin"}}).
+		want(http.StatusUnprocessableEntity, "cannot have the token of an admin", `value="Kept"`)
+	secret := s.secret(bob.postForm("/account/tokens",
+		url.Values{"label": {"Nightly"}, "role": {"member"}, "days": {"7"}}))
 	script := s.as(withToken(secret))
 	script.addPairs("From a script")
 	script.postJSON("/api/v1/tokens", auth.NewToken{Label: "Another"}).want(http.StatusForbidden, "a token cannot")
@@ -177,7 +194,8 @@ func TestOnesOwnPasswordAndTokens(t *testing.T) {
 	adas := ada.newToken("")
 	bob.sendJSON(http.MethodDelete, "/api/v1/tokens/"+adas.ID, nil).want(http.StatusNotFound)
 	var own api.TokenList
-	if bob.get("/api/v1/tokens").into(&own); len(own.Tokens) != 1 || own.Tokens[0].UsedAt == nil || own.Tokens[0].ExpiresAt == nil {
+	if bob.get("/api/v1/tokens").into(&own); len(own.Tokens) != 1 || own.Tokens[0].UsedAt == nil ||
+		own.Tokens[0].ExpiresAt == nil {
 		t.Fatalf("Bob's tokens: %+v", own)
 	}
 	bob.postForm("/account/tokens/"+own.Tokens[0].ID+"/revoke", nil).wantAt(t, "/account").lacks("Nightly<")

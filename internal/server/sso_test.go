@@ -17,7 +17,10 @@ func newSiteWithSSO(t *testing.T, domains ...string) (*testSite, *mockoidc.MockO
 	check(t, err)
 	t.Cleanup(func() { check(t, provider.Shutdown()) })
 	return newSite(t, func(c *Config) {
-		c.Access.SSO = &auth.SSO{Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret, Welcome: auth.Welcome{Domains: domains, Role: auth.Viewer}}
+		c.Access.SSO = &auth.SSO{
+			Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret,
+			Welcome: auth.Welcome{Domains: domains, Role: auth.Viewer},
+		}
 	}), provider
 }
 
@@ -49,7 +52,8 @@ func TestWhoMayJoinBySingleSignOn(t *testing.T) {
 	vic.get("/api/v1/me").want(http.StatusOK, `"name":"vic@EXAMPLE.org"`)
 
 	for _, outsider := range []*mockoidc.MockUser{
-		{Subject: "4", Email: "unverified@example.org"}, verified("5", "eve@example.org.test"), verified("6", "eve@notexample.org"),
+		{Subject: "4", Email: "unverified@example.org"}, verified("5", "eve@example.org.test"),
+		verified("6", "eve@notexample.org"),
 		verified("7", "example.org"), verified("8", "ada@elsewhere.test"),
 	} {
 		browser, answer := arrive(outsider, "/signin/sso")
@@ -89,7 +93,9 @@ func TestSingleSignOnChecksStateNonceAndVerifier(t *testing.T) {
 		atProvider.url = provider.AuthorizationEndpoint()
 		return strings.TrimPrefix(atProvider.get("?"+query.Encode()).header.Get("Location"), s.url)
 	}
-	for name, status := range map[string]int{"state": http.StatusUnauthorized, "nonce": http.StatusBadGateway, "code_challenge": http.StatusBadGateway} {
+	for name, status := range map[string]int{
+		"state": http.StatusUnauthorized, "nonce": http.StatusBadGateway, "code_challenge": http.StatusBadGateway,
+	} {
 		browser := s.as()
 		browser.get(begin(browser, name, "from-another-sign-in")).want(status)
 		browser.get("/api/v1/me").want(http.StatusUnauthorized)
@@ -101,7 +107,8 @@ func TestSingleSignOnChecksStateNonceAndVerifier(t *testing.T) {
 	s.as().get("/signin/sso/callback?code=x&state=").want(http.StatusUnauthorized, "another browser")
 	browser.get(back).wantAt(t, "/").want(http.StatusOK, "jane.doe@example.com")
 	browser.get(back).want(http.StatusUnauthorized)
-	browser.get(begin(browser, "state", "")+"&error=access_denied").want(http.StatusUnauthorized, "did not sign you in: access_denied")
+	browser.get(begin(browser, "state", "")+"&error=access_denied").
+		want(http.StatusUnauthorized, "did not sign you in: access_denied")
 }
 
 func TestPasswordsWorkWhileTheProviderIsDown(t *testing.T) {

@@ -42,18 +42,22 @@ func resultRows() *crowd.Study {
 	for place, condition := range rows.Conditions {
 		for w := range 8 {
 			worker, at := fmt.Sprintf("%s%d%d", secretWorker, place, w), time.Date(2026, 3, 2, 9, 0, 0, 5e8, time.UTC)
-			rows.Stints = append(rows.Stints, crowd.Stint{Condition: condition.Name, Worker: worker, Seconds: new(300.5), PayCents: new(50), BonusCents: new(5 * (w % 2))})
+			rows.Stints = append(rows.Stints, crowd.Stint{
+				Condition: condition.Name, Worker: worker, Seconds: new(300.5), PayCents: new(50), BonusCents: new(5 * (w % 2)),
+			})
 			for prompt := range 5 {
 				at = at.Add(time.Duration(20+random.IntN(30)) * time.Second)
 				for range 2 {
 					original := fmt.Sprintf("Is the quokka lab %d open to all of us now?", prompt)
 					p := crowd.Paraphrase{
 						Condition: condition.Name, Original: original, Prompt: original, Depth: 1, Worker: worker, SubmittedAt: new(at),
-						Submission: fmt.Sprint(worker, "/", prompt), Text: fmt.Sprintf("-Can we use quokka room %d, \"<i>%d\"?", prompt, random.IntN(40)),
-						Consensus: crowd.Judgment{Correct: verdict(0.5), Grammatical: verdict(0.8)},
+						Submission: fmt.Sprint(worker, "/", prompt),
+						Text:       fmt.Sprintf("-Can we use quokka room %d, \"<i>%d\"?", prompt, random.IntN(40)),
+						Consensus:  crowd.Judgment{Correct: verdict(0.5), Grammatical: verdict(0.8)},
 					}
 					for _, judge := range []string{"JUDGEann", "JUDGEbo"} {
-						p.Ratings = append(p.Ratings, crowd.Rating{Judge: judge, Judgment: crowd.Judgment{Correct: verdict(0.7), Grammatical: verdict(0.8)}})
+						p.Ratings = append(p.Ratings,
+							crowd.Rating{Judge: judge, Judgment: crowd.Judgment{Correct: verdict(0.7), Grammatical: verdict(0.8)}})
 					}
 					switch place {
 					case 1:
@@ -71,8 +75,12 @@ func resultRows() *crowd.Study {
 }
 
 func (s *testSite) storeResultRows(rows *crowd.Study, origin studies.Origin) string {
-	details := studies.Study{Name: "Trial", Notes: "about the quokka", Origin: origin, Simulated: rows.Simulated, Baseline: "Baseline"}
-	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(), details, func(tx studies.Tx) error { return tx.Fill(rows) })
+	details := studies.Study{
+		Name: "Trial", Notes: "about the quokka", Origin: origin, Simulated: rows.Simulated, Baseline: "Baseline",
+	}
+	study, err := s.studyPages.Crowd.Studies.Create(s.t.Context(), details, func(tx studies.Tx) error {
+		return tx.Fill(rows)
+	})
 	check(s.t, err)
 	return study.ID
 }
@@ -80,8 +88,10 @@ func (s *testSite) storeResultRows(rows *crowd.Study, origin studies.Origin) str
 func TestStudyPagesLeadFromFindingToParaphrases(t *testing.T) {
 	s := newSite(t)
 	path := "/studies/" + s.storeResultRows(resultRows(), studies.Imported)
-	page := s.get(path).want(http.StatusOK, "points more correct than Baseline and", "points less diverse", "<b>100.0†</b>", "This study is simulated",
-		"Correct against PINC (simulated)", "does not guard against a false mark").lacks("<b>Odd", "NaN", "data-live", "published figures")
+	page := s.get(path).want(http.StatusOK, "points more correct than Baseline and", "points less diverse",
+		"<b>100.0†</b>", "This study is simulated",
+		"Correct against PINC (simulated)", "does not guard against a false mark").
+		lacks("<b>Odd", "NaN", "data-live", "published figures")
 
 	cells := regexp.MustCompile(`(?s)<a class="cell" href="([^"]+)">.*?n = (\d+)`).FindAllStringSubmatch(page.body, 15)
 	if len(cells) != 15 {
@@ -95,11 +105,15 @@ func TestStudyPagesLeadFromFindingToParaphrases(t *testing.T) {
 		s.get(html.UnescapeString(cell[1])).want(http.StatusOK, ">"+want+" paraphrases in ").lacks("<i>", "<b>Odd")
 	}
 
-	s.get(path+"?baseline=Careful&published=1").want(http.StatusOK, "less correct than Careful", "published figures", "published: 74", "Jiang, Kummerfeld")
+	s.get(path+"?baseline=Careful&published=1").
+		want(http.StatusOK, "less correct than Careful", "published figures", "published: 74", "Jiang, Kummerfeld")
 	s.get(path+"?baseline=Nope").want(http.StatusUnprocessableEntity, "not one of the study", "Careful")
-	s.get(path+"/breakdowns").want(http.StatusOK, "Spread of PINC", "Histogram of Time", "Errors by worker", "Errors by prompt", "Correct by depth",
-		"PINC within a submission", "Paraphrases that use the answer", "Cohen", "Hourly wage", "$12.60", "simulated").lacks("cannot be shown", "<b>Odd")
-	s.get(path+"/paraphrases?q=LAB+quokka&condition=Careful&worker="+secretWorker+"10&page=9").want(http.StatusOK, ">10 paraphrases")
+	s.get(path+"/breakdowns").
+		want(http.StatusOK, "Spread of PINC", "Histogram of Time", "Errors by worker", "Errors by prompt", "Correct by depth",
+			"PINC within a submission", "Paraphrases that use the answer", "Cohen", "Hourly wage", "$12.60", "simulated").
+		lacks("cannot be shown", "<b>Odd")
+	s.get(path+"/paraphrases?q=LAB+quokka&condition=Careful&worker="+secretWorker+"10&page=9").
+		want(http.StatusOK, ">10 paraphrases")
 	s.get(path+"/paraphrases?q=room+quokka").want(http.StatusOK, ">160 paraphrases", `rel="next"`)
 	s.get(path+"/paraphrases?sort=size").want(http.StatusOK, "cannot follow sort=")
 }
@@ -108,7 +122,8 @@ func TestACollectedStudyFillsAsRowsArrive(t *testing.T) {
 	s := newSite(t)
 	rows := resultRows()
 	id := s.storeResultRows(&crowd.Study{Conditions: rows.Conditions}, studies.Collected)
-	s.get("/studies/"+id).want(http.StatusOK, "data-live", "There are no paraphrases yet", "undefined: there are no paraphrases").lacks("simulated")
+	s.get("/studies/"+id).want(http.StatusOK, "data-live", "There are no paraphrases yet",
+		"undefined: there are no paraphrases").lacks("simulated")
 	s.get("/studies/"+id+"/breakdowns").want(http.StatusOK, "nothing to break down yet")
 	s.get("/studies/"+id+"/paraphrases").want(http.StatusOK, "as workers send them")
 	s.get(site.APIRoot+"/studies/"+id+"/report").want(http.StatusOK, "There are no paraphrases yet")
@@ -119,7 +134,8 @@ func TestACollectedStudyFillsAsRowsArrive(t *testing.T) {
 		_, err := tx.AppendParaphrases(first)
 		return err
 	}))
-	s.get("/studies/"+id).want(http.StatusOK, "100.0% of 1 paraphrase", "taken over all paraphrases", "no paraphrase is judged for meaning").lacks("NaN")
+	s.get("/studies/"+id).want(http.StatusOK, "100.0% of 1 paraphrase",
+		"taken over all paraphrases", "no paraphrase is judged for meaning").lacks("NaN")
 	s.get("/studies/"+id+"/breakdowns").want(http.StatusOK, "Cost cannot be shown: no pay is recorded.")
 }
 
@@ -196,7 +212,8 @@ func TestASharedStudyKeepsItsSecrets(t *testing.T) {
 		check(t, s.studyPages.ShowShared(c, id, sentences))
 		content, _, _ := strings.Cut(recorder.Body.String(), "<script>")
 		page := reply{t: t, status: recorder.Code, body: content}
-		page.want(http.StatusOK, "more correct than Baseline", "Errors by prompt").lacks(secretWorker, "JUDGE", "href=", "<form", "/studies", id, "about the quokka")
+		page.want(http.StatusOK, "more correct than Baseline", "Errors by prompt").
+			lacks(secretWorker, "JUDGE", "href=", "<form", "/studies", id, "about the quokka")
 		if strings.Contains(content, "quokka") != sentences {
 			t.Errorf("with sentences %v, the page has them: %v", sentences, !sentences)
 		}
@@ -213,7 +230,8 @@ func TestAnalysesAreKeptByRevisionAndOptions(t *testing.T) {
 		return analysis
 	}
 	all, fewer := analyze(), analyze(secretWorker+"00", secretWorker+"01")
-	if all.Paraphrases != 240 || fewer.Paraphrases != 220 || analyze() != all || analyze(secretWorker+"01", secretWorker+"00") != fewer {
+	if all.Paraphrases != 240 || fewer.Paraphrases != 220 || analyze() != all ||
+		analyze(secretWorker+"01", secretWorker+"00") != fewer {
 		t.Errorf("the analyses have %d and %d paraphrases, or were not kept", all.Paraphrases, fewer.Paraphrases)
 	}
 	if s.studyPages.Crowd.Forget(study.ID); analyze() == all {

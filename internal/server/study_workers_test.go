@@ -15,6 +15,7 @@ func TestAWorkerIsNotBlamedForAnIncorrectPrompt(t *testing.T) {
 
 func TestExportedRowsHoldTheVerdictThatTheTableUses(t *testing.T) {
 	s := newSite(t)
-	id := s.upload("/api/v1/studies", files{"crowd.csv": "prompt,paraphrase,correct_ann,correct_bo\nIs it far?,Agreed,1,1\nIs it far?,Tied,1,0\n"}).id()
+	id := s.upload("/api/v1/studies",
+		files{"crowd.csv": "prompt,paraphrase,correct_ann,correct_bo\nIs it far?,Agreed,1,1\nIs it far?,Tied,1,0\n"}).id()
 	s.get("/api/v1/studies/"+id+"/rows?format=csv").want(http.StatusOK, "Agreed,,,,,1,,", "Tied,,,,,,,")
 }

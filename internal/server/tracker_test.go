@@ -45,7 +45,8 @@ func (s *testSite) addSimulatedRun(datasetID string, skill float64, fields ...st
 	}
 	truth := map[[2]string]float64{}
 	for _, pair := range rows("/pairs") {
-		truth[[2]string{pair.Sentence1, pair.Sentence2}], truth[[2]string{pair.Sentence2, pair.Sentence1}] = pair.Label, pair.Label
+		truth[[2]string{pair.Sentence1, pair.Sentence2}], truth[[2]string{pair.Sentence2, pair.Sentence1}] = pair.Label,
+			pair.Label
 	}
 	random, scores := rand.New(rand.NewPCG(uint64(1000*skill), 0)), "id,score\n"
 	for _, input := range rows("/inputs") {
@@ -60,7 +61,8 @@ func (s *testSite) addSimulatedRun(datasetID string, skill float64, fields ...st
 		scores += fmt.Sprintf("%s,%.2f\n", input.ID, score) // two decimals put many on a bin's edge
 	}
 	var run api.RunAnswer
-	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores}, fields...).want(http.StatusCreated).into(&run)
+	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores}, fields...).
+		want(http.StatusCreated).into(&run)
 	return run
 }
 
@@ -75,8 +77,10 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 	s := newSite(t)
 	sample := s.addSample()
 	weak, strong := s.addSimulatedRun(sample, 0.1, "name", "Élan").ID, s.addSimulatedRun(sample, 0.9, "name", "Brio").ID
-	unlabelled := s.finishRun("bow", s.upload("/api/v1/datasets", files{"u.csv": "sentence1,sentence2\nIt rains.,It pours.\n"}).id())
-	s.postForm("/runs/"+weak+"/edit", url.Values{"name": {"100% Überholt"}, "tags": {"Old one, x,X"}, "notes": {"learning_rate\r\ntoo high"}}).
+	unlabelled := s.finishRun("bow",
+		s.upload("/api/v1/datasets", files{"u.csv": "sentence1,sentence2\nIt rains.,It pours.\n"}).id())
+	s.postForm("/runs/"+weak+"/edit",
+		url.Values{"name": {"100% Überholt"}, "tags": {"Old one, x,X"}, "notes": {"learning_rate\r\ntoo high"}}).
 		want(http.StatusOK, "<h1>100% Überholt", "too high")
 	s.patch("/api/v1/runs/"+strong, runs.RunUpdate{Tags: &[]string{"xy"}}).want(http.StatusOK, `"tags":["xy"]`)
 
@@ -109,7 +113,10 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 			t.Errorf("%q gave %v, want %v", c.query, got, c.want)
 		}
 	}
-	for query, word := range map[string]string{"q=accurate>1%25": "accurate", "q=f1>80": "80", "q=f1=>0.8": "=>", "q=status:good": "good", "q=owner:me": "owner:", "sort=-speed": "speed"} {
+	for query, word := range map[string]string{
+		"q=accurate>1%25": "accurate", "q=f1>80": "80", "q=f1=>0.8": "=>", "q=status:good": "good", "q=owner:me": "owner:",
+		"sort=-speed": "speed",
+	} {
 		s.get("/api/v1/runs?"+query).want(http.StatusUnprocessableEntity, `\"`+word+`\"`)
 		s.get("/runs?"+query).want(http.StatusOK, html.EscapeString(`"`+word+`"`))
 	}
@@ -123,7 +130,8 @@ func TestRunsAreSearchedSortedAndArchived(t *testing.T) {
 	s.get("/results").lacks("Élan")
 	s.get("/runs/"+weak).want(http.StatusOK, "archived")
 	s.postForm("/runs/restore", url.Values{"run": {unlabelled}})
-	if current, archived := list(), list("archived", "true"); len(current) != 2 || !slices.Equal(archived, []string{weak}) {
+	if current, archived := list(), list("archived", "true"); len(current) != 2 ||
+		!slices.Equal(archived, []string{weak}) {
 		t.Errorf("current %v, archived %v", current, archived)
 	}
 }
@@ -145,7 +153,8 @@ func TestDeletingSaysWhatGoesAndFreesTheNameAndTheDisk(t *testing.T) {
 	for i := range 10_000 {
 		big += fmt.Sprintf("gate %d,hall %d\n", i, i)
 	}
-	pairs, tiny := s.upload("/api/v1/datasets", files{"big.csv": big}, "name", "Big").id(), folderFiles(t, modeltest.Tiny(t, "bert-bi"), "tiny/")
+	pairs, tiny := s.upload("/api/v1/datasets", files{"big.csv": big}, "name", "Big").id(),
+		folderFiles(t, modeltest.Tiny(t, "bert-bi"), "tiny/")
 	first, second := s.upload("/api/v1/models", tiny).id(), s.upload("/api/v1/models", tiny, "param", "seed=2").id()
 	run := s.finishRun(second, pairs)
 	s.get(site.CompareLink(run, s.finishRun("bow", pairs))).want(http.StatusOK)
@@ -161,7 +170,9 @@ func TestDeletingSaysWhatGoesAndFreesTheNameAndTheDisk(t *testing.T) {
 
 	var stored api.DatasetList
 	s.get("/api/v1/datasets").into(&stored)
-	for _, path := range []string{"models/" + first, "models/" + third, "datasets/" + stored.Datasets[0].ID, "datasets/" + pairs} {
+	for _, path := range []string{
+		"models/" + first, "models/" + third, "datasets/" + stored.Datasets[0].ID, "datasets/" + pairs,
+	} {
 		s.send(http.MethodDelete, "/api/v1/"+path, "", nil).want(http.StatusOK)
 	}
 	s.checkNothingStored()
@@ -190,7 +201,8 @@ func TestEveryCountOpensThatManyPairs(t *testing.T) {
 				t.Errorf("%s opens %d pairs, not %s", cell[1], got, cell[2])
 			}
 		}
-		figures := regexp.MustCompile(`<a class="value" href="([^"]+)">[\d.]+</a>\s*<span class="sub"><span>[^<]*</span> <span>(\d+) of (\d+)<`).FindAllStringSubmatch(page, -1)
+		figures := regexp.MustCompile(`<a class="value" href="([^"]+)">[\d.]+</a>\s*<span class="sub"><span>[^<]*</span> `+
+			`<span>(\d+) of (\d+)<`).FindAllStringSubmatch(page, -1)
 		for _, cell := range figures {
 			var count, of int
 			_, err := fmt.Sscan(cell[2]+" "+cell[3], &count, &of)
@@ -208,7 +220,8 @@ func TestEveryCountOpensThatManyPairs(t *testing.T) {
 	s.get("/runs/"+run.ID+"/examples?outcome=flipz").want(http.StatusOK, "flipz", "reverse_flips")
 	s.get("/runs/"+run.ID+"/examples?q=Fahrenheit&page=9").want(http.StatusOK, "<mark>Fahrenheit</mark>")
 	s.get("/api/v1/runs/"+run.ID+"/slices").want(http.StatusOK, `"filter":"column:kind=word swap","pairs":24`)
-	s.get("/api/v1/datasets/"+run.DatasetID+"/profile").want(http.StatusOK, `{"value":"word swap","pairs":24,"paraphrases":0`)
+	s.get("/api/v1/datasets/"+run.DatasetID+"/profile").
+		want(http.StatusOK, `{"value":"word swap","pairs":24,"paraphrases":0`)
 	s.get("/runs/"+run.ID+"/slices").want(http.StatusOK, "word swap", "Words in common")
 }
 
@@ -216,15 +229,18 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	sample := s.addSample()
-	usual, strict := s.addSimulatedRun(sample, 0.6, "name", "Simulated"), s.addSimulatedRun(sample, 0.6, "name", "Other", "threshold", "0.8")
+	usual, strict := s.addSimulatedRun(sample, 0.6, "name", "Simulated"),
+		s.addSimulatedRun(sample, 0.6, "name", "Other", "threshold", "0.8")
 	var moved api.RunAnswer
 	s.get("/api/v1/runs/" + usual.ID + "?threshold=0.8").into(&moved)
-	if !reflect.DeepEqual(moved.Summary, strict.Summary) || !reflect.DeepEqual(moved.Examples, strict.Examples) || reflect.DeepEqual(moved.Summary, usual.Summary) {
+	if !reflect.DeepEqual(moved.Summary, strict.Summary) || !reflect.DeepEqual(moved.Examples, strict.Examples) ||
+		reflect.DeepEqual(moved.Summary, usual.Summary) {
 		t.Errorf("moved: %+v\nscored so: %+v", moved.Summary, strict.Summary)
 	}
 	var remedies analysis.Remedies
 	s.get("/api/v1/runs/" + usual.ID + "/remedies?threshold=0.8").into(&remedies)
-	if !reflect.DeepEqual(remedies.AsScored, strict.Summary) || remedies.Averaged.Metrics[metrics.ReverseFlips].Value != 0 {
+	if !reflect.DeepEqual(remedies.AsScored, strict.Summary) ||
+		remedies.Averaged.Metrics[metrics.ReverseFlips].Value != 0 {
 		t.Errorf("as scored: %+v\naveraged: %+v", remedies.AsScored, remedies.Averaged)
 	}
 	s.get("/runs/"+usual.ID+"?threshold=80").want(http.StatusUnprocessableEntity, "between 0 and 1")
@@ -232,11 +248,14 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 
 	s.get("/api/v1/runs/"+usual.ID+"/tables?format=md&threshold=0.8").want(http.StatusOK, "(threshold 0.8)")
 	s.get("/api/v1/results/tables?format=tex").want(http.StatusOK, "(threshold 0.8)")
-	s.get("/api/v1/compare/tables?run="+usual.ID+"&run="+strict.ID).want(http.StatusOK, "Sample,0.5,accuracy", "Sample,0.8,accuracy")
-	s.postJSON("/api/v1/runs/"+strict.ID+"/gate", api.GateRequest{Rules: []string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
+	s.get("/api/v1/compare/tables?run="+usual.ID+"&run="+strict.ID).
+		want(http.StatusOK, "Sample,0.5,accuracy", "Sample,0.8,accuracy")
+	s.postJSON("/api/v1/runs/"+strict.ID+"/gate",
+		api.GateRequest{Rules: []string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
 		want(http.StatusOK, "The thresholds differ: 0.8 against 0.5.")
 
-	s.postForm("/runs/"+usual.ID+"/threshold?threshold=0.8", nil).want(http.StatusOK, "Its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
+	s.postForm("/runs/"+usual.ID+"/threshold?threshold=0.8", nil).
+		want(http.StatusOK, "Its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
 	if elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.6, "model", usual.ModelID); elsewhere.Threshold != 0.8 {
 		t.Errorf("a later run has the threshold %g", elsewhere.Threshold)
 	}
@@ -246,33 +265,40 @@ func TestOnlyRunsOnTheSamePairsAreTested(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	sample := s.addSample()
-	weak, strong := s.addSimulatedRun(sample, 0.2, "name", "M", "param", "seed=1"), s.addSimulatedRun(sample, 0.9, "name", "M", "param", "seed=2")
+	weak, strong := s.addSimulatedRun(sample, 0.2, "name", "M", "param", "seed=1"),
+		s.addSimulatedRun(sample, 0.9, "name", "M", "param", "seed=2")
 	elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.9, "model", strong.ModelID)
 
 	var answer api.ComparisonAnswer
 	for range 2 { // the second comes from the store
 		s.get(site.APIRoot + site.CompareLink(weak.ID, strong.ID, elsewhere.ID)).want(http.StatusOK).into(&answer)
 		accuracy := answer.Runs[1].Differences[metrics.Accuracy]
-		if gained := *strong.Metrics[metrics.Accuracy].Count - *weak.Metrics[metrics.Accuracy].Count; accuracy.Verdict != metrics.Better || *accuracy.Fixed-*accuracy.Broken != gained {
+		if gained := *strong.Metrics[metrics.Accuracy].Count - *weak.Metrics[metrics.Accuracy].Count; accuracy.Verdict !=
+			metrics.Better || *accuracy.Fixed-*accuracy.Broken != gained {
 			t.Errorf("accuracy = %+v, with %d more right", accuracy, gained)
 		}
 		if answer.Runs[2].Paired || answer.Runs[2].Comparison != nil {
 			t.Errorf("a run on other pairs was tested: %+v", answer.Runs[2])
 		}
 	}
-	s.get("/runs/compare?run="+strong.ID+"&run="+weak.ID).want(http.StatusOK, "M v2 is better than M v1 on accuracy", "Score against score")
-	s.get(site.CompareLink(weak.ID, elsewhere.ID)).want(http.StatusOK, "not tested against each other").lacks("Difference", "Score against score", "pair by pair")
-	s.get("/api/v1/runs/"+strong.ID+"/examples?outcome=fixed&against="+elsewhere.ID).want(http.StatusUnprocessableEntity, "different pairs")
+	s.get("/runs/compare?run="+strong.ID+"&run="+weak.ID).
+		want(http.StatusOK, "M v2 is better than M v1 on accuracy", "Score against score")
+	s.get(site.CompareLink(weak.ID, elsewhere.ID)).want(http.StatusOK, "not tested against each other").
+		lacks("Difference", "Score against score", "pair by pair")
+	s.get("/api/v1/runs/"+strong.ID+"/examples?outcome=fixed&against="+elsewhere.ID).
+		want(http.StatusUnprocessableEntity, "different pairs")
 	s.get(site.CompareLink(weak.ID)).want(http.StatusUnprocessableEntity, "from 2 to 8")
 	s.get(site.CompareLink(weak.ID, "gone")).want(http.StatusNotFound, "gone")
 
 	s.get("/datasets/"+sample+"/leaderboard").want(http.StatusOK, "M v2 is clearly first")
 	s.addSimulatedRun(sample, 0.89, "name", "N")
 	s.get("/datasets/"+sample+"/leaderboard").want(http.StatusOK, "2 versions could be first", "1 to 2")
-	s.get("/api/v1/datasets/"+sample+"/leaderboard").want(http.StatusOK, `{"rank":3,"best":3,"worst":3,"run":{"id":"`+weak.ID)
+	s.get("/api/v1/datasets/"+sample+"/leaderboard").
+		want(http.StatusOK, `{"rank":3,"best":3,"worst":3,"run":{"id":"`+weak.ID)
 	s.get("/api/v1/models/"+strong.ModelID+"/history").want(http.StatusOK, `"versions":[1,2],"seeds":["1","2"]`)
 	s.postForm("/models/"+weak.ModelID, url.Values{"baseline": {"true"}})
-	s.get("/models/"+strong.ModelID+"/history").want(http.StatusOK, "2 versions on Sample", "seeds 1, 2", html.EscapeString(site.CompareLink(weak.ID, strong.ID)))
+	s.get("/models/"+strong.ModelID+"/history").
+		want(http.StatusOK, "2 versions on Sample", "seeds 1, 2", html.EscapeString(site.CompareLink(weak.ID, strong.ID)))
 
 	gate := func(run api.RunAnswer, rule string) reply {
 		return s.postJSON("/api/v1/runs/"+run.ID+"/gate", api.GateRequest{Rules: []string{rule}})
@@ -288,13 +314,16 @@ func TestExportsKeepNamesAsText(t *testing.T) {
 	s := newSite(t)
 	sample := s.addSample()
 	run, other := s.addSimulatedRun(sample, 0.6, "name", `=A1|\x_%<b>`), s.addSimulatedRun(sample, 0.9, "name", "Plain")
-	for _, tables := range []string{"/runs/" + run.ID + "/tables?", "/results/tables?", strings.Replace(site.CompareLink(run.ID, other.ID), "?", "/tables?", 1) + "&"} {
-		s.get(site.APIRoot+tables+"format=csv").want(http.StatusOK, `'=A1|\x_%<b> v1,`, fmt.Sprintf(",accuracy,%g,", run.Metrics[metrics.Accuracy].Value))
+	for _, tables := range []string{"/runs/" + run.ID +
+		"/tables?", "/results/tables?", strings.Replace(site.CompareLink(run.ID, other.ID), "?", "/tables?", 1) + "&"} {
+		s.get(site.APIRoot+tables+"format=csv").want(http.StatusOK, `'=A1|\x_%<b> v1,`,
+			fmt.Sprintf(",accuracy,%g,", run.Metrics[metrics.Accuracy].Value))
 		s.get(site.APIRoot+tables+"format=md").want(http.StatusOK, "Table 3", `=A1\|`).lacks("%<b>")
 		s.get(site.APIRoot+tables+"format=tex").want(http.StatusOK, `\toprule`, `x\_\%`).lacks(`\x_`)
 	}
 	s.get("/api/v1/runs/"+run.ID+"/scores?format=parquet").want(http.StatusOK, "PAR1")
-	s.get("/api/v1/runs/"+run.ID+"/report").want(http.StatusOK, "Table 4", "&lt;b&gt; v1").lacks(`href="/`, `src="/`, "%<b>")
+	s.get("/api/v1/runs/"+run.ID+"/report").want(http.StatusOK, "Table 4", "&lt;b&gt; v1").
+		lacks(`href="/`, `src="/`, "%<b>")
 }
 
 func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
@@ -310,7 +339,9 @@ func TestPlaygroundGivesTheScoresOfARun(t *testing.T) {
 	want.Label = nil
 
 	var played api.PlayAnswer
-	s.postJSON("/api/v1/playground", api.PlayRequest{Models: []string{version, "bow"}, Sentence1: " Ann called Bob. ", Sentence2: "Bob called Ann."}).want(http.StatusOK).into(&played)
+	s.postJSON("/api/v1/playground", api.PlayRequest{
+		Models: []string{version, "bow"}, Sentence1: " Ann called Bob. ", Sentence2: "Bob called Ann.",
+	}).want(http.StatusOK).into(&played)
 	if *played.Results[0].Scores != want || played.Results[1].Scores.Original != 0.6 { // three words of five terms each
 		t.Errorf("played %+v and %+v, want %+v", played.Results[0].Scores, played.Results[1].Scores, want)
 	}
@@ -326,7 +357,8 @@ func TestTheReferenceListsEveryOperation(t *testing.T) {
 	page := s.get("/api")
 	for _, route := range s.site.Router.Routes() {
 		if strings.HasPrefix(route.Path, site.APIRoot) && !strings.Contains(route.Path, "openapi") {
-			page.want(http.StatusOK, "<b>"+route.Method+"</b> "+regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}")+"<")
+			page.want(http.StatusOK, "<b>"+route.Method+"</b> "+
+				regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}")+"<")
 		}
 	}
 }

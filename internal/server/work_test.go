@@ -19,14 +19,17 @@ import (
 func twoPromptDesign(recruiting design.Recruiting, variants ...design.Variant) *design.Design {
 	return &design.Design{
 		Quota: 4, Recruiting: recruiting, Variants: variants, Pay: design.Pay{ParaphraseCents: 5, BonusCents: 7},
-		Domains: []design.Domain{{Name: "rooms", Prompts: []design.Prompt{{Text: "Is the lab open?"}, {Text: "Where is the hall?"}}}},
+		Domains: []design.Domain{
+			{Name: "rooms", Prompts: []design.Prompt{{Text: "Is the lab open?"}, {Text: "Where is the hall?"}}},
+		},
 	}
 }
 
 // openDesign returns the study's path in the API, and that of its workers' link.
 func (s *testSite) openDesign(d *design.Design) (endpoint, work string) {
 	var opened api.DesignAnswer
-	endpoint = "/api/v1/studies/" + s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: store.NewSecret(), Design: d}).id()
+	endpoint = "/api/v1/studies/" +
+		s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: store.NewSecret(), Design: d}).id()
 	s.postJSON(endpoint+"/open", nil).want(http.StatusOK).into(&opened)
 	work, _, _ = strings.Cut(strings.TrimPrefix(opened.Link, s.url), "?")
 	return endpoint, work
@@ -61,24 +64,29 @@ func (s *testSite) answerPrompt(page reply, texts ...string) reply {
 
 func TestAWorkerOfAPlainLinkNeedsNeitherScriptsNorCookies(t *testing.T) {
 	s := newSite(t)
-	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{}, design.Variant{Name: "Secret name", Bonus: design.NoveltyBonus}))
-	welcome := s.get(work).isWorkPage(http.StatusOK, "welcome", "$0.05 for each sentence", "Your consent").lacks("Examples", "$0.07", "Is the lab")
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{},
+		design.Variant{Name: "Secret name", Bonus: design.NoveltyBonus}))
+	welcome := s.get(work).isWorkPage(http.StatusOK, "welcome", "$0.05 for each sentence", "Your consent").
+		lacks("Examples", "$0.07", "Is the lab")
 	if policy := welcome.header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") {
 		t.Errorf("the policy is %s", policy)
 	}
 	form := url.Values{"browser": {welcome.hiddenField("browser")}}
-	s.postForm(work, form).isWorkPage(http.StatusUnprocessableEntity, "welcome", "Please give your name", "Please tick the box")
+	s.postForm(work, form).isWorkPage(http.StatusUnprocessableEntity, "welcome", "Please give your name",
+		"Please tick the box")
 	form.Set("worker", `Ann "A" <b>`)
 	if kept := s.postForm(work, form).hiddenField("worker"); kept != form.Get("worker") {
 		t.Errorf("the name came back as %q", kept)
 	}
 	form.Set("consent", "yes")
-	first := s.postForm(work, form).isWorkPage(http.StatusOK, "prompt", "Sentence 1", "Examples").lacks("Secret name", "Baseline")
+	first := s.postForm(work, form).isWorkPage(http.StatusOK, "prompt", "Sentence 1", "Examples").
+		lacks("Secret name", "Baseline")
 	if again := s.postForm(work, form); again.path != first.path || again.body != first.body {
 		t.Errorf("accepting twice led to %s and %s", first.path, again.path)
 	}
 
-	s.answerPrompt(first, "Kept </textarea>", "").isWorkPage(http.StatusUnprocessableEntity, "prompt", ">Kept &lt;/textarea&gt;</textarea>", "Please write a sentence")
+	s.answerPrompt(first, "Kept </textarea>", "").
+		isWorkPage(http.StatusUnprocessableEntity, "prompt", ">Kept &lt;/textarea&gt;</textarea>", "Please write a sentence")
 	second := s.answerPrompt(first, "one", "two").isWorkPage(http.StatusOK, "prompt", "Sentence 2")
 	s.answerPrompt(first, "one", "two").want(http.StatusOK, "Sentence 2").lacks("already answered")
 	s.answerPrompt(first, "other", "tab").want(http.StatusOK, "Sentence 2", "already answered")
@@ -89,7 +97,8 @@ func TestAWorkerOfAPlainLinkNeedsNeitherScriptsNorCookies(t *testing.T) {
 	s.send(http.MethodGet, work, "", nil, withCookie).isWorkPage(http.StatusConflict, "returning", first.path)
 	s.send(http.MethodGet, work+"?worker=", "", nil, withCookie).isWorkPage(http.StatusOK, "welcome")
 	s.get(endpoint+"/progress").want(http.StatusOK, `"paraphrases":4,"target":16`, `"finished":1`)
-	s.get(endpoint+"/participants").want(http.StatusOK, `"standing":"finished"`, `"quick"`).lacks(strings.TrimPrefix(first.path, work+"/"))
+	s.get(endpoint+"/participants").want(http.StatusOK, `"standing":"finished"`, `"quick"`).
+		lacks(strings.TrimPrefix(first.path, work+"/"))
 }
 
 func TestEachWorkerWhoCannotTakePartIsToldWhy(t *testing.T) {
@@ -122,8 +131,10 @@ func TestAnOversizedAnswerIsRefusedWithItsTextKept(t *testing.T) {
 	s := newSite(t)
 	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{}))
 	page, long := s.acceptAs(work, "ann"), strings.Repeat("très long ", 500)
-	s.answerPrompt(page, "short", long).isWorkPage(http.StatusUnprocessableEntity, "prompt", ">short</textarea>", ">"+long+"</textarea>", "4999 characters")
-	s.answerPrompt(page, "short", strings.Repeat(long, 400)).isWorkPage(http.StatusRequestEntityTooLarge, "prompt", ">short</textarea>", long, "only its beginning")
+	s.answerPrompt(page, "short", long).
+		isWorkPage(http.StatusUnprocessableEntity, "prompt", ">short</textarea>", ">"+long+"</textarea>", "4999 characters")
+	s.answerPrompt(page, "short", strings.Repeat(long, 400)).
+		isWorkPage(http.StatusRequestEntityTooLarge, "prompt", ">short</textarea>", long, "only its beginning")
 	s.get(endpoint+"/progress").want(http.StatusOK, `"paraphrases":0,"target":8`)
 }
 
@@ -133,47 +144,59 @@ func TestWhatAWorkerTypedStaysTextAsTheNextPrompt(t *testing.T) {
 	d.Domains[0].Prompts, d.Baseline = d.Domains[0].Prompts[:1], design.Task{Chain: true, PerPrompt: 1}
 	_, work := s.openDesign(d)
 	s.answerPrompt(s.acceptAs(work, "ann"), `<script>alert("open")</script> {{.}} & more`)
-	s.acceptAs(work, "bob").isWorkPage(http.StatusOK, "prompt", `&lt;script&gt;alert(&#34;open&#34;)&lt;/script&gt; {{.}} &amp; more</p>`).lacks("<script>alert", "Is the lab")
+	s.acceptAs(work, "bob").isWorkPage(http.StatusOK, "prompt",
+		`&lt;script&gt;alert(&#34;open&#34;)&lt;/script&gt; {{.}} &amp; more</p>`).lacks("<script>alert", "Is the lab")
 }
 
 func TestAWorkerFromProlificLeavesWithTheCode(t *testing.T) {
 	s := newSite(t)
-	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "https://app.prolific.com/submissions/complete?cc=C0DE42"}))
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{
+		Platform: design.Prolific, CompletionCode: "https://app.prolific.com/submissions/complete?cc=C0DE42",
+	}))
 	s.get(work).isWorkPage(http.StatusBadRequest, "missing-id", "Prolific")
 	s.acceptAs(work, "ann").isWorkPage(http.StatusBadRequest, "missing-id")
 	entry := work + "?PROLIFIC_PID=5f1a&STUDY_ID=60b&SESSION_ID=61c"
-	if mine, theirs := s.get(entry), s.get(work+"?PROLIFIC_PID=other").isWorkPage(http.StatusOK, "welcome").lacks("C0DE42"); mine.body != theirs.body {
+	if mine, theirs := s.get(entry),
+		s.get(work+"?PROLIFIC_PID=other").isWorkPage(http.StatusOK, "welcome").lacks("C0DE42"); mine.body != theirs.body {
 		t.Errorf("two workers see different first pages")
 	}
 	page := s.answerPrompt(s.acceptAs(entry, ""), "one", "two").lacks("C0DE42")
 	s.get(entry).isWorkPage(http.StatusOK, "prompt", "Sentence 2")
-	s.answerPrompt(page, "three", "four").isWorkPage(http.StatusOK, "finished", `href="https://app.prolific.com/submissions/complete?cc=C0DE42"`)
+	s.answerPrompt(page, "three", "four").
+		isWorkPage(http.StatusOK, "finished", `href="https://app.prolific.com/submissions/complete?cc=C0DE42"`)
 	s.get(entry).isWorkPage(http.StatusOK, "finished", ">C0DE42<")
 	s.get(work+"?PROLIFIC_PID=5f1a&SESSION_ID=second").isWorkPage(http.StatusConflict, "returning").lacks("C0DE42")
-	s.get(endpoint+"/participants").want(http.StatusOK, `"worker":"5f1a"`, `"platform":"prolific","assignment":"61c","listing":"60b"`)
+	s.get(endpoint+"/participants").
+		want(http.StatusOK, `"worker":"5f1a"`, `"platform":"prolific","assignment":"61c","listing":"60b"`)
 }
 
 func TestOnlyTheWorkersPagesOfATurkStudyCanBeFramed(t *testing.T) {
 	s := newSite(t)
 	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Turk}))
-	preview := s.get(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1").isWorkPage(http.StatusOK, "welcome", "Accept the HIT").lacks("<form")
-	s.acceptAs(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&workerId=AZ3", "").isWorkPage(http.StatusBadRequest, "missing-id")
+	preview := s.get(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1").
+		isWorkPage(http.StatusOK, "welcome", "Accept the HIT").lacks("<form")
+	s.acceptAs(work+"?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&workerId=AZ3", "").
+		isWorkPage(http.StatusBadRequest, "missing-id")
 	s.get(endpoint+"/participants").want(http.StatusOK, `"total":0`)
 
 	hit := work + "?workerId=AZ3&hitId=H1&turkSubmitTo=https%3A%2F%2Fworkersandbox.mturk.com&assignmentId="
 	first := s.acceptAs(hit+"A1", "")
 	last := s.answerPrompt(s.answerPrompt(first, "one", "two"), "three", "four").
-		isWorkPage(http.StatusOK, "finished", `<form method="post" action="https://workersandbox.mturk.com/mturk/externalSubmit">`, `name="assignmentId" value="A1"`)
+		isWorkPage(http.StatusOK, "finished",
+			`<form method="post" action="https://workersandbox.mturk.com/mturk/externalSubmit">`,
+			`name="assignmentId" value="A1"`)
 	second := s.get(hit+"A2").isWorkPage(http.StatusConflict, "returning", "please return it")
 	for _, page := range []reply{preview, first, last, second} {
 		policy := page.header.Get("Content-Security-Policy")
-		if !strings.Contains(policy, "frame-ancestors https://*.mturk.com") || !strings.Contains(policy, "form-action 'self' https://*.mturk.com;") ||
+		if !strings.Contains(policy, "frame-ancestors https://*.mturk.com") ||
+			!strings.Contains(policy, "form-action 'self' https://*.mturk.com;") ||
 			page.header.Get("Set-Cookie")+page.header.Get("X-Frame-Options") != "" {
 			t.Errorf("%s has the headers %v", page.path, page.header)
 		}
 	}
 	for _, path := range []string{"/", "/studies", endpoint + "/progress"} {
-		if policy := s.get(path).header.Get("Content-Security-Policy"); strings.Contains(policy, "mturk") || !strings.Contains(policy, "frame-ancestors 'none'") {
+		if policy := s.get(path).header.Get("Content-Security-Policy"); strings.Contains(policy, "mturk") ||
+			!strings.Contains(policy, "frame-ancestors 'none'") {
 			t.Errorf("%s has the policy %s", path, policy)
 		}
 	}
@@ -189,8 +212,10 @@ func TestARoomBehindOneAddressIsServedAndAFloodIsNot(t *testing.T) {
 		s.acceptAs(work, fmt.Sprint("colleague ", i)).isWorkPage(http.StatusOK, "prompt")
 	}
 
-	s.studyPages.Limits.WorkByWorker, s.studyPages.Limits.JoinsByAddress = ratelimit.New(1, time.Hour), ratelimit.New(2, time.Hour)
-	if busy := s.get(s.acceptAs(work, "ann").path).isWorkPage(http.StatusTooManyRequests, "busy"); busy.header.Get("Retry-After") == "" {
+	s.studyPages.Limits.WorkByWorker, s.studyPages.Limits.JoinsByAddress = ratelimit.New(1, time.Hour),
+		ratelimit.New(2, time.Hour)
+	if busy := s.get(s.acceptAs(work, "ann").path).
+		isWorkPage(http.StatusTooManyRequests, "busy"); busy.header.Get("Retry-After") == "" {
 		t.Error("the refusal does not say how long to wait")
 	}
 	s.acceptAs(work, "bob").isWorkPage(http.StatusOK, "prompt")

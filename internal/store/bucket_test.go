@@ -87,7 +87,8 @@ func TestWorkersThatShareACacheFetchAModelOnceAndWhole(t *testing.T) {
 		workers := []*Store{asWorker.must(t, cache, options), asWorker.must(t, cache, options)}
 		log, err := workers[0].ReadFile(t.Context(), ModelFiles, someModel, "trainer_state.json", 100)
 		_, tooLarge := workers[0].ReadFile(t.Context(), ModelFiles, someModel, "model.safetensors", 100)
-		if size := workers[0].Size(t.Context(), ModelFiles, someModel); string(log) != files["trainer_state.json"] || !errors.Is(tooLarge, ErrTooLarge) || size != 20<<20+26 {
+		if size := workers[0].Size(t.Context(), ModelFiles, someModel); string(log) != files["trainer_state.json"] ||
+			!errors.Is(tooLarge, ErrTooLarge) || size != 20<<20+26 {
 			t.Errorf("without fetching: %q, %v; %v; %d bytes", log, err, tooLarge, size)
 		}
 		check(t, os.MkdirAll(filepath.Join(cache, fetchFolder, "models-"+someModel, "left by a killed worker"), 0o700))
@@ -95,21 +96,25 @@ func TestWorkersThatShareACacheFetchAModelOnceAndWhole(t *testing.T) {
 		var fetches sync.WaitGroup
 		for i := range 8 {
 			fetches.Go(func() {
-				if dir, err := workers[i%2].Fetch(t.Context(), ModelFiles, someModel); err != nil || !maps.Equal(treeOf(t, dir), files) {
+				if dir, err := workers[i%2].Fetch(t.Context(), ModelFiles, someModel); err != nil ||
+					!maps.Equal(treeOf(t, dir), files) {
 					t.Errorf("the folder differs: %v", err)
 				}
 			})
 		}
 		fetches.Wait()
-		if entries, _ := os.ReadDir(workers[0].Path(ModelFiles, someModel)); int(disk.created.Load()) != len(files) || len(entries) != len(files) {
+		if entries, _ := os.ReadDir(workers[0].Path(ModelFiles, someModel)); int(disk.created.Load()) != len(files) ||
+			len(entries) != len(files) {
 			t.Errorf("%d files were written, and the folder holds %v", disk.created.Load(), entries)
 		}
 
 		check(t, server.Writer.Exec("UPDATE versions SET hash = ''").Error)
 		check(t, errors.Join(server.Discard(server.Path(ModelFiles, someModel)), workers[0].PruneCache(t.Context())))
 		cached, long := workers[0].Path(ModelFiles, someModel), time.Now().Add(-2*cacheGrace)
-		check(t, errors.Join(os.Chtimes(cached, long, long), workers[0].PruneCache(t.Context()))) // the first pruning spared it
-		if _, err := workers[0].Fetch(t.Context(), ModelFiles, someModel); !errors.Is(err, fs.ErrNotExist) || objectsOf(t, server) != markFile {
+		// The first pruning spared it.
+		check(t, errors.Join(os.Chtimes(cached, long, long), workers[0].PruneCache(t.Context())))
+		if _, err := workers[0].Fetch(t.Context(), ModelFiles, someModel); !errors.Is(err, fs.ErrNotExist) ||
+			objectsOf(t, server) != markFile {
 			t.Errorf("after its deletion: %v; the bucket holds %s", err, objectsOf(t, server))
 		}
 	})
@@ -125,7 +130,8 @@ func TestWhatIsDamagedInTheBucketNeverEntersTheCache(t *testing.T) {
 			{"manifests/" + item, `{"../../outside": {}}`}, {"manifests/" + item, `{"cut sh`},
 		} {
 			check(t, s.bucket.Write(t.Context(), damage[0], []byte(damage[1])))
-			if _, err := s.Fetch(t.Context(), ModelFiles, someModel); !errors.Is(err, bucket.ErrDamaged) || exists(s.Path(ModelFiles, someModel)) {
+			if _, err := s.Fetch(t.Context(), ModelFiles, someModel); !errors.Is(err, bucket.ErrDamaged) ||
+				exists(s.Path(ModelFiles, someModel)) {
 				t.Errorf("%v: %v", damage, err)
 			}
 		}
@@ -150,10 +156,12 @@ func TestABucketGetsTheFilesThatWereThereBeforeIt(t *testing.T) {
 		asServer.refuses(t, dir, Options{Blobs: "file://" + t.TempDir()}, "or first copy all of it")
 		asServer.refuses(t, t.TempDir(), Options{Blobs: blobs}, "belongs to another installation")
 		wantError(t, Gather(t.Context(), dir, Options{}), "name that with --blobs")
-		if found, err := InspectWith(t.Context(), dir, Options{Blobs: blobs}); err != nil || len(found.Missing)+len(found.Orphans) > 0 {
+		if found, err := InspectWith(t.Context(), dir, Options{Blobs: blobs}); err != nil ||
+			len(found.Missing)+len(found.Orphans) > 0 {
 			t.Errorf("found %v, %v", found, err)
 		}
-		if check(t, Gather(t.Context(), dir, Options{Blobs: blobs})); !maps.Equal(treeOf(t, filepath.Join(dir, DatasetFiles)), want) {
+		if check(t, Gather(t.Context(), dir, Options{Blobs: blobs})); !maps.Equal(treeOf(t, filepath.Join(dir, DatasetFiles)),
+			want) {
 			t.Error("the dataset did not come back")
 		}
 		mustOpen(t, dir) // with every file at hand, it needs no bucket
@@ -185,10 +193,12 @@ func TestABucketsOrphansWaitAWeekAndOnlyItsServerCollectsThem(t *testing.T) {
 	addDataset(t, s, someDataset) // as when the right backup is restored after all
 	long := time.Now().Add(-orphanStay - time.Hour)
 	for _, name := range []string{someDataset, otherDataset} {
-		check(t, errors.Join(os.Chtimes(filepath.Join(folder, orphanFolder, DatasetFiles, name), long, long), os.Chtimes(filepath.Join(folder, DatasetFiles, name), long, long)))
+		check(t, errors.Join(os.Chtimes(filepath.Join(folder, orphanFolder, DatasetFiles, name), long, long),
+			os.Chtimes(filepath.Join(folder, DatasetFiles, name), long, long)))
 	}
 	restart()
-	if got := objectsOf(t, s); got != "datasets/aaaaaaaaaaaa datasets/notes.txt installation manifests/datasets/aaaaaaaaaaaa" {
+	if got := objectsOf(t,
+		s); got != "datasets/aaaaaaaaaaaa datasets/notes.txt installation manifests/datasets/aaaaaaaaaaaa" {
 		t.Errorf("the bucket holds %s", got)
 	}
 }
@@ -213,7 +223,8 @@ func TestAWrongBucketIsRefusedInWordsWithoutItsKeys(t *testing.T) {
 	} {
 		asServer.refuses(t, dir, Options{Blobs: address}, reason)
 	}
-	if _, err := CheckBucket(t.Context(), "file://"+filepath.Join(used, "absent")+"?create=true"); !errors.Is(err, ErrNoBucketYet) || exists(filepath.Join(used, "absent")) {
+	if _, err := CheckBucket(t.Context(), "file://"+filepath.Join(used, "absent")+"?create=true"); !errors.Is(err,
+		ErrNoBucketYet) || exists(filepath.Join(used, "absent")) {
 		t.Errorf("a look at a bucket that the server will make: %v", err)
 	}
 	t.Setenv("AWS_SECRET_ACCESS_KEY", services.Password+"-not")

@@ -110,7 +110,8 @@ func (s *Store) collectOrphans(ctx context.Context) error {
 	}
 	for _, name := range strays.Orphans {
 		s.log.Warn("a file that nothing refers to is set aside for a week", "file", path.Join(orphanFolder, name))
-		err := errors.Join(os.RemoveAll(filepath.Join(waiting, name)), os.Chtimes(filepath.Join(s.dir, name), now, now), s.move(name, s.dir, waiting))
+		err := errors.Join(os.RemoveAll(filepath.Join(waiting, name)), os.Chtimes(filepath.Join(s.dir, name), now, now),
+			s.move(name, s.dir, waiting))
 		if err != nil {
 			return err
 		}
@@ -118,7 +119,8 @@ func (s *Store) collectOrphans(ctx context.Context) error {
 	for _, folder := range fileFolders {
 		entries, _ := os.ReadDir(filepath.Join(waiting, folder.name)) // there is seldom such a folder
 		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && folder.ours.MatchString(entry.Name()) && now.Sub(info.ModTime()) > orphanStay {
+			if info, err := entry.Info(); err == nil && folder.ours.MatchString(entry.Name()) &&
+				now.Sub(info.ModTime()) > orphanStay {
 				if err := s.discardLocal(filepath.Join(waiting, folder.name, entry.Name())); err != nil {
 					return err
 				}

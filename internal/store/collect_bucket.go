@@ -76,7 +76,8 @@ func (s *Store) PruneCache(ctx context.Context) error {
 			err = errors.Join(err, s.discardLocal(local))
 		}
 	}
-	if err = errors.Join(err, s.dropAbandonedFetches()); errors.Is(err, fs.ErrNotExist) { // another process was pruning too
+	// Another process was pruning too.
+	if err = errors.Join(err, s.dropAbandonedFetches()); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

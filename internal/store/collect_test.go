@@ -12,7 +12,9 @@ import (
 
 func addDataset(t *testing.T, s *Store, id string) {
 	t.Helper()
-	check(t, s.Writer.Exec(`INSERT INTO datasets (id, name, family, source, hash, pairs, positives, unlabelled, sentences, skipped, created_at)
+	check(t,
+		s.Writer.Exec(
+			`INSERT INTO datasets (id, name, family, source, hash, pairs, positives, unlabelled, sentences, skipped, created_at)
 		VALUES (?, ?, '', '', '', 0, 0, 0, 0, 0, ?)`, id, id, Now()).Error)
 }
 
@@ -47,7 +49,8 @@ func TestOrphansWaitAWeekAndComeBackWithTheirRows(t *testing.T) {
 	restart("orphans/*/*", uncommitted, returning, hash)
 
 	addDataset(t, s, returning)
-	check(t, os.Chtimes(filepath.Join(dir, orphanFolder, ModelFiles, hash), time.Time{}, time.Now().Add(-orphanStay-time.Hour)))
+	check(t,
+		os.Chtimes(filepath.Join(dir, orphanFolder, ModelFiles, hash), time.Time{}, time.Now().Add(-orphanStay-time.Hour)))
 	restart("orphans/*/*", uncommitted)
 	restart("[dm]*/*", owned, returning, "notes.txt")
 }
@@ -70,7 +73,8 @@ func TestASnapshotOutlastsDeletionsAndMissesLaterRows(t *testing.T) {
 	}
 	text, err := io.ReadAll(snapshot.Files[1])
 	check(t, err)
-	if rows := query(t, filepath.Join(scratch, DatabaseFile), "SELECT id FROM datasets WHERE id <> 'lost'"); string(text) != early || rows != early {
+	if rows := query(t, filepath.Join(scratch, DatabaseFile),
+		"SELECT id FROM datasets WHERE id <> 'lost'"); string(text) != early || rows != early {
 		t.Errorf("the snapshot holds the file %q and the rows %q", text, rows)
 	}
 }

@@ -81,7 +81,10 @@ func openWatched(t *testing.T) (*runs.Catalog, *watchedDisk) {
 	check(t, err)
 	defer conn.Close()
 	check(t, conn.Raw(func(raw any) error {
-		raw.(*sqlite3.SQLiteConn).RegisterCommitHook(func() int { disk.events = append(disk.events, event{call: "commit"}); return 0 })
+		raw.(*sqlite3.SQLiteConn).RegisterCommitHook(func() int {
+			disk.events = append(disk.events, event{call: "commit"})
+			return 0
+		})
 		return nil
 	}))
 	disk.events = nil
@@ -91,7 +94,9 @@ func openWatched(t *testing.T) (*runs.Catalog, *watchedDisk) {
 // uploads store something and return where it lies.
 var uploads = map[string]func(*testing.T, *runs.Catalog) (string, error){
 	"dataset": func(t *testing.T, catalog *runs.Catalog) (string, error) {
-		data := &dataset.Dataset{Sentences: []string{"a", "b"}, Pairs: []dataset.Pair{{A: 0, B: 1}}, Parts: []dataset.Part{{Name: "p", Pairs: 1}}}
+		data := &dataset.Dataset{
+			Sentences: []string{"a", "b"}, Pairs: []dataset.Pair{{A: 0, B: 1}}, Parts: []dataset.Part{{Name: "p", Pairs: 1}},
+		}
 		record, err := catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "pairs"}, "test", data)
 		if err != nil {
 			return "", err
@@ -137,7 +142,8 @@ func TestFilesAreWrittenSyncedRenamedAndSyncedBeforeTheirRowCommits(t *testing.T
 				path = staged + strings.TrimPrefix(path, stored)
 				synced := slices.Index(before, event{"sync", path})
 				written := func(e event) bool { return e.call != "sync" && (e.path == path || filepath.Dir(e.path) == path) }
-				if synced < 0 || slices.ContainsFunc(before[synced:], written) || !entry.IsDir() && !slices.ContainsFunc(before, written) {
+				if synced < 0 || slices.ContainsFunc(before[synced:], written) ||
+					!entry.IsDir() && !slices.ContainsFunc(before, written) {
 					t.Errorf("%s was not written and then synced before the rename: %v", path, before)
 				}
 				return err
@@ -166,7 +172,10 @@ func checkEmpty(t *testing.T, catalog *runs.Catalog) {
 	t.Helper()
 	left, _ := filepath.Glob(filepath.Join(catalog.Store().Dir(), "*", "*"))
 	var rows int
-	check(t, catalog.Store().Reader.Raw("SELECT (SELECT COUNT(*) FROM datasets) + (SELECT COUNT(*) FROM versions WHERE id <> 'bow')").Scan(&rows).Error)
+	check(t,
+		catalog.Store().
+			Reader.Raw("SELECT (SELECT COUNT(*) FROM datasets) + (SELECT COUNT(*) FROM versions WHERE id <> 'bow')").
+			Scan(&rows).Error)
 	if len(left) > 0 || rows > 0 {
 		t.Fatalf("%d rows and these files are left: %v", rows, left)
 	}
@@ -207,7 +216,8 @@ func TestAFullDatabaseIsKnownAsFullAndWorksOnceThereIsRoom(t *testing.T) {
 	}
 }
 
-// Each call of a restore fails in turn, which stops it where a crash could. The next start must find one whole set of data.
+// Each call of a restore fails in turn, which stops it where a crash could. The next start must find
+// one whole set of data.
 func TestARestoreThatStopsAnywhereLeavesTheOldDataOrTheNew(t *testing.T) {
 	fill := func(dir, mark string) error {
 		s, err := store.Open(t.Context(), dir)

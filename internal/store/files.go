@@ -75,7 +75,8 @@ func (s *Store) upload(folder, name string) error {
 func (s *Store) putFolder(folder, name, source string, files []string) error {
 	if exists(s.Path(folder, name)) {
 		// A worker that shares this directory as its cache prunes only what is old.
-		return errors.Join(os.Chtimes(s.Path(folder, name), time.Time{}, time.Now()), s.fillFolder(folder, name, source, files))
+		return errors.Join(os.Chtimes(s.Path(folder, name), time.Time{}, time.Now()),
+			s.fillFolder(folder, name, source, files))
 	}
 	return s.put(folder, name, func(staged string) error {
 		for _, file := range files {
@@ -93,7 +94,9 @@ func (s *Store) fillFolder(folder, name, source string, files []string) error {
 		if exists(s.Path(folder, stored)) {
 			continue
 		}
-		if err := s.put(folder, stored, func(staged string) error { return s.adopt(filepath.Join(source, file), staged) }); err != nil {
+		if err := s.put(folder, stored, func(staged string) error {
+			return s.adopt(filepath.Join(source, file), staged)
+		}); err != nil {
 			return err
 		}
 	}
@@ -161,7 +164,8 @@ func (s *Store) Discard(local string) error {
 	return err
 }
 
-// discardLocal first moves it away, so that a deletion that is cut short never leaves half a model under the name of a whole one.
+// discardLocal first moves it away, so that a deletion that is cut short never leaves half a model under
+// the name of a whole one.
 func (s *Store) discardLocal(path string) error {
 	trash := filepath.Join(s.dir, tempFolder, "deleted-"+NewID())
 	switch err := s.files.Rename(path, trash); {

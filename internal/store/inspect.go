@@ -48,7 +48,8 @@ func Inspect(ctx context.Context, dir string) (found Inspection, err error) {
 		return found, err
 	}
 	if len(tables) > 0 {
-		return found, fmt.Errorf("the database is damaged: rows of %s refer to rows that are not there", strings.Join(tables, " and "))
+		return found, fmt.Errorf("the database is damaged: rows of %s refer to rows that are not there",
+			strings.Join(tables, " and "))
 	}
 	found.Strays, err = findStrays(ctx, db, onDisk(dir))
 	return found, err

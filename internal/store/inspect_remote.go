@@ -37,7 +37,8 @@ func InspectWith(ctx context.Context, dir string, options Options) (found Inspec
 		return found, err
 	}
 	found.Strays, err = findStrays(ctx, s.readerSQL, s.bucket.Items)
-	found.Missing = slices.DeleteFunc(found.Missing, func(item string) bool { return exists(filepath.Join(s.dir, item)) }) // which the next start uploads
+	// Which the next start uploads.
+	found.Missing = slices.DeleteFunc(found.Missing, func(item string) bool { return exists(filepath.Join(s.dir, item)) })
 	return found, err
 }
 
@@ -128,7 +129,8 @@ func Gather(ctx context.Context, dir string, options Options) error {
 		return err
 	}
 	for _, item := range strays.Missing {
-		if _, err := s.Fetch(ctx, path.Dir(item), path.Base(item)); err != nil && !errors.Is(err, fs.ErrNotExist) { // the snapshot lists what is lost
+		// The snapshot lists what is lost.
+		if _, err := s.Fetch(ctx, path.Dir(item), path.Base(item)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -136,5 +138,7 @@ func Gather(ctx context.Context, dir string, options Options) error {
 }
 
 // ErrOperatorsBackup says that a snapshot or a restore was asked of an installation on PostgreSQL.
-var ErrOperatorsBackup = errors.New("backup and restore are for SQLite. On PostgreSQL, back up the rows with 'pg_dump --format custom' and then " +
-	"copy the bucket, or without one the data directory; restore with pg_restore. To load an archive, restore it to a new folder without --database, and use 'dashboard move'")
+var ErrOperatorsBackup = errors.New("backup and restore are for SQLite. On PostgreSQL, " +
+	"back up the rows with 'pg_dump --format custom' and then " +
+	"copy the bucket, or without one the data directory; restore with pg_restore. To load an archive, " +
+	"restore it to a new folder without --database, and use 'dashboard move'")

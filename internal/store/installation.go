@@ -42,7 +42,8 @@ func (s *Store) checkNotShared() error {
 	}
 	err := fmt.Errorf("%s belongs to an installation on PostgreSQL: name its database with --database", s.dir)
 	if exists(s.databasePath()) {
-		return fmt.Errorf("%w. To go back to SQLite as it was before the move, delete the file %s", err, filepath.Join(s.dir, markFile))
+		return fmt.Errorf("%w. To go back to SQLite as it was before the move, delete the file %s",
+			err, filepath.Join(s.dir, markFile))
 	}
 	return err
 }
@@ -52,7 +53,8 @@ func (s *Store) checkDirectory(ctx context.Context, ours installation) error {
 	if mark := s.directoryMark(); mark == ours.id {
 		return nil
 	} else if mark != "" {
-		return fmt.Errorf("%s belongs to another database than %s: check --database, or choose a new folder with --data-dir", s.dir, s.shared)
+		return fmt.Errorf("%s belongs to another database than %s: check --database, or choose a new folder with --data-dir",
+			s.dir, s.shared)
 	}
 	named, err := namedItems(ctx, s.readerSQL)
 	if err != nil {
@@ -65,7 +67,8 @@ func (s *Store) checkDirectory(ctx context.Context, ours installation) error {
 	case len(strays.Missing) < len(named): // some of our files are here
 		return nil
 	case exists(s.databasePath()) && (!ours.moved || len(strays.Orphans) > 0):
-		return fmt.Errorf("%s holds a SQLite installation that is not in %s: copy it there with 'dashboard move', or choose a new folder with --data-dir", s.dir, s.shared)
+		return fmt.Errorf("%s holds a SQLite installation that is not in %s: copy it there with 'dashboard move', "+
+			"or choose a new folder with --data-dir", s.dir, s.shared)
 	}
 	return s.checkOwnership()
 }

@@ -30,7 +30,8 @@ func (s *Store) checkBucketMark(ctx context.Context, ours installation) (marked 
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err == nil && strings.TrimSpace(string(mark)) != ours.id:
-		return false, fmt.Errorf("%s belongs to another installation: check the database, or give this one a place of its own, as in s3://bucket/prefix", s.bucket)
+		return false, fmt.Errorf("%s belongs to another installation: check the database, "+
+			"or give this one a place of its own, as in s3://bucket/prefix", s.bucket)
 	}
 	return err == nil, err
 }
@@ -45,7 +46,8 @@ func (s *Store) markBucket(ctx context.Context, ours installation, db querier) e
 		return err
 	}
 	if len(strays.Orphans) > 0 {
-		return fmt.Errorf("%s is not empty, and not this installation's: it holds %s. Choose an empty place, as in s3://bucket/prefix", s.bucket, strays.Orphans[0])
+		return fmt.Errorf("%s is not empty, and not this installation's: it holds %s. Choose an empty place, "+
+			"as in s3://bucket/prefix", s.bucket, strays.Orphans[0])
 	}
 	for _, item := range strays.Missing {
 		if ours.blobs != "" && ours.blobs != s.bucket.String() && !exists(filepath.Join(s.dir, item)) {

@@ -15,7 +15,8 @@ var ErrNotReady = errors.New("the server is not ready")
 // bucket, dir is a cache that other processes may share. Without one, it must be the server's data directory.
 func Join(ctx context.Context, dir string, options Options) (*Store, error) {
 	if options.Database == "" {
-		return nil, errors.New("a worker shares the server's PostgreSQL database: name it with --database, after 'dashboard move' if the server uses SQLite")
+		return nil, errors.New("a worker shares the server's PostgreSQL database: name it with --database, " +
+			"after 'dashboard move' if the server uses SQLite")
 	}
 	s, err := newStore(dir, options)
 	if err != nil {
@@ -41,7 +42,8 @@ func (s *Store) join(ctx context.Context) error {
 	case s.blobs == "" && ours.blobs != "":
 		return ours.errNeedsBucket()
 	case s.blobs == "" && s.directoryMark() != ours.id:
-		return fmt.Errorf("the server keeps its files in its data directory, which %s is not: give both the same --blobs, or the same --data-dir", s.dir)
+		return fmt.Errorf("the server keeps its files in its data directory, which %s is not: give both the same --blobs, "+
+			"or the same --data-dir", s.dir)
 	case s.blobs == "":
 		return nil
 	case ours.blobs == "":
@@ -71,7 +73,8 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 	}
 	schema, err := s.sharedSchema(ctx)
 	if err == nil && !schema.Current() {
-		return fmt.Errorf("%w: start 'dashboard serve' of this release on %s, which makes or upgrades the tables", ErrNotReady, s.shared)
+		return fmt.Errorf("%w: start 'dashboard serve' of this release on %s, which makes or upgrades the tables",
+			ErrNotReady, s.shared)
 	}
 	return err
 }

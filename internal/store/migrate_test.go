@@ -54,7 +54,8 @@ func TestAnUpgradeTakesABackupFirst(t *testing.T) {
 	addMigration(t, "UPDATE models SET name = 'upgraded';")
 	check(t, mustOpen(t, dir).Close())
 	const name = "SELECT name FROM models"
-	if kept := upgradeBackups(dir); len(kept) != 1 || query(t, kept[0], name) != "Bag of words" || query(t, filepath.Join(dir, DatabaseFile), name) != "upgraded" {
+	if kept := upgradeBackups(dir); len(kept) != 1 || query(t, kept[0], name) != "Bag of words" ||
+		query(t, filepath.Join(dir, DatabaseFile), name) != "upgraded" {
 		t.Errorf("kept %v", kept)
 	}
 }
@@ -65,7 +66,8 @@ func TestAFailedMigrationChangesNothing(t *testing.T) {
 	addMigration(t, "UPDATE models SET name = 'upgraded';\nCREATE TABLE half (id TEXT);\nINSERT INTO nowhere VALUES (1);")
 	wantRefusal(t, dir, "before-upgrade-from-schema-")
 	wantRefusal(t, dir, "no such table: nowhere")
-	got := query(t, filepath.Join(dir, DatabaseFile), "SELECT name FROM models UNION SELECT name FROM sqlite_schema WHERE name = 'half'")
+	got := query(t, filepath.Join(dir, DatabaseFile),
+		"SELECT name FROM models UNION SELECT name FROM sqlite_schema WHERE name = 'half'")
 	if got != "Bag of words" || len(upgradeBackups(dir)) != 1 {
 		t.Errorf("found %q, and the backups %v", got, upgradeBackups(dir))
 	}
@@ -92,13 +94,15 @@ func TestTheQueuesMigrationsAreBackedUpAndTransactionalToo(t *testing.T) {
 	_, err = queue.Migrate(t.Context(), rivermigrate.DirectionDown, &rivermigrate.MigrateOpts{TargetVersion: 5})
 	check(t, err)
 	// The next migration then fails at its very end, when it records itself.
-	check(t, s.Writer.Exec("CREATE TRIGGER trap BEFORE INSERT ON river_migration BEGIN SELECT RAISE(ABORT, 'trapped'); END").Error)
+	check(t,
+		s.Writer.Exec("CREATE TRIGGER trap BEFORE INSERT ON river_migration BEGIN SELECT RAISE(ABORT, 'trapped'); END").Error)
 	check(t, s.Close())
 	const tables = "SELECT COALESCE(sql, '') FROM sqlite_schema ORDER BY name"
 	before := query(t, database, tables)
 
 	wantRefusal(t, dir, "migrating the job queue")
-	if kept := upgradeBackups(dir); query(t, database, tables) != before || len(kept) != 1 || query(t, kept[0], tables) != before {
+	if kept := upgradeBackups(dir); query(t, database, tables) != before || len(kept) != 1 ||
+		query(t, kept[0], tables) != before {
 		t.Errorf("the tables changed, or %v does not hold them", kept)
 	}
 	query(t, database, "DROP TRIGGER trap")

@@ -23,8 +23,10 @@ type Moved struct {
 	Missing []string
 }
 
-// Move copies a stopped SQLite installation of any release to an empty PostgreSQL database, and its files to a bucket if
-// options name one. It changes nothing in dir. The rows are committed last and at once, so one that fails can be repeated.
+// Move copies a stopped SQLite installation of any release to an empty PostgreSQL database, and its files to a bucket
+// if
+// options name one. It changes nothing in dir. The rows are committed last and at once, so one
+// that fails can be repeated.
 func Move(ctx context.Context, dir string, options Options) (moved Moved, err error) {
 	if options.Database == "" {
 		return moved, errors.New("name the PostgreSQL database to move to with --database")

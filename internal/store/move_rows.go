@@ -19,7 +19,8 @@ const largeTable = 1000
 // isTransient picks the tables that describe the database itself, or processes that have ended. A server rebuilds its
 // jobs from the runs' own rows.
 func isTransient(table string) bool {
-	return strings.HasPrefix(table, "river_") || strings.HasPrefix(table, "sqlite_") || slices.Contains([]string{gooseTable, "workers", "run_tries"}, table)
+	return strings.HasPrefix(table, "river_") || strings.HasPrefix(table, "sqlite_") ||
+		slices.Contains([]string{gooseTable, "workers", "run_tries"}, table)
 }
 
 // moveRows copies every table in the order of its making, which puts a row after those that it refers to, and commits
@@ -41,7 +42,8 @@ func (s *Store) moveRows(ctx context.Context, source *sql.DB, ours installation)
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit
 	all := `"` + strings.Join(tables, `", "`) + `"`
-	if _, err := tx.ExecContext(ctx, "SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL DEFERRED; TRUNCATE "+all+" CASCADE"); err != nil {
+	if _, err := tx.ExecContext(ctx,
+		"SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL DEFERRED; TRUNCATE "+all+" CASCADE"); err != nil {
 		return 0, err
 	}
 	for _, table := range tables {
@@ -53,7 +55,8 @@ func (s *Store) moveRows(ctx context.Context, source *sql.DB, ours installation)
 			s.log.Info("copied a table", "table", table, "rows", copied)
 		}
 	}
-	if _, err := tx.ExecContext(ctx, "UPDATE installation SET id = $1, blobs = $2, moved = TRUE", ours.id, ours.blobs); err != nil {
+	if _, err := tx.ExecContext(ctx, "UPDATE installation SET id = $1, blobs = $2, moved = TRUE", ours.id,
+		ours.blobs); err != nil {
 		return 0, err
 	}
 	if _, err := tx.ExecContext(ctx, "ANALYZE "+all); err != nil {
@@ -82,7 +85,8 @@ func moveTable(ctx context.Context, source *sql.DB, target *sql.Conn, tx *sql.Tx
 		}
 	}
 	if back.tally != from.tally {
-		return 0, fmt.Errorf("the %d rows that were read back differ from the %d that were sent", back.tally.rows, from.tally.rows)
+		return 0, fmt.Errorf("the %d rows that were read back differ from the %d that were sent",
+			back.tally.rows, from.tally.rows)
 	}
 	return from.tally.rows, nil
 }

@@ -31,16 +31,20 @@ func TestAMoveIsWholeOrNothingAndLeavesItsSource(t *testing.T) {
 	wantError(t, move(options), "another server is using")
 	check(t, target.Close())
 	target = asCommand.must(t, t.TempDir(), options)
-	check(t, target.Writer.Exec(`CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.notes = ''spoilt''; RETURN NEW; END';
+	check(t,
+		target.Writer.Exec(
+			`CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.notes = ''spoilt''; RETURN NEW; END';
 		CREATE TRIGGER spoil BEFORE INSERT ON versions FOR EACH ROW EXECUTE FUNCTION spoil()`).Error)
 	wantError(t, move(options), "rows that were read back differ")
-	if got := values(t, target, "SELECT id FROM datasets UNION ALL SELECT id FROM models"); !slices.Equal(got, []string{"bow"}) {
+	if got := values(t, target, "SELECT id FROM datasets UNION ALL SELECT id FROM models"); !slices.Equal(got,
+		[]string{"bow"}) {
 		t.Errorf("a failed move left %v", got)
 	}
 
 	check(t, target.Writer.Exec("DROP FUNCTION spoil CASCADE").Error)
 	moved, err := Move(t.Context(), dir, options)
-	if check(t, err); moved.Rows != 6 || moved.Files != 1 || !slices.Equal(moved.Missing, []string{"datasets/" + otherDataset}) {
+	if check(t, err); moved.Rows != 6 || moved.Files != 1 ||
+		!slices.Equal(moved.Missing, []string{"datasets/" + otherDataset}) {
 		t.Errorf("moved %+v", moved)
 	}
 	wantError(t, move(options), "is not empty")
@@ -52,7 +56,8 @@ func TestAMoveIsWholeOrNothingAndLeavesItsSource(t *testing.T) {
 	path, err := s.Fetch(t.Context(), DatasetFiles, someDataset)
 	check(t, err)
 	content, err := os.ReadFile(path)
-	if name := values(t, s, "SELECT name FROM models WHERE id = 'odd'"); err != nil || string(content) != before["datasets/"+someDataset] || name[0] != "a\x00b\xff" {
+	if name := values(t, s, "SELECT name FROM models WHERE id = 'odd'"); err != nil ||
+		string(content) != before["datasets/"+someDataset] || name[0] != "a\x00b\xff" {
 		t.Errorf("after the move: %q, %q, %v", content, name, err)
 	}
 }

@@ -30,9 +30,12 @@ func IsDataPath(name string) bool {
 	return name == DatabaseFile || nested && isFileFolder(folder) && fs.ValidPath(name)
 }
 
-// Restore has prepare fill and verify an empty folder, and only then swaps its contents for those of the data directory.
-// If it holds a database alone, the stored files stay. Whatever was replaced is kept in the folder that is returned.
-func Restore(ctx context.Context, dir string, replace bool, options Options, prepare func(staged string) error) (kept string, err error) {
+// Restore has prepare fill and verify an empty folder, and only then swaps its contents for those of the data
+// directory. If it holds a database alone, the stored files stay. Whatever was replaced is kept in the
+// folder that is returned.
+func Restore(
+	ctx context.Context, dir string, replace bool, options Options, prepare func(staged string) error,
+) (kept string, err error) {
 	s, err := claim(ctx, dir, options)
 	if err != nil {
 		return "", err
@@ -46,7 +49,9 @@ func Restore(ctx context.Context, dir string, replace bool, options Options, pre
 		err = prepare(staged)
 	}
 	if err == nil {
-		err = filepath.WalkDir(staged, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, s.files.Sync(path)) })
+		err = filepath.WalkDir(staged, func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, s.files.Sync(path))
+		})
 	}
 	if err == nil {
 		err = s.advanceRestore(stageUnpacking, stageVerified)
@@ -78,7 +83,8 @@ func (s *Store) finishRestore() (kept string, err error) {
 		kept, err = s.placeNew()
 	}
 	if err != nil {
-		return "", fmt.Errorf("the restore stopped halfway, and goes on at the next start; the old and the new data are both whole: %w", err)
+		return "", fmt.Errorf("the restore stopped halfway, and goes on at the next start; "+
+			"the old and the new data are both whole: %w", err)
 	}
 	return kept, os.RemoveAll(s.stage(""))
 }

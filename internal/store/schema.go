@@ -30,9 +30,11 @@ func (s Schema) Current() bool { return s.Stored > 0 && s.Pending == 0 && s.Chec
 func (s Schema) CheckKnown() error {
 	switch {
 	case s.Stored > s.Known:
-		return fmt.Errorf("a newer release wrote this database (schema %d; this program knows up to %d): upgrade the program", s.Stored, s.Known)
+		return fmt.Errorf("a newer release wrote this database (schema %d; this program knows up to %d): upgrade the program",
+			s.Stored, s.Known)
 	case s.QueueStored > s.QueueKnown:
-		return fmt.Errorf("a newer release wrote this database (job queue %d; this program knows up to %d): upgrade the program", s.QueueStored, s.QueueKnown)
+		return fmt.Errorf("a newer release wrote this database (job queue %d; this program knows up to %d): "+
+			"upgrade the program", s.QueueStored, s.QueueKnown)
 	}
 	return nil
 }

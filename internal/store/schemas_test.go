@@ -32,7 +32,8 @@ var descriptions = [][2]string{
 		`SELECT 'FOREIGN KEY (' || group_concat("from", ', ' ORDER BY seq) || ') REFERENCES ' || "table" || '(' || group_concat("to", ', ' ORDER BY seq) || ')' ||
 			CASE on_delete WHEN 'NO ACTION' THEN '' ELSE ' ON DELETE ' || on_delete END
 		FROM pragma_foreign_key_list($1) GROUP BY id`,
-		`SELECT replace(pg_get_constraintdef(oid), ' DEFERRABLE', '') FROM pg_constraint WHERE contype = 'f' AND conrelid = $1::text::regclass`,
+		`SELECT replace(pg_get_constraintdef(oid), ' DEFERRABLE', ` +
+			`'') FROM pg_constraint WHERE contype = 'f' AND conrelid = $1::text::regclass`,
 	},
 }
 
@@ -55,7 +56,8 @@ func describeSchema(t *testing.T, s *Store, side int) (facts []string) {
 				facts = append(facts, table+": "+strings.ReplaceAll(fact, `"`, ""))
 			}
 		}
-		for _, match := range allowedValues.FindAllStringSubmatch(strings.Join(values(t, s, checkQueries[side], table), "\n"), -1) {
+		for _, match := range allowedValues.FindAllStringSubmatch(strings.Join(values(t, s, checkQueries[side], table), "\n"),
+			-1) {
 			facts = append(facts, fmt.Sprint(table, ": ", match[1], " in ", quotedWord.FindAllString(match[2], -1)))
 		}
 	}
@@ -64,7 +66,10 @@ func describeSchema(t *testing.T, s *Store, side int) (facts []string) {
 
 func TestBothDatabasesHaveTheSameTables(t *testing.T) {
 	t.Parallel()
-	sides := [2][]string{describeSchema(t, mustOpen(t, t.TempDir()), 0), describeSchema(t, asServer.must(t, t.TempDir(), Options{Database: services.Postgres(t)}), 1)}
+	sides := [2][]string{
+		describeSchema(t, mustOpen(t, t.TempDir()), 0),
+		describeSchema(t, asServer.must(t, t.TempDir(), Options{Database: services.Postgres(t)}), 1),
+	}
 	for side, facts := range sides {
 		for _, fact := range facts {
 			if !slices.Contains(sides[1-side], fact) {
@@ -72,7 +77,10 @@ func TestBothDatabasesHaveTheSameTables(t *testing.T) {
 			}
 		}
 	}
-	for _, known := range []string{"runs: column threshold double precision not null at 4", "versions: unique model_id, number", "accounts: role in ['viewer' 'member' 'admin']"} {
+	for _, known := range []string{
+		"runs: column threshold double precision not null at 4", "versions: unique model_id, number",
+		"accounts: role in ['viewer' 'member' 'admin']",
+	} {
 		if !slices.Contains(sides[0], known) {
 			t.Errorf("the description lacks %s", known)
 		}

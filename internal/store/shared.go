@@ -32,7 +32,8 @@ type errDatabaseInUse struct{ database *postgres.Database }
 func (e errDatabaseInUse) Is(target error) bool { return target == ErrInUse }
 
 func (e errDatabaseInUse) Error() string {
-	return fmt.Sprintf("another server is using %s: stop it, or run 'dashboard worker' to score on more machines", e.database)
+	return fmt.Sprintf("another server is using %s: stop it, or run 'dashboard worker' to score on more machines",
+		e.database)
 }
 
 // IsDown says whether something failed because PostgreSQL could not be reached.
@@ -53,7 +54,8 @@ func (s *Store) connectShared(ctx context.Context) (err error) {
 	if err := s.shared.Check(ctx); err != nil {
 		return err
 	}
-	s.WriterSQL, s.readerSQL, s.jobsSQL = s.shared.Writer(), s.shared.Readers(maxReaders), s.shared.Plain(maxJobConnections)
+	s.WriterSQL, s.readerSQL, s.jobsSQL = s.shared.Writer(), s.shared.Readers(maxReaders),
+		s.shared.Plain(maxJobConnections)
 	open := func(pool *sql.DB) (*gorm.DB, error) {
 		config := gormConfig()
 		config.DisableAutomaticPing = true
@@ -124,8 +126,10 @@ func (s *Store) sharedSchema(ctx context.Context) (Schema, error) {
 	if err != nil {
 		return Schema{}, fmt.Errorf("%s: %w", s.shared, err)
 	}
-	if others := slices.DeleteFunc(tables, func(name string) bool { return name == gooseTable }); len(others) > 0 && !slices.Contains(others, "dataset_parts") {
-		return Schema{}, fmt.Errorf("%s holds tables that are not Parascope's, such as %s: name an empty database, or an empty schema with ?search_path=", s.shared, others[0])
+	if others := slices.DeleteFunc(tables, func(name string) bool { return name == gooseTable }); len(others) > 0 &&
+		!slices.Contains(others, "dataset_parts") {
+		return Schema{}, fmt.Errorf("%s holds tables that are not Parascope's, such as %s: name an empty database, "+
+			"or an empty schema with ?search_path=", s.shared, others[0])
 	}
 	schema, err := postgresDialect.readSchema(ctx, s.readerSQL)
 	if err == nil {

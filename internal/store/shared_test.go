@@ -96,7 +96,8 @@ func TestAReaderSeesOneMomentAndCannotWrite(t *testing.T) {
 		s := asServer.must(t, t.TempDir(), options)
 		var before, after int64
 		check(t, s.Reader.Transaction(func(tx *gorm.DB) error {
-			return errors.Join(tx.Table("models").Count(&before).Error, addModelRow(s.Writer, "new", "new"), tx.Table("models").Count(&after).Error)
+			return errors.Join(tx.Table("models").Count(&before).Error, addModelRow(s.Writer, "new", "new"),
+				tx.Table("models").Count(&after).Error)
 		}))
 		if before != 1 || after != 1 || addModelRow(s.Reader, "other", "other") == nil {
 			t.Errorf("it saw %d models and then %d, or it wrote", before, after)
@@ -107,7 +108,8 @@ func TestAReaderSeesOneMomentAndCannotWrite(t *testing.T) {
 func TestValuesAndRefusalsAreAlike(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, options Options) {
 		s := asServer.must(t, t.TempDir(), options)
-		names := []string{"Zoo", "_", "a\x00b", "a\x00c", "apple", "Ärger", "ärger", "\uFDD000", "\xff\xfe"} // in the order of their bytes
+		// In the order of their bytes.
+		names := []string{"Zoo", "_", "a\x00b", "a\x00c", "apple", "Ärger", "ärger", "\uFDD000", "\xff\xfe"}
 		for i, name := range slices.Backward(names) {
 			check(t, addModelRow(s.Writer, fmt.Sprint(i), name))
 		}
@@ -117,7 +119,8 @@ func TestValuesAndRefusalsAreAlike(t *testing.T) {
 		if !slices.Equal(got, names) || !slices.Equal(found, []string{"3"}) {
 			t.Errorf("names = %q, found %v", got, found)
 		}
-		if got := values(t, s, "SELECT LOWER(name) FROM models WHERE id IN ('0', '1', '4', '5', '6') ORDER BY name"); fmt.Sprint(got) != "[zoo _ apple Ärger ärger]" {
+		if got := values(t, s, "SELECT LOWER(name) FROM models WHERE id IN ('0', '1', '4', '5', "+
+			"'6') ORDER BY name"); fmt.Sprint(got) != "[zoo _ apple Ärger ärger]" {
 			t.Errorf("sorted and folded: %v", got)
 		}
 
@@ -127,11 +130,13 @@ func TestValuesAndRefusalsAreAlike(t *testing.T) {
 			Undefined *float64
 		}{}
 		check(t, s.Writer.Exec("UPDATE versions SET created_at = ?, bytes = ?", now, int64(math.MaxInt64)).Error)
-		check(t, s.Reader.Raw("SELECT created_at, bytes, CAST(? AS DOUBLE PRECISION) AS undefined FROM versions", math.NaN()).Scan(&row).Error)
+		check(t, s.Reader.Raw("SELECT created_at, bytes, CAST(? AS DOUBLE PRECISION) AS undefined FROM versions", math.NaN()).
+			Scan(&row).Error)
 		if row.CreatedAt.String() != now.String() || row.Bytes != math.MaxInt64 || row.Undefined != nil {
 			t.Errorf("read %v after storing %v", row, now)
 		}
-		twice, dangling := addModelRow(s.Writer, "twin", "Zoo"), s.Writer.Exec("INSERT INTO reports VALUES ('no such run', '{}')").Error
+		twice, dangling := addModelRow(s.Writer, "twin", "Zoo"),
+			s.Writer.Exec("INSERT INTO reports VALUES ('no such run', '{}')").Error
 		if !errors.Is(twice, gorm.ErrDuplicatedKey) || !errors.Is(dangling, gorm.ErrForeignKeyViolated) {
 			t.Errorf("errors = %v; %v", twice, dangling)
 		}
@@ -168,9 +173,11 @@ func TestAServerClaimsItsDatabaseAgainAfterLosingItsConnections(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	held := make(chan error)
 	go func() { held <- s.Hold(ctx) }()
-	const holders = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+	const holders = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND database = (SELECT oid FROM " +
+		"pg_database WHERE datname = current_database())"
 	first := values(t, s, holders)
-	values(t, s, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()")
+	values(t, s, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename "+
+		"= current_user AND pid <> pg_backend_pid()")
 	for now := first; len(now) == 0 || now[0] == first[0]; now = values(t, s, holders) {
 		time.Sleep(20 * time.Millisecond)
 	}
@@ -186,7 +193,8 @@ func TestAServerLearnsThatAnotherHasTakenItsPlace(t *testing.T) {
 	ownSessionEnds = 100 * time.Millisecond
 	options := Options{Database: services.Postgres(t)}
 	first := asServer.must(t, t.TempDir(), options)
-	values(t, first, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()")
+	values(t, first, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND "+
+		"usename = current_user AND pid <> pg_backend_pid()")
 	asServer.must(t, t.TempDir(), options)
 	wantError(t, first.Hold(t.Context()), "another server is using")
 }
@@ -200,7 +208,9 @@ func TestUpgradesOnPostgreSQL(t *testing.T) {
 	worker := asWorker.must(t, dir, options)
 	upgradeBy := func(statements string) {
 		addMigration(t, "")
-		migrationFiles.(fstest.MapFS)["postgres_migrations/90000_test.sql"] = &fstest.MapFile{Data: []byte("-- +goose Up\n" + statements)}
+		migrationFiles.(fstest.MapFS)["postgres_migrations/90000_test.sql"] = &fstest.MapFile{
+			Data: []byte("-- +goose Up\n" + statements),
+		}
 	}
 	upgradeBy("UPDATE models SET name = 'half'; SELECT no_such_thing;")
 	asCommand.refuses(t, dir, options, "a server of another release")

@@ -1,4 +1,5 @@
-// Package store owns the data directory, with its lock, and the database and the files, which may be there or elsewhere.
+// Package store owns the data directory, with its lock, and the database and the files, which
+// may be there or elsewhere.
 package store
 
 import (
@@ -70,7 +71,10 @@ type Options struct {
 
 func newStore(dir string, options Options) (*Store, error) {
 	dir, err := filepath.Abs(dir)
-	s := &Store{dir: dir, files: cmp.Or[FileSystem](options.Files, OS{}), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), blobs: options.Blobs}
+	s := &Store{
+		dir: dir, files: cmp.Or[FileSystem](options.Files, OS{}), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		blobs: options.Blobs,
+	}
 	if err == nil && options.Database != "" {
 		s.shared, err = postgres.Parse(options.Database)
 	}
@@ -168,7 +172,8 @@ func (s *Store) checkOwnership() error {
 	}
 	for _, folder := range []string{tempFolder, DatasetFiles, ModelFiles} {
 		if entries, _ := os.ReadDir(filepath.Join(s.dir, folder)); len(entries) > 0 {
-			return fmt.Errorf("%s has files in %s/ but no %s, so it is not a data directory: choose a new or empty folder with --data-dir",
+			return fmt.Errorf("%s has files in %s/ but no %s, so it is not a data directory: "+
+				"choose a new or empty folder with --data-dir",
 				s.dir, folder, DatabaseFile)
 		}
 	}

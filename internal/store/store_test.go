@@ -86,7 +86,8 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	if !errors.Is(err, full) {
 		t.Errorf("error = %v", err)
 	}
-	if err := s.PutFolder(ModelFiles, "half", "migrations", []string{"00001_runs.sql", "missing"}); !errors.Is(err, os.ErrNotExist) {
+	if err := s.PutFolder(ModelFiles, "half", "migrations", []string{"00001_runs.sql", "missing"}); !errors.Is(err,
+		os.ErrNotExist) {
 		t.Errorf("error = %v", err)
 	}
 	if left, _ := filepath.Glob(filepath.Join(s.Dir(), "*", "*")); len(left) > 0 {
@@ -104,7 +105,8 @@ func TestConcurrentTransactionsAllCommit(t *testing.T) {
 				if err := tx.Table("models").Count(&count).Error; err != nil {
 					return err
 				}
-				return tx.Exec("INSERT INTO models (id, name, last_number, baseline_id, created_at) VALUES (?, ?, 0, NULL, ?)", count, count, Now()).Error
+				return tx.Exec("INSERT INTO models (id, name, last_number, baseline_id, created_at) VALUES (?, ?, 0, NULL, ?)",
+					count, count, Now()).Error
 			})
 			if err != nil {
 				t.Error(err)
@@ -115,7 +117,8 @@ func TestConcurrentTransactionsAllCommit(t *testing.T) {
 	if err := s.Reader.Exec("DELETE FROM reports").Error; err == nil {
 		t.Error("the readers can write")
 	}
-	if err := s.Writer.Exec("INSERT INTO reports VALUES ('no such run', '{}')").Error; !errors.Is(err, gorm.ErrForeignKeyViolated) {
+	if err := s.Writer.Exec("INSERT INTO reports VALUES ('no such run', '{}')").Error; !errors.Is(err,
+		gorm.ErrForeignKeyViolated) {
 		t.Errorf("foreign keys are off: %v", err)
 	}
 }

@@ -63,7 +63,8 @@ func TestCodeWithoutALicenceIsRefused(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(root, "license.go"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := (contents{}).addLicencesOf(linked{Dir: root}, root); err == nil || !strings.Contains(err.Error(), "no licence file") {
+	if err := (contents{}).addLicencesOf(linked{Dir: root}, root); err == nil ||
+		!strings.Contains(err.Error(), "no licence file") {
 		t.Errorf("got %v", err)
 	}
 }

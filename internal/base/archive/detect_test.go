@@ -21,11 +21,13 @@ func TestIs(t *testing.T) {
 		"tar.gz":               {gzipped(t, packTar(t, config)), true},
 		"checkpoint":           {checkpoint, false},
 		"truncated checkpoint": {checkpoint[:60], false},
-		"TorchScript":          {packZip(t, plain("m/data/0", "x"), plain("m/data.pkl", "x"), plain("m/.data/version", "3")), false},
-		"gzipped table":        {gzipped(t, []byte(strings.Repeat("a,b,1\n", 200))), false},
-		"tar's magic alone":    {[]byte(strings.Repeat("0", 257) + "ustar\x0000" + strings.Repeat("0", 300)), false},
-		"zeros":                {make([]byte, 2048), false},
-		"empty":                {nil, false},
+		"TorchScript": {
+			packZip(t, plain("m/data/0", "x"), plain("m/data.pkl", "x"), plain("m/.data/version", "3")), false,
+		},
+		"gzipped table":     {gzipped(t, []byte(strings.Repeat("a,b,1\n", 200))), false},
+		"tar's magic alone": {[]byte(strings.Repeat("0", 257) + "ustar\x0000" + strings.Repeat("0", 300)), false},
+		"zeros":             {make([]byte, 2048), false},
+		"empty":             {nil, false},
 	} {
 		if got, err := Is(save(t, c.content)); err != nil || got != c.want {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)

@@ -66,7 +66,10 @@ func rawZip(t testing.TB, header zip.FileHeader, content string) []byte {
 const hardLink = fs.ModeIrregular
 
 func packTar(t testing.TB, items ...item) []byte {
-	types := map[fs.FileMode]byte{0: tar.TypeReg, fs.ModeDir: tar.TypeDir, fs.ModeSymlink: tar.TypeSymlink, fs.ModeDevice: tar.TypeBlock, hardLink: tar.TypeLink}
+	types := map[fs.FileMode]byte{
+		0: tar.TypeReg, fs.ModeDir: tar.TypeDir, fs.ModeSymlink: tar.TypeSymlink, fs.ModeDevice: tar.TypeBlock,
+		hardLink: tar.TypeLink,
+	}
 	var packed bytes.Buffer
 	w := tar.NewWriter(&packed)
 	for _, item := range items {

@@ -52,10 +52,12 @@ func newBudget(limits Limits, packedBytes int64) budget {
 
 func (b *budget) addFile(size int64) error {
 	if b.files++; b.files > b.limits.Files {
-		return tooLarge("it holds more than %s files and folders: pack only the model's folder", humanize.Comma(int64(b.limits.Files)))
+		return tooLarge("it holds more than %s files and folders: pack only the model's folder",
+			humanize.Comma(int64(b.limits.Files)))
 	}
 	if size < 0 || size > b.limits.Bytes-b.bytes {
-		return tooLarge("it unpacks to more than %s: leave out checkpoints and optimizer states, or raise --max-unpacked", humanize.IBytes(uint64(b.limits.Bytes)))
+		return tooLarge("it unpacks to more than %s: leave out checkpoints and optimizer states, or raise --max-unpacked",
+			humanize.IBytes(uint64(b.limits.Bytes)))
 	}
 	b.bytes += size
 	return b.checkRatio(b.bytes)
@@ -63,7 +65,8 @@ func (b *budget) addFile(size int64) error {
 
 func (b *budget) checkRatio(unpacked int64) error {
 	if unpacked > bombFloor && unpacked/bombRatio > b.packedBytes {
-		return tooLarge("it unpacks to over %d times its size, which no model does, so it is refused whatever --max-unpacked is: send the model's files unpacked", bombRatio)
+		return tooLarge("it unpacks to over %d times its size, which no model does, "+
+			"so it is refused whatever --max-unpacked is: send the model's files unpacked", bombRatio)
 	}
 	return nil
 }

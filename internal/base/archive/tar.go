@@ -53,7 +53,8 @@ func copyEarlierFile(ctx context.Context, name, target string, out *output) erro
 	original, _ := CleanName(target)
 	size, ok := out.files[original]
 	if !ok {
-		return fmt.Errorf("%q in the archive is a link to %.200q, which is not one of its files: pack it with `tar --hard-dereference`", name, target)
+		return fmt.Errorf("%q in the archive is a link to %.200q, which is not one of its files: "+
+			"pack it with `tar --hard-dereference`", name, target)
 	}
 	if original == name {
 		return nil

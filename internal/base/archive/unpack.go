@@ -36,7 +36,8 @@ func Unpack(ctx context.Context, path, dir string, limits Limits) error {
 	case err != nil:
 		return err
 	case format == formatCheckpoint:
-		return errors.New("the file is a PyTorch checkpoint and not an archive: give the model's folder, with its weights as safetensors")
+		return errors.New("the file is a PyTorch checkpoint and not an archive: give the model's folder, " +
+			"with its weights as safetensors")
 	case format == formatNone:
 		return errors.New("the file is not a zip, tar or tar.gz archive: pack the model's folder as one of those")
 	}
@@ -73,18 +74,23 @@ func explainDamage(err error) error {
 		return fmt.Errorf("the archive is truncated or damaged (%w): %s", err, step)
 	}
 	_, badDeflate := errors.AsType[flate.CorruptInputError](err)
-	if badDeflate || slices.ContainsFunc([]error{zip.ErrChecksum, gzip.ErrChecksum, gzip.ErrHeader, tar.ErrHeader, tar.ErrFieldTooLong}, func(damage error) bool { return errors.Is(err, damage) }) {
+	if badDeflate || slices.ContainsFunc([]error{
+		zip.ErrChecksum, gzip.ErrChecksum, gzip.ErrHeader, tar.ErrHeader, tar.ErrFieldTooLong,
+	}, func(damage error) bool { return errors.Is(err, damage) }) {
 		return fmt.Errorf("the archive is damaged (%w): %s", err, step)
 	}
 	return err
 }
 
-// notPlainFile refuses a link instead of skipping it, because a model that lacks one of its files may still load, wrongly.
+// notPlainFile refuses a link instead of skipping it, because a model that lacks one of its files
+// may still load, wrongly.
 func notPlainFile(name string, mode fs.FileMode) error {
 	if mode&fs.ModeSymlink != 0 {
-		return fmt.Errorf("%q in the archive is a link, as the files in a Hugging Face cache are: pack the files themselves, with `tar -h`, or `zip` without -y", name)
+		return fmt.Errorf("%q in the archive is a link, as the files in a Hugging Face cache are: "+
+			"pack the files themselves, with `tar -h`, or `zip` without -y", name)
 	}
-	return fmt.Errorf("%q in the archive is a device, pipe or other special file: pack the model's folder without it", name)
+	return fmt.Errorf("%q in the archive is a device, pipe or other special file: pack the model's folder without it",
+		name)
 }
 
 // output is the folder being filled.

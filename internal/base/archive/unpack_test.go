@@ -35,7 +35,9 @@ func TestUnpackKeepsTheModelAndNothingElse(t *testing.T) {
 			plain("__MACOSX/model/config.json", "x"),
 			item{"model/.git/HEAD", "refs/main", fs.ModeSymlink},
 		), Limits{})
-		want := map[string]string{"model/config.json": "{}", "model/1_Pooling/config.json": "pool", "model/.gitattributes": ""}
+		want := map[string]string{
+			"model/config.json": "{}", "model/1_Pooling/config.json": "pool", "model/.gitattributes": "",
+		}
 		if err != nil || !maps.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", format, got, err)
 		}
@@ -43,7 +45,8 @@ func TestUnpackKeepsTheModelAndNothingElse(t *testing.T) {
 }
 
 func TestAnyFolderSurvivesPacking(t *testing.T) {
-	folders := rapid.MapOfN(rapid.StringMatching(`([a-cé日 ]{1,60}d/){0,4}[a-z]{1,8}\.json`), rapid.StringN(0, 700, -1), 1, 8)
+	folders := rapid.MapOfN(rapid.StringMatching(`([a-cé日 ]{1,60}d/){0,4}[a-z]{1,8}\.json`),
+		rapid.StringN(0, 700, -1), 1, 8)
 	for seed := range 25 {
 		want := folders.Example(seed)
 		var items []item
@@ -78,7 +81,8 @@ func TestUnpackRefusesBadEntries(t *testing.T) {
 
 func TestHardLinksBecomeCopies(t *testing.T) {
 	packed := packTar(t, plain("./a", "text"), item{"b", "./a", hardLink}, item{"a", "a", hardLink})
-	if got, err := unpack(t, packed, Limits{}); err != nil || !maps.Equal(got, map[string]string{"a": "text", "b": "text"}) {
+	if got, err := unpack(t, packed, Limits{}); err != nil ||
+		!maps.Equal(got, map[string]string{"a": "text", "b": "text"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	wantRefusal(t, packed, Limits{Bytes: 7}, "--max-unpacked")
@@ -158,7 +162,8 @@ func TestFailureLeavesTheFolderAsItWas(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "kept"), []byte("old"), 0o644))
 	must(t, os.Symlink(outside, filepath.Join(dir, "link")))
 	for _, name := range []string{"kept", "link/x", "link/a/x"} {
-		if err := Unpack(t.Context(), save(t, packZip(t, plain("new/a", "x"), plain(name, "new"))), dir, Limits{}); err == nil {
+		if err := Unpack(t.Context(), save(t, packZip(t, plain("new/a", "x"), plain(name, "new"))), dir,
+			Limits{}); err == nil {
 			t.Errorf("%s was written", name)
 		}
 	}
@@ -184,7 +189,8 @@ func FuzzUnpack(f *testing.F) {
 	limits := Limits{Bytes: 4096, Files: 8}
 	f.Fuzz(func(t *testing.T, packed []byte) {
 		files, _ := unpack(t, packed, limits)
-		if size := len(strings.Join(slices.Collect(maps.Values(files)), "")); size > int(limits.Bytes) || len(files) > limits.Files {
+		if size := len(strings.Join(slices.Collect(maps.Values(files)), "")); size > int(limits.Bytes) ||
+			len(files) > limits.Files {
 			t.Errorf("unpacked %d bytes in %d files", size, len(files))
 		}
 	})

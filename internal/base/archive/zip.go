@@ -31,7 +31,8 @@ func unpackZip(ctx context.Context, file io.ReaderAt, size int64, out *output) e
 		case entry.Flags&zipEncrypted != 0:
 			return fmt.Errorf("%q in the archive is encrypted: pack the model again without a password", entry.Name)
 		case entry.Method != zip.Store && entry.Method != zip.Deflate:
-			return fmt.Errorf("%q in the archive is compressed by a method other than Deflate (number %d; Windows picks one for very large files): pack the model as tar.gz, or as zip with Deflate", entry.Name, entry.Method)
+			return fmt.Errorf("%q in the archive is compressed by a method other than Deflate (number %d; Windows picks one "+
+				"for very large files): pack the model as tar.gz, or as zip with Deflate", entry.Name, entry.Method)
 		}
 		if err := preview.addFile(int64(entry.UncompressedSize64)); err != nil {
 			return err

@@ -34,7 +34,8 @@ func memoryLimit(root fs.FS, bytes int64) int64 {
 	return bytes
 }
 
-// cgroupFolders lists where Linux may keep our limits, in either version of cgroups: in our group and in those above it.
+// cgroupFolders lists where Linux may keep our limits, in either version of cgroups: in our group and
+// in those above it.
 func cgroupFolders(root fs.FS, controller string) []string {
 	const mount = "sys/fs/cgroup"
 	folders := []string{mount, path.Join(mount, controller)}

@@ -11,7 +11,9 @@ import (
 
 // IsNoSpace says whether a write failed on a full disk, a quota or a limit on the size of files.
 func IsNoSpace(err error) bool {
-	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG}, func(cause error) bool { return errors.Is(err, cause) })
+	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG}, func(cause error) bool {
+		return errors.Is(err, cause)
+	})
 }
 
 // Writable says why this user cannot write to a path, without trying to.

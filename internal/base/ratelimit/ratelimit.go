@@ -55,6 +55,8 @@ func (l *Limiter) sweep(now time.Time) {
 	if len(l.buckets) < l.sweepAt {
 		return
 	}
-	maps.DeleteFunc(l.buckets, func(_ string, bucket *rate.Limiter) bool { return bucket.TokensAt(now) >= float64(l.burst) })
+	maps.DeleteFunc(l.buckets, func(_ string, bucket *rate.Limiter) bool {
+		return bucket.TokensAt(now) >= float64(l.burst)
+	})
 	l.sweepAt = max(sweepFrom, 2*len(l.buckets))
 }

@@ -151,7 +151,8 @@ func percentiles(values []float64) (Interval, bool) {
 	return Interval{Quantile(values, tail), Quantile(values, 1-tail)}, true
 }
 
-// Quantile interpolates between the values of a sorted, non-empty sample as NumPy does; gonum's two rules both differ from it.
+// Quantile interpolates between the values of a sorted, non-empty sample as NumPy does; gonum's two
+// rules both differ from it.
 func Quantile(sorted []float64, p float64) float64 {
 	position := p * float64(len(sorted)-1)
 	below := int(position)

@@ -15,7 +15,8 @@ func DetectableShare(base, limit float64, baseN, otherN int, alpha float64) (dis
 	return detectableShare(base, limit, baseN, otherN, alpha, func(float64) float64 { return math.Inf(1) })
 }
 
-// DetectableDistinct is DetectableShare for the share of distinct texts, under a shuffle that can part a text from its copy.
+// DetectableDistinct is DetectableShare for the share of distinct texts, under a shuffle that can part a
+// text from its copy.
 func DetectableDistinct(base, limit float64, baseN, otherN int, alpha float64) (distance float64, ok bool) {
 	return detectableShare(base, limit, baseN, otherN, alpha, func(other float64) float64 {
 		// With a and b pairs of equal texts within the sides, up to 2√(ab) lie across. A shuffle parts half of all pairs.
@@ -25,7 +26,9 @@ func DetectableDistinct(base, limit float64, baseN, otherN int, alpha float64) (
 }
 
 // detectableShare takes a bound on the difference's standard deviation by chance alone, given the other share.
-func detectableShare(base, limit float64, baseN, otherN int, alpha float64, bound func(other float64) float64) (float64, bool) {
+func detectableShare(
+	base, limit float64, baseN, otherN int, alpha float64, bound func(other float64) float64,
+) (float64, bool) {
 	if baseN == 0 || otherN == 0 || base == limit {
 		return 0, false
 	}

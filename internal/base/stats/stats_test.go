@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// internal/metrics holds these intervals to statsmodels and NumPy. Here they must cover the truth as often as they claim.
+// internal/metrics holds these intervals to statsmodels and NumPy. Here they must cover the truth as
+// often as they claim.
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	const trials, size = 300, 200
 	random := rand.New(rand.NewPCG(1, 1))
@@ -28,7 +29,9 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		}},
 		{"bootstrap of counts", 0.4, func() Interval {
 			hits := binomial(random, size, 2, 5)
-			interval, _ := BootstrapCounts([]int{size - hits, 0, hits}, func(counts []int) float64 { return float64(counts[2]) / size })
+			interval, _ := BootstrapCounts([]int{size - hits, 0, hits}, func(counts []int) float64 {
+				return float64(counts[2]) / size
+			})
 			return interval
 		}},
 		{"bootstrap of a mean", 3, func() Interval {

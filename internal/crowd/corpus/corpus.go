@@ -28,20 +28,23 @@ const (
 )
 
 var (
-	promptNames = []string{"prompt", "prompts", "sentence", "sentences", "text", "question", "questions", "utterance", "original"}
+	promptNames = []string{
+		"prompt", "prompts", "sentence", "sentences", "text", "question", "questions", "utterance", "original",
+	}
 	answerNames = []string{"answer", "answers"}
 	quotedField = regexp.MustCompile(`^"([^"]|"")*"$`)
 	lineEnd     = regexp.MustCompile("\r*\n|\r|\u2028")
 )
 
-// ParseLines reads a sentence from each line that is not blank. What follows a tab is its answer, as when two columns are
-// copied from a spreadsheet.
+// ParseLines reads a sentence from each line that is not blank. What follows a tab is its answer, as when two columns
+// are copied from a spreadsheet.
 func ParseLines(text string) (prompts []design.Prompt, err error) {
 	for i, line := range lineEnd.Split(text, -1) {
 		cells := strings.Split(strings.TrimSpace(line), "\t")
 		switch {
 		case len(cells) > 2:
-			return nil, fault.Invalid.Errorf("line %d has %d columns: give a sentence and at most its answer, or upload a table with a header", i+1, len(cells))
+			return nil, fault.Invalid.Errorf("line %d has %d columns: give a sentence and at most its answer, "+
+				"or upload a table with a header", i+1, len(cells))
 		case design.Line(line) == "", len(prompts) == 0 && named(cells[0], promptNames):
 		default:
 			prompts = append(prompts, design.Prompt{Text: cells[0], Answer: strings.Join(cells[1:], "")})
@@ -100,7 +103,8 @@ func read(file string, opts Options) ([]design.Prompt, error) {
 func isTable(r *tabular.Reader) bool {
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(r.Name()), ".gz"))
 	numbered := r.Width > 1 && len(r.Sample) > 0 && !strings.ContainsFunc(r.Sample[0].Cell(0), unicode.IsLetter)
-	return r.Source.Format != tabular.Delimited || extension == ".csv" || extension == ".tsv" || (r.Source.Separator == "\t" && (r.Width > 2 || numbered)) ||
+	return r.Source.Format != tabular.Delimited || extension == ".csv" || extension == ".tsv" ||
+		(r.Source.Separator == "\t" && (r.Width > 2 || numbered)) ||
 		(r.Width > 1 && slices.ContainsFunc(r.Header, func(name string) bool { return named(name, promptNames) }))
 }
 
@@ -119,7 +123,8 @@ func readColumn(r *tabular.Reader, wanted string) (prompts []design.Prompt, err 
 		case err != nil:
 			return nil, err
 		case row.Problem != "":
-			return nil, fault.Invalid.Errorf("%s: line %d %s: mend it, or give %q as the column if each line is one sentence", r.Name(), row.Line, row.Problem, WholeLines)
+			return nil, fault.Invalid.Errorf("%s: line %d %s: mend it, or give %q as the column if each line is one sentence",
+				r.Name(), row.Line, row.Problem, WholeLines)
 		case design.Line(row.Cell(column)) != "":
 			prompts = append(prompts, design.Prompt{Text: row.Cell(column), Answer: row.Cell(answers)})
 		}
@@ -150,13 +155,15 @@ func chooseColumn(r *tabular.Reader, wanted string) (int, error) {
 		} else if len(r.Sample) > 0 {
 			choices[i] += " " + strconv.Quote(prose.Excerpt(r.Sample[0].Cell(i)))
 		}
-		if wanted == "" && (r.Width == 1 || named(name, promptNames)) || wanted != "" && (wanted == number || strings.EqualFold(wanted, name)) {
+		if wanted == "" && (r.Width == 1 || named(name, promptNames)) ||
+			wanted != "" && (wanted == number || strings.EqualFold(wanted, name)) {
 			fitting = append(fitting, i)
 		}
 	}
 	if len(fitting) == 1 {
 		return fitting[0], nil
 	}
-	return 0, fault.Invalid.Errorf("which column of %s holds the sentences? Give its name or number (%s), or %q if each line is one sentence",
+	return 0, fault.Invalid.Errorf("which column of %s holds the sentences? Give its name or number (%s), "+
+		"or %q if each line is one sentence",
 		r.Name(), strings.Join(choices[:min(len(choices), 20)], ", "), WholeLines)
 }

@@ -46,11 +46,13 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 		{Name: "headed.csv"}:                    "Prompt\n" + quoted,
 		{Name: "table.txt"}:                     "id\ttext\n1\t" + strings.Replace(lines, "\n", "\n2\t", 1),
 		{Name: "chosen.tsv", Column: "2"}:       "1\t" + strings.Replace(lines, "\n", "\n2\t", 1),
-		{Name: "rows.jsonl"}:                    `{"id": 1, "question": "Well, is the café open?"}` + "\n" + `{"id": 2, "question": "\"Soon\", he said; then he left."}`,
-		{Name: "list.json"}:                     `["Well, is the café open?", "\"Soon\", he said; then he left."]`,
+		{Name: "rows.jsonl"}: `{"id": 1, "question": "Well, is the café open?"}` + "\n" +
+			`{"id": 2, "question": "\"Soon\", he said; then he left."}`,
+		{Name: "list.json"}: `["Well, is the café open?", "\"Soon\", he said; then he left."]`,
 	} {
 		prompts, err := readContent(t, content, opts)
-		if got := fmt.Sprint(design.Usable(prompts)); err != nil || got != `[{Well, is the café open? } {"Soon", he said; then he left. }]` {
+		if got := fmt.Sprint(design.Usable(prompts)); err != nil ||
+			got != `[{Well, is the café open? } {"Soon", he said; then he left. }]` {
 			t.Errorf("%s: got %s and %v", opts.Name, got, err)
 		}
 	}
@@ -61,7 +63,8 @@ func TestAnswersComeWithTheirQuestions(t *testing.T) {
 		"copied.txt": "Who teaches it?\tNobody\nWhere is it held?\n",
 		"table.csv":  "Answer,Question\nNobody,Who teaches it?\n,Where is it held?\n",
 	} {
-		if prompts, err := readContent(t, content, Options{Name: name}); err != nil || fmt.Sprint(prompts) != "[{Who teaches it? Nobody} {Where is it held? }]" {
+		if prompts, err := readContent(t, content, Options{Name: name}); err != nil ||
+			fmt.Sprint(prompts) != "[{Who teaches it? Nobody} {Where is it held? }]" {
 			t.Errorf("%s: got %v and %v", name, prompts, err)
 		}
 	}
@@ -69,14 +72,16 @@ func TestAnswersComeWithTheirQuestions(t *testing.T) {
 
 func TestAnUnclearFileGetsAQuestion(t *testing.T) {
 	for _, c := range []struct{ name, column, content, want string }{
-		{"two.csv", "", "text,question\nIt rains a lot.,Does it rain?\n", `which column of two.csv holds the sentences? Give its name or number (1 "text", 2 "question")`},
+		{"two.csv", "", "text,question\nIt rains a lot.,Does it rain?\n",
+			`which column of two.csv holds the sentences? Give its name or number (1 "text", 2 "question")`},
 		{"two.csv", "third", "text,question\nIt rains a lot.,Does it rain?\n", "which column"},
 		{"typed.csv", "", "Well, it rains.\nYes, it does.\n", `or "lines" if each line is one sentence`},
 		{"ids.txt", "", "1\tIt rains a lot.\n2\tIt snows a lot.\n", "which column"},
 		{"wide.txt", WholeLines, "fine\na\tb\tc\n", "wide.txt: line 2 has 3 columns"},
 		{"picture.txt", "", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00", "picture.txt"},
 	} {
-		if _, err := readContent(t, c.content, Options{Name: c.name, Column: c.column}); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), c.want) {
+		if _, err := readContent(t, c.content, Options{Name: c.name, Column: c.column}); fault.KindOf(err) != fault.Invalid ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}

@@ -81,8 +81,9 @@ func (s *sheet) readAmounts() (map[string]*float64, error) {
 	case points != commas:
 		decimal = map[bool]string{true: DecimalPoint, false: DecimalComma}[points]
 	case doubt != "" && decimal == "":
-		return nil, s.ask(AskDecimal, "the number "+doubt+" can be read in two ways. Is the file's decimal mark a point or a comma?",
-			"Use --decimal "+DecimalPoint+" or --decimal "+DecimalComma+".", DecimalPoint, DecimalComma)
+		return nil,
+			s.ask(AskDecimal, "the number "+doubt+" can be read in two ways. Is the file's decimal mark a point or a comma?",
+				"Use --decimal "+DecimalPoint+" or --decimal "+DecimalComma+".", DecimalPoint, DecimalComma)
 	}
 	for cell := range amounts {
 		if amount, ok := parseAmount(cell, decimal); ok && amount >= 0 && amount < maxAmount {

@@ -38,7 +38,10 @@ func (a Answers) Apply(files []File, limits tabular.Limits) (opts Options, err e
 			files[at].Kind = Judgments
 		}
 	}
-	opts = Options{Dates: a.Dates, Decimal: a.Decimal, KeepRejected: a.KeepRejected, Limits: limits, Words: map[Role]map[string]Meaning{}}
+	opts = Options{
+		Dates: a.Dates, Decimal: a.Decimal, KeepRejected: a.KeepRejected, Limits: limits,
+		Words: map[Role]map[string]Meaning{},
+	}
 	if opts.Columns, err = parseMapping(a.Columns); err != nil {
 		return opts, blame(err)
 	}

@@ -27,7 +27,10 @@ func (im *importer) ofKind(kind Kind) []*sheet {
 
 func (im *importer) assemble() error {
 	im.Study = &crowd.Study{Simulated: slices.ContainsFunc(im.sheets, func(s *sheet) bool { return s.simulated })}
-	a := &assembler{importer: im, conditions: map[string]int{}, folded: map[string]int{}, submissions: map[submissionKey]string{}, labels: map[string]bool{}}
+	a := &assembler{
+		importer: im, conditions: map[string]int{}, folded: map[string]int{}, submissions: map[submissionKey]string{},
+		labels: map[string]bool{},
+	}
 	written, judged := im.ofKind(Paraphrases), im.ofKind(Judgments)
 	if err := doubtKinds(written); err != nil {
 		return err
@@ -35,11 +38,13 @@ func (im *importer) assemble() error {
 	if len(written) == 0 {
 		written = judged // which then give the paraphrases too
 		if len(judged) > 0 && !slices.ContainsFunc(judged, func(s *sheet) bool { return s.has(Prompt) || s.has(Original) }) {
-			return judged[0].askColumn(Prompt, "no column is named like a prompt, and no other file has the paraphrases that it judges.")
+			return judged[0].askColumn(Prompt,
+				"no column is named like a prompt, and no other file has the paraphrases that it judges.")
 		}
 	}
 	if len(written) == 0 {
-		return fmt.Errorf("%s lists workers and no paraphrases: add the file with their answers, which your survey tool exports", im.sheets[0].Name)
+		return fmt.Errorf("%s lists workers and no paraphrases: add the file with their answers, "+
+			"which your survey tool exports", im.sheets[0].Name)
 	}
 	nameConditions(written)
 	roster := rosterOf(im.ofKind(Workers))
@@ -77,7 +82,8 @@ func nothingRead(s *sheet, what string) error {
 		return fmt.Errorf("%s has a header and no rows", s.Name)
 	}
 	first := s.skipped[0]
-	return fmt.Errorf("%s gives no %s: every row was skipped, as line %d, which %s", s.Name, what, first.Line, first.Reason)
+	return fmt.Errorf("%s gives no %s: every row was skipped, as line %d, which %s",
+		s.Name, what, first.Line, first.Reason)
 }
 
 // doubtKinds asks about a file with verdicts whose sentences are mostly those of the files without any.
@@ -101,7 +107,8 @@ func doubtKinds(sheets []*sheet) error {
 		}
 		if 2*shared > len(s.entries) {
 			s.Kind = ""
-			return s.askKind(fmt.Sprintf("%s of its %s are in another file too.", prose.Count(shared), prose.Plural(len(s.entries), "paraphrase")))
+			return s.askKind(fmt.Sprintf("%s of its %s are in another file too.",
+				prose.Count(shared), prose.Plural(len(s.entries), "paraphrase")))
 		}
 	}
 	return nil
@@ -136,10 +143,12 @@ func (a *assembler) add(s *sheet, e *entry) error {
 		a.conditions[name], a.folded[labelKey(name)] = at, at
 	}
 	if len(a.Study.Conditions) > MaxConditions {
-		return s.askColumn(Condition, fmt.Sprintf("by line %d there are over %d conditions, which is the limit.", e.line, MaxConditions))
+		return s.askColumn(Condition,
+			fmt.Sprintf("by line %d there are over %d conditions, which is the limit.", e.line, MaxConditions))
 	}
 	if len(a.Study.Paraphrases) == MaxParaphrases {
-		return fmt.Errorf("with %s the study is %w of %s paraphrases: split it", s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases))
+		return fmt.Errorf("with %s the study is %w of %s paraphrases: split it",
+			s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases))
 	}
 	condition := &a.Study.Conditions[at]
 	e.Condition, condition.Factor = condition.Name, cmp.Or(condition.Factor, e.factor)

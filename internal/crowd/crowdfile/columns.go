@@ -20,8 +20,10 @@ const (
 )
 
 var (
-	sidePrefixes = map[string]side{"input.": shown, "input:": shown, "answer.": given, "output:": given, "assignment:": plain}
-	digits       = regexp.MustCompile(`\d+`)
+	sidePrefixes = map[string]side{
+		"input.": shown, "input:": shown, "answer.": given, "output:": given, "assignment:": plain,
+	}
+	digits = regexp.MustCompile(`\d+`)
 )
 
 type column struct {
@@ -157,7 +159,8 @@ func (s *sheet) share(f *field, test func(string) bool) float64 {
 // isProse also takes scripts that put no spaces between words.
 func (s *sheet) isProse(f *field) bool {
 	return s.share(f, func(cell string) bool {
-		return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x0e00 }) && 2*len(keyOf(cell)) > len(cell)
+		return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x0e00 }) &&
+			2*len(keyOf(cell)) > len(cell)
 	}) >= 0.5
 }
 

@@ -151,7 +151,10 @@ func (er *entryReader) read(r row, sl slot) entry {
 	}
 	e.pay, e.bonus = lookUp(er, er.amounts, r, sl, Pay), lookUp(er, er.amounts, r, sl, Bonus)
 	if er.has(WorkerSeconds) || er.has(PayCents) || er.has(BonusCents) {
-		e.totals = &totals{lookUp(er, er.amounts, r, sl, WorkerSeconds), lookUp(er, er.amounts, r, sl, PayCents), lookUp(er, er.amounts, r, sl, BonusCents)}
+		e.totals = &totals{
+			lookUp(er, er.amounts, r, sl, WorkerSeconds), lookUp(er, er.amounts, r, sl, PayCents),
+			lookUp(er, er.amounts, r, sl, BonusCents),
+		}
 	}
 	if e.Depth = unknownDepth; er.has(Depth) {
 		if depth := lookUp(er, er.amounts, r, sl, Depth); depth != nil {
@@ -214,7 +217,8 @@ func (er *entryReader) readVerdicts(e *entry, r row, sl slot) {
 			if judge != "" || byRow || !said.single {
 				seat := cmp.Or(judge, "\x00"+strconv.Itoa(place))
 				if !slices.Contains(seats, seat) {
-					seats, e.Ratings = append(seats, seat), append(e.Ratings, crowd.Rating{Judge: unnamedSeat.ReplaceAllString(judge, "")})
+					seats, e.Ratings = append(seats, seat),
+						append(e.Ratings, crowd.Rating{Judge: unnamedSeat.ReplaceAllString(judge, "")})
 				}
 				judgment = &e.Ratings[slices.Index(seats, seat)].Judgment
 			}
@@ -237,7 +241,8 @@ func (er *entryReader) remarkOnCells() {
 			if len(lines) > 10 {
 				listed += " and later"
 			}
-			er.remark("%q has no usable value in %s, kept without it (line %s)", er.roles[role][0].name, prose.Plural(len(lines), "row"), listed)
+			er.remark("%q has no usable value in %s, kept without it (line %s)",
+				er.roles[role][0].name, prose.Plural(len(lines), "row"), listed)
 		}
 	}
 }

@@ -57,14 +57,18 @@ func (f finder) search(e *entry, condition string) finding {
 		return finding{reason: "judges a paraphrase against another sentence than its original"}
 	}
 	narrow := func(test func(*crowd.Paraphrase) bool) {
-		if kept := slices.DeleteFunc(slices.Clone(twins), func(i int) bool { return !test(&f.paraphrases[i]) }); len(kept) > 0 {
+		if kept := slices.DeleteFunc(slices.Clone(twins), func(i int) bool {
+			return !test(&f.paraphrases[i])
+		}); len(kept) > 0 {
 			twins = kept
 		}
 	}
 	narrow(func(p *crowd.Paraphrase) bool { return strings.EqualFold(p.Condition, condition) })
 	narrow(func(p *crowd.Paraphrase) bool { return e.Worker != "" && p.Worker == e.Worker })
 	narrow(func(p *crowd.Paraphrase) bool { return p.Text == e.Text })
-	if e.Original == "" && slices.ContainsFunc(twins, func(i int) bool { return f.paraphrases[i].Original != f.paraphrases[twins[0]].Original }) {
+	if e.Original == "" && slices.ContainsFunc(twins, func(i int) bool {
+		return f.paraphrases[i].Original != f.paraphrases[twins[0]].Original
+	}) {
 		return finding{reason: "has no prompt, and its sentence is a paraphrase of several"}
 	}
 	return finding{twins: twins}

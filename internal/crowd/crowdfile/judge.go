@@ -81,7 +81,9 @@ func (j judgments) give(at int, consensus crowd.Judgment, ratings ...crowd.Ratin
 func (j judgments) add(s *sheet, f finder) error {
 	sittings := s.sittings(f)
 	// More verdicts than paraphrases, from judges without names, are votes and no consensus.
-	areVotes := slices.ContainsFunc(sittings, func(st *sitting) bool { return len(st.entries) > len(st.twins) && st.entries[0].Ratings == nil })
+	areVotes := slices.ContainsFunc(sittings, func(st *sitting) bool {
+		return len(st.entries) > len(st.twins) && st.entries[0].Ratings == nil
+	})
 	for _, st := range sittings {
 		for len(st.entries) > len(st.twins) && !areVotes {
 			s.skip(st.entries[0].line, "is replaced by the same judge's verdict on line %d", st.entries[len(st.entries)-1].line)
@@ -98,7 +100,8 @@ func (j judgments) add(s *sheet, f finder) error {
 				rated = j.give(at, e.Consensus, e.Ratings...)
 			}
 			if rated > maxRatings {
-				return fmt.Errorf("%s: the sentence of line %d is %w of %d ratings", s.Name, st.entries[0].line, tabular.ErrTooLarge, maxRatings)
+				return fmt.Errorf("%s: the sentence of line %d is %w of %d ratings",
+					s.Name, st.entries[0].line, tabular.ErrTooLarge, maxRatings)
 			}
 		}
 	}
@@ -125,13 +128,16 @@ func (im *importer) judge(sheets []*sheet) error {
 }
 
 func overlay(old, added crowd.Judgment) crowd.Judgment {
-	return crowd.Judgment{Correct: cmp.Or(added.Correct, old.Correct), Grammatical: cmp.Or(added.Grammatical, old.Grammatical)}
+	return crowd.Judgment{
+		Correct: cmp.Or(added.Correct, old.Correct), Grammatical: cmp.Or(added.Grammatical, old.Grammatical),
+	}
 }
 
 // withRatings adds ratings. A named judge's verdicts take the place of that judge's earlier ones.
 func withRatings(ratings, added []crowd.Rating) []crowd.Rating {
 	for _, rating := range added {
-		if at := slices.IndexFunc(ratings, func(r crowd.Rating) bool { return r.Judge == rating.Judge }); at >= 0 && rating.Judge != "" {
+		if at := slices.IndexFunc(ratings, func(r crowd.Rating) bool { return r.Judge == rating.Judge }); at >= 0 &&
+			rating.Judge != "" {
 			ratings[at].Judgment = overlay(ratings[at].Judgment, rating.Judgment)
 		} else {
 			ratings = append(ratings, rating)

@@ -24,13 +24,15 @@ func TestVerdictsInTheSameFile(t *testing.T) {
 			equal(t, each(mustRead(t, files, Options{}), verdicts), c.want)
 		})
 	}
-	wide := written(t, "a.csv", "prompt,paraphrase1,paraphrase2,correct1_ann,correct2_ann,correct1_bo,correct2_bo\nWho is it?,Who is that?,Who came?,1,0,1,1\n")
+	wide := written(t, "a.csv", "prompt,paraphrase1,paraphrase2,correct1_ann,correct2_ann,correct1_bo,correct2_bo\n"+
+		"Who is it?,Who is that?,Who came?,1,0,1,1\n")
 	equal(t, each(mustRead(t, wide, Options{}), verdicts), "-- ann:y- bo:y-|-- ann:n- bo:y-")
 }
 
 func TestPhrasesThatHedgeAreNotRead(t *testing.T) {
 	for _, phrase := range []string{
-		"does not have the same meaning", "doesn't mean the same", "almost the same meaning", "not sure whether it is the same meaning", "yes?", "maybe",
+		"does not have the same meaning", "doesn't mean the same", "almost the same meaning",
+		"not sure whether it is the same meaning", "yes?", "maybe",
 	} {
 		equal(t, plainMeaning(Correct, phrase), "")
 	}
@@ -39,17 +41,27 @@ func TestPhrasesThatHedgeAreNotRead(t *testing.T) {
 	equal(t, plainMeaning(Grammatical, "not really grammatical"), "")
 }
 
-const unjudgedFile = "prompt,paraphrase\nWho is it?,Who is that?\nWho is it?,Who came?\nWho is it?,Who came?\nWhy wait?,Why not go?\n"
+const unjudgedFile = "prompt,paraphrase\nWho is it?,Who is that?\nWho is it?,Who came?\nWho is it?,Who came?\n" +
+	"Why wait?,Why not go?\n"
 
 func TestJudgmentsInAnotherFile(t *testing.T) {
 	for _, c := range []struct{ name, content, want, skipped string }{
-		{"a consensus, with one for both twins", "prompt,paraphrase,correct\nwho is it?,WHO  CAME?,0\nWhy wait?,Why not go?,1\n", "--|n-|n-|y-", ""},
-		{"one for each twin", "prompt,paraphrase,correct\nWho is it?,Who came?,0\nWho is it?,Who came?,1\n", "--|n-|y-|--", ""},
-		{"without prompts", "paraphrase,correct,grammatical\nWhy not go?,1,0\nWho else?,1,1\n", "--|--|--|yn", "3 judges a sentence that is not among the paraphrases"},
-		{"a row for each judge", "prompt,paraphrase,judge,correct\nWhy wait?,Why not go?,ann,1\nWhy wait?,Why not go?,bo,1\nWhy wait?,Why not go?,ann,0\n",
+		{"a consensus, with one for both twins",
+			"prompt,paraphrase,correct\nwho is it?,WHO  CAME?,0\nWhy wait?,Why not go?,1\n", "--|n-|n-|y-", ""},
+		{"one for each twin", "prompt,paraphrase,correct\nWho is it?,Who came?,0\nWho is it?,Who came?,1\n",
+			"--|n-|y-|--", ""},
+		{"without prompts", "paraphrase,correct,grammatical\nWhy not go?,1,0\nWho else?,1,1\n", "--|--|--|yn",
+			"3 judges a sentence that is not among the paraphrases"},
+		{"a row for each judge",
+			"prompt,paraphrase,judge,correct\nWhy wait?,Why not go?,ann,1\nWhy wait?,Why not go?,bo,1\n" +
+				"Why wait?,Why not go?,ann,0\n",
 			"--|--|--|-- ann:n- bo:y-", "2 is replaced by the same judge's verdict on line 4"},
-		{"votes without names", "prompt,paraphrase,correct\nWhy wait?,Why not go?,1\nWhy wait?,Why not go?,0\nWho is it?,Who is that?,1\n", "-- :y-|--|--|-- :y- :n-", ""},
-		{"the wrong original", "prompt,paraphrase,correct\nWhy wait?,Who came?,1\nWhy wait?,Why not go?,1\nWho is it?,Who is that?,\n", "--|--|--|y-",
+		{
+			"votes without names", "prompt,paraphrase,correct\nWhy wait?,Why not go?,1\nWhy wait?,Why not go?,0\n" +
+				"Who is it?,Who is that?,1\n", "-- :y-|--|--|-- :y- :n-", "",
+		},
+		{"the wrong original", "prompt,paraphrase,correct\nWhy wait?,Who came?,1\nWhy wait?,Why not go?,1\n" +
+			"Who is it?,Who is that?,\n", "--|--|--|y-",
 			"2 judges a paraphrase against another sentence than its original|4 has no verdict"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -64,7 +76,8 @@ func TestJudgmentsInAnotherFile(t *testing.T) {
 }
 
 func TestAFileThatMayBeJudgmentsIsAskedAbout(t *testing.T) {
-	files := written(t, "a.csv", unjudgedFile, "b.csv", "prompt,paraphrase,correct\nWho is it?,Who came?,0\nWhy wait?,Why not go?,1\n")
+	files := written(t, "a.csv", unjudgedFile, "b.csv",
+		"prompt,paraphrase,correct\nWho is it?,Who came?,0\nWhy wait?,Why not go?,1\n")
 	mustAsk(t, files, Options{}, AskKind, "2 of its 2 paraphrases are in another file")
 	files[1].Kind = Paraphrases
 	equal(t, len(mustRead(t, files, Options{}).Study.Conditions), 2)
@@ -79,7 +92,8 @@ func TestJudgmentsWithoutPromptsAreAskedAbout(t *testing.T) {
 }
 
 func TestColumnsNamedForTheirJudgesArePointedOut(t *testing.T) {
-	files := written(t, "a.csv", "prompt,paraphrase,Ann,Bo,round\nWho is it?,Who came?,0,n,1\nWhy wait?,Why not go?,1,y,1\n")
+	files := written(t, "a.csv",
+		"prompt,paraphrase,Ann,Bo,round\nWho is it?,Who came?,0,n,1\nWhy wait?,Why not go?,1,y,1\n")
 	equal(t, strings.Join(mustRead(t, files, Options{}).Remarks, "|"),
 		`a.csv: the yes and no under "Ann", "Bo" are not read. If they are verdicts, give each as a column of correct`)
 	result := mustRead(t, files, Options{Columns: Mapping{Correct: {"Ann", "Bo"}}})

@@ -8,7 +8,9 @@ import (
 
 // Takes says whether a file of this kind has a use for the role. The time and pay of judging are no part of a study.
 func (k Kind) Takes(role Role) bool {
-	return k != Judgments || !slices.Contains([]Role{Submission, SubmittedAt, StartedAt, Seconds, WorkerSeconds, Pay, Bonus, PayCents, BonusCents, Depth}, role)
+	return k != Judgments || !slices.Contains([]Role{
+		Submission, SubmittedAt, StartedAt, Seconds, WorkerSeconds, Pay, Bonus, PayCents, BonusCents, Depth,
+	}, role)
 }
 
 // findKind settles what the file holds, and asks for any column that such a file must have.
@@ -25,7 +27,8 @@ func (s *sheet) findKind() error {
 	case !s.has(Paraphrase):
 		return s.askColumn(Paraphrase, "no column is named like a paraphrase.")
 	case s.Kind != "":
-	case s.roles[Paraphrase][0].side == shown && slices.ContainsFunc(s.fields, func(f *field) bool { return f.side == given }), judged && s.has(Judge):
+	case s.roles[Paraphrase][0].side == shown &&
+		slices.ContainsFunc(s.fields, func(f *field) bool { return f.side == given }), judged && s.has(Judge):
 		s.Kind = Judgments
 	case judged && (s.isFrom(appen) || s.isFrom(appenAggregated)):
 		// Appen puts a job's answers before its inputs.
@@ -43,7 +46,9 @@ func (s *sheet) findKind() error {
 		return s.askColumn(Prompt, "no column is named like a prompt.")
 	case s.Kind == Judgments && !judged:
 		return s.askColumn(Correct, "no column is named like a judgment.")
-	case slices.ContainsFunc(s.columnsOf(Prompt, Original), func(at int) bool { return slices.Contains(s.columnsOf(Paraphrase), at) }):
+	case slices.ContainsFunc(s.columnsOf(Prompt, Original), func(at int) bool {
+		return slices.Contains(s.columnsOf(Paraphrase), at)
+	}):
 		return s.askColumn(Paraphrase, "the prompt and the paraphrase cannot be the same column.")
 	}
 	if s.Kind == Judgments && s.platform.name != "" && !s.has(Judge) && s.has(Worker) && s.roles[Worker][0].side == plain {
@@ -54,5 +59,6 @@ func (s *sheet) findKind() error {
 }
 
 func (s *sheet) isWorkerList() bool {
-	return s.isFrom(prolific) || ((len(s.columnsOf(Pay, Bonus, PayCents, BonusCents, WorkerSeconds)) > 0) && len(s.free(s.isProse)) == 0)
+	return s.isFrom(prolific) ||
+		((len(s.columnsOf(Pay, Bonus, PayCents, BonusCents, WorkerSeconds)) > 0) && len(s.free(s.isProse)) == 0)
 }

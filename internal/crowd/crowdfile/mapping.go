@@ -94,10 +94,12 @@ func (s *sheet) free(test func(*field) bool) (fields []*field) {
 func (s *sheet) findByName(role Role) error {
 	for rank := 1; rank <= len(roleNames[role].keys) && !s.settled(role) && !role.isVerdict(); rank++ {
 		found := s.free(func(f *field) bool { return role.rank(f.key) == rank && s.suits(f, role, rank) })
-		if own := slices.IndexFunc(found, func(f *field) bool { return f.side == plain }); own >= 0 && s.platform.name != "" && role != Prompt && role != Paraphrase {
+		if own := slices.IndexFunc(found, func(f *field) bool { return f.side == plain }); own >= 0 &&
+			s.platform.name != "" && role != Prompt && role != Paraphrase {
 			found = found[own : own+1] // the platform's own column, and not a form's copy of it
 		}
-		if prose := slices.DeleteFunc(slices.Clone(found), func(f *field) bool { return !s.isProse(f) }); len(prose) == 1 && (role == Prompt || role == Paraphrase) {
+		if prose := slices.DeleteFunc(slices.Clone(found), func(f *field) bool { return !s.isProse(f) }); len(prose) == 1 &&
+			(role == Prompt || role == Paraphrase) {
 			found = prose // and not its id
 		}
 		if len(found) > 1 {
@@ -126,7 +128,9 @@ func (s *sheet) suits(f *field, role Role, rank int) bool {
 
 func (s *sheet) holdsVerdicts(f *field, role Role) bool {
 	return s.share(f, func(cell string) bool {
-		return slices.ContainsFunc(votesIn(cell, role), func(v vote) bool { return plainMeaning(role, wordOf(v.value)) != "" })
+		return slices.ContainsFunc(votesIn(cell, role), func(v vote) bool {
+			return plainMeaning(role, wordOf(v.value)) != ""
+		})
 	}) > 0.5
 }
 
@@ -146,13 +150,17 @@ func (s *sheet) findVerdicts() {
 	}
 	// These names hold other things too, so the values must bear them out.
 	vague := s.free(func(f *field) bool {
-		return among("label labels category judgment judgments judgement judgements verdict rating ratings votes annotations consensus valid same paraphrase paraphrases", f.key) &&
+		return among("label labels category judgment judgments judgement judgements verdict rating ratings votes "+
+			"annotations consensus valid same paraphrase paraphrases", f.key) &&
 			!strings.HasSuffix(f.name, ".id") &&
 			s.share(f, func(cell string) bool {
-				return slices.ContainsFunc(votesIn(cell, Correct), func(v vote) bool { return plainMeaning(Correct, wordOf(v.value)) != "" })
+				return slices.ContainsFunc(votesIn(cell, Correct), func(v vote) bool {
+					return plainMeaning(Correct, wordOf(v.value)) != ""
+				})
 			}) > 0
 	})
-	if len(vague) == 1 && (!s.settled(Correct) || (vague[0].key == "consensus" && s.file.Columns[Correct] == nil && s.opts.Columns[Correct] == nil)) {
+	if len(vague) == 1 && (!s.settled(Correct) ||
+		(vague[0].key == "consensus" && s.file.Columns[Correct] == nil && s.opts.Columns[Correct] == nil)) {
 		s.roles[Correct] = append(s.roles[Correct], vague[0])
 	}
 }
@@ -171,12 +179,14 @@ func (s *sheet) findTexts() {
 	if !s.has(Original) {
 		only(Prompt, shown)
 	}
-	if prompts := s.columnsOf(Prompt); len(prompts) == 2 && !s.settled(Paraphrase) && s.columns[prompts[0]].key != "prompt" {
+	if prompts := s.columnsOf(Prompt); len(prompts) == 2 && !s.settled(Paraphrase) &&
+		s.columns[prompts[0]].key != "prompt" {
 		s.roles[Prompt], s.roles[Paraphrase] = []*field{s.single(prompts[0])}, []*field{s.single(prompts[1])}
 	}
 }
 
-// findAnsweredVerdict takes the only answer of a task that showed the paraphrase, and looks for grammar in the verdicts.
+// findAnsweredVerdict takes the only answer of a task that showed the paraphrase, and looks for
+// grammar in the verdicts.
 func (s *sheet) findAnsweredVerdict() {
 	if !s.settled(Correct) && s.has(Paraphrase) && s.roles[Paraphrase][0].side == shown {
 		answers := s.free(func(f *field) bool {
@@ -193,9 +203,11 @@ func (s *sheet) findAnsweredVerdict() {
 	}
 }
 
-// remarkOnUnreadVerdicts points out, in a file without verdicts, columns of yes and no, such as those named for their judges.
+// remarkOnUnreadVerdicts points out, in a file without verdicts, columns of yes and no, such as those
+// named for their judges.
 func (s *sheet) remarkOnUnreadVerdicts() {
-	if s.Kind != Paraphrases || s.has(Correct) || s.platform.name != "" || s.file.Columns[Correct] != nil || s.opts.Columns[Correct] != nil {
+	if s.Kind != Paraphrases || s.has(Correct) || s.platform.name != "" || s.file.Columns[Correct] != nil ||
+		s.opts.Columns[Correct] != nil {
 		return
 	}
 	var names []string
@@ -208,6 +220,7 @@ func (s *sheet) remarkOnUnreadVerdicts() {
 		names = append(names, f.name)
 	}
 	if names != nil {
-		s.remark("the yes and no under %s are not read. If they are verdicts, give each as a column of correct", quoted(names))
+		s.remark("the yes and no under %s are not read. If they are verdicts, give each as a column of correct",
+			quoted(names))
 	}
 }

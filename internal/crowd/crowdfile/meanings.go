@@ -36,10 +36,14 @@ func isNumber(cell string) bool {
 
 var (
 	yesWords = map[Role]string{Correct: "same paraphrase equivalent", Grammatical: "grammatical fluent"}
-	noWords  = map[Role]string{Correct: "different notparaphrase nonparaphrase notequivalent notsame", Grammatical: "ungrammatical"}
+	noWords  = map[Role]string{
+		Correct: "different notparaphrase nonparaphrase notequivalent notsame", Grammatical: "ungrammatical",
+	}
 
-	negation      = regexp.MustCompile(`\b(?:no|not|non|never|cannot|unsure|partly|partially|somewhat|almost|whether)\b|n['’]t\b|\?`)
-	differs       = regexp.MustCompile(`^(?:no paraphrase|not a paraphrase|(?:a )?different meanings?|not the same meaning)\b`)
+	negation = regexp.MustCompile(
+		`\b(?:no|not|non|never|cannot|unsure|partly|partially|somewhat|almost|whether)\b|n['’]t\b|\?`)
+	differs = regexp.MustCompile(
+		`^(?:no paraphrase|not a paraphrase|(?:a )?different meanings?|not the same meaning)\b`)
 	meansTheSame  = regexp.MustCompile(`\b(?:same meaning|means? the same)\b`)
 	ungrammatical = regexp.MustCompile(`\b(?:un|not )grammatical$`)
 )

@@ -28,7 +28,8 @@ func (s *sheet) unnest() error {
 }
 
 func (s *sheet) holdsParaphrases(f *field) bool {
-	if len(f.columns) > 1 || s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) < 0.5 && !s.isFrom(appenAggregated) {
+	if len(f.columns) > 1 || s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) < 0.5 &&
+		!s.isFrom(appenAggregated) {
 		return false
 	}
 	for _, chosen := range slices.Concat(s.file.Columns[Paraphrase], s.opts.Columns[Paraphrase]) {

@@ -43,7 +43,8 @@ func (s *sheet) columnKeyed(key string) int {
 
 // isBookkeeping is true of the columns in which a platform keeps expected answers, hints and its own confidence.
 func (c column) isBookkeeping() bool {
-	return strings.HasPrefix(c.name, "GOLDEN:") || strings.HasPrefix(c.name, "HINT:") || strings.HasPrefix(c.name, "CONFIDENCE:") ||
+	return strings.HasPrefix(c.name, "GOLDEN:") || strings.HasPrefix(c.name, "HINT:") ||
+		strings.HasPrefix(c.name, "CONFIDENCE:") ||
 		strings.HasSuffix(c.name, ":confidence") || strings.HasSuffix(c.name, "_gold_reason")
 }
 
@@ -62,7 +63,8 @@ func (s *sheet) exclusions() func(row) string {
 	seen, assignment := map[string]row{}, s.columnKeyed("assignmentid")
 	return func(r row) string {
 		switch {
-		case strings.EqualFold(trim(r.Cell(golden)), "true") || slices.ContainsFunc(expected, func(at int) bool { return optional(r.Cell(at)) != "" }):
+		case strings.EqualFold(trim(r.Cell(golden)), "true") ||
+			slices.ContainsFunc(expected, func(at int) bool { return optional(r.Cell(at)) != "" }):
 			return controlItem
 		case strings.EqualFold(trim(r.Cell(tainted)), "true") && !s.opts.KeepRejected:
 			return "is by a contributor whom Appen marks as tainted"
@@ -96,5 +98,6 @@ func isRejected(status string) bool {
 
 // isMasked is true of an id that its publisher has overwritten, such as XXXXXXXX.
 func isMasked(id string) bool {
-	return len(id) >= 4 && (strings.Trim(id, "Xx*") == "" || among("redacted anonymous anonymized anonymised", strings.ToLower(strings.Trim(id, "[]<>"))))
+	return len(id) >= 4 && (strings.Trim(id, "Xx*") == "" ||
+		among("redacted anonymous anonymized anonymised", strings.ToLower(strings.Trim(id, "[]<>"))))
 }

@@ -11,7 +11,9 @@ func submission(p crowd.Paraphrase) any { return p.Submission }
 
 func TestMechanicalTurk(t *testing.T) {
 	result := mustRead(t, fixtures("mturk.csv"), Options{})
-	equal(t, each(result, pairs), "Is the café open?>Has the café opened?|Where is the bus?>Where can I find the bus?|Where is the bus?>The bus is where?|Who is there?>Who is that?")
+	equal(t, each(result, pairs),
+		"Is the café open?>Has the café opened?|Where is the bus?>Where can I find the bus?|Where is the bus?>The bus is "+
+			"where?|Who is there?>Who is that?")
 	equal(t, each(result, submission), "A1|A1|A1|A2")
 	// The clocks went forward between the two.
 	equal(t, result.Study.Paraphrases[3].SubmittedAt.Sub(*result.Study.Paraphrases[0].SubmittedAt).Seconds(), 90)
@@ -36,7 +38,9 @@ func TestToloka(t *testing.T) {
 
 func TestAppen(t *testing.T) {
 	result := mustRead(t, fixtures("appen_writing.csv", "appen_judging.csv"), Options{})
-	equal(t, each(result, pairs), "Is the shop open?>Has the shop opened?|Is the shop open?>Is the store open?|Where is the bus?>Where can I find the bus?")
+	equal(t, each(result, pairs),
+		"Is the shop open?>Has the shop opened?|Is the shop open?>Is the store open?|Where is the bus?>Where can I "+
+			"find the bus?")
 	equal(t, each(result, verdicts), "-- 7701:n-|-- 7701:y-|--")
 	equal(t, each(result, submission), "s1|s1|s1") // one page
 	equal(t, clock(result.Study.Paraphrases[0]), "2026-03-04 10:01:30")
@@ -44,7 +48,8 @@ func TestAppen(t *testing.T) {
 	equal(t, skips(result), "4 is by a contributor whom Appen marks as tainted|4 "+controlItem)
 	equal(t, each(mustRead(t, fixtures("appen_writing.csv", "appen_aggregated.csv"), Options{}), verdicts), "n-|y-|--")
 
-	gathered := written(t, "a.csv", "_unit_id,_trusted_judgments,paraphrase,sentence\n1,2,\"Who is that?\nWho has come?\",Who is there?\n")
+	gathered := written(t, "a.csv",
+		"_unit_id,_trusted_judgments,paraphrase,sentence\n1,2,\"Who is that?\nWho has come?\",Who is there?\n")
 	equal(t, each(mustRead(t, gathered, Options{}), pairs), "Who is there?>Who is that?|Who is there?>Who has come?")
 }
 
@@ -53,17 +58,20 @@ func TestProlificWithItsSurvey(t *testing.T) {
 	equal(t, each(result, pairs), "Is the shop open?>Is the store open?|Where is the bus?>Where can I find the bus?")
 	equal(t, stints(result), "p1 300s -+-") // Prolific's time, which includes the reading
 	equal(t, skips(result), "3 has the status RETURNED|5 is by a worker with the status RETURNED")
-	if _, err := Read(fixtures("prolific_export.csv"), Options{}); err == nil || !strings.Contains(err.Error(), "lists workers and no paraphrases") {
+	if _, err := Read(fixtures("prolific_export.csv"), Options{}); err == nil ||
+		!strings.Contains(err.Error(), "lists workers and no paraphrases") {
 		t.Errorf("the export alone: %v", err)
 	}
 }
 
 func TestNestedLists(t *testing.T) {
 	for name, content := range map[string]string{
-		"strings.json":  `[{"prompt":"Who is it?","worker":"w","paraphrases":["Who is that?","Who came?"]}]`,
-		"objects.jsonl": `{"prompt":{"id":7,"text":"Who is it?"},"worker":{"id":"w"},"paraphrases":[{"id":1,"text":"Who is that?"},{"id":2,"text":"Who came?"}]}` + "\n",
-		"deep.json":     `{"data":[{"prompt":"Who is it?","id":1,"submissions":[{"worker_id":"w","paraphrases":[{"text":"Who is that?"},{"text":"Who came?"}]}]}]}`,
-		"pandas.csv":    "prompt,worker,paraphrases\nWho is it?,w,\"['Who is that?', \"\"Who came?\"\"]\"\n",
+		"strings.json": `[{"prompt":"Who is it?","worker":"w","paraphrases":["Who is that?","Who came?"]}]`,
+		"objects.jsonl": `{"prompt":{"id":7,"text":"Who is it?"},"worker":{"id":"w"},"paraphrases":[{"id":1,"text":"Who is ` +
+			`that?"},{"id":2,"text":"Who came?"}]}` + "\n",
+		"deep.json": `{"data":[{"prompt":"Who is ` +
+			`it?","id":1,"submissions":[{"worker_id":"w","paraphrases":[{"text":"Who is that?"},{"text":"Who came?"}]}]}]}`,
+		"pandas.csv": "prompt,worker,paraphrases\nWho is it?,w,\"['Who is that?', \"\"Who came?\"\"]\"\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := mustRead(t, written(t, name, content), Options{})

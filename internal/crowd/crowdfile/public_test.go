@@ -49,13 +49,17 @@ func TestParaQuality(t *testing.T) {
 	equal(t, distinct(result, func(p crowd.Paraphrase) string { return p.Submission }), 2000)
 	equal(t, distinct(result, func(p crowd.Paraphrase) string { return p.Prompt }), 40)
 	equal(t, distinct(result, func(p crowd.Paraphrase) string { return p.Worker }), 233)
-	equal(t, fmt.Sprint(clock(result.Study.Paraphrases[0]), " ", seconds(result.Study.Paraphrases[0])), "2018-09-17 05:27:56 123")
+	equal(t, fmt.Sprint(clock(result.Study.Paraphrases[0]), " ", seconds(result.Study.Paraphrases[0])),
+		"2018-09-17 05:27:56 123")
 	equal(t, skips(result), "")
 }
 
 func TestRamirezFilesAsConditions(t *testing.T) {
-	result := mustRead(t, public(t, "ramirez2022/Jorge_bootstrap_correct_only.csv", "ramirez2022/Jorge_bootstrap_incorrect.csv"), Options{})
-	equal(t, fmt.Sprint(count(result, func(p crowd.Paraphrase) []string { return []string{p.Condition[16:] + " " + letters(p.Decided())} })),
+	result := mustRead(t,
+		public(t, "ramirez2022/Jorge_bootstrap_correct_only.csv", "ramirez2022/Jorge_bootstrap_incorrect.csv"), Options{})
+	equal(t, fmt.Sprint(count(result, func(p crowd.Paraphrase) []string {
+		return []string{p.Condition[16:] + " " + letters(p.Decided())}
+	})),
 		"map[correct_only n-:206 correct_only y-:584 incorrect n-:158 incorrect y-:276]")
 	analysis, err := crowdstats.Analyze(result.Study, crowdstats.Options{})
 	if err != nil {

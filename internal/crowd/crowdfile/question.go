@@ -67,7 +67,8 @@ func (s *sheet) askChoice(choice *tabular.ChoiceError) *Question {
 			"Use --encoding with a name such as "+strings.Join(choice.Choices, ", ")+".", choice.Choices...)
 	}
 	return s.ask(AskSheet, choice.Reason+". Which table is to be read?",
-		"Use --sheet with one of "+quoted(choice.Choices)+", or --sheet '*' to read each as a condition.", append(choice.Choices, AllSheets)...)
+		"Use --sheet with one of "+quoted(choice.Choices)+", or --sheet '*' to read each as a condition.",
+		append(choice.Choices, AllSheets)...)
 }
 
 func (s *sheet) askKind(problem string) *Question {
@@ -85,7 +86,8 @@ func (o Options) check() error {
 	for role, words := range o.Words {
 		for word, meaning := range words {
 			if !role.isVerdict() || !slices.Contains([]Meaning{Yes, No, None, Other}, meaning) {
-				return fmt.Errorf("%q cannot mean %q for %s: a value means yes, no, none or other, for correct or grammatical", word, meaning, role)
+				return fmt.Errorf("%q cannot mean %q for %s: a value means yes, no, none or other, for correct or grammatical",
+					word, meaning, role)
 			}
 		}
 	}

@@ -32,7 +32,8 @@ const (
 	WorkerSeconds Role = "worker_seconds"
 	Pay           Role = "pay"
 	Bonus         Role = "bonus"
-	// PayCents, BonusCents and WorkerSeconds are a worker's sums in a condition, where Pay and Bonus are for one submission.
+	// PayCents, BonusCents and WorkerSeconds are a worker's sums in a condition, where Pay and Bonus are for one
+	// submission.
 	PayCents   Role = "pay_cents"
 	BonusCents Role = "bonus_cents"
 	Simulated  Role = "simulated"
@@ -49,19 +50,31 @@ var roleNames = map[Role]struct {
 	label string
 	keys  []string
 }{
-	Prompt: {"Prompt", []string{"prompt prompttext", "expression inpututterance seedsentence seedutterance sourcesentence sourcetext",
-		"sentence question utterance source input text query reference seed"}},
+	Prompt: {"Prompt",
+		[]string{"prompt prompttext", "expression inpututterance seedsentence seedutterance sourcesentence sourcetext",
+			"sentence question utterance source input text query reference seed"}},
 	Paraphrase: {"Paraphrase", []string{"paraphrase paraphrases paraphrasevalue paraphrasetext",
-		"paraphrased paraphrasedsentence rewrite rewrites rewritten rewrittensentence rephrase rephrasing rewording reformulation",
+		"paraphrased paraphrasedsentence rewrite rewrites rewritten rewrittensentence rephrase rephrasing rewording " +
+			"reformulation",
 		"response responses annotatorresponse candidate output"}},
 	Correct:     {"Correct", []string{"correct iscorrect correctness isparaphrase samemeaning"}},
 	Grammatical: {"Grammatical", []string{"grammatical isgrammatical grammaticality grammar"}},
 	Condition:   {"Condition", []string{"condition conditionname", "cond treatment arm taskdesign"}},
-	Worker: {"Worker", []string{"worker workerid", "prolificpid prolificid participantid participant contributorid turkerid",
-		"writer author userid annotatorid"}},
-	Submission:    {"Submission", []string{"submission submissionid assignmentid", "responseid sessionid"}},
-	SubmittedAt:   {"Time submitted", []string{"submittedat submittime submitted", "completedat completeddatetime enddate timestamp annotatortimestamp", "createdat datetime"}},
-	Seconds:       {"Seconds taken", []string{"seconds worktimeinseconds", "duration durationseconds durationinseconds durationsec secs timetaken timespent"}},
+	Worker: {"Worker",
+		[]string{"worker workerid", "prolificpid prolificid participantid participant contributorid turkerid",
+			"writer author userid annotatorid"}},
+	Submission: {"Submission", []string{"submission submissionid assignmentid", "responseid sessionid"}},
+	SubmittedAt: {
+		"Time submitted", []string{
+			"submittedat submittime submitted", "completedat completeddatetime enddate timestamp annotatortimestamp",
+			"createdat datetime",
+		},
+	},
+	Seconds: {
+		"Seconds taken", []string{
+			"seconds worktimeinseconds", "duration durationseconds durationinseconds durationsec secs timetaken timespent",
+		},
+	},
 	Judge:         {"Judge", []string{"judge judgeid rater raterid"}},
 	Original:      {"Original sentence", []string{"original originalsentence originaltext originalquestion"}},
 	Depth:         {"Chain depth", []string{"depth chaindepth"}},
@@ -82,7 +95,9 @@ func (r Role) Label() string { return roleNames[r].label }
 
 // noun names the role in a sentence.
 func (r Role) noun() string {
-	nouns := map[Role]string{Correct: "verdict on meaning", Grammatical: "verdict on grammar", Simulated: "mark of a simulated study"}
+	nouns := map[Role]string{
+		Correct: "verdict on meaning", Grammatical: "verdict on grammar", Simulated: "mark of a simulated study",
+	}
 	return cmp.Or(nouns[r], strings.ToLower(r.Label()))
 }
 

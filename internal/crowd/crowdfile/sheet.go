@@ -58,7 +58,9 @@ func (s *sheet) read(earlier []*sheet) error {
 }
 
 func (s *sheet) open(earlier []*sheet) error {
-	r, err := tabular.Open(s.file.Path, tabular.Options{Name: s.Name, Sheet: s.file.Sheet, Encoding: s.file.Encoding, IsHeading: isHeading, Limits: s.opts.Limits})
+	r, err := tabular.Open(s.file.Path, tabular.Options{
+		Name: s.Name, Sheet: s.file.Sheet, Encoding: s.file.Encoding, IsHeading: isHeading, Limits: s.opts.Limits,
+	})
 	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok {
 		return s.askChoice(choice)
 	}
@@ -75,7 +77,8 @@ func (s *sheet) open(earlier []*sheet) error {
 	if len(s.rows) == 0 {
 		return nothingRead(s, "row")
 	}
-	if at := slices.IndexFunc(earlier, func(other *sheet) bool { return slices.Equal(other.header, s.header) }); at >= 0 && s.file.Columns == nil {
+	if at := slices.IndexFunc(earlier, func(other *sheet) bool { return slices.Equal(other.header, s.header) }); at >= 0 &&
+		s.file.Columns == nil {
 		s.Like, s.file.Columns = earlier[at].file.Name, earlier[at].file.Columns
 	}
 	s.setHeader(s.header)
@@ -123,7 +126,8 @@ func unguard(cells []string) {
 
 func (s *sheet) checkSize(rows, width int) error {
 	if rows > MaxParaphrases || rows*width > maxCells {
-		return fmt.Errorf("%s is %w of %s rows or %s cells: split the study", s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases), prose.Count(maxCells))
+		return fmt.Errorf("%s is %w of %s rows or %s cells: split the study",
+			s.Name, tabular.ErrTooLarge, prose.Count(MaxParaphrases), prose.Count(maxCells))
 	}
 	return nil
 }
@@ -144,7 +148,9 @@ func (s *sheet) remark(format string, args ...any) {
 
 // trim also takes off the marks without width that come with pasted text, and joins letters with their accents.
 func trim(cell string) string {
-	return norm.NFC.String(strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == 0 }))
+	return norm.NFC.String(strings.TrimFunc(cell, func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == 0
+	}))
 }
 
 // plainForm turns full-width letters and digits into the usual ones.

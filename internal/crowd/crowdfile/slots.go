@@ -39,7 +39,8 @@ func (s *sheet) slots() ([]slot, error) {
 	}
 	leads := s.columnsOf(leading)
 	if len(leads) > maxInRow {
-		return nil, fmt.Errorf("%s has %d columns of paraphrases, which is %w of %d", s.Name, len(leads), tabular.ErrTooLarge, maxInRow)
+		return nil, fmt.Errorf("%s has %d columns of paraphrases, which is %w of %d",
+			s.Name, len(leads), tabular.ErrTooLarge, maxInRow)
 	}
 	var slots []slot
 	for _, lead := range leads {
@@ -58,13 +59,16 @@ func (s *sheet) slots() ([]slot, error) {
 			default:
 				at := slices.IndexFunc(columns, func(at int) bool { return startsWith(numbers, s.columns[at].numbers) })
 				if at < 0 {
-					return nil, s.askColumn(role, fmt.Sprintf("none of the columns %q has the number of %q.", s.roles[role][0].name, s.columns[lead].name))
+					return nil, s.askColumn(role,
+						fmt.Sprintf("none of the columns %q has the number of %q.", s.roles[role][0].name, s.columns[lead].name))
 				}
 				sl.columns[role] = columns[at]
 			}
 		}
 		if s.Kind == Judgments {
-			sl.id = slices.IndexFunc(s.columns, func(c column) bool { return c.key == "id" && c.side == shown && slices.Equal(c.numbers, numbers) })
+			sl.id = slices.IndexFunc(s.columns, func(c column) bool {
+				return c.key == "id" && c.side == shown && slices.Equal(c.numbers, numbers)
+			})
 		}
 		sl.nameJudges()
 		slots = append(slots, sl)
@@ -92,7 +96,9 @@ func (sl slot) nameJudges() {
 		columns[column.role]++
 	}
 	for i, column := range sl.verdicts {
-		if !slices.ContainsFunc(sl.verdicts, func(other verdictColumn) bool { return other.judge == column.judge && columns[other.role] > 1 }) {
+		if !slices.ContainsFunc(sl.verdicts, func(other verdictColumn) bool {
+			return other.judge == column.judge && columns[other.role] > 1
+		}) {
 			sl.verdicts[i].judge = ""
 		}
 	}

@@ -22,7 +22,9 @@ func (t *totals) or(other totals) totals {
 	if t == nil {
 		return other
 	}
-	return totals{cmp.Or(t.seconds, other.seconds), cmp.Or(t.payCents, other.payCents), cmp.Or(t.bonusCents, other.bonusCents)}
+	return totals{
+		cmp.Or(t.seconds, other.seconds), cmp.Or(t.payCents, other.payCents), cmp.Or(t.bonusCents, other.bonusCents),
+	}
 }
 
 func (e *entry) spent() totals {
@@ -53,7 +55,10 @@ func (l *ledger) add(e *entry, first, sumsTime bool) {
 	}
 	if a.stated = e.totals.or(a.stated); first {
 		spent := e.spent()
-		a.summed = totals{sum(a.summed.seconds, spent.seconds), sum(a.summed.payCents, spent.payCents), sum(a.summed.bonusCents, spent.bonusCents)}
+		a.summed = totals{
+			sum(a.summed.seconds, spent.seconds), sum(a.summed.payCents, spent.payCents),
+			sum(a.summed.bonusCents, spent.bonusCents),
+		}
 		a.untimed = a.untimed || e.Seconds == nil || !sumsTime
 	}
 }
@@ -79,7 +84,10 @@ func (l *ledger) stints() (stints []crowd.Stint) {
 		}
 		t := a.stated.or(a.summed)
 		if t != (totals{}) {
-			stints = append(stints, crowd.Stint{Condition: a.condition, Worker: a.worker, Seconds: t.seconds, PayCents: whole(t.payCents), BonusCents: whole(t.bonusCents)})
+			stints = append(stints, crowd.Stint{
+				Condition: a.condition, Worker: a.worker, Seconds: t.seconds, PayCents: whole(t.payCents),
+				BonusCents: whole(t.bonusCents),
+			})
 		}
 	}
 	return stints
@@ -118,7 +126,9 @@ func (r roster) addTo(l *ledger) {
 	}
 	for _, s := range r.sheets {
 		for _, e := range s.entries {
-			own := slices.DeleteFunc(slices.Clone(accounts[e.Worker]), func(a *account) bool { return e.Condition != "" && a.condition != e.Condition })
+			own := slices.DeleteFunc(slices.Clone(accounts[e.Worker]), func(a *account) bool {
+				return e.Condition != "" && a.condition != e.Condition
+			})
 			switch {
 			case e.rejected != "":
 				s.skip(e.line, "has the status %s", e.rejected)

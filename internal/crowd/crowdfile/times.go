@@ -14,10 +14,15 @@ import (
 )
 
 var (
-	clockPattern = regexp.MustCompile(`(?i)T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\b\.?)?\s*(?:Z\b|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?\b)?`)
-	dateToken    = regexp.MustCompile(`\d+|\pL+`)
-	// Go knows only the abbreviations of the machine's own zone. Others count as UTC, which keeps the time between submissions.
-	zoneHours = map[string]int{"pst": -8, "pdt": -7, "mst": -7, "mdt": -6, "cst": -6, "cdt": -5, "est": -5, "edt": -4, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
+	clockPattern = regexp.MustCompile(
+		`(?i)T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\b\.?)?\s*(?:Z\b|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?\b)?`)
+	dateToken = regexp.MustCompile(`\d+|\pL+`)
+	// Go knows only the abbreviations of the machine's own zone. Others count as UTC, which keeps the time between
+	// submissions.
+	zoneHours = map[string]int{
+		"pst": -8, "pdt": -7, "mst": -7, "mdt": -6, "cst": -6, "cdt": -5, "est": -5, "edt": -4, "bst": 1, "cet": 1, "cest": 2,
+		"eet": 2, "eest": 3, "msk": 3,
+	}
 )
 
 // moment is a time as a cell writes it.
@@ -40,7 +45,9 @@ func (m moment) at(order string) (time.Time, bool) {
 
 func momentOf(t time.Time) moment {
 	t = t.UTC()
-	return moment{year: t.Year(), month: int(t.Month()), day: t.Day(), clock: t.Sub(t.Truncate(24 * time.Hour)), hasClock: true}
+	return moment{
+		year: t.Year(), month: int(t.Month()), day: t.Day(), clock: t.Sub(t.Truncate(24 * time.Hour)), hasClock: true,
+	}
 }
 
 // parseMoment returns the zero moment, which is in no calendar, for a cell that holds no date.

@@ -73,7 +73,8 @@ func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
 			}
 		}
 		if len(counts) > maxWords {
-			return vocabulary{}, s.askColumn(role, fmt.Sprintf("%q has over %d different values, so it holds no verdicts.", s.roles[role][0].name, maxWords))
+			return vocabulary{}, s.askColumn(role,
+				fmt.Sprintf("%q has over %d different values, so it holds no verdicts.", s.roles[role][0].name, maxWords))
 		}
 	}
 	s.countUnticked(role, cells, votes, counts)
@@ -110,7 +111,8 @@ func (s *sheet) countUnticked(role Role, cells map[string]int, votes map[string]
 	}
 	if words[Blank] = blank; only.Meaning != "" {
 		if blank.Meaning = None; s.opts.Words[role][Blank] == "" {
-			s.remark("%q has only the value %q, and its empty cells count as unjudged. If they are verdicts, give the value %s a meaning",
+			s.remark("%q has only the value %q, and its empty cells count as unjudged. If they are verdicts, "+
+				"give the value %s a meaning",
 				s.roles[role][0].name, only.Value, Blank)
 		}
 	}
@@ -164,14 +166,16 @@ func (s *sheet) settleWords(role Role, words map[string]*Word, ticked bool) erro
 	}
 	if unknown != nil {
 		opposite := map[Role]string{Correct: "incorrect", Grammatical: "ungrammatical"}[role]
-		return s.ask(AskWords, fmt.Sprintf("%q has the values %s. Which mean %s, and which %s?", s.roles[role][0].name, quoted(unknown), role, opposite),
+		return s.ask(AskWords, fmt.Sprintf("%q has the values %s. Which mean %s, and which %s?",
+			s.roles[role][0].name, quoted(unknown), role, opposite),
 			fmt.Sprintf("Give each to --%s, --%s or --unjudged.", role, opposite), unknown...)
 	}
 	if slices.ContainsFunc(listed, func(w Word) bool { return w.Meaning == Other }) {
 		s.remark("a paraphrase whose labels include none that means %s counts as not %[1]s", role)
 	}
 	for _, w := range listed {
-		if word := wordOf(w.Value); answers[word] == "" && w.Meaning == Yes && role == Correct && strings.Count(word, " ") > 1 {
+		if word := wordOf(w.Value); answers[word] == "" && w.Meaning == Yes && role == Correct &&
+			strings.Count(word, " ") > 1 {
 			s.remark("%q counts as correct", w.Value)
 		}
 	}

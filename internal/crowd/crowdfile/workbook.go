@@ -33,11 +33,13 @@ func (im *importer) sheetsOf(file File) (sheets []*sheet) {
 
 // tablesIn returns nothing unless the file has several. What is wrong with it shows when it is read.
 func tablesIn(file File, limits tabular.Limits) []string {
-	r, err := tabular.Open(file.Path, tabular.Options{Name: file.Name, Encoding: file.Encoding, IsHeading: isHeading, Limits: limits})
+	r, err := tabular.Open(file.Path,
+		tabular.Options{Name: file.Name, Encoding: file.Encoding, IsHeading: isHeading, Limits: limits})
 	if err == nil {
 		_ = r.Close()
 	}
-	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok && choice.Option == tabular.ChooseSheet && len(choice.Choices) <= MaxConditions {
+	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok && choice.Option == tabular.ChooseSheet &&
+		len(choice.Choices) <= MaxConditions {
 		return choice.Choices
 	}
 	return nil

@@ -20,7 +20,8 @@ func TestEachSheetCanBeACondition(t *testing.T) {
 	for _, name := range []string{"Plain", "Bonus 0.5"} {
 		_, err := book.NewSheet(name)
 		if err := errors.Join(err, book.SetSheetRow(name, "A1", &[]string{"prompt", "paraphrase", "worker"}),
-			book.SetSheetRow(name, "A2", &[]string{"Who is it?", "Who came?", "ann"}), book.SetSheetRow(name, "A3", &[]string{"Why wait?", "", "bo"})); err != nil {
+			book.SetSheetRow(name, "A2", &[]string{"Who is it?", "Who came?", "ann"}),
+			book.SetSheetRow(name, "A3", &[]string{"Why wait?", "", "bo"})); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -32,7 +33,8 @@ func TestEachSheetCanBeACondition(t *testing.T) {
 	files[0].Sheet, files[1].Sheet = AllSheets, AllSheets
 	result := mustRead(t, files, Options{})
 	equal(t, each(result, conditionAndText), "Plain:Who came?|Bonus 0.5:Who came?|more:Why not go?")
-	equal(t, fmt.Sprint(result.Skipped), "[{book.xlsx, Plain 3 has no paraphrase} {book.xlsx, Bonus 0.5 3 has no paraphrase}]")
+	equal(t, fmt.Sprint(result.Skipped),
+		"[{book.xlsx, Plain 3 has no paraphrase} {book.xlsx, Bonus 0.5 3 has no paraphrase}]")
 	equal(t, result.Source(), "book.xlsx, more.csv")
 	equal(t, result.Files[0].Summary()+result.Files[0].Condition+result.Files[0].Like, "4 rows of paraphrases")
 }
@@ -40,7 +42,8 @@ func TestEachSheetCanBeACondition(t *testing.T) {
 func TestEachEntryOfAnArchiveCanBeACondition(t *testing.T) {
 	var saved bytes.Buffer
 	archive, content := zip.NewWriter(&saved), &fstest.MapFile{Data: []byte("prompt,paraphrase\nWho is it?,Who came?\n")}
-	if err := errors.Join(archive.AddFS(fstest.MapFS{"pilot/a.csv": content, "pilot/b.csv": content}), archive.Close()); err != nil {
+	if err := errors.Join(archive.AddFS(fstest.MapFS{"pilot/a.csv": content, "pilot/b.csv": content}),
+		archive.Close()); err != nil {
 		t.Fatal(err)
 	}
 	files := written(t, "pilot.zip", saved.String())

@@ -99,7 +99,8 @@ func (c *cleaner) conditions(d *Design) {
 			variant.Examples = cmp.Or(variant.Examples, OwnExamples)
 		}
 		if changes := variant.apply(&task); len(changes) != 1 {
-			c.fail("the condition %q changes %d things: make it change one, so that an effect has one cause", variant.Name, len(changes))
+			c.fail("the condition %q changes %d things: make it change one, so that an effect has one cause",
+				variant.Name, len(changes))
 		}
 		c.task(d, variant.Name, task)
 	}

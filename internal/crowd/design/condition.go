@@ -154,7 +154,8 @@ func (v Variant) apply(task *Task) (changes []change) {
 	}
 	if v.Chain != nil {
 		task.Chain = *v.Chain
-		note("Workflow", either(task.Chain, "The prompt is an earlier worker's paraphrase", "The prompt is the original sentence"))
+		note("Workflow",
+			either(task.Chain, "The prompt is an earlier worker's paraphrase", "The prompt is the original sentence"))
 	}
 	if v.Answers != nil {
 		task.Answers = *v.Answers
@@ -185,7 +186,8 @@ func (e Examples) Label() string {
 // Label describes the rule. It is empty for an unknown one.
 func (b Bonus) Label() string {
 	return map[Bonus]string{
-		NoBonus: "No bonus", MatchBonus: "A bonus for matching another worker", NoveltyBonus: "A bonus for matching no other worker",
+		NoBonus: "No bonus", MatchBonus: "A bonus for matching another worker",
+		NoveltyBonus: "A bonus for matching no other worker",
 	}[b]
 }
 

@@ -104,7 +104,9 @@ type Check struct {
 // Terms returns what each condition promises for its paraphrases.
 func (d *Design) Terms() (terms []pay.Terms) {
 	for _, c := range d.Conditions() {
-		terms = append(terms, pay.Terms{Condition: c.Name, ParaphraseCents: d.Pay.ParaphraseCents, Bonus: pay.Bonus(c.Bonus), BonusCents: d.Pay.BonusCents})
+		terms = append(terms, pay.Terms{
+			Condition: c.Name, ParaphraseCents: d.Pay.ParaphraseCents, Bonus: pay.Bonus(c.Bonus), BonusCents: d.Pay.BonusCents,
+		})
 	}
 	return terms
 }

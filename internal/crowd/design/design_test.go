@@ -17,7 +17,8 @@ func TestTheTemplateIsThePapersExperiment(t *testing.T) {
 	}
 	var got []string
 	for _, c := range d.Conditions() {
-		got = append(got, fmt.Sprintf("%s: %s %s %d %v %v %s", c.Name, c.Examples, c.Bonus, c.PerPrompt, c.Chain, c.Answers, c.Domain))
+		got = append(got,
+			fmt.Sprintf("%s: %s %s %d %v %v %s", c.Name, c.Examples, c.Bonus, c.PerPrompt, c.Chain, c.Answers, c.Domain))
 		if len(c.Material.Prompts) != 20 || c.Paraphrases() != 200 || c.Material.Instructions == "" {
 			t.Errorf("%s has %d prompts and %d paraphrases", c.Name, len(c.Material.Prompts), c.Paraphrases())
 		}
@@ -26,7 +27,8 @@ func TestTheTemplateIsThePapersExperiment(t *testing.T) {
 		"Baseline: both match 2 false false courses", "Lexical Examples: lexical match 2 false false courses",
 		"Mixed Examples: mixed match 2 false false courses", "No Examples: none match 2 false false courses",
 		"Novelty Bonus: both novelty 2 false false courses", "No Bonus: both none 2 false false courses",
-		"One Paraphrase: both match 1 false false courses", "Chain: both match 2 true false courses", "Answers: both match 2 false true courses",
+		"One Paraphrase: both match 1 false false courses", "Chain: both match 2 true false courses",
+		"Answers: both match 2 false true courses",
 		"advising: both match 2 false false advising", "geoquery: both match 2 false false geoquery",
 		"wsj: both match 2 false false wsj", "ubuntu: both match 2 false false ubuntu",
 	}
@@ -43,23 +45,33 @@ func TestTheTemplateIsThePapersExperiment(t *testing.T) {
 
 func TestCleanNamesTheCauseAndThePlace(t *testing.T) {
 	for want, spoil := range map[string]func(*Design){
-		"has no domain":                            func(d *Design) { d.Domains = nil },
-		`prompt 3 of "wsj" is empty`:               func(d *Design) { d.Domain("wsj").Prompts[2].Text = " \u200b" },
-		`prompt 2 of "wsj" has 1001 characters`:    func(d *Design) { d.Domain("wsj").Prompts[1].Text = strings.Repeat("é", 1001) },
-		`prompt 5 of "wsj" repeats prompt 4`:       func(d *Design) { d.Domain("wsj").Prompts[4].Text = "bond  prices barely moved." },
-		`examples of "wsj" number 1`:               func(d *Design) { d.Domain("wsj").Demonstrations = EverydayDemonstrations()[:1] },
-		`"Chain" changes 2 things`:                 func(d *Design) { d.Variants[6].PerWorker = 3 },
-		`"Chain" changes 0 things`:                 func(d *Design) { d.Variants[6].Chain = nil },
-		`condition 3, "baseline", is taken`:        func(d *Design) { d.Variants[1].Name = "baseline" },
-		`from "law", which is not among`:           func(d *Design) { d.Variants[8].Domain = "law" },
-		`the bonus of "Baseline" is "double"`:      func(d *Design) { d.Baseline.Bonus = "double" },
-		"shows its own examples, but has none":     func(d *Design) { d.Variants[0].Examples = OwnExamples },
-		`per prompt of "One Paraphrase" is -1`:     func(d *Design) { d.Variants[5].PerPrompt = -1 },
-		"of each prompt is 1001":                   func(d *Design) { d.Quota = 1001 },
-		"the bonus, in cents, is -5":               func(d *Design) { d.Pay.BonusCents = -5 },
-		`the currency is "$"`:                      func(d *Design) { d.Pay.Currency = "$" },
-		"give an origin on this machine":           func(d *Design) { d.Recruiting.StandIn = "http://localhost:1; script-src *" },
-		`check 1, "green", is not among its choic`: func(d *Design) { d.Checks = []Check{{"Pick.", []string{"red", "blue"}, "green"}} },
+		"has no domain":              func(d *Design) { d.Domains = nil },
+		`prompt 3 of "wsj" is empty`: func(d *Design) { d.Domain("wsj").Prompts[2].Text = " \u200b" },
+		`prompt 2 of "wsj" has 1001 characters`: func(d *Design) {
+			d.Domain("wsj").Prompts[1].Text = strings.Repeat("é", 1001)
+		},
+		`prompt 5 of "wsj" repeats prompt 4`: func(d *Design) {
+			d.Domain("wsj").Prompts[4].Text = "bond  prices barely moved."
+		},
+		`examples of "wsj" number 1`: func(d *Design) {
+			d.Domain("wsj").Demonstrations = EverydayDemonstrations()[:1]
+		},
+		`"Chain" changes 2 things`:             func(d *Design) { d.Variants[6].PerWorker = 3 },
+		`"Chain" changes 0 things`:             func(d *Design) { d.Variants[6].Chain = nil },
+		`condition 3, "baseline", is taken`:    func(d *Design) { d.Variants[1].Name = "baseline" },
+		`from "law", which is not among`:       func(d *Design) { d.Variants[8].Domain = "law" },
+		`the bonus of "Baseline" is "double"`:  func(d *Design) { d.Baseline.Bonus = "double" },
+		"shows its own examples, but has none": func(d *Design) { d.Variants[0].Examples = OwnExamples },
+		`per prompt of "One Paraphrase" is -1`: func(d *Design) { d.Variants[5].PerPrompt = -1 },
+		"of each prompt is 1001":               func(d *Design) { d.Quota = 1001 },
+		"the bonus, in cents, is -5":           func(d *Design) { d.Pay.BonusCents = -5 },
+		`the currency is "$"`:                  func(d *Design) { d.Pay.Currency = "$" },
+		"give an origin on this machine": func(d *Design) {
+			d.Recruiting.StandIn = "http://localhost:1; script-src *"
+		},
+		`check 1, "green", is not among its choic`: func(d *Design) {
+			d.Checks = []Check{{"Pick.", []string{"red", "blue"}, "green"}}
+		},
 	} {
 		d := Paper()
 		spoil(d)
@@ -76,9 +88,11 @@ func TestADraftMayHaveGaps(t *testing.T) {
 		`prompt 2 of "courses" has none`:            func(d *Design) { d.Domains[0].Prompts[1].Answer = "" },
 		"its amount is 0":                           func(d *Design) { d.Pay.BonusCents = 0 },
 		`"No Bonus" is the same task as "Baseline"`: func(d *Design) { d.Baseline.Bonus = NoBonus },
-		`"Chain" is the same task as "Baseline"`:    func(d *Design) { d.Baseline.PerWorker, d.Variants[6] = 20, Variant{Name: "Chain", PerWorker: 30} },
-		"need a completion code":                    func(d *Design) { d.Recruiting.Platform = Prolific },
-		"paid in US dollars":                        func(d *Design) { d.Recruiting.Platform, d.Pay.Currency = Turk, "gbp" },
+		`"Chain" is the same task as "Baseline"`: func(d *Design) {
+			d.Baseline.PerWorker, d.Variants[6] = 20, Variant{Name: "Chain", PerWorker: 30}
+		},
+		"need a completion code": func(d *Design) { d.Recruiting.Platform = Prolific },
+		"paid in US dollars":     func(d *Design) { d.Recruiting.Platform, d.Pay.Currency = Turk, "gbp" },
 	} {
 		d := Paper()
 		spoil(d)

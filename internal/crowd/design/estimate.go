@@ -49,7 +49,8 @@ func (d *Design) Estimate() Estimate {
 	smallest := conditions[len(conditions)-1].Paraphrases()
 	for i, condition := range conditions {
 		size := condition.Size(d.Pay)
-		e.Size = Size{e.Paraphrases + size.Paraphrases, e.Workers + size.Workers, e.PayCents + size.PayCents, e.MostBonusCents + size.MostBonusCents}
+		e.Size = Size{e.Paraphrases + size.Paraphrases, e.Workers + size.Workers, e.PayCents +
+			size.PayCents, e.MostBonusCents + size.MostBonusCents}
 		if i > 0 {
 			smallest = min(smallest, size.Paraphrases)
 		}

@@ -19,11 +19,14 @@ func (d *Design) Gaps() (gaps []string) {
 			add("the domain %q has no prompts: add some", c.Domain)
 		}
 		if d.Quota%c.PerPrompt != 0 {
-			add("workers who write %d paraphrases each cannot make exactly %d of a prompt: collect %d, or another multiple of %d",
+			add("workers who write %d paraphrases each cannot make exactly %d of a prompt: collect %d, "+
+				"or another multiple of %d",
 				c.PerPrompt, d.Quota, (d.Quota/d.QuotaStep()+1)*d.QuotaStep(), d.QuotaStep())
 		}
-		if bare := slices.IndexFunc(c.Material.Prompts, func(p Prompt) bool { return p.Answer == "" }); c.Answers && bare >= 0 {
-			add("the condition %q shows answers, but prompt %d of %q has none: add the answers, or remove the condition", c.Name, bare+1, c.Domain)
+		if bare := slices.IndexFunc(c.Material.Prompts, func(p Prompt) bool { return p.Answer == "" }); c.Answers &&
+			bare >= 0 {
+			add("the condition %q shows answers, but prompt %d of %q has none: add the answers, or remove the condition",
+				c.Name, bare+1, c.Domain)
 		}
 		if c.Bonus != NoBonus && d.Pay.BonusCents == 0 {
 			add("workers are promised a bonus, but its amount is 0: set it, or choose no bonus")

@@ -29,7 +29,8 @@ func (p Prompt) Words() int { return len(strings.Fields(p.Text)) }
 // Sample draws n prompts whose lengths follow those of the corpus, or returns all if there are no more.
 //
 // It lines the corpus up by length, equal lengths in random order, and steps evenly along it from a random start.
-// So every sentence is as likely as any other, and the share of the sample up to any length is within 1/n of the corpus's.
+// So every sentence is as likely as any other, and the share of the sample up to any length is
+// within 1/n of the corpus's.
 func Sample(corpus []Prompt, n int, seed uint64) []Prompt {
 	if n >= len(corpus) {
 		return corpus

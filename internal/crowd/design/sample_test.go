@@ -56,7 +56,10 @@ func TestEverySentenceIsAsLikelyAsAnyOther(t *testing.T) {
 }
 
 func TestUsableLeavesOutWhatCannotBeAPrompt(t *testing.T) {
-	got := Usable([]Prompt{{Text: "\ufeff Is it\u00a0far? ", Answer: " \x1b[32mno\x1b[0m "}, {Text: "is it FAR?"}, {Text: "\t"}, {Text: strings.Repeat("x", 1001)}})
+	got := Usable([]Prompt{
+		{Text: "\ufeff Is it\u00a0far? ", Answer: " \x1b[32mno\x1b[0m "}, {Text: "is it FAR?"}, {Text: "\t"},
+		{Text: strings.Repeat("x", 1001)},
+	})
 	if !slices.Equal(got, []Prompt{{"Is it far?", "no"}}) {
 		t.Errorf("got %q", got)
 	}

@@ -30,8 +30,8 @@ const (
 
 func (r Refusal) Error() string { return "the worker is turned away: " + string(r) }
 
-// Greet says what Join would do, and changes nothing. It returns a worker who is already under way, or nil for a newcomer.
-// A visitor whose id is not known yet is refused only for the study's own reasons.
+// Greet says what Join would do, and changes nothing. It returns a worker who is already under way, or nil for a
+// newcomer. A visitor whose id is not known yet is refused only for the study's own reasons.
 func (f *Field) Greet(ctx context.Context, study *Study, visitor Arrival) (*Participant, error) {
 	known, _, err := f.admit(f.read(ctx), study, visitor)
 	return known, err
@@ -39,7 +39,8 @@ func (f *Field) Greet(ctx context.Context, study *Study, visitor Arrival) (*Part
 
 // LastInBrowser returns the worker who last accepted in a browser, or nil.
 func (f *Field) LastInBrowser(ctx context.Context, study *Study, browser string) (*Participant, error) {
-	return store.Take[Participant](f.read(ctx).Where("study_id = ? AND browser = ? AND browser <> ''", study.ID, browser).Order("accepted_at DESC"), nil)
+	return store.Take[Participant](f.read(ctx).Where("study_id = ? AND browser = ? AND browser <> ''", study.ID, browser).
+		Order("accepted_at DESC"), nil)
 }
 
 // Join admits a worker who has consented, and assigns their condition and their first prompt.
@@ -59,11 +60,13 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 		}
 		condition := emptiest[f.Pick(len(emptiest))]
 		p = &Participant{
-			StudyID: id, Worker: visitor.Worker, Folded: crowd.Fold(visitor.Worker), Token: store.NewSecret(), Condition: condition.Name,
-			Platform: study.Design.Recruiting.Platform, Assignment: visitor.Assignment, Listing: visitor.Listing,
+			StudyID: id, Worker: visitor.Worker, Folded: crowd.Fold(visitor.Worker), Token: store.NewSecret(),
+			Condition: condition.Name,
+			Platform:  study.Design.Recruiting.Platform, Assignment: visitor.Assignment, Listing: visitor.Listing,
 			SubmitTo: visitor.SubmitTo, Browser: visitor.Browser, Flags: []string{}, AcceptedAt: f.Now(),
 		}
-		if other, err := store.Take[Participant](tx.Where("study_id = ? AND browser = ? AND browser <> ''", id, p.Browser), nil); err != nil {
+		if other, err := store.Take[Participant](tx.Where("study_id = ? AND browser = ? AND browser <> ''", id, p.Browser),
+			nil); err != nil {
 			return err
 		} else if other != nil {
 			p.flag(FlagSameBrowser)
@@ -79,7 +82,8 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 // admit returns the visitor's own record if they have one, and otherwise the conditions that they may be given.
 func (f *Field) admit(db *gorm.DB, study *Study, visitor Arrival) (*Participant, []design.Condition, error) {
 	if visitor.Worker != "" {
-		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID, crowd.Fold(visitor.Worker)), nil)
+		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID, crowd.Fold(visitor.Worker)),
+			nil)
 		switch {
 		case err != nil:
 			return nil, nil, err
@@ -88,7 +92,8 @@ func (f *Field) admit(db *gorm.DB, study *Study, visitor Arrival) (*Participant,
 		case known != nil:
 			return nil, nil, Returning
 		}
-		if erased, err := store.Take[erasedParticipant](db.Where("study_id = ? AND digest = ?", study.ID, study.digest(visitor.Worker)), nil); err != nil {
+		if erased, err := store.Take[erasedParticipant](db.Where("study_id = ? AND digest = ?", study.ID,
+			study.digest(visitor.Worker)), nil); err != nil {
 			return nil, nil, err
 		} else if erased != nil {
 			return nil, nil, Returning
@@ -116,7 +121,8 @@ func emptiestConditions(db *gorm.DB, study *Study, now time.Time) (emptiest []de
 		Answered, Working, Positions int
 	}
 	err = counted(db, study.ID, now).Group("condition").Select(`condition, COUNT(answered_at) AS answered,
-		COUNT(*) - COUNT(answered_at) AS working, SUM(CASE WHEN answered_at IS NULL THEN position ELSE 0 END) AS positions`).Scan(&tallies).Error
+		COUNT(*) - COUNT(answered_at) AS working, SUM(CASE WHEN answered_at IS NULL THEN position ELSE 0 END) AS positions`).
+		Scan(&tallies).Error
 	if err != nil {
 		return nil, err
 	}

@@ -139,14 +139,17 @@ func TestReadArrival(t *testing.T) {
 		query    string
 		want     *Arrival
 	}{
-		{design.Prolific, "PROLIFIC_PID=5f1a&STUDY_ID=60b&SESSION_ID=61c", &Arrival{Worker: "5f1a", Listing: "60b", Assignment: "61c"}},
+		{design.Prolific, "PROLIFIC_PID=5f1a&STUDY_ID=60b&SESSION_ID=61c",
+			&Arrival{Worker: "5f1a", Listing: "60b", Assignment: "61c"}},
 		{design.Prolific, "PROLIFIC_PID=5f1a", &Arrival{Worker: "5f1a"}},
 		{design.Prolific, "SESSION_ID=61c", nil},
 		{design.Prolific, "PROLIFIC_PID=" + url.QueryEscape("{{%PROLIFIC_PID%}}"), nil},
 		{design.Prolific, "PROLIFIC_PID=a,1.00", nil},
 		{design.Turk, "hitId=H1&assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE", &Arrival{Previewing: true}},
-		{design.Turk, hit + "https://www.mturk.com/", &Arrival{Worker: "AZ3", Assignment: "A1", Listing: "H1", SubmitTo: "https://www.mturk.com"}},
-		{design.Turk, hit + "https://workersandbox.mturk.com", &Arrival{Worker: "AZ3", Assignment: "A1", Listing: "H1", SubmitTo: "https://workersandbox.mturk.com"}},
+		{design.Turk, hit + "https://www.mturk.com/",
+			&Arrival{Worker: "AZ3", Assignment: "A1", Listing: "H1", SubmitTo: "https://www.mturk.com"}},
+		{design.Turk, hit + "https://workersandbox.mturk.com",
+			&Arrival{Worker: "AZ3", Assignment: "A1", Listing: "H1", SubmitTo: "https://workersandbox.mturk.com"}},
 		{design.Turk, hit + "https://www.mturk.com.example", nil},
 		{design.Turk, hit, nil},
 		{design.Turk, "assignmentId=A1&turkSubmitTo=https://www.mturk.com", nil},

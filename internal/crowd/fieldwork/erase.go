@@ -27,7 +27,8 @@ type Erasure struct {
 
 type erasedParticipant struct{ StudyID, Digest string }
 
-// digest is keyed by the study's secret, so that it cannot be matched with another study's, or with a list of ids alone.
+// digest is keyed by the study's secret, so that it cannot be matched with another study's, or with
+// a list of ids alone.
 func (s *Study) digest(worker string) string {
 	mac := hmac.New(sha256.New, []byte(s.Code))
 	mac.Write([]byte(crowd.Fold(worker)))
@@ -60,7 +61,8 @@ func planErasure(db *gorm.DB, id, worker string) (*Erasure, error) {
 	return plan, nil
 }
 
-// Erase removes a worker's data from any study, collected or imported. In one that is not closed, their prompts go back to the pool.
+// Erase removes a worker's data from any study, collected or imported. In one that is not closed, their prompts go back
+// to the pool.
 func (f *Field) Erase(ctx context.Context, id, worker string) (done *Erasure, err error) {
 	err = f.catalog.Change(ctx, id, func(tx studies.Tx) error {
 		if done, err = planErasure(tx.DB, id, worker); err != nil {

@@ -48,7 +48,8 @@ func (f *Field) FindByCode(ctx context.Context, code string) (*Study, error) {
 
 // FindStudy is Find for a caller that has a transaction.
 func FindStudy(db *gorm.DB, id string) (*Study, error) {
-	return store.Take[Study](db.Where("study_id = ?", id), fault.NotFound.Errorf("there is no study with the id %q that was designed here", id))
+	return store.Take[Study](db.Where("study_id = ?", id),
+		fault.NotFound.Errorf("there is no study with the id %q that was designed here", id))
 }
 
 // FindParticipants returns a study's workers in the order that they accepted.

@@ -46,14 +46,21 @@ type trial struct {
 func smallDesign(prompts, quota int, baseline design.Task, variants ...design.Variant) *design.Design {
 	domain := design.Domain{Name: "test"}
 	for i := range prompts {
-		domain.Prompts = append(domain.Prompts, design.Prompt{Text: fmt.Sprintf("Is room %d free?", i), Answer: fmt.Sprint("answer ", i)})
+		domain.Prompts = append(domain.Prompts,
+			design.Prompt{Text: fmt.Sprintf("Is room %d free?", i), Answer: fmt.Sprint("answer ", i)})
 	}
-	return &design.Design{Quota: quota, Domains: []design.Domain{domain}, Baseline: baseline, Variants: variants, Pay: design.Pay{ParaphraseCents: 5, BonusCents: 3}}
+	return &design.Design{
+		Quota: quota, Domains: []design.Domain{domain}, Baseline: baseline, Variants: variants,
+		Pay: design.Pay{ParaphraseCents: 5, BonusCents: 3},
+	}
 }
 
 func newDraft(t failer, data *store.Store, d *design.Design, seed uint64) *trial {
 	t.Helper()
-	tr := &trial{Field: New(data, studies.NewCatalog(data)), t: t, ctx: context.Background(), clock: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)}
+	tr := &trial{
+		Field: New(data, studies.NewCatalog(data)), t: t, ctx: context.Background(),
+		clock: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC),
+	}
 	tr.Now, tr.Pick = func() time.Time { return tr.clock }, rand.New(rand.NewPCG(seed, 0)).IntN
 	tr.keep(tr.Create(tr.ctx, studies.Study{Name: store.NewID()}, d))
 	return tr

@@ -26,7 +26,8 @@ func (f *Field) Resume(ctx context.Context, study *Study, token string) (*Desk, 
 	if err != nil {
 		return nil, err
 	}
-	if held := desk.Lease != nil && desk.Lease.ExpiresAt.After(f.Now()); !held && desk.Participant.FinishedAt == nil && study.State != Closed {
+	if held := desk.Lease != nil && desk.Lease.ExpiresAt.After(f.Now()); !held && desk.Participant.FinishedAt == nil &&
+		study.State != Closed {
 		err = f.changeDesk(ctx, study.ID, token, func(tx studies.Tx, current *Desk) error {
 			desk = current
 			if err := f.advance(tx.DB, desk); err != nil {
@@ -48,11 +49,13 @@ func (f *Field) Resume(ctx context.Context, study *Study, token string) (*Desk, 
 
 func findDesk(db *gorm.DB, study *Study, token string) (desk *Desk, err error) {
 	desk = &Desk{Study: study}
-	if desk.Participant, err = store.Take[Participant](db.Where("study_id = ? AND token = ?", study.ID, token), UnknownLink); err != nil {
+	if desk.Participant, err = store.Take[Participant](db.Where("study_id = ? AND token = ?", study.ID, token),
+		UnknownLink); err != nil {
 		return nil, err
 	}
 	desk.Condition, _ = study.Design.Condition(desk.Participant.Condition)
-	desk.Lease, err = store.Take[Lease](db.Where("study_id = ? AND worker = ? AND answered_at IS NULL", study.ID, desk.Participant.Worker), nil)
+	desk.Lease, err = store.Take[Lease](db.Where("study_id = ? AND worker = ? AND answered_at IS NULL", study.ID,
+		desk.Participant.Worker), nil)
 	return desk, err
 }
 
@@ -84,11 +87,13 @@ func live(db *gorm.DB, id string, now time.Time) *gorm.DB {
 // holds says whether the desk's lease can still be answered. One that has expired can, until others need its place.
 func (d *Desk) holds(db *gorm.DB, now time.Time) (bool, error) {
 	var others int64
-	err := counted(db, d.Study.ID, now).Where("condition = ? AND prompt = ? AND id <> ?", d.Lease.Condition, d.Lease.Prompt, d.Lease.ID).Count(&others).Error
+	err := counted(db, d.Study.ID, now).
+		Where("condition = ? AND prompt = ? AND id <> ?", d.Lease.Condition, d.Lease.Prompt, d.Lease.ID).Count(&others).Error
 	return int(others) < d.Condition.Turns, err
 }
 
-// advance gives the desk a lease that holds. Where there is none to give, a worker who has answered anything is finished.
+// advance gives the desk a lease that holds. Where there is none to give, a worker who has
+// answered anything is finished.
 func (f *Field) advance(tx *gorm.DB, desk *Desk) (err error) {
 	p, now := desk.Participant, f.Now()
 	if p.FinishedAt != nil || desk.Study.State == Closed {
@@ -121,7 +126,8 @@ func (f *Field) advance(tx *gorm.DB, desk *Desk) (err error) {
 	return tx.Save(p).Error
 }
 
-// nextLease draws among the prompts, new to this worker, that have been given out least. It returns nil if there is none.
+// nextLease draws among the prompts, new to this worker, that have been given out least. It returns
+// nil if there is none.
 func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error) {
 	p, condition := desk.Participant, desk.Condition
 	if p.Answered >= condition.Workload() {
@@ -155,8 +161,10 @@ func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error
 
 	prompt := choices[f.Pick(len(choices))]
 	lease := &Lease{
-		ID: store.NewID(), StudyID: p.StudyID, Worker: p.Worker, Position: p.Answered + 1, Condition: p.Condition, Prompt: prompt,
-		Shown: condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now, ExpiresAt: now.Add(desk.Study.Design.Lease()),
+		ID: store.NewID(), StudyID: p.StudyID, Worker: p.Worker, Position: p.Answered + 1, Condition: p.Condition,
+		Prompt: prompt,
+		Shown:  condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now,
+		ExpiresAt: now.Add(desk.Study.Design.Lease()),
 	}
 	if condition.Chain {
 		return lease, f.chain(tx, lease)
@@ -173,12 +181,14 @@ type written struct {
 // answersTo returns the paraphrases that answer some of a study's leases, in the order that they came.
 func answersTo(db *gorm.DB, id, where string, args ...any) (all []written, err error) {
 	err = db.Table("leases").Select("p.number, p.depth, p.text").
-		Joins("JOIN paraphrases p ON p.study_id = leases.study_id AND p.number BETWEEN leases.first_number AND leases.last_number").
+		Joins("JOIN paraphrases p ON p.study_id = leases.study_id AND p.number BETWEEN leases.first_number AND "+
+			"leases.last_number").
 		Where("leases.study_id = ?", id).Where(where, args...).Order("p.number").Scan(&all).Error
 	return all, err
 }
 
-// chain replaces a lease's original with a random one of its deepest paraphrases, passing over those that say what was said before.
+// chain replaces a lease's original with a random one of its deepest paraphrases, passing over those that say what was
+// said before.
 func (f *Field) chain(tx *gorm.DB, lease *Lease) error {
 	tree, err := answersTo(tx, lease.StudyID, "leases.condition = ? AND leases.prompt = ?", lease.Condition, lease.Prompt)
 	if err != nil {

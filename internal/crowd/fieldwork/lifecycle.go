@@ -43,7 +43,8 @@ func (f *Field) change(ctx context.Context, id string, work func(studies.Tx, *St
 			return err
 		}
 		if study.State == Closed {
-			return fault.Conflict.Errorf("the study is closed, and its pay is worked out: to collect more, start a new study from its design")
+			return fault.Conflict.Errorf("the study is closed, and its pay is worked out: to collect more, " +
+				"start a new study from its design")
 		}
 		if err := work(tx, study); err != nil {
 			return err
@@ -57,7 +58,8 @@ func (f *Field) change(ctx context.Context, id string, work func(studies.Tx, *St
 func (f *Field) Revise(ctx context.Context, id string, edit func(*design.Design) error) (*Study, error) {
 	return f.change(ctx, id, func(tx studies.Tx, study *Study) error {
 		if study.State != Draft {
-			return fault.Conflict.Errorf("the design is frozen, since the study has been opened: extend the study, or start a new one from its design")
+			return fault.Conflict.Errorf("the design is frozen, since the study has been opened: extend the study, " +
+				"or start a new one from its design")
 		}
 		if err := edit(study.Design); err != nil {
 			return err
@@ -80,7 +82,8 @@ func (f *Field) Recruit(ctx context.Context, id string, recruiting design.Recrui
 			return err
 		}
 		if study.Design.Recruiting.Platform != before {
-			return fault.Conflict.Errorf("the platform is frozen, since the study has been opened: a worker's id on another platform would let them take part twice")
+			return fault.Conflict.Errorf("the platform is frozen, since the study has been opened: " +
+				"a worker's id on another platform would let them take part twice")
 		}
 		return checkComplete(study.Design)
 	})
@@ -121,7 +124,8 @@ func (f *Field) Pause(ctx context.Context, id string) (*Study, error) {
 func (f *Field) Extend(ctx context.Context, id string, quota int) (*Study, error) {
 	return f.change(ctx, id, func(_ studies.Tx, study *Study) error {
 		if quota < study.Design.Quota {
-			return fault.Invalid.Errorf("the study already collects %d paraphrases of each prompt: give a larger number, or close it to stop early", study.Design.Quota)
+			return fault.Invalid.Errorf("the study already collects %d paraphrases of each prompt: give a larger number, "+
+				"or close it to stop early", study.Design.Quota)
 		}
 		if study.State == Draft {
 			return errDraft
@@ -144,7 +148,8 @@ func (f *Field) Close(ctx context.Context, id string) (*Study, error) {
 		study.State, study.ClosedAt = Closed, &now
 		// Those who are cut short count as finished, so that they can still claim their reward.
 		working := live(tx.DB, id, now).Select("worker")
-		err := tx.DB.Model(&Participant{}).Where("study_id = ? AND answered > 0 AND worker IN (?)", id, working).Update("finished_at", now).Error
+		err := tx.DB.Model(&Participant{}).Where("study_id = ? AND answered > 0 AND worker IN (?)", id, working).
+			Update("finished_at", now).Error
 		if err != nil {
 			return err
 		}

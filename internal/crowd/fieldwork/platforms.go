@@ -38,7 +38,10 @@ func ReadArrival(r design.Recruiting, query url.Values) (Arrival, error) {
 		if get("assignmentId") == turkPreview {
 			return Arrival{Previewing: true}, nil
 		}
-		a = Arrival{Worker: get("workerId"), Assignment: get("assignmentId"), Listing: get("hitId"), SubmitTo: strings.TrimSuffix(get("turkSubmitTo"), "/")}
+		a = Arrival{
+			Worker: get("workerId"), Assignment: get("assignmentId"), Listing: get("hitId"),
+			SubmitTo: strings.TrimSuffix(get("turkSubmitTo"), "/"),
+		}
 		if a.Assignment == "" || !slices.Contains(turkSubmitOrigins(r), a.SubmitTo) {
 			return Arrival{}, MissingID
 		}
@@ -69,7 +72,8 @@ func Host(r design.Recruiting) string {
 	return cmp.Or(r.StandIn, "https://*.mturk.com")
 }
 
-// EntryQuery returns what follows the link on the platform. Prolific fills in the placeholders; Mechanical Turk adds its own.
+// EntryQuery returns what follows the link on the platform. Prolific fills in the placeholders;
+// Mechanical Turk adds its own.
 func EntryQuery(r design.Recruiting) string {
 	if r.Platform != design.Prolific {
 		return ""
@@ -77,7 +81,8 @@ func EntryQuery(r design.Recruiting) string {
 	return "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 }
 
-// Exit returns where a worker who has finished reports that: a link on Prolific, or a form's address on Mechanical Turk.
+// Exit returns where a worker who has finished reports that: a link on Prolific, or a form's address
+// on Mechanical Turk.
 func (d *Desk) Exit() string {
 	switch r := d.Study.Design.Recruiting; r.Platform {
 	case design.Prolific:

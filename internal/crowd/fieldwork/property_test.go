@@ -91,10 +91,13 @@ func (m *crowdModel) submit(t *rapid.T) {
 
 func (m *crowdModel) verify(t *rapid.T) {
 	rows := m.rows().Paraphrases
-	stored, perPrompt, conditionOf, submissionOf := map[string][]string{}, map[[2]string]int{}, map[string]string{}, map[[2]string]string{}
+	stored, perPrompt, conditionOf, submissionOf := map[string][]string{}, map[[2]string]int{}, map[string]string{},
+		map[[2]string]string{}
 	for _, p := range rows {
 		stored[p.Submission] = append(stored[p.Submission], p.Text)
-		if perPrompt[[2]string{p.Condition, p.Original}]++; perPrompt[[2]string{p.Condition, p.Original}] > m.study.Design.Quota {
+		if perPrompt[[2]string{
+			p.Condition, p.Original,
+		}]++; perPrompt[[2]string{p.Condition, p.Original}] > m.study.Design.Quota {
 			t.Fatalf("the quota of %q in %s is overrun", p.Original, p.Condition)
 		}
 		worker := strings.ToLower(p.Worker)
@@ -108,7 +111,8 @@ func (m *crowdModel) verify(t *rapid.T) {
 		if p.Parent == 0 && (p.Depth != 1 || p.Prompt != p.Original) {
 			t.Fatalf("%+v has no parent", p)
 		} else if p.Parent > 0 {
-			if parent := rows[p.Parent-1]; p.Condition != "Chain" || parent.Condition != p.Condition || parent.Original != p.Original || parent.Text != p.Prompt || parent.Depth != p.Depth-1 {
+			if parent := rows[p.Parent-1]; p.Condition != "Chain" || parent.Condition != p.Condition ||
+				parent.Original != p.Original || parent.Text != p.Prompt || parent.Depth != p.Depth-1 {
 				t.Fatalf("%+v does not hang from %+v", p, parent)
 			}
 		}
@@ -166,7 +170,8 @@ func TestNoCrowdOverrunsAQuotaAndEveryStudyCanBeFilledExactly(t *testing.T) {
 
 func TestWorkersAtOnceFillEveryQuotaExactly(t *testing.T) {
 	data := openStore(t)
-	tr := newTrial(t, data, smallDesign(4, 6, design.Task{PerWorker: 3}, design.Variant{Name: "Chain", Chain: new(true)}), 1)
+	tr := newTrial(t, data, smallDesign(4, 6, design.Task{PerWorker: 3}, design.Variant{Name: "Chain", Chain: new(true)}),
+		1)
 	field := New(data, studies.NewCatalog(data))
 	work := func(name string) error {
 		p, err := field.Join(t.Context(), tr.study.ID, Arrival{Worker: name})
@@ -175,7 +180,8 @@ func TestWorkersAtOnceFillEveryQuotaExactly(t *testing.T) {
 			if desk, err = field.Resume(t.Context(), tr.study, p.Token); err != nil || desk.Lease == nil {
 				break
 			}
-			_, err = field.Submit(t.Context(), tr.study, p.Token, Answer{Lease: desk.Lease.ID, Texts: []string{store.NewID(), store.NewID()}})
+			_, err = field.Submit(t.Context(), tr.study, p.Token,
+				Answer{Lease: desk.Lease.ID, Texts: []string{store.NewID(), store.NewID()}})
 		}
 		return err
 	}

@@ -48,13 +48,15 @@ func (d *Desk) review(answer Answer, own []written) *TurnedBack {
 			text = answer.Texts[i]
 		}
 		if length := utf8.RuneCountInString(text); length > design.MaxSentence {
-			back.Texts[i] = fmt.Sprintf("This has %d characters, and there is room for %d. Please shorten it.", length, design.MaxSentence)
+			back.Texts[i] = fmt.Sprintf("This has %d characters, and there is room for %d. Please shorten it.",
+				length, design.MaxSentence)
 		} else if back.Texts[i] = said[wording(text)]; back.Texts[i] == "" {
 			said[wording(text)] = "This is the same as another of your versions. Please make each one different."
 		}
 	}
 	if len(answer.Texts) > len(back.Texts) {
-		back.Texts[0] = fmt.Sprintf("More versions arrived than the %d asked for. Please send this page again.", len(back.Texts))
+		back.Texts[0] = fmt.Sprintf("More versions arrived than the %d asked for. Please send this page again.",
+			len(back.Texts))
 	}
 	for i, check := range d.Checks() {
 		if i >= len(answer.Checks) || !slices.Contains(check.Choices, answer.Checks[i]) {

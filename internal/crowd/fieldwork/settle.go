@@ -25,7 +25,10 @@ func stints(d *design.Design, participants []Participant, paraphrases []crowd.Pa
 
 // stint leaves the bonus open, since it depends on what others have yet to write.
 func (p *Participant) stint(d *design.Design, paraphrases int) crowd.Stint {
-	return crowd.Stint{Condition: p.Condition, Worker: p.Worker, Seconds: new(p.Seconds), PayCents: new(d.Pay.Earned(paraphrases, p.FinishedAt != nil))}
+	return crowd.Stint{
+		Condition: p.Condition, Worker: p.Worker, Seconds: new(p.Seconds),
+		PayCents: new(d.Pay.Earned(paraphrases, p.FinishedAt != nil)),
+	}
 }
 
 func settle(tx studies.Tx, d *design.Design) error {

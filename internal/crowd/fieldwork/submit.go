@@ -96,7 +96,8 @@ func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
 		}
 		p.flag(flags...)
 		paraphrases[i] = crowd.Paraphrase{
-			Condition: p.Condition, Original: desk.Condition.Material.Prompts[lease.Prompt].Text, Prompt: lease.Shown, Text: text,
+			Condition: p.Condition, Original: desk.Condition.Material.Prompts[lease.Prompt].Text, Prompt: lease.Shown,
+			Text:   text,
 			Answer: desk.ShownAnswer(), Worker: p.Worker, Submission: lease.ID, SubmittedAt: &now, Seconds: &seconds,
 			Depth: lease.Depth, Parent: lease.Parent, Flags: flags,
 		}
@@ -140,7 +141,8 @@ func (d *Desk) ShownAnswer() string {
 	return d.Condition.Material.Prompts[d.Lease.Prompt].Answer
 }
 
-// Checks returns the attention checks to ask with the prompt. They come with the first, whose time the analysis leaves out.
+// Checks returns the attention checks to ask with the prompt. They come with the first, whose time the
+// analysis leaves out.
 func (d *Desk) Checks() []design.Check {
 	if d.Lease.Position > 1 {
 		return nil

@@ -83,7 +83,8 @@ func TestTheServerKeepsTheTimeAndFlagsForTheTeam(t *testing.T) {
 	if want := "42 [],42 [pasted],5 [quick],5 [quick],3600 [],3600 [],6 [],6 []"; strings.Join(got, ",") != want {
 		t.Errorf("got %q", got)
 	}
-	if worker := tr.progress().Workers[0]; !slices.Equal(worker.Flags, []string{FlagFailedCheck, FlagPasted, FlagQuick}) || worker.Seconds != 3653 {
+	if worker := tr.progress().Workers[0]; !slices.Equal(worker.Flags, []string{FlagFailedCheck, FlagPasted, FlagQuick}) ||
+		worker.Seconds != 3653 {
 		t.Errorf("%+v", worker)
 	}
 }
@@ -134,7 +135,8 @@ func TestClosingSettlesThePay(t *testing.T) {
 	for _, stint := range tr.rows().Stints {
 		got = append(got, fmt.Sprintf("%s %gs %d+%d", stint.Worker, *stint.Seconds, *stint.PayCents, *stint.BonusCents))
 	}
-	if slices.Sort(got); strings.Join(got, ", ") != "ann 20s 25+6, bob 20s 25+6, leaver 0s 10+0" || before.SpentCents() != 72 {
+	if slices.Sort(got); strings.Join(got, ", ") != "ann 20s 25+6, bob 20s 25+6, leaver 0s 10+0" ||
+		before.SpentCents() != 72 {
 		t.Errorf("the stints are %q, and the spend was %d", got, before.SpentCents())
 	}
 }

@@ -28,7 +28,8 @@ type itemState struct {
 
 func stateOf(tx *gorm.DB, studyID, handle string) (state itemState, err error) {
 	found := rowsOf(tx, studyID).Where("i.handle = ?", handle).
-		Select("p.number, p.correct, p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by, i.was_correct, i.was_grammatical").Find(&state)
+		Select("p.number, p.correct, p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by, i.was_correct, " +
+			"i.was_grammatical").Find(&state)
 	if found.Error == nil && found.RowsAffected == 0 {
 		return state, errNoItem
 	}
@@ -43,7 +44,9 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed c
 		if err != nil {
 			return err
 		}
-		consensus := crowd.Judgment{Correct: cmp.Or(agreed.Correct, state.Correct), Grammatical: cmp.Or(agreed.Grammatical, state.Grammatical)}
+		consensus := crowd.Judgment{
+			Correct: cmp.Or(agreed.Correct, state.Correct), Grammatical: cmp.Or(agreed.Grammatical, state.Grammatical),
+		}
 		if state.Settled && consensus == state.Judgment {
 			return nil
 		}
@@ -52,9 +55,11 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed c
 		case err != nil:
 			return err
 		case state.Settled:
-			return fault.Conflict.Errorf("that disagreement has already been settled the other way, so your answer was not recorded")
+			return fault.Conflict.Errorf("that disagreement has already been settled the other way, " +
+				"so your answer was not recorded")
 		case dispute == nil:
-			return fault.Conflict.Errorf("that paraphrase is not in the queue: its judges agree, or one of them has yet to rate it")
+			return fault.Conflict.Errorf("that paraphrase is not in the queue: its judges agree, " +
+				"or one of them has yet to rate it")
 		case dispute.Correct.Disputed && agreed.Correct == crowd.Unjudged:
 			return fault.Invalid.Errorf("the judges differ on whether it is correct, so the consensus must say")
 		case dispute.Grammatical.Disputed && agreed.Grammatical == crowd.Unjudged:
@@ -63,7 +68,8 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed c
 		if err := makeFinal(tx.DB, studyID, state.Number); err != nil {
 			return err
 		}
-		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = ?, settled_by = ?, was_correct = ?, was_grammatical = ? WHERE handle = ?",
+		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = ?, settled_by = ?, was_correct = ?, "+
+			"was_grammatical = ? WHERE handle = ?",
 			store.Now(), by, state.Correct, state.Grammatical, handle).Error; err != nil {
 			return err
 		}
@@ -81,7 +87,8 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 		if only != nil && *only != state.SettledBy {
 			return fault.Conflict.Errorf("somebody else recorded that consensus: ask the study's team to reopen it")
 		}
-		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = NULL, settled_by = '' WHERE handle = ?", handle).Error; err != nil {
+		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = NULL, settled_by = '' WHERE handle = ?",
+			handle).Error; err != nil {
 			return err
 		}
 		return tx.SetConsensus(state.Number, crowd.Judgment{Correct: state.WasCorrect, Grammatical: state.WasGrammatical})
@@ -89,11 +96,14 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 }
 
 // Settlements returns a page of them, the newest first. With only set, they are those that this name recorded.
-func (p *Panel) Settlements(ctx context.Context, studyID string, only *string, offset, limit int) (page []Settlement, err error) {
+func (p *Panel) Settlements(
+	ctx context.Context, studyID string, only *string, offset, limit int,
+) (page []Settlement, err error) {
 	query := rowsOf(p.read(ctx), studyID).Where("i.settled_at IS NOT NULL")
 	if only != nil {
 		query = query.Where("i.settled_by = ?", *only)
 	}
-	err = query.Select(itemColumns + ", p.correct, p.grammatical, i.settled_by").Order("i.settled_at DESC").Offset(offset).Limit(limit).Find(&page).Error
+	err = query.Select(itemColumns + ", p.correct, p.grammatical, i.settled_by").Order("i.settled_at DESC").Offset(offset).
+		Limit(limit).Find(&page).Error
 	return page, err
 }

@@ -87,7 +87,8 @@ func (p *Panel) Join(ctx context.Context, studyID string) error {
 // takenNames knows the judges of an imported file too, whose ratings must not pass for a new judge's.
 func takenNames(tx *gorm.DB, studyID string) (func(string) bool, error) {
 	var names []string
-	err := tx.Raw("SELECT name FROM judges WHERE study_id = ? UNION SELECT judge FROM ratings WHERE study_id = ?", studyID, studyID).Scan(&names).Error
+	err := tx.Raw("SELECT name FROM judges WHERE study_id = ? UNION SELECT judge FROM ratings WHERE study_id = ?", studyID,
+		studyID).Scan(&names).Error
 	return func(name string) bool {
 		return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 	}, err
@@ -113,17 +114,21 @@ func add(tx *gorm.DB, judge *Judge) error {
 
 // BySecret returns the judge whose link this is. A revoked link looks like one that never was.
 func (p *Panel) BySecret(ctx context.Context, secret string) (*Judge, error) {
-	missing := fault.NotFound.Errorf("this link does not work: it may be incomplete, or it was revoked or replaced. Ask whoever invited you for a new one")
+	missing := fault.NotFound.Errorf("this link does not work: it may be incomplete, or it was revoked or replaced. " +
+		"Ask whoever invited you for a new one")
 	return store.Take[Judge](p.read(ctx).Where("secret_hash = ? AND active", store.HashSecret(secret)), missing)
 }
 
 // Own returns the judge that whoever is asking became by joining.
 func (p *Panel) Own(ctx context.Context, studyID string) (*Judge, error) {
 	missing := fault.NotFound.Errorf("you are not a judge of this study: start on its Judging tab")
-	return store.Take[Judge](p.read(ctx).Where("study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx)), missing)
+	return store.Take[Judge](p.read(ctx).Where("study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx)),
+		missing)
 }
 
-func (p *Panel) change(ctx context.Context, studyID, id string, work func(*gorm.DB, *Judge) error) (judge *Judge, err error) {
+func (p *Panel) change(
+	ctx context.Context, studyID, id string, work func(*gorm.DB, *Judge) error,
+) (judge *Judge, err error) {
 	err = p.studies.Change(ctx, studyID, func(tx studies.Tx) error {
 		missing := fault.NotFound.Errorf("this study has no judge with the id %q", id)
 		if judge, err = store.Take[Judge](tx.DB.Where("study_id = ? AND id = ?", studyID, id), missing); err != nil {

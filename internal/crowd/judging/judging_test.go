@@ -34,7 +34,9 @@ type bench struct {
 
 func numbered(n int) (rows []crowd.Paraphrase) {
 	for i := range n {
-		rows = append(rows, crowd.Paraphrase{Condition: "Plain", Original: "Is it open?", Prompt: "A link of the chain", Text: fmt.Sprint(i + 1)})
+		rows = append(rows, crowd.Paraphrase{
+			Condition: "Plain", Original: "Is it open?", Prompt: "A link of the chain", Text: fmt.Sprint(i + 1),
+		})
 	}
 	return rows
 }
@@ -47,9 +49,10 @@ func setup(t *testing.T, rows []crowd.Paraphrase) *bench {
 }
 
 func (b *bench) addStudy(name string, rows []crowd.Paraphrase) string {
-	return must(b.studies.Create(b.t.Context(), studies.Study{Name: name, Origin: studies.Imported}, func(tx studies.Tx) error {
-		return tx.Fill(&crowd.Study{Conditions: []crowd.Condition{{Name: "Plain"}}, Paraphrases: rows})
-	})).ID
+	return must(b.studies.Create(b.t.Context(), studies.Study{Name: name, Origin: studies.Imported},
+		func(tx studies.Tx) error {
+			return tx.Fill(&crowd.Study{Conditions: []crowd.Condition{{Name: "Plain"}}, Paraphrases: rows})
+		})).ID
 }
 
 // want takes fault.Internal for no error at all.
@@ -103,7 +106,8 @@ func TestConsensusLeavesTheFirstRatingsAlone(t *testing.T) {
 	b.rateAll(bo, map[string]crowd.Judgment{"3": wrong})
 
 	queue := b.queue()
-	if one, two := queue["1"], queue["2"]; len(queue) != 2 || one.Correct != (Votes{Yes: 1, No: 1, Disputed: true}) || one.Grammatical != (Votes{Yes: 2}) || !two.Grammatical.Disputed {
+	if one, two := queue["1"], queue["2"]; len(queue) != 2 || one.Correct != (Votes{Yes: 1, No: 1, Disputed: true}) ||
+		one.Grammatical != (Votes{Yes: 2}) || !two.Grammatical.Disputed {
 		t.Fatalf("the queue is %+v", queue)
 	}
 	b.want(fault.Conflict, b.Rate(ctx, bo, item["1"], wrong))
@@ -116,10 +120,12 @@ func TestConsensusLeavesTheFirstRatingsAlone(t *testing.T) {
 	b.want(fault.Conflict, b.Settle(ctx, b.study, item["1"], "Bo", good))
 
 	first := b.rows()[0]
-	if want := []crowd.Rating{{Judge: "Ann", Judgment: wrong}, {Judge: "Bo", Judgment: good}}; first.Decided() != wrong || !slices.Equal(first.Ratings, want) {
+	if want := []crowd.Rating{{Judge: "Ann", Judgment: wrong}, {Judge: "Bo", Judgment: good}}; first.Decided() != wrong ||
+		!slices.Equal(first.Ratings, want) {
 		t.Errorf("after the consensus: %+v", first)
 	}
-	if p := must(b.Progress(ctx, b.study)); p.Disputes != 1 || p.Settled != 1 || p.RatedTwice != 4 || p.Imported != 0 || p.Judges[1].Rated != 4 || p.Active() != 2 {
+	if p := must(b.Progress(ctx, b.study)); p.Disputes != 1 || p.Settled != 1 || p.RatedTwice != 4 || p.Imported != 0 ||
+		p.Judges[1].Rated != 4 || p.Active() != 2 {
 		t.Errorf("progress: %+v", p)
 	}
 	b.want(fault.Conflict, b.Reopen(ctx, b.study, item["1"], &bo.Name))
@@ -140,13 +146,15 @@ func TestRatingTwiceCountsOnceAndUndoGoesBackInOrder(t *testing.T) {
 	b.want(fault.Invalid, b.Rate(ctx, ann, items[2].Handle, crowd.Judgment{Correct: crowd.Yes}))
 	for rated := 2; rated > 0; rated-- {
 		desk := b.desk(ann)
-		if desk.Rated != rated || desk.Total != 5 || *desk.Last != (Judged{items[rated-1], wrong}) || desk.Next[0] != items[rated] {
+		if desk.Rated != rated || desk.Total != 5 || *desk.Last != (Judged{items[rated-1], wrong}) ||
+			desk.Next[0] != items[rated] {
 			t.Fatalf("with %d rated: %+v", rated, desk)
 		}
 		b.ok(b.Unrate(ctx, ann, desk.Last.Handle))
 		b.ok(b.Unrate(ctx, ann, desk.Last.Handle))
 	}
-	if slices.ContainsFunc(b.rows(), func(p crowd.Paraphrase) bool { return len(p.Ratings) > 0 }) || b.desk(ann).Last != nil {
+	if slices.ContainsFunc(b.rows(), func(p crowd.Paraphrase) bool { return len(p.Ratings) > 0 }) ||
+		b.desk(ann).Last != nil {
 		t.Errorf("ratings are left: %+v", b.rows())
 	}
 }
@@ -205,7 +213,9 @@ func TestParaphrasesThatArriveLaterAreDealtToo(t *testing.T) {
 
 func TestImportedJudgmentsStandUntilDisputedHere(t *testing.T) {
 	rows := numbered(3)
-	split := []crowd.Rating{{Judge: "Old", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Correct: crowd.No}}}
+	split := []crowd.Rating{
+		{Judge: "Old", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Correct: crowd.No}},
+	}
 	rows[0].Ratings = split
 	rows[1].Ratings, rows[1].Consensus.Correct = split, crowd.Yes
 	rows[2].Consensus = wrong
@@ -234,7 +244,8 @@ func TestTheQueueIsARing(t *testing.T) {
 	b.rateAll(b.invite("Bo"), map[string]crowd.Judgment{"1": wrong, "2": wrong, "3": wrong})
 	all := must(b.Queue(ctx, b.study, "", 3)).Disputes
 	b.ok(b.Settle(ctx, b.study, all[1].Handle, "", good))
-	if got := must(b.Queue(ctx, b.study, all[1].Handle, 1)); got.Total != 2 || got.Disputes[0] != all[2] || got.Next != all[0].Handle {
+	if got := must(b.Queue(ctx, b.study, all[1].Handle, 1)); got.Total != 2 || got.Disputes[0] != all[2] ||
+		got.Next != all[0].Handle {
 		t.Errorf("from a settled item: %+v", got)
 	}
 }

@@ -54,7 +54,8 @@ var errNoItem = fault.NotFound.Errorf("this paraphrase is not in the study, or n
 // undealt selects the paraphrases that are newer than every item.
 func undealt(db *gorm.DB, studyID string) *gorm.DB {
 	return db.Table("paraphrases").Where(`study_id = @study AND
-		number > (SELECT COALESCE(MAX(paraphrase), 0) FROM judging_items WHERE study_id = @study)`, map[string]any{"study": studyID})
+		number > (SELECT COALESCE(MAX(paraphrase), 0) FROM judging_items WHERE study_id = @study)`,
+		map[string]any{"study": studyID})
 }
 
 // catchUp deals out the paraphrases that an open study has gained. It writes only if there are any.

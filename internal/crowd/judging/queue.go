@@ -46,7 +46,8 @@ func disputed(question string) string {
 const awaited = `EXISTS (SELECT 1 FROM judges j WHERE j.study_id = p.study_id AND j.active AND NOT EXISTS (
 	SELECT 1 FROM ratings r WHERE r.study_id = p.study_id AND r.paraphrase = p.number AND r.judge = j.name))`
 
-var queued = "i.settled_at IS NULL AND (" + disputed("correct") + " OR " + disputed("grammatical") + ") AND NOT " + awaited
+var queued = "i.settled_at IS NULL AND (" + disputed("correct") + " OR " + disputed("grammatical") +
+	") AND NOT " + awaited
 
 // rowsOf selects a study's paraphrases p, with their items i where they have been dealt.
 func rowsOf(db *gorm.DB, studyID string) *gorm.DB {
@@ -103,7 +104,8 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 }
 
 func makeFinal(tx *gorm.DB, studyID string, number int) error {
-	return tx.Exec("UPDATE judge_turns SET final = TRUE WHERE study_id = ? AND paraphrase = ? AND rated_at IS NOT NULL AND NOT final", studyID, number).Error
+	return tx.Exec("UPDATE judge_turns SET final = TRUE WHERE study_id = ? AND paraphrase = ? AND rated_at IS NOT NULL "+
+		"AND NOT final", studyID, number).Error
 }
 
 // findDispute returns nil for an item that is not in the queue.
@@ -113,13 +115,15 @@ func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, e
 		Number                               int
 		CorrectDisputed, GrammaticalDisputed bool
 	}
-	found := rowsOf(db, studyID).Where("i.handle = ?", handle).Where(queued).Select(itemColumns + ", p.number, p.correct, p.grammatical, " +
-		disputed("correct") + " AS correct_disputed, " + disputed("grammatical") + " AS grammatical_disputed").Find(&row)
+	found := rowsOf(db, studyID).Where("i.handle = ?", handle).Where(queued).
+		Select(itemColumns + ", p.number, p.correct, p.grammatical, " +
+			disputed("correct") + " AS correct_disputed, " + disputed("grammatical") + " AS grammatical_disputed").Find(&row)
 	if found.Error != nil || found.RowsAffected == 0 {
 		return nil, 0, found.Error
 	}
 	var ratings []crowd.Judgment
-	if err := db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).Find(&ratings).Error; err != nil {
+	if err := db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).
+		Find(&ratings).Error; err != nil {
 		return nil, 0, err
 	}
 	dispute := &Dispute{

@@ -31,10 +31,12 @@ func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error
 		return nil, err
 	}
 	db, desk := p.read(ctx), &Desk{Next: []Item{}}
-	if err := db.Raw("SELECT COUNT(rated_at), COUNT(*) FROM judge_turns WHERE judge_id = ?", judge.ID).Row().Scan(&desk.Rated, &desk.Total); err != nil {
+	if err := db.Raw("SELECT COUNT(rated_at), COUNT(*) FROM judge_turns WHERE judge_id = ?", judge.ID).Row().
+		Scan(&desk.Rated, &desk.Total); err != nil {
 		return nil, err
 	}
-	if err := turnsOf(db, judge).Select(itemColumns).Where("t.rated_at IS NULL").Order("t.batch, t.lot").Limit(limit).Find(&desk.Next).Error; err != nil {
+	if err := turnsOf(db, judge).Select(itemColumns).Where("t.rated_at IS NULL").Order("t.batch, t.lot").Limit(limit).
+		Find(&desk.Next).Error; err != nil {
 		return nil, err
 	}
 	var last []struct {
@@ -82,18 +84,21 @@ func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rati
 		case turn.Judgment == rating:
 			return nil
 		case turn.Final:
-			return fault.Conflict.Errorf("your rating of that paraphrase has been compared with the other judges', so it is final")
+			return fault.Conflict.Errorf("your rating of that paraphrase has been compared with the other judges', " +
+				"so it is final")
 		}
 
 		var ratedAt *time.Time
 		if rating != (crowd.Judgment{}) {
 			ratedAt = new(store.Now())
 		}
-		if err := tx.DB.Exec("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND paraphrase = ?", ratedAt, judge.ID, turn.Paraphrase).Error; err != nil {
+		if err := tx.DB.Exec("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND paraphrase = ?", ratedAt, judge.ID,
+			turn.Paraphrase).Error; err != nil {
 			return err
 		}
 		if ratedAt == nil {
-			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase = ? AND judge = ?", judge.StudyID, turn.Paraphrase, judge.Name).Error
+			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase = ? AND judge = ?", judge.StudyID,
+				turn.Paraphrase, judge.Name).Error
 		}
 		return tx.SaveRating(turn.Paraphrase, crowd.Rating{Judge: judge.Name, Judgment: rating})
 	})

@@ -45,10 +45,14 @@ type Step struct {
 // Step says where judging stands, and what to do next.
 func (p Progress) Step() Step {
 	total, unfinished := p.Paraphrases, p.Unfinished()
-	rated := fmt.Sprintf("Two or more judges have rated %s of %s.", prose.Count(p.RatedTwice), prose.Plural(total, "paraphrase"))
+	rated := fmt.Sprintf("Two or more judges have rated %s of %s.",
+		prose.Count(p.RatedTwice), prose.Plural(total, "paraphrase"))
 	switch {
 	case total == 0:
-		return Step{Headline: "There is nothing to judge yet.", Advice: "You can invite judges now. Paraphrases reach them as workers write them."}
+		return Step{
+			Headline: "There is nothing to judge yet.",
+			Advice:   "You can invite judges now. Paraphrases reach them as workers write them.",
+		}
 	case len(unfinished) > 0:
 		var left []string
 		for _, judge := range unfinished {
@@ -65,9 +69,15 @@ func (p Progress) Step() Step {
 			Advice:   "Go through them together. Until then the majority decides, and a tie stays unjudged.",
 		}
 	case p.RatedTwice == total:
-		return Step{Headline: "Judging is complete.", Advice: "Every paraphrase has two or more ratings, and no disagreement is open.", Complete: true}
+		return Step{
+			Headline: "Judging is complete.", Advice: "Every paraphrase has two or more ratings, and no disagreement is open.",
+			Complete: true,
+		}
 	case len(p.Judges) == 0 && p.RatedTwice == 0:
-		return Step{Headline: "Nobody is judging this study yet.", Advice: "It takes two or more judges, who each rate every paraphrase alone. Start yourself, and invite another."}
+		return Step{
+			Headline: "Nobody is judging this study yet.",
+			Advice:   "It takes two or more judges, who each rate every paraphrase alone. Start yourself, and invite another.",
+		}
 	}
 	return Step{Headline: rated, Advice: "Invite another judge, so that every paraphrase has two ratings."}
 }

@@ -49,7 +49,8 @@ type Agreement struct {
 	Kappa     *float64 `json:"kappa" doc:"Cohen's κ"`
 	AUC       *Figure  `json:"auc" doc:"The chance that a correct paraphrase outscores an incorrect one"`
 	Undefined string   `json:"undefined,omitempty"`
-	// FoundFirst of the incorrect ones lie among the ReadFirst judged paraphrases with the lowest scores, which are a fifth.
+	// FoundFirst of the incorrect ones lie among the ReadFirst judged paraphrases with the lowest
+	// scores, which are a fifth.
 	ReadFirst  int `json:"read_first"`
 	FoundFirst int `json:"found_first"`
 }
@@ -61,8 +62,12 @@ func (e *Estimate) rank(paraphrases []crowd.Paraphrase, scores scoresByNumber) {
 			e.Ranked = append(e.Ranked, Scored{p, scores[p.Number], p.Decided().Correct, scores[p.Number] > e.Threshold})
 		}
 	}
-	slices.SortFunc(e.Ranked, func(a, b Scored) int { return cmp.Or(cmp.Compare(a.Score, b.Score), cmp.Compare(a.Number, b.Number)) })
-	e.Agreement = agree(slices.DeleteFunc(slices.Clone(e.Ranked), func(s Scored) bool { return s.Judged == crowd.Unjudged }))
+	slices.SortFunc(e.Ranked, func(a, b Scored) int {
+		return cmp.Or(cmp.Compare(a.Score, b.Score), cmp.Compare(a.Number, b.Number))
+	})
+	e.Agreement = agree(slices.DeleteFunc(slices.Clone(e.Ranked), func(s Scored) bool {
+		return s.Judged == crowd.Unjudged
+	}))
 }
 
 func agree(judged []Scored) *Agreement {

@@ -46,7 +46,9 @@ type job struct {
 
 // New returns an estimator, which must be closed.
 func New(catalog *runs.Catalog, all *studies.Catalog, scoring scorer.Config) *Estimator {
-	e := &Estimator{catalog: catalog, studies: all, scoring: scoring, turn: make(chan struct{}, 1), jobs: map[jobKey]*job{}}
+	e := &Estimator{
+		catalog: catalog, studies: all, scoring: scoring, turn: make(chan struct{}, 1), jobs: map[jobKey]*job{},
+	}
 	e.ctx, e.stop = context.WithCancel(context.Background())
 	return e
 }
@@ -112,7 +114,9 @@ func (e *Estimator) Stop(studyID, versionID string) {
 	}
 }
 
-func (e *Estimator) score(ctx context.Context, j *job, studyID string, version *runs.Version, paraphrases []crowd.Paraphrase) (err error) {
+func (e *Estimator) score(
+	ctx context.Context, j *job, studyID string, version *runs.Version, paraphrases []crowd.Paraphrase,
+) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("scoring panicked: %v", cause)

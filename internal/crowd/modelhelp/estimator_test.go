@@ -23,14 +23,17 @@ func must[T any](value T, err error) T {
 func TestAgreement(t *testing.T) {
 	var paraphrases []crowd.Paraphrase
 	scores := scoresByNumber{}
-	for i, verdict := range []crowd.Verdict{crowd.No, crowd.No, crowd.Yes, crowd.Unjudged, crowd.No, crowd.Yes, crowd.No, crowd.Yes, crowd.Yes, crowd.Yes} {
+	for i, verdict := range []crowd.Verdict{
+		crowd.No, crowd.No, crowd.Yes, crowd.Unjudged, crowd.No, crowd.Yes, crowd.No, crowd.Yes, crowd.Yes, crowd.Yes,
+	} {
 		paraphrases = append(paraphrases, crowd.Paraphrase{Number: 2 * i, Consensus: crowd.Judgment{Correct: verdict}})
 		scores[2*i] = float64(i+1) / 10
 	}
 	e := Estimate{Threshold: 0.5}
 	e.rank(paraphrases, scores)
 	// Each side says no 4 times of 9, so chance agrees on 41/81, and they on 63/81. 17 of 20 pairs are in order.
-	if a := e.Agreement; a.Judged != 9 || a.Alike != 7 || math.Abs(*a.Kappa-22.0/40) > 1e-12 || math.Abs(a.AUC.Value-0.85) > 1e-12 || a.FoundFirst != 2 {
+	if a := e.Agreement; a.Judged != 9 || a.Alike != 7 || math.Abs(*a.Kappa-22.0/40) > 1e-12 ||
+		math.Abs(a.AUC.Value-0.85) > 1e-12 || a.FoundFirst != 2 {
 		t.Errorf("%+v, κ %v, AUC %v", a, *a.Kappa, a.AUC)
 	}
 	e = Estimate{}
@@ -49,11 +52,15 @@ func TestScoresOutliveTheEstimatorAndGrowWithTheStudy(t *testing.T) {
 			added[i] = crowd.Paraphrase{Original: "red shop", Prompt: "blue car", Text: fmt.Sprint("blue car ", i)}
 		}
 		added[chunkSize].Text = "red shop"
-		if err := all.Change(t.Context(), study.ID, func(tx studies.Tx) error { _, err := tx.AppendParaphrases(added...); return err }); err != nil {
+		if err := all.Change(t.Context(), study.ID, func(tx studies.Tx) error {
+			_, err := tx.AppendParaphrases(added...)
+			return err
+		}); err != nil {
 			t.Fatal(err)
 		}
 		e := New(catalog, all, scorer.Config{})
-		if before := must(e.Estimate(t.Context(), study, runs.BagOfWordsID)); before.Scored != (round-1)*len(added) || before.Total != round*len(added) {
+		if before := must(e.Estimate(t.Context(), study, runs.BagOfWordsID)); before.Scored != (round-1)*len(added) ||
+			before.Total != round*len(added) {
 			t.Errorf("before: %+v", before.Progress)
 		}
 		if err := e.Start(t.Context(), study.ID, runs.BagOfWordsID); err != nil {
@@ -61,7 +68,8 @@ func TestScoresOutliveTheEstimatorAndGrowWithTheStudy(t *testing.T) {
 		}
 		e.tasks.Wait()
 		after := must(e.Estimate(t.Context(), study, runs.BagOfWordsID))
-		if last := after.Ranked[len(after.Ranked)-1]; after.Scored != after.Total || last.Number != after.Total || last.Score != 1 || after.Ranked[0].Score != 0 {
+		if last := after.Ranked[len(after.Ranked)-1]; after.Scored != after.Total || last.Number != after.Total ||
+			last.Score != 1 || after.Ranked[0].Score != 0 {
 			t.Errorf("after: %+v, and last %+v", after.Progress, last)
 		}
 		e.Close()
@@ -72,7 +80,8 @@ func TestScoringGoesOnAfterARestartUnlessItWasStopped(t *testing.T) {
 	data := storetest.Open(t)
 	catalog, all := runs.NewCatalog(data), studies.NewCatalog(data)
 	for stopped, want := range map[bool]int{false: 1, true: 0} {
-		study := must(all.Create(t.Context(), studies.Study{Name: fmt.Sprint("Stopped ", stopped), Origin: studies.Collected}, nil))
+		study := must(all.Create(t.Context(),
+			studies.Study{Name: fmt.Sprint("Stopped ", stopped), Origin: studies.Collected}, nil))
 		e := New(catalog, all, scorer.Config{})
 		e.turn <- struct{}{} // so that the job is still waiting at the end
 		err := errors.Join(all.Change(t.Context(), study.ID, func(tx studies.Tx) error {

@@ -16,7 +16,8 @@ type jobRow struct {
 func (jobRow) TableName() string { return "study_estimate_jobs" }
 
 func (e *Estimator) remember(ctx context.Context, key jobKey) error {
-	return e.catalog.Store().Writer.WithContext(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&jobRow{key.study, key.version}).Error
+	return e.catalog.Store().Writer.WithContext(ctx).Clauses(clause.OnConflict{DoNothing: true}).
+		Create(&jobRow{key.study, key.version}).Error
 }
 
 func (e *Estimator) forget(key jobKey) error {

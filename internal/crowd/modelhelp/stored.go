@@ -27,7 +27,9 @@ type numberedScore struct {
 	Score  float64
 }
 
-func (e *Estimator) store(ctx context.Context, studyID string, version *runs.Version, chunk []crowd.Paraphrase, scores []float64) error {
+func (e *Estimator) store(
+	ctx context.Context, studyID string, version *runs.Version, chunk []crowd.Paraphrase, scores []float64,
+) error {
 	numbered := make([]numberedScore, len(chunk))
 	for i := range chunk {
 		numbered[i] = numberedScore{uint32(chunk[i].Number), scores[i]}
@@ -36,7 +38,8 @@ func (e *Estimator) store(ctx context.Context, studyID string, version *runs.Ver
 	if err != nil {
 		return err
 	}
-	return e.catalog.Store().Writer.WithContext(ctx).Create(&chunkRow{studyID, version.ID, evaluator.ReadingKey(version), chunk[0].Number, packed}).Error
+	return e.catalog.Store().Writer.WithContext(ctx).
+		Create(&chunkRow{studyID, version.ID, evaluator.ReadingKey(version), chunk[0].Number, packed}).Error
 }
 
 // scoresByNumber holds a version's scores of a study.
@@ -49,7 +52,8 @@ func (s scoresByNumber) has(number int) bool {
 
 func (e *Estimator) scores(ctx context.Context, studyID string, version *runs.Version) (scoresByNumber, error) {
 	var chunks [][]byte
-	err := e.studies.Reader(ctx).Model(&chunkRow{}).Where("study_id = ? AND version_id = ? AND reading = ?", studyID, version.ID, evaluator.ReadingKey(version)).
+	err := e.studies.Reader(ctx).Model(&chunkRow{}).
+		Where("study_id = ? AND version_id = ? AND reading = ?", studyID, version.ID, evaluator.ReadingKey(version)).
 		Pluck("scores", &chunks).Error
 	if err != nil {
 		return nil, err
@@ -76,7 +80,8 @@ func (e *Estimator) Versions(ctx context.Context, studyID string) (ids []string,
 		}
 	})
 	var stored []string
-	err = e.studies.Reader(ctx).Model(&chunkRow{}).Where("study_id = ?", studyID).Distinct().Pluck("version_id", &stored).Error
+	err = e.studies.Reader(ctx).Model(&chunkRow{}).Where("study_id = ?", studyID).Distinct().
+		Pluck("version_id", &stored).Error
 	return slices.Compact(slices.Sorted(slices.Values(append(ids, stored...)))), err
 }
 

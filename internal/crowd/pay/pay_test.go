@@ -20,7 +20,9 @@ var testTerms = []Terms{
 }
 
 func wrote(condition, original, worker, text string) crowd.Paraphrase {
-	return crowd.Paraphrase{Condition: condition, Original: original, Prompt: "shown to " + worker, Worker: worker, Text: text}
+	return crowd.Paraphrase{
+		Condition: condition, Original: original, Prompt: "shown to " + worker, Worker: worker, Text: text,
+	}
 }
 
 func TestBonusesCountOnlyOtherWorkersOfTheSameConditionAndOriginal(t *testing.T) {
@@ -30,7 +32,8 @@ func TestBonusesCountOnlyOtherWorkersOfTheSameConditionAndOriginal(t *testing.T)
 		wrote("match", "A", "a", "Is it open"), // punctuation counts
 		wrote("match", "A", "c", "Own repeat."), wrote("match", "A", "c", "own repeat."),
 		wrote("match", "B", "d", "Is it open?"),
-		wrote("novelty", "A", "e", "Is it open?"), wrote("novelty", "A", "e", "Shared."), wrote("novelty", "A", "f", "shared."),
+		wrote("novelty", "A", "e", "Is it open?"), wrote("novelty", "A", "e", "Shared."),
+		wrote("novelty", "A", "f", "shared."),
 		wrote("unknown", "A", "i", "Shared."),
 	})
 	want := []Earning{
@@ -47,7 +50,8 @@ func TestBonusesEqualAComparisonOfEveryPair(t *testing.T) {
 	pick := func(t *rapid.T, from ...string) string { return rapid.SampledFrom(from).Draw(t, "") }
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) crowd.Paraphrase {
-			return wrote(pick(t, "match", "novelty", "none"), pick(t, "A", "B"), pick(t, "a", "b", "c"), pick(t, "é x", "É  X", "y", "Y\t", "z"))
+			return wrote(pick(t, "match", "novelty", "none"), pick(t, "A", "B"), pick(t, "a", "b", "c"),
+				pick(t, "é x", "É  X", "y", "Y\t", "z"))
 		}), 0, 40).Draw(t, "rows")
 		want := map[[2]string]int{}
 		for _, p := range rows {
@@ -55,7 +59,9 @@ func TestBonusesEqualAComparisonOfEveryPair(t *testing.T) {
 				return q.Worker != p.Worker && q.Condition == p.Condition && q.Original == p.Original &&
 					slices.EqualFunc(strings.Fields(p.Text), strings.Fields(q.Text), strings.EqualFold)
 			})
-			want[[2]string{p.Condition, p.Worker}] += map[string]map[bool]int{"match": {true: 3}, "novelty": {false: 2}}[p.Condition][matched]
+			want[[2]string{
+				p.Condition, p.Worker,
+			}] += map[string]map[bool]int{"match": {true: 3}, "novelty": {false: 2}}[p.Condition][matched]
 		}
 		got := Reckon(testTerms, rows)
 		if len(got) != len(want) {

@@ -102,13 +102,15 @@ func ForTurk(studyID string, payees []Payee, rewardCents int) Payout {
 			payout.omit(payee, "the worker's or the assignment's id is not one of Mechanical Turk's")
 			continue
 		case !payee.Finished:
-			payout.omit(payee, "they did not submit the assignment, and Mechanical Turk pays a bonus only on one that was submitted")
+			payout.omit(payee,
+				"they did not submit the assignment, and Mechanical Turk pays a bonus only on one that was submitted")
 			continue
 		}
 		approvals = append(approvals, line{request(map[string]string{"AssignmentId": payee.Assignment}), rewardCents})
 		if rest := payee.TotalCents() - rewardCents; rest > 0 {
 			bonuses = append(bonuses, line{request(map[string]string{
-				"WorkerId": payee.Worker, "AssignmentId": payee.Assignment, "BonusAmount": Decimal(rest), "Reason": reason(payee, rewardCents),
+				"WorkerId": payee.Worker, "AssignmentId": payee.Assignment, "BonusAmount": Decimal(rest),
+				"Reason":             reason(payee, rewardCents),
 				"UniqueRequestToken": fmt.Sprintf("%x", sha256.Sum256([]byte(studyID+" "+payee.Worker))),
 			}), rest})
 		}

@@ -13,7 +13,10 @@ import (
 )
 
 func payee(worker string, finished bool, payCents, bonusCents int) Payee {
-	return Payee{Earning: Earning{"Plain", worker, 2, 1, payCents, bonusCents}, Assignment: "3ASSIGNMENT", Finished: finished, Seconds: 60}
+	return Payee{
+		Earning: Earning{"Plain", worker, 2, 1, payCents, bonusCents}, Assignment: "3ASSIGNMENT", Finished: finished,
+		Seconds: 60,
+	}
 }
 
 func TestProlificPaysTheRewardOnApprovalAndTheRestAsABonus(t *testing.T) {
@@ -21,7 +24,10 @@ func TestProlificPaysTheRewardOnApprovalAndTheRestAsABonus(t *testing.T) {
 		payee("60ffe5c8371090c7041d43f8", true, 3050, 5), payee("001e45678901234567890123", true, 50, 0),
 		payee("5a00000000000000000000aa", false, 10, 5), payee("x,99\nother", true, 50, 5),
 	}, 50)
-	want := []string{"60ffe5c8371090c7041d43f8\n001e45678901234567890123\n", "60ffe5c8371090c7041d43f8,30.05\n5a00000000000000000000aa,0.15\n"}
+	want := []string{
+		"60ffe5c8371090c7041d43f8\n001e45678901234567890123\n",
+		"60ffe5c8371090c7041d43f8,30.05\n5a00000000000000000000aa,0.15\n",
+	}
 	if got := []string{string(payout.Files[0].Content), string(payout.Files[1].Content)}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -39,15 +45,19 @@ func TestProlificBonusesComeInBatches(t *testing.T) {
 	for _, file := range ForProlific(payees, 0).Files {
 		got = append(got, fmt.Sprint(file.Name, " ", bytes.Count(file.Content, []byte("\n"))))
 	}
-	if want := []string{"prolific-bonuses-1.txt 200", "prolific-bonuses-2.txt 200", "prolific-bonuses-3.txt 1"}; !slices.Equal(got, want) {
+	if want := []string{
+		"prolific-bonuses-1.txt 200", "prolific-bonuses-2.txt 200", "prolific-bonuses-3.txt 1",
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestTurkGetsOneRequestALine(t *testing.T) {
 	bonusOf := func(study string) (request map[string]string) {
-		payout := ForTurk(study, []Payee{payee("A1B2", true, 50, 105), payee("A3", false, 10, 0), payee("$(id)", true, 50, 0)}, 30)
-		if got := string(payout.Files[0].Content); got != `{"AssignmentId":"3ASSIGNMENT"}`+"\n" || len(payout.Omissions) != 2 {
+		payout := ForTurk(study,
+			[]Payee{payee("A1B2", true, 50, 105), payee("A3", false, 10, 0), payee("$(id)", true, 50, 0)}, 30)
+		if got := string(payout.Files[0].Content); got != `{"AssignmentId":"3ASSIGNMENT"}`+"\n" ||
+			len(payout.Omissions) != 2 {
 			t.Errorf("approves %s and leaves out %+v", got, payout.Omissions)
 		}
 		if err := json.Unmarshal(payout.Files[1].Content, &request); err != nil {
@@ -56,11 +66,13 @@ func TestTurkGetsOneRequestALine(t *testing.T) {
 		return request
 	}
 	got := bonusOf("one")
-	if len(got) != 5 || got["WorkerId"] != "A1B2" || got["AssignmentId"] != "3ASSIGNMENT" || got["BonusAmount"] != "1.25" ||
+	if len(got) != 5 || got["WorkerId"] != "A1B2" || got["AssignmentId"] != "3ASSIGNMENT" ||
+		got["BonusAmount"] != "1.25" ||
 		!strings.Contains(got["Reason"], "$0.20 is the rest") || !strings.Contains(got["Reason"], "$1.05 is the bonus") {
 		t.Errorf("got %q", got)
 	}
-	if token := got["UniqueRequestToken"]; len(token) > 64 || token != bonusOf("one")["UniqueRequestToken"] || token == bonusOf("two")["UniqueRequestToken"] {
+	if token := got["UniqueRequestToken"]; len(token) > 64 || token != bonusOf("one")["UniqueRequestToken"] ||
+		token == bonusOf("two")["UniqueRequestToken"] {
 		t.Errorf("the token %q must be the same each time, and another in another study", token)
 	}
 }
@@ -114,7 +126,8 @@ func TestIDsStayTextInSheets(t *testing.T) {
 	}
 	rows, _ := book.GetRows("Sheet1")
 	for i, id := range ids {
-		if kind, _ := book.GetCellType("Sheet1", fmt.Sprint("A", i+2)); rows[i+1][0] != id || kind != excelize.CellTypeInlineString || rows[i+1][8] != "10.05" {
+		if kind, _ := book.GetCellType("Sheet1", fmt.Sprint("A", i+2)); rows[i+1][0] != id ||
+			kind != excelize.CellTypeInlineString || rows[i+1][8] != "10.05" {
 			t.Errorf("%q became %q, of type %d", id, rows[i+1], kind)
 		}
 	}
@@ -130,7 +143,8 @@ func TestWageComesFromTheMedianTimeOfThoseWhoFinished(t *testing.T) {
 		payees []Payee
 		want   Wage
 	}{
-		{[]Payee{took(100, 50, true), took(200, 50, true), took(400, 50, true), took(9000, 50, true), took(1, 50, false)}, Wage{"Plain", 4, 300, 600}},
+		{[]Payee{took(100, 50, true), took(200, 50, true), took(400, 50, true), took(9000, 50, true), took(1, 50, false)},
+			Wage{"Plain", 4, 300, 600}},
 		{[]Payee{took(60, 10, true), took(180, 30, true), took(300, 50, true)}, Wage{"Plain", 3, 180, 600}},
 		{[]Payee{took(60, 0, true)}, Wage{"Plain", 1, 60, 0}},
 	} {

@@ -8,7 +8,9 @@ import (
 	"parascope/internal/dataset/export"
 )
 
-var columns = []string{"worker", "assignment", "condition", "finished", "paraphrases", "rewarded", "pay", "bonus", "total"}
+var columns = []string{
+	"worker", "assignment", "condition", "finished", "paraphrases", "rewarded", "pay", "bonus", "total",
+}
 
 func (p Payee) texts() []string {
 	return []string{p.Worker, p.Assignment, p.Condition, map[bool]string{true: "yes", false: "no"}[p.Finished]}

@@ -80,7 +80,9 @@ func payeesOf(d *design.Design, participants []fieldwork.Participant, rows *crow
 		if !wrote {
 			continue
 		}
-		payee := pay.Payee{Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds}
+		payee := pay.Payee{
+			Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds,
+		}
 		payee.PayCents = d.Pay.Earned(payee.Paraphrases, payee.Finished)
 		// What was saved at the close stands, so that erasing one worker changes no other's bonus.
 		if stint, ok := settled[worker.Worker]; ok {
@@ -97,8 +99,10 @@ func payeesOf(d *design.Design, participants []fieldwork.Participant, rows *crow
 func draw(study *fieldwork.Study, payees []pay.Payee) *Statement {
 	s := &Statement{
 		Final: study.State == fieldwork.Closed, Platform: study.Design.Recruiting.Platform, Workers: payees,
-		Currency: study.Design.Pay.Currency, RewardCents: study.Design.Pay.RewardCents, HourlyWageCents: study.Design.Pay.HourlyWageCents,
-		Wages: []pay.Wage{}, Warnings: []string{}, Payout: pay.Payout{Files: []pay.File{}, Omissions: []pay.Omission{}},
+		Currency: study.Design.Pay.Currency, RewardCents: study.Design.Pay.RewardCents,
+		HourlyWageCents: study.Design.Pay.HourlyWageCents,
+		Wages:           []pay.Wage{}, Warnings: []string{},
+		Payout: pay.Payout{Files: []pay.File{}, Omissions: []pay.Omission{}},
 	}
 	for _, payee := range payees {
 		s.PayCents, s.BonusCents = s.PayCents+payee.PayCents, s.BonusCents+payee.BonusCents
@@ -122,7 +126,8 @@ func draw(study *fieldwork.Study, payees []pay.Payee) *Statement {
 
 func (s *Statement) wageWarning(low []pay.Wage) string {
 	lowest := slices.MinFunc(low, func(a, b pay.Wage) int { return a.HourlyCents - b.HourlyCents })
-	text := fmt.Sprintf("In %s, the median time comes to %s an hour before bonuses, which is below the wage of %s that you set.",
+	text := fmt.Sprintf("In %s, the median time comes to %s an hour before bonuses, "+
+		"which is below the wage of %s that you set.",
 		lowest.Condition, s.Money(lowest.HourlyCents), s.Money(s.HourlyWageCents))
 	if len(low) > 1 {
 		text += " Pay is below it in " + prose.Plural(len(low)-1, "other condition") + " too."

@@ -20,8 +20,8 @@ type edition struct {
 	revision int
 }
 
-// Load returns all the rows of a study, those of excluded workers too. They are in order of their numbers, which may have gaps.
-// The rows are shared with other callers until the study changes, so they must not be written to.
+// Load returns all the rows of a study, those of excluded workers too. They are in order of their numbers, which may
+// have gaps. The rows are shared with other callers until the study changes, so they must not be written to.
 func (c *Catalog) Load(ctx context.Context, id string) (*crowd.Study, error) {
 	study, err := c.Find(ctx, id)
 	if err != nil {

@@ -26,14 +26,23 @@ func open(t *testing.T) *Catalog {
 
 func sampleRows() *crowd.Study {
 	return &crowd.Study{
-		Conditions: []crowd.Condition{{Name: "Plain"}, {Name: "Chain", Factor: "Workflow", Description: "Rewrites a rewrite"}},
+		Conditions: []crowd.Condition{
+			{Name: "Plain"}, {Name: "Chain", Factor: "Workflow", Description: "Rewrites a rewrite"},
+		},
 		Paraphrases: []crowd.Paraphrase{
-			{Number: 1, Condition: "Plain", Original: "Is it open?", Prompt: "Is it open?", Text: "Has it opened?", Worker: "ann"},
 			{
-				Number: 2, Condition: "Chain", Original: "Is it open?", Prompt: "Has it opened?", Text: "Did it open?", Answer: "Yes",
-				Worker: "bo", Submission: "s2", SubmittedAt: new(time.Date(2026, 3, 4, 5, 6, 7, 8000, time.UTC)), Seconds: new(12.5), Depth: 2, Parent: 1,
+				Number: 1, Condition: "Plain", Original: "Is it open?", Prompt: "Is it open?", Text: "Has it opened?",
+				Worker: "ann",
+			},
+			{
+				Number: 2, Condition: "Chain", Original: "Is it open?", Prompt: "Has it opened?", Text: "Did it open?",
+				Answer: "Yes",
+				Worker: "bo", Submission: "s2", SubmittedAt: new(time.Date(2026, 3, 4, 5, 6, 7, 8000, time.UTC)),
+				Seconds: new(12.5), Depth: 2, Parent: 1,
 				Consensus: crowd.Judgment{Correct: crowd.No, Grammatical: crowd.Yes}, Flags: []string{"pasted"},
-				Ratings: []crowd.Rating{{Judge: "a", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Grammatical: crowd.No}}},
+				Ratings: []crowd.Rating{
+					{Judge: "a", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Grammatical: crowd.No}},
+				},
 			},
 		},
 		Stints: []crowd.Stint{{Condition: "Chain", Worker: "bo", Seconds: new(60.0), PayCents: new(10)}},
@@ -41,7 +50,9 @@ func sampleRows() *crowd.Study {
 }
 
 func create(t *testing.T, c *Catalog) *Study {
-	return must(c.Create(t.Context(), Study{Name: "Pilot", Origin: Imported}, func(tx Tx) error { return tx.Fill(sampleRows()) }))
+	return must(c.Create(t.Context(), Study{Name: "Pilot", Origin: Imported}, func(tx Tx) error {
+		return tx.Fill(sampleRows())
+	}))
 }
 
 func TestRowsComeBackAsStored(t *testing.T) {
@@ -53,7 +64,8 @@ func TestRowsComeBackAsStored(t *testing.T) {
 	if got := must(c.Load(t.Context(), study.ID)); !reflect.DeepEqual(got, sampleRows()) {
 		t.Errorf("loaded %+v", got)
 	}
-	if _, err := c.Create(t.Context(), Study{Name: " Pilot ", Origin: Imported}, nil); fault.KindOf(err) != fault.Conflict {
+	if _, err := c.Create(t.Context(), Study{Name: " Pilot ", Origin: Imported},
+		nil); fault.KindOf(err) != fault.Conflict {
 		t.Errorf("a second study of that name: %v", err)
 	}
 }
@@ -66,10 +78,12 @@ func TestChangesAreSeenOrUndoneWhole(t *testing.T) {
 	work := func(tx Tx) error {
 		numbers := must(tx.AppendParaphrases(crowd.Paraphrase{Condition: "Plain", Text: "Open?"}))
 		return errors.Join(tx.SetConsensus(numbers[0], no), tx.SaveRating(2, crowd.Rating{Judge: "a", Judgment: no}),
-			tx.SaveRating(2, crowd.Rating{Judge: "b"}), tx.SaveStint(crowd.Stint{Condition: "Chain", Worker: "bo", BonusCents: new(5)}))
+			tx.SaveRating(2, crowd.Rating{Judge: "b"}),
+			tx.SaveStint(crowd.Stint{Condition: "Chain", Worker: "bo", BonusCents: new(5)}))
 	}
 	err := c.Change(t.Context(), id, func(tx Tx) error { return errors.Join(work(tx), tx.SaveRating(9, crowd.Rating{})) })
-	if study := must(c.Find(t.Context(), id)); fault.KindOf(err) != fault.NotFound || study.Revision != 1 || study.Paraphrases != 2 {
+	if study := must(c.Find(t.Context(), id)); fault.KindOf(err) != fault.NotFound || study.Revision != 1 ||
+		study.Paraphrases != 2 {
 		t.Fatalf("%v left %+v", err, study)
 	}
 	if err := c.Change(t.Context(), id, work); err != nil {
@@ -77,7 +91,8 @@ func TestChangesAreSeenOrUndoneWhole(t *testing.T) {
 	}
 	rows := must(c.Load(t.Context(), id))
 	ratings := rows.Paraphrases[1].Ratings
-	if rows.Paraphrases[2].Consensus != no || len(ratings) != 3 || ratings[0].Judgment != no || len(rows.Stints) != 1 || *rows.Stints[0].BonusCents != 5 {
+	if rows.Paraphrases[2].Consensus != no || len(ratings) != 3 || ratings[0].Judgment != no || len(rows.Stints) != 1 ||
+		*rows.Stints[0].BonusCents != 5 {
 		t.Errorf("loaded %+v", rows)
 	}
 }
@@ -85,17 +100,23 @@ func TestChangesAreSeenOrUndoneWhole(t *testing.T) {
 func TestUpdateAndDelete(t *testing.T) {
 	c := open(t)
 	id := create(t, c).ID
-	for _, bad := range []Update{{Name: new(" ")}, {Baseline: new("Other")}, {Factors: map[string]string{"Other": "x"}}, {ExcludedWorkers: &[]string{"cy"}}} {
+	for _, bad := range []Update{
+		{Name: new(" ")}, {Baseline: new("Other")}, {Factors: map[string]string{"Other": "x"}},
+		{ExcludedWorkers: &[]string{"cy"}},
+	} {
 		if err := c.Update(t.Context(), id, bad); fault.KindOf(err) != fault.Invalid {
 			t.Errorf("%+v: %v", bad, err)
 		}
 	}
-	if err := c.Update(t.Context(), id, Update{Baseline: new("Chain"), Factors: map[string]string{"Plain": " Length "}, ExcludedWorkers: &[]string{"bo", "bo"}}); err != nil {
+	if err := c.Update(t.Context(), id, Update{
+		Baseline: new("Chain"), Factors: map[string]string{"Plain": " Length "}, ExcludedWorkers: &[]string{"bo", "bo"},
+	}); err != nil {
 		t.Fatal(err)
 	}
 	study := must(c.List(t.Context()))[0]
 	rows := must(c.LoadIncluded(t.Context(), &study))
-	if study.Baseline != "Chain" || len(study.ExcludedWorkers) != 1 || rows.Conditions[0].Factor != "Length" || len(rows.Paraphrases) != 1 || len(rows.Stints) != 0 {
+	if study.Baseline != "Chain" || len(study.ExcludedWorkers) != 1 || rows.Conditions[0].Factor != "Length" ||
+		len(rows.Paraphrases) != 1 || len(rows.Stints) != 0 {
 		t.Errorf("%+v has %+v", study, rows)
 	}
 	if err := c.Delete(t.Context(), id); err != nil {

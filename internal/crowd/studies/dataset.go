@@ -45,7 +45,9 @@ func (s *Study) DatasetName(wanted string) string {
 }
 
 // ToDataset stores each judged paraphrase of the included workers, with its original, as a labelled pair.
-func (c *Catalog) ToDataset(ctx context.Context, datasets *runs.Catalog, study *Study, request DatasetRequest) (*runs.Dataset, error) {
+func (c *Catalog) ToDataset(
+	ctx context.Context, datasets *runs.Catalog, study *Study, request DatasetRequest,
+) (*runs.Dataset, error) {
 	rows, err := c.LoadIncluded(ctx, study)
 	if err != nil {
 		return nil, err
@@ -62,10 +64,12 @@ func (c *Catalog) ToDataset(ctx context.Context, datasets *runs.Catalog, study *
 		return nil, err
 	}
 	if size == 0 {
-		return nil, fault.Conflict.Errorf("the study has no judged paraphrase to make a pair of: judge some, or take the unjudged ones too")
+		return nil, fault.Conflict.Errorf("the study has no judged paraphrase to make a pair of: judge some, " +
+			"or take the unjudged ones too")
 	}
 	data, err := dataset.ReadFile(path, dataset.Options{
-		Name: study.Name, Columns: []string{"sentence1", "sentence2", "label"}, Limits: tabular.Limits{UnpackedBytes: size, FieldBytes: int(size)},
+		Name: study.Name, Columns: []string{"sentence1", "sentence2", "label"},
+		Limits: tabular.Limits{UnpackedBytes: size, FieldBytes: int(size)},
 	})
 	if err != nil {
 		return nil, fault.Invalid.Errorf("%w", err)
@@ -92,7 +96,9 @@ func writePairs(path string, rows *crowd.Study, unjudged bool) (size int64, err 
 	for i := range rows.Paraphrases {
 		p := &rows.Paraphrases[i]
 		if judged := p.Decided(); judged.Correct != crowd.Unjudged || unjudged {
-			row := pairRow{p.Original, p.Text, words[judged.Correct], p.Condition, factors[p.Condition], words[judged.Grammatical], p.Depth}
+			row := pairRow{
+				p.Original, p.Text, words[judged.Correct], p.Condition, factors[p.Condition], words[judged.Grammatical], p.Depth,
+			}
 			if err := encoder.Encode(row); err != nil {
 				return 0, err
 			}

@@ -21,7 +21,8 @@ type Traces struct {
 const (
 	ownRows = "study_id = @study AND worker = @worker"
 	// A file may give a chain's prompt with no way to link it, so the text counts too.
-	promptedRows = `study_id = @study AND worker <> @worker AND (parent IN (SELECT number FROM paraphrases WHERE ` + ownRows + `)
+	promptedRows = `study_id = @study AND worker <> @worker AND (parent IN (SELECT number FROM paraphrases WHERE ` +
+		ownRows + `)
 		OR (parent = 0 AND prompt <> original AND prompt IN (SELECT text FROM paraphrases WHERE ` + ownRows + `)))`
 	// A judge who was invited here is somebody else, even under the same name.
 	ownRatings = "study_id = @study AND judge = @worker AND judge NOT IN (SELECT name FROM judges WHERE study_id = @study)"
@@ -29,13 +30,16 @@ const (
 
 // FindTraces counts what EraseWorker would remove.
 func FindTraces(db *gorm.DB, id, worker string) (traces Traces, err error) {
-	err = db.Raw(`SELECT (SELECT COUNT(*) FROM paraphrases WHERE `+ownRows+`) AS paraphrases, (SELECT COUNT(*) FROM paraphrases WHERE `+promptedRows+`) AS prompts,
-		(SELECT COUNT(*) FROM ratings WHERE `+ownRatings+`) AS ratings, (SELECT COUNT(*) FROM stints WHERE `+ownRows+`) AS stints`,
+	err = db.Raw(`SELECT (SELECT COUNT(*) FROM paraphrases WHERE `+ownRows+
+		`) AS paraphrases, (SELECT COUNT(*) FROM paraphrases WHERE `+promptedRows+`) AS prompts,
+		(SELECT COUNT(*) FROM ratings WHERE `+ownRatings+`) AS ratings, (SELECT COUNT(*) FROM stints WHERE `+ownRows+
+		`) AS stints`,
 		sql.Named("study", id), sql.Named("worker", worker)).Scan(&traces).Error
 	return traces, err
 }
 
-// EraseWorker removes a worker's rows, which leaves gaps among the numbers. Models' estimates go too, and can be made again.
+// EraseWorker removes a worker's rows, which leaves gaps among the numbers. Models' estimates go too,
+// and can be made again.
 func (tx Tx) EraseWorker(worker string) error {
 	for _, statement := range []string{
 		"UPDATE paraphrases SET prompt = @erased, parent = 0 WHERE " + promptedRows,
@@ -44,7 +48,8 @@ func (tx Tx) EraseWorker(worker string) error {
 		"DELETE FROM stints WHERE " + ownRows,
 		"DELETE FROM study_estimates WHERE study_id = @study",
 	} {
-		if err := tx.DB.Exec(statement, sql.Named("study", tx.StudyID), sql.Named("worker", worker), sql.Named("erased", crowd.ErasedPrompt)).Error; err != nil {
+		if err := tx.DB.Exec(statement, sql.Named("study", tx.StudyID), sql.Named("worker", worker),
+			sql.Named("erased", crowd.ErasedPrompt)).Error; err != nil {
 			return err
 		}
 	}
@@ -52,5 +57,9 @@ func (tx Tx) EraseWorker(worker string) error {
 	if err != nil {
 		return err
 	}
-	return tx.Update(Update{ExcludedWorkers: new(slices.DeleteFunc(study.ExcludedWorkers, func(excluded string) bool { return excluded == worker }))})
+	return tx.Update(Update{
+		ExcludedWorkers: new(slices.DeleteFunc(study.ExcludedWorkers, func(excluded string) bool {
+			return excluded == worker
+		})),
+	})
 }

@@ -20,7 +20,8 @@ type skippedRow struct {
 
 func (skippedRow) TableName() string { return "study_skipped_rows" }
 
-// Import stores what was read from files as a study. Of the details it takes the name, notes, baseline and simulated mark.
+// Import stores what was read from files as a study. Of the details it takes the name, notes, baseline
+// and simulated mark.
 func (c *Catalog) Import(ctx context.Context, details Study, read *crowdfile.Result) (*Study, error) {
 	details.Origin, details.Source, details.Remarks = Imported, read.Source(), read.Remarks
 	details.Simulated = details.Simulated || read.Study.Simulated
@@ -75,7 +76,8 @@ func checkNotAdded(study *Study, read *crowdfile.Result) error {
 	})
 	for _, file := range read.Files {
 		if anonymous && strings.Contains(", "+study.Source+", ", ", "+file.Name+", ") {
-			return fault.Conflict.Errorf("%s is part of the study already, and its judges have no names, so they would count twice: rename it if it is another file", file.Name)
+			return fault.Conflict.Errorf("%s is part of the study already, and its judges have no names, "+
+				"so they would count twice: rename it if it is another file", file.Name)
 		}
 	}
 	return nil
@@ -85,7 +87,9 @@ func checkNotAdded(study *Study, read *crowdfile.Result) error {
 func (tx Tx) saveJudged(judged crowdfile.Judged, merged *crowd.Paraphrase) error {
 	for _, rating := range judged.Ratings {
 		if rating.Judge != "" {
-			rating = merged.Ratings[slices.IndexFunc(merged.Ratings, func(other crowd.Rating) bool { return other.Judge == rating.Judge })]
+			rating = merged.Ratings[slices.IndexFunc(merged.Ratings, func(other crowd.Rating) bool {
+				return other.Judge == rating.Judge
+			})]
 		}
 		if err := tx.SaveRating(merged.Number, rating); err != nil {
 			return err
@@ -100,6 +104,7 @@ func (tx Tx) saveJudged(judged crowdfile.Judged, merged *crowd.Paraphrase) error
 // Skipped returns a stretch of the rows that a study's files had and it has not, in the order of the files.
 func (c *Catalog) Skipped(ctx context.Context, id string, offset, limit int) ([]crowdfile.Skip, error) {
 	skipped := []crowdfile.Skip{}
-	err := c.Reader(ctx).Table("study_skipped_rows").Where("study_id = ?", id).Order("position").Offset(offset).Limit(limit).Find(&skipped).Error
+	err := c.Reader(ctx).Table("study_skipped_rows").Where("study_id = ?", id).Order("position").Offset(offset).
+		Limit(limit).Find(&skipped).Error
 	return skipped, err
 }

@@ -30,7 +30,9 @@ func Without(rows *crowd.Study, workers []string) *crowd.Study {
 		excluded[worker] = true
 	}
 	kept := *rows
-	kept.Paraphrases = slices.DeleteFunc(slices.Clone(rows.Paraphrases), func(p crowd.Paraphrase) bool { return excluded[p.Worker] })
+	kept.Paraphrases = slices.DeleteFunc(slices.Clone(rows.Paraphrases), func(p crowd.Paraphrase) bool {
+		return excluded[p.Worker]
+	})
 	kept.Stints = slices.DeleteFunc(slices.Clone(rows.Stints), func(s crowd.Stint) bool { return excluded[s.Worker] })
 	return &kept
 }
@@ -60,41 +62,47 @@ func load(db *gorm.DB, study *Study) (_ *crowd.Study, err error) {
 	if loaded.Conditions, err = conditionsOf(db, study.ID); err != nil {
 		return nil, err
 	}
-	if err := db.Table("stints").Where("study_id = ?", study.ID).Order("condition, worker").Find(&loaded.Stints).Error; err != nil {
+	if err := db.Table("stints").Where("study_id = ?", study.ID).Order("condition, worker").
+		Find(&loaded.Stints).Error; err != nil {
 		return nil, err
 	}
-	err = eachRow(db.Raw(`SELECT number, condition, original, prompt, text, answer, worker, submission, submitted_at, seconds, depth, parent,
-		correct, grammatical, flags FROM paraphrases WHERE study_id = ? ORDER BY number`, study.ID), func(row *sql.Rows) error {
-		var p crowd.Paraphrase
-		var flags sql.RawBytes
-		err := row.Scan(&p.Number, &p.Condition, &p.Original, &p.Prompt, &p.Text, &p.Answer, &p.Worker, &p.Submission, &p.SubmittedAt,
-			&p.Seconds, &p.Depth, &p.Parent, &p.Consensus.Correct, &p.Consensus.Grammatical, &flags)
-		if err == nil && len(flags) > 0 {
-			err = json.Unmarshal(flags, &p.Flags)
-		}
-		if p.Prompt == p.Original {
-			p.Prompt = p.Original // one copy in memory
-		}
-		loaded.Paraphrases = append(loaded.Paraphrases, p)
-		return err
-	})
+	err = eachRow(db.Raw(
+		`SELECT number, condition, original, prompt, text, answer, worker, submission, submitted_at, seconds, depth, parent,
+		correct, grammatical, flags FROM paraphrases WHERE study_id = ? ORDER BY number`, study.ID),
+		func(row *sql.Rows) error {
+			var p crowd.Paraphrase
+			var flags sql.RawBytes
+			err := row.Scan(&p.Number, &p.Condition, &p.Original, &p.Prompt, &p.Text, &p.Answer, &p.Worker, &p.Submission,
+				&p.SubmittedAt,
+				&p.Seconds, &p.Depth, &p.Parent, &p.Consensus.Correct, &p.Consensus.Grammatical, &flags)
+			if err == nil && len(flags) > 0 {
+				err = json.Unmarshal(flags, &p.Flags)
+			}
+			if p.Prompt == p.Original {
+				p.Prompt = p.Original // one copy in memory
+			}
+			loaded.Paraphrases = append(loaded.Paraphrases, p)
+			return err
+		})
 	if err != nil {
 		return nil, err
 	}
 	at := 0
-	return loaded, eachRow(db.Raw("SELECT paraphrase, judge, correct, grammatical FROM ratings WHERE study_id = ? ORDER BY paraphrase, place", study.ID),
-		func(row *sql.Rows) error {
-			var number int
-			var rating crowd.Rating
-			if err := row.Scan(&number, &rating.Judge, &rating.Correct, &rating.Grammatical); err != nil {
-				return err
-			}
-			for loaded.Paraphrases[at].Number < number {
-				at++
-			}
-			loaded.Paraphrases[at].Ratings = append(loaded.Paraphrases[at].Ratings, rating)
-			return nil
-		})
+	return loaded,
+		eachRow(db.Raw("SELECT paraphrase, judge, correct, "+
+			"grammatical FROM ratings WHERE study_id = ? ORDER BY paraphrase, place", study.ID),
+			func(row *sql.Rows) error {
+				var number int
+				var rating crowd.Rating
+				if err := row.Scan(&number, &rating.Judge, &rating.Correct, &rating.Grammatical); err != nil {
+					return err
+				}
+				for loaded.Paraphrases[at].Number < number {
+					at++
+				}
+				loaded.Paraphrases[at].Ratings = append(loaded.Paraphrases[at].Ratings, rating)
+				return nil
+			})
 }
 
 // eachRow spares a large study GORM's reflection.

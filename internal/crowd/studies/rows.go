@@ -29,8 +29,10 @@ func (paraphraseRow) TableName() string { return "paraphrases" }
 
 func rowOf(studyID string, number int, p *crowd.Paraphrase) paraphraseRow {
 	row := paraphraseRow{
-		StudyID: studyID, Number: number, Condition: p.Condition, Original: p.Original, Prompt: p.Prompt, Text: p.Text, Answer: p.Answer,
-		Worker: p.Worker, Submission: p.Submission, Seconds: p.Seconds, Depth: p.Depth, Parent: p.Parent, Judgment: p.Consensus, Flags: p.Flags,
+		StudyID: studyID, Number: number, Condition: p.Condition, Original: p.Original, Prompt: p.Prompt, Text: p.Text,
+		Answer: p.Answer,
+		Worker: p.Worker, Submission: p.Submission, Seconds: p.Seconds, Depth: p.Depth, Parent: p.Parent,
+		Judgment: p.Consensus, Flags: p.Flags,
 	}
 	if p.SubmittedAt != nil {
 		row.SubmittedAt = new(p.SubmittedAt.UTC())

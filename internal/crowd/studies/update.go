@@ -90,7 +90,8 @@ func placeOf(conditions []crowd.Condition, name string) (int, error) {
 
 func (tx Tx) knownWorkers(workers []string) ([]string, error) {
 	var known []string
-	err := tx.DB.Model(&paraphraseRow{}).Where("study_id = ? AND worker <> ''", tx.StudyID).Distinct().Pluck("worker", &known).Error
+	err := tx.DB.Model(&paraphraseRow{}).Where("study_id = ? AND worker <> ''", tx.StudyID).Distinct().
+		Pluck("worker", &known).Error
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +110,8 @@ func (s *Study) clean() (err error) {
 	}
 	s.Notes = strings.TrimSpace(strings.ReplaceAll(s.Notes, "\r\n", "\n"))
 	if length := utf8.RuneCountInString(s.Notes); length > runs.MaxNotesLength {
-		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s", prose.Count(length), prose.Count(runs.MaxNotesLength))
+		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s",
+			prose.Count(length), prose.Count(runs.MaxNotesLength))
 	}
 	if !utf8.ValidString(s.Notes) || strings.ContainsRune(s.Notes, 0) {
 		return fault.Invalid.Errorf("the note holds bytes that are not text: type it again")

@@ -23,8 +23,13 @@ func FindParaphrases(report *crowdreport.Report, values url.Values) (crowdreport
 }
 
 // Analyze analyses the study as it is now, or returns the analysis that it already has.
-func (s *Service) Analyze(ctx context.Context, study *studies.Study, options crowdstats.Options) (*crowdreport.Report, error) {
-	key := analysisKey{study.ID, study.Revision, fmt.Sprintf("%q %q %d", options.Baseline, slices.Sorted(slices.Values(options.Excluded)), options.Seed)}
+func (s *Service) Analyze(
+	ctx context.Context, study *studies.Study, options crowdstats.Options,
+) (*crowdreport.Report, error) {
+	key := analysisKey{
+		study.ID, study.Revision,
+		fmt.Sprintf("%q %q %d", options.Baseline, slices.Sorted(slices.Values(options.Excluded)), options.Seed),
+	}
 	s.analyses.Forget(func(kept analysisKey) bool { return kept.study == key.study && kept.revision < key.revision })
 	return s.analyses.Get(key, study.Paraphrases, func() (*crowdreport.Report, error) {
 		// Others may wait for this load, so it outlives the request that began it.
@@ -55,6 +60,9 @@ func (s *Service) Forget(studyID string) {
 }
 
 // AnalyzeSaved leaves out the workers that the study excludes. An empty baseline stands for the study's own.
-func (s *Service) AnalyzeSaved(ctx context.Context, study *studies.Study, baseline string) (*crowdreport.Report, error) {
-	return s.Analyze(ctx, study, crowdstats.Options{Baseline: cmp.Or(baseline, study.Baseline), Excluded: study.ExcludedWorkers})
+func (s *Service) AnalyzeSaved(
+	ctx context.Context, study *studies.Study, baseline string,
+) (*crowdreport.Report, error) {
+	return s.Analyze(ctx, study,
+		crowdstats.Options{Baseline: cmp.Or(baseline, study.Baseline), Excluded: study.ExcludedWorkers})
 }

@@ -38,7 +38,9 @@ var Kinds = []Choice{
 	{Value: "uses_answer", Name: "Using the answer", keep: func(i item) bool { return i.UsesAnswer }},
 	{Value: "flagged", Name: "Flagged", keep: func(i item) bool { return len(i.Flags) > 0 }},
 	{Value: "judged", Name: "Judged for meaning", keep: func(i item) bool { return i.Correct != crowd.Unjudged }},
-	{Value: "judged_grammar", Name: "Judged for grammar", keep: func(i item) bool { return i.Grammatical != crowd.Unjudged }},
+	{Value: "judged_grammar", Name: "Judged for grammar", keep: func(i item) bool {
+		return i.Grammatical != crowd.Unjudged
+	}},
 	{Value: "timed", Name: "Counted in Time", keep: func(i item) bool { return i.HasSeconds }},
 	{Value: "counted", Name: "Counted in Distinct and PINC", keep: func(i item) bool { return i.Counted }},
 }
@@ -47,7 +49,10 @@ var Kinds = []Choice{
 var Sorts = []Choice{
 	{Value: "", Name: "As collected", compare: func(a, b item) int { return a.Number - b.Number }},
 	{Value: "incorrect", Name: "Incorrect first", compare: firstIf(func(i item) bool { return i.Correct == crowd.No })},
-	{Value: "ungrammatical", Name: "Ungrammatical first", compare: firstIf(func(i item) bool { return i.Grammatical == crowd.No })},
+	{
+		Value: "ungrammatical", Name: "Ungrammatical first",
+		compare: firstIf(func(i item) bool { return i.Grammatical == crowd.No }),
+	},
 	{Value: "duplicate", Name: "Duplicates first", compare: duplicatesFirst},
 	{Value: "-pinc", Name: "Highest PINC", compare: byValue(pincOf, -1)},
 	{Value: "pinc", Name: "Lowest PINC", compare: byValue(pincOf, 1)},
@@ -166,7 +171,8 @@ func (q Query) matches(i item, aliases *Aliases) bool {
 func CellQuery(condition string, key crowdstats.Key) []string {
 	choice := map[crowdstats.Key][2]string{
 		crowdstats.Correct: {"judged", "incorrect"}, crowdstats.Grammatical: {"judged_grammar", "ungrammatical"},
-		crowdstats.Seconds: {"timed", "-seconds"}, crowdstats.Distinct: {"counted", "duplicate"}, crowdstats.PINCKey: {"counted", "-pinc"},
+		crowdstats.Seconds: {"timed", "-seconds"}, crowdstats.Distinct: {"counted", "duplicate"},
+		crowdstats.PINCKey: {"counted", "-pinc"},
 	}[key]
 	return []string{"condition", condition, "show", choice[0], "sort", choice[1]}
 }

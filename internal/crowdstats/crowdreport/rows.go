@@ -13,7 +13,8 @@ import (
 // WriteRows writes the paraphrases that the analysis took as our own crowd file, which imports to the same analysis.
 func (r Report) WriteRows(w io.Writer, format export.Format) error {
 	columns := []string{
-		"condition", "original", "prompt", "paraphrase", "worker", "submission", "submitted_at", "seconds", "correct", "grammatical",
+		"condition", "original", "prompt", "paraphrase", "worker", "submission", "submitted_at", "seconds", "correct",
+		"grammatical",
 		"depth", "answer", "factor", "worker_seconds", "pay_cents", "bonus_cents", "simulated",
 	}
 	fixed, judges := len(columns), r.judgeColumns()

@@ -55,7 +55,8 @@ func (r Report) figureSheet(studyName string) export.Sheet {
 	}
 	notes := []string{"Time is in seconds, and the rest times 100."}
 	if len(r.Notes()) > 0 {
-		notes = append(notes, "Bold marks a difference from "+r.Baseline+" with an adjusted p below 0.05, and † one below 0.01.")
+		notes = append(notes, "Bold marks a difference from "+r.Baseline+
+			" with an adjusted p below 0.05, and † one below 0.01.")
 	}
 	notes = append(notes, r.Notes()...)
 	for _, gap := range r.Gaps() {
@@ -70,7 +71,8 @@ func (r Report) testSheet(studyName string, key crowdstats.Key) export.Sheet {
 	sheet := export.Sheet{
 		Title:  studyName + ": " + key.Name(),
 		Header: []string{"Condition", key.Name(), "n", "95% interval", "p", "Holm", "By worker", "Holm"}, TextColumns: 1,
-		Note: r.Definition(key) + " The last two columns are the interval and the adjusted p with whole workers as the cases.",
+		Note: r.Definition(key) +
+			" The last two columns are the interval and the adjusted p with whole workers as the cases.",
 	}
 	for _, section := range r.Sections() {
 		for _, c := range section.Conditions {
@@ -88,7 +90,8 @@ func (r Report) testSheet(studyName string, key crowdstats.Key) export.Sheet {
 
 func (r Report) writeCells(w io.Writer) error {
 	columns := []string{
-		"condition", "factor", "baseline", "metric", "simulated", "reason", "value", "low", "high", "n", "difference", "p", "p_holm",
+		"condition", "factor", "baseline", "metric", "simulated", "reason", "value", "low", "high", "n", "difference",
+		"p", "p_holm",
 		"worker_low", "worker_high", "worker_p", "worker_p_holm", "detectable_rise", "detectable_fall",
 	}
 	table := export.NewTable(w, export.CSV, columns...)

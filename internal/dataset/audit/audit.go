@@ -122,7 +122,8 @@ func (a *Audit) repeatsAt(side int, counts [2][]int32) Repeats {
 	slices.SortFunc(repeated, func(x, y int32) int { return cmp.Or(cmp.Compare(own[y], own[x]), cmp.Compare(x, y)) })
 	repeated = repeated[:min(len(repeated), mostListed)]
 	for _, s := range repeated {
-		found.Most = append(found.Most, Repeated{Sentence: int(s) + 1, Text: a.data.Sentences[s], Pairs: int(own[s]), OtherPosition: int(counts[1-side][s])})
+		found.Most = append(found.Most,
+			Repeated{Sentence: int(s) + 1, Text: a.data.Sentences[s], Pairs: int(own[s]), OtherPosition: int(counts[1-side][s])})
 	}
 	for _, pair := range a.data.Pairs {
 		if at := slices.Index(repeated, sentenceAt(pair, side)); at >= 0 {

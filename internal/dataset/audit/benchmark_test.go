@@ -39,9 +39,11 @@ func BenchmarkAudit(b *testing.B) {
 		for _, partners := range []int{0, 10_000} {
 			for _, pairs := range []int{25_000, 100_000, 400_000} {
 				b.Run(fmt.Sprintf("%s/partners=%d/pairs=%d", job.name, partners, pairs), func(b *testing.B) {
-					data, other, run := benchmarkPairs(1, pairs, partners), benchmarkPairs(2, pairs, partners), metrics.Side{Threshold: 0.5}
+					data, other, run := benchmarkPairs(1, pairs, partners), benchmarkPairs(2, pairs, partners),
+						metrics.Side{Threshold: 0.5}
 					for row, pair := range data.Pairs {
-						run.Scores.Pairs = append(run.Scores.Pairs, metrics.Pair{A: pair.A, B: pair.B, Reversed: float64(countIf(row%20 == 0))})
+						run.Scores.Pairs = append(run.Scores.Pairs,
+							metrics.Pair{A: pair.A, B: pair.B, Reversed: float64(countIf(row%20 == 0))})
 					}
 					for b.Loop() {
 						job.do(data, other, run)

@@ -56,15 +56,20 @@ type count struct {
 }
 
 var counts = []count{
-	{"frequency1", "Frequency of sentence 1", "how often the first sentence occurs", "The pairs that it is in, in either position", firstFrequency},
-	{"frequency2", "Frequency of sentence 2", "how often the second sentence occurs", "The pairs that it is in, in either position", secondFrequency},
-	{"lower_frequency", "Frequency of the rarer sentence", "how often the rarer sentence occurs", "The lower of the two frequencies", func(a *Audit, row int) int32 {
-		return min(firstFrequency(a, row), secondFrequency(a, row))
-	}},
-	{"higher_frequency", "Frequency of the commoner sentence", "how often the commoner sentence occurs", "The higher of the two frequencies", func(a *Audit, row int) int32 {
-		return max(firstFrequency(a, row), secondFrequency(a, row))
-	}},
-	{"shared_partners", "Shared partners", "how many partners the two sentences share", "The other sentences that are paired with both", sharedPartners},
+	{"frequency1", "Frequency of sentence 1", "how often the first sentence occurs",
+		"The pairs that it is in, in either position", firstFrequency},
+	{"frequency2", "Frequency of sentence 2", "how often the second sentence occurs",
+		"The pairs that it is in, in either position", secondFrequency},
+	{"lower_frequency", "Frequency of the rarer sentence", "how often the rarer sentence occurs",
+		"The lower of the two frequencies", func(a *Audit, row int) int32 {
+			return min(firstFrequency(a, row), secondFrequency(a, row))
+		}},
+	{"higher_frequency", "Frequency of the commoner sentence", "how often the commoner sentence occurs",
+		"The higher of the two frequencies", func(a *Audit, row int) int32 {
+			return max(firstFrequency(a, row), secondFrequency(a, row))
+		}},
+	{"shared_partners", "Shared partners", "how many partners the two sentences share",
+		"The other sentences that are paired with both", sharedPartners},
 }
 
 var together = count{

@@ -21,7 +21,10 @@ const (
 	KindSharedSentences = "shared_sentences"
 )
 
-var kinds = []string{KindRepeats, KindDuplicates, KindReversed, KindSelfPairs, KindConflicts, KindSharedPairs, KindContradicted, KindSharedSentences}
+var kinds = []string{
+	KindRepeats, KindDuplicates, KindReversed, KindSelfPairs, KindConflicts, KindSharedPairs, KindContradicted,
+	KindSharedSentences,
+}
 
 // Query asks for the pairs behind a figure of the audit.
 type Query struct {
@@ -67,7 +70,8 @@ func (s Selection) Page(offset, limit int) []Example {
 		pair := a.data.Pairs[row]
 		example := Example{
 			Pair: row + 1, Sentence1: a.data.Sentences[pair.A], Sentence2: a.data.Sentences[pair.B],
-			Frequency1: int(a.frequency[pair.A]), Frequency2: int(a.frequency[pair.B]), SharedPartners: int(sharedPartners(a, row)),
+			Frequency1: int(a.frequency[pair.A]), Frequency2: int(a.frequency[pair.B]),
+			SharedPartners: int(sharedPartners(a, row)),
 		}
 		if pair.Label != dataset.Unlabelled {
 			example.Label = new(int(pair.Label))
@@ -87,9 +91,11 @@ func (a *Audit) Select(q Query, match *Match) (s Selection, err error) {
 	case KindRepeats:
 		s.Title, s.Rows, err = a.repeatedRows(q)
 	case KindDuplicates:
-		s.Title, s.Rows = "Pairs listed more than once in one order", a.rowsOfLinks(func(l *link) bool { return max(l.forward, l.backward) > 1 })
+		s.Title, s.Rows = "Pairs listed more than once in one order",
+			a.rowsOfLinks(func(l *link) bool { return max(l.forward, l.backward) > 1 })
 	case KindReversed:
-		s.Title, s.Rows = "Pairs listed in both orders", a.rowsOfLinks(func(l *link) bool { return min(l.forward, l.backward) > 0 })
+		s.Title, s.Rows = "Pairs listed in both orders",
+			a.rowsOfLinks(func(l *link) bool { return min(l.forward, l.backward) > 0 })
 	case KindSelfPairs:
 		s.Title, s.Rows = "Pairs of a sentence with itself", a.rowsOfLinks(func(l *link) bool { return l.low == l.high })
 	case KindConflicts:
@@ -132,7 +138,8 @@ func (a *Audit) repeatedRows(q Query) (string, []int, error) {
 		return "", nil, fault.Invalid.Errorf("the position of a sentence is 1 or 2, not %d", q.Position)
 	}
 	if q.Sentence < 0 || q.Sentence > len(a.data.Sentences) {
-		return "", nil, fault.Invalid.Errorf("there is no sentence %d: they are numbered from 1 to %d", q.Sentence, len(a.data.Sentences))
+		return "", nil, fault.Invalid.Errorf("there is no sentence %d: they are numbered from 1 to %d",
+			q.Sentence, len(a.data.Sentences))
 	}
 	at := func(row int) int32 { return sentenceAt(a.data.Pairs[row], q.Position-1) }
 	if q.Sentence > 0 {
@@ -175,5 +182,6 @@ func (a *Audit) signalRows(q Query) (string, []int, error) {
 	}
 	c := counts[at]
 	rows := slices.DeleteFunc(a.measuredRows(), func(row int) bool { return !within(c.of(a, row)) })
-	return c.name + ": " + cmp.Or(q.Band, "highest first"), sortRows(rows, func(row int) int64 { return -int64(c.of(a, row)) }), nil
+	return c.name + ": " + cmp.Or(q.Band, "highest first"),
+		sortRows(rows, func(row int) int64 { return -int64(c.of(a, row)) }), nil
 }

@@ -39,7 +39,9 @@ func (b Bias) Shown() []Signal {
 		return nil
 	}
 	last := len(counts) - 1
-	return slices.DeleteFunc([]Signal{b.strongestOf(b.Signals[:last]), b.Signals[last]}, func(s Signal) bool { return len(s.Paraphrases) < 2 })
+	return slices.DeleteFunc([]Signal{b.strongestOf(b.Signals[:last]), b.Signals[last]}, func(s Signal) bool {
+		return len(s.Paraphrases) < 2
+	})
 }
 
 func (b Bias) finding() Finding {
@@ -58,13 +60,17 @@ func (b Bias) finding() Finding {
 	}
 	switch {
 	case b.Verdict == Biased:
-		finding.Text = fmt.Sprintf("The labels can be guessed without reading the text, from %s: %s, where chance is 50.%s", phrase, describeAUC(auc), direction)
+		finding.Text = fmt.Sprintf("The labels can be guessed without reading the text, from %s: %s, where chance is 50.%s",
+			phrase, describeAUC(auc), direction)
 	case b.Verdict == Slight:
-		finding.Text = fmt.Sprintf("There is a slight selection bias, in %s: %s, where chance is 50.%s", phrase, describeAUC(auc), direction)
+		finding.Text = fmt.Sprintf("There is a slight selection bias, in %s: %s, where chance is 50.%s",
+			phrase, describeAUC(auc), direction)
 	case b.Signals[at].lead() >= leastLead:
-		finding.Text = fmt.Sprintf("No clear selection bias: the strongest signal has %s, which chance could give on so few pairs.", describeAUC(auc))
+		finding.Text = fmt.Sprintf("No clear selection bias: the strongest signal has %s, "+
+			"which chance could give on so few pairs.", describeAUC(auc))
 	default:
-		finding.Text = fmt.Sprintf("No selection bias was found: without the text, the strongest signal has %s, where chance is 50.", describeAUC(auc))
+		finding.Text = fmt.Sprintf("No selection bias was found: without the text, the strongest signal has %s, "+
+			"where chance is 50.", describeAUC(auc))
 	}
 	if b.Verdict != NotFound {
 		finding.Examples.Kind = b.strongestOf(b.Signals[:len(counts)]).Key
@@ -87,7 +93,8 @@ func (r *Report) repeatsFinding() Finding {
 		also = prose.Counted(other.Repeated, "does", "do")
 	}
 	finding.Text = fmt.Sprintf("%s as sentence %d, up to %s times; as sentence %d, %s.",
-		prose.Counted(most.Repeated, "sentence repeats", "sentences repeat"), most.Position, prose.Count(most.Most[0].Pairs), other.Position, also)
+		prose.Counted(most.Repeated, "sentence repeats", "sentences repeat"), most.Position, prose.Count(most.Most[0].Pairs),
+		other.Position, also)
 	finding.Examples = Query{Kind: KindRepeats, Position: most.Position}
 	return finding
 }
@@ -97,12 +104,14 @@ func (d Duplicates) finding() Finding {
 	finding := Finding{Key: KindDuplicates, Text: "No pair is listed twice.", Fault: d.SameOrder > 0}
 	switch {
 	case d.SameOrder > 0:
-		finding.Text, finding.Examples.Kind = prose.Counted(d.SameOrder, "row repeats", "rows repeat")+" an earlier one.", KindDuplicates
+		finding.Text, finding.Examples.Kind = prose.Counted(d.SameOrder, "row repeats", "rows repeat")+" an earlier one.",
+			KindDuplicates
 		if d.Reversed > 0 {
 			finding.Text += fmt.Sprintf(" %s listed in both orders.", prose.Counted(d.Reversed, "pair is", "pairs are"))
 		}
 	case d.Reversed > 0:
-		finding.Text = fmt.Sprintf("%s listed in both orders, and none twice in one order.", prose.Counted(d.Reversed, "pair is", "pairs are"))
+		finding.Text = fmt.Sprintf("%s listed in both orders, and none twice in one order.",
+			prose.Counted(d.Reversed, "pair is", "pairs are"))
 		finding.Examples.Kind = KindReversed
 	}
 	return finding
@@ -112,7 +121,8 @@ func (c Conflicts) finding() Finding {
 	if c.Pairs == 0 {
 		return Finding{Key: KindConflicts, Text: "No pair has conflicting labels."}
 	}
-	text := fmt.Sprintf("%s listed both as a paraphrase and as not one, in %s.", prose.Counted(c.Pairs, "pair is", "pairs are"), prose.Plural(c.Rows, "row"))
+	text := fmt.Sprintf("%s listed both as a paraphrase and as not one, in %s.",
+		prose.Counted(c.Pairs, "pair is", "pairs are"), prose.Plural(c.Rows, "row"))
 	return Finding{Key: KindConflicts, Text: text, Fault: true, Examples: Query{Kind: KindConflicts}}
 }
 
@@ -139,5 +149,6 @@ func (o Overlap) Finding(other string) Finding {
 }
 
 func outOf(figure metrics.Figure, noun string) string {
-	return fmt.Sprintf("%s of %s (%s%%)", prose.Count(*figure.Count), prose.Plural(figure.Total, noun), report.Percent(figure.Value))
+	return fmt.Sprintf("%s of %s (%s%%)",
+		prose.Count(*figure.Count), prose.Plural(figure.Total, noun), report.Percent(figure.Value))
 }

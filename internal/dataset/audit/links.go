@@ -22,7 +22,10 @@ type links struct {
 func linkKey(a, b int32) uint64 { return uint64(min(a, b))<<32 | uint64(max(a, b)) }
 
 func newLinks(data *dataset.Dataset) *links {
-	g := &links{all: make([]link, 0, len(data.Pairs)), ofRow: make([]int32, len(data.Pairs)), index: make(map[uint64]int32, len(data.Pairs))}
+	g := &links{
+		all: make([]link, 0, len(data.Pairs)), ofRow: make([]int32, len(data.Pairs)),
+		index: make(map[uint64]int32, len(data.Pairs)),
+	}
 	for row, pair := range data.Pairs {
 		key := linkKey(pair.A, pair.B)
 		at, known := g.index[key]

@@ -26,7 +26,8 @@ func TestEveryCountMatchesItsExamples(t *testing.T) {
 		r, match := a.Report(), a.Against(drawAudit(t))
 		want := map[Query]int{
 			{Kind: KindSelfPairs}: r.Duplicates.SelfPairs, {Kind: KindConflicts}: r.Conflicts.Rows,
-			{Kind: KindSharedPairs}: *match.Pairs.Count, {Kind: KindContradicted}: match.Contradicted, {Kind: KindSharedSentences}: *match.Touched.Count,
+			{Kind: KindSharedPairs}: *match.Pairs.Count, {Kind: KindContradicted}: match.Contradicted,
+			{Kind: KindSharedSentences}: *match.Touched.Count,
 		}
 		for _, repeats := range r.Repeats {
 			want[Query{Kind: KindRepeats, Position: repeats.Position}] = repeats.Pairs

@@ -25,7 +25,8 @@ func numbered(rows [][3]int) *dataset.Dataset {
 	data, index := &dataset.Dataset{}, map[int]int32{}
 	add := func(number int) int32 {
 		if _, known := index[number]; !known {
-			index[number], data.Sentences = int32(len(index)), append(data.Sentences, "What is there to know about subject number "+strconv.Itoa(number)+"?")
+			index[number], data.Sentences = int32(len(index)),
+				append(data.Sentences, "What is there to know about subject number "+strconv.Itoa(number)+"?")
 		}
 		return index[number]
 	}
@@ -77,9 +78,11 @@ func TestTheAuditAgreesWithScikitLearn(t *testing.T) {
 				}
 			}
 			got := map[string]int{
-				"same_order": r.Duplicates.SameOrder, "reversed": r.Duplicates.Reversed, "self_pairs": r.Duplicates.SelfPairs, "conflicts": r.Conflicts.Pairs,
+				"same_order": r.Duplicates.SameOrder, "reversed": r.Duplicates.Reversed, "self_pairs": r.Duplicates.SelfPairs,
+				"conflicts": r.Conflicts.Pairs,
 				"repeated1": r.Repeats[0].Repeated, "repeated2": r.Repeats[1].Repeated, "most2": r.Repeats[1].Most[0].Pairs,
-				"shared_pairs": *shared.Pairs.Count, "contradicted": shared.Contradicted, "shared_sentences": *shared.Sentences.Count, "touched": *shared.Touched.Count,
+				"shared_pairs": *shared.Pairs.Count, "contradicted": shared.Contradicted,
+				"shared_sentences": *shared.Sentences.Count, "touched": *shared.Touched.Count,
 			}
 			if !maps.Equal(got, want.Counts) {
 				t.Errorf("counts %v, want %v", got, want.Counts)

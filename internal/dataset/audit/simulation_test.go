@@ -39,8 +39,11 @@ func TestPlantedBiasIsCaught(t *testing.T) {
 	} {
 		missed := 0
 		for seed := range uint64(seeds) {
-			r := New(simulate(seed, 1000, func(first, second int) float64 { return 0.3 + 0.3*float64(countIf(planted(first, second))) })).Report()
-			missed += countIf(r.Bias.Verdict != Biased || !r.Findings[0].Fault || !strings.Contains(r.Findings[0].Text, "can be guessed"))
+			r := New(simulate(seed, 1000, func(first, second int) float64 {
+				return 0.3 + 0.3*float64(countIf(planted(first, second)))
+			})).Report()
+			missed += countIf(r.Bias.Verdict != Biased || !r.Findings[0].Fault ||
+				!strings.Contains(r.Findings[0].Text, "can be guessed"))
 		}
 		t.Logf("%s: missed in %d of %d", name, missed, seeds)
 		if missed > seeds/20 {

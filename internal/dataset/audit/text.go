@@ -46,7 +46,8 @@ func (a *Audit) firstExamples(finding Finding, match *Match, limit int) []Exampl
 func (r *Report) WriteText(w io.Writer, name string, examples map[string][]Example, against []Comparison) error {
 	var text bytes.Buffer
 	fmt.Fprintf(&text, "Audit of %s\n%s, %s, %s unlabelled, %s\n", name, prose.Plural(r.Dataset.Pairs, "pair"),
-		prose.Plural(r.Dataset.Positives, "paraphrase"), prose.Count(r.Dataset.Unlabelled), prose.Plural(r.Dataset.Sentences, "distinct sentence"))
+		prose.Plural(r.Dataset.Positives, "paraphrase"), prose.Count(r.Dataset.Unlabelled),
+		prose.Plural(r.Dataset.Sentences, "distinct sentence"))
 	for _, finding := range r.Findings {
 		fmt.Fprintf(&text, "\n%s\n", finding.Text)
 		switch finding.Key {
@@ -73,14 +74,17 @@ func (b Bias) writeTable(text *bytes.Buffer) {
 	columns := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(columns, "  Signal\t%6s\t95%% interval\tCases\tVerdict\n", "AUC")
 	for _, s := range b.Signals {
-		fmt.Fprintf(columns, "  %s\t%6s\t%s\t%s\t%s\n", s.Name, report.Value(s.AUC), report.Interval(s.AUC), report.Cases(s.AUC), s.VerdictText())
+		fmt.Fprintf(columns, "  %s\t%6s\t%s\t%s\t%s\n",
+			s.Name, report.Value(s.AUC), report.Interval(s.AUC), report.Cases(s.AUC), s.VerdictText())
 	}
 	_ = columns.Flush() // a buffer takes every write
 }
 
 // VerdictText gives the verdict in words, or the reason that there is none.
 func (s Signal) VerdictText() string {
-	return map[string]string{Biased: "biased", Slight: "slight bias", NotFound: "no clear bias", Undefined: s.Undefined}[s.Verdict]
+	return map[string]string{
+		Biased: "biased", Slight: "slight bias", NotFound: "no clear bias", Undefined: s.Undefined,
+	}[s.Verdict]
 }
 
 func (r *Report) writeRepeats(text *bytes.Buffer) {
@@ -93,8 +97,11 @@ func (r *Report) writeRepeats(text *bytes.Buffer) {
 }
 
 func writeExamples(text *bytes.Buffer, examples []Example) {
-	labels := map[dataset.Label]string{dataset.Paraphrase: "paraphrase", dataset.NotParaphrase: "not a paraphrase", dataset.Unlabelled: "unlabelled"}
+	labels := map[dataset.Label]string{
+		dataset.Paraphrase: "paraphrase", dataset.NotParaphrase: "not a paraphrase", dataset.Unlabelled: "unlabelled",
+	}
 	for _, e := range examples {
-		fmt.Fprintf(text, "  pair %s, %s\n    %s\n    %s\n", prose.Count(e.Pair), labels[e.LabelValue()], prose.Excerpt(e.Sentence1), prose.Excerpt(e.Sentence2))
+		fmt.Fprintf(text, "  pair %s, %s\n    %s\n    %s\n",
+			prose.Count(e.Pair), labels[e.LabelValue()], prose.Excerpt(e.Sentence1), prose.Excerpt(e.Sentence2))
 	}
 }

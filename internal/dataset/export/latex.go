@@ -7,7 +7,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// latexEscaper writes what plain pdflatex takes. Other scripts are left as they are, for an engine that has their fonts.
+// latexEscaper writes what plain pdflatex takes. Other scripts are left as they are, for an engine
+// that has their fonts.
 var latexEscaper = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "#", `\#`, "$", `\$`, "%", `\%`, "&", `\&`, "_", `\_`,
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`,
@@ -43,7 +44,8 @@ func latexSheet(sheet Sheet) string {
 	if title := escapeLaTeX(tableNumber.ReplaceAllString(sheet.Title, "")); title != "" {
 		lines = append(lines, `  \caption{`+title+`}`, `  \smallskip`)
 	}
-	lines = append(lines, `  \begin{tabular}{`+strings.Repeat("l", left)+strings.Repeat("r", len(rows[0])-left)+`}`, `    \toprule`)
+	lines = append(lines, `  \begin{tabular}{`+strings.Repeat("l", left)+strings.Repeat("r", len(rows[0])-left)+`}`,
+		`    \toprule`)
 	for r, row := range rows {
 		lines = append(lines, "    "+strings.Join(row, " & ")+` \\`)
 		if r == 0 {

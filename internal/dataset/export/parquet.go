@@ -87,7 +87,8 @@ func (t *parquetTable) start() error {
 		t.kinds = append(t.kinds, node.Type().Kind())
 	}
 	schema := parquet.NewSchema("table", orderedGroup{group, t.columns})
-	t.out = parquet.NewGenericWriter[any](t.w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
+	t.out = parquet.NewGenericWriter[any](t.w, schema, parquet.Compression(&parquet.Snappy),
+		parquet.MaxRowsPerRowGroup(groupRows))
 	return nil
 }
 

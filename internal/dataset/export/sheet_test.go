@@ -60,7 +60,8 @@ func TestSheets(t *testing.T) {
 			t.Errorf("%s: error %v, got\n%s", format, err, got.String())
 		}
 	}
-	if err := WriteSheets(io.Discard, HTML, sampleSheet); err == nil || !strings.Contains(err.Error(), `"html": choose md or tex`) {
+	if err := WriteSheets(io.Discard, HTML, sampleSheet); err == nil ||
+		!strings.Contains(err.Error(), `"html": choose md or tex`) {
 		t.Errorf("HTML gave %v", err)
 	}
 }
@@ -78,7 +79,9 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 			t.Errorf("%q gives %s, want %s", text, got, want)
 		}
 	}
-	for note, want := range map[string]string{"- a": `\- a`, "12) a": `12\) a`, "    code": "code", "0.5 is the default": "0.5 is the default"} {
+	for note, want := range map[string]string{
+		"- a": `\- a`, "12) a": `12\) a`, "    code": "code", "0.5 is the default": "0.5 is the default",
+	} {
 		if got := markdownSheet(Sheet{Note: note}); !strings.HasSuffix(got, "\n\n"+want+"\n") {
 			t.Errorf("the note %q gives %s", note, got)
 		}

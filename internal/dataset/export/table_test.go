@@ -141,12 +141,16 @@ func TestAFailedWriteIsReported(t *testing.T) {
 }
 
 func TestFormatsByFileName(t *testing.T) {
-	for path, want := range map[string]Format{"a.JSONL": JSONLines, "dir/b.parquet": Parquet, "c.txt": CSV, "parquet": CSV} {
+	for path, want := range map[string]Format{
+		"a.JSONL": JSONLines, "dir/b.parquet": Parquet, "c.txt": CSV, "parquet": CSV,
+	} {
 		if got := FormatOf(path); got != want {
 			t.Errorf("%s is %s, want %s", path, got, want)
 		}
 	}
-	for format, want := range map[Format]string{CSV: "/csv", JSONLines: "/jsonl", Parquet: ".parquet", Markdown: "/markdown", LaTeX: "-tex", HTML: "/html"} {
+	for format, want := range map[Format]string{
+		CSV: "/csv", JSONLines: "/jsonl", Parquet: ".parquet", Markdown: "/markdown", LaTeX: "-tex", HTML: "/html",
+	} {
 		if !strings.Contains(format.MediaType(), want) {
 			t.Errorf("%s is served as %s", format, format.MediaType())
 		}

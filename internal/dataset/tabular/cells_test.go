@@ -4,7 +4,8 @@ import "testing"
 
 func TestParseNumber(t *testing.T) {
 	for text, want := range map[string]float64{
-		"0.5": 0.5, " 0,5 ": 0.5, "5E-1": 0.5, "5,0e-1": 0.5, "50 %": 0.5, ",5": 0.5, "'1": 1, "−1": -1, "1,234.5": 1234.5, "1.234,5": 1234.5,
+		"0.5": 0.5, " 0,5 ": 0.5, "5E-1": 0.5, "5,0e-1": 0.5, "50 %": 0.5, ",5": 0.5, "'1": 1, "−1": -1, "1,234.5": 1234.5,
+		"1.234,5": 1234.5,
 	} {
 		if got, err := ParseNumber(text); err != nil || got != want {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)

@@ -199,7 +199,9 @@ func (r *Reader) unzip(packed *zip.Reader) (*io.SectionReader, error) {
 
 func rateEntry(name string) int {
 	base := strings.ToLower(path.Base(name))
-	isTable := slices.Contains([]string{".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz"}, path.Ext(base))
+	isTable := slices.Contains([]string{
+		".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz",
+	}, path.Ext(base))
 	if !isTable || strings.HasPrefix(base, "readme") || strings.HasPrefix(base, "licen") {
 		return 0
 	}

@@ -95,14 +95,18 @@ func findCharset(content *io.SectionReader, chosen string) (charset, error) {
 }
 
 func namedCharset(name string) (charset, error) {
-	aliases := map[string]string{"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "latin-1": "latin1", "macroman": "macintosh"}
+	aliases := map[string]string{
+		"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "latin-1": "latin1",
+		"macroman": "macintosh",
+	}
 	label := strings.ToLower(strings.TrimSpace(name))
 	if alias, known := aliases[label]; known {
 		label = alias
 	}
 	found, err := htmlindex.Get(label)
 	if err != nil || found == encoding.Replacement {
-		return charset{}, fmt.Errorf("%q is not a known encoding; use one such as utf-8, %s", name, strings.Join(legacyEncodings, ", "))
+		return charset{}, fmt.Errorf("%q is not a known encoding; use one such as utf-8, %s",
+			name, strings.Join(legacyEncodings, ", "))
 	}
 	if found == xunicode.UTF8 {
 		return charset{name: "UTF-8"}, nil
@@ -119,9 +123,11 @@ func unmarkedUTF16(head []byte) encoding.Encoding {
 		}
 	}
 	switch {
-	case zeros[1] > 3*zeros[0] && zeros[1]*40 > len(head) && bytes.Contains(head, []byte("\n\x00")), zeros[1]*3 > len(head) && zeros[0] == 0:
+	case zeros[1] > 3*zeros[0] && zeros[1]*40 > len(head) && bytes.Contains(head, []byte("\n\x00")),
+		zeros[1]*3 > len(head) && zeros[0] == 0:
 		return utf16LE
-	case zeros[0] > 3*zeros[1] && zeros[0]*40 > len(head) && bytes.Contains(head, []byte("\x00\n")), zeros[0]*3 > len(head) && zeros[1] == 0:
+	case zeros[0] > 3*zeros[1] && zeros[0]*40 > len(head) && bytes.Contains(head, []byte("\x00\n")),
+		zeros[0]*3 > len(head) && zeros[1] == 0:
 		return utf16BE
 	}
 	return nil
@@ -212,7 +218,8 @@ func readsAsWestern(text []byte) bool {
 			isAccented(before) && isAccented(r) && isAccented(after),
 			min(before, after, at(i+2)) >= utf8.RuneSelf,
 			unicode.IsLower(before) && unicode.IsUpper(r),
-			unicode.IsLetter(before) && unicode.IsLetter(after) && !unicode.IsLetter(r) && !strings.ContainsRune("’‘´–—…·\u00a0\u00ad", r):
+			unicode.IsLetter(before) && unicode.IsLetter(after) && !unicode.IsLetter(r) &&
+				!strings.ContainsRune("’‘´–—…·\u00a0\u00ad", r):
 			odd++
 		}
 	}
@@ -220,7 +227,10 @@ func readsAsWestern(text []byte) bool {
 }
 
 func encodingChoice(invalidText []byte) *ChoiceError {
-	choice := &ChoiceError{Option: ChooseEncoding, Reason: "the text is not UTF-8, and does not read well as Windows-1252", Choices: legacyEncodings}
+	choice := &ChoiceError{
+		Option: ChooseEncoding, Reason: "the text is not UTF-8, and does not read well as Windows-1252",
+		Choices: legacyEncodings,
+	}
 	sample := bytes.ReplaceAll(invalidText[:min(len(invalidText), 80)], []byte("\n"), []byte(" "))
 	for _, name := range legacyEncodings {
 		candidate, _ := htmlindex.Get(name)

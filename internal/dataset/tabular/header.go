@@ -25,7 +25,8 @@ func splitHeader(rows []Row, opts Options, delimited bool) (header []string, dat
 	for _, row := range rows[:at] {
 		// A title is narrower than the table. A full row may be data, and must not vanish unreported.
 		if filledCount(row) >= max(filledCount(rows[at]), 3) && slices.ContainsFunc(row.Cells, isNumeric) {
-			data = append(data, Row{Line: row.Line, Cells: []string{strings.Join(row.Cells, " ")}, Problem: "is above the header"})
+			data = append(data,
+				Row{Line: row.Line, Cells: []string{strings.Join(row.Cells, " ")}, Problem: "is above the header"})
 		}
 	}
 	if delimited && hasRowNames(rows[at+1:], len(header)) {
@@ -38,7 +39,8 @@ func splitHeader(rows []Row, opts Options, delimited bool) (header []string, dat
 func headingRow(rows []Row, opts Options) int {
 	best, most := -1, 1
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
-		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most && !slices.ContainsFunc(row.Cells, isLongSentence) {
+		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most &&
+			!slices.ContainsFunc(row.Cells, isLongSentence) {
 			best, most = i, count
 		}
 	}
@@ -147,7 +149,9 @@ func hasRowNames(rows []Row, headerWidth int) bool {
 
 func hasProse(rows []Row) bool {
 	return slices.ContainsFunc(rows, func(row Row) bool {
-		return slices.ContainsFunc(row.Cells, func(cell string) bool { return !isNumeric(cell) && !isName(cell) && !isBlank(cell) })
+		return slices.ContainsFunc(row.Cells, func(cell string) bool {
+			return !isNumeric(cell) && !isName(cell) && !isBlank(cell)
+		})
 	})
 }
 
@@ -169,7 +173,8 @@ func isNumeric(cell string) bool {
 }
 
 func isMissing(cell string) bool {
-	return slices.Contains([]string{"", "na", "n/a", "nan", "null", "none", "-", "?"}, strings.ToLower(strings.TrimSpace(cell)))
+	return slices.Contains([]string{"", "na", "n/a", "nan", "null", "none", "-", "?"},
+		strings.ToLower(strings.TrimSpace(cell)))
 }
 
 func isName(cell string) bool {

@@ -75,7 +75,8 @@ func (j *jsonText) table(records []jsonValue) (rawTable, error) {
 // objectTable finds the table in an object: one of pandas's orients, a list under a key, or a single record.
 func (r *Reader) objectTable(j *jsonText, object jsonValue) (rawTable, error) {
 	m := j.list(object)
-	if names, data := slices.Index(m.keys, "columns"), slices.Index(m.keys, "data"); names >= 0 && data >= 0 && j.isArray(m.values[names]) {
+	if names, data := slices.Index(m.keys, "columns"), slices.Index(m.keys, "data"); names >= 0 && data >= 0 &&
+		j.isArray(m.values[names]) {
 		table, err := j.table(j.list(m.values[data]).values)
 		if table.header == nil {
 			table.header = j.cells(m.values[names])
@@ -129,7 +130,8 @@ func (j *jsonText) recordLists(prefix string, m jsonMembers, depth int) jsonMemb
 // keysAreColumns tells {"column": {"row": …}} from {"row": {"column": …}}.
 func (r *Reader) keysAreColumns(outer, inner []string) bool {
 	areNumbers := func(keys []string) bool {
-		return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { _, err := strconv.Atoi(key); return err != nil })
+		return len(keys) > 0 &&
+			!slices.ContainsFunc(keys, func(key string) bool { _, err := strconv.Atoi(key); return err != nil })
 	}
 	if areNumbers(outer) != areNumbers(inner) {
 		return areNumbers(inner)
@@ -149,8 +151,9 @@ func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
 	for i, column := range columns.values {
 		m := j.list(column)
 		if j.isArray(column) && i > 0 && len(m.values) != rows {
-			return rawTable{}, fmt.Errorf("%q has %d values and %q has %d, so they cannot be matched into rows; export the file again",
-				columns.keys[0], rows, columns.keys[i], len(m.values))
+			return rawTable{},
+				fmt.Errorf("%q has %d values and %q has %d, so they cannot be matched into rows; export the file again",
+					columns.keys[0], rows, columns.keys[i], len(m.values))
 		}
 		cells[i] = make(map[int]jsonValue, len(m.values))
 		for row, value := range m.values {

@@ -45,7 +45,8 @@ func isJSONLines(file textFile, start string) bool {
 		if seen++; seen == 2 {
 			return firstIsWhole || (record.text != nil && text[0] == '{' && strings.HasSuffix(text, "}"))
 		}
-		if firstIsWhole = record.text != nil; !firstIsWhole && (text[0] == '[' || strings.ContainsAny(text[len(text)-1:], "[{:,")) {
+		if firstIsWhole = record.text != nil; !firstIsWhole &&
+			(text[0] == '[' || strings.ContainsAny(text[len(text)-1:], "[{:,")) {
 			break // one value goes on over many lines
 		}
 	}
@@ -87,7 +88,9 @@ func parseLine(l line, limits Limits) (record jsonRecord, isRecord bool, err err
 	}
 	var syntax *jsonSyntaxError
 	if errors.As(err, &syntax) {
-		return jsonRecord{damaged: Row{Line: l.number, Cells: []string{l.text}, Problem: "is not valid JSON: " + syntax.problem}}, true, nil
+		return jsonRecord{
+			damaged: Row{Line: l.number, Cells: []string{l.text}, Problem: "is not valid JSON: " + syntax.problem},
+		}, true, nil
 	}
 	return jsonRecord{}, true, err
 }
@@ -138,7 +141,8 @@ func recordKeys(next nextRecord) (header []string, columns map[string]int, err e
 			}
 		})
 		if len(header) > maxJSONColumns {
-			return nil, nil, fmt.Errorf("by line %d the records have over %d different keys, so they are not the rows of a table; write one object for each row, with the same keys",
+			return nil, nil, fmt.Errorf("by line %d the records have over %d different keys, "+
+				"so they are not the rows of a table; write one object for each row, with the same keys",
 				record.text.lineAt(record.value.start), maxJSONColumns)
 		}
 	}

@@ -161,7 +161,8 @@ func (j *jsonText) scanString(start int) (int, error) {
 
 func (j *jsonText) scanWord(start int) (int, error) {
 	end := start
-	for c := j.byteAt(end); c == '-' || c == '+' || c == '.' || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z'); c = j.byteAt(end) {
+	for c := j.byteAt(end); c == '-' || c == '+' || c == '.' || (c >= '0' && c <= '9') ||
+		(c|0x20 >= 'a' && c|0x20 <= 'z'); c = j.byteAt(end) {
 		end++
 	}
 	if word := j.text[start:end]; word != "true" && word != "false" && word != "null" {

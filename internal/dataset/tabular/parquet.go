@@ -62,7 +62,9 @@ func (r *Reader) openParquet(content *io.SectionReader) (_ rawTable, err error) 
 		leaf, _ := file.Schema().Lookup(path...)
 		column := parquetColumn{isList: leaf.MaxRepetitionLevel > 0}
 		if column.isList {
-			path = slices.DeleteFunc(slices.Clone(path), func(part string) bool { return part == "list" || part == "element" || part == "item" })
+			path = slices.DeleteFunc(slices.Clone(path), func(part string) bool {
+				return part == "list" || part == "element" || part == "item"
+			})
 		}
 		name := strings.Join(path, ".")
 		if logical := leaf.Node.Type().LogicalType(); logical != nil {
@@ -77,7 +79,8 @@ func (r *Reader) openParquet(content *io.SectionReader) (_ rawTable, err error) 
 // checkParquetFooter refuses a footer longer than the file, for which the library would allocate before it looks.
 func checkParquetFooter(content *io.SectionReader) error {
 	var tail [8]byte
-	if _, err := content.ReadAt(tail[:], content.Size()-8); err != nil || string(tail[4:]) != "PAR1" || int64(binary.LittleEndian.Uint32(tail[:])) > content.Size() {
+	if _, err := content.ReadAt(tail[:], content.Size()-8); err != nil || string(tail[4:]) != "PAR1" ||
+		int64(binary.LittleEndian.Uint32(tail[:])) > content.Size() {
 		return damagedError("Parquet", "its footer is missing")
 	}
 	return nil

@@ -116,11 +116,14 @@ var readCases = []struct{ name, content, want string }{
 	{"doubled tab", "a\t1\tu\nb\t2\t\tv\nc\t3\tw\n", " / 1:a|1|u / 2:b|2|v / 3:c|3|w"},
 	{"quoted after a space", "id, text\n1, \"a, b\"\n", "id|text / 2:1|a, b"},
 	{"field of several lines", "id,text\r\n1,\"a\r\n\r\nb\"\r\n2,c\r\n", "id|text / 2:1|a\n\nb / 5:2|c"},
-	{"lines of a field look like rows", "text,other,n\n\"a, b, c\nd\",e,1\nf,g,2\n", "text|other|n / 2:a, b, c\nd|e|1 / 4:f|g|2"},
+	{"lines of a field look like rows", "text,other,n\n\"a, b, c\nd\",e,1\nf,g,2\n",
+		"text|other|n / 2:a, b, c\nd|e|1 / 4:f|g|2"},
 	{"stray quote", "id,text,n\n1,\"a,0\n2,b,1\n3,\"c, d\",0\n", `id|text|n / 2:1|"a|0 / 3:2|b|1 / 4:3|c, d|0`},
-	{"two stray quotes", "id,text,n\n1,\"a,0\n2,b,1\n3,c\",0\n4,d,1\n", `id|text|n / 2:1|"a|0 / 3:2|b|1 / 4:3|c"|0 / 5:4|d|1`},
+	{"two stray quotes", "id,text,n\n1,\"a,0\n2,b,1\n3,c\",0\n4,d,1\n",
+		`id|text|n / 2:1|"a|0 / 3:2|b|1 / 4:3|c"|0 / 5:4|d|1`},
 	{"cut short in a quote", "id,text,n\n1,a,0\n2,b,1\n3,\"c, d", "id|text|n / 2:1|a|0 / 3:2|b|1 / 4!"},
-	{"quotes as text", "n\ta\tb\n1\t\"Go,\" he said\t\"Go.\"\n0\t\"It is\tnot\"\n", `n|a|b / 2:1|"Go," he said|"Go." / 3:0|"It is|not"`},
+	{"quotes as text", "n\ta\tb\n1\t\"Go,\" he said\t\"Go.\"\n0\t\"It is\tnot\"\n",
+		`n|a|b / 2:1|"Go," he said|"Go." / 3:0|"It is|not"`},
 	{"quotes as quoting", "n\ta\tb\n1\t\"a \"\"b\"\"\"\t\"Go.\"\n", `n|a|b / 2:1|a "b"|Go.`},
 	{"backslash escapes", "n,a\n1,\"say \\\"hi\\\", then go\"\n", `n|a / 2:1|say "hi", then go`},
 	{"backslash before a closing quote", "n,a\n1,\"a, C:\\\"\n2,\"b \"\"c\"\"\"\n", `n|a / 2:1|a, C:\ / 3:2|b "c"`},
@@ -128,9 +131,13 @@ var readCases = []struct{ name, content, want string }{
 	{"one damaged row of utf-8", "n,a\n1,été\n2,caf\xc3\n", "n|a / 2:1|été / 3!"},
 	{"utf-16", "\xff\xfe" + encoded("utf-16le", "n\ta\n1\t天气\n"), "n|a / 2:1|天气"},
 	{"utf-16 without a mark", encoded("utf-16le", "n\ta\n1\t天气\n"), "n|a / 2:1|天气"},
-	{"text that starts with a bracket", "[Help] It is.\t1\n[Help] It is not.\t0\n", " / 1:[Help] It is.|1 / 2:[Help] It is not.|0"},
+	{"text that starts with a bracket", "[Help] It is.\t1\n[Help] It is not.\t0\n",
+		" / 1:[Help] It is.|1 / 2:[Help] It is not.|0"},
 
-	{"json", "[\n{\"a\": \"\\u00e9\\ud83d\\ude42\", \"n\": NaN},\n// note\n{\"n\": 2, \"l\": [1, 2], \"o\": {\"k\": true}},\n]", "a|n|l|o.k / 2:é🙂||| / 4:|2|[1,2]|true"},
+	{
+		"json", "[\n{\"a\": \"\\u00e9\\ud83d\\ude42\", \"n\": NaN},\n// note\n{\"n\": 2, \"l\": [1, 2], \"o\": " +
+			"{\"k\": true}},\n]", "a|n|l|o.k / 2:é🙂||| / 4:|2|[1,2]|true",
+	},
 	{"json, one after another", "{\n\"a\": 1\n}\n{\n\"a\": 2\n}\n", "a / 1:1 / 4:2"},
 	{"json, a record on each line", "{\"data\": [\n{\"a\": 1},\n{\"a\": 2}\n]}\n", "a / 2:1 / 3:2"},
 	{"json, columns with a gap", `{"a": {"0": "x", "1": "y"}, "b": {"1": 2}}`, "a|b / 1:x| / 2:y|2"},
@@ -140,7 +147,8 @@ var readCases = []struct{ name, content, want string }{
 
 	{"gzip twice", gzipped(gzipped("id,n\n1,2\n")), "id|n / 2:1|2"},
 	{"zip", zipped("README.txt", "Hello", "__MACOSX/._a.csv", "x", "a.csv", "id,n\n1,2\n"), "id|n / 2:1|2"},
-	{"xlsx, unrounded", gzipped(workbook([][]any{{"Notes"}}, [][]any{{"id", "score"}, {}, {1, 0.96}})), "id|score / 3:1|0.96"},
+	{"xlsx, unrounded", gzipped(workbook([][]any{{"Notes"}}, [][]any{{"id", "score"}, {}, {1, 0.96}})),
+		"id|score / 3:1|0.96"},
 	{"parquet", gzipped(parquetOf("x", "y")), "text|score / 1:x|0.1 / 2:y|0.1"},
 }
 
@@ -228,7 +236,8 @@ func TestLimits(t *testing.T) {
 		{"zip", zipped("a.csv", rows), unpacked, "--max-unpacked"},
 		{"xlsx", workbook([][]any{{1, strings.Repeat(long, 100)}}), unpacked, "--max-unpacked"},
 		{"parquet dictionary", parquetOf(slices.Repeat([]string{long}, 100)...), unpacked, "--max-unpacked"},
-		{"csv field", rows + "3," + long, field, "line 5001 has a field over the limit of 199 B; shorten it or raise --max-field"},
+		{"csv field", rows + "3," + long, field,
+			"line 5001 has a field over the limit of 199 B; shorten it or raise --max-field"},
 		{"quoted field", rows + "3,\"" + strings.Repeat("x\n", 200) + `"`, field, "--max-field"},
 		{"json field", `[{"a": "` + long + `"}]`, field, "--max-field"},
 		{"parquet field", parquetOf(long), field, "--max-field"},
@@ -236,7 +245,8 @@ func TestLimits(t *testing.T) {
 		{"json lines", "{\"a\": 1}\n{\"a\": 1}\n{\"a\": [[1]]}\n", Limits{JSONDepth: 2}, "line 3 nests JSON"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := readText(t, c.content, Options{Limits: c.limits}); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), c.want) {
+			if _, err := readText(t, c.content, Options{Limits: c.limits}); !errors.Is(err, ErrTooLarge) ||
+				!strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want ErrTooLarge and %q", err, c.want)
 			}
 			if _, err := readText(t, c.content, Options{}); err != nil {
@@ -274,12 +284,14 @@ func TestSeveralTablesNeedAChoice(t *testing.T) {
 	} {
 		for _, sheet := range []string{"", "other"} {
 			var choice *ChoiceError
-			if _, err := readText(t, c.content, Options{Sheet: sheet}); !errors.As(err, &choice) || !slices.Equal(choice.Choices, c.choices) {
+			if _, err := readText(t, c.content, Options{Sheet: sheet}); !errors.As(err, &choice) ||
+				!slices.Equal(choice.Choices, c.choices) {
 				t.Errorf("sheet %q: got %v, want a choice of %q", sheet, err, c.choices)
 			}
 		}
 		for _, sheet := range []string{c.choices[1], "2"} {
-			if table := must(readText(t, c.content, Options{Sheet: sheet})); table.Rows[0].Cell(0) != "3" || table.Source.Sheet != c.choices[1] {
+			if table := must(readText(t, c.content, Options{Sheet: sheet})); table.Rows[0].Cell(0) != "3" ||
+				table.Source.Sheet != c.choices[1] {
 				t.Errorf("sheet %q: got %s from %q", sheet, render(table), table.Source.Sheet)
 			}
 		}
@@ -295,7 +307,8 @@ func TestOtherEncodingsAreNotTakenForWindows1252(t *testing.T) {
 		var choice *ChoiceError
 		if _, err := readText(t, content, Options{}); !errors.As(err, &choice) || choice.Option != ChooseEncoding {
 			t.Errorf("%s: got %v, want a choice of encoding", name, err)
-		} else if sample := choice.Samples[slices.Index(choice.Choices, name)]; !strings.Contains(text, strings.TrimSpace(sample)) {
+		} else if sample := choice.Samples[slices.Index(choice.Choices, name)]; !strings.Contains(text,
+			strings.TrimSpace(sample)) {
 			t.Errorf("%s: the sample %q is not from %q", name, sample, text)
 		}
 		if got := must(readText(t, content, Options{Encoding: name})).Rows[0].Cell(1); got != text {
@@ -305,7 +318,9 @@ func TestOtherEncodingsAreNotTakenForWindows1252(t *testing.T) {
 }
 
 func TestDamagedBinaryFilesNeverPanic(t *testing.T) {
-	for name, content := range map[string]string{"parquet": parquetOf("x", "y"), "xlsx": workbook([][]any{{"id", "n"}, {1, 2}})} {
+	for name, content := range map[string]string{
+		"parquet": parquetOf("x", "y"), "xlsx": workbook([][]any{{"id", "n"}, {1, 2}}),
+	} {
 		refused := 0
 		for at := 4; at < len(content); at += len(content) / 100 {
 			damaged := []byte(content)

@@ -157,7 +157,8 @@ func (r *Reader) nextChecked() (Row, error) {
 			return Row{}, err
 		}
 		if len(row.Cells) > maxColumns {
-			return Row{}, fmt.Errorf("line %d has %d fields, more than a table can have; check that the file has not lost its line ends", row.Line, len(row.Cells))
+			return Row{}, fmt.Errorf("line %d has %d fields, more than a table can have; "+
+				"check that the file has not lost its line ends", row.Line, len(row.Cells))
 		}
 		// Counted here too, because shared strings and dictionaries let a small file repeat a long value without end.
 		r.unpacked += int64(len(row.Cells))
@@ -209,7 +210,8 @@ func (r *Reader) withoutSurplus(row Row) Row {
 	if surplus > 0 {
 		return Row{
 			Line: row.Line, Cells: []string{strings.Join(row.Cells, r.Source.Separator)},
-			Problem: fmt.Sprintf("has %d fields where %d are expected; text that holds the separator needs quotation marks around it", len(row.Cells), r.Width),
+			Problem: fmt.Sprintf("has %d fields where %d are expected; "+
+				"text that holds the separator needs quotation marks around it", len(row.Cells), r.Width),
 		}
 	}
 	slices.Reverse(kept)

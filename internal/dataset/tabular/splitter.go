@@ -80,11 +80,15 @@ func (s *splitter) record(first line) (Row, quoteUse, error) {
 	case s.isWholeRow(row.Cells):
 		return row, quotesAsText, nil
 	case quoted.tooLong:
-		return Row{}, quotesBroken, fmt.Errorf("%w, or close the quotation mark that opens there", s.lines.limits.fieldError(first.number))
+		return Row{}, quotesBroken,
+			fmt.Errorf("%w, or close the quotation mark that opens there", s.lines.limits.fieldError(first.number))
 	case s.plainQuotes:
 		return row, quotesAsText, nil
 	}
-	return Row{Line: first.number, Cells: []string{first.text}, Problem: "has a quotation mark that opens a field and does not close it"}, quotesBroken, nil
+	return Row{
+		Line: first.number, Cells: []string{first.text},
+		Problem: "has a quotation mark that opens a field and does not close it",
+	}, quotesBroken, nil
 }
 
 func (s *splitter) splitPlain(text string) []string {
@@ -127,7 +131,8 @@ func (s *splitter) swallowsRows(first line, extra []line) bool {
 	// Overruling well-formed CSV takes more than isWholeRow: an empty cell is no evidence.
 	standsAlone := func(l line) bool {
 		cells := s.splitLeniently(l.text)
-		return len(cells) == s.width && !slices.ContainsFunc(s.numeric, func(column int) bool { return !isNumeric(cells[column]) })
+		return len(cells) == s.width &&
+			!slices.ContainsFunc(s.numeric, func(column int) bool { return !isNumeric(cells[column]) })
 	}
 	if len(extra) == 0 || !standsAlone(first) {
 		return false

@@ -9,7 +9,8 @@ import (
 func Stem(name string) string {
 	for {
 		switch extension := path.Ext(name); strings.ToLower(extension) {
-		case ".gz", ".bz2", ".zip", ".tar", ".tgz", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".onnx":
+		case ".gz", ".bz2", ".zip", ".tar", ".tgz", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet",
+			".xlsx", ".onnx":
 			if extension == name {
 				return name
 			}

@@ -50,7 +50,8 @@ func (r *Reader) openText(content *io.SectionReader) (rawTable, error) {
 	case looksBinary(file.head):
 		return rawTable{}, errBinary
 	case markup.MatchString(start):
-		return rawTable{}, errors.New("the file is a web page or XML, not a table; if it was downloaded, use the link to the raw file")
+		return rawTable{},
+			errors.New("the file is a web page or XML, not a table; if it was downloaded, use the link to the raw file")
 	case jsonStart.MatchString(start):
 		return r.openJSON(file, start)
 	}

@@ -15,7 +15,8 @@ func (r *Reader) openWorkbook(content *io.SectionReader, archive *zip.Reader) (_
 	}
 	// Raw values, because a number format would round 0.96 to 1. Shared strings are far quicker from memory.
 	limit := r.opts.Limits.UnpackedBytes
-	book, err := excelize.OpenReader(fromStart(content), excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: min(limit, 128<<20)})
+	book, err := excelize.OpenReader(fromStart(content),
+		excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: min(limit, 128<<20)})
 	if book != nil {
 		r.cleanups = append(r.cleanups, book.Close)
 	}

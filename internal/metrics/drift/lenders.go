@@ -52,7 +52,9 @@ func (l *lenders) prepare(borrowers int) {
 // guesses yields what the fp32 scores of the pair with this index could be, with shares that sum to 1.
 func (l *lenders) guesses(index int, own Scores) iter.Seq2[Scores, weight] {
 	return func(yield func(Scores, weight) bool) {
-		at, _ := slices.BinarySearchFunc(l.all, own.mean(), func(each lender, score float64) int { return cmp.Compare(each.score, score) })
+		at, _ := slices.BinarySearchFunc(l.all, own.mean(), func(each lender, score float64) int {
+			return cmp.Compare(each.score, score)
+		})
 		first := max(0, min(at-neighbours/2, len(l.all)-neighbours))
 		near := l.all[first:min(first+neighbours, len(l.all))]
 		for i := int(stats.Mix(uint64(index)) % uint64(l.step)); i < len(near); i += l.step {

@@ -80,8 +80,9 @@ func Measure(run metrics.Side, sample []Rescored) *Result {
 	}
 	slices.Sort(distances)
 	result := &Result{
-		Pairs: len(sample), Scores: len(distances), Agreement: share(agreeing, len(sample), 2), Figures: map[metrics.Key]*Figure{},
-		Drift: Spread{stat.Mean(distances, nil), stats.Quantile(distances, 0.99), distances[len(distances)-1]},
+		Pairs: len(sample), Scores: len(distances), Agreement: share(agreeing, len(sample), 2),
+		Figures: map[metrics.Key]*Figure{},
+		Drift:   Spread{stat.Mean(distances, nil), stats.Quantile(distances, 0.99), distances[len(distances)-1]},
 	}
 
 	all := tallyRun(run, sample)

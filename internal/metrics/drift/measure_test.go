@@ -13,7 +13,8 @@ import (
 
 func scoresFrom(labels []metrics.Label, all []Scores) (scores metrics.Scores) {
 	for i, s := range all {
-		scores.Pairs = append(scores.Pairs, metrics.Pair{A: int32(2 * i), B: int32(2*i + 1), Label: labels[i], Original: s[0], Reversed: s[1]})
+		scores.Pairs = append(scores.Pairs,
+			metrics.Pair{A: int32(2 * i), B: int32(2*i + 1), Label: labels[i], Original: s[0], Reversed: s[1]})
 		scores.Identical = append(scores.Identical, s[2], s[3])
 	}
 	return scores
@@ -21,11 +22,14 @@ func scoresFrom(labels []metrics.Label, all []Scores) (scores metrics.Scores) {
 
 func TestASmallRunIsCountedExactly(t *testing.T) {
 	labels := []metrics.Label{metrics.Paraphrase, metrics.Paraphrase, metrics.NotParaphrase, metrics.Unlabelled}
-	run := scoresFrom(labels, []Scores{{0.51, 0.49, 0.9, 0.9}, {0.8, 0.8, 0.79, 0.9}, {0.1, 0.1, 0.9, 0.52}, {0.7, 0.2, 0.9, 0.9}})
-	sample := sampleOf(scoresFrom(labels, []Scores{{0.49, 0.49, 0.9, 0.9}, {0.8, 0.8, 0.81, 0.9}, {0.1, 0.1, 0.9, 0.48}, {0.7, 0.2, 0.9, 0.9}}))
+	run := scoresFrom(labels,
+		[]Scores{{0.51, 0.49, 0.9, 0.9}, {0.8, 0.8, 0.79, 0.9}, {0.1, 0.1, 0.9, 0.52}, {0.7, 0.2, 0.9, 0.9}})
+	sample := sampleOf(scoresFrom(labels,
+		[]Scores{{0.49, 0.49, 0.9, 0.9}, {0.8, 0.8, 0.81, 0.9}, {0.1, 0.1, 0.9, 0.48}, {0.7, 0.2, 0.9, 0.9}}))
 
 	got := Measure(metrics.Side{Scores: run, Threshold: 0.5}, sample)
-	if got.Pairs != 4 || got.Scores != 16 || math.Abs(got.Drift.Max-0.04) > 1e-12 || math.Abs(got.Drift.Mean-0.08/16) > 1e-12 {
+	if got.Pairs != 4 || got.Scores != 16 || math.Abs(got.Drift.Max-0.04) > 1e-12 ||
+		math.Abs(got.Drift.Mean-0.08/16) > 1e-12 {
 		t.Errorf("got %+v", got)
 	}
 	if a := got.Agreement; *a.Count != 7 || a.Total != 8 || !got.Disagrees() {
@@ -40,7 +44,9 @@ func TestASmallRunIsCountedExactly(t *testing.T) {
 			t.Errorf("%s: %+v of %d, want %v", key, f, f.Changed.Total, want)
 		}
 	}
-	want := []metrics.Key{metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.ParaphraseOverIdenticalGap}
+	want := []metrics.Key{
+		metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.ParaphraseOverIdenticalGap,
+	}
 	if !slices.Equal(got.WithinNoise(), want) || got.Figures[metrics.NonParaphraseOverIdenticalGap] != nil {
 		t.Errorf("within noise: %v", got.WithinNoise())
 	}
@@ -66,9 +72,12 @@ func TestABiEncoderIsNeverSuspectedOfFlips(t *testing.T) {
 }
 
 func TestTheSampleIsSeededAndSmall(t *testing.T) {
-	for _, c := range []struct{ pairs, sentences, want int }{{1, 2, 1}, {60, 120, 60}, {1725, 3393, 100}, {23_496, 43_942, 568}, {404_290, 537_000, 1000}} {
+	for _, c := range []struct{ pairs, sentences, want int }{
+		{1, 2, 1}, {60, 120, 60}, {1725, 3393, 100}, {23_496, 43_942, 568}, {404_290, 537_000, 1000},
+	} {
 		chosen := Choose(c.pairs, c.sentences)
-		if !slices.Equal(chosen, Choose(c.pairs, c.sentences)) || !slices.IsSorted(chosen) || len(slices.Compact(chosen)) != c.want {
+		if !slices.Equal(chosen, Choose(c.pairs, c.sentences)) || !slices.IsSorted(chosen) ||
+			len(slices.Compact(chosen)) != c.want {
 			t.Errorf("%d pairs: chose %d, want %d, the same each time", c.pairs, len(chosen), c.want)
 		}
 		if chosen[0] > c.pairs/10 || chosen[len(chosen)-1] < c.pairs*9/10 {
@@ -83,7 +92,9 @@ func TestAnyScoresGiveFiniteFiguresAndEqualOnesNoNoise(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 40).Draw(t, "pairs")
 		labels := rapid.SliceOfN(rapid.SampledFrom([]metrics.Label{-1, 0, 1}), n, n).Draw(t, "labels")
-		run := metrics.Side{Scores: scoresFrom(labels, rapid.SliceOfN(four, n, n).Draw(t, "run")), Threshold: score.Draw(t, "threshold")}
+		run := metrics.Side{
+			Scores: scoresFrom(labels, rapid.SliceOfN(four, n, n).Draw(t, "run")), Threshold: score.Draw(t, "threshold"),
+		}
 		size := rapid.IntRange(1, n).Draw(t, "sample")
 
 		other := Measure(run, sampleOf(scoresFrom(labels, rapid.SliceOfN(four, n, n).Draw(t, "fp32")))[:size])

@@ -126,7 +126,9 @@ func TestRealViolationsAreLeftAlone(t *testing.T) {
 			}
 		}
 		t.Logf("of %d: %v", *trials, warned)
-		for _, key := range []metrics.Key{metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.ParaphraseOverIdenticalGap} {
+		for _, key := range []metrics.Key{
+			metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.ParaphraseOverIdenticalGap,
+		} {
 			if warned[key] > *trials/20 {
 				t.Errorf("%s: warned in %d of %d runs", key, warned[key], *trials)
 			}

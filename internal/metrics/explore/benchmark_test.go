@@ -30,7 +30,10 @@ func largeDataset(b *testing.B) *dataset.Dataset {
 	}
 	rows := make([][]string, 400_000)
 	for i := range rows {
-		rows[i] = []string{sentence(), sentence(), fmt.Sprint(random.IntN(2)), fmt.Sprint(i), words[ranks.Uint64()], fmt.Sprint(random.Float32())}
+		rows[i] = []string{
+			sentence(), sentence(), fmt.Sprint(random.IntN(2)), fmt.Sprint(i), words[ranks.Uint64()],
+			fmt.Sprint(random.Float32()),
+		}
 	}
 	return readPairs(b, "large.csv", []string{"id", "topic", "similarity"}, rows...)
 }
@@ -53,7 +56,8 @@ func BenchmarkLargeDataset(b *testing.B) {
 	run("Slices", func() { ix.Slices(side) })
 	for _, query := range []string{
 		"outcome=all", "outcome=wrong", "outcome=broken", "outcome=both_orders&sort=-gap", "outcome=both_orders&sort=length",
-		"outcome=identical&slice=length=20 to 29 words", "q=rice", "q=absent", "q=what is the best way", "outcome=both_orders&q=the e t a o i n s",
+		"outcome=identical&slice=length=20 to 29 words", "q=rice", "q=absent", "q=what is the best way",
+		"outcome=both_orders&q=the e t a o i n s",
 	} {
 		q := parse(b, query)
 		q.Offset = 100_000

@@ -27,11 +27,14 @@ type QueryDetail struct {
 // Candidates describes the query of this number.
 func (ix *Index) Candidates(own Ranked, against *Ranked, number, offset, limit int) (QueryDetail, error) {
 	if number < 1 || number > len(ix.data.Sentences) {
-		return QueryDetail{}, fault.NotFound.Errorf("there is no query %d: they are numbered from 1 to %d", number, len(ix.data.Sentences))
+		return QueryDetail{}, fault.NotFound.Errorf("there is no query %d: they are numbered from 1 to %d",
+			number, len(ix.data.Sentences))
 	}
 	sentence := int32(number - 1)
 	rows := ix.candidateRows(own.Candidates(sentence))
-	detail := QueryDetail{ix.queryRow(own, against, sentence), rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows)}
+	detail := QueryDetail{
+		ix.queryRow(own, against, sentence), rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows),
+	}
 	if against != nil {
 		ranks := map[int]int{}
 		for _, row := range ix.candidateRows(against.Candidates(sentence)) {
@@ -51,7 +54,8 @@ func (ix *Index) candidateRows(candidates []metrics.Candidate) []CandidateRow {
 	}
 	rows := make([]CandidateRow, len(candidates))
 	for i, c := range candidates {
-		rows[i] = CandidateRow{Rank: i + 1, Number: int(c.Sentence) + 1, Sentence: ix.data.Sentences[c.Sentence], Kind: kinds[c.Label], Score: c.Score}
+		rows[i] = CandidateRow{Rank: i + 1, Number: int(c.Sentence) +
+			1, Sentence: ix.data.Sentences[c.Sentence], Kind: kinds[c.Label], Score: c.Score}
 		if c.Stranger {
 			rows[i].Kind = metrics.StrangerPairs
 		}

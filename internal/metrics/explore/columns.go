@@ -63,7 +63,9 @@ func groupByColumn(column *dataset.Column, pairs int) grouping {
 	if numbers := amounts(counts, filled); numbers != nil && !idName.MatchString(column.Name) {
 		return groupByAmount(column, pairs, numbers)
 	}
-	maps.DeleteFunc(counts, func(_ string, cells int) bool { return cells < minCells || float64(cells) < minShare*float64(filled) })
+	maps.DeleteFunc(counts, func(_ string, cells int) bool {
+		return cells < minCells || float64(cells) < minShare*float64(filled)
+	})
 	if len(counts) == 0 {
 		return grouping{}
 	}
@@ -98,7 +100,9 @@ func sampleValues(column *dataset.Column, pairs int) (counts map[string]int, fil
 }
 
 func byFrequency(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 }
 
 func groupByValue(column *dataset.Column, pairs int, values []string) grouping {

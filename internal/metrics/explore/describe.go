@@ -10,7 +10,8 @@ import (
 )
 
 var labelPhrases = map[metrics.SeriesKey]string{
-	metrics.Paraphrases: "labelled paraphrases", metrics.NonParaphrases: "labelled non-paraphrases", metrics.UnlabelledOnes: "without a label",
+	metrics.Paraphrases: "labelled paraphrases", metrics.NonParaphrases: "labelled non-paraphrases",
+	metrics.UnlabelledOnes: "without a label",
 }
 
 // Describe says which rows the query asks for, as a heading.

@@ -166,11 +166,13 @@ func (ix *Index) resolveSlices(filters []string) ([]sliceTest, error) {
 			for _, g := range groupings {
 				keys = append(keys, g.key)
 			}
-			return nil, fault.Invalid.Errorf("this dataset cannot be sliced by %q: choose %s", shorten(key), prose.Or(prose.Quoted(keys)))
+			return nil, fault.Invalid.Errorf("this dataset cannot be sliced by %q: choose %s",
+				shorten(key), prose.Or(prose.Quoted(keys)))
 		}
 		g := groupings[at]
 		if !slices.Contains(g.values, value) {
-			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s", key, shorten(value), prose.Or(prose.Quoted(g.facet().Values)))
+			return nil, fault.Invalid.Errorf("%s has no slice %q: choose %s",
+				key, shorten(value), prose.Or(prose.Quoted(g.facet().Values)))
 		}
 		if chosen[at] == nil {
 			chosen[at] = make([]bool, len(g.values))

@@ -51,12 +51,15 @@ func (ix *Index) newFinder(side metrics.Side, against *metrics.Side, q Query) (*
 	switch key, _ := q.sortKey(); {
 	case against != nil:
 		if ix.checkFit(against.Scores) != nil {
-			return nil, fault.Invalid.Errorf("the second run is on other data, so its pairs cannot be matched: choose a run on the same dataset")
+			return nil, fault.Invalid.Errorf("the second run is on other data, so its pairs cannot be matched: " +
+				"choose a run on the same dataset")
 		}
 	case f.outcome.NeedsSecondRun:
-		return nil, fault.Invalid.Errorf("the outcome %q needs a second run: choose one to compare with, or another outcome", q.Outcome)
+		return nil, fault.Invalid.Errorf("the outcome %q needs a second run: choose one to compare with, or another outcome",
+			q.Outcome)
 	case key == "change":
-		return nil, fault.Invalid.Errorf("the sort %q needs a second run: choose one to compare with, or another sort", q.Sort)
+		return nil, fault.Invalid.Errorf("the sort %q needs a second run: choose one to compare with, or another sort",
+			q.Sort)
 	}
 	var err error
 	f.slices, err = ix.resolveSlices(q.Slices)
@@ -69,7 +72,8 @@ func (f *finder) row(row int) Row {
 		var c candidate
 		f.identify(&c, row)
 		f.loadScores(&c.here, side, &c, row)
-		return report.NewExample(f.data, side.Scores, metrics.Pair{A: c.a, B: c.b, Label: c.label, Original: c.here.own, Reversed: c.here.turned})
+		return report.NewExample(f.data, side.Scores,
+			metrics.Pair{A: c.a, B: c.b, Label: c.label, Original: c.here.own, Reversed: c.here.turned})
 	}
 	result := Row{Example: example(&f.side), Pair: pair + 1, Turned: turned}
 	if f.against != nil {

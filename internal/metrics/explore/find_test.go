@@ -22,10 +22,14 @@ func TestTotalsEqualTheTableCells(t *testing.T) {
 		summary := metrics.InPaper().Summarize(side.Scores, side.Threshold)
 		c := summary.Confusion
 		want := map[string]int{
-			"all": len(side.Scores.Pairs), "right": countOf(summary.Metrics[metrics.Accuracy]), "wrong": c.FalsePositives + c.FalseNegatives,
-			"true_positive": c.TruePositives, "false_positive": c.FalsePositives, "false_negative": c.FalseNegatives, "true_negative": c.TrueNegatives,
+			"all": len(side.Scores.Pairs), "right": countOf(summary.Metrics[metrics.Accuracy]),
+			"wrong":         c.FalsePositives + c.FalseNegatives,
+			"true_positive": c.TruePositives, "false_positive": c.FalsePositives, "false_negative": c.FalseNegatives,
+			"true_negative": c.TrueNegatives,
 		}
-		for _, key := range []metrics.Key{metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical} {
+		for _, key := range []metrics.Key{
+			metrics.ReverseFlips, metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical,
+		} {
 			want[string(key)] = countOf(summary.Metrics[key])
 		}
 		for outcome, count := range want {
@@ -38,12 +42,17 @@ func TestTotalsEqualTheTableCells(t *testing.T) {
 
 func TestTotalsEqualTheHistogramBars(t *testing.T) {
 	eachRandomRun(t, func(ix *Index, side, _ metrics.Side) {
-		for name, histogram := range map[string]metrics.Histogram{"score": metrics.ScoreHistogram(side.Scores), "margin": metrics.MarginHistogram(side.Scores)} {
+		for name, histogram := range map[string]metrics.Histogram{
+			"score": metrics.ScoreHistogram(side.Scores), "margin": metrics.MarginHistogram(side.Scores),
+		} {
 			for _, series := range histogram.Series {
-				rows := cmp.Or(map[metrics.SeriesKey]string{metrics.AllPairs: "both_orders", metrics.IdenticalPairs: "identical"}[series.Key],
+				rows := cmp.Or(map[metrics.SeriesKey]string{
+					metrics.AllPairs: "both_orders", metrics.IdenticalPairs: "identical",
+				}[series.Key],
 					"both_orders&label="+string(series.Key))
 				for bin, count := range series.Counts {
-					query := fmt.Sprintf("outcome=%s&%s_above=%g&%[2]s_to=%[4]g", rows, name, histogram.Edges[bin], histogram.Edges[bin+1])
+					query := fmt.Sprintf("outcome=%s&%s_above=%g&%[2]s_to=%[4]g",
+						rows, name, histogram.Edges[bin], histogram.Edges[bin+1])
 					if got := len(findAll(t, ix, side, nil, query)); got != count {
 						t.Errorf("%s finds %d, and the bar has %d", query, got, count)
 					}
@@ -65,7 +74,9 @@ func TestFixedAndBrokenAreTheDifferencesBetweenTwoRuns(t *testing.T) {
 	eachRandomRun(t, func(ix *Index, side, other metrics.Side) {
 		onlyIn := func(a, b metrics.Side, outcome string) []int {
 			inB := pairNumbers(findAll(t, ix, b, nil, "outcome="+outcome))
-			return slices.DeleteFunc(pairNumbers(findAll(t, ix, a, nil, "sort=file&outcome="+outcome)), func(pair int) bool { return slices.Contains(inB, pair) })
+			return slices.DeleteFunc(pairNumbers(findAll(t, ix, a, nil, "sort=file&outcome="+outcome)), func(pair int) bool {
+				return slices.Contains(inB, pair)
+			})
 		}
 		for outcome, want := range map[string][]int{
 			"fixed": onlyIn(other, side, "wrong"), "broken": onlyIn(side, other, "wrong"),
@@ -117,8 +128,10 @@ func TestTheWorstRowIsTheReportsWorstCase(t *testing.T) {
 		t.Fatalf("the scores show %d kinds of fault", len(worst))
 	}
 	for key, cases := range worst {
-		outcome := cmp.Or(map[metrics.Key]string{metrics.Precision: "false_positive", metrics.Recall: "false_negative"}[key], string(key))
-		got, want := findAll(t, ix, side, nil, "outcome="+outcome)[0].Example, report.NewExample(data, side.Scores, cases[0].Pair)
+		outcome := cmp.Or(map[metrics.Key]string{metrics.Precision: "false_positive", metrics.Recall: "false_negative"}[key],
+			string(key))
+		got, want := findAll(t, ix, side, nil, "outcome="+outcome)[0].Example,
+			report.NewExample(data, side.Scores, cases[0].Pair)
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s starts with %+v, want %+v", outcome, got, want)
 		}
@@ -158,7 +171,8 @@ func TestSearchIgnoresCaseAndFormInAnyScript(t *testing.T) {
 		}
 	}
 	rows := findAll(t, ix, side, nil, "outcome=identical&label=non_paraphrase&q=rice")
-	if len(rows) != 1 || rows[0].Sentence1 != "Rice again" || rows[0].Sentence2 != "Rice again" || rows[0].Pair != 0 || rows[0].Label != nil {
+	if len(rows) != 1 || rows[0].Sentence1 != "Rice again" || rows[0].Sentence2 != "Rice again" || rows[0].Pair != 0 ||
+		rows[0].Label != nil {
 		t.Errorf("the sentences of non-paraphrases that hold rice are %+v", rows)
 	}
 }
@@ -212,7 +226,8 @@ func TestFindNamesWhatItCannotDo(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", test.query, err, test.want)
 		}
 	}
-	if _, err := ix.Find(metrics.Side{}, nil, Query{}); err == nil || !strings.Contains(err.Error(), "the dataset has 6 pairs") {
+	if _, err := ix.Find(metrics.Side{}, nil, Query{}); err == nil ||
+		!strings.Contains(err.Error(), "the dataset has 6 pairs") {
 		t.Errorf("scores of other data gave %v", err)
 	}
 }

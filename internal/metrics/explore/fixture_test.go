@@ -39,7 +39,8 @@ func withColumn(t testing.TB, name string, pairs int, cell func(pair int) string
 	t.Helper()
 	var rows [][]string
 	for i := range pairs {
-		rows = append(rows, []string{fmt.Sprintf("Is room %d open?", i), fmt.Sprintf("Is room %d shut?", i), fmt.Sprint(i % 2), cell(i)})
+		rows = append(rows,
+			[]string{fmt.Sprintf("Is room %d open?", i), fmt.Sprintf("Is room %d shut?", i), fmt.Sprint(i % 2), cell(i)})
 	}
 	return readPairs(t, "rooms.csv", []string{name}, rows...)
 }
@@ -47,7 +48,9 @@ func withColumn(t testing.TB, name string, pairs int, cell func(pair int) string
 // randomPairs draws from few sentences, so that they repeat and meet themselves.
 func randomPairs(random *rand.Rand, pairs int) *dataset.Dataset {
 	words := strings.Fields("rice Beans cook boil slowly the a pot water salt")
-	data := &dataset.Dataset{Parts: []dataset.Part{{Name: "first", Pairs: pairs / 2}, {Name: "second", Pairs: pairs - pairs/2}}}
+	data := &dataset.Dataset{
+		Parts: []dataset.Part{{Name: "first", Pairs: pairs / 2}, {Name: "second", Pairs: pairs - pairs/2}},
+	}
 	sentence := func() int32 {
 		if known := int32(len(data.Sentences)); known > 0 && random.IntN(2) == 0 {
 			return random.Int32N(known)
@@ -68,7 +71,8 @@ func randomPairs(random *rand.Rand, pairs int) *dataset.Dataset {
 func scoreWith(data *dataset.Dataset, threshold float64, score func() float64) metrics.Side {
 	side := metrics.Side{Threshold: threshold}
 	for _, pair := range data.Pairs {
-		side.Scores.Pairs = append(side.Scores.Pairs, metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Original: score(), Reversed: score()})
+		side.Scores.Pairs = append(side.Scores.Pairs,
+			metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Original: score(), Reversed: score()})
 	}
 	for range data.Sentences {
 		side.Scores.Identical = append(side.Scores.Identical, score())

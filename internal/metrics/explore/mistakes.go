@@ -95,7 +95,8 @@ func describeMistake(label metrics.Label, wrong, right shares) Mistake {
 		m.ByWords = kind.telling(wrong.mean())
 	}
 	if m.ByWords {
-		m.Text += fmt.Sprintf(" %s: those pairs have %.0f%% of their words in common on average%s.", kind.cause, wrong.mean(), against)
+		m.Text += fmt.Sprintf(" %s: those pairs have %.0f%% of their words in common on average%s.",
+			kind.cause, wrong.mean(), against)
 	}
 	return m
 }

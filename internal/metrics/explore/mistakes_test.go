@@ -20,21 +20,29 @@ func TestMistakesBlameWordsOnlyWhereTheyDiffer(t *testing.T) {
 		pairs []pairs
 		want  []string
 	}{
-		"both ways, the commoner first": {[]pairs{{5, 100, 0, 0.9}, {5, 0, 0, 0.1}, {6, 0, 1, 0.1}, {5, 50, 1, 0.9}}, []string{
-			"The model misses 6 of 11 paraphrases. Different wording seems to mislead it: those pairs have 0% of their words in common on average, against 50% in those that it finds.",
-			"The model accepts 5 of 10 non-paraphrases. Shared words seem to mislead it: those pairs have 100% of their words in common on average, against 0% in those that it rejects.",
-		}},
+		"both ways, the commoner first": {[]pairs{{5, 100, 0, 0.9}, {5, 0, 0, 0.1}, {6, 0, 1, 0.1}, {5, 50, 1, 0.9}},
+			[]string{
+				"The model misses 6 of 11 paraphrases. Different wording seems to mislead it: " +
+					"those pairs have 0% of their words in common on average, against 50% in those that it finds.",
+				"The model accepts 5 of 10 non-paraphrases. Shared words seem to mislead it: " +
+					"those pairs have 100% of their words in common on average, against 0% in those that it rejects.",
+			}},
 		"nothing to compare with": {[]pairs{{5, 100, 0, 0.9}, {5, 50, 1, 0.5}}, []string{
-			"The model accepts 5 of 5 non-paraphrases. Shared words seem to mislead it: those pairs have 100% of their words in common on average.",
+			"The model accepts 5 of 5 non-paraphrases. Shared words seem to mislead it: " +
+				"those pairs have 100% of their words in common on average.",
 			"The model misses 5 of 5 paraphrases.",
 		}},
 		"mostly wrong, on pairs that all share their words": {[]pairs{{20, 100, 0, 0.9}, {5, 100, 0, 0.1}}, []string{
-			"The model accepts 20 of 25 non-paraphrases. Shared words seem to mislead it: those pairs have 100% of their words in common on average.",
+			"The model accepts 20 of 25 non-paraphrases. Shared words seem to mislead it: " +
+				"those pairs have 100% of their words in common on average.",
 		}},
-		"as many words either way": {[]pairs{{9, 100, 0, 0.9}, {9, 100, 0, 0.1}}, []string{"The model accepts 9 of 18 non-paraphrases."}},
-		"within chance":            {[]pairs{{4, 100, 0, 0.9}, {2, 0, 0, 0.9}, {2, 100, 0, 0.1}, {4, 0, 0, 0.1}}, []string{"The model accepts 6 of 12 non-paraphrases."}},
-		"too few":                  {[]pairs{{4, 100, 0, 0.9}, {9, 0, 0, 0.1}}, []string{"The model accepts 4 of 13 non-paraphrases."}},
-		"none":                     {[]pairs{{3, 100, 1, 0.9}, {3, 0, 0, 0.1}}, nil},
+		"as many words either way": {[]pairs{{9, 100, 0, 0.9}, {9, 100, 0, 0.1}},
+			[]string{"The model accepts 9 of 18 non-paraphrases."}},
+		"within chance": {[]pairs{{4, 100, 0, 0.9}, {2, 0, 0, 0.9}, {2, 100, 0, 0.1}, {4, 0, 0, 0.1}},
+			[]string{"The model accepts 6 of 12 non-paraphrases."}},
+		"too few": {[]pairs{{4, 100, 0, 0.9}, {9, 0, 0, 0.1}},
+			[]string{"The model accepts 4 of 13 non-paraphrases."}},
+		"none": {[]pairs{{3, 100, 1, 0.9}, {3, 0, 0, 0.1}}, nil},
 	} {
 		var rows [][]string
 		side := metrics.Side{Threshold: 0.5}

@@ -98,15 +98,18 @@ var outcomes = []outcome{
 		func(c *candidate) bool { return c.here.flips() }, (*candidate).asymmetry,
 	},
 	{
-		Choice{string(metrics.IdenticalRejected), "Identical rejected", false}, "Sentences not called a paraphrase of themselves", perSentence,
+		Choice{string(metrics.IdenticalRejected), "Identical rejected", false},
+		"Sentences not called a paraphrase of themselves", perSentence,
 		func(c *candidate) bool { return !c.here.called() }, (*candidate).confidence,
 	},
 	{
-		Choice{string(metrics.ParaphraseOverIdentical), "Paraphrase > identical", false}, "Paraphrases that outscore the identical pair", perOrder,
+		Choice{string(metrics.ParaphraseOverIdentical), "Paraphrase > identical", false},
+		"Paraphrases that outscore the identical pair", perOrder,
 		overIdentical(metrics.Paraphrase), (*candidate).margin,
 	},
 	{
-		Choice{string(metrics.NonParaphraseOverIdentical), "Non-paraphrase > identical", false}, "Non-paraphrases that outscore the identical pair", perOrder,
+		Choice{string(metrics.NonParaphraseOverIdentical), "Non-paraphrase > identical", false},
+		"Non-paraphrases that outscore the identical pair", perOrder,
 		overIdentical(metrics.NotParaphrase), (*candidate).margin,
 	},
 	{Choice{"both_orders", "All pairs, in both orders", false}, "Pairs in both orders", perOrder, always, nil},
@@ -124,7 +127,9 @@ var outcomes = []outcome{
 	},
 	{
 		Choice{"flip_fixed", "No longer flips", true}, "Pairs whose verdict no longer flips", perPair,
-		func(c *candidate) bool { return c.there.flips() && !c.here.flips() }, func(c *candidate) float64 { return c.there.asymmetry() },
+		func(c *candidate) bool {
+			return c.there.flips() && !c.here.flips()
+		}, func(c *candidate) float64 { return c.there.asymmetry() },
 	},
 	{
 		Choice{"flip_broken", "Now flips", true}, "Pairs whose verdict now flips", perPair,

@@ -36,13 +36,15 @@ type QuerySearch struct {
 // ParseQuerySearch reads a search from a URL's parameters.
 func ParseQuerySearch(values url.Values) (QuerySearch, error) {
 	search := QuerySearch{
-		Show: cmp.Or(values.Get("show"), ShowQualified), Figure: metrics.Key(cmp.Or(values.Get("figure"), string(metrics.MAP))), Search: values.Get("q"),
+		Show:   cmp.Or(values.Get("show"), ShowQualified),
+		Figure: metrics.Key(cmp.Or(values.Get("figure"), string(metrics.MAP))), Search: values.Get("q"),
 	}
 	switch {
 	case !slices.Contains(valuesOf(Shows), search.Show):
 		return search, fault.Invalid.Errorf("cannot show %q: choose %s", shorten(search.Show), prose.Or(valuesOf(Shows)))
 	case !slices.Contains(metrics.QueryKeys, search.Figure):
-		return search, fault.Invalid.Errorf("cannot order queries by %q: choose one of %v", shorten(string(search.Figure)), metrics.QueryKeys)
+		return search, fault.Invalid.Errorf("cannot order queries by %q: choose one of %v",
+			shorten(string(search.Figure)), metrics.QueryKeys)
 	}
 	return search, Query{Search: search.Search}.validate()
 }

@@ -70,7 +70,8 @@ var (
 var (
 	sortKeys    = []string{"worst", "file", "score", "flip", "gap", "length", "change"}
 	labelValues = map[metrics.SeriesKey]metrics.Label{
-		metrics.Paraphrases: metrics.Paraphrase, metrics.NonParaphrases: metrics.NotParaphrase, metrics.UnlabelledOnes: metrics.Unlabelled,
+		metrics.Paraphrases: metrics.Paraphrase, metrics.NonParaphrases: metrics.NotParaphrase,
+		metrics.UnlabelledOnes: metrics.Unlabelled,
 	}
 )
 
@@ -117,13 +118,15 @@ func parseRange(values url.Values, name string, lowest float64) (Range, error) {
 		}
 		value := number(text)
 		if math.IsNaN(value) || value < lowest || value > 1 {
-			return Range{}, fault.Invalid.Errorf("%s cannot be %q: give a number from %g to 1, such as 0.5", parameter, shorten(text), lowest)
+			return Range{}, fault.Invalid.Errorf("%s cannot be %q: give a number from %g to 1, such as 0.5",
+				parameter, shorten(text), lowest)
 		}
 		bounds[i] = &value
 	}
 	r := Range{bounds[0], bounds[1]}
 	if above, to := r.bounds(lowest); above >= to {
-		return Range{}, fault.Invalid.Errorf("no %[1]s is above %[2]g and at most %[3]g: make %[1]s_above less than %[1]s_to", name, above, to)
+		return Range{}, fault.Invalid.Errorf("no %[1]s is above %[2]g and at most %[3]g: make %[1]s_above less than %[1]s_to",
+			name, above, to)
 	}
 	return r, nil
 }
@@ -147,14 +150,16 @@ func (q Query) validate() error {
 		return fault.Invalid.Errorf("there is no label %q: choose %s", shorten(q.Label), prose.Or(valuesOf(Labels)))
 	}
 	if key, _ := q.sortKey(); !slices.Contains(sortKeys, key) {
-		return fault.Invalid.Errorf("there is no sort %q: choose %s, with a leading - for descending", shorten(q.Sort), prose.Or(sortKeys))
+		return fault.Invalid.Errorf("there is no sort %q: choose %s, with a leading - for descending",
+			shorten(q.Sort), prose.Or(sortKeys))
 	}
 	if words := len(strings.Fields(q.Search)); words > maxSearchWords {
 		return fault.Invalid.Errorf("the search has %d words: give at most %d", words, maxSearchWords)
 	}
 	for _, filter := range q.Slices {
 		if !strings.Contains(filter, "=") {
-			return fault.Invalid.Errorf("the slice %q has no value: write KEY=VALUE, such as %q", shorten(filter), lengthKey+"="+lengthBands[1].name)
+			return fault.Invalid.Errorf("the slice %q has no value: write KEY=VALUE, such as %q",
+				shorten(filter), lengthKey+"="+lengthBands[1].name)
 		}
 	}
 	return nil

@@ -29,11 +29,13 @@ func TestBadQueriesNameTheWordAndTheChoices(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	for query, want := range map[string]string{
-		"page=3&outcome=&label=&q=&slice=&sort=&score_to=":          "All pairs",
-		"outcome=reverse_flips&slice=length=10 to 19 words&q=rice":  `Pairs whose verdict flips, of 10 to 19 words, holding "rice"`,
+		"page=3&outcome=&label=&q=&slice=&sort=&score_to=": "All pairs",
+		"outcome=reverse_flips&slice=length=10 to 19 words&q=rice": `Pairs whose verdict flips, of 10 to 19 words, ` +
+			`holding "rice"`,
 		"slice=part=a.csv&slice=column:topic=food&slice=part=b.csv": "Pairs from a.csv or b.csv, whose topic is food",
-		"outcome=both_orders&label=paraphrase&margin_above=0":       "Pairs in both orders, labelled paraphrases, with a margin above 0",
-		"score_above=0.5&score_to=0.55":                             "Pairs scoring above 0.5 and up to 0.55",
+		"outcome=both_orders&label=paraphrase&margin_above=0": "Pairs in both orders, labelled paraphrases, " +
+			"with a margin above 0",
+		"score_above=0.5&score_to=0.55": "Pairs scoring above 0.5 and up to 0.55",
 		"outcome=identical&slice=overlap=100%25&score_above=0&score_to=0.05": "Sentences paired with themselves, " +
 			"from pairs with 100% of their words in common, scoring up to 0.05",
 	} {

@@ -41,7 +41,8 @@ func (f *finder) scan() []entry {
 				f.loadScores(&c.there, f.against, c, row)
 			}
 			score, margin := c.here.own, c.margin()
-			if score > scoreAbove && score <= scoreTo && margin > marginAbove && margin <= marginTo && f.outcome.holds(c) && holdsWords(c) {
+			if score > scoreAbove && score <= scoreTo && margin > marginAbove && margin <= marginTo && f.outcome.holds(c) &&
+				holdsWords(c) {
 				found = append(found, entry{sortKey(c, row), row})
 			}
 		}

@@ -29,8 +29,10 @@ func TestASliceHasTheFiguresOfItsPairsAlone(t *testing.T) {
 				}
 				want := metrics.InPaper().Summarize(own, side.Threshold).Metrics
 				if slice.Pairs != len(own.Pairs) || !reflect.DeepEqual(slice.Accuracy, want[metrics.Accuracy]) ||
-					!reflect.DeepEqual(slice.Flips, want[metrics.ReverseFlips]) || (slice.OverIdentical == nil) != (slice.Accuracy == nil) ||
-					countOf(slice.OverIdentical) != countOf(want[metrics.ParaphraseOverIdentical])+countOf(want[metrics.NonParaphraseOverIdentical]) {
+					!reflect.DeepEqual(slice.Flips, want[metrics.ReverseFlips]) ||
+					(slice.OverIdentical == nil) != (slice.Accuracy == nil) ||
+					countOf(slice.OverIdentical) != countOf(want[metrics.ParaphraseOverIdentical])+
+						countOf(want[metrics.NonParaphraseOverIdentical]) {
 					t.Errorf("%+v differs from the summary of its pairs", slice)
 				}
 				covered += slice.Pairs
@@ -47,11 +49,13 @@ func TestTheIntervalOverOrdersIsCloseToTheBootstrap(t *testing.T) {
 		scores := metrics.Scores{Identical: []float64{0.5}}
 		for orders, pairs := range v {
 			for range pairs {
-				scores.Pairs = append(scores.Pairs, metrics.Pair{Label: metrics.Paraphrase, Original: float64(min(orders, 1)), Reversed: float64(orders / 2)})
+				scores.Pairs = append(scores.Pairs,
+					metrics.Pair{Label: metrics.Paraphrase, Original: float64(min(orders, 1)), Reversed: float64(orders / 2)})
 			}
 		}
 		got, want := v.rate(), metrics.InPaper().Summarize(scores, 0.5).Metrics[metrics.ParaphraseOverIdentical]
-		if got.Value != want.Value || got.Total != want.Total || math.Abs(*got.Low-*want.Low) > 0.003 || math.Abs(*got.High-*want.High) > 0.003 {
+		if got.Value != want.Value || got.Total != want.Total || math.Abs(*got.Low-*want.Low) > 0.003 ||
+			math.Abs(*got.High-*want.High) > 0.003 {
 			t.Errorf("%v: %g to %g, and the bootstrap gives %g to %g", v, *got.Low, *got.High, *want.Low, *want.High)
 		}
 	}
@@ -68,7 +72,8 @@ func TestFisherTailAgreesWithSciPy(t *testing.T) {
 		{30, 100, 150, 1000, 3.9239101479207905e-05},
 		{20400, 100000, 80000, 400000, 0.0001355945603272944},
 	} {
-		if got := fisherTail(test.faulty, test.pairs, test.allFaulty, test.allPairs); math.Abs(got-test.want) > 1e-7*test.want {
+		if got := fisherTail(test.faulty, test.pairs, test.allFaulty,
+			test.allPairs); math.Abs(got-test.want) > 1e-7*test.want {
 			t.Errorf("%+v: got %g", test, got)
 		}
 	}
@@ -102,7 +107,8 @@ func TestAPlantedWeaknessIsFound(t *testing.T) {
 		{metrics.ReverseFlips, func(p *metrics.Pair) { p.Reversed = 1 - p.Original }, 60,
 			"The verdict flips on 60.00% of pairs whose topic is topic 3, against 10.00% of the rest."},
 		{metrics.ParaphraseOverIdentical, func(p *metrics.Pair) { p.Reversed += 0.15 }, 30,
-			"A paraphrase outscores the sentence itself in 30.00% of comparisons on pairs whose topic is topic 3, against 5.00% on the rest."},
+			"A paraphrase outscores the sentence itself in 30.00% of comparisons on pairs whose topic is topic 3, " +
+				"against 5.00% on the rest."},
 	} {
 		side := scoreWith(data, 0.5, func() float64 { return 0.9 })
 		for i := range side.Scores.Pairs {

@@ -43,7 +43,8 @@ var checks = []check{
 		tally.accuracy, func(t tally) (int, int) { return t.wrong, t.labelled().pairs() },
 	},
 	{
-		metrics.ReverseFlips, string(metrics.ReverseFlips), "The verdict flips on %s%% of pairs %s, against %s%% of the rest.",
+		metrics.ReverseFlips, string(metrics.ReverseFlips),
+		"The verdict flips on %s%% of pairs %s, against %s%% of the rest.",
 		tally.flipRate, func(t tally) (int, int) { return t.flips, t.pairs },
 	},
 	overIdenticalCheck(metrics.ParaphraseOverIdentical, metrics.Paraphrase, "paraphrase"),
@@ -52,7 +53,8 @@ var checks = []check{
 
 func overIdenticalCheck(key metrics.Key, label metrics.Label, noun string) check {
 	return check{
-		key, string(key), "A " + noun + " outscores the sentence itself in %s%% of comparisons on pairs %s, against %s%% on the rest.",
+		key, string(key), "A " + noun +
+			" outscores the sentence itself in %s%% of comparisons on pairs %s, against %s%% on the rest.",
 		func(t tally) *metrics.Figure { return t.byLabel[label].rate() },
 		func(t tally) (int, int) { v := t.byLabel[label]; return v[1] + v[2], v.pairs() },
 	}
@@ -98,13 +100,15 @@ func (s *weaknessSearch) try(g grouping, value int, inside tally) {
 	}
 }
 
-// worst keeps the suspects that survive Bonferroni's correction. Where two facets cut out the same pairs, it names the first.
+// worst keeps the suspects that survive Bonferroni's correction. Where two facets cut out the same
+// pairs, it names the first.
 func (s *weaknessSearch) worst() []Weakness {
 	slices.SortStableFunc(s.suspects, func(a, b suspect) int { return cmp.Compare(b.shortfall, a.shortfall) })
 	worst := []Weakness{}
 	for i, next := range s.suspects {
 		repeats := func(earlier suspect) bool { return earlier.Key == next.Key && earlier.tally == next.tally }
-		if len(worst) < maxWeaknesses && next.p*float64(s.tests) < falseAlarmRate && !slices.ContainsFunc(s.suspects[:i], repeats) {
+		if len(worst) < maxWeaknesses && next.p*float64(s.tests) < falseAlarmRate &&
+			!slices.ContainsFunc(s.suspects[:i], repeats) {
 			worst = append(worst, next.Weakness)
 		}
 	}

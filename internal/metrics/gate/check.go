@@ -54,7 +54,8 @@ func (r Rule) Check(own metrics.Summary, against *metrics.Comparison) (Outcome, 
 		return r.checkLimit(figure), nil
 	}
 	if against == nil {
-		return Outcome{}, fault.Invalid.Errorf("the rule %q needs the scores of %s: check it on a server that has both runs", r.Text, r.Against)
+		return Outcome{}, fault.Invalid.Errorf("the rule %q needs the scores of %s: check it on a server that has both runs",
+			r.Text, r.Against)
 	}
 	difference := against.Differences[r.Key]
 	if difference == nil {
@@ -64,7 +65,8 @@ func (r Rule) Check(own metrics.Summary, against *metrics.Comparison) (Outcome, 
 }
 
 func (r Rule) undefined(what, reason string) error {
-	return fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; drop the rule, or use data that defines it",
+	return fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; drop the rule, "+
+		"or use data that defines it",
 		r.Text, what, cmp.Or(reason, "the results do not hold it"))
 }
 
@@ -93,7 +95,8 @@ func (r Rule) checkLoss(figure *metrics.Figure, difference *metrics.Difference) 
 	facts := fmt.Sprintf("%s is %.2f%% against %.2f%% for %s, a change of %+.2f points",
 		r.Key, 100*figure.Value, math.Abs(100*(figure.Value-difference.Value)), r.Against, 100*difference.Value)
 	if difference.Low == nil || difference.High == nil {
-		return Outcome{r.Text, false, facts + ". The cases are too few to give an interval, and too little data cannot pass: check on more pairs."}
+		return Outcome{r.Text, false, facts +
+			". The cases are too few to give an interval, and too little data cannot pass: check on more pairs."}
 	}
 	facts += fmt.Sprintf(" (95%% interval %+.2f to %+.2f).", 100**difference.Low, 100**difference.High)
 
@@ -112,9 +115,11 @@ func (r Rule) checkLoss(figure *metrics.Figure, difference *metrics.Difference) 
 	case least > r.Limit:
 		finding = fmt.Sprintf("The loss is clearly more than %s.", allowed)
 	case seen > r.Limit:
-		finding = fmt.Sprintf("The loss seen is more than %s, and the true one may be as much as %s.", allowed, hundredthsBeside(most, r.Limit))
+		finding = fmt.Sprintf("The loss seen is more than %s, and the true one may be as much as %s.",
+			allowed, hundredthsBeside(most, r.Limit))
 	default:
-		finding = fmt.Sprintf("A loss of up to %s points cannot be ruled out, and the rule allows %s. Too little data cannot pass: check on more pairs, or allow more.",
+		finding = fmt.Sprintf("A loss of up to %s points cannot be ruled out, and the rule allows %s. "+
+			"Too little data cannot pass: check on more pairs, or allow more.",
 			hundredthsBeside(most, r.Limit), allowed)
 	}
 	return Outcome{r.Text, most <= r.Limit, facts + " " + finding}

@@ -46,16 +46,20 @@ func TestCheck(t *testing.T) {
 		passed    bool
 		detail    string
 	}{
-		{"reverse_flips <= 0.7%", model(1000, 7), nil, true, "reverse_flips is 0.70% (7 of 1,000; 95% interval 0.34 to 1.44), which is at most 0.7%."},
+		{"reverse_flips <= 0.7%",
+			model(1000, 7), nil, true, "reverse_flips is 0.70% (7 of 1,000; 95% interval 0.34 to 1.44), which is at most 0.7%."},
 		{"reverse_flips < 0.7%", model(1000, 7), nil, false, "which is not below 0.7%."},
 		{"accuracy >= 0.993", model(1000, 7), nil, true, "which is at least 99.3%."},
 		{"accuracy > 0.993", model(1000, 7), nil, false, "which is not above 99.3%."},
 		{"reverse_flips <= 33.33%", model(3, 1), nil, false, "is 33.333%"},
 
-		{accuracy, model(1000, 50), new(model(1000, 50)), true, "95.00% against 95.00% for version 3, a change of +0.00 points (95% interval -0.38 to +0.38). That rules out"},
-		{accuracy, model(100, 5), new(model(100, 5)), false, "A loss of up to 3.70 points cannot be ruled out, and the rule allows 1 point. Too little data cannot pass"},
+		{accuracy, model(1000, 50), new(model(1000, 50)), true,
+			"95.00% against 95.00% for version 3, a change of +0.00 points (95% interval -0.38 to +0.38). That rules out"},
+		{accuracy, model(100, 5), new(model(100, 5)), false,
+			"A loss of up to 3.70 points cannot be ruled out, and the rule allows 1 point. Too little data cannot pass"},
 		{accuracy, model(100, 5), new(model(100, 30)), true, "rules out a loss of more than 1 point"},
-		{accuracy, model(1000, 62), new(model(1000, 50)), false, "The loss seen is more than 1 point, and the true one may be as much as 2.09"},
+		{accuracy, model(1000, 62), new(model(1000, 50)), false,
+			"The loss seen is more than 1 point, and the true one may be as much as 2.09"},
 		{accuracy, model(1000, 150), new(model(1000, 50)), false, "The loss is clearly more than 1 point"},
 		{flips, model(1000, 150), new(model(1000, 50)), false, "for the previous version, a change of +10.00 points"},
 		{flips, model(1000, 50), new(model(1000, 150)), true, "rules out a loss of more than 2 points"},
@@ -85,7 +89,8 @@ func TestWhatCannotBeCheckedIsAnError(t *testing.T) {
 		{"auc >= 0", nil, "auc is undefined, since no pair is labelled a non-paraphrase"},
 		{"f1 no worse than run abc by more than 100%", nil, "needs the scores of run abc"},
 		{"f1 no worse than v1 by more than 100%", new(model(11, 0)), "not on the same pairs"},
-		{"precision no worse than v1 by more than 100%", new(model(10, 10)), "from version 1 is undefined, since in the base run"},
+		{"precision no worse than v1 by more than 100%",
+			new(model(10, 10)), "from version 1 is undefined, since in the base run"},
 	} {
 		got, err := check(t, c.rule, model(10, 1), c.reference)
 		if got.Passed || fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), c.want) {

@@ -49,7 +49,9 @@ func newJUnitCounts(name string, results ...Result) junitCounts {
 func WriteJUnit(w io.Writer, results ...Result) error {
 	file := junitFile{junitCounts: newJUnitCounts("Parascope gate", results...)}
 	for _, result := range results {
-		suite := junitSuite{junitCounts: newJUnitCounts(result.Title(), result), Warnings: strings.Join(result.Warnings, "\n")}
+		suite := junitSuite{
+			junitCounts: newJUnitCounts(result.Title(), result), Warnings: strings.Join(result.Warnings, "\n"),
+		}
 		for _, outcome := range result.Outcomes {
 			test := junitCase{Name: outcome.Rule, Class: suite.Name}
 			if outcome.Passed {
@@ -60,7 +62,8 @@ func WriteJUnit(w io.Writer, results ...Result) error {
 			suite.Cases = append(suite.Cases, test)
 		}
 		if result.Error != "" {
-			suite.Cases = append(suite.Cases, junitCase{Name: "the rules can be checked", Class: suite.Name, Error: &junitProblem{result.Error, result.Error}})
+			suite.Cases = append(suite.Cases,
+				junitCase{Name: "the rules can be checked", Class: suite.Name, Error: &junitProblem{result.Error, result.Error}})
 		}
 		file.Suites = append(file.Suites, suite)
 	}

@@ -41,7 +41,8 @@ func Parse(text string) (Rule, error) {
 	case rule.Text == "":
 		return Rule{}, fault.Invalid.Errorf("a rule is empty: write one such as %s", examples)
 	case len(rule.Text) > maxRuleBytes:
-		return Rule{}, fault.Invalid.Errorf("the rule that starts %.40q is too long: give each rule by itself, such as %s", rule.Text, examples)
+		return Rule{}, fault.Invalid.Errorf("the rule that starts %.40q is too long: give each rule by itself, such as %s",
+			rule.Text, examples)
 	}
 	p := parser{words: wordPattern.FindAllString(rule.Text, -1)}
 	if err := p.rule(&rule); err != nil {
@@ -170,7 +171,8 @@ func (p *parser) amount() (float64, error) {
 	case !hundredths && len(p.words) > 0:
 		return 0, p.expected(`"%", "points" or the end of the rule`)
 	case !hundredths && amount >= 1:
-		return 0, fmt.Errorf("does %q mean %s%%? Write %s%%, or a fraction below 1; for the whole, write 100%%", digits, digits, digits)
+		return 0, fmt.Errorf("does %q mean %s%%? Write %s%%, or a fraction below 1; for the whole, write 100%%",
+			digits, digits, digits)
 	}
 	return amount, nil
 }

@@ -18,11 +18,21 @@ func TestParse(t *testing.T) {
 		"identical_rejected <= 0": {Key: metrics.IdenticalRejected, Operator: AtMost},
 		"reverse_flips < 0.7%":    {Key: metrics.ReverseFlips, Operator: Below, Limit: 7.0 / 1000},
 
-		"accuracy no worse than version 3 by more than 1 point":     {Key: metrics.Accuracy, Against: &Reference{Kind: Version, Number: 3}, Limit: 0.01},
-		"f1 is no worse than V12 by more than 0.5pp":                {Key: metrics.F1, Against: &Reference{Kind: Version, Number: 12}, Limit: 0.005},
-		"f1 no worse than baseline by more than 2%":                 {Key: metrics.F1, Against: &Reference{Kind: Baseline}, Limit: 0.02},
-		"f1 no worse than the previous version by more than 0.03":   {Key: metrics.F1, Against: &Reference{Kind: Previous}, Limit: 0.03},
-		"reverse_flips no worse than run aB3 by more than 0 points": {Key: metrics.ReverseFlips, Against: &Reference{Kind: Run, RunID: "aB3"}},
+		"accuracy no worse than version 3 by more than 1 point": {
+			Key: metrics.Accuracy, Against: &Reference{Kind: Version, Number: 3}, Limit: 0.01,
+		},
+		"f1 is no worse than V12 by more than 0.5pp": {
+			Key: metrics.F1, Against: &Reference{Kind: Version, Number: 12}, Limit: 0.005,
+		},
+		"f1 no worse than baseline by more than 2%": {
+			Key: metrics.F1, Against: &Reference{Kind: Baseline}, Limit: 0.02,
+		},
+		"f1 no worse than the previous version by more than 0.03": {
+			Key: metrics.F1, Against: &Reference{Kind: Previous}, Limit: 0.03,
+		},
+		"reverse_flips no worse than run aB3 by more than 0 points": {
+			Key: metrics.ReverseFlips, Against: &Reference{Kind: Run, RunID: "aB3"},
+		},
 	} {
 		want.Text = text
 		if got, err := Parse("  " + text + "\r\n"); err != nil || !reflect.DeepEqual(got, want) {
@@ -72,8 +82,11 @@ func TestParseFile(t *testing.T) {
 	if err != nil || len(rules) != 2 || rules[0].Text != "f1 >= 80%" {
 		t.Errorf("got %+v, %v", rules, err)
 	}
-	for text, want := range map[string]string{"# none\n": "rules.txt holds no rule", "f1 > 1%\n\nf2 > 1%": "rules.txt:3: in the rule"} {
-		if _, err := ParseFile("rules.txt", text); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {
+	for text, want := range map[string]string{
+		"# none\n": "rules.txt holds no rule", "f1 > 1%\n\nf2 > 1%": "rules.txt:3: in the rule",
+	} {
+		if _, err := ParseFile("rules.txt", text); fault.KindOf(err) != fault.Invalid ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// WriteText writes the outcomes for a terminal or a log, and nothing if there are none. Errors are the caller's to show.
+// WriteText writes the outcomes for a terminal or a log, and nothing if there are none. Errors are
+// the caller's to show.
 func WriteText(w io.Writer, results ...Result) error {
 	var text strings.Builder
 	for _, result := range results {

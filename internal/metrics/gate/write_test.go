@@ -50,12 +50,14 @@ func TestJUnit(t *testing.T) {
 	if err := xml.Unmarshal([]byte(text), &file); err != nil {
 		t.Fatal(err)
 	}
-	if !strings.Contains(text, `<testsuites name="Parascope gate" tests="3" failures="1" errors="1">`) || len(file.Suites) != 2 {
+	if !strings.Contains(text, `<testsuites name="Parascope gate" tests="3" failures="1" errors="1">`) ||
+		len(file.Suites) != 2 {
 		t.Fatalf("got\n%s", text)
 	}
 	passed, failed, broken := file.Suites[0].Cases[0], file.Suites[0].Cases[1], file.Suites[1].Cases[0]
 	if passed.Failure != nil || !strings.HasPrefix(passed.Class, "<b>*mine*</b> v2 on a|b") ||
-		failed.Name != "reverse_flips <= 2%" || failed.Failure.Text != "It is [not](x) ]]>." || broken.Error.Message != results[1].Error {
+		failed.Name != "reverse_flips <= 2%" || failed.Failure.Text != "It is [not](x) ]]>." ||
+		broken.Error.Message != results[1].Error {
 		t.Errorf("got\n%s", text)
 	}
 }

@@ -33,7 +33,8 @@ func (r *Report) Findings() (findings []Finding) {
 
 func (r *Report) accuracyFinding(accuracy *metrics.Figure) Finding {
 	text := fmt.Sprintf("The verdict is right on %s of %s (%s%%)%s",
-		prose.Count(*accuracy.Count), prose.Plural(accuracy.Total, "labelled pair"), Value(accuracy), r.baselineNote(metrics.Accuracy))
+		prose.Count(*accuracy.Count), prose.Plural(accuracy.Total, "labelled pair"), Value(accuracy),
+		r.baselineNote(metrics.Accuracy))
 	if r.BelowMajority() {
 		text += ". " + r.majorityNote()
 	}
@@ -71,7 +72,8 @@ func (r *Report) checkFinding(metric *metrics.Metric, figure *metrics.Figure) Fi
 	if *figure.Count == 0 {
 		return Finding{Key: metric.Key, Text: metric.Check.Passed, Passed: true}
 	}
-	text := fmt.Sprintf(metric.Check.Failed, prose.Count(*figure.Count), prose.Plural(figure.Total, metric.Check.Unit), Value(figure))
+	text := fmt.Sprintf(metric.Check.Failed, prose.Count(*figure.Count), prose.Plural(figure.Total, metric.Check.Unit),
+		Value(figure))
 	if r.WithinNoise(metric.Key) {
 		text += " That is within the noise of " + r.Provenance.Precision + "."
 	}

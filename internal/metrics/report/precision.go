@@ -60,7 +60,8 @@ func (r *Report) RecheckFinding() string {
 	}
 	agreement, spread := r.Recheck.Agreement, r.Recheck.Drift
 	return fmt.Sprintf("%s was scored again in fp32, where %s verdicts are the same (%s%%, 95%% interval %s). "+
-		"Scores differ by %.2g on average, and by %.2g at most.", sample, Cases(agreement), Value(agreement), Interval(agreement), spread.Mean, spread.Max)
+		"Scores differ by %.2g on average, and by %.2g at most.", sample, Cases(agreement), Value(agreement),
+		Interval(agreement), spread.Mean, spread.Max)
 }
 
 // RecheckRow is a figure of Table 3 or 4 beside its noise.
@@ -113,18 +114,24 @@ func (r *Report) PrecisionWarnings() (list []string) {
 	case precision == "":
 		return nil
 	case r.Recheck == nil:
-		return []string{fmt.Sprintf("This %s run was not checked against fp32, so any violation in Tables 3 and 4 may be rounding.", precision)}
+		return []string{
+			fmt.Sprintf("This %s run was not checked against fp32, so any violation in Tables 3 and 4 may be rounding.",
+				precision),
+		}
 	case r.Recheck.Disagrees():
-		list = append(list, fmt.Sprintf(disagreementWarning+"%s in the sample (%s%%), where %g%% should. Run in fp32, not %s, before you rely on these figures.",
+		list = append(list, fmt.Sprintf(disagreementWarning+
+			"%s in the sample (%s%%), where %g%% should. Run in fp32, not %s, before you rely on these figures.",
 			Cases(r.Recheck.Agreement), Value(r.Recheck.Agreement), 100*drift.LeastAgreement, precision))
 	}
 	var doubtful []string
 	for _, key := range r.Recheck.WithinNoise() {
-		doubtful = append(doubtful, fmt.Sprintf("%s (%s, noise %s)", strings.ToLower(key.Metric().Name), Value(r.Metrics[key]), Percent(r.Recheck.Figures[key].Noise)))
+		doubtful = append(doubtful, fmt.Sprintf("%s (%s, noise %s)",
+			strings.ToLower(key.Metric().Name), Value(r.Metrics[key]), Percent(r.Recheck.Figures[key].Noise)))
 	}
 	if len(doubtful) > 0 {
-		list = append(list, fmt.Sprintf(noiseWarning+"%s: %s. Rounding may have made or hidden such violations: run in fp32 to be sure.",
-			precision, prose.And(doubtful)))
+		list = append(list,
+			fmt.Sprintf(noiseWarning+"%s: %s. Rounding may have made or hidden such violations: run in fp32 to be sure.",
+				precision, prose.And(doubtful)))
 	}
 	return list
 }

@@ -24,19 +24,22 @@ func Qualified(summary metrics.Summary) string {
 		among += " and " + prose.Plural(counts.Strangers, "stranger")
 	}
 	if counts.Qualified == 0 {
-		return fmt.Sprintf("No query qualifies: of %s, none has both a paraphrase and a non-paraphrase among %s.", prose.Plural(counts.Queries, "sentence"), among)
+		return fmt.Sprintf("No query qualifies: of %s, none has both a paraphrase and a non-paraphrase among %s.",
+			prose.Plural(counts.Queries, "sentence"), among)
 	}
 	verb := "qualify"
 	if counts.Qualified == 1 {
 		verb = "qualifies"
 	}
-	return fmt.Sprintf("%s of %s queries %s, each with both a paraphrase and a non-paraphrase among %s.", prose.Count(counts.Qualified), prose.Count(counts.Queries), verb, among)
+	return fmt.Sprintf("%s of %s queries %s, each with both a paraphrase and a non-paraphrase among %s.",
+		prose.Count(counts.Qualified), prose.Count(counts.Queries), verb, among)
 }
 
 // NeedsStrangers says whether hardly any query qualifies, and strangers could change that.
 func (r *Report) NeedsStrangers() bool {
 	const fewBelow = 0.05
-	return r.Ranking != nil && float64(r.Ranking.Qualified) < fewBelow*float64(r.Ranking.Queries) && r.Ranking.Strangers == 0 && r.Dataset.Positives > 0
+	return r.Ranking != nil && float64(r.Ranking.Qualified) < fewBelow*float64(r.Ranking.Queries) &&
+		r.Ranking.Strangers == 0 && r.Dataset.Positives > 0
 }
 
 // strangersWarning says what a dataset could give, if that was less than was asked for.
@@ -53,7 +56,9 @@ func strangersWarning(counts *metrics.QueryCounts) []string {
 }
 
 // WriteCandidates writes each query's candidates in the model's order, marked with the run's precision.
-func WriteCandidates(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
+func WriteCandidates(
+	w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string,
+) error {
 	table := newMarkedTable(w, format, precision, "query", "candidate", "kind", "label", "score", "identical")
 	for query, candidates := range scores.Queries() {
 		for _, c := range candidates {
@@ -61,7 +66,8 @@ func WriteCandidates(w io.Writer, format export.Format, data *dataset.Dataset, s
 			if c.Stranger {
 				kind = "stranger"
 			}
-			table.Row(data.Sentences[query], data.Sentences[c.Sentence], kind, exportedLabel(c.Label), c.Score, scores.Identical[query])
+			table.Row(data.Sentences[query], data.Sentences[c.Sentence], kind, exportedLabel(c.Label), c.Score,
+				scores.Identical[query])
 		}
 	}
 	return table.Close()

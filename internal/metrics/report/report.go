@@ -84,7 +84,9 @@ type Source struct {
 // Build computes the report.
 func Build(source Source) *Report {
 	scores, threshold := source.Scores, source.Threshold
-	r := &Report{Dataset: source.Data.Counts(), Threshold: threshold, Truncated: source.Truncated, Provenance: source.Provenance}
+	r := &Report{
+		Dataset: source.Data.Counts(), Threshold: threshold, Truncated: source.Truncated, Provenance: source.Provenance,
+	}
 	r.IsBaseline = source.BagOfWords && threshold == metrics.DefaultThreshold
 
 	var parts sync.WaitGroup

@@ -33,7 +33,8 @@ func TestSettingChoosesTheTable(t *testing.T) {
 
 func TestNumbersAreShownHonestly(t *testing.T) {
 	for _, c := range [][2]string{
-		{Percent(0), "0.00"}, {Percent(1e-6), "<0.01"}, {Percent(191.0 / 677), "28.21"}, {Percent(1 - 1e-6), ">99.99"}, {Percent(1), "100.00"},
+		{Percent(0), "0.00"}, {Percent(1e-6), "<0.01"}, {Percent(191.0 / 677), "28.21"}, {Percent(1 - 1e-6), ">99.99"},
+		{Percent(1), "100.00"},
 		{Value(nil), "–"},
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(0.0056)}), "0.00–0.56"},
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(9.6e-6)}), "below 0.01"},
@@ -53,7 +54,8 @@ func source(score func(paraphrase bool, i int) (original, reversed float64)) Sou
 		s.Data.Sentences = append(s.Data.Sentences, strings.Repeat("ab ", int(i)+1), strings.Repeat("cd ", int(i)+1))
 		s.Data.Pairs = append(s.Data.Pairs, dataset.Pair{A: 2 * i, B: 2*i + 1, Label: dataset.Label(i % 2)})
 		original, reversed := score(i%2 == 1, int(i))
-		s.Scores.Pairs = append(s.Scores.Pairs, metrics.Pair{A: 2 * i, B: 2*i + 1, Label: metrics.Label(i % 2), Original: original, Reversed: reversed})
+		s.Scores.Pairs = append(s.Scores.Pairs,
+			metrics.Pair{A: 2 * i, B: 2*i + 1, Label: metrics.Label(i % 2), Original: original, Reversed: reversed})
 		s.Scores.Identical = append(s.Scores.Identical, 0.95, 0.95)
 	}
 	return s
@@ -69,13 +71,16 @@ func TestFindingsLeadWithTheFault(t *testing.T) {
 		}
 		return 0.1, 0.1
 	}))
-	if got, want := r.Headline().Text, "Swapping the sentences changes the verdict on 1 of 40 pairs (2.50%)."; got != want {
+	if got, want := r.Headline().Text,
+		"Swapping the sentences changes the verdict on 1 of 40 pairs (2.50%)."; got != want {
 		t.Errorf("headline = %q", got)
 	}
-	if got, want := r.Findings()[0].Text, "The verdict is right on 40 of 40 labelled pairs (100.00%); bag of words gets 50.00%."; got != want {
+	if got, want := r.Findings()[0].Text,
+		"The verdict is right on 40 of 40 labelled pairs (100.00%); bag of words gets 50.00%."; got != want {
 		t.Errorf("first finding = %q", got)
 	}
-	if flips := r.Examples[metrics.ReverseFlips]; len(flips) != 1 || flips[0].Sentence1 != "ab ab " || len(r.Warnings) > 0 {
+	if flips := r.Examples[metrics.ReverseFlips]; len(flips) != 1 || flips[0].Sentence1 != "ab ab " ||
+		len(r.Warnings) > 0 {
 		t.Errorf("flips = %+v, warnings = %q", flips, r.Warnings)
 	}
 }
@@ -90,9 +95,11 @@ func TestWarnings(t *testing.T) {
 	s.Provenance.Model = &model.Description{PositiveLabel: "LABEL_1", MaxLength: 16}
 	s.Provenance.Tolerance, s.Truncated = 1e-4, Truncation{Pairs: 3, Identical: 1}
 	want := []string{
-		`The AUC is 0.00, well below the 50 of a coin toss. Is the model's positive label ("LABEL_1") or the dataset's inverted?`,
+		`The AUC is 0.00, well below the 50 of a coin toss. ` +
+			`Is the model's positive label ("LABEL_1") or the dataset's inverted?`,
 		"3 of 40 pairs and 1 of 80 identical pairs were cut to the model's limit of 16 tokens.",
-		"Scores on this device can move by 0.0001, which could explain 20 violations in Tables 3 and 4. Run on a CPU to be sure.",
+		"Scores on this device can move by 0.0001, which could explain 20 violations in Tables 3 and 4. " +
+			"Run on a CPU to be sure.",
 	}
 	if got := Build(s).Warnings; !slices.Equal(got, want) {
 		t.Errorf("warnings = %q", got)

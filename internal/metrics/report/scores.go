@@ -9,8 +9,11 @@ import (
 )
 
 // WriteScores writes each pair with its four scores, marked with the run's precision.
-func WriteScores(w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string) error {
-	table := newMarkedTable(w, format, precision, "sentence1", "sentence2", "label", "original", "reversed", "identical1", "identical2")
+func WriteScores(
+	w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string,
+) error {
+	table := newMarkedTable(w, format, precision, "sentence1", "sentence2", "label", "original", "reversed", "identical1",
+		"identical2")
 	for _, pair := range scores.Pairs {
 		row := NewExample(data, scores, pair)
 		table.Row(row.Sentence1, row.Sentence2, row.Label, row.Original, row.Reversed, row.Identical1, row.Identical2)
@@ -18,7 +21,8 @@ func WriteScores(w io.Writer, format export.Format, data *dataset.Dataset, score
 	return table.Close()
 }
 
-// markedTable ends each row with the precision, if that is int8 or fp16, so that the mark survives a change of the file's name.
+// markedTable ends each row with the precision, if that is int8 or fp16, so that the mark survives a change of the
+// file's name.
 type markedTable struct {
 	export.Table
 	mark []any

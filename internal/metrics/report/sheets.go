@@ -24,7 +24,8 @@ type Column struct {
 	Tests         *metrics.Comparison // against the first column, if it was tested
 }
 
-// WriteTables exports some of the paper's tables, and then the further ones: as they are shown for Markdown and LaTeX, and as fractions, a row for each, for CSV.
+// WriteTables exports some of the paper's tables, and then the further ones: as they are shown for Markdown and LaTeX,
+// and as fractions, a row for each, for CSV.
 func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Column) error {
 	if format == export.CSV {
 		return WriteFigures(w, columns)

@@ -36,11 +36,14 @@ func FurtherTables(runs ...metrics.Summary) (tables []Table) {
 	return tables
 }
 
-// ShownFurther also leaves out the means over queries if no run has a query that qualifies, since a page says that once.
+// ShownFurther also leaves out the means over queries if no run has a query that qualifies, since a
+// page says that once.
 func ShownFurther(runs ...metrics.Summary) []Table {
 	tables := FurtherTables(runs...)
 	if !slices.ContainsFunc(runs, func(run metrics.Summary) bool { return run.Metrics[metrics.MRR] != nil }) {
-		tables[0].Rows = tables[0].Rows.Where(func(m *metrics.Metric) bool { return !slices.Contains(metrics.QueryKeys, m.Key) })
+		tables[0].Rows = tables[0].Rows.Where(func(m *metrics.Metric) bool {
+			return !slices.Contains(metrics.QueryKeys, m.Key)
+		})
 	}
 	return tables
 }

@@ -44,7 +44,8 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 		text.WriteString(strings.Join(reasons, ""))
 		if c := r.Confusion; (table.Number == 1 || table.Number == 2) && r.Metrics[metrics.Accuracy] != nil {
 			fmt.Fprintf(&text, "  True positives %s, false positives %s, false negatives %s, true negatives %s.\n",
-				prose.Count(c.TruePositives), prose.Count(c.FalsePositives), prose.Count(c.FalseNegatives), prose.Count(c.TrueNegatives))
+				prose.Count(c.TruePositives), prose.Count(c.FalsePositives), prose.Count(c.FalseNegatives),
+				prose.Count(c.TrueNegatives))
 		}
 		if table.IsRanking() {
 			r.writeQualified(&text)
@@ -67,7 +68,8 @@ func (r *Report) writeRecheck(w io.Writer) error {
 	if r.Recheck == nil {
 		return nil
 	}
-	fmt.Fprintf(w, "\n%s against fp32\n  %s\n", r.Provenance.Precision, strings.Replace(r.RecheckFinding(), "). ", ").\n  ", 1))
+	fmt.Fprintf(w, "\n%s against fp32\n  %s\n",
+		r.Provenance.Precision, strings.Replace(r.RecheckFinding(), "). ", ").\n  ", 1))
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(columns, "  %-26s\t%6s\t%6s\tChanged in sample\t95%% interval\t\n", "", "Model", "Noise")
 	for _, row := range r.RecheckRows() {

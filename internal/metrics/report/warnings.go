@@ -32,8 +32,9 @@ func warnings(r *Report, source Source) []string {
 	}
 	if tolerance := r.Provenance.Tolerance; tolerance > 0 {
 		if doubtful := metrics.WithinTolerance(source.Scores, r.Threshold, tolerance); doubtful > 0 {
-			list = append(list, fmt.Sprintf(toleranceWarning+"%g, which could explain %s in Tables 3 and 4. Run on a CPU to be sure.",
-				tolerance, prose.Plural(doubtful, "violation")))
+			list = append(list,
+				fmt.Sprintf(toleranceWarning+"%g, which could explain %s in Tables 3 and 4. Run on a CPU to be sure.",
+					tolerance, prose.Plural(doubtful, "violation")))
 		}
 	}
 	return list

@@ -67,8 +67,10 @@ func TestCacheSavesRequests(t *testing.T) {
 		"commit":       {func(f *fixture) { f.ref.Revision = f.commit }, 0},
 		"offline mode": {func(f *fixture) { f.client.Offline = true }, 0},
 		"no network":   {func(f *fixture) { f.Close() }, 0},
-		"hub down":     {func(f *fixture) { f.Inject("/", hubtest.Always, hubtest.Status(http.StatusServiceUnavailable)) }, 1},
-		"now private":  {func(f *fixture) { f.MakePrivate(repoName, "key") }, 1},
+		"hub down": {func(f *fixture) {
+			f.Inject("/", hubtest.Always, hubtest.Status(http.StatusServiceUnavailable))
+		}, 1},
+		"now private": {func(f *fixture) { f.MakePrivate(repoName, "key") }, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setup(t)

@@ -34,10 +34,12 @@ type Client struct {
 
 // FromEnv returns a client set up by the HF_* variables, read as huggingface_hub reads them.
 func FromEnv() *Client {
-	home := expandPath(cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface")))
+	home := expandPath(cmp.Or(os.Getenv("HF_HOME"),
+		filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface")))
 	return &Client{
-		Endpoint:        strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"),
-		CacheDir:        expandPath(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))),
+		Endpoint: strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"),
+		CacheDir: expandPath(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"),
+			filepath.Join(home, "hub"))),
 		Token:           findToken(home),
 		Offline:         isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
 		MetadataTimeout: parseSeconds(os.Getenv("HF_HUB_ETAG_TIMEOUT")),

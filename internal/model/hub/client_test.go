@@ -20,8 +20,12 @@ func TestFromEnv(t *testing.T) {
 	}{
 		{"", func(*Client) {}},
 		{"XDG_CACHE_HOME=~/xdg", func(c *Client) { c.CacheDir = in("xdg/huggingface/hub") }},
-		{"XDG_CACHE_HOME=~/xdg HF_HOME=$HOME/signed-in", func(c *Client) { c.CacheDir, c.Token = in("signed-in/hub"), "saved" }},
-		{"HF_HOME=~/signed-in HF_HUB_CACHE=~/a HUGGINGFACE_HUB_CACHE=~/b HF_TOKEN=set", func(c *Client) { c.CacheDir, c.Token = in("a"), "set" }},
+		{"XDG_CACHE_HOME=~/xdg HF_HOME=$HOME/signed-in", func(c *Client) {
+			c.CacheDir, c.Token = in("signed-in/hub"), "saved"
+		}},
+		{"HF_HOME=~/signed-in HF_HUB_CACHE=~/a HUGGINGFACE_HUB_CACHE=~/b HF_TOKEN=set", func(c *Client) {
+			c.CacheDir, c.Token = in("a"), "set"
+		}},
 		{"HUGGINGFACE_HUB_CACHE=~/b HUGGING_FACE_HUB_TOKEN=old", func(c *Client) { c.CacheDir, c.Token = in("b"), "old" }},
 		{"HF_TOKEN_PATH=~/signed-in/token", func(c *Client) { c.Token = "saved" }},
 		{"HF_TOKEN=set HF_HUB_DISABLE_IMPLICIT_TOKEN=1", func(*Client) {}},
@@ -29,13 +33,16 @@ func TestFromEnv(t *testing.T) {
 		{"HF_HUB_OFFLINE=yes HF_HUB_DISABLE_SYMLINKS=On", func(c *Client) { c.Offline, c.NoSymlinks = true, true }},
 		{"TRANSFORMERS_OFFLINE=1", func(c *Client) { c.Offline = true }},
 		{"HF_HUB_OFFLINE=0 TRANSFORMERS_OFFLINE=1", func(*Client) {}},
-		{"HF_HUB_ETAG_TIMEOUT=99999999999999 HF_HUB_DOWNLOAD_TIMEOUT=30", func(c *Client) { c.MetadataTimeout, c.StallTimeout = longestTimeout, 30*time.Second }},
+		{"HF_HUB_ETAG_TIMEOUT=99999999999999 HF_HUB_DOWNLOAD_TIMEOUT=30", func(c *Client) {
+			c.MetadataTimeout, c.StallTimeout = longestTimeout, 30*time.Second
+		}},
 		{"HF_HUB_ETAG_TIMEOUT=soon HF_HUB_DOWNLOAD_TIMEOUT=-1", func(*Client) {}},
 	} {
 		t.Run(c.env, func(t *testing.T) {
 			for _, setting := range os.Environ() {
 				name, _, _ := strings.Cut(setting, "=")
-				if prefix, _, _ := strings.Cut(name, "_"); prefix == "HF" || prefix == "XDG" || prefix == "TRANSFORMERS" || strings.HasPrefix(prefix, "HUGGING") {
+				if prefix, _, _ := strings.Cut(name, "_"); prefix == "HF" || prefix == "XDG" || prefix == "TRANSFORMERS" ||
+					strings.HasPrefix(prefix, "HUGGING") {
 					t.Setenv(name, "")
 				}
 			}

@@ -46,7 +46,9 @@ func (r *repository) plan(commit string, files listing, chosen []string) (missin
 }
 
 // download adds the missing files to the snapshot.
-func (r *repository) download(ctx context.Context, commit string, files listing, missing []string, progress func(Progress)) error {
+func (r *repository) download(
+	ctx context.Context, commit string, files listing, missing []string, progress func(Progress),
+) error {
 	meter := &meter{report: progress, done: map[string]int64{}}
 	for _, name := range missing {
 		meter.total += files[name].Size
@@ -64,7 +66,8 @@ func (r *repository) download(ctx context.Context, commit string, files listing,
 		err = os.MkdirAll(r.cache.snapshotPath(commit, ""), dirMode)
 	}
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
-		return fmt.Errorf("cannot store %s in the Hugging Face cache (%w): make room there, or set HF_HUB_CACHE to a folder that you can write to", r.ref, err)
+		return fmt.Errorf("cannot store %s in the Hugging Face cache (%w): make room there, "+
+			"or set HF_HUB_CACHE to a folder that you can write to", r.ref, err)
 	}
 	return err
 }

@@ -50,15 +50,18 @@ func (r *repository) refusal(resp *http.Response, file string) error {
 
 	switch status := resp.StatusCode; {
 	case code == "GatedRepo" && hasToken:
-		return fail(ErrGated, "%s is gated, and your token's account has no access yet: ask for it at %s, and let the token read gated repositories", name, r.page())
+		return fail(ErrGated, "%s is gated, and your token's account has no access yet: ask for it at %s, "+
+			"and let the token read gated repositories", name, r.page())
 	case code == "GatedRepo":
 		return fail(ErrGated, "%s is gated: accept its terms at %s, then %s", name, r.page(), tokenStep)
 	case code == "RevisionNotFound":
-		return fail(ErrNotFound, "%s has no revision %q: choose a branch, tag or commit at %s, or leave the revision out", name, r.ref.revision(), r.page())
+		return fail(ErrNotFound, "%s has no revision %q: choose a branch, tag or commit at %s, or leave the revision out",
+			name, r.ref.revision(), r.page())
 	case code == "EntryNotFound" || (status == http.StatusNotFound && code == "" && file != ""):
 		return fail(ErrNotFound, "%s has no %q: see its files at %s", name, file, r.page())
 	case status == http.StatusUnauthorized && hasToken && (code == "" || strings.Contains(reason, "credentials")):
-		return fail(ErrForbidden, "Hugging Face did not accept your token (%s): renew it, or unset HF_TOKEN and run `hf auth logout` to go without one", answer)
+		return fail(ErrForbidden, "Hugging Face did not accept your token (%s): renew it, "+
+			"or unset HF_TOKEN and run `hf auth logout` to go without one", answer)
 	case code == "RepoNotFound" || status == http.StatusNotFound || status == http.StatusUnauthorized:
 		step := tokenStep
 		if hasToken {
@@ -66,21 +69,24 @@ func (r *repository) refusal(resp *http.Response, file string) error {
 		}
 		return fail(ErrNotFound, "%s was not found on Hugging Face: check the spelling or, if it is private, %s", name, step)
 	case status == http.StatusForbidden || status == http.StatusUnavailableForLegalReasons:
-		return fail(ErrForbidden, "Hugging Face refused %s (%s): check that %s opens from this machine, and that your token or proxy allows it", name, answer, r.page())
+		return fail(ErrForbidden, "Hugging Face refused %s (%s): check that %s opens from this machine, "+
+			"and that your token or proxy allows it", name, answer, r.page())
 	}
 	return fmt.Errorf("asking for %s got an unexpected answer (%s): check HF_ENDPOINT and any proxy", name, answer)
 }
 
 // unreachable explains a request that failed in every attempt.
 func (r *repository) unreachable(what string, cause error) error {
-	return fail(ErrOffline, "%s is not in the Hugging Face cache, and could not be downloaded (%v): check the network, HTTPS_PROXY and HF_ENDPOINT, then try again", what, cause)
+	return fail(ErrOffline, "%s is not in the Hugging Face cache, and could not be downloaded (%v): check the network, "+
+		"HTTPS_PROXY and HF_ENDPOINT, then try again", what, cause)
 }
 
 // notCached explains why what is missing cannot be fetched: cause, or offline mode if cause is nil.
 func (r *repository) notCached(what string, cause error) error {
 	switch {
 	case cause == nil:
-		return fail(ErrOffline, "%s is not in the Hugging Face cache (%s), and offline mode is on: unset HF_HUB_OFFLINE to download it", what, r.client.CacheDir)
+		return fail(ErrOffline, "%s is not in the Hugging Face cache (%s), and offline mode is on: "+
+			"unset HF_HUB_OFFLINE to download it", what, r.client.CacheDir)
 	case isTransient(cause):
 		return r.unreachable(what, cause)
 	}

@@ -61,14 +61,17 @@ func (r *repository) resolve(ctx context.Context, attempts int) (string, error) 
 		return "", err
 	}
 	if !commitPattern.MatchString(info.SHA) {
-		return "", fmt.Errorf("the hub named no commit for %s: check that %s has files, and that HF_ENDPOINT is a Hugging Face hub", r.ref, r.page())
+		return "", fmt.Errorf("the hub named no commit for %s: check that %s has files, "+
+			"and that HF_ENDPOINT is a Hugging Face hub", r.ref, r.page())
 	}
 	return info.SHA, nil
 }
 
 // list returns the files in a folder ("" is the top) at a commit, and the names of its subfolders.
 // It leaves out any path that could leave the cache.
-func (r *repository) list(ctx context.Context, attempts int, commit, folder string, recursive bool) (files listing, folders []string, err error) {
+func (r *repository) list(
+	ctx context.Context, attempts int, commit, folder string, recursive bool,
+) (files listing, folders []string, err error) {
 	address := strings.TrimSuffix(r.api("tree/"+commit+"/"+escapePath(folder)), "/")
 	query := fmt.Sprintf("recursive=%t&expand=false", recursive)
 	files = listing{}
@@ -101,12 +104,15 @@ func (r *repository) list(ctx context.Context, attempts int, commit, folder stri
 		}
 		query = next[1]
 	}
-	return nil, nil, fmt.Errorf("the list of files of %s runs past %d pages: download what you need with `hf download` and give its path", r.ref, maxPages)
+	return nil, nil, fmt.Errorf("the list of files of %s runs past %d pages: "+
+		"download what you need with `hf download` and give its path", r.ref, maxPages)
 }
 
 var nextPageQuery = regexp.MustCompile(`<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b`)
 
-func (r *repository) getJSON(ctx context.Context, attempts int, address, folder string, into any) (header http.Header, err error) {
+func (r *repository) getJSON(
+	ctx context.Context, attempts int, address, folder string, into any,
+) (header http.Header, err error) {
 	timeout := cmp.Or(r.client.MetadataTimeout, defaultTimeout)
 	err = r.client.retry(ctx, attempts, func() (bool, error) {
 		ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %s", timeout))
@@ -122,7 +128,8 @@ func (r *repository) getJSON(ctx context.Context, attempts int, address, folder 
 		}
 		if err := json.Unmarshal(body, into); err != nil {
 			// Usually a guest network's sign-in page, so it counts as being offline.
-			return false, &transientError{cause: fmt.Errorf("%s did not answer as a Hugging Face hub does", resp.Request.URL.Host)}
+			return false,
+				&transientError{cause: fmt.Errorf("%s did not answer as a Hugging Face hub does", resp.Request.URL.Host)}
 		}
 		header = resp.Header
 		return false, nil

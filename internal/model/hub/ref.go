@@ -45,7 +45,8 @@ func ParseModel(s string) (Ref, error) {
 		err = ref.validate()
 	}
 	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not a Hugging Face model name: %w; write hf:owner/name or hf:owner/name@revision", s, err)
+		return Ref{}, fmt.Errorf("%q is not a Hugging Face model name: %w; write hf:owner/name or hf:owner/name@revision",
+			s, err)
 	}
 	return ref, nil
 }
@@ -57,7 +58,8 @@ func ParseDatasetFile(s string) (Ref, error) {
 		err = ref.validate()
 	}
 	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not a Hugging Face dataset file: %w; write hf://datasets/owner/name/path/to/file", s, err)
+		return Ref{}, fmt.Errorf("%q is not a Hugging Face dataset file: %w; write hf://datasets/owner/name/path/to/file",
+			s, err)
 	}
 	return ref, nil
 }
@@ -187,7 +189,8 @@ func (r Ref) validate() error {
 		return errors.New("a name is made of letters, digits and underscores, with single dots or hyphens between them")
 	case owner == "models" || owner == "datasets" || owner == "spaces":
 		return fmt.Errorf("%q is not an owner", owner)
-	case r.Revision != "" && (!staysInside(r.Revision) || strings.ContainsAny(r.Revision, "~:?*[") || strings.ContainsFunc(r.Revision, unicode.IsSpace)):
+	case r.Revision != "" && (!staysInside(r.Revision) || strings.ContainsAny(r.Revision, "~:?*[") ||
+		strings.ContainsFunc(r.Revision, unicode.IsSpace)):
 		return fmt.Errorf("%q cannot be a branch, tag or commit", r.Revision)
 	case !r.Dataset:
 		return nil

@@ -97,7 +97,9 @@ func FuzzParse(f *testing.F) {
 			if err != nil || filepath.Dir(cache.dir) != client.CacheDir {
 				t.Errorf("%#v is cached in %s, %v", ref, cache.dir, err)
 			}
-			for folder, path := range map[string]string{"refs": cache.refPath(ref.revision()), "snapshots": cache.snapshotPath("c", ref.Path)} {
+			for folder, path := range map[string]string{
+				"refs": cache.refPath(ref.revision()), "snapshots": cache.snapshotPath("c", ref.Path),
+			} {
 				if !strings.HasPrefix(path, filepath.Join(cache.dir, folder)+string(filepath.Separator)) {
 					t.Errorf("%#v leads to %s", ref, path)
 				}

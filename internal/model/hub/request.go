@@ -85,7 +85,8 @@ func (r *repository) get(ctx context.Context, address, file string, header http.
 		return resp, nil
 	}
 	resp.Body.Close()
-	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
+	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
+		status == http.StatusRequestTimeout {
 		return nil, &transientError{fmt.Errorf("%s answered %s", resp.Request.URL.Host, resp.Status), resp}
 	}
 	return nil, r.refusal(resp, file)

@@ -36,7 +36,8 @@ func (c *Client) open(ref Ref) (*repository, error) {
 		return nil, fmt.Errorf("HF_ENDPOINT is not a web address: set it to one such as %s, or unset it", defaultEndpoint)
 	}
 	if strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fail(ErrForbidden, "the Hugging Face token holds a space or another character that no token has: copy it into HF_TOKEN again")
+		return nil, fail(ErrForbidden,
+			"the Hugging Face token holds a space or another character that no token has: copy it into HF_TOKEN again")
 	}
 	cache, err := c.cacheOf(ref)
 	return &repository{c, ref, hub, &http.Client{Transport: tokenTransport{hub, c.Token}}, cache}, err
@@ -47,7 +48,9 @@ func (c *Client) open(ref Ref) (*repository, error) {
 //
 // When the hub cannot be had, the cache answers. A second call sees the same files if its
 // Revision is the first call's Commit, and then needs the network only for files that are missing.
-func (c *Client) Model(ctx context.Context, ref Ref, choose func(files []string) ([]string, error), progress func(Progress)) (Snapshot, error) {
+func (c *Client) Model(
+	ctx context.Context, ref Ref, choose func(files []string) ([]string, error), progress func(Progress),
+) (Snapshot, error) {
 	if ref.Dataset {
 		return Snapshot{}, fmt.Errorf("%s is a dataset file: name a model as hf:owner/name", ref)
 	}
@@ -175,7 +178,9 @@ func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progres
 }
 
 // listFolder lists one folder only, as a dataset may have a million files.
-func (r *repository) listFolder(ctx context.Context, attempts int, folder string) (commit string, files listing, folders []string, err error) {
+func (r *repository) listFolder(
+	ctx context.Context, attempts int, folder string,
+) (commit string, files listing, folders []string, err error) {
 	if commit, err = r.resolve(ctx, attempts); err != nil {
 		return "", nil, nil, err
 	}
@@ -189,7 +194,8 @@ func (r *repository) listFolder(ctx context.Context, attempts int, folder string
 func (r *repository) noSuchFile(files listing, folders []string) error {
 	const shown = 12
 	if slices.Contains(folders, r.ref.Path) {
-		return fail(ErrNotFound, "%q is a folder of the dataset %s: name one file in it, from %s", r.ref.Path, r.ref.Repo, r.page())
+		return fail(ErrNotFound, "%q is a folder of the dataset %s: name one file in it, from %s",
+			r.ref.Path, r.ref.Repo, r.page())
 	}
 	names := slices.Sorted(maps.Keys(files))
 	for _, folder := range folders {
@@ -198,7 +204,8 @@ func (r *repository) noSuchFile(files listing, folders []string) error {
 	if len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("%d more at %s", len(names)-shown, r.page()))
 	}
-	return fail(ErrNotFound, "the dataset %s has no file %q: choose from %s", r.ref.Repo, r.ref.Path, strings.Join(names, ", "))
+	return fail(ErrNotFound, "the dataset %s has no file %q: choose from %s",
+		r.ref.Repo, r.ref.Path, strings.Join(names, ", "))
 }
 
 func (r *repository) describe(name string) string {

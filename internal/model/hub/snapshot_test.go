@@ -49,7 +49,9 @@ func TestModelListsEveryPageAndDownloadsTheChoice(t *testing.T) {
 func TestModelRefusesABadChoice(t *testing.T) {
 	f := setup(t)
 	own := errors.New("no weights")
-	if _, err := f.client.Model(t.Context(), f.ref, func([]string) ([]string, error) { return nil, own }, nil); !errors.Is(err, own) || err.Error() != own.Error() {
+	if _, err := f.client.Model(t.Context(), f.ref, func([]string) ([]string, error) {
+		return nil, own
+	}, nil); !errors.Is(err, own) || err.Error() != own.Error() {
 		t.Errorf("choose's error came back as %v", err)
 	}
 	_, err := f.get("absent.json")
@@ -89,20 +91,28 @@ func TestRefusalsAreToldApart(t *testing.T) {
 		kind    error
 		phrase  string
 	}{
-		"missing":          {func(f *fixture) { f.ref.Repo = "acme/typo" }, hub.ErrNotFound, "check the spelling"},
-		"private":          {func(f *fixture) { f.MakePrivate(repoName, "key") }, hub.ErrNotFound, "HF_TOKEN"},
-		"private to other": {func(f *fixture) { f.MakePrivate(repoName, "key"); f.client.Token = "other" }, hub.ErrNotFound, "use a token that may"},
-		"wrong revision":   {func(f *fixture) { f.ref.Revision = "v9" }, hub.ErrNotFound, `no revision "v9"`},
-		"gated":            {func(f *fixture) { f.Gate(repoName, "key") }, hub.ErrGated, "accept its terms at http"},
-		"gated to other":   {func(f *fixture) { f.Gate(repoName, "key"); f.client.Token = "other" }, hub.ErrGated, "no access yet"},
-		"revoked token":    {func(f *fixture) { f.Inject("/", 1, badToken); f.client.Token = "old" }, hub.ErrForbidden, "did not accept your token"},
-		"mistyped token":   {func(f *fixture) { f.client.Token = "a b" }, hub.ErrForbidden, "holds a space"},
-		"blocked":          {func(f *fixture) { f.Inject("/", 1, hubtest.Status(http.StatusForbidden)) }, hub.ErrForbidden, "403"},
-		"down":             {func(f *fixture) { f.Inject("/", hubtest.Always, hubtest.Status(http.StatusBadGateway)) }, hub.ErrOffline, "502"},
-		"no network":       {func(f *fixture) { f.Close() }, hub.ErrOffline, "check the network"},
-		"offline mode":     {func(f *fixture) { f.client.Offline = true }, hub.ErrOffline, "unset HF_HUB_OFFLINE"},
-		"sign-in page":     {func(f *fixture) { f.Inject("/", hubtest.Always, answer("<html>")) }, hub.ErrOffline, "did not answer as"},
-		"commit as a path": {func(f *fixture) { f.Inject("/revision/", 1, answer(`{"sha": "../../x"}`)) }, nil, "named no commit"},
+		"missing": {func(f *fixture) { f.ref.Repo = "acme/typo" }, hub.ErrNotFound, "check the spelling"},
+		"private": {func(f *fixture) { f.MakePrivate(repoName, "key") }, hub.ErrNotFound, "HF_TOKEN"},
+		"private to other": {func(f *fixture) { f.MakePrivate(repoName, "key"); f.client.Token = "other" }, hub.ErrNotFound,
+			"use a token that may"},
+		"wrong revision": {func(f *fixture) { f.ref.Revision = "v9" }, hub.ErrNotFound, `no revision "v9"`},
+		"gated":          {func(f *fixture) { f.Gate(repoName, "key") }, hub.ErrGated, "accept its terms at http"},
+		"gated to other": {func(f *fixture) { f.Gate(repoName, "key"); f.client.Token = "other" }, hub.ErrGated,
+			"no access yet"},
+		"revoked token": {func(f *fixture) { f.Inject("/", 1, badToken); f.client.Token = "old" }, hub.ErrForbidden,
+			"did not accept your token"},
+		"mistyped token": {func(f *fixture) { f.client.Token = "a b" }, hub.ErrForbidden, "holds a space"},
+		"blocked": {func(f *fixture) {
+			f.Inject("/", 1, hubtest.Status(http.StatusForbidden))
+		}, hub.ErrForbidden, "403"},
+		"down": {func(f *fixture) { f.Inject("/", hubtest.Always, hubtest.Status(http.StatusBadGateway)) },
+			hub.ErrOffline, "502"},
+		"no network":   {func(f *fixture) { f.Close() }, hub.ErrOffline, "check the network"},
+		"offline mode": {func(f *fixture) { f.client.Offline = true }, hub.ErrOffline, "unset HF_HUB_OFFLINE"},
+		"sign-in page": {func(f *fixture) { f.Inject("/", hubtest.Always, answer("<html>")) }, hub.ErrOffline,
+			"did not answer as"},
+		"commit as a path": {func(f *fixture) { f.Inject("/revision/", 1, answer(`{"sha": "../../x"}`)) }, nil,
+			"named no commit"},
 		"bad endpoint":     {func(f *fixture) { f.client.Endpoint = "mirror" }, nil, "HF_ENDPOINT is not a web address"},
 		"unchecked ref":    {func(f *fixture) { f.ref.Revision = "../x" }, nil, "cannot be a branch"},
 		"unwritable cache": {func(f *fixture) { writeFile(f.t, f.cached("blobs"), nil) }, nil, "set HF_HUB_CACHE"},
@@ -182,7 +192,8 @@ func TestDatasetFile(t *testing.T) {
 	check := func() {
 		t.Helper()
 		path, err := get("en/test set.tsv")
-		if want := filepath.Join(f.client.CacheDir, "datasets--acme--pairs", "snapshots", commit, "en", "test set.tsv"); err != nil || path != want {
+		if want := filepath.Join(f.client.CacheDir, "datasets--acme--pairs", "snapshots", commit, "en",
+			"test set.tsv"); err != nil || path != want {
 			t.Fatalf("got %s, %v; want %s", path, err, want)
 		}
 		wantFile(t, path, files["en/test set.tsv"])
@@ -193,7 +204,8 @@ func TestDatasetFile(t *testing.T) {
 	}
 
 	for path, phrase := range map[string]string{
-		"test.tsv": "choose from README.md, en/", "en": "is a folder", "en/test.tsv": "en/part-11.parquet, 9 more", "fr/test.tsv": `has no "fr"`,
+		"test.tsv": "choose from README.md, en/", "en": "is a folder", "en/test.tsv": "en/part-11.parquet, 9 more",
+		"fr/test.tsv": `has no "fr"`,
 	} {
 		_, err := get(path)
 		wantError(t, err, hub.ErrNotFound, phrase)

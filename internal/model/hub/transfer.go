@@ -47,7 +47,8 @@ func (t *transfer) run(ctx context.Context) error {
 		}
 		switch {
 		case errors.Is(err, errWrongContent):
-			return fail(ErrCorrupt, "%s arrived twice with content that does not match its checksum: check any proxy or HF_ENDPOINT mirror, then try again", t.repo.describe(t.name))
+			return fail(ErrCorrupt, "%s arrived twice with content that does not match its checksum: "+
+				"check any proxy or HF_ENDPOINT mirror, then try again", t.repo.describe(t.name))
 		case err != nil:
 			return t.repo.notCached(t.repo.describe(t.name), err)
 		}
@@ -65,7 +66,8 @@ func (t *transfer) explainMissingChecksum(ctx context.Context) error {
 		return cmp.Or(ctx.Err(), t.repo.notCached(t.repo.describe(t.name), err))
 	}
 	resp.Body.Close()
-	return fmt.Errorf("the hub lists no checksum for %s, so it cannot be verified: check that HF_ENDPOINT is a full mirror", t.repo.describe(t.name))
+	return fmt.Errorf("the hub lists no checksum for %s, so it cannot be verified: "+
+		"check that HF_ENDPOINT is a full mirror", t.repo.describe(t.name))
 }
 
 // fetchBlob completes the blob's partial file, and renames it only if its content is right.

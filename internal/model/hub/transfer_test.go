@@ -25,8 +25,9 @@ func TestTransferRecovers(t *testing.T) {
 		faults []hubtest.Fault
 		ranges []string
 	}{
-		"cuts":          {[]hubtest.Fault{cut, cut}, []string{"", "bytes=30000-", "bytes=60000-"}},
-		"busy":          {[]hubtest.Fault{cut, hubtest.Status(http.StatusTooManyRequests)}, []string{"", "bytes=30000-", "bytes=30000-"}},
+		"cuts": {[]hubtest.Fault{cut, cut}, []string{"", "bytes=30000-", "bytes=60000-"}},
+		"busy": {[]hubtest.Fault{cut, hubtest.Status(http.StatusTooManyRequests)},
+			[]string{"", "bytes=30000-", "bytes=30000-"}},
 		"range ignored": {[]hubtest.Fault{cut, hubtest.IgnoreRange}, []string{"", "bytes=30000-"}},
 		"corrupt once":  {[]hubtest.Fault{hubtest.Corrupt}, []string{"", ""}},
 	} {
@@ -122,7 +123,9 @@ func TestAnyFaultsGiveTheRightFileOrNone(t *testing.T) {
 	f := setup(t)
 	faults := rapid.OneOf(
 		rapid.Map(rapid.IntRange(0, weightsSize), hubtest.CutAfter),
-		rapid.SampledFrom([]hubtest.Fault{hubtest.Corrupt, hubtest.IgnoreRange, hubtest.Status(http.StatusBadGateway), answer("<html>")}),
+		rapid.SampledFrom([]hubtest.Fault{
+			hubtest.Corrupt, hubtest.IgnoreRange, hubtest.Status(http.StatusBadGateway), answer("<html>"),
+		}),
 	)
 	for seed := range 40 {
 		f.client = f.Client(t)

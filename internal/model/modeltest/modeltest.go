@@ -88,7 +88,8 @@ func HubSnapshot(t testing.TB, dir string) string {
 		}
 		blob += "0"
 		target, err := filepath.Rel(filepath.Dir(link), filepath.Join(repo, "blobs", blob))
-		return errors.Join(err, os.Rename(filepath.Join(dir, name), filepath.Join(repo, "blobs", blob)), os.Symlink(target, link))
+		return errors.Join(err, os.Rename(filepath.Join(dir, name), filepath.Join(repo, "blobs", blob)),
+			os.Symlink(target, link))
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -49,7 +49,10 @@ func TestInspectReadsPyTorchsExport(t *testing.T) {
 		t.Fatal(err)
 	}
 	shape := []int64{3, 40}
-	want := []Value{{"input_ids", Int32, shape}, {"attention_mask", Int32, shape}, {"position_ids", Int32, shape}, {"logits", Float, []int64{3, 2}}}
+	want := []Value{
+		{"input_ids", Int32, shape}, {"attention_mask", Int32, shape}, {"position_ids", Int32, shape},
+		{"logits", Float, []int64{3, 2}},
+	}
 	if got := slices.Concat(s.Inputs, s.Outputs); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

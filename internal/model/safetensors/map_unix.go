@@ -11,7 +11,8 @@ import (
 
 func (t *Table) mapFrom(f *os.File) error {
 	before := t.tensor.Offset % int64(os.Getpagesize())
-	mapped, err := unix.Mmap(int(f.Fd()), t.tensor.Offset-before, int(before+t.tensor.Size), unix.PROT_READ, unix.MAP_PRIVATE)
+	mapped, err := unix.Mmap(int(f.Fd()), t.tensor.Offset-before, int(before+t.tensor.Size), unix.PROT_READ,
+		unix.MAP_PRIVATE)
 	if err != nil {
 		return err
 	}

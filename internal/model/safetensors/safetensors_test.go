@@ -54,7 +54,8 @@ func TestRefusesBadFiles(t *testing.T) {
 		"needs 8 bytes":          file(`{"a":{"dtype":"F32","shape":[2],"data_offsets":[0,4]}}`, 0, 0, 0, 0),
 		"offsets are [-4 0]":     file(`{"a":{"dtype":"F32","shape":[1],"data_offsets":[-4,0]}}`),
 	} {
-		if _, err := parseHeader(bytes.NewReader(data), int64(len(data)), ""); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseHeader(bytes.NewReader(data), int64(len(data)), ""); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)
 		}
 	}
@@ -70,7 +71,8 @@ func FuzzHeader(f *testing.F) {
 			for _, dim := range tensor.Shape {
 				elements *= dim
 			}
-			if tensor.Offset < 8 || tensor.Size < 0 || tensor.Size > int64(len(data))-tensor.Offset || elements != tensor.Elements() {
+			if tensor.Offset < 8 || tensor.Size < 0 || tensor.Size > int64(len(data))-tensor.Offset ||
+				elements != tensor.Elements() {
 				t.Errorf("accepted %q as %+v in a file of %d bytes", name, tensor, len(data))
 			}
 		}

@@ -8,7 +8,9 @@ import (
 
 // eachKind runs a benchmark on the folder of a published tokenizer of each kind.
 func eachKind(b *testing.B, run func(b *testing.B, dir string, tok *Tokenizer)) {
-	for _, model := range []string{"cross-encoder/ms-marco-MiniLM-L6-v2", "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"} {
+	for _, model := range []string{
+		"cross-encoder/ms-marco-MiniLM-L6-v2", "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base",
+	} {
 		c := findCase(b, "real", model+" "+tokenizerFile)
 		b.Run(c.Kind, func(b *testing.B) {
 			dir := c.gather(b).write(b)

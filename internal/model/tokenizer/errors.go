@@ -25,7 +25,8 @@ func damaged(place string, cause error) error {
 	return fmt.Errorf("%s: %w; copy the tokenizer files again from where the model was saved", place, cause)
 }
 
-const convertCommand = `python -c "from transformers import AutoTokenizer; AutoTokenizer.from_pretrained('.').save_pretrained('.')"`
+const convertCommand = `python -c "from transformers import AutoTokenizer; ` +
+	`AutoTokenizer.from_pretrained('.').save_pretrained('.')"`
 
 // missing explains what a folder without a usable tokenizer needs.
 func (f *folder) missing() error {

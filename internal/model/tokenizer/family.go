@@ -23,13 +23,15 @@ var (
 		kind:    kindWordPiece,
 		classes: []string{"Bert", "ConvBert", "DistilBert", "Electra", "MobileBert", "SqueezeBert"},
 		modelTypes: []string{
-			"bert", "convbert", "distilbert", "electra", "ernie", "megatron-bert", "mobilebert", "nezha", "nomic_bert", "squeezebert",
+			"bert", "convbert", "distilbert", "electra", "ernie", "megatron-bert", "mobilebert", "nezha", "nomic_bert",
+			"squeezebert",
 		},
 		specials: bertSpecials, layout: bertLayout, apply: applyBert,
 	}
 	mpnetFamily = &family{
 		kind: kindWordPiece, classes: []string{"MPNet"}, modelTypes: []string{"mpnet"},
-		specials: specialsOf("<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"), layout: robertaLayout, apply: applyBert,
+		specials: specialsOf("<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"), layout: robertaLayout,
+		apply: applyBert,
 	}
 	robertaFamily = &family{
 		kind:       kindBPE,
@@ -45,7 +47,8 @@ var (
 		},
 		{
 			kind: kindUnigram, classes: []string{"Albert"}, modelTypes: []string{"albert"},
-			specials: specialsOf("[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"), layout: bertLayout, apply: applyAlbert,
+			specials: specialsOf("[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"), layout: bertLayout,
+			apply: applyAlbert,
 		},
 		{
 			kind: kindUnigram, classes: []string{"DebertaV2"}, modelTypes: []string{"deberta-v2"},
@@ -121,7 +124,9 @@ func applyDeberta(p *pipelineSpec, s *settings) {
 		p.switchNormalizer("Lowercase", *s.Lowercase, "Strip", "Replace", "Precompiled")
 	}
 	if s.SplitByPunctuation != nil {
-		p.preTokenizers = slices.DeleteFunc(p.preTokenizers, func(step *preTokenizerSpec) bool { return step.Type == "Punctuation" })
+		p.preTokenizers = slices.DeleteFunc(p.preTokenizers, func(step *preTokenizerSpec) bool {
+			return step.Type == "Punctuation"
+		})
 		if *s.SplitByPunctuation {
 			p.preTokenizers = slices.Insert(p.preTokenizers, 0, &preTokenizerSpec{Type: "Punctuation"})
 		}

@@ -64,7 +64,8 @@ func (f *folder) text(name string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read %s: %w; check the file and its permissions", name, err)
 	}
 	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
-		return nil, fmt.Errorf("%s is a Git LFS pointer and not the file itself; run `git lfs pull` in the model's folder", name)
+		return nil, fmt.Errorf("%s is a Git LFS pointer and not the file itself; run `git lfs pull` in the model's folder",
+			name)
 	}
 	if !utf8.Valid(data) {
 		return nil, damaged(name, errors.New("it is not UTF-8 text"))

@@ -95,8 +95,9 @@ func readWordPieceFiles(f *folder, s *settings) (*pipelineSpec, error) {
 	}
 	p.model.UnkToken = new(p.special("unk_token", s))
 	if s.Lowercase == nil && isCased(vocab) {
-		p.warnings = append(p.warnings, fmt.Sprintf(`%s has capital letters, but no file sets do_lower_case, so text is lowercased `+
-			`as transformers would. If the model is cased, put {"do_lower_case": false} in %s.`, vocabTextFile, settingsFile))
+		p.warnings = append(p.warnings,
+			fmt.Sprintf(`%s has capital letters, but no file sets do_lower_case, so text is lowercased `+
+				`as transformers would. If the model is cased, put {"do_lower_case": false} in %s.`, vocabTextFile, settingsFile))
 	}
 	return p, nil
 }
@@ -149,7 +150,8 @@ func (p *pipelineSpec) chooseFamily(s *settings, usual *family) error {
 		p.family = usual
 	}
 	if p.family == nil || p.family.kind != usual.kind {
-		return fmt.Errorf("%s: %w without a %s; if the model has one, add it, or write it by running this in the model's folder: %s",
+		return fmt.Errorf("%s: %w without a %s; if the model has one, add it, "+
+			"or write it by running this in the model's folder: %s",
 			p.source, unsupported("tokenizer of", name), tokenizerFile, convertCommand)
 	}
 	return nil

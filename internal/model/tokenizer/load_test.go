@@ -23,11 +23,13 @@ func withModel(model string) files {
 }
 
 func withRegex(regex string) files {
-	return withPart(`"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "` + strings.ReplaceAll(regex, `\`, `\\`) + `"}}`)
+	return withPart(`"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "` +
+		strings.ReplaceAll(regex, `\`, `\\`) + `"}}`)
 }
 
 func withNormalizers(count int, step string) files {
-	return withPart(`"normalizer": {"type": "Sequence", "normalizers": [` + strings.Repeat(step+",", count-1) + step + `]}`)
+	return withPart(`"normalizer": {"type": "Sequence", "normalizers": [` + strings.Repeat(step+",", count-1) +
+		step + `]}`)
 }
 
 func withTemplate(single string) files {
@@ -47,15 +49,20 @@ func TestLoadExplainsBadFolders(t *testing.T) {
 		{"no merges", files{vocabJSONFile: smallBytes}, ErrMissing, "add the merges.txt"},
 		{"no vocab.json", files{mergesFile: "a b"}, ErrMissing, "add the vocab.json"},
 
-		{"normalizer", withPart(`"normalizer": {"type": "Sequence", "normalizers": [{"type": "Nmt"}]}`), ErrUnsupported, `normalizer "Nmt"`},
-		{"pre-tokenizer", withPart(`"pre_tokenizer": {"type": "UnicodeScripts"}`), ErrUnsupported, `pre_tokenizer "UnicodeScripts"`},
+		{"normalizer", withPart(`"normalizer": {"type": "Sequence", "normalizers": [{"type": "Nmt"}]}`), ErrUnsupported,
+			`normalizer "Nmt"`},
+		{"pre-tokenizer", withPart(`"pre_tokenizer": {"type": "UnicodeScripts"}`), ErrUnsupported,
+			`pre_tokenizer "UnicodeScripts"`},
 		{"post-processor", withPart(`"post_processor": {"type": "Other"}`), ErrUnsupported, `post_processor "Other"`},
-		{"two templates", withPart(`"post_processor": {"type": "Sequence", "processors": [{"type": "BertProcessing"}, {"type": "RobertaProcessing"}]}`),
+		{"two templates",
+			withPart(`"post_processor": {"type": "Sequence", "processors": [{"type": "BertProcessing"}, {"type": ` +
+				`"RobertaProcessing"}]}`),
 			ErrUnsupported, "BertProcessing and RobertaProcessing"},
 		{"WordLevel", withModel(`{"vocab": {"a": 0}, "unk_token": "a"}`), ErrUnsupported, `model "WordLevel"`},
 		{"no unk_id", withModel(`{"vocab": [["a", 0]]}`), ErrUnsupported, "without unk_id"},
 		{"first after a strip", withPart(`"normalizer": {"type": "Strip", "strip_left": true},
-			"pre_tokenizer": {"type": "Metaspace", "replacement": "_", "prepend_scheme": "first"}`), ErrUnsupported, "prepend_scheme first"},
+			"pre_tokenizer": {"type": "Metaspace", "replacement": "_", "prepend_scheme": "first"}`), ErrUnsupported,
+			"prepend_scheme first"},
 		{"lookbehind", withRegex(`(?<=a)b`), ErrUnsupported, "(?<=a)b"},
 		{"word class", withRegex(`\w+`), ErrUnsupported, "regular expression"},
 		{"POSIX class", withRegex(`[[:alpha:]]`), ErrUnsupported, "[:alpha:]"},
@@ -63,9 +70,12 @@ func TestLoadExplainsBadFolders(t *testing.T) {
 		{"empty line start", withRegex(`^a*`), ErrUnsupported, "^a*"},
 		{"long regex", withRegex(strings.Repeat(`\p{L}`, 300)), ErrUnsupported, "of 1500 bytes"},
 		{"flag", withRegex(`(?m).`), ErrUnsupported, "(?m)"},
-		{"other class", files{vocabTextFile: smallVocab, settingsFile: `{"tokenizer_class": "BertJapaneseTokenizer"}`}, ErrUnsupported, "BertJapaneseTokenizer"},
-		{"other model type", files{vocabTextFile: smallVocab, modelConfigFile: `{"model_type": "esm"}`}, ErrUnsupported, `"esm"`},
-		{"vocab.txt for RoBERTa", files{vocabTextFile: smallVocab, modelConfigFile: `{"model_type": "roberta"}`}, ErrUnsupported, `"roberta"`},
+		{"other class", files{vocabTextFile: smallVocab, settingsFile: `{"tokenizer_class": "BertJapaneseTokenizer"}`},
+			ErrUnsupported, "BertJapaneseTokenizer"},
+		{"other model type", files{vocabTextFile: smallVocab, modelConfigFile: `{"model_type": "esm"}`},
+			ErrUnsupported, `"esm"`},
+		{"vocab.txt for RoBERTa", files{vocabTextFile: smallVocab, modelConfigFile: `{"model_type": "roberta"}`},
+			ErrUnsupported, `"roberta"`},
 		{"not byte-level", files{vocabJSONFile: `{"a": 0, "aa": 1}`, mergesFile: "a a"}, ErrUnsupported, "not byte-level"},
 
 		{"cut short", files{tokenizerFile: "{\n\"model\": {\n\"voc"}, nil, "tokenizer.json: line 3 is not valid JSON"},
@@ -81,20 +91,26 @@ func TestLoadExplainsBadFolders(t *testing.T) {
 		{"unk_id too large", withModel(`{"vocab": [["a", 0]], "unk_id": 1}`), nil, "unk_id 1 is outside"},
 		{"dropout", withModel(`{"vocab": {"a": 0}, "merges": [], "dropout": 0.1}`), nil, "dropout 0.1"},
 		{"bad merge", withModel(`{"vocab": {"a": 0}, "merges": ["a a a"]}`), nil, "merge 1 is not two tokens"},
-		{"bad merge line", files{vocabJSONFile: smallBytes, mergesFile: "#version: 0.2\nĠ a\nĠa\n"}, nil, "merges.txt: line 3"},
+		{"bad merge line", files{vocabJSONFile: smallBytes, mergesFile: "#version: 0.2\nĠ a\nĠa\n"}, nil,
+			"merges.txt: line 3"},
 		{"empty merges", files{vocabJSONFile: smallBytes, mergesFile: "#version: 0.2\n"}, nil, "holds no merges"},
 		{"foreign merges", files{vocabJSONFile: smallBytes, mergesFile: "a a\n"}, nil, `merge 1, of "a" and "a"`},
-		{"short charsmap", withPart(`"normalizer": {"type": "Precompiled", "precompiled_charsmap": "CAAAAAAA"}`), nil, "cut short"},
-		{"runaway replacing", withNormalizers(20, `{"type": "Replace", "pattern": {"String": "a"}, "content": "aa"}`), nil, "times as long"},
+		{"short charsmap", withPart(`"normalizer": {"type": "Precompiled", "precompiled_charsmap": "CAAAAAAA"}`), nil,
+			"cut short"},
+		{"runaway replacing", withNormalizers(20, `{"type": "Replace", "pattern": {"String": "a"}, "content": "aa"}`), nil,
+			"times as long"},
 		{"endless steps", withNormalizers(100, `{"type": "NFC"}`), nil, "100 normalizer and pre_tokenizer steps"},
 		{"no pattern", withPart(`"normalizer": {"type": "Replace"}`), nil, "has no pattern"},
 		{"bad behavior", withPart(`"pre_tokenizer": {"type": "Punctuation", "behavior": "Other"}`), nil, `behavior "Other"`},
 		{"bad cls", withPart(`"post_processor": {"type": "BertProcessing", "cls": ["a"]}`), nil, `["token", id]`},
 		{"template without A", withTemplate(""), nil, "holds A 0 times"},
 		{"template with a stranger", withTemplate(`{"SpecialToken": {"id": "x"}}`), nil, `uses "x"`},
-		{"bad setting", files{vocabTextFile: smallVocab, settingsFile: `{"do_lower_case": "no"}`}, nil, "tokenizer_config.json: do_lower_case cannot be a JSON string"},
-		{"bad side", files{vocabTextFile: smallVocab, settingsFile: `{"truncation_side": "top"}`}, nil, `truncation_side is "top"`},
-		{"bad special token", files{vocabTextFile: smallVocab, specialTokensFile: `{"cls_token": 2}`}, nil, "special_tokens_map.json: cls_token"},
+		{"bad setting", files{vocabTextFile: smallVocab, settingsFile: `{"do_lower_case": "no"}`}, nil,
+			"tokenizer_config.json: do_lower_case cannot be a JSON string"},
+		{"bad side", files{vocabTextFile: smallVocab, settingsFile: `{"truncation_side": "top"}`}, nil,
+			`truncation_side is "top"`},
+		{"bad special token", files{vocabTextFile: smallVocab, specialTokensFile: `{"cls_token": 2}`}, nil,
+			"special_tokens_map.json: cls_token"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -115,7 +131,8 @@ func TestLoadExplainsBadFolders(t *testing.T) {
 }
 
 func TestLoadRefusesWhatIsNoSmallFile(t *testing.T) {
-	if _, err := Load(filepath.Join(t.TempDir(), "absent")); !errors.Is(err, ErrMissing) || !errors.Is(err, os.ErrNotExist) {
+	if _, err := Load(filepath.Join(t.TempDir(), "absent")); !errors.Is(err, ErrMissing) ||
+		!errors.Is(err, os.ErrNotExist) {
 		t.Errorf("an absent folder gave %v", err)
 	}
 	dir := files{vocabTextFile: smallVocab}.write(t)
@@ -142,12 +159,21 @@ func TestLoadFillsGaps(t *testing.T) {
 		want  []int32
 	}{
 		{"vocab.txt alone is BERT", files{vocabTextFile: smallVocab}, []int32{2, 4, 5, 6, 3, 3}},
-		{"vocab.txt alone that opens as MPNet's does", files{vocabTextFile: "<s>\n<pad>\n</s>\n" + smallVocab}, []int32{0, 7, 8, 9, 2, 2, 2}},
-		{"byte-order marks", files{vocabTextFile: "\uFEFF" + smallVocab, settingsFile: "\uFEFF" + `{"do_lower_case": false}`}, []int32{2, 0, 5, 6, 3, 3}},
-		{"Python's Infinity", files{vocabTextFile: smallVocab, settingsFile: `{"model_max_length": Infinity}`}, []int32{2, 4, 5, 6, 3, 3}},
-		{"a generic class without tokenizer.json", files{vocabTextFile: smallVocab, settingsFile: `{"tokenizer_class": "TokenizersBackend"}`}, []int32{2, 4, 5, 6, 3, 3}},
-		{"an unstated do_lower_case leaves tokenizer.json cased", files{tokenizerFile: cased, modelConfigFile: `{"model_type": "bert"}`}, []int32{1, 4, 5, 2, 2}},
-		{"a family of another kind is ignored", files{tokenizerFile: cased, modelConfigFile: `{"model_type": "roberta"}`}, []int32{4, 5}},
+		{"vocab.txt alone that opens as MPNet's does", files{vocabTextFile: "<s>\n<pad>\n</s>\n" + smallVocab},
+			[]int32{0, 7, 8, 9, 2, 2, 2}},
+		{"byte-order marks", files{vocabTextFile: "\uFEFF" + smallVocab, settingsFile: "\uFEFF" + `{"do_lower_case": false}`},
+			[]int32{2, 0, 5, 6, 3, 3}},
+		{"Python's Infinity", files{vocabTextFile: smallVocab, settingsFile: `{"model_max_length": Infinity}`},
+			[]int32{2, 4, 5, 6, 3, 3}},
+		{
+			"a generic class without tokenizer.json", files{
+				vocabTextFile: smallVocab, settingsFile: `{"tokenizer_class": "TokenizersBackend"}`,
+			}, []int32{2, 4, 5, 6, 3, 3},
+		},
+		{"an unstated do_lower_case leaves tokenizer.json cased",
+			files{tokenizerFile: cased, modelConfigFile: `{"model_type": "bert"}`}, []int32{1, 4, 5, 2, 2}},
+		{"a family of another kind is ignored", files{tokenizerFile: cased, modelConfigFile: `{"model_type": "roberta"}`},
+			[]int32{4, 5}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -165,9 +191,12 @@ func TestOldRobertaFolderNeedsNoModelType(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := strings.Fields(findCase(t, "real", "roberta-base vocab.json").Digests["seeded"])
-	checkDigests(t, "seeded texts", want, seededTexts(t), seededChunk, func(text string) []byte { return packIDs(tok.Tokens(text)) })
+	checkDigests(t, "seeded texts", want, seededTexts(t), seededChunk, func(text string) []byte {
+		return packIDs(tok.Tokens(text))
+	})
 	if tok.PadID() != 1 || tok.SpecialTokens(true) != 4 || tok.SpecialTokens(false) != 2 {
-		t.Errorf("got pad id %d, and %d and %d special tokens", tok.PadID(), tok.SpecialTokens(true), tok.SpecialTokens(false))
+		t.Errorf("got pad id %d, and %d and %d special tokens",
+			tok.PadID(), tok.SpecialTokens(true), tok.SpecialTokens(false))
 	}
 }
 

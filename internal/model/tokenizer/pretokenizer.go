@@ -47,7 +47,8 @@ func buildPreTokenizers(specs []*preTokenizerSpec, normalizers []*normalizerSpec
 	var steps []preTokenizer
 	for i, spec := range specs {
 		if spec.Type == "Metaspace" && spec.PrependScheme == "first" && (i > 0 || !startIsKnown) {
-			return nil, unsupported("pre_tokenizer", "Metaspace with prepend_scheme first, after a step that splits or drops text")
+			return nil,
+				unsupported("pre_tokenizer", "Metaspace with prepend_scheme first, after a step that splits or drops text")
 		}
 		built, err := spec.build()
 		if err != nil {

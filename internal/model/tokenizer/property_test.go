@@ -51,7 +51,8 @@ func TestPairCutsTheLongerSentenceFirst(t *testing.T) {
 			want := slices.Concat([]int32{2}, keptA, []int32{3}, keptB, []int32{3})
 			wantTypes := slices.Concat(make([]int32, len(keptA)+2), slices.Repeat([]int32{1}, len(keptB)+1))
 			got := tok.Pair(a, b, limit)
-			if !slices.Equal(got.IDs, want) || !slices.Equal(got.TypeIDs, wantTypes) || got.Truncated != (len(want) < len(a)+len(b)+3) {
+			if !slices.Equal(got.IDs, want) || !slices.Equal(got.TypeIDs, wantTypes) ||
+				got.Truncated != (len(want) < len(a)+len(b)+3) {
 				t.Fatalf("got %v, want %v and %v", got, want, wantTypes)
 			}
 			if length, truncated := tok.PairLength(len(a), len(b), limit); length != len(got.IDs) || truncated != got.Truncated {

@@ -161,7 +161,8 @@ func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, w
 		case special != nil && special.TypeID >= 0:
 			token, ok := s.SpecialTokens[special.ID]
 			if !ok {
-				return template{}, fmt.Errorf("post_processor: the %s template uses %q, which special_tokens lacks", name, special.ID)
+				return template{}, fmt.Errorf("post_processor: the %s template uses %q, which special_tokens lacks",
+					name, special.ID)
 			}
 			for _, id := range token.IDs {
 				if id < 0 {
@@ -176,11 +177,13 @@ func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, w
 			slots = append(slots, slot{sentenceB, sentence.TypeID})
 			countB++
 		default:
-			return template{}, fmt.Errorf("post_processor: the %s template has a piece that is neither a special token nor sequence A or B", name)
+			return template{},
+				fmt.Errorf("post_processor: the %s template has a piece that is neither a special token nor sequence A or B", name)
 		}
 	}
 	if countA != 1 || countB != wantB {
-		return template{}, fmt.Errorf("post_processor: the %s template must hold each sentence once, but holds A %d times and B %d times", name, countA, countB)
+		return template{}, fmt.Errorf("post_processor: the %s template must hold each sentence once, "+
+			"but holds A %d times and B %d times", name, countA, countB)
 	}
 	return newTemplate(slots...), nil
 }

@@ -30,7 +30,9 @@ func newUnigram(s *modelSpec) (*unigram, error) {
 	if *s.UnkID < 0 || int(*s.UnkID) >= len(scores) {
 		return nil, fmt.Errorf("unk_id %d is outside the vocabulary of %d tokens", *s.UnkID, len(scores))
 	}
-	m := &unigram{vocab: newTrie(s.Vocab.entries), scores: scores, unknown: *s.UnkID, unknownScore: slices.Min(scores) - unknownPenalty}
+	m := &unigram{
+		vocab: newTrie(s.Vocab.entries), scores: scores, unknown: *s.UnkID, unknownScore: slices.Min(scores) - unknownPenalty,
+	}
 	m.vocab.tokens = len(scores) // added tokens are numbered after repeated entries too
 	if s.ByteFallback {
 		m.bytes = newByteTokens(m.vocab)

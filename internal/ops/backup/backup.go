@@ -85,7 +85,9 @@ func Write(ctx context.Context, dir, path, program string) (Manifest, error) {
 func (m *Manifest) pack(ctx context.Context, w io.Writer, files []store.SnapshotFile) error {
 	entries := tar.NewWriter(w)
 	begin := func(name string, size int64) error {
-		return entries.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: m.CreatedAt.Truncate(time.Second)})
+		return entries.WriteHeader(&tar.Header{
+			Name: name, Size: size, Mode: 0o600, ModTime: m.CreatedAt.Truncate(time.Second),
+		})
 	}
 	for _, file := range files {
 		info, err := file.Stat()

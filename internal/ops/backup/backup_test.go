@@ -35,7 +35,9 @@ func check(t testing.TB, err error) {
 func dataDir(t *testing.T, name string, statements ...string) string {
 	s, err := store.Open(t.Context(), t.TempDir())
 	check(t, err)
-	data := &dataset.Dataset{Sentences: []string{name, "b"}, Pairs: []dataset.Pair{{A: 0, B: 1}}, Parts: []dataset.Part{{Name: name, Pairs: 1}}}
+	data := &dataset.Dataset{
+		Sentences: []string{name, "b"}, Pairs: []dataset.Pair{{A: 0, B: 1}}, Parts: []dataset.Part{{Name: name, Pairs: 1}},
+	}
 	_, err = runs.NewCatalog(s).CreateDataset(t.Context(), runs.DatasetDetails{Name: name}, "test", data)
 	check(t, err)
 	for _, statement := range statements {
@@ -148,17 +150,21 @@ func TestABadBackupReplacesNothing(t *testing.T) {
 		{"it lacks parascope.db", resigned(good.with(store.DatabaseFile, ""))},
 		{"its manifest does not list", pack(t, good.with("datasets/more", "x"), good)},
 		{"its database needs " + pairs, resigned(good.with(pairs, ""))},
-		{"the database is damaged", resigned(good.with(store.DatabaseFile, database[:page]+strings.Repeat("x", 4096)+database[page+4096:]))},
+		{"the database is damaged",
+			resigned(good.with(store.DatabaseFile, database[:page]+strings.Repeat("x", 4096)+database[page+4096:]))},
 		{"not a database", resigned(good.with(store.DatabaseFile, strings.Repeat("x", 4096)))},
-		{"refer to rows that are not there", resigned(readTree(t, dataDir(t, "new", "PRAGMA foreign_keys = off", "DELETE FROM models")))},
+		{"refer to rows that are not there",
+			resigned(readTree(t, dataDir(t, "new", "PRAGMA foreign_keys = off", "DELETE FROM models")))},
 		{"not one of Parascope's", resigned(readTree(t, dataDir(t, "new", "DROP TABLE goose_db_version")))},
-		{"a newer release wrote this database", resigned(readTree(t, dataDir(t, "new", "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)")))},
+		{"a newer release wrote this database",
+			resigned(readTree(t, dataDir(t, "new", "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)")))},
 		{"a newer release wrote this backup", pack(t, good.with(manifestFile, `{"format": 2}`), good)},
 		{"no file of a data directory", resigned(good.with("datasets/../../escaped", "x"))},
 		{"no file of a data directory", resigned(good.with(`datasets/..\..\escaped`, "x"))},
 		{"no file of a data directory", resigned(good.with(filepath.Join(dir, "escaped"), "x"))},
 		{"no file of a data directory", resigned(good.with("parascope.db-wal", "x"))},
-		{"no file of a data directory", pack(t, good, good, &tar.Header{Name: "models/link", Typeflag: tar.TypeSymlink, Linkname: dir})},
+		{"no file of a data directory",
+			pack(t, good, good, &tar.Header{Name: "models/link", Typeflag: tar.TypeSymlink, Linkname: dir})},
 		{"twice", pack(t, good, good, &tar.Header{Name: pairs})},
 		{"and the disk has", pack(t, good, good, &tar.Header{Name: "models/huge", Size: 1 << 60})},
 	} {
@@ -185,7 +191,8 @@ func TestNoDamageToABackupChangesWhatIsRestored(t *testing.T) {
 			damaged = whole[:at]
 		}
 		check(t, os.WriteFile(path, damaged, 0o600))
-		if got, err := Verify(t.Context(), path); err == nil && (len(damaged) < len(whole) || !maps.Equal(got.Files, want.Files)) {
+		if got, err := Verify(t.Context(), path); err == nil &&
+			(len(damaged) < len(whole) || !maps.Equal(got.Files, want.Files)) {
 			r.Fatalf("verified %+v", got)
 		}
 	})
@@ -205,7 +212,8 @@ func TestADatabaseAloneIsRestoredAmongItsFiles(t *testing.T) {
 	dir, path := dataDir(t, "pairs"), filepath.Join(t.TempDir(), "before-upgrade.db")
 	check(t, os.WriteFile(path, []byte(readTree(t, dir)[store.DatabaseFile]), 0o600))
 	check(t, os.WriteFile(filepath.Join(dir, store.DatabaseFile), []byte("ruined"), 0o600))
-	if _, err := Restore(t.Context(), path, t.TempDir(), false); err == nil || !strings.Contains(err.Error(), "without its datasets") {
+	if _, err := Restore(t.Context(), path, t.TempDir(), false); err == nil ||
+		!strings.Contains(err.Error(), "without its datasets") {
 		t.Errorf("error = %v", err)
 	}
 	_, err := Restore(t.Context(), path, dir, true)

@@ -45,7 +45,8 @@ func Restore(ctx context.Context, path, dir string, replace bool) (result Restor
 			return fmt.Errorf("%s: %w. Nothing was replaced", path, err)
 		}
 		if result.Manifest == nil && !store.HasDatabase(dir) {
-			return fmt.Errorf("%s is a database without its datasets and models: restore it into the data directory that it came from", path)
+			return fmt.Errorf("%s is a database without its datasets and models: "+
+				"restore it into the data directory that it came from", path)
 		}
 		return nil
 	})
@@ -144,17 +145,21 @@ func unpack(ctx context.Context, content io.Reader, staged string) (*Manifest, e
 		return nil, damaged(err)
 	}
 	if manifest == nil {
-		return nil, errors.New("the archive has no " + manifestFile + ", so it is cut short or 'dashboard backup' did not write it")
+		return nil,
+			errors.New("the archive has no " + manifestFile + ", so it is cut short or 'dashboard backup' did not write it")
 	}
 	return manifest, manifest.check(found)
 }
 
 func checkEntry(name string, entry *tar.Header, staged string) error {
-	if clean, err := archive.CleanName(name); err != nil || clean != name || !store.IsDataPath(name) || entry.Typeflag != tar.TypeReg {
-		return fmt.Errorf("the archive holds %.200q, which is no file of a data directory: 'dashboard backup' did not write it, or a newer release did", entry.Name)
+	if clean, err := archive.CleanName(name); err != nil || clean != name || !store.IsDataPath(name) ||
+		entry.Typeflag != tar.TypeReg {
+		return fmt.Errorf("the archive holds %.200q, which is no file of a data directory: "+
+			"'dashboard backup' did not write it, or a newer release did", entry.Name)
 	}
 	if disk, err := host.DiskOf(staged); err == nil && disk.Total > 0 && entry.Size > disk.Free {
-		return fmt.Errorf("%s takes %s, and the disk has %s free", name, humanize.IBytes(uint64(entry.Size)), humanize.IBytes(uint64(disk.Free)))
+		return fmt.Errorf("%s takes %s, and the disk has %s free",
+			name, humanize.IBytes(uint64(entry.Size)), humanize.IBytes(uint64(disk.Free)))
 	}
 	return nil
 }
@@ -180,9 +185,11 @@ func save(ctx context.Context, staged, name string, content io.Reader) (checksum
 
 func (m *Manifest) check(found map[string]checksum.File) error {
 	if m.Format > format {
-		return fmt.Errorf("a newer release wrote this backup (format %d; this program knows %d): upgrade the program", m.Format, format)
+		return fmt.Errorf("a newer release wrote this backup (format %d; this program knows %d): upgrade the program",
+			m.Format, format)
 	}
-	for _, name := range slices.Concat([]string{store.DatabaseFile}, slices.Sorted(maps.Keys(m.Files)), slices.Sorted(maps.Keys(found))) {
+	for _, name := range slices.Concat([]string{store.DatabaseFile}, slices.Sorted(maps.Keys(m.Files)),
+		slices.Sorted(maps.Keys(found))) {
 		got, held := found[name]
 		switch want, listed := m.Files[name]; {
 		case !held:

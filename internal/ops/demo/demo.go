@@ -92,10 +92,13 @@ func (d *Demo) addSample(ctx context.Context) (*runs.Dataset, error) {
 		return nil, err
 	}
 	hash := sample.Hash()
-	if at := slices.IndexFunc(stored, func(other runs.Dataset) bool { return other.Hash == hash || other.Name == data.SampleName }); at >= 0 {
+	if at := slices.IndexFunc(stored, func(other runs.Dataset) bool {
+		return other.Hash == hash || other.Name == data.SampleName
+	}); at >= 0 {
 		return &stored[at], nil
 	}
-	return d.Catalog.CreateDataset(ctx, runs.DatasetDetails{Name: data.SampleName, Family: data.SampleFamily}, "bundled sample.tsv", sample)
+	return d.Catalog.CreateDataset(ctx, runs.DatasetDetails{Name: data.SampleName, Family: data.SampleFamily},
+		"bundled sample.tsv", sample)
 }
 
 func (d *Demo) findOrAddModel(ctx context.Context) (version *runs.Version, remark string, err error) {
@@ -113,12 +116,14 @@ func (d *Demo) findOrAddModel(ctx context.Context) (version *runs.Version, remar
 		return version, "", nil
 	}
 	cause := "could not be added (" + preferredErr.Error() + ")"
-	if errors.Is(preferredErr, hub.ErrNotFound) || errors.Is(preferredErr, hub.ErrForbidden) || errors.Is(preferredErr, hub.ErrOffline) {
+	if errors.Is(preferredErr, hub.ErrNotFound) || errors.Is(preferredErr, hub.ErrForbidden) ||
+		errors.Is(preferredErr, hub.ErrOffline) {
 		cause = "could not be downloaded"
 	}
 	version, err = d.addFromHub(ctx, fallbackModel)
 	return version, fmt.Sprintf("The cross-encoder %s %s, so the demo uses the bi-encoder %s. "+
-		"A bi-encoder is symmetric by design: add a cross-encoder to see violations in Tables 3 and 4.", preferredModel, cause, fallbackModel), err
+		"A bi-encoder is symmetric by design: add a cross-encoder to see violations in Tables 3 and 4.", preferredModel,
+		cause, fallbackModel), err
 }
 
 func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, error) {
@@ -130,11 +135,13 @@ func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, erro
 	if err != nil {
 		return nil, err
 	}
-	return d.Catalog.CreateVersion(ctx, runs.NewVersion{Name: folder.Name, TrainedOn: trainedOn[repo], Source: folder.Source}, opened, probes)
+	return d.Catalog.CreateVersion(ctx,
+		runs.NewVersion{Name: folder.Name, TrainedOn: trainedOn[repo], Source: folder.Source}, opened, probes)
 }
 
 func (d *Demo) runOnce(ctx context.Context, versionID string) error {
-	_, earlier, err := d.Catalog.FindRuns(ctx, runs.RunFilter{VersionID: versionID, DatasetID: d.sample.ID, WithArchived: true, Limit: 1})
+	_, earlier, err := d.Catalog.FindRuns(ctx,
+		runs.RunFilter{VersionID: versionID, DatasetID: d.sample.ID, WithArchived: true, Limit: 1})
 	if err != nil || earlier > 0 {
 		return err
 	}

@@ -30,8 +30,10 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 		runs   []string
 		notice string
 	}{
-		{"both served", map[string]string{preferredModel: "roberta-cross", fallbackModel: "bert-bi"}, []string{"quora-distilroberta-base v1", "Bag of words"}, ""},
-		{"one served", map[string]string{fallbackModel: "bert-bi"}, []string{"all-MiniLM-L6-v2 v1", "Bag of words"}, "uses the bi-encoder"},
+		{"both served", map[string]string{preferredModel: "roberta-cross", fallbackModel: "bert-bi"},
+			[]string{"quora-distilroberta-base v1", "Bag of words"}, ""},
+		{"one served", map[string]string{fallbackModel: "bert-bi"}, []string{"all-MiniLM-L6-v2 v1", "Bag of words"},
+			"uses the bi-encoder"},
 		{"no network", nil, []string{"Bag of words"}, "only bag of words, because"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -56,11 +58,13 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 				if err := d.AddModel(t.Context()); (err != nil) != (c.served == nil) {
 					t.Errorf("error = %v", err)
 				}
-				if notice := d.Notice(); start == 0 && ((notice == nil) != (c.notice == "") || (notice != nil && (notice.Working || !strings.Contains(notice.Step.Text, c.notice)))) {
+				if notice := d.Notice(); start == 0 && ((notice == nil) != (c.notice == "") ||
+					(notice != nil && (notice.Working || !strings.Contains(notice.Step.Text, c.notice)))) {
 					t.Errorf("notice = %+v, want %q", notice, c.notice)
 				}
 			}
-			if stored, err := studies.NewCatalog(data).List(t.Context()); err != nil || len(stored) != 1 || !stored[0].Simulated || stored[0].Paraphrases != 240 {
+			if stored, err := studies.NewCatalog(data).List(t.Context()); err != nil || len(stored) != 1 ||
+				!stored[0].Simulated || stored[0].Paraphrases != 240 {
 				t.Errorf("studies = %+v, %v", stored, err)
 			}
 			all, _, err := d.Catalog.FindRuns(t.Context(), runs.RunFilter{})

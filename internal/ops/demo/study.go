@@ -17,13 +17,16 @@ const studySource = "sample_study.csv"
 func (d *Demo) addStudy(ctx context.Context) error {
 	catalog := studies.NewCatalog(d.Catalog.Store())
 	stored, err := catalog.List(ctx)
-	if err != nil || slices.ContainsFunc(stored, func(s studies.Study) bool { return s.Name == data.SampleStudyName || s.Source == studySource }) {
+	if err != nil || slices.ContainsFunc(stored, func(s studies.Study) bool {
+		return s.Name == data.SampleStudyName || s.Source == studySource
+	}) {
 		return err
 	}
 	return d.withFile(studySource, data.SampleStudy, func(path string) error {
 		read, err := crowdfile.Read([]crowdfile.File{{Path: path}}, crowdfile.Options{})
 		if err == nil {
-			_, err = catalog.Import(ctx, studies.Study{Name: data.SampleStudyName, Notes: data.SampleStudyNotes, Simulated: true}, read)
+			_, err = catalog.Import(ctx,
+				studies.Study{Name: data.SampleStudyName, Notes: data.SampleStudyNotes, Simulated: true}, read)
 		}
 		return err
 	})

@@ -65,7 +65,8 @@ func describeProgram(limits scorer.Limits) string {
 func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: scoring.ORTLib, NoFetch: true})
 	if err != nil && scoring.ORTLib == "" {
-		return Warning, "ONNX Runtime is not here yet. The first model that needs it will fetch it through pip or npm, or --ort-lib can name it"
+		return Warning, "ONNX Runtime is not here yet. The first model that needs it will fetch it through pip or npm, " +
+			"or --ort-lib can name it"
 	}
 	if err != nil {
 		return Failed, err.Error()

@@ -171,6 +171,7 @@ func TestARuntimeIsMadeToCompute(t *testing.T) {
 	if err != nil {
 		testenv.Unavailable(t, "ONNX Runtime: %v", err)
 	}
-	checks := Examine(t.Context(), t.TempDir(), store.Options{}, scorer.Config{Device: scorer.DeviceCPU, ORTLib: library.Path})
+	checks := Examine(t.Context(), t.TempDir(), store.Options{},
+		scorer.Config{Device: scorer.DeviceCPU, ORTLib: library.Path})
 	wantCheck(t, checks, "runtime", OK, "loads and computes, from "+library.Path)
 }

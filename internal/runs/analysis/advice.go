@@ -25,7 +25,8 @@ type Cure struct {
 var cures = []Cure{
 	{runs.StepReversed, []metrics.Key{metrics.ReverseFlips},
 		"The order of the sentences sways the verdict. Train on each pair in both orders."},
-	{runs.StepIdentical, []metrics.Key{metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical},
+	{runs.StepIdentical,
+		[]metrics.Key{metrics.IdenticalRejected, metrics.ParaphraseOverIdentical, metrics.NonParaphraseOverIdentical},
 		"A sentence is not always its own best paraphrase. Train on each sentence paired with itself."},
 }
 

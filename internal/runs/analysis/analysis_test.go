@@ -15,7 +15,10 @@ func TestVersionsAreGroupedBySeed(t *testing.T) {
 	for i, c := range []struct {
 		rate, seed string
 		accuracy   float64
-	}{{"1e-5", "1", 0.1}, {"1e-5", "2", 0.82}, {"2e-5", "1", 0.9}, {"1e-5", "3", 0.87}, {"1e-5", "", 0.5}, {"1e-5", "1", 0.8}} {
+	}{
+		{"1e-5", "1", 0.1}, {"1e-5", "2", 0.82}, {"2e-5", "1", 0.9}, {"1e-5", "3", 0.87}, {"1e-5", "", 0.5},
+		{"1e-5", "1", 0.8},
+	} {
 		version := runs.Version{Number: i + 1, Params: map[string]string{"rate": c.rate}}
 		if c.seed != "" {
 			version.Params["seed"], version.Params[runs.ParamHeldOutHash] = c.seed, "hash of split "+c.seed
@@ -29,7 +32,8 @@ func TestVersionsAreGroupedBySeed(t *testing.T) {
 	}
 	// The deviations from 0.83 are -0.01, 0.04 and -0.03.
 	got := groups[0].Spread[metrics.Accuracy]
-	if math.Abs(got.Mean-0.83) > 1e-12 || math.Abs(got.Deviation-math.Sqrt(0.0026/2)) > 1e-12 || got.Min != 0.8 || got.Max != 0.87 {
+	if math.Abs(got.Mean-0.83) > 1e-12 || math.Abs(got.Deviation-math.Sqrt(0.0026/2)) > 1e-12 || got.Min != 0.8 ||
+		got.Max != 0.87 {
 		t.Errorf("spread = %+v", got)
 	}
 }
@@ -41,7 +45,8 @@ func TestTrainingLog(t *testing.T) {
 		{"grad_norm": 1.5, "loss": 0.4, "step": 20},
 		{"step": 20, "total_flos": 1e9, "train_loss": 0.55, "train_samples_per_second": 9}]}`))
 	want := []Curve{
-		{"loss", [][2]float64{{10, 0.7}, {20, 0.4}}}, {"eval_loss", [][2]float64{{20, 0.5}}}, {"eval_f1", [][2]float64{{20, 0.8}}},
+		{"loss", [][2]float64{{10, 0.7}, {20, 0.4}}}, {"eval_loss", [][2]float64{{20, 0.5}}},
+		{"eval_f1", [][2]float64{{20, 0.8}}},
 		{"grad_norm", [][2]float64{{20, 1.5}}}, {"learning_rate", [][2]float64{{10, 2e-5}}},
 	}
 	if err != nil || !reflect.DeepEqual(curves, want) {

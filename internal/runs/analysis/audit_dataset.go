@@ -29,7 +29,9 @@ func (a *Auditor) Dataset(ctx context.Context, id, againstID string) (view Datas
 }
 
 // Select finds the pairs behind a figure of that audit.
-func (a *Auditor) Select(ctx context.Context, id, againstID string, query audit.Query) (page AuditSelection, err error) {
+func (a *Auditor) Select(
+	ctx context.Context, id, againstID string, query audit.Query,
+) (page AuditSelection, err error) {
 	if page.Dataset, err = a.analyst.catalog.FindDataset(ctx, id); err != nil {
 		return page, err
 	}

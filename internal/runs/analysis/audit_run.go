@@ -15,7 +15,8 @@ import (
 // mostCandidates bounds the datasets of a family that a run's dataset is compared with.
 const mostCandidates = 8
 
-// TrainingSet is what is known of the data that a run's model was trained on, and what the run's dataset shares with it.
+// TrainingSet is what is known of the data that a run's model was trained on, and what the run's
+// dataset shares with it.
 type TrainingSet struct {
 	KnownBy runs.Basis `json:"known_by" enum:"chosen,hash,name,family,unknown"`
 	Finding string     `json:"finding"`
@@ -54,7 +55,8 @@ func (a *Auditor) TrainingSet(ctx context.Context, run *runs.Run) (*TrainingSet,
 		candidates = slices.DeleteFunc(candidates, func(d runs.Dataset) bool { return d.Hash == run.Dataset.Hash })
 	}
 	if found.HeldOut = strings.EqualFold(run.Version.Params[runs.ParamHeldOutHash], run.Dataset.Hash); found.HeldOut {
-		found.Finding = "These pairs were held out from this model’s training. They chose its checkpoint, so its figures here are a little too good."
+		found.Finding = "These pairs were held out from this model’s training. They chose its checkpoint, " +
+			"so its figures here are a little too good."
 		return found, nil
 	}
 	for i := range min(len(candidates), mostCandidates) {
@@ -89,7 +91,8 @@ func (t *TrainingSet) describe(run *runs.Run, candidates int) string {
 			closest.Finding(fmt.Sprintf("“%s”, of the family %s", closest.DatasetName, run.Version.TrainedOn)).Text)
 	}
 	if candidates > mostCandidates {
-		return fmt.Sprintf("%s Nothing is shared with the oldest %d of that family’s %d other datasets.", text, mostCandidates, candidates)
+		return fmt.Sprintf("%s Nothing is shared with the oldest %d of that family’s %d other datasets.",
+			text, mostCandidates, candidates)
 	}
 	if candidates > 0 {
 		return fmt.Sprintf("%s Nothing is shared with that family’s %s.", text, prose.Plural(candidates, "other dataset"))
@@ -131,7 +134,8 @@ func (a *Auditor) Run(ctx context.Context, view View) (*RunAudit, error) {
 		return nil, err
 	}
 	found := &RunAudit{Threshold: view.Threshold, Own: own.Frequency(), Flips: own.Flips(side, own.Frequency())}
-	if found.Training, err = a.TrainingSet(ctx, view.Run); err != nil || found.Training == nil || found.Training.Record == nil || found.Training.HeldOut {
+	if found.Training, err = a.TrainingSet(ctx, view.Run); err != nil || found.Training == nil ||
+		found.Training.Record == nil || found.Training.HeldOut {
 		return found, err
 	}
 	match, err := a.Match(&view.Run.Dataset, found.Training.Record)

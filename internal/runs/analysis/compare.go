@@ -23,7 +23,8 @@ type Compared struct {
 func (v View) PairsWith(other View) bool { return v.Run.Dataset.Hash == other.Run.Dataset.Hash }
 
 func errUnpaired(a, b *runs.Run) error {
-	return fault.Invalid.Errorf("%s and %s hold different pairs, so their runs cannot be compared pair by pair", a.Dataset.Name, b.Dataset.Name)
+	return fault.Invalid.Errorf("%s and %s hold different pairs, so their runs cannot be compared pair by pair",
+		a.Dataset.Name, b.Dataset.Name)
 }
 
 // Compare tests each run against the first.

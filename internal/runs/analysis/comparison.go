@@ -31,7 +31,8 @@ func (all Comparison) Name(place int) string {
 // Verdict says how a run fares against the first.
 func (all Comparison) Verdict(place int) string {
 	if all[place].Tests == nil {
-		return fmt.Sprintf("%s was scored on other pairs than %s, so the two are not tested against each other.", all.Name(place), all.Name(0))
+		return fmt.Sprintf("%s was scored on other pairs than %s, so the two are not tested against each other.",
+			all.Name(place), all.Name(0))
 	}
 	return report.Verdict(all.Name(place), all.Name(0), all[place].Tests)
 }
@@ -66,8 +67,11 @@ func (all Comparison) FurtherTables() []report.Table {
 // Tables joins Tables 1 and 2 where the runs belong in different ones.
 func (all Comparison) Tables() []report.Table {
 	tables := all[0].Run.Setting().Tables()
-	if slices.ContainsFunc(all, func(c Compared) bool { return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer() }) {
-		tables[0].Number, tables[0].Title = 1, "With Table 2, since only some were tested on the kind of data they were trained on"
+	if slices.ContainsFunc(all, func(c Compared) bool {
+		return c.Run.Setting().Transfer() != all[0].Run.Setting().Transfer()
+	}) {
+		tables[0].Number, tables[0].Title = 1,
+			"With Table 2, since only some were tested on the kind of data they were trained on"
 	}
 	return tables
 }

@@ -44,7 +44,8 @@ func (v View) Diagnose(ctx context.Context, figures metrics.Summary) (*Diagnosis
 	}
 	side := metrics.Side{Scores: scored.Scores, Threshold: v.Threshold}
 	d.Mistakes, d.Worst = data.Index.Mistakes(side), data.Index.Slices(side).Worst
-	if best := scored.curves().BestAccuracy; best != nil && !d.Blind && best.Y > *accuracy.High && best.Y > figures.Confusion.Majority() {
+	if best := scored.curves().BestAccuracy; best != nil && !d.Blind && best.Y > *accuracy.High &&
+		best.Y > figures.Confusion.Majority() {
 		d.Better = best
 	}
 	return d, nil

@@ -33,8 +33,9 @@ func findDisagreement(byAccuracy, ranked []runs.Run, keys []metrics.Key) (found 
 		name := key.Metric().InSentence()
 		if found == nil {
 			first, second := rankedRun[ahead.VersionID], rankedRun[behind.VersionID]
-			found = &Disagreement{MoreAccurate: first.ID, BetterRanked: second.ID, Text: fmt.Sprintf("%s is ahead of %s on accuracy (%s), but behind on %s (%s).",
-				ahead.Label(), behind.Label(), versus(ahead, behind, metrics.Accuracy), name, versus(first, second, key))}
+			found = &Disagreement{MoreAccurate: first.ID, BetterRanked: second.ID,
+				Text: fmt.Sprintf("%s is ahead of %s on accuracy (%s), but behind on %s (%s).",
+					ahead.Label(), behind.Label(), versus(ahead, behind, metrics.Accuracy), name, versus(first, second, key))}
 		}
 		found.Figures, names = append(found.Figures, key), append(names, name)
 	}

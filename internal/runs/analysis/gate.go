@@ -23,7 +23,9 @@ func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.
 	if err != nil {
 		return gate.Result{}, err
 	}
-	result := gate.Result{RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name, Precision: view.Run.Reduced()}
+	result := gate.Result{
+		RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name, Precision: view.Run.Reduced(),
+	}
 	if result.Precision != "" {
 		found, err := view.Report(ctx)
 		if err != nil {
@@ -91,8 +93,12 @@ func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (Vi
 
 // counterpart finds another version's newest run on the same pairs: in the same precision, or else in fp32.
 // A run in int8 never stands in for one in fp32, since the violations that rounding adds to it would lower the bar.
-func (a *Analyst) counterpart(ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key) (id string, err error) {
-	filter := runs.RunFilter{VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1}
+func (a *Analyst) counterpart(
+	ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key,
+) (id string, err error) {
+	filter := runs.RunFilter{
+		VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1,
+	}
 	where := own.Dataset.Name
 	if chosen := own.Conditions.For(key); chosen.Condition != nil {
 		filter.Amounts, where = condition.Choice{chosen.Name: chosen.Amount}, where+" with "+chosen.String()
@@ -104,16 +110,20 @@ func (a *Analyst) counterpart(ctx context.Context, own *runs.Run, version *runs.
 			return "", err
 		case len(theirs) == 0:
 		case filter.Precision == "":
-			return "", fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, or write \"run %s\" in the rule to accept that one",
+			return "", fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, "+
+				"or write \"run %s\" in the rule to accept that one",
 				version.Label(), where, theirs[0].Precision, theirs[0].ID)
 		default:
 			return theirs[0].ID, nil
 		}
 	}
-	return "", fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first", version.Label(), where)
+	return "", fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first",
+		version.Label(), where)
 }
 
-func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, reference gate.Reference) (*runs.Version, error) {
+func (a *Analyst) referredVersion(
+	ctx context.Context, own runs.Version, reference gate.Reference,
+) (*runs.Version, error) {
 	newestFirst, err := a.catalog.FindVersions(ctx, runs.VersionFilter{ModelID: own.ModelID})
 	if err != nil {
 		return nil, err
@@ -121,9 +131,13 @@ func (a *Analyst) referredVersion(ctx context.Context, own runs.Version, referen
 	matches, lack := runs.Version.IsBaseline, "has no baseline version: choose one on a version's page"
 	switch reference.Kind {
 	case gate.Version:
-		matches, lack = func(v runs.Version) bool { return v.Number == reference.Number }, fmt.Sprintf("has no version %d", reference.Number)
+		matches, lack = func(v runs.Version) bool {
+			return v.Number == reference.Number
+		}, fmt.Sprintf("has no version %d", reference.Number)
 	case gate.Previous:
-		matches, lack = func(v runs.Version) bool { return v.Number < own.Number }, fmt.Sprintf("has no version before %d", own.Number)
+		matches, lack = func(v runs.Version) bool {
+			return v.Number < own.Number
+		}, fmt.Sprintf("has no version before %d", own.Number)
 	}
 	at := slices.IndexFunc(newestFirst, matches)
 	if at < 0 {

@@ -89,7 +89,9 @@ func groupBySeed(all []runs.Run) (groups []SeedGroup) {
 			at, siblings = len(siblings), append(siblings, nil)
 		}
 		// A seed that was trained again counts once, as its newest version.
-		others := slices.DeleteFunc(siblings[at], func(other runs.Run) bool { return other.Version.Params[seedParam] == seed })
+		others := slices.DeleteFunc(siblings[at], func(other runs.Run) bool {
+			return other.Version.Params[seedParam] == seed
+		})
 		siblings[at] = append(others, run)
 	}
 	for _, members := range siblings {
@@ -101,7 +103,8 @@ func groupBySeed(all []runs.Run) (groups []SeedGroup) {
 }
 
 func sameButForSeed(a, b runs.Version) bool {
-	return a.TrainedOn == b.TrainedOn && reflect.DeepEqual(a.Options, b.Options) && maps.Equal(withoutSeed(a), withoutSeed(b))
+	return a.TrainedOn == b.TrainedOn && reflect.DeepEqual(a.Options, b.Options) &&
+		maps.Equal(withoutSeed(a), withoutSeed(b))
 }
 
 func withoutSeed(version runs.Version) map[string]string {
@@ -112,9 +115,12 @@ func withoutSeed(version runs.Version) map[string]string {
 }
 
 func newSeedGroup(members []runs.Run) SeedGroup {
-	group := SeedGroup{Params: withoutSeed(members[0].Version), Spread: map[metrics.Key]*Spread{}, Precision: members[0].Reduced()}
+	group := SeedGroup{
+		Params: withoutSeed(members[0].Version), Spread: map[metrics.Key]*Spread{}, Precision: members[0].Reduced(),
+	}
 	for _, run := range members {
-		group.Versions, group.Seeds = append(group.Versions, run.Version.Number), append(group.Seeds, run.Version.Params[seedParam])
+		group.Versions, group.Seeds = append(group.Versions, run.Version.Number),
+			append(group.Seeds, run.Version.Params[seedParam])
 	}
 	for _, key := range metrics.InPaper().Keys() {
 		var values []float64

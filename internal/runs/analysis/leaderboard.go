@@ -40,12 +40,15 @@ func (b Board) Caution() string {
 	if !slices.ContainsFunc(b.Places, func(p Place) bool { return p.Run.Reduced() != b.Places[0].Run.Reduced() }) {
 		return ""
 	}
-	return "The precisions differ, so part of any difference is rounding. A version is ranked by a run in int8 or fp16 only while it has none in fp32."
+	return "The precisions differ, so part of any difference is rounding. " +
+		"A version is ranked by a run in int8 or fp16 only while it has none in fp32."
 }
 
 // Board makes a leaderboard. For a ranking figure it takes only the runs with one number of strangers:
 // if none is given, the number that most versions have.
-func (a *Analyst) Board(ctx context.Context, data *runs.Dataset, key metrics.Key, strangers *int) (board Board, err error) {
+func (a *Analyst) Board(
+	ctx context.Context, data *runs.Dataset, key metrics.Key, strangers *int,
+) (board Board, err error) {
 	if all := Ranked().Keys(); !slices.Contains(all, key) {
 		return board, fault.Invalid.Errorf("cannot rank by %q: choose one of %v", key, all)
 	}
@@ -82,7 +85,9 @@ func (a *Analyst) Board(ctx context.Context, data *runs.Dataset, key metrics.Key
 
 // rankedAlike settles the board's number of strangers, and returns each version's newest run with so many.
 // Unless told the number, it passes over one with which no query qualifies.
-func (a *Analyst) rankedAlike(ctx context.Context, data *runs.Dataset, strangers *int, board *Board) (alike []runs.Run, err error) {
+func (a *Analyst) rankedAlike(
+	ctx context.Context, data *runs.Dataset, strangers *int, board *Board,
+) (alike []runs.Run, err error) {
 	numbers, err := a.catalog.FindAmounts(ctx, data.ID, metrics.Strangers)
 	if err != nil {
 		return nil, err
@@ -106,7 +111,9 @@ func (a *Analyst) rankedAlike(ctx context.Context, data *runs.Dataset, strangers
 
 // bestFirst returns the runs that have a figure, in its order.
 func bestFirst(all []runs.Run, key metrics.Key) []runs.Run {
-	having := slices.DeleteFunc(slices.Clone(all), func(run runs.Run) bool { return run.Summary.Model.Metrics[key] == nil })
+	having := slices.DeleteFunc(slices.Clone(all), func(run runs.Run) bool {
+		return run.Summary.Model.Metrics[key] == nil
+	})
 	slices.SortStableFunc(having, func(a, b runs.Run) int {
 		if key.HigherIsBetter() {
 			a, b = b, a

@@ -24,7 +24,8 @@ func ShellQuote(word string) string {
 
 // RecipeSettings are the parameters that recipes/finetune records, and takes again as flags with a value.
 var RecipeSettings = []string{
-	"base", "held_out", "epochs", "batch_size", "learning_rate", "warmup", "weight_decay", "max_length", "checks_per_epoch", "patience", "seed",
+	"base", "held_out", "epochs", "batch_size", "learning_rate", "warmup", "weight_decay", "max_length",
+	"checks_per_epoch", "patience", "seed",
 }
 
 // Retraining is the step that follows augmenting.
@@ -49,7 +50,9 @@ func (a *Analyst) RunToCure(ctx context.Context, id string) (*runs.Run, error) {
 }
 
 // PlanRetraining returns nil unless the dataset was made to be trained on. server is the address to push to.
-func (a *Analyst) PlanRetraining(ctx context.Context, server string, data *runs.Dataset, origin *runs.Origin, forRunID string) (_ *Retraining, err error) {
+func (a *Analyst) PlanRetraining(
+	ctx context.Context, server string, data *runs.Dataset, origin *runs.Origin, forRunID string,
+) (_ *Retraining, err error) {
 	forTraining := func(step runs.Step) bool {
 		return step.Kind == runs.StepReversed || step.Kind == runs.StepIdentical || step.Side == runs.SideTraining
 	}

@@ -19,7 +19,9 @@ type ExampleSearch struct {
 }
 
 // ParseExampleSearch reads a search from a URL's parameters.
-func (a *Analyst) ParseExampleSearch(ctx context.Context, view View, values url.Values) (search ExampleSearch, err error) {
+func (a *Analyst) ParseExampleSearch(
+	ctx context.Context, view View, values url.Values,
+) (search ExampleSearch, err error) {
 	switch scores := values.Get("scores"); scores {
 	case "":
 		search.View = view
@@ -60,7 +62,9 @@ func rankedView(view View, values url.Values) (View, error) {
 }
 
 // LoadQueries also returns the run that a request sets them against, or nil.
-func (a *Analyst) LoadQueries(ctx context.Context, view View, values url.Values) (queries Queries, against *View, err error) {
+func (a *Analyst) LoadQueries(
+	ctx context.Context, view View, values url.Values,
+) (queries Queries, against *View, err error) {
 	if view, err = rankedView(view, values); err != nil {
 		return queries, nil, err
 	}
@@ -75,7 +79,9 @@ func (a *Analyst) LoadQueries(ctx context.Context, view View, values url.Values)
 }
 
 // FindCases returns a page of the cases that a URL's parameters ask for.
-func FindCases(ctx context.Context, view View, of *condition.Condition, values url.Values, offset, limit int) (page explore.CasePage, err error) {
+func FindCases(
+	ctx context.Context, view View, of *condition.Condition, values url.Values, offset, limit int,
+) (page explore.CasePage, err error) {
 	search, err := explore.ParseCaseSearch(of, values)
 	if err != nil {
 		return page, err

@@ -19,7 +19,9 @@ type Standings struct {
 
 // Standings ranks the runs on a dataset. Without a figure it takes the first that the dataset can have, and without a
 // number of strangers, the one that most versions have.
-func (a *Analyst) Standings(ctx context.Context, datasetID string, figure metrics.Key, strangers string) (s Standings, err error) {
+func (a *Analyst) Standings(
+	ctx context.Context, datasetID string, figure metrics.Key, strangers string,
+) (s Standings, err error) {
 	asked, err := condition.ParseChoice(url.Values{metrics.Strangers: {strangers}}.Get)
 	if err != nil {
 		return s, err

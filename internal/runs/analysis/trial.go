@@ -22,7 +22,8 @@ func (a *Analyst) Trial(ctx context.Context, version *runs.Version) (*Trial, err
 	if predecessor == nil || version.Scorer().ScoredElsewhere {
 		return nil, err
 	}
-	theirs, _, err := a.catalog.FindRuns(ctx, runs.RunFilter{VersionID: predecessor.Version.ID, LatestDone: true, Sort: "dataset"})
+	theirs, _, err := a.catalog.FindRuns(ctx,
+		runs.RunFilter{VersionID: predecessor.Version.ID, LatestDone: true, Sort: "dataset"})
 	if len(theirs) == 0 {
 		return nil, err
 	}

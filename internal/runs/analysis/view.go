@@ -188,7 +188,9 @@ func requireDone(run *runs.Run) error {
 	case run.Status == runs.Done:
 		return nil
 	case run.Status.Active():
-		return fault.Conflict.Errorf("the run of %s on %s is %s: wait until it is done", run.Label(), run.Dataset.Name, run.Status)
+		return fault.Conflict.Errorf("the run of %s on %s is %s: wait until it is done",
+			run.Label(), run.Dataset.Name, run.Status)
 	}
-	return fault.Conflict.Errorf("the run of %s on %s has the status %s, so it has no figures: retry it first", run.Label(), run.Dataset.Name, run.Status)
+	return fault.Conflict.Errorf("the run of %s on %s has the status %s, so it has no figures: retry it first",
+		run.Label(), run.Dataset.Name, run.Status)
 }

@@ -9,7 +9,8 @@ import (
 	"parascope/internal/model"
 )
 
-// ModelChoices are a model's options as they are typed in a flag or a form. An empty one leaves the choice to the folder.
+// ModelChoices are a model's options as they are typed in a flag or a form. An empty one leaves the
+// choice to the folder.
 type ModelChoices struct {
 	Kind, PositiveLabel, ScoreRange, MaxLength string
 }
@@ -18,7 +19,8 @@ type ModelChoices struct {
 func (c ModelChoices) Options() (model.Options, error) {
 	opts := model.Options{Kind: model.Kind(strings.TrimSpace(c.Kind)), PositiveLabel: strings.TrimSpace(c.PositiveLabel)}
 	if opts.Kind != "" && opts.Kind != model.CrossEncoder && opts.Kind != model.BiEncoder {
-		return opts, fault.Invalid.Errorf("%q is no kind of model: choose %s or %s", c.Kind, model.CrossEncoder, model.BiEncoder)
+		return opts, fault.Invalid.Errorf("%q is no kind of model: choose %s or %s",
+			c.Kind, model.CrossEncoder, model.BiEncoder)
 	}
 	if text := strings.TrimSpace(c.MaxLength); text != "" {
 		var err error

@@ -220,7 +220,9 @@ func TestDatasetsThatAreRefused(t *testing.T) {
 }
 
 func TestModelChoices(t *testing.T) {
-	opts, err := intake.ModelChoices{Kind: " bi-encoder", PositiveLabel: "yes ", ScoreRange: "-1, 5", MaxLength: "128"}.Options()
+	opts, err := intake.ModelChoices{
+		Kind: " bi-encoder", PositiveLabel: "yes ", ScoreRange: "-1, 5", MaxLength: "128",
+	}.Options()
 	check(t, err)
 	if opts.Kind != model.BiEncoder || opts.PositiveLabel != "yes" || *opts.ScoreRange != [2]float64{-1, 5} ||
 		opts.MaxLength != 128 {

@@ -65,7 +65,8 @@ func (in *Intake) FetchModel(ctx context.Context, name string, tell Tell) (Model
 func (in *Intake) LocalModel(ctx context.Context, location, scratch string, tell Tell) (ModelFolder, error) {
 	info, err := os.Stat(location)
 	if errors.Is(err, fs.ErrNotExist) {
-		return ModelFolder{}, fault.Invalid.Errorf("there is no file or folder %s. A model is bow, a folder, an archive, an .onnx file or hf:owner/name", location)
+		return ModelFolder{}, fault.Invalid.Errorf("there is no file or folder %s. A model is bow, a folder, an archive, "+
+			"an .onnx file or hf:owner/name", location)
 	}
 	if err != nil {
 		return ModelFolder{}, blame(err)
@@ -106,7 +107,8 @@ func (in *Intake) unpack(ctx context.Context, file, scratch string, tell Tell) (
 		if slices.Contains([]string{".safetensors", ".bin", ".pt", ".pth", ".json"}, strings.ToLower(filepath.Ext(file))) {
 			return filepath.Dir(file), nil
 		}
-		return "", fault.Invalid.Errorf("%s is neither an archive (zip, tar, tar.gz) nor a model's file: give the model's folder, or an archive of it", filepath.Base(file))
+		return "", fault.Invalid.Errorf("%s is neither an archive (zip, tar, tar.gz) nor a model's file: "+
+			"give the model's folder, or an archive of it", filepath.Base(file))
 	}
 	tell.step(Step{Text: "Unpacking " + filepath.Base(file)})
 	dir, err := os.MkdirTemp(scratch, "unpacked")
@@ -157,7 +159,9 @@ func (f ModelFolder) Open(opts model.Options) (*model.Model, error) {
 }
 
 // Try opens a model and scores the probe pairs with it, so that a broken one fails now and not in a run.
-func (in *Intake) Try(ctx context.Context, folder ModelFolder, opts model.Options, tell Tell) (*model.Model, []scorer.Probe, error) {
+func (in *Intake) Try(
+	ctx context.Context, folder ModelFolder, opts model.Options, tell Tell,
+) (*model.Model, []scorer.Probe, error) {
 	opened, err := folder.Open(opts)
 	if err != nil {
 		return nil, nil, err

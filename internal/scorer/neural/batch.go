@@ -42,7 +42,9 @@ func (b batching) split(sequences []sequence, workers int) [][]int {
 		rows := cmp.Or(b.rows, max(tokens/longest, 1))
 		fitting := len(order)
 		if !b.mixLengths {
-			fitting, _ = slices.BinarySearchFunc(order, longest-1, func(i, shorter int) int { return cmp.Compare(shorter, length(i)) })
+			fitting, _ = slices.BinarySearchFunc(order, longest-1, func(i, shorter int) int {
+				return cmp.Compare(shorter, length(i))
+			})
 		}
 		// Even parts, because a last batch of one or two rows is slow for its size.
 		parts := (fitting + rows - 1) / rows

@@ -46,7 +46,8 @@ func checkBuiltin(cfg scorer.Config, m *model.Model) error {
 	case cfg.Engine == scorer.EngineONNXRuntime:
 		return errors.New("int8 runs only on the built-in engine: choose the engine auto, or the precision fp32")
 	case m.Description.Format != model.FormatSafetensors:
-		return fmt.Errorf("%s needs the model's safetensors weights, and an ONNX export runs as it was exported: %s", asked, instead)
+		return fmt.Errorf("%s needs the model's safetensors weights, and an ONNX export runs as it was exported: %s",
+			asked, instead)
 	}
 	if err := cpu.Check(); err != nil {
 		return fmt.Errorf("%s cannot be used, since %w: %s", asked, err, instead)
@@ -59,14 +60,17 @@ func launchBuiltin(ctx context.Context, m *model.Model, cfg scorer.Config, reaso
 	if err != nil {
 		return nil, err
 	}
-	load := loadRequest{Weights: weights, Int8: cfg.Precision == scorer.PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads}
+	load := loadRequest{
+		Weights: weights, Int8: cfg.Precision == scorer.PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads,
+	}
 	child, _, err := startProcess(ctx, load, nil, cfg.Limits)
 	if err != nil {
 		return nil, err
 	}
 	info := scorer.Info{
-		Device: scorer.DeviceCPU, DeviceReason: reason, Precision: cmp.Or(cfg.Precision, scorer.PrecisionFP32), Threads: cfg.Threads,
-		Engine: scorer.EngineBuiltin, Runtime: "Built-in engine " + cpu.Version,
+		Device: scorer.DeviceCPU, DeviceReason: reason, Precision: cmp.Or(cfg.Precision, scorer.PrecisionFP32),
+		Threads: cfg.Threads,
+		Engine:  scorer.EngineBuiltin, Runtime: "Built-in engine " + cpu.Version,
 		Graph: m.Description.Architecture + " layers read from safetensors",
 	}
 	if !weights.Output.PerToken {

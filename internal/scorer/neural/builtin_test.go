@@ -88,7 +88,9 @@ func TestBuiltinEngineOnMRPC(t *testing.T) {
 				}
 			}
 			alone := startBuiltin(t, m, scorer.PrecisionInt8, 1)
-			checkClose(t, convert(inputs[:40], func(in scorer.Input) float64 { return score(t, alone, sentences, []scorer.Input{in})[0] }), got[:40], 0)
+			checkClose(t, convert(inputs[:40], func(in scorer.Input) float64 {
+				return score(t, alone, sentences, []scorer.Input{in})[0]
+			}), got[:40], 0)
 		})
 	}
 }
@@ -96,7 +98,8 @@ func TestBuiltinEngineOnMRPC(t *testing.T) {
 func TestBuiltinEngineNamesAnInputThatGivesNaN(t *testing.T) {
 	for _, precision := range []string{scorer.PrecisionFP32, scorer.PrecisionInt8} {
 		s := startBuiltin(t, scaled(t, "layer.0.intermediate.dense.weight", float32(math.NaN())), precision, 1)
-		if _, err := s.Score(t.Context(), []string{"a", "the"}, []scorer.Input{{A: 0, B: 1}}); err == nil || !strings.Contains(err.Error(), `NaN or infinite for the pair "a" and "the"`) {
+		if _, err := s.Score(t.Context(), []string{"a", "the"}, []scorer.Input{{A: 0, B: 1}}); err == nil ||
+			!strings.Contains(err.Error(), `NaN or infinite for the pair "a" and "the"`) {
 			t.Errorf("%s: %v", precision, err)
 		}
 	}
@@ -116,11 +119,15 @@ func TestEngineIsChosenByModelAndSettings(t *testing.T) {
 		{"bert-cross", scorer.Config{Device: scorer.DeviceCPU, ORTLib: library(t).Path}, scorer.EngineONNXRuntime},
 		{"bert-cross", scorer.Config{Device: scorer.DeviceCPU, Engine: scorer.EngineONNXRuntime}, scorer.EngineONNXRuntime},
 		{"onnx-cross", scorer.Config{Device: scorer.DeviceCPU}, scorer.EngineONNXRuntime},
-		{"onnx-cross", scorer.Config{Engine: scorer.EngineBuiltin}, "the built-in engine needs the model's safetensors weights"},
+		{"onnx-cross", scorer.Config{Engine: scorer.EngineBuiltin},
+			"the built-in engine needs the model's safetensors weights"},
 		{"onnx-cross", scorer.Config{Precision: scorer.PrecisionInt8}, "int8 needs the model's safetensors weights"},
-		{"bert-cross", scorer.Config{Precision: scorer.PrecisionInt8, Device: scorer.DeviceCUDA}, "int8 runs only on the CPU"},
-		{"bert-cross", scorer.Config{Precision: scorer.PrecisionFP16, Engine: scorer.EngineBuiltin}, "the built-in engine runs only on the CPU"},
-		{"bert-cross", scorer.Config{Precision: scorer.PrecisionInt8, Engine: scorer.EngineONNXRuntime}, "int8 runs only on the built-in engine"},
+		{"bert-cross", scorer.Config{Precision: scorer.PrecisionInt8, Device: scorer.DeviceCUDA},
+			"int8 runs only on the CPU"},
+		{"bert-cross", scorer.Config{Precision: scorer.PrecisionFP16, Engine: scorer.EngineBuiltin},
+			"the built-in engine runs only on the CPU"},
+		{"bert-cross", scorer.Config{Precision: scorer.PrecisionInt8, Engine: scorer.EngineONNXRuntime},
+			"int8 runs only on the built-in engine"},
 	} {
 		s, err := Start(t.Context(), openTiny(t, c.model), c.cfg)
 		if err != nil {

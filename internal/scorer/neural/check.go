@@ -18,7 +18,9 @@ func CheckRuntime(ctx context.Context, library ortlib.Library, cuda bool, limits
 	return checkRuntime(ctx, library, loadRequest{CUDA: cuda}, limits)
 }
 
-func checkRuntime(ctx context.Context, library ortlib.Library, device loadRequest, limits scorer.Limits) (string, error) {
+func checkRuntime(
+	ctx context.Context, library ortlib.Library, device loadRequest, limits scorer.Limits,
+) (string, error) {
 	var b onnx.Builder
 	input := b.Input("ids", onnx.Float, "batch", "length")
 	output := b.Output(b.Op("MatMul", []string{input, b.Floats([]float32{0.125, 0.25}, 2, 1)}), onnx.Float)

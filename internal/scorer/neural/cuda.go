@@ -59,9 +59,11 @@ func (g GPU) checkFit() error {
 	case !g.Library.CUDA:
 		return fmt.Errorf("the ONNX Runtime at %s has no CUDA provider: %s", g.Library.Path, g.Library.WhyNoCUDA)
 	case needed >= 13 && g.Capability < oldestForCUDA13:
-		return fmt.Errorf("GPU %d (%s) is too old for CUDA %d (name a build of ONNX Runtime for CUDA 12 with --ort-lib)", g.Number, g.Name, needed)
+		return fmt.Errorf("GPU %d (%s) is too old for CUDA %d (name a build of ONNX Runtime for CUDA 12 with --ort-lib)",
+			g.Number, g.Name, needed)
 	case needed > g.DriverCUDA:
-		return fmt.Errorf("the NVIDIA driver runs CUDA %d, and this ONNX Runtime needs CUDA %d (update the driver, or name a build for CUDA %[1]d with --ort-lib)", g.DriverCUDA, needed)
+		return fmt.Errorf("the NVIDIA driver runs CUDA %d, and this ONNX Runtime needs CUDA %d (update the driver, "+
+			"or name a build for CUDA %[1]d with --ort-lib)", g.DriverCUDA, needed)
 	}
 	return nil
 }
@@ -75,7 +77,9 @@ func startOnCUDA(ctx context.Context, m *model.Model, cfg scorer.Config, reason 
 	if err != nil {
 		return nil, err
 	}
-	request := loadRequest{CUDA: true, GPU: gpu.Number, Padded: true, Half: cfg.Precision == scorer.PrecisionFP16, Threads: cfg.Threads}
+	request := loadRequest{
+		CUDA: true, GPU: gpu.Number, Padded: true, Half: cfg.Precision == scorer.PrecisionFP16, Threads: cfg.Threads,
+	}
 	return turns.launch(ctx, func(ctx context.Context) (*loadedModel, error) {
 		n, err := launch(ctx, m, gpu.Library, request, reason, cfg.Limits)
 		if err == nil {
@@ -98,10 +102,12 @@ var cudaFailure = regexp.MustCompile(`CUDA failure \d+: [^;]*[^; ]`)
 func useCUDA(options *ort.SessionOptions, request loadRequest) error {
 	err := appendCUDA(options, cudaSettings(request))
 	if missing := nvidia.Missing(request.NVIDIALibraries); len(missing) > 0 {
-		return fmt.Errorf("ONNX Runtime's CUDA provider lacks NVIDIA's %s (run `dashboard setup-gpu`)", strings.Join(missing, ", "))
+		return fmt.Errorf("ONNX Runtime's CUDA provider lacks NVIDIA's %s (run `dashboard setup-gpu`)",
+			strings.Join(missing, ", "))
 	}
 	if err != nil {
-		return fmt.Errorf("ONNX Runtime's CUDA provider does not start: %s", cmp.Or(cudaFailure.FindString(err.Error()), err.Error()))
+		return fmt.Errorf("ONNX Runtime's CUDA provider does not start: %s",
+			cmp.Or(cudaFailure.FindString(err.Error()), err.Error()))
 	}
 	if request.Graph.Path != "" {
 		return nil // an export works out its shapes on the CPU

@@ -19,14 +19,17 @@ import (
 	"parascope/internal/testenv"
 )
 
-var cudaLibraries = []string{"libcudart.so.13", "libcublas.so.13", "libcublasLt.so.13", "libcurand.so.10", "libcudnn.so.9"}
+var cudaLibraries = []string{
+	"libcudart.so.13", "libcublas.so.13", "libcublasLt.so.13", "libcurand.so.10", "libcudnn.so.9",
+}
 
 // standIn puts testdata/cuda_stand_in.c on the loader's path as the driver, and returns its file.
 func standIn(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	driver := filepath.Join(dir, "libcuda.so.1")
-	if output, err := exec.Command("cc", "-shared", "-fPIC", "-o", driver, "testdata/cuda_stand_in.c").CombinedOutput(); err != nil {
+	if output, err := exec.Command("cc", "-shared", "-fPIC", "-o", driver, "testdata/cuda_stand_in.c").
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	t.Setenv("LD_LIBRARY_PATH", dir)
@@ -50,13 +53,15 @@ func TestMissingPiecesAreNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	if info := s.Info(); info.Device != scorer.DeviceCPU || info.GPU != nil || !strings.Contains(info.DeviceReason, "no CUDA provider") || !strings.Contains(told, "no CUDA provider") {
+	if info := s.Info(); info.Device != scorer.DeviceCPU || info.GPU != nil ||
+		!strings.Contains(info.DeviceReason, "no CUDA provider") || !strings.Contains(told, "no CUDA provider") {
 		t.Errorf("info = %+v, after %q", info, told)
 	}
 }
 
 func TestFP16IsRefusedWhereItCannotRun(t *testing.T) {
-	_, err := Start(t.Context(), openTiny(t, "bert-cross"), scorer.Config{Device: scorer.DeviceCPU, Precision: scorer.PrecisionFP16})
+	_, err := Start(t.Context(), openTiny(t, "bert-cross"),
+		scorer.Config{Device: scorer.DeviceCPU, Precision: scorer.PrecisionFP16})
 	checkError(t, err, "fp16 needs a GPU")
 	_, err = Start(t.Context(), openTiny(t, "onnx-cross"), scorer.Config{Precision: scorer.PrecisionFP16})
 	checkError(t, err, "safetensors weights")
@@ -102,12 +107,15 @@ func TestCUDAProviderTakesEveryNodeAndFusesAttention(t *testing.T) {
 	chosen := regexp.MustCompile(`Node=(\w+) DataType=\w+ SdpaKernel=(\w+)`)
 	sentences, inputs := madeUp(30)
 	for i, name := range architectures {
-		for precision, want := range map[string]string{scorer.PrecisionFP32: "MATH", scorer.PrecisionFP16: "EFFICIENT_ATTENTION"} {
+		for precision, want := range map[string]string{
+			scorer.PrecisionFP32: "MATH", scorer.PrecisionFP16: "EFFICIENT_ATTENTION",
+		} {
 			capability := []string{"75", "80", "89", "90", "120"}[i%5]
 			t.Run(name+"/"+precision+"/"+capability, func(t *testing.T) {
 				t.Setenv("CUDA_STAND_IN_CAPABILITY", capability)
 				s := startOnStandIn(t, withWideHeads(t, name), build, precision)
-				if info := s.Info(); info.Device != scorer.DeviceCUDA || *info.GPU != 1 || info.GPUName != "Stand-in 1" || info.Precision != precision {
+				if info := s.Info(); info.Device != scorer.DeviceCUDA || *info.GPU != 1 || info.GPUName != "Stand-in 1" ||
+					info.Precision != precision {
 					t.Errorf("info = %+v", info)
 				}
 				score(t, s, sentences, inputs[:1]) // one batch, so that no other prints between its layers

@@ -25,13 +25,15 @@ func (p *process) endFor(format string, args ...any) {
 	_ = p.cmd.Process.Kill() // fails only if it has ended already
 }
 
-// deadline kills the child unless the returned function is called in time. Native code that hangs heeds nothing gentler.
+// deadline kills the child unless the returned function is called in time. Native code that hangs
+// heeds nothing gentler.
 func (p *process) deadline(limit time.Duration, task, flag string) (met func() bool) {
 	if limit == 0 {
 		return func() bool { return true }
 	}
 	return time.AfterFunc(limit, func() {
-		p.endFor("the model did not %s within %s, so its process was stopped. If it is only slow, raise %s", task, limit, flag)
+		p.endFor("the model did not %s within %s, so its process was stopped. If it is only slow, raise %s",
+			task, limit, flag)
 	}).Stop
 }
 
@@ -54,7 +56,8 @@ func (p *process) checkMemory() bool {
 	if err != nil || p.limits.Memory == 0 || held <= p.limits.Memory {
 		return true
 	}
-	p.endFor("the model took more than %s of memory, so its process was stopped. Use a smaller model, a shorter maximum length "+
+	p.endFor("the model took more than %s of memory, so its process was stopped. Use a smaller model, "+
+		"a shorter maximum length "+
 		"or fewer --threads, or raise --max-model-memory", humanize.IBytes(uint64(p.limits.Memory)))
 	return false
 }

@@ -24,7 +24,8 @@ import (
 )
 
 func startLimited(t *testing.T, limits scorer.Limits, notify func(string)) (scorer.Scorer, error) {
-	s, err := Start(t.Context(), openTiny(t, "bert-cross"), scorer.Config{Device: scorer.DeviceCPU, ORTLib: library(t).Path, Threads: 2, Limits: limits, Notify: notify})
+	s, err := Start(t.Context(), openTiny(t, "bert-cross"),
+		scorer.Config{Device: scorer.DeviceCPU, ORTLib: library(t).Path, Threads: 2, Limits: limits, Notify: notify})
 	if err == nil {
 		t.Cleanup(func() { s.Close() })
 	}
@@ -90,7 +91,8 @@ func TestAModelThatAlwaysCrashesOrHangsFailsAfterItsTries(t *testing.T) {
 		children := sabotage(s, signal)
 		_, err := scorer.TryPairs(t.Context(), s)
 		// A child that is found dead costs no try.
-		if checkError(t, err, want.reason); !errors.Is(err, scorer.ErrProcessDied) || *children < want.children || *children > want.children+1 {
+		if checkError(t, err, want.reason); !errors.Is(err, scorer.ErrProcessDied) || *children < want.children ||
+			*children > want.children+1 {
 			t.Errorf("%v: %d children, error %v", signal, *children, err)
 		}
 	}
@@ -99,7 +101,8 @@ func TestAModelThatAlwaysCrashesOrHangsFailsAfterItsTries(t *testing.T) {
 func TestLoadingHasADeadlineAndAMemoryCap(t *testing.T) {
 	var retries int
 	_, err := startLimited(t, scorer.Limits{LoadTimeout: time.Nanosecond, Tries: 5}, func(string) { retries++ })
-	if checkError(t, err, "did not load within 1ns, so its process was stopped. If it is only slow, raise --load-timeout"); retries != 1 {
+	if checkError(t, err,
+		"did not load within 1ns, so its process was stopped. If it is only slow, raise --load-timeout"); retries != 1 {
 		t.Errorf("%d retries", retries)
 	}
 	_, err = startLimited(t, scorer.Limits{Memory: 1 << 20}, nil)
@@ -112,11 +115,14 @@ func TestAGraphThatGrabsMemoryIsStopped(t *testing.T) {
 	ids := b.Input("ids", onnx.Int64, "batch", "length")
 	floats := b.Op("Cast", []string{ids}, onnx.IntAttribute("to", int64(onnx.Float)))
 	shape := b.Op("Concat", []string{b.Ints(1), b.Op("Reshape", []string{ids, b.Ints(1)})}, onnx.IntAttribute("axis", 0))
-	output := b.Output(b.Op("ReduceMax", []string{b.Op("Sin", []string{b.Op("Expand", []string{floats, shape})})}), onnx.Float)
+	output := b.Output(b.Op("ReduceMax", []string{b.Op("Sin", []string{b.Op("Expand", []string{floats, shape})})}),
+		onnx.Float)
 	small := []sequence{{IDs: []int32{10}}}
-	child, _, err := startProcess(t.Context(), loadRequest{Library: library(t).Path, Threads: 1, Samples: small, Graph: model.Graph{
-		Data: b.Model(), Feeds: []model.Feed{{Name: ids, Type: onnx.Int64}}, Output: model.Output{Name: output, Type: onnx.Float, Width: 1},
-	}}, nil, scorer.Limits{Memory: 256 << 20})
+	child, _, err := startProcess(t.Context(),
+		loadRequest{Library: library(t).Path, Threads: 1, Samples: small, Graph: model.Graph{
+			Data: b.Model(), Feeds: []model.Feed{{Name: ids, Type: onnx.Int64}},
+			Output: model.Output{Name: output, Type: onnx.Float, Width: 1},
+		}}, nil, scorer.Limits{Memory: 256 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,7 +140,8 @@ func TestTheChildGivesWayAndLearnsNoSecret(t *testing.T) {
 	limits.Nice = 0 // until it has loaded, which on a busy machine would take long
 	pid := mustStartLimited(t, limits).child.cmd.Process.Pid
 	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-	if err != nil || strings.Contains(string(environment), "hush") || !strings.Contains(string(environment), childVariable) {
+	if err != nil || strings.Contains(string(environment), "hush") ||
+		!strings.Contains(string(environment), childVariable) {
 		t.Errorf("environment = %q, %v", environment, err)
 	}
 	if readable, err := unix.PrctlRetInt(unix.PR_GET_DUMPABLE, 0, 0, 0, 0); readable != 0 || err != nil {

@@ -8,7 +8,8 @@ import (
 )
 
 // outOfMemory matches how ONNX Runtime's arena, CUDA, cuBLAS and cuDNN say it. The C API gives all one error code.
-var outOfMemory = regexp.MustCompile(`Failed to allocate memory|Available memory of \d+ is smaller|out of memory|_ALLOC_FAILED|_ALLOCATION_FAILED`)
+var outOfMemory = regexp.MustCompile(
+	`Failed to allocate memory|Available memory of \d+ is smaller|out of memory|_ALLOC_FAILED|_ALLOCATION_FAILED`)
 
 // runner returns a graph's output for each sequence of a batch.
 type runner func(context.Context, []sequence) ([][]float32, error)

@@ -11,8 +11,10 @@ import (
 
 // The words of ONNX Runtime's arena and of its CUDA calls.
 var memoryErrors = []string{
-	"Non-zero status code returned while running FusedMatMul node. Name:'FusedMatMul_92' Status Message: bfc_arena.cc:376 " +
-		"void* onnxruntime::BFCArena::AllocateRawInternal(size_t, bool) Failed to allocate memory for requested buffer of size 8388608000",
+	"Non-zero status code returned while running FusedMatMul node. Name:'FusedMatMul_92' Status Message: " +
+		"bfc_arena.cc:376 " +
+		"void* onnxruntime::BFCArena::AllocateRawInternal(size_t, " +
+		"bool) Failed to allocate memory for requested buffer of size 8388608000",
 	"Available memory of 0 is smaller than requested bytes of 262144",
 	"CUDA failure 2: out of memory ; GPU=0 ; expr=cudaMalloc((void**)&p, size);",
 	"CUBLAS failure 3: CUBLAS_STATUS_ALLOC_FAILED ; GPU=0 ; expr=cublasCreate(&cublas_handle_);",
@@ -39,12 +41,14 @@ func TestBatchShrinksUntilItFitsAndStaysSo(t *testing.T) {
 		for i := range batch {
 			batch[i].IDs = slices.Repeat([]int32{int32(i)}, length)
 		}
-		d := device{room: rapid.IntRange(length, length*len(batch)-1).Draw(t, "room"), message: rapid.SampledFrom(memoryErrors).Draw(t, "message")}
+		d := device{room: rapid.IntRange(length, length*len(batch)-1).
+			Draw(t, "room"), message: rapid.SampledFrom(memoryErrors).Draw(t, "message")}
 		s := shrinking{whole: d.run}
 		for _, first := range []bool{true, false} {
 			d.failures = 0
 			outputs, err := s.run(t.Context(), batch)
-			if err != nil || !slices.EqualFunc(outputs, batch, func(o []float32, s sequence) bool { return int32(o[0]) == s.IDs[0] }) {
+			if err != nil ||
+				!slices.EqualFunc(outputs, batch, func(o []float32, s sequence) bool { return int32(o[0]) == s.IDs[0] }) {
 				t.Fatalf("got %v, %v", outputs, err)
 			}
 			if first != (d.failures > 0) || s.tokens < d.room/2 {

@@ -76,7 +76,8 @@ func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs
 			empty = len(n.model.Text.Single(nil).IDs) == 0
 		}
 		if empty {
-			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. Remove that pair from the dataset",
+			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. "+
+				"Remove that pair from the dataset",
 				shorten(sentences[in.A]), shorten(sentences[in.B]))
 		}
 	}
@@ -85,7 +86,9 @@ func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs
 
 func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
 	var distinct sequenceSet
-	indexes := convert(inputs, func(in scorer.Input) int32 { return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B])) })
+	indexes := convert(inputs, func(in scorer.Input) int32 {
+		return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B]))
+	})
 	scores, err := n.child.score(ctx, scoreRequest{Sequences: distinct.list})
 	if err != nil {
 		return nil, err
@@ -93,10 +96,14 @@ func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs [
 	return convert(indexes, func(i int32) float64 { return scores[i] }), nil
 }
 
-func (n *loadedModel) compareSentences(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
+func (n *loadedModel) compareSentences(
+	ctx context.Context, tokens [][]int32, inputs []scorer.Input,
+) ([]float64, error) {
 	var distinct sequenceSet
 	indexes := convert(tokens, func(t []int32) int32 { return distinct.add(n.model.Text.Single(t)) })
-	pairs := convert(inputs, func(in scorer.Input) scorer.Input { return scorer.Input{A: indexes[in.A], B: indexes[in.B]} })
+	pairs := convert(inputs, func(in scorer.Input) scorer.Input {
+		return scorer.Input{A: indexes[in.A], B: indexes[in.B]}
+	})
 	return n.child.score(ctx, scoreRequest{Sequences: distinct.list, Pairs: pairs})
 }
 

@@ -45,7 +45,8 @@ func editWeights(t *testing.T, dir string, edit func(header map[string]map[strin
 	data := edit(header, file[end:])
 	text, _ := json.Marshal(header)
 	text = append(text, strings.Repeat(" ", -len(text)&7)...)
-	if err := os.WriteFile(path, slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, data), 0o644); err != nil {
+	if err := os.WriteFile(path, slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, data),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -65,7 +66,9 @@ func withWideHeads(t *testing.T, name string) *model.Model {
 				if strings.Contains(name, "relative_attention_bias") {
 					start := entry["data_offsets"].([]any)[0].(float64)
 					entry["shape"], entry["data_offsets"] = []int{32, 2}, []float64{start, start + 256}
-					header["unused"] = map[string]any{"dtype": "F32", "shape": []int{64}, "data_offsets": []float64{start + 256, start + 512}}
+					header["unused"] = map[string]any{
+						"dtype": "F32", "shape": []int{64}, "data_offsets": []float64{start + 256, start + 512},
+					}
 				}
 			}
 			return data
@@ -103,7 +106,8 @@ func TestFP16GraphsOfTrainedModelsAgreeWithPyTorch(t *testing.T) {
 	sentences, inputs := mrpc(t, 0)
 	for _, repo := range []string{crossMiniLM, biMiniLM} {
 		m := open(t, hubtest.Model(t, repo), model.Options{})
-		checkClose(t, score(t, startHalf(t, m), sentences, inputs[:few]), pyTorchScores(t, repo, m.Description.Kind)[:few], 1e-3)
+		checkClose(t, score(t, startHalf(t, m), sentences, inputs[:few]),
+			pyTorchScores(t, repo, m.Description.Kind)[:few], 1e-3)
 	}
 }
 
@@ -115,7 +119,8 @@ func TestGraphsForFusedAttentionAgreeWithExactLengths(t *testing.T) {
 			m := withWideHeads(t, name)
 			graph, _ := m.GraphIn(model.Form{Padded: true, Half: true})
 			s := startHalf(t, m)
-			if !slices.ContainsFunc(graph.Feeds, func(f model.Feed) bool { return f.Role == model.Spans }) || !strings.Contains(s.info.Graph, "padded and masked") {
+			if !slices.ContainsFunc(graph.Feeds, func(f model.Feed) bool { return f.Role == model.Spans }) ||
+				!strings.Contains(s.info.Graph, "padded and masked") {
 				t.Fatalf("feeds = %v, info = %+v", graph.Feeds, s.info)
 			}
 			checkClose(t, score(t, s, sentences, inputs), score(t, start(t, m), sentences, inputs), 3e-3)
@@ -139,7 +144,8 @@ func TestGraphThatMisreadsItsMaskIsFoundOut(t *testing.T) {
 			graph.Feeds[i].Role, graph.PadID = model.TokenIDs, 5 // never zero, so it hides nothing
 		}
 	}
-	load := loadRequest{Library: library(t).Path, Padded: true, Threads: 1, Graph: graph, Samples: samples(m), MaxLength: m.Description.MaxLength}
+	load := loadRequest{Library: library(t).
+		Path, Padded: true, Threads: 1, Graph: graph, Samples: samples(m), MaxLength: m.Description.MaxLength}
 	child, loaded, err := startProcess(t.Context(), load, nil, scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
@@ -163,7 +169,8 @@ func scaled(t *testing.T, ending string, factor float32) *model.Model {
 			if strings.HasSuffix(name, ending) {
 				start := int64(header[name]["data_offsets"].([]any)[0].(float64))
 				for value := range slices.Chunk(data[start:start+tensor.Size], 4) {
-					binary.LittleEndian.PutUint32(value, math.Float32bits(factor*math.Float32frombits(binary.LittleEndian.Uint32(value))))
+					binary.LittleEndian.PutUint32(value,
+						math.Float32bits(factor*math.Float32frombits(binary.LittleEndian.Uint32(value))))
 				}
 			}
 		}
@@ -188,7 +195,9 @@ func TestFP16WithLargeValues(t *testing.T) {
 
 func TestShardsGrowWithTheSpeedOfTheDevice(t *testing.T) {
 	n := loadedModel{model: openTiny(t, "bert-cross")}
-	for precision, want := range map[string]int64{scorer.PrecisionFP32: maxShardVectors, scorer.PrecisionFP16: maxHalfShardVectors} {
+	for precision, want := range map[string]int64{
+		scorer.PrecisionFP32: maxShardVectors, scorer.PrecisionFP16: maxHalfShardVectors,
+	} {
 		n.info = scorer.Info{Device: scorer.DeviceCUDA, Precision: precision}
 		if got := n.budget(firstShards) / n.work(50); got != want {
 			t.Errorf("a full shard in %s holds %d inputs, want %d", precision, got, want)

@@ -66,7 +66,8 @@ func TestCrossEncoderPlan(t *testing.T) {
 	}
 	where := shardOf(t, plan.Shards, inputs)
 	if len(plan.Shards) < 4 || plan.Shards[0].Work*3 > plan.Shards[2].Work {
-		t.Errorf("want a small first shard among several, got the work %v", convert(plan.Shards, func(s scorer.Shard) int64 { return s.Work }))
+		t.Errorf("want a small first shard among several, got the work %v",
+			convert(plan.Shards, func(s scorer.Shard) int64 { return s.Work }))
 	}
 	length := func(in scorer.Input) int { return 2*len(n.model.Text.Tokens(sentences[in.A])) + 3 }
 	var lengths []int
@@ -92,8 +93,12 @@ func TestBiEncoderAndBagOfWordsPlansUseEachSentenceOnce(t *testing.T) {
 	half := int32(len(sentences) / 2)
 	var inputs []scorer.Input
 	for _, condition := range []func(a, b int32) scorer.Input{
-		func(a, b int32) scorer.Input { return scorer.Input{A: a, B: b} }, func(a, b int32) scorer.Input { return scorer.Input{A: b, B: a} },
-		func(a, _ int32) scorer.Input { return scorer.Input{A: a, B: a} }, func(_, b int32) scorer.Input { return scorer.Input{A: b, B: b} },
+		func(a, b int32) scorer.Input {
+			return scorer.Input{A: a, B: b}
+		}, func(a, b int32) scorer.Input { return scorer.Input{A: b, B: a} },
+		func(a, _ int32) scorer.Input {
+			return scorer.Input{A: a, B: a}
+		}, func(_, b int32) scorer.Input { return scorer.Input{A: b, B: b} },
 	} {
 		for i := range half {
 			inputs = append(inputs, condition(i, i+half))
@@ -117,7 +122,8 @@ func TestBiEncoderAndBagOfWordsPlansUseEachSentenceOnce(t *testing.T) {
 }
 
 func TestBiEncoderPlanCountsEitherSideAsTruncated(t *testing.T) {
-	plan, err := planner(t, "bert-bi", 5).Plan(t.Context(), []string{"the old dog", "the old new dog"}, []scorer.Input{{A: 0, B: 0}, {A: 0, B: 1}, {A: 1, B: 0}})
+	plan, err := planner(t, "bert-bi", 5).Plan(t.Context(), []string{"the old dog", "the old new dog"},
+		[]scorer.Input{{A: 0, B: 0}, {A: 0, B: 1}, {A: 1, B: 0}})
 	if err != nil || !slices.Equal(plan.Truncated, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}}) {
 		t.Errorf("truncated = %v, %v", plan.Truncated, err)
 	}
@@ -150,7 +156,8 @@ func TestShardByGroupSplitsAGiantGroup(t *testing.T) {
 	for i := range int32(1000) {
 		star = append(star, scorer.Input{A: 0, B: i})
 	}
-	shards := scorer.ShardByGroup(1000, star, scorer.Costs{Sentence: func(int32) int64 { return 1 }, Budget: func(int) int64 { return 100 }})
+	shards := scorer.ShardByGroup(1000, star,
+		scorer.Costs{Sentence: func(int32) int64 { return 1 }, Budget: func(int) int64 { return 100 }})
 	shardOf(t, shards, star)
 	if len(shards) != 7 || len(shards[1].Inputs) != 149 {
 		t.Errorf("got %d shards, the second of %d inputs", len(shards), len(shards[1].Inputs))
@@ -166,7 +173,8 @@ func TestBatchesKeepToTheirRule(t *testing.T) {
 			mixLengths: rapid.Bool().Draw(t, "mix"),
 		}
 		var placed []int
-		for _, batch := range rule.split(convert(lengths, func(n int) sequence { return sequence{IDs: make([]int32, n)} }), 2) {
+		for _, batch := range rule.split(convert(lengths, func(n int) sequence { return sequence{IDs: make([]int32, n)} }),
+			2) {
 			own := convert(batch, func(i int) int { return lengths[i] })
 			tooLarge := len(batch) > max(rule.rows, 1) && (rule.rows > 0 || len(batch)*slices.Max(own) > rule.tokens)
 			if tooLarge || !rule.mixLengths && slices.Min(own) != slices.Max(own) {
@@ -193,7 +201,8 @@ func TestEmbeddingCacheDropsTheOldest(t *testing.T) {
 
 func TestBagOfWords(t *testing.T) {
 	s, sentences := bow.Scorer(), []string{"unused", "red fox", "Red dog", "?"}
-	checkClose(t, score(t, s, sentences, []scorer.Input{{A: 2, B: 1}, {A: 3, B: 3}, {A: 1, B: 3}}), []float64{1.0 / 3, 1, 0}, 0)
+	checkClose(t, score(t, s, sentences, []scorer.Input{{A: 2, B: 1}, {A: 3, B: 3}, {A: 1, B: 3}}),
+		[]float64{1.0 / 3, 1, 0}, 0)
 	if _, err := s.Score(t.Context(), sentences, []scorer.Input{{A: 0, B: 4}}); err == nil {
 		t.Error("an input beyond the sentences was scored")
 	}
@@ -202,7 +211,9 @@ func TestBagOfWords(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, p := range probes {
-		if fits := map[string]bool{"identical": p.Score == 1, "paraphrase": p.Score > 0.3, "different": p.Score < 0.1}; !fits[p.Expect] {
+		if fits := map[string]bool{
+			"identical": p.Score == 1, "paraphrase": p.Score > 0.3, "different": p.Score < 0.1,
+		}; !fits[p.Expect] {
 			t.Errorf("%+v", p)
 		}
 	}

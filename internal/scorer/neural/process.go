@@ -50,7 +50,9 @@ type process struct {
 }
 
 // startProcess starts a child and waits until it has loaded the model.
-func startProcess(ctx context.Context, load loadRequest, libraryDirs []string, limits scorer.Limits) (*process, loadReply, error) {
+func startProcess(
+	ctx context.Context, load loadRequest, libraryDirs []string, limits scorer.Limits,
+) (*process, loadReply, error) {
 	if os.Getenv(childVariable) != "" {
 		return nil, loadReply{}, errors.New("this program does not call scorer.RunChildIfAsked first")
 	}
@@ -219,7 +221,9 @@ var (
 		"PATH", "HOME", "LANG", "TMPDIR", "TMP", "TEMP", "SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA", "APPDATA",
 		"GOMAXPROCS", "GODEBUG", "GOTRACEBACK", "GORACE", "GOCOVERDIR", "GLIBC_TUNABLES",
 	}
-	inheritedPrefixes = []string{"LD_", "DYLD_", "NIX_LD", "LC_", "MALLOC_", "CUDA", "CUDNN_", "CUBLAS_", "NVIDIA_", "ORT_"}
+	inheritedPrefixes = []string{
+		"LD_", "DYLD_", "NIX_LD", "LC_", "MALLOC_", "CUDA", "CUDNN_", "CUBLAS_", "NVIDIA_", "ORT_",
+	}
 	// secretName catches such as NVIDIA_API_KEY among those.
 	secretName = regexp.MustCompile(`KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH`)
 )
@@ -231,7 +235,9 @@ func childEnvironment(parent, libraryDirs []string) []string {
 	for _, entry := range parent {
 		name, value, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
-		prefixed := slices.ContainsFunc(inheritedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		prefixed := slices.ContainsFunc(inheritedPrefixes, func(prefix string) bool {
+			return strings.HasPrefix(name, prefix)
+		})
 		if slices.Contains(inheritedVariables, name) || prefixed && !secretName.MatchString(name) {
 			env = append(env, entry)
 		}

@@ -141,12 +141,14 @@ func TestStartFailures(t *testing.T) {
 	checkError(t, err, "choose auto, cpu or cuda")
 	_, err = Start(t.Context(), m, scorer.Config{Threads: -1})
 	checkError(t, err, "not a number of threads")
-	_, err = launch(t.Context(), m, ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, loadRequest{Threads: 1}, "", scorer.Limits{})
+	_, err = launch(t.Context(), m, ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, loadRequest{Threads: 1}, "",
+		scorer.Limits{})
 	checkError(t, err, "config.json cannot be loaded")
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := launch(cancelled, m, library(t), loadRequest{Threads: 1}, "", scorer.Limits{}); !errors.Is(err, context.Canceled) {
+	if _, err := launch(cancelled, m, library(t), loadRequest{Threads: 1}, "", scorer.Limits{}); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("error = %v", err)
 	}
 
@@ -180,7 +182,8 @@ func TestWithoutAGPU(t *testing.T) {
 	}
 	defer s.Close()
 	info := s.Info()
-	if info.Device != scorer.DeviceCPU || !strings.Contains(info.DeviceReason, "no NVIDIA driver") || info.Tolerance != 0 ||
+	if info.Device != scorer.DeviceCPU || !strings.Contains(info.DeviceReason, "no NVIDIA driver") ||
+		info.Tolerance != 0 ||
 		info.Threads < 1 || !strings.HasPrefix(info.Runtime, "ONNX Runtime 1.") {
 		t.Errorf("info = %+v", info)
 	}
@@ -193,7 +196,8 @@ func TestChildInheritsNoSecrets(t *testing.T) {
 	parent := []string{"HF_TOKEN=x", "DASHBOARD_DATABASE=x", "AWS_SECRET_ACCESS_KEY=x", "NVIDIA_API_KEY=x",
 		"CUDA_VISIBLE_DEVICES=1", libraryPathVariable + "=own"}
 	want := []string{
-		"CUDA_VISIBLE_DEVICES=1", libraryPathVariable + "=own", fmt.Sprintf("%s=cuda%cown", libraryPathVariable, os.PathListSeparator),
+		"CUDA_VISIBLE_DEVICES=1", libraryPathVariable + "=own",
+		fmt.Sprintf("%s=cuda%cown", libraryPathVariable, os.PathListSeparator),
 		"ORT_DISABLE_TELEMETRY=1", childVariable + "=1",
 	}
 	if got := childEnvironment(parent, []string{"cuda"}); !slices.Equal(got, want) {

@@ -63,7 +63,8 @@ func TestChildFollowsAKilledParent(t *testing.T) {
 	}
 	defer read.Close()
 	parent := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	parent.Env, parent.ExtraFiles = append(os.Environ(), parentVariable+"="+modeltest.Tiny(t, "bert-cross")), []*os.File{write}
+	parent.Env, parent.ExtraFiles = append(os.Environ(), parentVariable+"="+modeltest.Tiny(t, "bert-cross")),
+		[]*os.File{write}
 	if err := errors.Join(parent.Start(), write.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -125,7 +125,9 @@ func TestMiniLMsAgreeWithPyTorchOnMRPC(t *testing.T) {
 
 			t.Log("alone, against the whole run")
 			alone := start(t, m)
-			checkClose(t, convert(inputs[:40], func(in scorer.Input) float64 { return score(t, alone, sentences, []scorer.Input{in})[0] }), scores[:40], 0)
+			checkClose(t, convert(inputs[:40], func(in scorer.Input) float64 {
+				return score(t, alone, sentences, []scorer.Input{in})[0]
+			}), scores[:40], 0)
 
 			t.Log("padded and masked, against exact lengths")
 			checkClose(t, score(t, startPadded(t, m), sentences, inputs[:40]), scores[:40], 1e-5)
@@ -193,7 +195,9 @@ func TestLargerModelsAgreeWithPyTorch(t *testing.T) {
 			t.Log("padded and masked, against exact lengths")
 			checkClose(t, score(t, startPadded(t, m), sentences, inputs[:8]), scores[:8], promisedTolerance)
 
-			for precision, tolerance := range map[string]float64{scorer.PrecisionFP32: promisedTolerance, scorer.PrecisionInt8: 0.1} {
+			for precision, tolerance := range map[string]float64{
+				scorer.PrecisionFP32: promisedTolerance, scorer.PrecisionInt8: 0.1,
+			} {
 				t.Log("the built-in engine in", precision)
 				own := startBuiltin(t, m, precision, 2)
 				checkClose(t, scoreByPlan(t, own, sentences, inputs), pyTorchScores(t, c.repo, kind), tolerance)

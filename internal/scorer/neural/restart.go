@@ -33,7 +33,9 @@ func newRestarting(first *loadedModel, cfg scorer.Config) *restarting {
 	return r
 }
 
-func (r *restarting) Score(ctx context.Context, sentences []string, inputs []scorer.Input) (scores []float64, err error) {
+func (r *restarting) Score(
+	ctx context.Context, sentences []string, inputs []scorer.Input,
+) (scores []float64, err error) {
 	err = retry(ctx, r.cfg, func() error {
 		for {
 			alive, err := r.alive(ctx)
@@ -48,7 +50,8 @@ func (r *restarting) Score(ctx context.Context, sentences []string, inputs []sco
 	return scores, err
 }
 
-// alive returns a scorer whose child has not died. A new one has the same library, device and graph, and so the same scores.
+// alive returns a scorer whose child has not died. A new one has the same library, device and graph,
+// and so the same scores.
 func (r *restarting) alive(ctx context.Context) (*loadedModel, error) {
 	if err := r.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -70,7 +73,8 @@ func (r *restarting) alive(ctx context.Context) (*loadedModel, error) {
 		return nil, err
 	}
 	if !reflect.DeepEqual(fresh.info, r.info) {
-		return nil, errors.Join(errors.New("ONNX Runtime has changed since scoring began: start the run again"), fresh.Close())
+		return nil,
+			errors.Join(errors.New("ONNX Runtime has changed since scoring began: start the run again"), fresh.Close())
 	}
 	r.current = fresh
 	return fresh, nil

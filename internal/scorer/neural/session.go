@@ -22,7 +22,8 @@ type session struct {
 func openSession(request loadRequest) (*session, error) {
 	ort.SetSharedLibraryPath(request.Library)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
-		return nil, fmt.Errorf("ONNX Runtime at %s cannot be loaded (version 1.24 or later is needed): %w", request.Library, err)
+		return nil, fmt.Errorf("ONNX Runtime at %s cannot be loaded (version 1.24 or later is needed): %w",
+			request.Library, err)
 	}
 	if err := ort.DisableTelemetry(); err != nil {
 		return nil, fmt.Errorf("switch off ONNX Runtime's telemetry: %w", err)
@@ -48,10 +49,12 @@ func openSession(request loadRequest) (*session, error) {
 		s.native, err = ort.NewDynamicAdvancedSessionWithONNXData(s.graph.Data, inputs, outputs, options)
 	}
 	if err != nil && request.CUDA && outOfMemory.MatchString(err.Error()) {
-		return nil, fmt.Errorf("GPU %d has too little free memory for the model (stop what else uses it, or use fp16): %w", request.GPU, err)
+		return nil, fmt.Errorf("GPU %d has too little free memory for the model (stop what else uses it, or use fp16): %w",
+			request.GPU, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("ONNX Runtime %s cannot load the model: %w. Export it again, or use a newer ONNX Runtime", ort.GetVersion(), err)
+		return nil, fmt.Errorf("ONNX Runtime %s cannot load the model: %w. Export it again, or use a newer ONNX Runtime",
+			ort.GetVersion(), err)
 	}
 	s.graph.Data = nil
 	return s, nil

@@ -54,7 +54,8 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg scorer.Config) (*loa
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case cfg.Precision == scorer.PrecisionFP16:
-			return nil, fmt.Errorf("fp16 needs a GPU, and CUDA cannot be used: %w. Choose the precision fp32 or int8 to score on the CPU", err)
+			return nil, fmt.Errorf("fp16 needs a GPU, and CUDA cannot be used: %w. "+
+				"Choose the precision fp32 or int8 to score on the CPU", err)
 		case cfg.Device == scorer.DeviceCUDA:
 			return nil, fmt.Errorf("CUDA cannot be used: %w. Choose the device cpu or auto to score without it", err)
 		case cfg.Notify != nil && ortlib.HasNVIDIADriver():
@@ -89,12 +90,15 @@ func checkConfig(cfg scorer.Config, m *model.Model) error {
 	case cfg.Precision == scorer.PrecisionFP16 && cfg.Device == scorer.DeviceCPU:
 		return errors.New("fp16 needs a GPU: choose the device cuda, or the precision fp32 or int8 for the CPU")
 	case cfg.Precision == scorer.PrecisionFP16 && m.Description.Format != model.FormatSafetensors:
-		return errors.New("fp16 needs the model's safetensors weights, and an ONNX export runs as it was exported: leave the precision at fp32")
+		return errors.New("fp16 needs the model's safetensors weights, and an ONNX export runs as it was exported: " +
+			"leave the precision at fp32")
 	}
 	return nil
 }
 
-func launch(ctx context.Context, m *model.Model, library ortlib.Library, request loadRequest, reason string, limits scorer.Limits) (_ *loadedModel, err error) {
+func launch(
+	ctx context.Context, m *model.Model, library ortlib.Library, request loadRequest, reason string, limits scorer.Limits,
+) (_ *loadedModel, err error) {
 	load := request // which stays without the graph, so that relaunch does not keep it in memory
 	if load.Graph, err = m.GraphIn(model.Form{Padded: load.Padded, Half: load.Half}); err != nil {
 		return nil, err

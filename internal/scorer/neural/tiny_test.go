@@ -99,7 +99,8 @@ func TestGraphThatDependsOnItsBatchIsFoundOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	graph.OneAtATime = false
-	child, loaded, err := startProcess(t.Context(), loadRequest{Library: library(t).Path, Threads: 1, Graph: graph, Samples: samples(m)}, nil, scorer.Limits{})
+	child, loaded, err := startProcess(t.Context(),
+		loadRequest{Library: library(t).Path, Threads: 1, Graph: graph, Samples: samples(m)}, nil, scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,13 +153,15 @@ func TestBiEncoderIsExactlySymmetricAndOneOnEqualTokens(t *testing.T) {
 	checkClose(t, score(t, s, sentences, reversed), score(t, s, sentences, inputs), 0)
 
 	spellings := []string{"The old bridge.", "the  OLD bridge .", ""}
-	checkClose(t, score(t, s, spellings, []scorer.Input{{A: 0, B: 0}, {A: 0, B: 1}, {A: 1, B: 0}, {A: 2, B: 2}}), []float64{1, 1, 1, 1}, 0)
+	checkClose(t, score(t, s, spellings, []scorer.Input{{A: 0, B: 0}, {A: 0, B: 1}, {A: 1, B: 0}, {A: 2, B: 2}}),
+		[]float64{1, 1, 1, 1}, 0)
 }
 
 func TestNaNOutputNamesTheInput(t *testing.T) {
 	s := start(t, openTiny(t, "bert-nan"))
 	_, err := s.Score(t.Context(), []string{"unused", "First one.", "Second one."}, []scorer.Input{{A: 1, B: 2}})
-	if message := fmt.Sprint(err); !strings.Contains(message, `NaN or infinite for the pair "First one." and "Second one."`) {
+	if message := fmt.Sprint(err); !strings.Contains(message,
+		`NaN or infinite for the pair "First one." and "Second one."`) {
 		t.Errorf("error = %v", err)
 	}
 	if _, err := scorer.TryPairs(t.Context(), s); err == nil {
@@ -169,7 +172,9 @@ func TestNaNOutputNamesTheInput(t *testing.T) {
 func TestInputWithoutTokensIsNamed(t *testing.T) {
 	dir := modeltest.Tiny(t, "bert-bi")
 	modeltest.EditJSON(t, filepath.Join(dir, "tokenizer.json"), map[string]any{"post_processor": nil})
-	modeltest.EditJSON(t, filepath.Join(dir, "tokenizer_config.json"), map[string]any{"tokenizer_class": "PreTrainedTokenizerFast"})
-	_, err := start(t, open(t, dir, model.Options{})).Score(t.Context(), []string{"dog", "\x01"}, []scorer.Input{{A: 0, B: 1}})
+	modeltest.EditJSON(t, filepath.Join(dir, "tokenizer_config.json"),
+		map[string]any{"tokenizer_class": "PreTrainedTokenizerFast"})
+	_, err := start(t, open(t, dir, model.Options{})).
+		Score(t.Context(), []string{"dog", "\x01"}, []scorer.Input{{A: 0, B: 1}})
 	checkError(t, err, `leaves nothing to score of the pair "dog" and "\x01"`)
 }

@@ -23,7 +23,9 @@ func (s *session) ignoresBatch(samples []sequence) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if !slices.EqualFunc(alone[0], together[i], func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+		if !slices.EqualFunc(alone[0], together[i], func(a, b float32) bool {
+			return math.Float32bits(a) == math.Float32bits(b)
+		}) {
 			return false, nil
 		}
 	}

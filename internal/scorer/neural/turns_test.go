@@ -24,7 +24,9 @@ type sharedDevice struct {
 }
 
 func newSharedDevice(t *testing.T, idle, whole time.Duration) *sharedDevice {
-	return &sharedDevice{turns: turns{path: filepath.Join(t.TempDir(), "gpu"), idle: idle, whole: whole, onWait: func() {}}}
+	return &sharedDevice{
+		turns: turns{path: filepath.Join(t.TempDir(), "gpu"), idle: idle, whole: whole, onWait: func() {}},
+	}
 }
 
 func (d *sharedDevice) start(ctx context.Context, t *testing.T, name string) (scorer.Scorer, error) {

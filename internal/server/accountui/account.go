@@ -45,7 +45,8 @@ func (ui *Pages) showAccount(c *gin.Context) error {
 }
 
 func (ui *Pages) accountForm(c *gin.Context, page accountPage) (err error) {
-	page.Account, page.Server, page.MinPassword = site.VisitOf(c.Request.Context()).Account, site.Absolute(c.Request.Context(), ""), auth.MinPassword
+	page.Account, page.Server, page.MinPassword = site.VisitOf(c.Request.Context()).Account,
+		site.Absolute(c.Request.Context(), ""), auth.MinPassword
 	if page.Tokens, err = ui.Keeper.FindTokens(c.Request.Context(), page.ID); err != nil {
 		return err
 	}
@@ -61,7 +62,8 @@ func (ui *Pages) changePassword(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = ui.Keeper.Verify(ctx, auth.Attempt{Name: account.Name, Password: fields.Get("current"), Address: c.ClientIP()})
+	_, err = ui.Keeper.Verify(ctx,
+		auth.Attempt{Name: account.Name, Password: fields.Get("current"), Address: c.ClientIP()})
 	if fault.KindOf(err) == fault.Unauthorized {
 		err = fault.Invalid.Errorf("the current password is wrong")
 	}
@@ -105,7 +107,8 @@ func (ui *Pages) addToken(c *gin.Context) error {
 	var issued team.IssuedToken
 	days, err := daysOf(fields)
 	if err == nil {
-		issued, err = ui.Team.IssueToken(c.Request.Context(), auth.NewToken{Label: fields.Get("label"), Role: auth.Role(fields.Get("role")), Days: days})
+		issued, err = ui.Team.IssueToken(c.Request.Context(),
+			auth.NewToken{Label: fields.Get("label"), Role: auth.Role(fields.Get("role")), Days: days})
 	}
 	if err != nil {
 		return ui.accountForm(c, accountPage{Fields: fields, TokenError: ui.TurnBack(err)})

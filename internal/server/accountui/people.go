@@ -48,7 +48,8 @@ func (ui *Pages) beginSetup(c *gin.Context) error {
 
 func (ui *Pages) addInvitation(c *gin.Context) error {
 	fields := c.Request.PostForm
-	issued, err := ui.Team.Invite(c.Request.Context(), team.InvitationRequest{Role: auth.Role(fields.Get("role")), Label: fields.Get("label")})
+	issued, err := ui.Team.Invite(c.Request.Context(),
+		team.InvitationRequest{Role: auth.Role(fields.Get("role")), Label: fields.Get("label")})
 	if err != nil {
 		return ui.peopleForm(c, peoplePage{Feedback: ui.TurnBack(err), Fields: fields})
 	}

@@ -14,7 +14,10 @@ import (
 const sharesPerPage = 50
 
 func sharedOf(fields url.Values) auth.Shared {
-	return auth.Shared{RunIDs: fields["run"], StudyID: fields.Get("study"), Sentences: fields.Get("sentences") == "true", Label: fields.Get("label")}
+	return auth.Shared{
+		RunIDs: fields["run"], StudyID: fields.Get("study"), Sentences: fields.Get("sentences") == "true",
+		Label: fields.Get("label"),
+	}
 }
 
 type shareFormPage struct {

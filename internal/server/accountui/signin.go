@@ -20,7 +20,9 @@ const maxSignInForm = 16 << 10
 
 // setCookie removes the cookie if its life is negative. The way out makes it Secure, and puts it under the sub-path.
 func setCookie(c *gin.Context, name, value, path string, life time.Duration) {
-	http.SetCookie(c.Writer, &http.Cookie{Name: name, Value: value, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(c.Writer, &http.Cookie{
+		Name: name, Value: value, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	})
 }
 
 func signInFields(c *gin.Context) (url.Values, error) {
@@ -31,7 +33,8 @@ func signInFields(c *gin.Context) (url.Values, error) {
 // localOr keeps a crafted link from sending someone elsewhere once they have signed in.
 func localOr(next, otherwise string) string {
 	// A redirect resolves dot segments, which can uncover a backslash or climb out of the sub-path.
-	if address, err := url.Parse(next); err != nil || !site.IsLocal(next) || strings.Contains(address.Path, `\`) || strings.Contains(address.Path, "/.") {
+	if address, err := url.Parse(next); err != nil || !site.IsLocal(next) || strings.Contains(address.Path, `\`) ||
+		strings.Contains(address.Path, "/.") {
 		return otherwise
 	}
 	return next
@@ -67,9 +70,11 @@ func (ui *Pages) signIn(c *gin.Context) error {
 		return err
 	}
 	page := signInPage{Name: fields.Get("name"), Next: localOr(fields.Get("next"), "/")}
-	account, err := ui.Keeper.Verify(c.Request.Context(), auth.Attempt{Name: page.Name, Password: fields.Get("password"), Address: c.ClientIP()})
+	account, err := ui.Keeper.Verify(c.Request.Context(),
+		auth.Attempt{Name: page.Name, Password: fields.Get("password"), Address: c.ClientIP()})
 	if fault.KindOf(err) == fault.Unauthorized {
-		ui.Log.Warn("a sign-in was refused", "client", c.ClientIP()) // not the name, which may be a password in the wrong field
+		// Not the name, which may be a password in the wrong field.
+		ui.Log.Warn("a sign-in was refused", "client", c.ClientIP())
 	}
 	if err != nil {
 		return ui.signInForm(c, page, err)

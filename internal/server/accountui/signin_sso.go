@@ -41,7 +41,10 @@ func (ui *Pages) beginSSO(c *gin.Context) error {
 	if err != nil {
 		return ui.refuseSSO(c, err)
 	}
-	kept := url.Values{"state": {flow.State}, "nonce": {flow.Nonce}, "verifier": {flow.Verifier}, "invitation": {invitation}, "next": {c.Query("next")}}
+	kept := url.Values{
+		"state": {flow.State}, "nonce": {flow.Nonce}, "verifier": {flow.Verifier}, "invitation": {invitation},
+		"next": {c.Query("next")},
+	}
 	site.KeepPrivate(c)
 	setCookie(c, flowCookie, kept.Encode(), ssoCallback, flowLife)
 	c.Redirect(http.StatusSeeOther, location)
@@ -80,7 +83,9 @@ func (ui *Pages) refuseSSO(c *gin.Context, cause error) error {
 	page := signInPage{Next: "/", SSO: true}
 	if errors.Is(cause, auth.ErrProvider) {
 		ui.Log.Error("single sign-on failed", "error", cause)
-		page.Feedback = site.Feedback{Error: "single sign-on failed; the server's log has the cause", HTTPStatus: http.StatusBadGateway}
+		page.Feedback = site.Feedback{
+			Error: "single sign-on failed; the server's log has the cause", HTTPStatus: http.StatusBadGateway,
+		}
 	} else {
 		page.Feedback = ui.TurnBack(cause)
 	}

@@ -67,7 +67,9 @@ func (ui *Pages) showSystem(c *gin.Context) (err error) {
 		return err
 	}
 	if page.Database, page.Bucket = data.Database(), data.Bucket(); data.Shared() {
-		page.Parts = slices.DeleteFunc(page.Parts, func(part store.Part) bool { return part.Name == store.DatabaseFile && part.Bytes == 0 })
+		page.Parts = slices.DeleteFunc(page.Parts, func(part store.Part) bool {
+			return part.Name == store.DatabaseFile && part.Bytes == 0
+		})
 	}
 	versions, err := ui.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{})
 	if err != nil {
@@ -75,7 +77,8 @@ func (ui *Pages) showSystem(c *gin.Context) (err error) {
 	}
 	for _, version := range versions {
 		if version.Bytes > 0 {
-			page.Largest = append(page.Largest, storedThing{version.Label(), "Model", "/models/" + version.ID, "/delete?model=" + version.ID, version.Bytes})
+			page.Largest = append(page.Largest,
+				storedThing{version.Label(), "Model", "/models/" + version.ID, "/delete?model=" + version.ID, version.Bytes})
 		}
 	}
 	datasets, err := ui.Catalog.FindDatasets(c.Request.Context())
@@ -84,7 +87,8 @@ func (ui *Pages) showSystem(c *gin.Context) (err error) {
 	}
 	for _, record := range datasets {
 		if bytes := data.Size(c.Request.Context(), store.DatasetFiles, record.ID); bytes > 0 {
-			page.Largest = append(page.Largest, storedThing{record.Name, "Dataset", "/datasets/" + record.ID, "/delete?dataset=" + record.ID, bytes})
+			page.Largest = append(page.Largest,
+				storedThing{record.Name, "Dataset", "/datasets/" + record.ID, "/delete?dataset=" + record.ID, bytes})
 		}
 	}
 	slices.SortStableFunc(page.Largest, func(a, b storedThing) int { return cmp.Compare(b.Bytes, a.Bytes) })

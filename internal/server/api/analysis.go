@@ -85,7 +85,9 @@ type PlayAnswer struct {
 }
 
 // onView adapts an operation on a finished run.
-func onView[In interface{ atThreshold() AtThreshold }, Out any](a *Runs, work func(context.Context, analysis.View, *In) (*Out, error)) func(context.Context, *In) (*Out, error) {
+func onView[In interface{ atThreshold() AtThreshold }, Out any](
+	a *Runs, work func(context.Context, analysis.View, *In) (*Out, error),
+) func(context.Context, *In) (*Out, error) {
 	return func(ctx context.Context, in *In) (*Out, error) {
 		asked := (*in).atThreshold()
 		threshold, err := site.ParseThreshold(asked.Threshold)
@@ -124,7 +126,8 @@ func (a *Runs) mountAnalysis() {
 	register(a.API, get("/results/tables", "Download the tables across all runs"),
 		func(ctx context.Context, in *TableFormat) (*huma.StreamResponse, error) {
 			tables, err := a.Catalog.Results(ctx)
-			return a.download("results", in.Format, func(w io.Writer) error { return runs.WriteResults(w, in.Format, tables) }), err
+			return a.download("results", in.Format, func(w io.Writer) error { return runs.WriteResults(w, in.Format, tables) }),
+				err
 		})
 	register(a.API, post("/playground", "Score two sentences").openTo(site.Viewers),
 		func(ctx context.Context, in *struct{ Body PlayRequest }) (*answer[PlayAnswer], error) {
@@ -173,8 +176,11 @@ func (a *Runs) compareRuns(ctx context.Context, in *RunChoice) (*answer[Comparis
 	all, err := a.Analyst.Compare(ctx, in.Runs)
 	rows := make([]ComparedRun, len(all))
 	for place, compared := range all {
-		if rows[place] = (ComparedRun{RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests}); place > 0 {
-			rows[place].Verdict, rows[place].RankingVerdict = all.Verdict(place), all.FurtherVerdict(all.FurtherTables()[0], place)
+		if rows[place] = (ComparedRun{
+			RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests,
+		}); place > 0 {
+			rows[place].Verdict, rows[place].RankingVerdict = all.Verdict(place),
+				all.FurtherVerdict(all.FurtherTables()[0], place)
 		}
 	}
 	return respond(ComparisonAnswer{rows, all.Cautions()}, err)

@@ -53,7 +53,8 @@ func (a *Runs) mountAudit() {
 	register(a.API, create("/datasets/augment", "Augment or split datasets"), a.createAugmented)
 	register(a.API, get("/datasets/{id}/audit", "Audit a dataset"), a.describeAudit)
 	register(a.API, get("/datasets/{id}/audit/examples", "List the pairs behind an audit"), a.listAuditExamples)
-	register(a.API, get("/runs/{id}/audit", "Set a run against its training set and repeats"), onView(a, a.describeRunAudit))
+	register(a.API, get("/runs/{id}/audit", "Set a run against its training set and repeats"),
+		onView(a, a.describeRunAudit))
 	register(a.API, get("/models/{id}/training-set", "Get the training set of a version"), a.describeTrainingSet)
 	register(a.API, post("/models/{id}/training-set", "Name the training set of a version"),
 		func(ctx context.Context, in *withBody[TrainingSetChoice]) (*answer[TrainingSetAnswer], error) {
@@ -64,7 +65,9 @@ func (a *Runs) mountAudit() {
 		})
 }
 
-func (a *Runs) createAugmented(ctx context.Context, in *struct{ Body runs.Augmentation }) (*answer[AugmentAnswer], error) {
+func (a *Runs) createAugmented(
+	ctx context.Context, in *struct{ Body runs.Augmentation },
+) (*answer[AugmentAnswer], error) {
 	training, heldOut, err := a.Catalog.AugmentDatasets(ctx, in.Body)
 	if err != nil {
 		return nil, err
@@ -113,7 +116,9 @@ func (a *Runs) listAuditExamples(ctx context.Context, in *struct {
 	return respond(AuditExamples{len(found.Rows), found.Page(in.Offset, in.Limit)}, nil)
 }
 
-func (a *Runs) describeRunAudit(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[*analysis.RunAudit], error) {
+func (a *Runs) describeRunAudit(
+	ctx context.Context, view analysis.View, _ *AtThreshold,
+) (*answer[*analysis.RunAudit], error) {
 	return respond(a.Auditor.Run(ctx, view))
 }
 

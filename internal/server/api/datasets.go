@@ -84,7 +84,9 @@ func (a *Runs) mountDataset() {
 		})
 
 	register(a.API, patch("/datasets/{id}", "Edit a dataset"), onRecord(a.Catalog.FindDataset, a.editDataset))
-	a.registerDeletion("/datasets/{id}", "Delete a dataset with its runs", func(id string) runs.Target { return runs.Target{DatasetID: id} })
+	a.registerDeletion("/datasets/{id}", "Delete a dataset with its runs", func(id string) runs.Target {
+		return runs.Target{DatasetID: id}
+	})
 	register(a.API, get("/datasets/{id}/leaderboard", "Rank the runs on a dataset"), a.rankRuns)
 	register(a.API, get("/datasets/{id}/profile", "Get the profile of a dataset"),
 		func(ctx context.Context, in *ByID) (*answer[explore.Profile], error) {
@@ -103,7 +105,9 @@ func (a *Runs) mountDataset() {
 			if err != nil {
 				return nil, err
 			}
-			return a.download(record.Name, in.Format, func(w io.Writer) error { return report.WritePairs(w, in.Format, data.Dataset) }), nil
+			return a.download(record.Name, in.Format, func(w io.Writer) error {
+				return report.WritePairs(w, in.Format, data.Dataset)
+			}), nil
 		})
 
 	a.mountInputs(get("/datasets/{id}/inputs", "Download the inputs to score elsewhere"))
@@ -121,7 +125,9 @@ func (a *Runs) describeDataset(ctx context.Context, in *ByID) (*answer[DatasetAn
 	return describeStoredDataset(ctx, a.Catalog, a.Analyst, in.ID)
 }
 
-func (a *Runs) editDataset(ctx context.Context, record *runs.Dataset, in *withBody[DatasetEdit]) (*answer[DatasetAnswer], error) {
+func (a *Runs) editDataset(
+	ctx context.Context, record *runs.Dataset, in *withBody[DatasetEdit],
+) (*answer[DatasetAnswer], error) {
 	details := runs.DatasetDetails{Name: cmp.Or(in.Body.Name, record.Name), Family: cmp.Or(in.Body.Family, record.Family)}
 	if err := a.Catalog.UpdateDataset(ctx, in.ID, details); err != nil {
 		return nil, err
@@ -163,7 +169,10 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	board := Leaderboard{Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement, Warning: page.Caution()}
+	board := Leaderboard{
+		Figure: page.Figure.Key, Places: []LeaderboardPlace{}, LeftOut: page.LeftOut, Disagreement: page.Disagreement,
+		Warning: page.Caution(),
+	}
 	if board.Figure.OfRanking() {
 		board.Strangers = &page.Strangers
 	}
@@ -173,7 +182,9 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 	return respond(board, nil)
 }
 
-func describeStoredDataset(ctx context.Context, catalog *runs.Catalog, analyst *analysis.Analyst, id string) (*answer[DatasetAnswer], error) {
+func describeStoredDataset(
+	ctx context.Context, catalog *runs.Catalog, analyst *analysis.Analyst, id string,
+) (*answer[DatasetAnswer], error) {
 	record, data, err := analyst.Dataset(ctx, id)
 	if err != nil {
 		return nil, err

@@ -94,7 +94,8 @@ func respond[Body any](body Body, err error) (*answer[Body], error) {
 func (a *API) download(name string, format export.Format, write func(io.Writer) error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		ctx.SetHeader("Content-Type", format.MediaType())
-		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": site.DownloadName(name, format)}))
+		ctx.SetHeader("Content-Disposition",
+			mime.FormatMediaType("attachment", map[string]string{"filename": site.DownloadName(name, format)}))
 		if err := write(ctx.BodyWriter()); err != nil {
 			a.Log.Warn("a download broke off", "name", name, "error", err)
 		}
@@ -102,12 +103,16 @@ func (a *API) download(name string, format export.Format, write func(io.Writer) 
 }
 
 // onID makes an operation of what is done to one record.
-func onID[Body any](do func(context.Context, string) (Body, error)) func(context.Context, *ByID) (*answer[Body], error) {
+func onID[Body any](
+	do func(context.Context, string) (Body, error),
+) func(context.Context, *ByID) (*answer[Body], error) {
 	return func(ctx context.Context, in *ByID) (*answer[Body], error) { return respond(do(ctx, in.ID)) }
 }
 
 // onBody makes an operation of what is done with a request's body.
-func onBody[In, Out any](do func(context.Context, In) (Out, error)) func(context.Context, *struct{ Body In }) (*answer[Out], error) {
+func onBody[In, Out any](
+	do func(context.Context, In) (Out, error),
+) func(context.Context, *struct{ Body In }) (*answer[Out], error) {
 	return func(ctx context.Context, in *struct{ Body In }) (*answer[Out], error) {
 		return respond(do(ctx, in.Body))
 	}

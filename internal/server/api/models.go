@@ -55,13 +55,17 @@ func (a *Runs) mountModel() {
 			return respond(a.Catalog.FindVersion(ctx, in.ID))
 		})
 
-	a.registerDeletion("/models/{id}", "Delete a model version with its runs", func(id string) runs.Target { return runs.Target{VersionID: id} })
-	register(a.API, get("/models/{id}/history", "Follow a model across its versions"), onRecord(a.Catalog.FindVersion, a.describeHistory))
+	a.registerDeletion("/models/{id}", "Delete a model version with its runs", func(id string) runs.Target {
+		return runs.Target{VersionID: id}
+	})
+	register(a.API, get("/models/{id}/history", "Follow a model across its versions"),
+		onRecord(a.Catalog.FindVersion, a.describeHistory))
 	register(a.API, get("/models/{id}/training", "Get the training curves of a version"),
-		onRecord(a.Catalog.FindVersion, func(_ context.Context, version *runs.Version, _ *ByID) (*answer[TrainingAnswer], error) {
-			curves, err := a.Analyst.Training(version)
-			return respond(TrainingAnswer{curves}, err)
-		}))
+		onRecord(a.Catalog.FindVersion,
+			func(_ context.Context, version *runs.Version, _ *ByID) (*answer[TrainingAnswer], error) {
+				curves, err := a.Analyst.Training(version)
+				return respond(TrainingAnswer{curves}, err)
+			}))
 
 	register(a.API, get("/models/{id}", "Get a model version"), onID(a.Catalog.FindVersion))
 }
@@ -84,5 +88,7 @@ func (a *Runs) describeHistory(ctx context.Context, version *runs.Version, in *s
 	Dataset string `query:"dataset" doc:"A dataset's id. Default: the one that most versions were run on"`
 }) (*answer[HistoryAnswer], error) {
 	history, err := a.Analyst.History(ctx, version.ModelID, in.Dataset)
-	return respond(HistoryAnswer{history.Dataset, newRunRows(history.Runs), append([]analysis.SeedGroup{}, history.Groups...)}, err)
+	return respond(HistoryAnswer{
+		history.Dataset, newRunRows(history.Runs), append([]analysis.SeedGroup{}, history.Groups...),
+	}, err)
 }

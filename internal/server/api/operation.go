@@ -32,7 +32,8 @@ func write(method string) func(path, summary string) operation {
 	}
 }
 
-var post, put, patch, remove = write(http.MethodPost), write(http.MethodPut), write(http.MethodPatch), write(http.MethodDelete)
+var post, put, patch, remove = write(http.MethodPost), write(http.MethodPut), write(http.MethodPatch),
+	write(http.MethodDelete)
 
 // create is a POST that answers 201 with a new record.
 func create(path, summary string) operation {

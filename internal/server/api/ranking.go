@@ -50,7 +50,8 @@ type caseListInput struct {
 
 func (a *Runs) mountRanking() {
 	register(a.API, get("/runs/{id}/ranking", "List the queries of a run, worst first"), onView(a, a.findQueries))
-	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"), onView(a, a.describeQuery))
+	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"),
+		onView(a, a.describeQuery))
 	for _, c := range condition.Optional() {
 		if c.Name == metrics.Strangers {
 			mountCases(a, c, newStrangerPage)
@@ -84,7 +85,9 @@ func newStrangerPage(cases explore.CasePage) StrangerPage {
 	return page
 }
 
-func (a *Runs) findQueries(ctx context.Context, view analysis.View, in *queryListInput) (*answer[explore.QueryPage], error) {
+func (a *Runs) findQueries(
+	ctx context.Context, view analysis.View, in *queryListInput,
+) (*answer[explore.QueryPage], error) {
 	values := in.request.Request.URL.Query()
 	search, err := explore.ParseQuerySearch(values)
 	if err != nil {
@@ -98,7 +101,9 @@ func (a *Runs) findQueries(ctx context.Context, view analysis.View, in *queryLis
 	return respond(queries.Find(search), nil)
 }
 
-func (a *Runs) describeQuery(ctx context.Context, view analysis.View, in *queryInput) (*answer[explore.QueryDetail], error) {
+func (a *Runs) describeQuery(
+	ctx context.Context, view analysis.View, in *queryInput,
+) (*answer[explore.QueryDetail], error) {
 	queries, _, err := a.Analyst.LoadQueries(ctx, view, in.request.Request.URL.Query())
 	if err != nil {
 		return nil, err

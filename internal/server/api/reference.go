@@ -29,9 +29,13 @@ type ReferenceType struct {
 }
 
 func describeOperation(op *huma.Operation, schemas huma.Registry) ReferenceEntry {
-	entry := ReferenceEntry{ID: op.OperationID, Method: op.Method, Path: op.Path, Summary: op.Summary, Needs: op.Description, Answer: ReferenceType{Words: "a file"}}
+	entry := ReferenceEntry{
+		ID: op.OperationID, Method: op.Method, Path: op.Path, Summary: op.Summary, Needs: op.Description,
+		Answer: ReferenceType{Words: "a file"},
+	}
 	for _, parameter := range op.Parameters {
-		entry.Fields = append(entry.Fields, ReferenceField{parameter.Name, parameter.In, parameter.Description, describeType(parameter.Schema)})
+		entry.Fields = append(entry.Fields,
+			ReferenceField{parameter.Name, parameter.In, parameter.Description, describeType(parameter.Schema)})
 	}
 	if op.RequestBody != nil {
 		for mediaType, content := range op.RequestBody.Content {

@@ -98,7 +98,9 @@ func (a *Runs) mountRun() {
 			}
 			return a.describeRun(ctx, &in.ByID)
 		})
-	a.registerDeletion("/runs/{id}", "Delete a run", func(id string) runs.Target { return runs.Target{RunIDs: []string{id}} })
+	a.registerDeletion("/runs/{id}", "Delete a run", func(id string) runs.Target {
+		return runs.Target{RunIDs: []string{id}}
+	})
 	register(a.API, get("/runs/{id}/scores", "Download the scores of a run"), a.downloadScores("", report.WriteScores))
 	register(a.API, post("/runs/{id}/cancel", "Cancel a run"), a.afterChange(a.Queue.Cancel))
 	register(a.API, post("/runs/{id}/retry", "Retry a run"), a.afterChange(a.Queue.Retry))
@@ -111,7 +113,8 @@ func (a *Runs) mountRun() {
 	for _, c := range condition.Optional() {
 		fields[c.Name] = "The number that the inputs were listed with. Default: 0"
 	}
-	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(fields), onUpload(a.Importer, a.createScoredRun))
+	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(fields),
+		onUpload(a.Importer, a.createScoredRun))
 }
 
 func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
@@ -120,7 +123,9 @@ func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*a
 		asked.Conditions = asked.Conditions.With(metrics.Strangers, asked.Strangers)
 	}
 	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset},
-		runs.Settings{Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device})
+		runs.Settings{
+			Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
+		})
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +140,9 @@ func (a *Runs) createScoredRun(ctx context.Context, form *uploads.Form, in *uplo
 	return a.describeRun(ctx, &ByID{run.ID})
 }
 
-func (a *Runs) afterChange(change func(context.Context, string) error) func(context.Context, *ByID) (*answer[RunAnswer], error) {
+func (a *Runs) afterChange(
+	change func(context.Context, string) error,
+) func(context.Context, *ByID) (*answer[RunAnswer], error) {
 	return func(ctx context.Context, in *ByID) (*answer[RunAnswer], error) {
 		if err := change(ctx, in.ID); err != nil {
 			return nil, err
@@ -173,7 +180,8 @@ func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunA
 
 func (a *Runs) listRuns(ctx context.Context, in *runQuery) (*answer[RunList], error) {
 	page, total, err := a.Catalog.FindRuns(ctx, runs.RunFilter{
-		VersionID: in.Model, DatasetID: in.Dataset, Query: in.Query, Sort: in.Sort, Archived: in.Archived, Offset: in.Offset, Limit: in.Limit,
+		VersionID: in.Model, DatasetID: in.Dataset, Query: in.Query, Sort: in.Sort, Archived: in.Archived, Offset: in.Offset,
+		Limit: in.Limit,
 	})
 	return respond(RunList{newRunRows(page), total}, err)
 }

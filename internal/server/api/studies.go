@@ -77,18 +77,23 @@ func (a *Studies) mountStudy() {
 			}
 			return respond(study, err)
 		})
-	register(a.API, get("/studies/{id}/skipped", "List the skipped rows of a study"), onRecord(a.Crowd.Studies.Find, func(ctx context.Context, _ *studies.Study, in *pagedByID) (*answer[[]crowdfile.Skip], error) {
-		return respond(a.Crowd.Studies.Skipped(ctx, in.ID, in.Offset, in.Limit))
-	}))
-	register(a.API, post("/studies/{id}/judgments", "Add files of judgments to a study").withForm(readingFields), onUpload(a.Importer, a.importJudgments))
-	register(a.API, create("/studies/{id}/dataset", "Make a dataset of a study"),
-		onRecord(a.Crowd.Studies.Find, func(ctx context.Context, study *studies.Study, in *withBody[studies.DatasetRequest]) (*answer[DatasetAnswer], error) {
-			made, err := a.Crowd.Studies.ToDataset(ctx, a.Catalog, study, in.Body)
-			if err != nil {
-				return nil, err
-			}
-			return describeStoredDataset(ctx, a.Catalog, a.Analyst, made.ID)
+	register(a.API, get("/studies/{id}/skipped", "List the skipped rows of a study"), onRecord(a.Crowd.Studies.Find,
+		func(ctx context.Context, _ *studies.Study, in *pagedByID) (*answer[[]crowdfile.Skip], error) {
+			return respond(a.Crowd.Studies.Skipped(ctx, in.ID, in.Offset, in.Limit))
 		}))
+	register(a.API, post("/studies/{id}/judgments", "Add files of judgments to a study").withForm(readingFields),
+		onUpload(a.Importer, a.importJudgments))
+	register(a.API, create("/studies/{id}/dataset", "Make a dataset of a study"),
+		onRecord(a.Crowd.Studies.Find,
+			func(
+				ctx context.Context, study *studies.Study, in *withBody[studies.DatasetRequest],
+			) (*answer[DatasetAnswer], error) {
+				made, err := a.Crowd.Studies.ToDataset(ctx, a.Catalog, study, in.Body)
+				if err != nil {
+					return nil, err
+				}
+				return describeStoredDataset(ctx, a.Catalog, a.Analyst, made.ID)
+			}))
 }
 
 func (a *Studies) importStudy(ctx context.Context, form *uploads.Form, _ *Streamed) (*answer[StudyAnswer], error) {
@@ -103,7 +108,9 @@ func (a *Studies) importStudy(ctx context.Context, form *uploads.Form, _ *Stream
 	return a.describeStudy(ctx, &ByID{study.ID})
 }
 
-func (a *Studies) importJudgments(ctx context.Context, form *uploads.Form, in *uploadByID) (*answer[StudyAnswer], error) {
+func (a *Studies) importJudgments(
+	ctx context.Context, form *uploads.Form, in *uploadByID,
+) (*answer[StudyAnswer], error) {
 	read, err := a.Importer.ReadStudy(ctx, form, form.Fields, in.ID)
 	if err != nil {
 		return nil, err

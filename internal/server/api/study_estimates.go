@@ -60,7 +60,10 @@ func (a *Studies) listEstimates(ctx context.Context, in *EstimateQuery) (*answer
 	rows := modelhelp.Filter(estimate.Ranked, in.Condition, in.Show)
 	listed := EstimateAnswer{estimate, len(rows), []EstimatedPair{}}
 	for _, row := range partOf(rows, in.Paged) {
-		pair := EstimatedPair{Number: row.Number, Condition: row.Condition, Original: row.Original, Paraphrase: row.Text, Score: row.Score, Correct: row.Judged.Answer()}
+		pair := EstimatedPair{
+			Number: row.Number, Condition: row.Condition, Original: row.Original, Paraphrase: row.Text, Score: row.Score,
+			Correct: row.Judged.Answer(),
+		}
 		listed.Paraphrases = append(listed.Paraphrases, pair)
 	}
 	return respond(listed, nil)

@@ -67,9 +67,10 @@ func answerDesign(ctx context.Context) func(*fieldwork.Study, error) (*answer[De
 }
 
 func (a *Studies) mountFieldwork() {
-	register(a.API, get("/design-template", "Get the design of the paper's 13 conditions"), func(context.Context, *struct{}) (*answer[*design.Design], error) {
-		return respond(design.Paper(), nil)
-	})
+	register(a.API, get("/design-template", "Get the design of the paper's 13 conditions"),
+		func(context.Context, *struct{}) (*answer[*design.Design], error) {
+			return respond(design.Paper(), nil)
+		})
 	register(a.API, post("/prompt-samples", "Draw prompts from a corpus"), a.samplePrompts)
 	register(a.API, create("/studies/design", "Design a study"), a.createDesign)
 	register(a.API, post("/studies/{id}/design", "Replace a draft's design"),
@@ -84,12 +85,15 @@ func (a *Studies) mountFieldwork() {
 		func(ctx context.Context, in *withBody[Extension]) (*answer[DesignAnswer], error) {
 			return answerDesign(ctx)(a.Crowd.Field.Extend(ctx, in.ID, in.Body.Quota))
 		})
-	step := func(take func(context.Context, string) (*fieldwork.Study, error)) func(context.Context, *ByID) (*answer[DesignAnswer], error) {
+	step := func(
+		take func(context.Context, string) (*fieldwork.Study, error),
+	) func(context.Context, *ByID) (*answer[DesignAnswer], error) {
 		return func(ctx context.Context, in *ByID) (*answer[DesignAnswer], error) {
 			return answerDesign(ctx)(take(ctx, in.ID))
 		}
 	}
-	register(a.API, get("/studies/{id}/design", "Get a study's design and its link").openTo(site.Members), step(a.Crowd.Field.Find))
+	register(a.API, get("/studies/{id}/design", "Get a study's design and its link").openTo(site.Members),
+		step(a.Crowd.Field.Find))
 	register(a.API, post("/studies/{id}/open", "Open a study, or take it up again"), step(a.Crowd.Field.Open))
 	register(a.API, post("/studies/{id}/pause", "Pause a study"), step(a.Crowd.Field.Pause))
 	register(a.API, post("/studies/{id}/close", "Close a study for good, and work out its pay"), step(a.Crowd.Field.Close))
@@ -98,7 +102,8 @@ func (a *Studies) mountFieldwork() {
 			return respond(a.Crowd.Erase(ctx, in.ID, in.Body.Worker))
 		})
 	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), onRecord(a.Crowd.Field.Find, a.studyProgress))
-	register(a.API, get("/studies/{id}/participants", "List the workers who accepted a study"), onRecord(a.Crowd.Field.Find, a.listParticipants))
+	register(a.API, get("/studies/{id}/participants", "List the workers who accepted a study"),
+		onRecord(a.Crowd.Field.Find, a.listParticipants))
 }
 
 func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignRequest }) (*answer[DesignAnswer], error) {
@@ -109,7 +114,9 @@ func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignReque
 	return answerDesign(ctx)(a.Crowd.Field.Create(ctx, details, in.Body.Design))
 }
 
-func (a *Studies) samplePrompts(ctx context.Context, in *struct{ Body SampleRequest }) (_ *answer[SampleAnswer], err error) {
+func (a *Studies) samplePrompts(
+	ctx context.Context, in *struct{ Body SampleRequest },
+) (_ *answer[SampleAnswer], err error) {
 	site.VisitOf(ctx).Unchanged = true
 	corpus := in.Body.Corpus
 	if (len(corpus) == 0) == (in.Body.Dataset == "") {
@@ -124,11 +131,15 @@ func (a *Studies) samplePrompts(ctx context.Context, in *struct{ Body SampleRequ
 	return respond(SampleAnswer{design.Sample(corpus, in.Body.Size, in.Body.Seed), len(corpus)}, nil)
 }
 
-func (a *Studies) studyProgress(ctx context.Context, study *fieldwork.Study, _ *ByID) (*answer[*fieldwork.Progress], error) {
+func (a *Studies) studyProgress(
+	ctx context.Context, study *fieldwork.Study, _ *ByID,
+) (*answer[*fieldwork.Progress], error) {
 	return respond(a.Crowd.Field.Progress(ctx, study))
 }
 
-func (a *Studies) listParticipants(ctx context.Context, _ *fieldwork.Study, in *pagedByID) (*answer[ParticipantList], error) {
+func (a *Studies) listParticipants(
+	ctx context.Context, _ *fieldwork.Study, in *pagedByID,
+) (*answer[ParticipantList], error) {
 	all, err := a.Crowd.Field.Workers(ctx, in.ID)
 	return respond(ParticipantList{partOf(all, in.Paged), len(all)}, err)
 }

@@ -55,9 +55,10 @@ type Limited struct {
 
 func (a *Studies) mountJudges() {
 	register(a.API, get("/studies/{id}/judging", "Get a study's judges, their progress and their agreement"),
-		onRecord(a.Crowd.Studies.Find, func(ctx context.Context, study *studies.Study, in *ByID) (*answer[*judging.Report], error) {
-			return respond(a.Crowd.Panel.Report(ctx, study))
-		}))
+		onRecord(a.Crowd.Studies.Find,
+			func(ctx context.Context, study *studies.Study, in *ByID) (*answer[*judging.Report], error) {
+				return respond(a.Crowd.Panel.Report(ctx, study))
+			}))
 	const one = "/studies/{id}/judges/{judge}"
 	linked := func(ctx context.Context) func(*judging.Judge, string, error) (*answer[JudgeLink], error) {
 		return func(judge *judging.Judge, secret string, err error) (*answer[JudgeLink], error) {
@@ -125,7 +126,8 @@ func (a *Studies) mountRating() {
 
 func (a *Studies) mountConsensus() {
 	const one = "/studies/{id}/consensus/{item}"
-	register(a.API, get("/studies/{id}/disagreements", "List disagreements, which makes their ratings final").openTo(site.Members),
+	register(a.API,
+		get("/studies/{id}/disagreements", "List disagreements, which makes their ratings final").openTo(site.Members),
 		func(ctx context.Context, in *struct {
 			ByID
 			Limited

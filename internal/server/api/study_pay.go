@@ -37,7 +37,8 @@ func (a *Studies) mountPay() {
 		func(ctx context.Context, in *ByID) (*answer[*payroll.Statement], error) {
 			return respond(payroll.Find(ctx, a.Crowd.Studies, in.ID))
 		})
-	register(a.API, get("/studies/{id}/pay/{file}", "Download a closed study's payment file").openTo(site.Members), onRecord(a.Crowd.Studies.Find, a.downloadPay))
+	register(a.API, get("/studies/{id}/pay/{file}", "Download a closed study's payment file").openTo(site.Members),
+		onRecord(a.Crowd.Studies.Find, a.downloadPay))
 }
 
 func (a *Studies) downloadPay(ctx context.Context, study *studies.Study, in *PayFile) (*payDownload, error) {
@@ -54,6 +55,7 @@ func (a *Studies) downloadPay(ctx context.Context, study *studies.Study, in *Pay
 	if study.Simulated {
 		name = "simulated " + name
 	}
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": site.DownloadName(name, export.Format(extension[1:]))})
+	disposition := mime.FormatMediaType("attachment",
+		map[string]string{"filename": site.DownloadName(name, export.Format(extension[1:]))})
 	return &payDownload{payMediaTypes[extension], disposition, content}, nil
 }

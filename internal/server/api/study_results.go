@@ -56,7 +56,9 @@ type ParaphraseList struct {
 func (in StudyChoices) studyChoices() StudyChoices { return in }
 
 // onAnalysis adapts an operation on a study's analysis.
-func onAnalysis[In interface{ studyChoices() StudyChoices }, Out any](a *Studies, work func(*studies.Study, *crowdreport.Report, *In) (*Out, error)) func(context.Context, *In) (*Out, error) {
+func onAnalysis[In interface{ studyChoices() StudyChoices }, Out any](
+	a *Studies, work func(*studies.Study, *crowdreport.Report, *In) (*Out, error),
+) func(context.Context, *In) (*Out, error) {
 	return func(ctx context.Context, in *In) (*Out, error) {
 		asked := (*in).studyChoices()
 		study, err := a.Crowd.Studies.Find(ctx, asked.ID)
@@ -74,9 +76,11 @@ func onAnalysis[In interface{ studyChoices() StudyChoices }, Out any](a *Studies
 func (a *Studies) mountStudyResults() {
 	register(a.API, get("/studies/{id}/analysis", "Compare the conditions of a study"), onAnalysis(a, getAnalysis))
 	register(a.API, get("/studies/{id}/paraphrases", "Find the paraphrases of a study"), onAnalysis(a, listParaphrases))
-	register(a.API, get("/studies/{id}/tables", "Download the condition table of a study"), onAnalysis(a, a.downloadStudyTable))
+	register(a.API, get("/studies/{id}/tables", "Download the condition table of a study"),
+		onAnalysis(a, a.downloadStudyTable))
 	register(a.API, get("/studies/{id}/rows", "Download a study as a crowd file"), onAnalysis(a, a.downloadStudyRows))
-	register(a.API, get("/studies/{id}/report", "Download a report of a study that opens offline"), onAnalysis(a, a.downloadStudyReport))
+	register(a.API, get("/studies/{id}/report", "Download a report of a study that opens offline"),
+		onAnalysis(a, a.downloadStudyReport))
 }
 
 func getAnalysis(_ *studies.Study, analysis *crowdreport.Report, in *struct {
@@ -86,7 +90,9 @@ func getAnalysis(_ *studies.Study, analysis *crowdreport.Report, in *struct {
 	return respond(in.apply(analysis).Result, nil)
 }
 
-func listParaphrases(_ *studies.Study, analysis *crowdreport.Report, in *paraphraseQuery) (*answer[ParaphraseList], error) {
+func listParaphrases(
+	_ *studies.Study, analysis *crowdreport.Report, in *paraphraseQuery,
+) (*answer[ParaphraseList], error) {
 	analysis = in.apply(analysis)
 	_, places, err := studyops.FindParaphrases(analysis, in.request.Request.URL.Query())
 	page := partOf(places, in.Paged)
@@ -104,7 +110,9 @@ func (a *Studies) downloadStudyTable(study *studies.Study, analysis *crowdreport
 	StudyChoices
 	TableFormat
 }) (*huma.StreamResponse, error) {
-	return a.download(studyFileName(study, "tables"), in.Format, func(w io.Writer) error { return analysis.WriteTable(w, in.Format, study.Name) }), nil
+	return a.download(studyFileName(study, "tables"), in.Format, func(w io.Writer) error {
+		return analysis.WriteTable(w, in.Format, study.Name)
+	}), nil
 }
 
 func (a *Studies) downloadStudyRows(study *studies.Study, analysis *crowdreport.Report, in *struct {
@@ -112,7 +120,9 @@ func (a *Studies) downloadStudyRows(study *studies.Study, analysis *crowdreport.
 	IDChoice
 	Format export.Format `query:"format" enum:"csv,jsonl,parquet" default:"csv" doc:"CSV puts an apostrophe before text that a spreadsheet would take for a formula"`
 }) (*huma.StreamResponse, error) {
-	return a.download(studyFileName(study, "paraphrases"), in.Format, func(w io.Writer) error { return in.apply(analysis).WriteRows(w, in.Format) }), nil
+	return a.download(studyFileName(study, "paraphrases"), in.Format, func(w io.Writer) error {
+		return in.apply(analysis).WriteRows(w, in.Format)
+	}), nil
 }
 
 func (a *Studies) downloadStudyReport(study *studies.Study, analysis *crowdreport.Report, in *struct {

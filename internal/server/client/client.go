@@ -39,7 +39,8 @@ type Client struct {
 // New checks a server's address, but sends nothing yet. The token, which may be empty, goes to no other server.
 func New(server, token string) (*Client, error) {
 	address, err := url.Parse(server)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || strings.ContainsAny(server, "?#") {
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil ||
+		strings.ContainsAny(server, "?#") {
 		return nil, fmt.Errorf("%q is no server's address: give one such as %s", prose.Address(server), DefaultServer)
 	}
 	token = strings.TrimSpace(token)
@@ -49,7 +50,8 @@ func New(server, token string) (*Client, error) {
 	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
 	neverRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	server = strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot)
-	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: neverRedirect}, outage: time.Minute}, nil
+	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: neverRedirect}, outage: time.Minute},
+		nil
 }
 
 // isAt says whether another address names this same server, sub-path included.
@@ -137,7 +139,8 @@ func (c *Client) send(request *http.Request, answer any) error {
 	}
 	if problem := new(Problem); json.Unmarshal(body, problem) == nil && problem.Status == response.StatusCode {
 		if problem.Status == http.StatusUnauthorized && c.token == "" {
-			problem.Detail = fmt.Sprintf("%[1]s needs a token: make one at %[1]s/account, and give it with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
+			problem.Detail = fmt.Sprintf("%[1]s needs a token: make one at %[1]s/account, "+
+				"and give it with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
 		}
 		if problem.Status == http.StatusNotFound && strings.HasPrefix(problem.Detail, "there is nothing at ") {
 			problem.Detail += ": check --server, with its sub-path"
@@ -150,12 +153,14 @@ func (c *Client) send(request *http.Request, answer any) error {
 	case http.StatusRequestEntityTooLarge:
 		return fmt.Errorf("a proxy before %s refused the upload as too large: raise its limit", c.server)
 	}
-	return fmt.Errorf("%s answered %s %s with %q, and not as Parascope does: check --server", c.server, request.Method, request.URL.Path, response.Status)
+	return fmt.Errorf("%s answered %s %s with %q, and not as Parascope does: check --server",
+		c.server, request.Method, request.URL.Path, response.Status)
 }
 
 func (c *Client) noAnswer(request *http.Request, cause error) error {
 	if err := request.Context().Err(); errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("%w at %s (%w): start it with 'dashboard serve', or give its address with --server", errNoAnswer, c.server, cause)
+	return fmt.Errorf("%w at %s (%w): start it with 'dashboard serve', or give its address with --server",
+		errNoAnswer, c.server, cause)
 }

@@ -38,7 +38,9 @@ func wantError(t *testing.T, err error, want string) {
 }
 
 func TestAddresses(t *testing.T) {
-	for _, address := range []string{"", "localhost:8080", "ftp://localhost", "http://", "http://localhost/?a=1", "http://me:pw@localhost"} {
+	for _, address := range []string{
+		"", "localhost:8080", "ftp://localhost", "http://", "http://localhost/?a=1", "http://me:pw@localhost",
+	} {
 		_, err := New(address, "")
 		if wantError(t, err, "is no server's address"); strings.Contains(err.Error(), "pw") {
 			t.Errorf("the error repeats the password: %v", err)
@@ -72,8 +74,10 @@ func TestOnlyAFullAnswerCountsAsAGatesResult(t *testing.T) {
 		{302, "", `"302 Found"`},
 		{502, "Bad Gateway", `"502 Bad Gateway"`},
 		{200, `{"passed": true}`, "checked 0 of the 1 rules"},
-		{422, `{"status": 422, "detail": "validation failed", "errors": [{"location": "body.rules", "message": "too many"}]}`, "validation failed; body.rules: too many"},
-		{422, `{"status": 422, "detail": "Which label?", "question": {"flag": "Use --positive-label."}}`, "Which label? Use --positive-label."},
+		{422, `{"status": 422, "detail": "validation failed", "errors": [{"location": "body.rules", "message": "too many"}]}`,
+			"validation failed; body.rules: too many"},
+		{422, `{"status": 422, "detail": "Which label?", "question": {"flag": "Use --positive-label."}}`,
+			"Which label? Use --positive-label."},
 	} {
 		result, err := connect(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/elsewhere")
@@ -119,7 +123,8 @@ func TestFindVersionReadsEveryPage(t *testing.T) {
 	const total = 3
 	c := connect(t, func(w http.ResponseWriter, r *http.Request) {
 		offset, _ := strconv.Atoi(r.FormValue("offset"))
-		fmt.Fprintf(w, `{"total": %d, "versions": [{"version": %d, "model": {"name": %q}}]}`, total, total-offset, r.FormValue("name"))
+		fmt.Fprintf(w, `{"total": %d, "versions": [{"version": %d, "model": {"name": %q}}]}`,
+			total, total-offset, r.FormValue("name"))
 	})
 	for name, want := range map[string]string{"a@b": "a@b v3", "a@b@1": "a@b v1", "a@v2": "a v2"} {
 		if version, err := c.FindVersion(t.Context(), name); err != nil || version.Label() != want {

@@ -43,7 +43,8 @@ func (c *Client) FindDataset(ctx context.Context, name string) (runs.Dataset, er
 	for _, dataset := range list.Datasets {
 		names = append(names, dataset.Name)
 	}
-	return runs.Dataset{}, fmt.Errorf("the server has no dataset named %q: %sadd it at %s/datasets", name, suggestNames(names), c.server)
+	return runs.Dataset{}, fmt.Errorf("the server has no dataset named %q: %sadd it at %s/datasets",
+		name, suggestNames(names), c.server)
 }
 
 var numberedName = regexp.MustCompile(`^(.+)@v?(\d{1,9})$`)

@@ -77,7 +77,9 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
 
 // StartRun queues a run at the version's own threshold.
-func (c *Client) StartRun(ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings) (run Run, err error) {
+func (c *Client) StartRun(
+	ctx context.Context, version runs.Version, dataset runs.Dataset, settings runs.Settings,
+) (run Run, err error) {
 	request := map[string]any{
 		"model": version.ID, "dataset": dataset.ID,
 		"precision": settings.Precision, "device": settings.Device,
@@ -101,7 +103,9 @@ func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
 
 // FindNewestRun returns a version's newest run on a dataset in one precision, whatever its status,
 // so that an older one never hides a failure.
-func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, dataset runs.Dataset, precision string) (Run, error) {
+func (c *Client) FindNewestRun(
+	ctx context.Context, version runs.Version, dataset runs.Dataset, precision string,
+) (Run, error) {
 	var list struct {
 		Runs []Run `json:"runs"`
 	}
@@ -118,7 +122,8 @@ func (c *Client) FindNewestRun(ctx context.Context, version runs.Version, datase
 		return Run{}, err
 	}
 	if len(list.Runs) == 0 {
-		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs", version.Label(), dataset.Name, c.server)
+		return Run{}, fmt.Errorf("%s has no run on %s: start one with 'dashboard push --dataset', or at %s/runs",
+			version.Label(), dataset.Name, c.server)
 	}
 	return Run{}, fmt.Errorf("%s has no run in %s on %s: start one, or take its run in %s with --precision %[4]s",
 		version.Label(), precision, dataset.Name, report.NamePrecision(list.Runs[0].Precision))
@@ -155,7 +160,8 @@ func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.R
 		return gate.Result{}, err
 	}
 	if len(result.Outcomes) != len(rules) {
-		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides", c.server, len(result.Outcomes), len(rules))
+		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides",
+			c.server, len(result.Outcomes), len(rules))
 	}
 	return result, nil
 }
@@ -173,7 +179,8 @@ func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
 		return nil, err
 	}
 	if len(version.Model.Rules) == 0 {
-		return nil, fmt.Errorf("%s has no rules of its own: give a rule, such as --rule 'reverse_flips <= 2%%', or keep some at %s/gate", version.Model.Name, run.Link)
+		return nil, fmt.Errorf("%s has no rules of its own: give a rule, such as --rule 'reverse_flips <= 2%%', "+
+			"or keep some at %s/gate", version.Model.Name, run.Link)
 	}
 	return gate.ParseFile("the rules of "+version.Model.Name, strings.Join(version.Model.Rules, "\n"))
 }

@@ -20,7 +20,9 @@ type File struct {
 }
 
 // AddVersion streams a model's files, if any, after the fields of POST /api/v1/models, and reports the bytes sent.
-func (c *Client) AddVersion(ctx context.Context, fields url.Values, files []File, progress func(sent, total int64)) (version runs.Version, err error) {
+func (c *Client) AddVersion(
+	ctx context.Context, fields url.Values, files []File, progress func(sent, total int64),
+) (version runs.Version, err error) {
 	body, err := newForm(fields, files)
 	if err != nil {
 		return version, err

@@ -40,7 +40,8 @@ type change struct {
 // Here leads to this view, with changes.
 func (p comparePage) Here(changes ...string) string {
 	if p.Offline {
-		return site.Link("", p.Query, append([]string{"series", string(p.Series)}, changes...)...) // never empty, so it always replaces the query
+		// Never empty, so it always replaces the query.
+		return site.Link("", p.Query, append([]string{"series", string(p.Series)}, changes...)...)
 	}
 	return site.Link("/compare", p.Query, changes...)
 }
@@ -50,7 +51,8 @@ func (p comparePage) Share() string {
 	return site.Link("/shares/new", url.Values{"run": p.Query["run"]})
 }
 
-// Matched offers to give a run and the first the same strangers, by repeating the one with fewer. It is nil if they have.
+// Matched offers to give a run and the first the same strangers, by repeating the one with fewer. It
+// is nil if they have.
 func (p comparePage) Matched(place int) *offer {
 	fewer, more := p.Runs[0].Run, p.Runs[place].Run
 	if fewer.Conditions[metrics.Strangers] > more.Conditions[metrics.Strangers] {
@@ -99,7 +101,8 @@ func (ui *Pages) fillComparison(c *gin.Context, page *comparePage, ids []string)
 	ctx := c.Request.Context()
 	page.Query, page.Series = c.Request.URL.Query(), metrics.SeriesKey(cmp.Or(c.Query("series"), string(metrics.AllPairs)))
 	if charts.SeriesNames[page.Series] == "" {
-		return fault.Invalid.Errorf("%q is no series: choose all, paraphrase, non_paraphrase, identical or stranger", page.Series)
+		return fault.Invalid.Errorf("%q is no series: choose all, paraphrase, non_paraphrase, identical or stranger",
+			page.Series)
 	}
 	if page.Runs, err = ui.Analyst.Compare(ctx, ids); err != nil {
 		return err
@@ -161,7 +164,8 @@ func (p *comparePage) comparePairs(ctx context.Context) error {
 	if p.Unquoted {
 		quoted = nil
 	}
-	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), baseSide, metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
+	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), baseSide,
+		metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
 	for _, kind := range [][3]string{
 		{"fixed", "Fixed", "The verdict was wrong, and is now right."},
 		{"broken", "Broken", "The verdict was right, and is now wrong."},
@@ -176,7 +180,8 @@ func (p *comparePage) comparePairs(ctx context.Context) error {
 			found.Rows = nil
 		}
 		p.Changes = append(p.Changes, change{
-			kind[1], kind[2], site.Link(site.ExamplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID), found.Total, exampleRows{kind[0], found.Rows},
+			kind[1], kind[2], site.Link(site.ExamplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID),
+			found.Total, exampleRows{kind[0], found.Rows},
 		})
 	}
 	return nil

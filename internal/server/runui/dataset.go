@@ -86,18 +86,22 @@ func (ui *Pages) datasetPage(c *gin.Context, typed *runs.DatasetDetails, problem
 		return err
 	}
 	go audited.Report() // beside the profile, since each takes a moment the first time
-	page := datasetPage{Feedback: ui.TurnBack(problem), Dataset: record, Preview: newPreview(c, data.Dataset), Profile: data.Index.Profile()}
+	page := datasetPage{
+		Feedback: ui.TurnBack(problem), Dataset: record, Preview: newPreview(c, data.Dataset), Profile: data.Index.Profile(),
+	}
 	if page.Details = (runs.DatasetDetails{Name: record.Name, Family: record.Family}); typed != nil {
 		page.Details = *typed
 	}
-	if page.Runs, err = ui.recentRuns(c.Request.Context(), runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
+	if page.Runs, err = ui.recentRuns(c.Request.Context(),
+		runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
 	if page.Origin, err = ui.Catalog.FindOrigin(c.Request.Context(), record); err != nil {
 		return err
 	}
 	server := site.Absolute(c.Request.Context(), "")
-	if page.Retrain, err = ui.Analyst.PlanRetraining(c.Request.Context(), server, record, page.Origin, c.Query("for")); err != nil {
+	if page.Retrain, err = ui.Analyst.PlanRetraining(c.Request.Context(), server, record, page.Origin,
+		c.Query("for")); err != nil {
 		return err
 	}
 	page.Audit = auditView{analysis.DatasetAudit{Dataset: record, Report: audited.Report()}}

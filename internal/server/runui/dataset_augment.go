@@ -60,7 +60,8 @@ func readAugmentation(fields url.Values) (ask runs.Augmentation, err error) {
 	}
 	if text := strings.TrimSpace(fields.Get("seed")); text != "" {
 		if ask.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-			return ask, fault.Invalid.Errorf("the seed must be a whole number from 0 up, of at most 19 digits, and %.60q is not", text)
+			return ask, fault.Invalid.Errorf("the seed must be a whole number from 0 up, of at most 19 digits, and %.60q is not",
+				text)
 		}
 	}
 	return ask, nil

@@ -107,7 +107,8 @@ func (ui *Pages) datasetDraft(c *gin.Context) error {
 // read reads the file, and notes the columns and any question for the form.
 func (p *datasetDraftPage) read(in *intake.Intake) (*dataset.Dataset, error) {
 	// Answers about labels hold only for the column that they were given for.
-	if columns := p.Fields["columns"]; len(columns) == 3 && p.Fields.Has("labels_of") && p.Fields.Get("labels_of") != columns[2] {
+	if columns := p.Fields["columns"]; len(columns) == 3 && p.Fields.Has("labels_of") &&
+		p.Fields.Get("labels_of") != columns[2] {
 		p.Fields.Del("positive")
 		p.Fields.Del("positive_from")
 	}

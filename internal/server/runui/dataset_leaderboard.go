@@ -40,7 +40,8 @@ func (p leaderboardPage) Offered() int {
 }
 
 func (ui *Pages) showLeaderboard(c *gin.Context) error {
-	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")), c.Query("strangers"))
+	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")),
+		c.Query("strangers"))
 	if err != nil {
 		return err
 	}

@@ -25,14 +25,19 @@ func (ui *Pages) scoresForm(c *gin.Context, fields url.Values, problem error) er
 	if err != nil {
 		return err
 	}
-	page := scoresPage{FormPage: ui.Importer.FormPage(fields, ui.TurnBack(problem)), Dataset: record, Guarded: evaluator.CountFormulaLike(data.Dataset)}
+	page := scoresPage{
+		FormPage: ui.Importer.FormPage(fields, ui.TurnBack(problem)), Dataset: record,
+		Guarded: evaluator.CountFormulaLike(data.Dataset),
+	}
 	if page.Versions, err = ui.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{}); err != nil {
 		return err
 	}
 	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
 		return err
 	}
-	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool { return !version.Scorer().ScoredElsewhere })
+	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool {
+		return !version.Scorer().ScoredElsewhere
+	})
 	return ui.Page(c, "scores_form", page)
 }
 

@@ -46,7 +46,8 @@ func (homePage) Keys() []metrics.Key { return usualFigures }
 
 // Live says whether the page will change in a moment.
 func (p homePage) Live() bool {
-	return p.Scoring+p.Waiting > 0 || (p.Notice != nil && p.Notice.Working) || slices.ContainsFunc(p.News, func(news analysis.News) bool { return news.Testing })
+	return p.Scoring+p.Waiting > 0 || (p.Notice != nil && p.Notice.Working) ||
+		slices.ContainsFunc(p.News, func(news analysis.News) bool { return news.Testing })
 }
 
 // Empty says that there is neither a run nor a study to tell of.
@@ -64,7 +65,9 @@ func (p homePage) Finding() string {
 			parts = append(parts, prose.Count(n)+" "+many)
 		}
 	}
-	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study studyops.Standing) bool { return study.State != fieldwork.Open })
+	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study studyops.Standing) bool {
+		return study.State != fieldwork.Open
+	})
 	add(p.Scoring, "run is being scored", "runs are being scored")
 	add(p.Waiting, "run is queued", "runs are queued")
 	add(len(open), "study is open", "studies are open")
@@ -81,10 +84,13 @@ func (ui *Pages) showHome(c *gin.Context) (err error) {
 		page.Notice = ui.Demo.Notice()
 	}
 	// Before the news, so that a run that ends in between keeps the page live.
-	if _, page.Waiting, err = ui.Catalog.FindRuns(ctx, runs.RunFilter{Statuses: []runs.Status{runs.Queued}, WithArchived: true, Limit: 1}); err != nil {
+	if _, page.Waiting, err = ui.Catalog.FindRuns(ctx,
+		runs.RunFilter{Statuses: []runs.Status{runs.Queued}, WithArchived: true, Limit: 1}); err != nil {
 		return err
 	}
-	running := runs.RunFilter{Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started", Limit: runningOnHome}
+	running := runs.RunFilter{
+		Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started", Limit: runningOnHome,
+	}
 	if page.Running, page.Scoring, err = ui.Catalog.FindRuns(ctx, running); err != nil {
 		return err
 	}

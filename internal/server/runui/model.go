@@ -57,7 +57,9 @@ func (ui *Pages) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	if err != nil {
 		return err
 	}
-	page := versionPage{Feedback: ui.TurnBack(problem), Version: version, Fields: storedDetails(version), Choices: storedChoices(version)}
+	page := versionPage{
+		Feedback: ui.TurnBack(problem), Version: version, Fields: storedDetails(version), Choices: storedChoices(version),
+	}
 	page.ProbesLookInverted = analysis.ProbesLookInverted(version.Probes)
 	page.Recognised = c.Query("uploaded") == "again"
 	if version.Scorer().HasWeights {

@@ -19,7 +19,9 @@ type workerRow struct {
 
 func newWorkerRows(workers []runs.Worker, running []runs.Run) (rows []workerRow) {
 	for _, worker := range workers {
-		own := slices.DeleteFunc(slices.Clone(running), func(run runs.Run) bool { return !slices.Contains(worker.Scoring, run.ID) })
+		own := slices.DeleteFunc(slices.Clone(running), func(run runs.Run) bool {
+			return !slices.Contains(worker.Scoring, run.ID)
+		})
 		rows = append(rows, workerRow{worker, own})
 	}
 	return rows

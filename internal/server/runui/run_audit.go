@@ -30,7 +30,8 @@ type runAuditPage struct {
 }
 
 func (ui *Pages) showRunAudit(c *gin.Context, frame runFrame) (err error) {
-	ctx, page := c.Request.Context(), runAuditPage{runFrame: frame, Flipped: exampleRows{Outcome: string(metrics.ReverseFlips)}}
+	ctx, page := c.Request.Context(),
+		runAuditPage{runFrame: frame, Flipped: exampleRows{Outcome: string(metrics.ReverseFlips)}}
 	if page.Found, err = ui.Auditor.Run(ctx, frame.View); err != nil {
 		return err
 	}
@@ -51,7 +52,8 @@ func (ui *Pages) showRunAudit(c *gin.Context, frame runFrame) (err error) {
 	}
 	rows, page.Pager = site.Paginate(c, "page", flipsPerPage, rows)
 	for _, row := range rows {
-		page.Flipped.Rows = append(page.Flipped.Rows, explore.Row{Example: report.NewExample(data.Dataset, scored.Scores, scored.Pairs[row]), Pair: row + 1})
+		page.Flipped.Rows = append(page.Flipped.Rows,
+			explore.Row{Example: report.NewExample(data.Dataset, scored.Scores, scored.Pairs[row]), Pair: row + 1})
 	}
 	return ui.Page(c, "run_audit", page)
 }
@@ -66,8 +68,9 @@ func (p runAuditPage) Charts() (drawn []charts.Chart) {
 	draw := func(title, counted string, flips *audit.Flips) {
 		if flips != nil && slices.ContainsFunc(flips.Bands, func(band audit.Band) bool { return band.Share.Value > 0 }) {
 			drawn = append(drawn, charts.ByBand{
-				Title: title, Caption: flips.Finding, Count: "Frequency of the commoner sentence", Share: "Flips", Colour: "var(--accent)",
-				Link: func(band string) string { return p.Here("band", band, "counted", counted) + "#page" },
+				Title: title, Caption: flips.Finding, Count: "Frequency of the commoner sentence", Share: "Flips",
+				Colour: "var(--accent)",
+				Link:   func(band string) string { return p.Here("band", band, "counted", counted) + "#page" },
 			}.Draw(flips.Bands))
 		}
 	}

@@ -81,7 +81,8 @@ func (p casesPage) Outcomes() []explore.Choice {
 func (ui *Pages) showCases(c *gin.Context, frame runFrame) (err error) {
 	page := casesPage{runFrame: frame, Cases: caseRows{Condition: condition.Named(frame.Tab[1:]), Frame: frame}}
 	page.Pager, err = site.FetchPage(c, examplesPerPage, func(offset int) (int, error) {
-		found, err := analysis.FindCases(c.Request.Context(), frame.View, page.Cases.Condition, frame.Query, offset, examplesPerPage)
+		found, err := analysis.FindCases(c.Request.Context(), frame.View, page.Cases.Condition, frame.Query, offset,
+			examplesPerPage)
 		page.Cases.Rows = found.Rows
 		return found.Total, err
 	})

@@ -59,7 +59,8 @@ func (ui *Pages) showExamples(c *gin.Context, frame runFrame) error {
 		})
 	}
 	unusable := func(choice explore.Choice) bool { return choice.NeedsSecondRun && page.Against == nil }
-	page.Outcomes, page.Sorts = slices.DeleteFunc(slices.Clone(explore.Outcomes), unusable), slices.DeleteFunc(slices.Clone(explore.Sorts), unusable)
+	page.Outcomes, page.Sorts = slices.DeleteFunc(slices.Clone(explore.Outcomes), unusable),
+		slices.DeleteFunc(slices.Clone(explore.Sorts), unusable)
 	page.Feedback = ui.TurnBack(err)
 	return ui.Page(c, "examples", page)
 }

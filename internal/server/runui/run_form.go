@@ -28,7 +28,8 @@ type runFormPage struct {
 // Chosen says whether a checkbox was ticked, or asked for in the URL.
 func (p runFormPage) Chosen(field, id string) bool { return slices.Contains(p.Fields[field], id) }
 
-// precisionChoice is a radio button. The server's own precision has no value, so that it gives way for a model that cannot take it.
+// precisionChoice is a radio button. The server's own precision has no value, so that it gives way for a model that
+// cannot take it.
 type precisionChoice struct {
 	Name, Value, Meaning string
 	Checked              bool
@@ -41,7 +42,9 @@ func (p runFormPage) Precisions() (choices []precisionChoice) {
 		{scorer.PrecisionInt8, "Faster on a CPU, by rounding to 8 bits. Scores move a little."},
 		{scorer.PrecisionFP16, "Faster on a GPU, by rounding to 16 bits. Scores move a little."},
 	} {
-		choice := precisionChoice{Name: each[0], Value: each[0], Meaning: each[1], Checked: each[0] == cmp.Or(p.Fields.Get("precision"), p.Usual)}
+		choice := precisionChoice{
+			Name: each[0], Value: each[0], Meaning: each[1], Checked: each[0] == cmp.Or(p.Fields.Get("precision"), p.Usual),
+		}
 		if choice.Name == p.Usual {
 			choice.Value = ""
 		}
@@ -80,7 +83,9 @@ func (ui *Pages) startRuns(c *gin.Context) error {
 		return ui.runForm(c, fields, err)
 	}
 	started, err := ui.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"],
-		runs.Settings{Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device")})
+		runs.Settings{
+			Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device"),
+		})
 	switch {
 	case err != nil:
 		return ui.runForm(c, fields, err)

@@ -136,7 +136,8 @@ func (ui *Pages) compareChosen(c *gin.Context) error {
 
 func (ui *Pages) archiveRuns(archived bool) func(*gin.Context) error {
 	return func(c *gin.Context) error {
-		if err := ui.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived}, c.PostFormArray("run")...); err != nil {
+		if err := ui.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived},
+			c.PostFormArray("run")...); err != nil {
 			return err
 		}
 		return site.Redirect(c, "/runs")
@@ -154,7 +155,8 @@ func (ui *Pages) showRunDetails(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "run_edit", runDetailsPage{Run: run, Name: run.Name, Tags: strings.Join(run.Tags, ", "), Notes: run.Notes})
+	return ui.Page(c, "run_edit",
+		runDetailsPage{Run: run, Name: run.Name, Tags: strings.Join(run.Tags, ", "), Notes: run.Notes})
 }
 
 func (ui *Pages) updateRun(c *gin.Context) (err error) {
@@ -175,7 +177,8 @@ func (ui *Pages) showResults(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	_, active, err := ui.Catalog.FindRuns(c.Request.Context(), runs.RunFilter{Statuses: []runs.Status{runs.Queued, runs.Running}, Limit: 1})
+	_, active, err := ui.Catalog.FindRuns(c.Request.Context(),
+		runs.RunFilter{Statuses: []runs.Status{runs.Queued, runs.Running}, Limit: 1})
 	if err != nil {
 		return err
 	}

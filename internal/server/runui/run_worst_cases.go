@@ -22,7 +22,10 @@ var exampleGroups = []exampleGroup{
 	{Key: metrics.ReverseFlips, Title: "The verdict flips", Order: "largest difference between the two orders"},
 	{Key: metrics.IdenticalRejected, Title: "A sentence is rejected as a paraphrase of itself", Order: "lowest score"},
 	{Key: metrics.ParaphraseOverIdentical, Title: "A paraphrase outscores the sentence itself", Order: "largest gap"},
-	{Key: metrics.NonParaphraseOverIdentical, Title: "A non-paraphrase outscores the sentence itself", Order: "largest gap"},
+	{
+		Key: metrics.NonParaphraseOverIdentical, Title: "A non-paraphrase outscores the sentence itself",
+		Order: "largest gap",
+	},
 	{Key: metrics.Precision, Title: "Wrongly called a paraphrase", Order: "highest score"},
 	{Key: metrics.Recall, Title: "Paraphrases missed", Order: "lowest score"},
 }
@@ -42,7 +45,8 @@ func (p runPage) Examples() (groups []exampleGroup) {
 	return groups
 }
 
-// ExamplesOf leads to the pairs behind a figure, or nowhere if it counts no faults. A saved report has only its worst ones.
+// ExamplesOf leads to the pairs behind a figure, or nowhere if it counts no faults. A saved report has
+// only its worst ones.
 func (p runPage) ExamplesOf(key metrics.Key) string {
 	kinds := []metrics.Key{metrics.Key(strings.TrimSuffix(string(key), "_gap"))}
 	if key == metrics.Accuracy || key == metrics.F1 || key == metrics.AUC {

@@ -19,8 +19,12 @@ func WriteReport(w io.Writer, run *runs.Run, result *report.Report, advice *anal
 
 func savedRun(run *runs.Run, result *report.Report, advice *analysis.Advice) runPage {
 	shown := *run
-	shown.Summary = &runs.Summary{Model: result.Summary, Baseline: result.Baseline} // which a run from the command line lacks
-	return runPage{runFrame: runFrame{View: analysis.View{Run: &shown, Threshold: result.Threshold}, Offline: true}, Report: result, Advice: advice}
+	// Which a run from the command line lacks.
+	shown.Summary = &runs.Summary{Model: result.Summary, Baseline: result.Baseline}
+	return runPage{
+		runFrame: runFrame{View: analysis.View{Run: &shown, Threshold: result.Threshold}, Offline: true}, Report: result,
+		Advice: advice,
+	}
 }
 
 // ShowShared serves a run to someone without an account. It quotes the dataset only if told to.

@@ -124,7 +124,9 @@ const APIRoot = "/api/v1"
 
 // StudyLink leads to the tab that matters in a study's state.
 func StudyLink(id string, state fieldwork.State) string {
-	tabs := map[fieldwork.State]string{fieldwork.Draft: "/design", fieldwork.Open: "/progress", fieldwork.Paused: "/progress"}
+	tabs := map[fieldwork.State]string{
+		fieldwork.Draft: "/design", fieldwork.Open: "/progress", fieldwork.Paused: "/progress",
+	}
 	return "/studies/" + id + tabs[state]
 }
 

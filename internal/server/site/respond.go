@@ -63,13 +63,16 @@ func (s *Site) Explain(err error) *Problem {
 	s.Log.Error("a request failed", "error", err)
 	switch {
 	case store.IsFull(err) && s.remoteData:
-		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory, the database or the bucket is full: free some space and try again")
+		return newProblem(http.StatusInsufficientStorage,
+			"the disk of the data directory, the database or the bucket is full: free some space and try again")
 	case store.IsFull(err):
-		return newProblem(http.StatusInsufficientStorage, "the disk of the data directory is full: free some space and try again")
+		return newProblem(http.StatusInsufficientStorage,
+			"the disk of the data directory is full: free some space and try again")
 	case store.IsDown(err):
 		return newProblem(http.StatusServiceUnavailable, "the database does not answer just now: try again shortly")
 	case errors.Is(err, store.ErrUnreachable):
-		return newProblem(http.StatusServiceUnavailable, "the bucket that holds datasets and models cannot be used just now: try again, and see the server's log")
+		return newProblem(http.StatusServiceUnavailable,
+			"the bucket that holds datasets and models cannot be used just now: try again, and see the server's log")
 	}
 	return newProblem(http.StatusInternalServerError, internalMessage)
 }

@@ -34,14 +34,16 @@ var loadSavedFrame = sync.OnceValues(func() (frame savedFrame, err error) {
 		return strings.ReplaceAll(string(static.files["/static/"+name].content), "\r\n", "\n")
 	}
 	style, library, script := inline("app.css"), inline("vendor/echarts/echarts.common.min.js"), inline("charts.js")
-	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; script-src %s %s",
+	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; "+
+		"script-src %s %s",
 		policyHash(style), policyHash(library), policyHash(script))
 	frame.Style, frame.Library, frame.Script = template.CSS(style), template.JS(library), template.JS(script)
 	frame.views, err = parseViews(static, "", true)
 	return frame, err
 })
 
-// WriteSaved writes a view as a page that needs no server, in its own layout for that if it has one. It returns the page's policy.
+// WriteSaved writes a view as a page that needs no server, in its own layout for that if it has one. It returns the
+// page's policy.
 func WriteSaved(w io.Writer, view string, page any) (policy string, err error) {
 	frame, err := loadSavedFrame()
 	if err != nil {

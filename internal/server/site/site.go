@@ -57,7 +57,8 @@ func New(root string, data *store.Store, log *slog.Logger) (*Site, error) {
 		return nil, err
 	}
 	gin.SetMode(gin.ReleaseMode)
-	s := &Site{Router: gin.New(), Rules: map[string]Rule{}, Log: log, static: static, remoteData: data.Database()+data.Bucket() != ""}
+	s := &Site{Router: gin.New(), Rules: map[string]Rule{}, Log: log, static: static, remoteData: data.Database()+
+		data.Bucket() != ""}
 	s.viewerViews = sync.OnceValues(func() (views, error) { return parseViews(static, root, false) })
 	s.memberViews, err = parseViews(static, root, true)
 

@@ -103,7 +103,8 @@ func formatP(p float64) string {
 // capitalize leaves alone a first word that may be a name, such as config.json.
 func capitalize(text string) string {
 	first, _, _ := strings.Cut(text, " ")
-	if first != "" && !strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) {
+	if first != "" &&
+		!strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text
@@ -112,7 +113,8 @@ func capitalize(text string) string {
 // AsSentence dresses a Go error for a page.
 func AsSentence(message string) string {
 	message = capitalize(message)
-	if last := strings.TrimRightFunc(message, unicode.IsLetter); len(last) < len(message) && strings.HasSuffix(last, " ") && !strings.Contains(message, "\n") {
+	if last := strings.TrimRightFunc(message, unicode.IsLetter); len(last) < len(message) &&
+		strings.HasSuffix(last, " ") && !strings.Contains(message, "\n") {
 		message += "."
 	}
 	return message
@@ -123,9 +125,11 @@ func figureHTML(summary metrics.Summary, key metrics.Key) template.HTML {
 	figure := summary.Metrics[key]
 	if figure == nil {
 		reason := html.EscapeString(summary.Undefined[key])
-		return template.HTML(`<span class="muted" title="Undefined: ` + reason + `">–<span class="unseen"> undefined: ` + reason + `</span></span>`)
+		return template.HTML(`<span class="muted" title="Undefined: ` + reason + `">–<span class="unseen"> undefined: ` +
+			reason + `</span></span>`)
 	}
-	return template.HTML(`<span title="` + html.EscapeString(report.Cases(figure)) + `">` + html.EscapeString(report.Value(figure)) +
+	return template.HTML(`<span title="` + html.EscapeString(report.Cases(figure)) + `">` +
+		html.EscapeString(report.Value(figure)) +
 		`</span><span class="sub">` + html.EscapeString(report.Interval(figure)) + `</span>`)
 }
 

@@ -68,7 +68,8 @@ func (ui *Pages) startDesign(c *gin.Context) error {
 		d = source.Design
 	}
 	d.Recruiting = design.Recruiting{Platform: design.Platform(fields.Get("platform"))}
-	study, err := ui.Crowd.Field.Create(ctx, studies.Study{Name: fields.Get("name"), Simulated: fields.Has("simulated")}, d)
+	study, err := ui.Crowd.Field.Create(ctx,
+		studies.Study{Name: fields.Get("name"), Simulated: fields.Has("simulated")}, d)
 	if err != nil {
 		return ui.newDesignForm(c, fields, err)
 	}
@@ -111,7 +112,8 @@ func (p designPage) Power() string {
 	default:
 		found = fmt.Sprintf("a rise of %.0f points or a fall of %.0f", 100**rise, 100**fall)
 	}
-	return fmt.Sprintf("From a baseline that is %.0f%% correct, it can detect %s in each condition.", 100*design.AssumedCorrect, found)
+	return fmt.Sprintf("From a baseline that is %.0f%% correct, it can detect %s in each condition.",
+		100*design.AssumedCorrect, found)
 }
 
 // Uses says whether any condition takes its prompts from a domain.

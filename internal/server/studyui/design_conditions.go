@@ -12,10 +12,12 @@ import (
 )
 
 func taskFields(task design.Task) url.Values {
-	fields := fieldsOf("examples", task.Examples, "bonus", task.Bonus, "per_prompt", task.PerPrompt, "per_worker", task.PerWorker,
+	fields := fieldsOf("examples", task.Examples, "bonus", task.Bonus, "per_prompt", task.PerPrompt, "per_worker",
+		task.PerWorker,
 		"chain", task.Chain, "answers", task.Answers, "domain", task.Domain)
 	for _, example := range task.OwnExamples {
-		addFields(fields, "example_original", example.Original, "example_paraphrase", example.Paraphrase, "example_counter", example.Counter, "example_note", example.Note)
+		addFields(fields, "example_original", example.Original, "example_paraphrase", example.Paraphrase, "example_counter",
+			example.Counter, "example_note", example.Note)
 	}
 	return fields
 }
@@ -25,7 +27,10 @@ func (f *formValues) examples() (kind design.Examples, own []design.Example) {
 		return kind, nil
 	}
 	for row, original := range f.Values["example_original"] {
-		example := design.Example{Original: original, Paraphrase: f.at("example_paraphrase", row), Counter: f.at("example_counter", row) == "true", Note: f.at("example_note", row)}
+		example := design.Example{
+			Original: original, Paraphrase: f.at("example_paraphrase", row), Counter: f.at("example_counter", row) == "true",
+			Note: f.at("example_note", row),
+		}
 		if strings.TrimSpace(example.Original+example.Paraphrase+example.Note) != "" {
 			own = append(own, example)
 		}
@@ -71,8 +76,9 @@ func conditionFields(d *design.Design, name string) (url.Values, error) {
 	}
 	variant, fields := d.Variants[at], taskFields(d.Conditions()[at+1].Task)
 	for field, changed := range map[string]bool{
-		"examples": variant.Examples != "", "bonus": variant.Bonus != "", "per_prompt": variant.PerPrompt != 0, "per_worker": variant.PerWorker != 0,
-		"chain": variant.Chain != nil, "answers": variant.Answers != nil, "domain": variant.Domain != "",
+		"examples": variant.Examples != "", "bonus": variant.Bonus != "", "per_prompt": variant.PerPrompt != 0,
+		"per_worker": variant.PerWorker != 0,
+		"chain":      variant.Chain != nil, "answers": variant.Answers != nil, "domain": variant.Domain != "",
 	} {
 		if changed {
 			addFields(fields, "name", name, "change", field)
@@ -131,7 +137,8 @@ func domainFields(d *design.Design, name string) (_ url.Values, err error) {
 	}
 	fields := fieldsOf("name", domain.Name, "instructions", domain.Instructions)
 	for _, shown := range domain.Demonstrations {
-		addFields(fields, "original", shown.Original, "lexical", shown.Lexical, "syntactic", shown.Syntactic, "both", shown.Both)
+		addFields(fields, "original", shown.Original, "lexical", shown.Lexical, "syntactic", shown.Syntactic, "both",
+			shown.Both)
 	}
 	return fields, nil
 }
@@ -147,7 +154,8 @@ func editDomain(d *design.Design, name string, form *formValues) {
 	if form.Has("remove") {
 		for _, condition := range d.Conditions() {
 			if condition.Domain == name {
-				form.fail(fault.Conflict.Errorf("the condition %q takes its prompts from this domain: change or remove that first", condition.Name))
+				form.fail(fault.Conflict.Errorf("the condition %q takes its prompts from this domain: change or remove that first",
+					condition.Name))
 			}
 		}
 		d.Domains = slices.DeleteFunc(d.Domains, func(other design.Domain) bool { return other.Name == name })
@@ -156,7 +164,8 @@ func editDomain(d *design.Design, name string, form *formValues) {
 	domain.Name, domain.Instructions, domain.Demonstrations = form.Get("name"), form.Get("instructions"), nil
 	for row, original := range form.Values["original"] {
 		domain.Demonstrations = append(domain.Demonstrations, design.Demonstration{
-			Original: original, Lexical: form.at("lexical", row), Syntactic: form.at("syntactic", row), Both: form.at("both", row),
+			Original: original, Lexical: form.at("lexical", row), Syntactic: form.at("syntactic", row),
+			Both: form.at("both", row),
 		})
 	}
 	// The conditions follow a new name.

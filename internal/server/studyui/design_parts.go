@@ -73,7 +73,9 @@ func (ui *Pages) showPart(part designPart) func(*gin.Context, designFrame) error
 }
 
 func (ui *Pages) partForm(c *gin.Context, f designFrame, part designPart, typed url.Values, cause error) (err error) {
-	page := partPage{designFrame: f, Feedback: ui.TurnBack(cause), Subject: f.Query.Get("name"), MaxBytes: ui.Importer.MaxUpload}
+	page := partPage{
+		designFrame: f, Feedback: ui.TurnBack(cause), Subject: f.Query.Get("name"), MaxBytes: ui.Importer.MaxUpload,
+	}
 	if page.Fields, err = part.fill(f.Design, page.Subject); err != nil {
 		return err
 	}
@@ -97,14 +99,18 @@ func (ui *Pages) savePart(part designPart) func(*gin.Context, designFrame) error
 }
 
 // revising saves a form without files, and goes back to a section of the design's page.
-func (ui *Pages) revising(section string, edit func(d *design.Design, subject string, form *formValues)) func(*gin.Context, designFrame) (url.Values, string, error) {
+func (ui *Pages) revising(
+	section string, edit func(d *design.Design, subject string, form *formValues),
+) func(*gin.Context, designFrame) (url.Values, string, error) {
 	return func(c *gin.Context, f designFrame) (url.Values, string, error) {
 		fields := c.Request.PostForm
 		return fields, f.Link("/design") + section, ui.revise(c.Request.Context(), f, fields, edit)
 	}
 }
 
-func (ui *Pages) revise(ctx context.Context, f designFrame, fields url.Values, edit func(*design.Design, string, *formValues)) error {
+func (ui *Pages) revise(
+	ctx context.Context, f designFrame, fields url.Values, edit func(*design.Design, string, *formValues),
+) error {
 	_, err := ui.Crowd.Field.Revise(ctx, f.Study.ID, func(d *design.Design) error {
 		form := &formValues{Values: fields}
 		edit(d, f.Query.Get("name"), form)

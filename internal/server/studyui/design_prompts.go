@@ -74,9 +74,11 @@ func (ui *Pages) uploadedPrompts(c *gin.Context) (url.Values, []design.Prompt, s
 	}
 	name, get := form.Files[0], func(field string) string { return strings.TrimSpace(form.Fields.Get(field)) }
 	if info, err := os.Stat(form.Path(name)); err == nil && info.Size() > corpus.MaxBytes {
-		return form.Fields, nil, "", fault.TooLarge.Errorf("%s is over the limit of %s for a corpus: upload a part of it", name, humanize.IBytes(corpus.MaxBytes))
+		return form.Fields, nil, "", fault.TooLarge.Errorf("%s is over the limit of %s for a corpus: upload a part of it",
+			name, humanize.IBytes(corpus.MaxBytes))
 	}
-	sentences, err := corpus.Read(form.Path(name), corpus.Options{Name: name, Column: get("column"), Sheet: get("sheet"), Encoding: get("encoding")})
+	sentences, err := corpus.Read(form.Path(name),
+		corpus.Options{Name: name, Column: get("column"), Sheet: get("sheet"), Encoding: get("encoding")})
 	return form.Fields, sentences, name, err
 }
 
@@ -84,7 +86,8 @@ func (ui *Pages) uploadedPrompts(c *gin.Context) (url.Values, []design.Prompt, s
 func (f *formValues) drawPrompts(sentences []design.Prompt, source string) ([]design.Prompt, string) {
 	usable := design.Usable(sentences)
 	if len(usable) == 0 {
-		f.fail(fault.Invalid.Errorf("%s holds no sentence of up to %d characters: give one a line", source, design.MaxSentence))
+		f.fail(fault.Invalid.Errorf("%s holds no sentence of up to %d characters: give one a line",
+			source, design.MaxSentence))
 		return nil, ""
 	}
 	prompts, account := usable, "All of "+source+"."
@@ -97,10 +100,12 @@ func (f *formValues) drawPrompts(sentences []design.Prompt, source string) ([]de
 		}
 	}
 	if len(prompts) > design.MaxPrompts {
-		f.fail(fault.Invalid.Errorf("%s holds %s: give the size of a sample, up to %s", source, prose.Plural(len(usable), "sentence"), prose.Count(design.MaxPrompts)))
+		f.fail(fault.Invalid.Errorf("%s holds %s: give the size of a sample, up to %s",
+			source, prose.Plural(len(usable), "sentence"), prose.Count(design.MaxPrompts)))
 	}
 	if dropped := len(sentences) - len(usable); dropped > 0 {
-		account += fmt.Sprintf(" Left out, as repeats or over %s characters: %s.", prose.Count(design.MaxSentence), prose.Count(dropped))
+		account += fmt.Sprintf(" Left out, as repeats or over %s characters: %s.",
+			prose.Count(design.MaxSentence), prose.Count(dropped))
 	}
 	return prompts, account
 }

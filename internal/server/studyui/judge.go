@@ -56,7 +56,8 @@ func (ui *Pages) byLink(serve seatHandler) site.Handler {
 		}
 		path := site.JudgePath(c.Param("secret"))
 		return serve(c, judgeSeat{
-			Name: judge.Name, Simulated: study.Simulated, studyID: study.ID, invited: judge, RatePath: path, ConsensusPath: path + "/consensus",
+			Name: judge.Name, Simulated: study.Simulated, studyID: study.ID, invited: judge, RatePath: path,
+			ConsensusPath: path + "/consensus",
 		})
 	}
 }
@@ -102,7 +103,8 @@ func judgeChoices(askCorrect, askGrammatical bool) (choices []judgeChoice) {
 	verdicts := map[bool][]crowd.Verdict{true: {crowd.Yes, crowd.No}, false: {crowd.Unjudged}}
 	for _, correct := range verdicts[askCorrect] {
 		for _, grammatical := range verdicts[askGrammatical] {
-			choices = append(choices, judgeChoice{strconv.Itoa(len(choices) + 1), crowd.Judgment{Correct: correct, Grammatical: grammatical}})
+			choices = append(choices,
+				judgeChoice{strconv.Itoa(len(choices) + 1), crowd.Judgment{Correct: correct, Grammatical: grammatical}})
 		}
 	}
 	return choices
@@ -148,7 +150,9 @@ func (ui *Pages) ratingPage(c *gin.Context, seat judgeSeat, refusal error) error
 		return err
 	}
 	seat.Name = judge.Name
-	page := judgePage{judgeSeat: seat, Feedback: ui.TurnBack(refusal), Last: desk.Last, Rated: desk.Rated, Total: desk.Total}
+	page := judgePage{
+		judgeSeat: seat, Feedback: ui.TurnBack(refusal), Last: desk.Last, Rated: desk.Rated, Total: desk.Total,
+	}
 	if len(desk.Next) > 0 {
 		page.Item, page.Choices = &desk.Next[0], judgeChoices(true, true)
 	} else {
@@ -156,7 +160,8 @@ func (ui *Pages) ratingPage(c *gin.Context, seat judgeSeat, refusal error) error
 		if err != nil {
 			return err
 		}
-		page.Waiting, page.Disputes = len(progress.Unfinished()) > 0 || progress.RatedTwice+progress.Imported == 0, progress.Disputes
+		page.Waiting, page.Disputes = len(progress.Unfinished()) > 0 ||
+			progress.RatedTwice+progress.Imported == 0, progress.Disputes
 	}
 	return ui.Page(c, "judge", page)
 }
@@ -165,7 +170,9 @@ func (ui *Pages) ratingPage(c *gin.Context, seat judgeSeat, refusal error) error
 func inPlace(c *gin.Context) bool { return c.GetHeader("X-In-Place") != "" }
 
 // receiveChoice reads a judge's form, and returns the item that it is about.
-func receiveChoice(c *gin.Context, choose func(item string, choice crowd.Judgment) error, undo func(item string) error) (string, error) {
+func receiveChoice(
+	c *gin.Context, choose func(item string, choice crowd.Judgment) error, undo func(item string) error,
+) (string, error) {
 	fields, err := site.PostedFields(c)
 	if err != nil {
 		return "", err
@@ -215,7 +222,8 @@ func (ui *Pages) consensusPage(c *gin.Context, seat judgeSeat, from string, refu
 	}
 	if page.Disputes = queue.Total; len(queue.Disputes) > 0 {
 		dispute := &queue.Disputes[0]
-		page.Dispute, page.Item, page.Choices = dispute, &dispute.Item, judgeChoices(dispute.Correct.Disputed, dispute.Grammatical.Disputed)
+		page.Dispute, page.Item, page.Choices = dispute, &dispute.Item,
+			judgeChoices(dispute.Correct.Disputed, dispute.Grammatical.Disputed)
 	}
 	if queue.Next != "" {
 		page.Skip = site.Link(seat.ConsensusPath, nil, "from", queue.Next)
@@ -235,7 +243,8 @@ func (ui *Pages) receiveConsensus(c *gin.Context, seat judgeSeat) error {
 	if open, err := ui.mayDiscuss(ctx, seat); err != nil {
 		return err
 	} else if !open {
-		return ui.consensusPage(c, seat, "", fault.Conflict.Errorf("there are paraphrases left to rate, so your answer was not recorded"))
+		return ui.consensusPage(c, seat, "",
+			fault.Conflict.Errorf("there are paraphrases left to rate, so your answer was not recorded"))
 	}
 	item, err := receiveChoice(c,
 		func(item string, choice crowd.Judgment) error {

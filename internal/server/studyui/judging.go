@@ -48,7 +48,8 @@ func (ui *Pages) judgingTab(c *gin.Context, page judgingPage) (err error) {
 		return err
 	}
 	page.Pager = site.NewPager(c, "settled", settlementsPerPage, page.Settled)
-	if page.Settlements, err = ui.Crowd.Panel.Settlements(ctx, page.Study.ID, nil, page.Pager.First-1, settlementsPerPage); err != nil {
+	if page.Settlements, err = ui.Crowd.Panel.Settlements(ctx, page.Study.ID, nil, page.Pager.First-1,
+		settlementsPerPage); err != nil {
 		return err
 	}
 	return ui.Page(c, "judging", page)
@@ -67,7 +68,9 @@ func (ui *Pages) linkJudge(c *gin.Context, f studyFrame) error {
 	}
 	// No redirect, whose address would keep the secret in the browser's history.
 	site.KeepPrivate(c)
-	return ui.judgingTab(c, judgingPage{studyFrame: f, Invitation: &issuedLink{judge.Name, site.Absolute(c.Request.Context(), site.JudgePath(secret))}})
+	return ui.judgingTab(c, judgingPage{
+		studyFrame: f, Invitation: &issuedLink{judge.Name, site.Absolute(c.Request.Context(), site.JudgePath(secret))},
+	})
 }
 
 func (ui *Pages) startJudging(c *gin.Context, f studyFrame) error {
@@ -84,7 +87,9 @@ func (ui *Pages) reopenDispute(c *gin.Context, f studyFrame) error {
 	return site.Redirect(c, f.Link(f.Tab))
 }
 
-func changeJudge(change func(ctx context.Context, studyID, id string) (*judging.Judge, error)) func(*gin.Context, studyFrame) error {
+func changeJudge(
+	change func(ctx context.Context, studyID, id string) (*judging.Judge, error),
+) func(*gin.Context, studyFrame) error {
 	return func(c *gin.Context, f studyFrame) error {
 		if _, err := change(c.Request.Context(), f.Study.ID, c.PostForm("judge")); err != nil {
 			return err

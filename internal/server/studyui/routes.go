@@ -81,7 +81,8 @@ func (ui *Pages) mountFieldwork() {
 	ui.Get(site.Viewers, "/studies/:id/design/preview", ui.onDesign("/design/preview", ui.previewCondition))
 	for _, part := range ui.designParts() {
 		ui.Get(site.Members, "/studies/:id/design/"+part.name, ui.onDesign("/design", ui.showPart(part)))
-		ui.Post(site.Members, "/studies/:id/design/"+part.name, "Change a study's "+part.subject, ui.onDesign("/design", ui.savePart(part)))
+		ui.Post(site.Members, "/studies/:id/design/"+part.name, "Change a study's "+part.subject,
+			ui.onDesign("/design", ui.savePart(part)))
 	}
 
 	ui.Get(site.Viewers, "/studies/:id/progress", ui.onDesign("/progress", ui.showProgress))
@@ -100,7 +101,8 @@ func (ui *Pages) mountJudging() {
 	ui.Post(site.Members, "/studies/:id/judging", "Give a judge a link", ui.onStudy(tab, ui.linkJudge))
 	ui.Post(site.Members, "/studies/:id/judging/start", "Start judging", ui.onStudy(tab, ui.startJudging))
 	ui.Post(site.Members, "/studies/:id/judging/stop", "Stop a judge", ui.onStudy(tab, changeJudge(ui.Crowd.Panel.Revoke)))
-	ui.Post(site.Members, "/studies/:id/judging/delete", "Delete a judge and their ratings", ui.onStudy(tab, changeJudge(ui.Crowd.Panel.Remove)))
+	ui.Post(site.Members, "/studies/:id/judging/delete", "Delete a judge and their ratings",
+		ui.onStudy(tab, changeJudge(ui.Crowd.Panel.Remove)))
 	ui.Post(site.Members, "/studies/:id/judging/reopen", "Reopen a disagreement", ui.onStudy(tab, ui.reopenDispute))
 	ui.Get(site.Members, "/studies/:id/judging/rate", ui.asMember(ui.showRating))
 	ui.Post(site.Members, "/studies/:id/judging/rate", site.Unlogged, ui.asMember(ui.receiveRating))

@@ -35,10 +35,14 @@ type studyTab struct{ Path, Name string }
 
 // Tabs lists the pages that apply to the study.
 func (f studyFrame) Tabs() []studyTab {
-	tabs := []studyTab{{"", "Table"}, {"/breakdowns", "Breakdowns"}, {"/paraphrases", "Paraphrases"}, {"/workers", "Workers"}, {"/model", "Model help"}}
+	tabs := []studyTab{
+		{"", "Table"}, {"/breakdowns", "Breakdowns"}, {"/paraphrases", "Paraphrases"}, {"/workers", "Workers"},
+		{"/model", "Model help"},
+	}
 	judging, dataset := studyTab{"/judging", "Judging"}, studyTab{"/dataset", "Dataset"}
 	if f.Study.Origin == studies.Collected {
-		tabs = slices.Concat([]studyTab{{"/design", "Design"}, {"/progress", "Progress"}, judging}, tabs, []studyTab{{"/pay", "Pay"}, dataset})
+		tabs = slices.Concat([]studyTab{{"/design", "Design"}, {"/progress", "Progress"}, judging}, tabs,
+			[]studyTab{{"/pay", "Pay"}, dataset})
 	} else {
 		tabs = append(tabs, judging, dataset)
 	}
@@ -88,12 +92,15 @@ func (ui *Pages) showStudyEdit(c *gin.Context, frame studyFrame) error {
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "study_edit", studyEditPage{frame, site.Feedback{}, frame.Study.Name, frame.Study.Notes, frame.Study.Baseline, conditions})
+	return ui.Page(c, "study_edit",
+		studyEditPage{frame, site.Feedback{}, frame.Study.Name, frame.Study.Notes, frame.Study.Baseline, conditions})
 }
 
 func (ui *Pages) saveStudyEdit(c *gin.Context, frame studyFrame) (err error) {
 	fields := c.Request.PostForm
-	page := studyEditPage{studyFrame: frame, Name: fields.Get("name"), Notes: fields.Get("notes"), Baseline: fields.Get("baseline")}
+	page := studyEditPage{
+		studyFrame: frame, Name: fields.Get("name"), Notes: fields.Get("notes"), Baseline: fields.Get("baseline"),
+	}
 	if page.Conditions, err = ui.Crowd.Studies.Conditions(c.Request.Context(), frame.Study.ID); err != nil {
 		return err
 	}
@@ -137,7 +144,8 @@ func (ui *Pages) showStudyFiles(c *gin.Context, frame studyFrame) error {
 func (ui *Pages) studyFiles(c *gin.Context, frame studyFrame, problem error) (err error) {
 	page := studyFilesPage{studyFrame: frame, FormPage: ui.Importer.FormPage(url.Values{}, ui.TurnBack(problem))}
 	page.Skipped.Pager = site.NewPager(c, "skipped", skippedPerPage, frame.Study.Skipped)
-	if page.Skipped.Rows, err = ui.Crowd.Studies.Skipped(c.Request.Context(), frame.Study.ID, page.Skipped.Pager.First-1, skippedPerPage); err != nil {
+	if page.Skipped.Rows, err = ui.Crowd.Studies.Skipped(c.Request.Context(), frame.Study.ID, page.Skipped.Pager.First-1,
+		skippedPerPage); err != nil {
 		return err
 	}
 	return ui.Page(c, "study_files", page)

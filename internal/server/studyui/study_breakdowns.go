@@ -40,7 +40,8 @@ func (p studyPage) Breakdowns() []*breakdown {
 	if total, bars := found.TotalCost, draw.Costs(); total == nil {
 		cost.add("Cost", why["costs"])
 	} else {
-		cost.add("The cost of a paraphrase", total.Undefined["per_correct_distinct"], bars[0]).add("The hourly wage", total.Undefined["hourly_wage"], bars[1])
+		cost.add("The cost of a paraphrase", total.Undefined["per_correct_distinct"], bars[0]).
+			add("The hourly wage", total.Undefined["hourly_wage"], bars[1])
 	}
 	noDepth := why["depths"]
 	if noDepth == "" {
@@ -50,14 +51,17 @@ func (p studyPage) Breakdowns() []*breakdown {
 		spread,
 		(&breakdown{ID: "by-worker", Title: "Workers"}).
 			add("Errors by worker", why["errors_by_worker"], draw.Concentration("Errors by worker", "worker", found.Errors)).
-			add("Grammar by worker", why["ungrammatical_by_worker"], draw.Concentration("Ungrammatical paraphrases by worker", "worker", found.Ungrammatical)),
+			add("Grammar by worker", why["ungrammatical_by_worker"],
+				draw.Concentration("Ungrammatical paraphrases by worker", "worker", found.Ungrammatical)),
 		(&breakdown{ID: "by-prompt", Title: "Prompts"}).
-			add("Errors by prompt", why["errors_by_prompt"], draw.Concentration("Errors by prompt", "prompt", found.PromptErrors)),
+			add("Errors by prompt", why["errors_by_prompt"],
+				draw.Concentration("Errors by prompt", "prompt", found.PromptErrors)),
 		(&breakdown{ID: "by-depth", Title: "Chain depth"}).add("Figures by depth", noDepth, draw.Depths()...),
 		(&breakdown{ID: "submissions", Title: "Within a submission, and answer leakage", Size: p.ChartSize()}).
 			add("PINC within a submission", why["within_submission"], draw.WithinSubmission()).
 			add("Use of the answer", why["answer_use"], draw.AnswerUse()),
-		(&breakdown{ID: "agreement", Title: "Agreement", Size: "few"}).add("Agreement", p.Report.Agreement.Correct.Reason, draw.Agreements()),
+		(&breakdown{ID: "agreement", Title: "Agreement", Size: "few"}).add("Agreement", p.Report.Agreement.Correct.Reason,
+			draw.Agreements()),
 		cost,
 	}
 }
@@ -65,7 +69,9 @@ func (p studyPage) Breakdowns() []*breakdown {
 // WorstPrompts are the originals with the most errors.
 func (p studyPage) WorstPrompts() []crowdstats.PromptRow {
 	prompts := p.Report.Breakdowns.Prompts
-	return slices.DeleteFunc(slices.Clone(prompts[:min(len(prompts), 8)]), func(row crowdstats.PromptRow) bool { return row.Incorrect == 0 })
+	return slices.DeleteFunc(slices.Clone(prompts[:min(len(prompts), 8)]), func(row crowdstats.PromptRow) bool {
+		return row.Incorrect == 0
+	})
 }
 
 // costRow is a row of the table of costs.

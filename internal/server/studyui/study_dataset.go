@@ -20,7 +20,8 @@ type studyDatasetPage struct {
 }
 
 func (ui *Pages) showStudyDataset(c *gin.Context, frame studyFrame) error {
-	return ui.studyDataset(c, studyDatasetPage{studyFrame: frame, Request: studies.DatasetRequest{Name: frame.Study.DatasetName("")}})
+	return ui.studyDataset(c,
+		studyDatasetPage{studyFrame: frame, Request: studies.DatasetRequest{Name: frame.Study.DatasetName("")}})
 }
 
 func (ui *Pages) studyDataset(c *gin.Context, page studyDatasetPage) (err error) {
@@ -30,13 +31,17 @@ func (ui *Pages) studyDataset(c *gin.Context, page studyDatasetPage) (err error)
 	if page.Made, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
 		return err
 	}
-	page.Made = slices.DeleteFunc(page.Made, func(data runs.Dataset) bool { return data.Source != page.Study.DatasetSource() })
+	page.Made = slices.DeleteFunc(page.Made, func(data runs.Dataset) bool {
+		return data.Source != page.Study.DatasetSource()
+	})
 	return ui.Page(c, "study_dataset", page)
 }
 
 func (ui *Pages) makeStudyDataset(c *gin.Context, frame studyFrame) error {
 	fields := c.Request.PostForm
-	request := studies.DatasetRequest{Name: fields.Get("name"), Family: fields.Get("family"), Unjudged: site.IsTicked(fields.Get("unjudged"))}
+	request := studies.DatasetRequest{
+		Name: fields.Get("name"), Family: fields.Get("family"), Unjudged: site.IsTicked(fields.Get("unjudged")),
+	}
 	made, err := ui.Crowd.Studies.ToDataset(c.Request.Context(), ui.Catalog, frame.Study, request)
 	if err != nil {
 		return ui.studyDataset(c, studyDatasetPage{studyFrame: frame, Feedback: ui.TurnBack(err), Request: request})

@@ -34,7 +34,8 @@ func (ui *Pages) draftStudy(c *gin.Context, studyID string) error {
 		read, err = ui.Importer.ReadStudy(c.Request.Context(), form, nil, studyID)
 		_, isQuestion := errors.AsType[*crowdfile.Question](err)
 		// Whatever else is wrong with files that opened, other columns may mend it.
-		if isQuestion || (len(read.Files) > 0 && read.Files[len(read.Files)-1].Rows > 0 && read.Files[len(read.Files)-1].Choices != nil) {
+		if isQuestion ||
+			(len(read.Files) > 0 && read.Files[len(read.Files)-1].Rows > 0 && read.Files[len(read.Files)-1].Choices != nil) {
 			err = nil
 		}
 	}
@@ -79,7 +80,9 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 	if state.Location != "" {
 		return site.Redirect(c, state.Location)
 	}
-	page := studyDraftPage{Path: c.Request.URL.Path, readingForm: readingForm{Fields: fields, judgmentsOnly: state.StudyID != ""}}
+	page := studyDraftPage{
+		Path: c.Request.URL.Path, readingForm: readingForm{Fields: fields, judgmentsOnly: state.StudyID != ""},
+	}
 	if state.StudyID != "" {
 		if page.Onto, err = ui.Crowd.Studies.Find(ctx, state.StudyID); err != nil {
 			return err
@@ -93,7 +96,9 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 	}
 
 	page.Details = uploads.StudyDetails(fields, page.Read)
-	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c crowd.Condition) bool { return c.Name == page.Details.Baseline }) {
+	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c crowd.Condition) bool {
+		return c.Name == page.Details.Baseline
+	}) {
 		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study) // the one chosen has been renamed
 	}
 	if save {

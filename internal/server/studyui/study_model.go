@@ -33,7 +33,9 @@ func (ui *Pages) showModelHelp(c *gin.Context, frame studyFrame) (err error) {
 	if err != nil {
 		return err
 	}
-	page.Used = slices.DeleteFunc(slices.Clone(page.Versions), func(version runs.Version) bool { return !slices.Contains(used, version.ID) })
+	page.Used = slices.DeleteFunc(slices.Clone(page.Versions), func(version runs.Version) bool {
+		return !slices.Contains(used, version.ID)
+	})
 	chosen := c.Query("model")
 	if len(page.Used) > 0 {
 		chosen = cmp.Or(chosen, page.Used[0].ID)

@@ -77,7 +77,8 @@ func (ui *Pages) showChains(c *gin.Context, f studyFrame) error {
 		}
 	}
 	page.Condition = cmp.Or(f.Query.Get("condition"), itemOrZero(page.Conditions, 0))
-	if page.Condition != "" && !slices.ContainsFunc(rows.Conditions, func(c crowd.Condition) bool { return c.Name == page.Condition }) {
+	if page.Condition != "" &&
+		!slices.ContainsFunc(rows.Conditions, func(c crowd.Condition) bool { return c.Name == page.Condition }) {
 		return fault.NotFound.Errorf("the study has no condition named %q", page.Condition)
 	}
 	trees := crowd.Trees(rows.Paraphrases, page.Condition)

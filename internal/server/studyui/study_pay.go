@@ -51,7 +51,8 @@ func (ui *Pages) showPay(c *gin.Context, f studyFrame) error {
 		row := payCondition{Name: condition.Name, Wage: pay.WageOf(condition.Name, statement.Workers)}
 		for _, payee := range statement.Workers {
 			if payee.Condition == condition.Name {
-				row.Workers, row.PayCents, row.BonusCents = row.Workers+1, row.PayCents+payee.PayCents, row.BonusCents+payee.BonusCents
+				row.Workers, row.PayCents, row.BonusCents = row.Workers+1, row.PayCents+payee.PayCents,
+					row.BonusCents+payee.BonusCents
 			}
 		}
 		page.Conditions = append(page.Conditions, row)

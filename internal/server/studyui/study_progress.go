@@ -29,8 +29,10 @@ type progressPage struct {
 
 // ExternalQuestion is the HIT's question, as Mechanical Turk's CreateHIT takes it.
 func (p progressPage) ExternalQuestion() string {
-	return `<ExternalQuestion xmlns="http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd">` +
-		"\n  <ExternalURL>" + html.EscapeString(p.WorkLink) + "</ExternalURL>\n  <FrameHeight>0</FrameHeight>\n</ExternalQuestion>"
+	return `<ExternalQuestion ` +
+		`xmlns="http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd">` +
+		"\n  <ExternalURL>" + html.EscapeString(p.WorkLink) +
+		"</ExternalURL>\n  <FrameHeight>0</FrameHeight>\n</ExternalQuestion>"
 }
 
 // HasChain says whether a condition's prompts form chains.
@@ -84,7 +86,9 @@ func linkWarnings(root string, recruiting design.Recruiting) []string {
 	case err == nil && site.IsLoopback(address.Host):
 		return []string{"the link works only on this machine: for other people, start the server with --public-url."}
 	case err == nil && address.Scheme != "https" && recruiting.Platform == design.Turk:
-		return []string{"Mechanical Turk shows only pages that come over HTTPS: give the server a --public-url that begins with https"}
+		return []string{
+			"Mechanical Turk shows only pages that come over HTTPS: give the server a --public-url that begins with https",
+		}
 	}
 	return nil
 }

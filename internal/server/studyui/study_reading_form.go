@@ -56,7 +56,8 @@ const (
 // Files returns the forms of the files that have been opened.
 func (f readingForm) Files() (files []fileForm) {
 	for place, reading := range f.Read.Files {
-		file := fileForm{Reading: reading, NameField: uploads.FileField(place, "name"), Asked: f.Question != nil && f.Question.Place == place, About: f.aboutFile(place)}
+		file := fileForm{Reading: reading, NameField: uploads.FileField(place, "name"), Asked: f.Question != nil &&
+			f.Question.Place == place, About: f.aboutFile(place)}
 		for i, role := range crowdfile.Roles {
 			switch menus := f.columnMenus(place, role); {
 			case reading.Choices == nil || !reading.Kind.Takes(role) || (reading.Like != "" && !file.Asked):
@@ -73,7 +74,9 @@ func (f readingForm) Files() (files []fileForm) {
 
 func (f readingForm) aboutFile(place int) (menus []menu) {
 	reading := f.Read.Files[place]
-	for kind, label := range map[crowdfile.QuestionKind]string{crowdfile.AskSheet: "Table to read", crowdfile.AskEncoding: "Character set"} {
+	for kind, label := range map[crowdfile.QuestionKind]string{
+		crowdfile.AskSheet: "Table to read", crowdfile.AskEncoding: "Character set",
+	} {
 		m := f.menu(label, uploads.FileField(place, string(kind)), "")
 		choices := site.NonEmpty([]string{m.Chosen})
 		if m.Required = f.asks(kind, place); m.Required {
@@ -91,7 +94,10 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 		}
 	}
 	if !f.judgmentsOnly && reading.Choices != nil {
-		kinds := []menuOption{{string(crowdfile.Paraphrases), "Paraphrases"}, {string(crowdfile.Judgments), "Judgments"}, {string(crowdfile.Workers), "Workers' time and pay"}}
+		kinds := []menuOption{
+			{string(crowdfile.Paraphrases), "Paraphrases"}, {string(crowdfile.Judgments), "Judgments"},
+			{string(crowdfile.Workers), "Workers' time and pay"},
+		}
 		m := f.menu("It holds", uploads.FileField(place, "kind"), "Find it", kinds...)
 		if m.Required = f.asks(crowdfile.AskKind, place); m.Required {
 			m.Found = "Choose…"
@@ -108,7 +114,8 @@ func (f readingForm) columnMenus(place int, role crowdfile.Role) (menus []menu) 
 	reading := f.Read.Files[place]
 	m := f.menu(role.Label(), uploads.FileField(place, string(role)), "Not found", menuOption{uploads.NoColumn, "None"})
 	for _, choice := range reading.Choices[:min(len(reading.Choices), choicesShown)] {
-		m.Options = append(m.Options, menuOption{choice.Name, strings.TrimSuffix(choice.Name+" · "+prose.Shorten(choice.Sample, 40), " · ")})
+		m.Options = append(m.Options,
+			menuOption{choice.Name, strings.TrimSuffix(choice.Name+" · "+prose.Shorten(choice.Sample, 40), " · ")})
 	}
 	chosen := site.NonEmpty(f.Fields[m.Name])
 	if len(chosen) == 0 {
@@ -141,12 +148,15 @@ func (f readingForm) Words() (words []wordForm) {
 	for _, file := range f.Read.Files {
 		for _, word := range file.Words {
 			name := uploads.WordField(word.Role, word.Value)
-			if at := slices.IndexFunc(words, func(other wordForm) bool { return strings.EqualFold(other.Menu.Name, name) }); at >= 0 {
+			if at := slices.IndexFunc(words, func(other wordForm) bool {
+				return strings.EqualFold(other.Menu.Name, name)
+			}); at >= 0 {
 				words[at].Count += word.Count
 				continue
 			}
 			role := string(word.Role)
-			m := f.menu("What "+word.Value+" says of being "+role, name, "", menuOption{string(crowdfile.Yes), word.Role.Label()},
+			m := f.menu("What "+word.Value+" says of being "+role, name, "",
+				menuOption{string(crowdfile.Yes), word.Role.Label()},
 				menuOption{string(crowdfile.No), "Not " + role}, menuOption{string(crowdfile.None), "No verdict"},
 				menuOption{string(crowdfile.Other), "Not " + role + ", unless another label says so"})
 			if m.Required = word.Meaning == ""; !m.Required && m.Chosen == "" {
@@ -165,8 +175,10 @@ func (f readingForm) AsksWords() bool { return f.asks(crowdfile.AskWords, -1) }
 // Spellings returns the menus about dates and numbers that are, or have been, in question.
 func (f readingForm) Spellings() (menus []menu) {
 	for _, m := range []menu{
-		f.menu("Dates", "dates", "", menuOption{crowdfile.DayFirst, "Day first: 03/04 is 3 April"}, menuOption{crowdfile.MonthFirst, "Month first: 03/04 is 4 March"}),
-		f.menu("Decimal mark", "decimal", "", menuOption{crowdfile.DecimalPoint, "Point: 1,250 is 1250"}, menuOption{crowdfile.DecimalComma, "Comma: 1,250 is 1¼"}),
+		f.menu("Dates", "dates", "", menuOption{crowdfile.DayFirst, "Day first: 03/04 is 3 April"},
+			menuOption{crowdfile.MonthFirst, "Month first: 03/04 is 4 March"}),
+		f.menu("Decimal mark", "decimal", "", menuOption{crowdfile.DecimalPoint, "Point: 1,250 is 1250"},
+			menuOption{crowdfile.DecimalComma, "Comma: 1,250 is 1¼"}),
 	} {
 		if m.Required = f.asks(crowdfile.QuestionKind(m.Name), -1); m.Required || m.Chosen != "" {
 			menus = append(menus, m)

@@ -57,7 +57,9 @@ func (p studyPage) Export(part, format string) string {
 
 // Warnings leaves out that the study is simulated, which the page says first.
 func (p studyPage) Warnings() []string {
-	return slices.DeleteFunc(slices.Clone(p.Report.Warnings), func(warning string) bool { return warning == crowdstats.SimulatedNotice })
+	return slices.DeleteFunc(slices.Clone(p.Report.Warnings), func(warning string) bool {
+		return warning == crowdstats.SimulatedNotice
+	})
 }
 
 // SimulatedNotice is empty for a study of real people.
@@ -70,7 +72,9 @@ func (p studyPage) SimulatedNotice() string {
 
 // Table is the condition table.
 func (p studyPage) Table() conditionTable {
-	return conditionTable{Result: p.Report.Result, Published: p.ShowsPublished(), Described: p.Sentences, link: p.Paraphrases}
+	return conditionTable{
+		Result: p.Report.Result, Published: p.ShowsPublished(), Described: p.Sentences, link: p.Paraphrases,
+	}
 }
 
 // ShowsPublished says whether the paper's table is asked for.
@@ -114,7 +118,9 @@ func (p studyPage) Samples() map[string][]crowdreport.Entry { return p.Report.Sa
 
 // savedStudy is the page of a study's report, which never names a worker or a judge.
 func savedStudy(study *studies.Study, analysis *crowdreport.Report, sentences, published bool) studyPage {
-	page := studyPage{studyFrame: studyFrame{Study: study}, Report: new(analysis.Anonymous()), Offline: true, Sentences: sentences}
+	page := studyPage{
+		studyFrame: studyFrame{Study: study}, Report: new(analysis.Anonymous()), Offline: true, Sentences: sentences,
+	}
 	if published {
 		page.Query = url.Values{"published": {"1"}}
 	}

@@ -28,7 +28,8 @@ type studyWorkersPage struct {
 
 func (ui *Pages) showStudyWorkers(c *gin.Context, frame studyFrame) (err error) {
 	page, study := studyWorkersPage{studyFrame: frame}, frame.Study
-	if page.Everybody, err = ui.Crowd.Analyze(c.Request.Context(), study, crowdstats.Options{Baseline: study.Baseline}); err != nil {
+	if page.Everybody, err = ui.Crowd.Analyze(c.Request.Context(), study,
+		crowdstats.Options{Baseline: study.Baseline}); err != nil {
 		return err
 	}
 	if len(study.ExcludedWorkers) > 0 {
@@ -40,7 +41,8 @@ func (ui *Pages) showStudyWorkers(c *gin.Context, frame studyFrame) (err error) 
 		return !strings.Contains(strings.ToLower(row.Worker), strings.ToLower(strings.TrimSpace(c.Query("q"))))
 	})
 	slices.SortFunc(workers, func(a, b crowdstats.WorkerRow) int {
-		return cmp.Or(cmp.Compare(b.Incorrect, a.Incorrect), cmp.Compare(b.Ungrammatical, a.Ungrammatical), cmp.Compare(a.Worker, b.Worker))
+		return cmp.Or(cmp.Compare(b.Incorrect, a.Incorrect), cmp.Compare(b.Ungrammatical, a.Ungrammatical),
+			cmp.Compare(a.Worker, b.Worker))
 	})
 	page.Workers, page.Pager = site.Paginate(c, "page", workersPerPage, workers)
 	return ui.Page(c, "study_workers", page)
@@ -85,7 +87,8 @@ func (p studyWorkersPage) Effects() (rows []exclusionEffect) {
 		before := cmp.Or(p.Everybody.Condition(now.Name), &crowdstats.Condition{})
 		row := exclusionEffect{Name: now.Name, Paraphrases: now.Paraphrases, Before: before.Paraphrases}
 		for _, key := range crowdstats.Keys {
-			row.Cells = append(row.Cells, changedCell{markedValueOf(key, now.Metrics[key]), markedValueOf(key, before.Metrics[key]), now.Undefined[key]})
+			row.Cells = append(row.Cells,
+				changedCell{markedValueOf(key, now.Metrics[key]), markedValueOf(key, before.Metrics[key]), now.Undefined[key]})
 		}
 		rows = append(rows, row)
 	}
@@ -106,7 +109,9 @@ func (p studyWorkersPage) MarksChanged() (changed int) {
 
 func (ui *Pages) excludeWorkers(c *gin.Context, frame studyFrame) error {
 	fields := c.Request.PostForm
-	change := studies.Exclusions{Exclude: fields["exclude"], Include: fields["include"], IncludeAll: fields.Has("everybody")}
+	change := studies.Exclusions{
+		Exclude: fields["exclude"], Include: fields["include"], IncludeAll: fields.Has("everybody"),
+	}
 	if err := ui.Crowd.Studies.ChangeExclusions(c.Request.Context(), frame.Study.ID, change); err != nil {
 		return err
 	}
@@ -148,5 +153,6 @@ func (ui *Pages) eraseWorker(c *gin.Context, f studyFrame) error {
 	if f.Study, err = ui.Crowd.Studies.Find(c.Request.Context(), f.Study.ID); err != nil {
 		return err
 	}
-	return ui.Render(c, http.StatusOK, "erasure", erasurePage{studyFrame: f, Done: done, Shared: ui.Catalog.Store().Shared()})
+	return ui.Render(c, http.StatusOK, "erasure",
+		erasurePage{studyFrame: f, Done: done, Shared: ui.Catalog.Store().Shared()})
 }

@@ -96,7 +96,8 @@ func allowHost(header http.Header, host string) {
 	if host == "" {
 		return
 	}
-	opened := strings.NewReplacer("form-action 'self'", "form-action 'self' "+host, "frame-ancestors 'none'", "frame-ancestors "+host)
+	opened := strings.NewReplacer("form-action 'self'", "form-action 'self' "+host, "frame-ancestors 'none'",
+		"frame-ancestors "+host)
 	header.Set("Content-Security-Policy", opened.Replace(header.Get("Content-Security-Policy")))
 	header.Set("Cross-Origin-Resource-Policy", "cross-origin")
 }

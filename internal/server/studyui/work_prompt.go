@@ -63,13 +63,16 @@ func deskPage(desk *fieldwork.Desk, typed fieldwork.Answer, back fieldwork.Turne
 	form := &promptForm{TurnedBack: back.Texts != nil, MaxLength: design.MaxSentence}
 	for i := range desk.Condition.PerPrompt {
 		text := strings.ToValidUTF8(itemOrZero(typed.Texts, i), "")
-		form.Boxes = append(form.Boxes, answerBox{Number: i + 1, Text: text, Error: itemOrZero(back.Texts, i), Pasted: itemOrZero(typed.Pasted, i)})
+		form.Boxes = append(form.Boxes,
+			answerBox{Number: i + 1, Text: text, Error: itemOrZero(back.Texts, i), Pasted: itemOrZero(typed.Pasted, i)})
 	}
 	for i, check := range desk.Checks() {
-		form.Checks = append(form.Checks, checkBox{check, checkField(i), itemOrZero(typed.Checks, i), itemOrZero(back.Checks, i)})
+		form.Checks = append(form.Checks,
+			checkBox{check, checkField(i), itemOrZero(typed.Checks, i), itemOrZero(back.Checks, i)})
 	}
 	// The first prompt starts at the top, where the instructions are.
-	if wrong := slices.IndexFunc(form.Boxes, func(box answerBox) bool { return box.Error != "" }); wrong >= 0 || desk.Lease.Position > 1 {
+	if wrong := slices.IndexFunc(form.Boxes, func(box answerBox) bool { return box.Error != "" }); wrong >= 0 ||
+		desk.Lease.Position > 1 {
 		form.Boxes[max(wrong, 0)].Focus = true
 	}
 	page.Kind, page.Prompt = "prompt", form
@@ -112,8 +115,10 @@ func (ui *Pages) takeAnswer(c *gin.Context, study *fieldwork.Study) error {
 			return err
 		}
 		messages := append(make([]string, max(0, len(answer.Texts)-1)), fmt.Sprintf(
-			"This is far longer than the %d characters that there is room for, so only its beginning arrived. Please shorten it.", design.MaxSentence))
-		return ui.Render(c, http.StatusRequestEntityTooLarge, "work", deskPage(desk, answer, fieldwork.TurnedBack{Texts: messages}))
+			"This is far longer than the %d characters that there is room for, so only its beginning arrived. "+
+				"Please shorten it.", design.MaxSentence))
+		return ui.Render(c, http.StatusRequestEntityTooLarge, "work",
+			deskPage(desk, answer, fieldwork.TurnedBack{Texts: messages}))
 	}
 
 	outcome, err := ui.Crowd.Field.Submit(ctx, study, token, answer)

@@ -45,7 +45,8 @@ func ownPage(study *fieldwork.Study, p *fieldwork.Participant) string {
 	return "/work/" + study.Code + "/" + p.Token
 }
 
-// rememberBrowser returns the browser's key, or a new one. The form carries it too, for a browser that keeps no cookies.
+// rememberBrowser returns the browser's key, or a new one. The form carries it too, for a browser
+// that keeps no cookies.
 func rememberBrowser(c *gin.Context, posted string) string {
 	key, _ := c.Cookie(browserCookie)
 	if workSecret.MatchString(key) {
@@ -54,7 +55,10 @@ func rememberBrowser(c *gin.Context, posted string) string {
 	if key = posted; !workSecret.MatchString(key) {
 		key = store.NewSecret()
 	}
-	http.SetCookie(c.Writer, &http.Cookie{Name: browserCookie, Value: key, Path: "/work", MaxAge: 90 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(c.Writer, &http.Cookie{
+		Name: browserCookie, Value: key, Path: "/work", MaxAge: 90 * 24 * 3600, HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+	})
 	return key
 }
 
@@ -74,7 +78,10 @@ func (ui *Pages) welcomeWorker(c *gin.Context, study *fieldwork.Study) error {
 			case last != nil && last.FinishedAt == nil:
 				return site.Redirect(c, ownPage(study, last))
 			case last != nil:
-				page := workPage{Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, last), Afresh: "/work/" + study.Code + "?worker="}
+				page := workPage{
+					Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, last),
+					Afresh: "/work/" + study.Code + "?worker=",
+				}
 				return ui.Render(c, http.StatusConflict, "work", page)
 			}
 		}

@@ -104,7 +104,8 @@ func (t *Team) RemoveAccount(ctx context.Context, id string) (*auth.Account, err
 	return account, err
 }
 
-var errNoAccounts = fault.Conflict.Errorf("this server has no accounts, and needs no token: add the first one with 'dashboard user add', or on the People page")
+var errNoAccounts = fault.Conflict.Errorf("this server has no accounts, and needs no token: " +
+	"add the first one with 'dashboard user add', or on the People page")
 
 // OwnAccount is for what only a person may do. A token that could make another would outlive its own revoking.
 func OwnAccount(ctx context.Context) (*auth.Account, error) {
@@ -112,7 +113,8 @@ func OwnAccount(ctx context.Context) (*auth.Account, error) {
 	case v.Account == nil:
 		return nil, errNoAccounts
 	case v.Token != nil:
-		return nil, fault.Forbidden.Errorf("a token cannot do this: sign in with a browser, or use 'dashboard user' on the server")
+		return nil,
+			fault.Forbidden.Errorf("a token cannot do this: sign in with a browser, or use 'dashboard user' on the server")
 	default:
 		return v.Account, nil
 	}

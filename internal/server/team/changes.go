@@ -68,7 +68,8 @@ func (t *Team) Describe(ctx context.Context, ids ...string) (found []Subject) {
 
 // FindChanges drops the links to what has been deleted since.
 func (t *Team) FindChanges(ctx context.Context, actor string, offset, limit int) ([]auth.Change, int, error) {
-	changes, total, err := t.Keeper.FindChanges(ctx, auth.ChangeFilter{Actor: actor, AsAdmin: site.VisitOf(ctx).IsAdmin(), Offset: offset, Limit: limit})
+	changes, total, err := t.Keeper.FindChanges(ctx,
+		auth.ChangeFilter{Actor: actor, AsAdmin: site.VisitOf(ctx).IsAdmin(), Offset: offset, Limit: limit})
 	for i, change := range changes {
 		if ids := site.IDsOfPage(change.Link); len(t.Describe(ctx, ids...)) < len(ids) {
 			changes[i].Link = ""
@@ -79,5 +80,6 @@ func (t *Team) FindChanges(ctx context.Context, actor string, offset, limit int)
 
 // LogChange is for a change that is made after its request has been answered. The context names the actor.
 func (t *Team) LogChange(ctx context.Context, action, title, page string) {
-	t.LogChanges(context.WithoutCancel(ctx), auth.Change{Actor: auth.Actor(ctx), Action: action, Subject: title, Link: page})
+	t.LogChanges(context.WithoutCancel(ctx),
+		auth.Change{Actor: auth.Actor(ctx), Action: action, Subject: title, Link: page})
 }

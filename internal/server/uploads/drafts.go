@@ -120,7 +120,8 @@ func (all *Drafts) Find(id string) (*Draft, error) {
 	if d, ok := all.open[id]; ok {
 		return d, nil
 	}
-	return nil, fault.NotFound.Errorf("this upload is gone, because it was discarded, a day has passed or the server has restarted: add it again")
+	return nil, fault.NotFound.Errorf("this upload is gone, because it was discarded, " +
+		"a day has passed or the server has restarted: add it again")
 }
 
 func (all *Drafts) discard(id string) {

@@ -57,7 +57,8 @@ func (im *Importer) ModelFolder(ctx context.Context, form *Form, tell intake.Tel
 		return im.Intake.FetchModel(ctx, name, tell)
 	}
 	first, _, inFolder := strings.Cut(form.Files[0], "/")
-	inOneFolder := inFolder && !slices.ContainsFunc(form.Files, func(file string) bool { return !strings.HasPrefix(file, first+"/") })
+	inOneFolder := inFolder &&
+		!slices.ContainsFunc(form.Files, func(file string) bool { return !strings.HasPrefix(file, first+"/") })
 	if inOneFolder || len(form.Files) == 1 {
 		return im.Intake.LocalModel(ctx, form.Path(first), form.scratch, tell)
 	}
@@ -70,7 +71,9 @@ func (im *Importer) ModelFolder(ctx context.Context, form *Form, tell intake.Tel
 }
 
 // AddModel tries a model, and stores it if it works.
-func (im *Importer) AddModel(ctx context.Context, folder intake.ModelFolder, fields url.Values, choices intake.ModelChoices, tell intake.Tell) (*runs.Version, error) {
+func (im *Importer) AddModel(
+	ctx context.Context, folder intake.ModelFolder, fields url.Values, choices intake.ModelChoices, tell intake.Tell,
+) (*runs.Version, error) {
 	details, err := versionDetails(fields, folder)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,9 @@ import (
 const NoColumn = "(none)"
 
 // ReadStudy reads an upload's files as the fields say: as a new study, or as judgments for the one with studyID.
-func (im *Importer) ReadStudy(ctx context.Context, form *Form, fields url.Values, studyID string) (*crowdfile.Result, error) {
+func (im *Importer) ReadStudy(
+	ctx context.Context, form *Form, fields url.Values, studyID string,
+) (*crowdfile.Result, error) {
 	if len(form.Files) == 0 {
 		return &crowdfile.Result{}, fault.Invalid.Errorf("choose a file to upload")
 	}
@@ -46,9 +48,12 @@ func (im *Importer) ReadStudy(ctx context.Context, form *Form, fields url.Values
 func flagAnswers(fields url.Values) crowdfile.Answers {
 	list := func(name string) []string { return splitList(site.NonEmpty(fields[name])) }
 	return crowdfile.Answers{
-		Paraphrases: site.NonEmpty(fields["paraphrases"]), Judgments: site.NonEmpty(fields["judgments"]), Conditions: list("conditions"), Columns: site.NonEmpty(fields["column"]),
-		Correct: list("correct"), Incorrect: list("incorrect"), Grammatical: list("grammatical"), Ungrammatical: list("ungrammatical"), Unjudged: list("unjudged"),
-		Dates: fields.Get("dates"), Decimal: fields.Get("decimal"), Sheet: fields.Get("sheet"), Encoding: fields.Get("encoding"),
+		Paraphrases: site.NonEmpty(fields["paraphrases"]), Judgments: site.NonEmpty(fields["judgments"]),
+		Conditions: list("conditions"), Columns: site.NonEmpty(fields["column"]),
+		Correct: list("correct"), Incorrect: list("incorrect"), Grammatical: list("grammatical"),
+		Ungrammatical: list("ungrammatical"), Unjudged: list("unjudged"),
+		Dates: fields.Get("dates"), Decimal: fields.Get("decimal"), Sheet: fields.Get("sheet"),
+		Encoding:     fields.Get("encoding"),
 		KeepRejected: site.IsTicked(fields.Get("keep_rejected")),
 	}
 }
@@ -86,7 +91,9 @@ func addPreviewAnswers(fields url.Values, files []crowdfile.File, opts *crowdfil
 
 // StudyDetails fills in the name where the form leaves it empty.
 func StudyDetails(fields url.Values, read *crowdfile.Result) studies.Study {
-	files := slices.DeleteFunc(slices.Clone(read.Files), func(file crowdfile.Reading) bool { return file.Kind != crowdfile.Paraphrases })
+	files := slices.DeleteFunc(slices.Clone(read.Files), func(file crowdfile.Reading) bool {
+		return file.Kind != crowdfile.Paraphrases
+	})
 	if len(files) == 0 {
 		files = read.Files
 	}

@@ -60,7 +60,8 @@ func (u *Form) Remove() { _ = os.RemoveAll(u.scratch) } // the next start clears
 // Receive reads a form with files. It always returns the fields read so far; the caller removes the upload.
 func (im *Importer) Receive(c *gin.Context) (form *Form, err error) {
 	form = &Form{Fields: url.Values{}}
-	tooLarge := fault.TooLarge.Errorf("the upload is over the limit of %s: start the server with a larger --max-upload", humanize.IBytes(uint64(im.MaxUpload)))
+	tooLarge := fault.TooLarge.Errorf("the upload is over the limit of %s: start the server with a larger --max-upload",
+		humanize.IBytes(uint64(im.MaxUpload)))
 	if c.Request.ContentLength > im.MaxUpload {
 		return form, tooLarge
 	}
@@ -110,7 +111,8 @@ func (u *Form) read(parts *multipart.Reader) error {
 func (u *Form) readField(part *multipart.Part) error {
 	value, err := io.ReadAll(io.LimitReader(part, maxFormField+1))
 	if len(value) > maxFormField {
-		return fault.TooLarge.Errorf("the field %q is over %d bytes: send a file as a part with a file name", part.FormName(), maxFormField)
+		return fault.TooLarge.Errorf("the field %q is over %d bytes: send a file as a part with a file name",
+			part.FormName(), maxFormField)
 	}
 	u.Fields.Add(part.FormName(), string(value))
 	return err
@@ -129,7 +131,8 @@ func (u *Form) saveFile(name string, content io.Reader) error {
 	}
 	for _, other := range u.Files {
 		if clash(name, other) {
-			return fault.Invalid.Errorf("the upload holds %s and %s, which cannot both lie in one folder: send the whole folder, or an archive of it", other, name)
+			return fault.Invalid.Errorf("the upload holds %s and %s, which cannot both lie in one folder: "+
+				"send the whole folder, or an archive of it", other, name)
 		}
 	}
 	if err := os.MkdirAll(filepath.Dir(u.Path(name)), 0o700); err != nil {
@@ -168,7 +171,8 @@ func (u *Form) CheckSource() error {
 
 func (u *Form) onlyFile() (intake.DatasetFile, error) {
 	if len(u.Files) != 1 {
-		return intake.DatasetFile{}, fault.Invalid.Errorf("send one file, not %d; datasets can be concatenated once they are added", len(u.Files))
+		return intake.DatasetFile{},
+			fault.Invalid.Errorf("send one file, not %d; datasets can be concatenated once they are added", len(u.Files))
 	}
 	return intake.DatasetFile{Path: u.Path(u.Files[0]), Name: u.Files[0], Source: u.Files[0]}, nil
 }

@@ -90,7 +90,8 @@ func (b *Bucket) openFolder(address *url.URL, create bool) (err error) {
 		return fmt.Errorf("%w %s: %w: mount it, or make it, or add ?create=true", ErrUnreachable, b, ErrAbsent)
 	}
 	// A file is written beside its place, since the system's temporary folder is on another disk.
-	b.objects, err = fileblob.OpenBucket(dir, &fileblob.Options{CreateDir: create, DirFileMode: 0o770, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+	b.objects, err = fileblob.OpenBucket(dir,
+		&fileblob.Options{CreateDir: create, DirFileMode: 0o770, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	return b.explain(err)
 }
 
@@ -102,7 +103,10 @@ func (b *Bucket) openS3(ctx context.Context, address *url.URL, options url.Value
 		}
 		b.name += " at " + at.Host
 		// What servers other than Amazon's expect. We keep checksums of our own.
-		defaults := map[string]string{"use_path_style": "true", "request_checksum_calculation": "when_required", "response_checksum_validation": "when_required"}
+		defaults := map[string]string{
+			"use_path_style": "true", "request_checksum_calculation": "when_required",
+			"response_checksum_validation": "when_required",
+		}
 		if os.Getenv("AWS_REGION") == "" {
 			defaults["region"] = "us-east-1"
 		}
@@ -115,7 +119,8 @@ func (b *Bucket) openS3(ctx context.Context, address *url.URL, options url.Value
 	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	// The SDK's own message would quote the whole URL.
-	if b.objects, err = new(s3blob.URLOpener).OpenBucketURL(ctx, &url.URL{Host: address.Host, RawQuery: options.Encode()}); err != nil {
+	if b.objects, err = new(s3blob.URLOpener).
+		OpenBucketURL(ctx, &url.URL{Host: address.Host, RawQuery: options.Encode()}); err != nil {
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)
 		}
@@ -150,7 +155,9 @@ func createMissing(ctx context.Context, client *s3.Client, name string) error {
 	}
 	request := &s3.CreateBucketInput{Bucket: &name}
 	if region := client.Options().Region; region != "us-east-1" { // which S3 refuses to be told
-		request.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(region)}
+		request.CreateBucketConfiguration = &types.CreateBucketConfiguration{
+			LocationConstraint: types.BucketLocationConstraint(region),
+		}
 	}
 	_, err = client.CreateBucket(ctx, request)
 	return err
@@ -172,7 +179,8 @@ func (b *Bucket) explain(err error) error {
 	case gcerrors.Code(err) == gcerrors.NotFound:
 		return fmt.Errorf("in %s: %w", b, fs.ErrNotExist)
 	case code == "InvalidAccessKeyId", code == "SignatureDoesNotMatch", code == "AccessDenied", code == "Forbidden":
-		err = fmt.Errorf("it refuses these keys (%s): check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and that they may list, read, write and delete", code)
+		err = fmt.Errorf("it refuses these keys (%s): check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "+
+			"and that they may list, read, write and delete", code)
 	case strings.Contains(err.Error(), "get credentials"): // the SDK has no type for this
 		err = errors.New("no keys were found: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE")
 	case isNetwork:

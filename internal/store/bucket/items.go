@@ -36,7 +36,8 @@ func (b *Bucket) Manifest(ctx context.Context, item string) (files Manifest, err
 		return nil, fmt.Errorf("%s: %w", item, err)
 	}
 	leadsOut := func(name string) bool { return !filepath.IsLocal(name) }
-	if json.Unmarshal(content, &files) != nil || len(files) == 0 || slices.ContainsFunc(slices.Collect(maps.Keys(files)), leadsOut) {
+	if json.Unmarshal(content, &files) != nil || len(files) == 0 ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(files)), leadsOut) {
 		return nil, fmt.Errorf("the manifest of %s in %s %w", item, b, ErrDamaged)
 	}
 	return files, nil
@@ -110,7 +111,8 @@ func (b *Bucket) Download(ctx context.Context, item, name string, want checksum.
 	defer source.Close()
 	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explainingReader{source, b, watch}, want.Bytes+1))
 	if err == nil && got != want {
-		return fmt.Errorf("%s in %s %w: restore it from a backup, or delete its dataset or model and add that again", key, b, ErrDamaged)
+		return fmt.Errorf("%s in %s %w: restore it from a backup, or delete its dataset or model and add that again",
+			key, b, ErrDamaged)
 	}
 	return err
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // A process that freezes within a transaction must not hold up all the others for good.
-var lockForWriting = "SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock(" + writing.key() + ")"
+var lockForWriting = "SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock(" +
+	writing.key() + ")"
 
 type connector struct {
 	driver.Connector
@@ -42,7 +43,8 @@ func (c conn) pgx() *pgx.Conn { return c.Conn.Conn() }
 
 func (c conn) BeginTx(ctx context.Context, _ driver.TxOptions) (driver.Tx, error) {
 	if !c.writes {
-		return c.Conn.BeginTx(ctx, driver.TxOptions{Isolation: driver.IsolationLevel(sql.LevelRepeatableRead), ReadOnly: true})
+		return c.Conn.BeginTx(ctx,
+			driver.TxOptions{Isolation: driver.IsolationLevel(sql.LevelRepeatableRead), ReadOnly: true})
 	}
 	// At any higher level, the transaction would see the moment before it waited for its turn.
 	tx, err := c.Conn.BeginTx(ctx, driver.TxOptions{Isolation: driver.IsolationLevel(sql.LevelReadCommitted)})
@@ -98,7 +100,8 @@ func (r rows) Next(values []driver.Value) error {
 	return nil
 }
 
-// Copy adds rows to a table in bulk, within any transaction that a Writer's connection has open. next returns nil at the end.
+// Copy adds rows to a table in bulk, within any transaction that a Writer's connection has open. next
+// returns nil at the end.
 func Copy(ctx context.Context, writer *sql.Conn, table string, columns []string, next func() ([]any, error)) error {
 	return writer.Raw(func(raw any) error {
 		_, err := raw.(conn).pgx().CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromFunc(func() ([]any, error) {

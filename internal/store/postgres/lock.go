@@ -37,7 +37,8 @@ func (d *Database) Lock(ctx context.Context, purpose Purpose, wait time.Duration
 	if err != nil {
 		return nil, err
 	}
-	_, err = conn.Exec(ctx, fmt.Sprintf("SET statement_timeout = 0; SET lock_timeout = %d; SELECT pg_advisory_lock(%s)", wait.Milliseconds(), purpose.key()))
+	_, err = conn.Exec(ctx, fmt.Sprintf("SET statement_timeout = 0; SET lock_timeout = %d; SELECT pg_advisory_lock(%s)",
+		wait.Milliseconds(), purpose.key()))
 	if err == nil {
 		return &Lock{conn}, nil
 	}

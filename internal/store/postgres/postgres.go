@@ -1,5 +1,5 @@
-// Package postgres connects to PostgreSQL in a way that keeps the promises which the program has from SQLite: one writer
-// at a time, reads of one moment, times in UTC, and text that may hold any bytes.
+// Package postgres connects to PostgreSQL in a way that keeps the promises which the program has from SQLite: one
+// writer at a time, reads of one moment, times in UTC, and text that may hold any bytes.
 package postgres
 
 import (
@@ -31,7 +31,8 @@ const (
 
 // sessionSettings end the session of a machine that has vanished, and so free its locks, within half a minute.
 // Compiling a query costs more than any of ours takes.
-const sessionSettings = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; " +
+const sessionSettings = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; " +
+	"SET tcp_keepalives_count = 3; " +
 	"SET tcp_user_timeout = 25000; SET jit = off; SET client_encoding = 'UTF8'"
 
 // Database is where a database is, and how to sign in. It holds no connection.
@@ -46,12 +47,15 @@ func Parse(address string) (*Database, error) {
 		return nil, errors.New("--database takes a URL such as " + example + "; leave it out for SQLite")
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || strings.Contains(parsed.Path+parsed.Fragment, "@") || parsed.User == nil && strings.Contains(parsed.RawQuery, "@") && parsed.Path == "" {
-		return nil, errors.New("--database is not a URL such as " + example + ": percent-encode any / ? # % or @ in the password, or give it in PGPASSWORD")
+	if err != nil || strings.Contains(parsed.Path+parsed.Fragment, "@") ||
+		parsed.User == nil && strings.Contains(parsed.RawQuery, "@") && parsed.Path == "" {
+		return nil, errors.New("--database is not a URL such as " + example +
+			": percent-encode any / ? # % or @ in the password, or give it in PGPASSWORD")
 	}
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
-		return nil, errors.New("--database has a port or an option that cannot be used: check sslmode, the certificate files and connect_timeout")
+		return nil, errors.New("--database has a port or an option that cannot be used: check sslmode, " +
+			"the certificate files and connect_timeout")
 	}
 	settings := config.ConnConfig
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
@@ -62,7 +66,8 @@ func Parse(address string) (*Database, error) {
 // String names the database without its password or options.
 func (d *Database) String() string {
 	c := d.config.ConnConfig
-	return fmt.Sprintf("postgres://%s@%s/%s", c.User, net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))), cmp.Or(c.Database, c.User))
+	return fmt.Sprintf("postgres://%s@%s/%s",
+		c.User, net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))), cmp.Or(c.Database, c.User))
 }
 
 // Check connects once, and says what keeps the database from being used.
@@ -77,11 +82,13 @@ func (d *Database) Check(ctx context.Context) error {
 		standby  bool
 		schema   *string
 	)
-	switch err := conn.QueryRow(ctx, "SELECT current_setting('server_encoding'), pg_is_in_recovery(), current_schema()").Scan(&encoding, &standby, &schema); {
+	switch err := conn.QueryRow(ctx, "SELECT current_setting('server_encoding'), pg_is_in_recovery(), current_schema()").
+		Scan(&encoding, &standby, &schema); {
 	case err != nil:
 		return fmt.Errorf("%s: %w", d, err)
 	case encoding != "UTF8":
-		return fmt.Errorf("%s has the encoding %s, which cannot hold every language: make one with createdb --encoding UTF8 --template template0", d, encoding)
+		return fmt.Errorf("%s has the encoding %s, which cannot hold every language: "+
+			"make one with createdb --encoding UTF8 --template template0", d, encoding)
 	case standby:
 		return fmt.Errorf("%s is a standby, which takes no writes: name the primary", d)
 	case schema == nil:
@@ -119,7 +126,9 @@ func explainRefusal(err error) error {
 }
 
 func prepare(ctx context.Context, conn *pgx.Conn) error {
-	conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
+	conn.TypeMap().RegisterType(&pgtype.Type{
+		Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
+	})
 	_, err := conn.Exec(ctx, sessionSettings)
 	return err
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func TestAnyBytesAreStoredAsValidTextAndComeBack(t *testing.T) {
-	piece := rapid.OneOf(rapid.SampledFrom([]string{"\x00", "\xff", "\xef\xb7", mark, "00", "f", "\uFFFD", "é"}), rapid.String())
+	piece := rapid.OneOf(rapid.SampledFrom([]string{"\x00", "\xff", "\xef\xb7", mark, "00", "f", "\uFFFD", "é"}),
+		rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		stored := escape(text)

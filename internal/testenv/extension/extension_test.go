@@ -171,16 +171,19 @@ func TestANewConditionScorerAndMetricNeedNoOtherChange(t *testing.T) {
 		}
 		check(t, json.Unmarshal([]byte(in.ask("/api/v1/compare?run="+calm+"&run="+deaf, "")), &answer))
 		differences := answer.Runs[1].Differences
-		if got := fmt.Sprint(differences["shout_rejected"], differences["top_scores"]); got != "{1 worse} {0 no clear difference}" {
+		if got := fmt.Sprint(differences["shout_rejected"],
+			differences["top_scores"]); got != "{1 worse} {0 no clear difference}" {
 			t.Errorf("the differences are %s", got)
 		}
-		in.ask("/compare?run="+calm+"&run="+deaf, "", "is worse than First word v1 on shout rejected", `data-figure="top_scores"`)
+		in.ask("/compare?run="+calm+"&run="+deaf, "", "is worse than First word v1 on shout rejected",
+			`data-figure="top_scores"`)
 	})
 	t.Run("gated", func(t *testing.T) {
 		in := in.on(t)
 		in.ask(api+"/gate", `{"rules": ["top_scores <= 25%"]}`, `"passed":true`)
 		in.ask(api+"/gate", `{"rules": ["shout_rejected <= 20%"]}`, `"passed":false`, "40 of 40")
-		in.ask(api+"/gate", `{"rules": ["shout_rejected no worse than previous by more than 1%"]}`, "The loss is clearly more")
+		in.ask(api+"/gate", `{"rules": ["shout_rejected no worse than previous by more than 1%"]}`,
+			"The loss is clearly more")
 	})
 	t.Run("exported", func(t *testing.T) {
 		in := in.on(t)

@@ -41,7 +41,9 @@ var shouts = &condition.Condition{
 		Measure: metrics.ShareOfCases("shouts", "nothing can be shouted", func(side *metrics.Side, c metrics.Case) bool {
 			return c.Score <= side.Threshold
 		}),
-		Check: &metrics.Check{Unit: "shout", Failed: "Capitals confuse it in %s of %s (%s%%).", Passed: "Capitals never confuse it."},
+		Check: &metrics.Check{
+			Unit: "shout", Failed: "Capitals confuse it in %s of %s (%s%%).", Passed: "Capitals never confuse it.",
+		},
 	}},
 }
 

@@ -81,11 +81,14 @@ func startPostgres(initdb, server string) error {
 		return err
 	}
 	// A language's collation, as most databases have, shows up any order that depends on it.
-	prepare := exec.Command(initdb, "-D", "data", "-U", "admin", "--pwfile", "password", "-A", "password", "-E", "UTF8", "--no-sync",
+	prepare := exec.Command(initdb, "-D", "data", "-U", "admin", "--pwfile", "password", "-A", "password", "-E", "UTF8",
+		"--no-sync",
 		"--locale", "C", "--locale-provider", "icu", "--icu-locale", "en")
 	prepare.Dir = dir
-	serve := supervise(dir, "QUIT", server, "-D", "data", "-h", "127.0.0.1", "-p", ports[0], "-k", "", "-c", "fsync="+fsync,
-		"-c", "max_connections=300", "-c", "full_page_writes="+fsync, "-c", "shared_buffers=32MB", "-c", "timezone=Asia/Kolkata")
+	serve := supervise(dir, "QUIT", server, "-D", "data", "-h", "127.0.0.1", "-p", ports[0], "-k", "", "-c",
+		"fsync="+fsync,
+		"-c", "max_connections=300", "-c", "full_page_writes="+fsync, "-c", "shared_buffers=32MB", "-c",
+		"timezone=Asia/Kolkata")
 	if err := dropRoot(dir, prepare, serve); err != nil {
 		return err
 	}

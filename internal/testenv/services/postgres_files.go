@@ -19,7 +19,9 @@ func PostgresFiles(t testing.TB, database string) []string {
 	defer conn.Close(t.Context())
 	var dir string
 	if _, err = conn.Exec(t.Context(), "CHECKPOINT"); err == nil {
-		err = conn.QueryRow(t.Context(), "SELECT current_setting('data_directory') || '/base/' || oid FROM pg_database WHERE datname = $1", path.Base(database)).Scan(&dir)
+		err = conn.QueryRow(t.Context(),
+			"SELECT current_setting('data_directory') || '/base/' || oid FROM pg_database WHERE datname = $1",
+			path.Base(database)).Scan(&dir)
 	}
 	if err != nil {
 		t.Fatal(err)

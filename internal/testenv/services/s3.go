@@ -21,7 +21,8 @@ var seaweed struct {
 	err      error
 }
 
-// Bucket returns the URL of a new, empty prefix of a bucket in SeaweedFS. It sets the keys in this process's environment.
+// Bucket returns the URL of a new, empty prefix of a bucket in SeaweedFS. It sets the keys in this process's
+// environment.
 func Bucket(t testing.TB) string {
 	t.Helper()
 	weed, err := exec.LookPath(cmp.Or(os.Getenv("WEED"), "weed"))
@@ -50,7 +51,8 @@ func startSeaweed(weed string) error {
 	if err != nil {
 		return err
 	}
-	command := []string{weed, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.electionTimeout=100ms",
+	command := []string{weed, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
+		"-master.electionTimeout=100ms",
 		"-master.volumeSizeLimitMB=1024", "-volume.max=100", "-volume.minFreeSpace=0", "-filer.localSocket=filer.sock",
 		"-s3", "-s3.ip.bind=127.0.0.1", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0"}
 	for i, part := range []string{"s3", "master", "volume", "filer"} {

@@ -70,8 +70,10 @@ func killAtRandom(t *testing.T, moments int) {
 		}
 		o.strike(victim, time.Duration(random.Float64()*random.Float64()*float64(span)))
 	}
-	t.Logf("%d moments: the server died %d times amid uploads (%d were cut off) and %d times amid a run (%d with part of its scores stored); "+
-		"scoring processes died %d times amid a run", moments, o.amidUploads, o.brokenUploads.Load(), o.amidRuns, o.amidScores, o.childKills)
+	t.Logf("%d moments: the server died %d times amid uploads (%d were cut off) and %d times amid a run (%d with part of "+
+		"its scores stored); "+
+		"scoring processes died %d times amid a run", moments, o.amidUploads, o.brokenUploads.Load(), o.amidRuns,
+		o.amidScores, o.childKills)
 	if min(o.amidUploads, o.amidRuns) < moments/4 || min(o.amidScores, o.childKills) < moments/10 {
 		t.Error("too few of the kills landed")
 	}
@@ -218,7 +220,8 @@ func (o *ordeal) compareWithUndisturbed(calm *server) {
 	}
 	o.read(get("/api/v1/models?limit=1000"), &versions)
 	for _, version := range versions.Versions {
-		if stored[version.ID] = true; version.ID != "bow" && !maps.Equal(readFiles(o.t, filepath.Join(o.dir, "models", version.Hash)), o.sent[version.Model.Name]) {
+		if stored[version.ID] = true; version.ID != "bow" &&
+			!maps.Equal(readFiles(o.t, filepath.Join(o.dir, "models", version.Hash)), o.sent[version.Model.Name]) {
 			o.t.Errorf("%s is not what was sent", version.Model.Name)
 		}
 	}
@@ -243,5 +246,6 @@ func (o *ordeal) compareWithUndisturbed(calm *server) {
 	for _, run := range o.list("runs") {
 		o.scores(run.ID)
 	}
-	o.t.Logf("%d acknowledged uploads are whole, and %d runs have the undisturbed scores", len(o.acknowledged), len(o.runs))
+	o.t.Logf("%d acknowledged uploads are whole, and %d runs have the undisturbed scores",
+		len(o.acknowledged), len(o.runs))
 }

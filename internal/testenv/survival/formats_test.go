@@ -45,13 +45,15 @@ func readRows(t *testing.T, dir string) map[string][]object {
 		return all
 	}
 	tables := map[string][]object{}
-	for _, table := range query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%'") {
+	for _, table := range query(
+		"SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%'") {
 		tables[table["name"].(string)] = query(fmt.Sprintf("SELECT * FROM %q", table["name"]))
 	}
 	return tables
 }
 
-// lost returns the first thing in old that now lacks. Later releases may add keys, and round otherwise on other processors.
+// lost returns the first thing in old that now lacks. Later releases may add keys, and round otherwise on other
+// processors.
 func lost(old, now any, tolerance float64) string {
 	switch old := old.(type) {
 	case object:
@@ -131,7 +133,8 @@ func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
 	rows := readRows(t, dir)
 	for table := range readRows(t, data.Dir()) {
 		// The first three are empty at rest, and no built-in condition generates text.
-		if len(rows[table]) == 0 && !slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs", "generated_cases"}, table) {
+		if len(rows[table]) == 0 &&
+			!slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs", "generated_cases"}, table) {
 			t.Errorf("%s has no row: have populate add one", table)
 		}
 	}
@@ -203,7 +206,8 @@ func (s *server) checkResumed(dir, id string) {
 	got, scratch := readCSV(s.t, s.scores(id)), s.t.TempDir()
 	pairs, scores := filepath.Join(scratch, "pairs.jsonl"), filepath.Join(scratch, "scores.csv")
 	check(s.t, os.WriteFile(pairs, []byte(s.do(get("/api/v1/datasets/"+run.Dataset+"/pairs?format=jsonl"))), 0o600))
-	command(s.t, 0, "", "eval", "--model", filepath.Join(dir, store.ModelFiles, version.Hash), "--device", "cpu", "--data", pairs, "--scores", scores)
+	command(s.t, 0, "", "eval", "--model", filepath.Join(dir, store.ModelFiles, version.Hash), "--device", "cpu", "--data",
+		pairs, "--scores", scores)
 	want := readCSV(s.t, readFiles(s.t, scratch)["scores.csv"])
 	if len(got) != len(want) {
 		s.t.Fatalf("%d rows of scores, want %d", len(got), len(want))

@@ -27,7 +27,8 @@ type memory struct {
 }
 
 // storedAnswer matches the questions that read back records and scores. What is worked out from those may improve.
-var storedAnswer = regexp.MustCompile(`^/api/v1/((datasets|models|runs)/\w+(/pairs|/scores)?|studies/\w+/(rows|skipped)|compare\?.*|datasets|models|studies|users|shares)$`)
+var storedAnswer = regexp.MustCompile(
+	`^/api/v1/((datasets|models|runs)/\w+(/pairs|/scores)?|studies/\w+/(rows|skipped)|compare\?.*|datasets|models|studies|users|shares)$`)
 
 func formatFile(schema int64) string { return fmt.Sprintf("testdata/schema-%d.tar.gz", schema) }
 
@@ -39,7 +40,8 @@ func TestWriteFormat(t *testing.T) {
 	dir := filepath.Join(root, "data")
 	s := serve(t, dir)
 	kept := memory{stock: populate(s, dir)}
-	long := startRun(s.create(upload("/models", "Tiny", tinyModel(t, "bert-cross"))), s.create(upload("/datasets", "Long", madeUpPairs(2, 100, 6000))))
+	long := startRun(s.create(upload("/models", "Tiny", tinyModel(t, "bert-cross"))),
+		s.create(upload("/datasets", "Long", madeUpPairs(2, 100, 6000))))
 	kept.Answers = s.answers(kept.stock)
 	maps.DeleteFunc(kept.Answers, func(question, _ string) bool { return !storedAnswer.MatchString(question) })
 
@@ -61,7 +63,8 @@ func TestWriteFormat(t *testing.T) {
 	}
 	schema, err := store.ReadSchema(t.Context(), dir)
 	check(t, err)
-	if output, err := exec.Command("tar", "--owner=0", "--group=0", "--numeric-owner", "-czf", formatFile(schema.Stored), "-C", root, ".").CombinedOutput(); err != nil {
+	if output, err := exec.Command("tar", "--owner=0", "--group=0", "--numeric-owner", "-czf", formatFile(schema.Stored),
+		"-C", root, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 }

@@ -42,12 +42,14 @@ func crowd(t testing.TB, model files, period time.Duration, flags ...string) (se
 	s.scores(first)
 	s.scores(second)
 	pages := []string{
-		"/", "/runs", "/results", "/datasets", "/models", "/queue", "/datasets/" + pairs, "/runs/" + first, "/runs/" + first + "/examples",
+		"/", "/runs", "/results", "/datasets", "/models", "/queue", "/datasets/" + pairs, "/runs/" + first,
+		"/runs/" + first + "/examples",
 		"/runs/" + first + "/slices", "/compare?run=" + first + "&run=" + second,
 	}
 	var long string
 	if model != nil {
-		long = s.create(startRun(s.create(upload("/models", "model", model)), s.create(upload("/datasets", "long", longPairs()))))
+		long = s.create(startRun(s.create(upload("/models", "model", model)),
+			s.create(upload("/datasets", "long", longPairs()))))
 		await(t, "the model to score", func() bool { return s.run(long).Progress.Done > 0 })
 		seen.scored = -s.run(long).Progress.Done
 	}

@@ -43,7 +43,8 @@ func TestMain(m *testing.M) {
 		}
 		defer os.RemoveAll(dir)
 		*program = filepath.Join(dir, "dashboard")
-		if output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", *program, "parascope/cmd/dashboard").CombinedOutput(); err != nil {
+		if output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", *program,
+			"parascope/cmd/dashboard").CombinedOutput(); err != nil {
 			panic(fmt.Sprintf("%v: %s", err, output))
 		}
 	}
@@ -63,7 +64,8 @@ func needRuntime(t testing.TB) {
 	}
 }
 
-// command runs the program to its end, requires this status and this text on either stream, and returns standard output.
+// command runs the program to its end, requires this status and this text on either stream, and
+// returns standard output.
 func command(t testing.TB, wantStatus int, wantText string, args ...string) string {
 	t.Helper()
 	var stdout, stderr bytes.Buffer

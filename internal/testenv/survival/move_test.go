@@ -30,7 +30,8 @@ func toMicroseconds(text string) string {
 func sameAnswers(t *testing.T, want, got map[string]string) {
 	t.Helper()
 	for question, answer := range want {
-		if a, b := toMicroseconds(answer), toMicroseconds(got[question]); a != b && question != "/api/v1/tokens" { // whose times of use move on
+		// Whose times of use move on.
+		if a, b := toMicroseconds(answer), toMicroseconds(got[question]); a != b && question != "/api/v1/tokens" {
 			at := 0
 			for at < min(len(a), len(b)) && a[at] == b[at] {
 				at++
@@ -105,7 +106,9 @@ func TestEveryAnswerIsTheSameAfterAMoveAndAfterADumpAndItsRestore(t *testing.T) 
 	command(t, 2, "pg_restore", in(dir, flags, "restore", "backup.tar.gz")...)
 
 	dump, restored := filepath.Join(t.TempDir(), "dump"), services.Postgres(t)
-	for _, args := range [][]string{{"pg_dump", "--format", "custom", "--file", dump, flags[1]}, {"pg_restore", "--no-owner", "--dbname", restored, dump}} {
+	for _, args := range [][]string{
+		{"pg_dump", "--format", "custom", "--file", dump, flags[1]}, {"pg_restore", "--no-owner", "--dbname", restored, dump},
+	} {
 		if output, err := exec.Command(services.PostgresProgram(t, args[0]), args[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v: %s", args[0], err, output)
 		}
@@ -119,7 +122,8 @@ func TestEveryAnswerIsTheSameAfterAMoveAndAfterADumpAndItsRestore(t *testing.T) 
 	addOddities(s)
 }
 
-// addOddities stores text that the two databases would by nature sort, match or refuse differently, and returns questions about it.
+// addOddities stores text that the two databases would by nature sort, match or refuse differently, and returns
+// questions about it.
 func addOddities(s *server) (questions []string) {
 	round := fmt.Sprint(len(s.list("runs")))
 	noise := make([]byte, 4000) // too long for an entry of PostgreSQL's indexes, even compressed
@@ -127,12 +131,15 @@ func addOddities(s *server) (questions []string) {
 	for i, name := range []string{"zoo", "Ärger", "apple", "_under", "Zebra", "ärger 100%"} {
 		run := s.create(startRun("bow", s.create(upload("/datasets", name+round, madeUpPairs(uint64(i), 20, 6)))))
 		s.scores(run)
-		s.do(withJSON(http.MethodPatch, "/api/v1/runs/"+run, object{"name": name, "notes": fmt.Sprintf("%x", noise), "tags": []string{"Ü" + fmt.Sprint(i%2)}}))
+		s.do(withJSON(http.MethodPatch, "/api/v1/runs/"+run,
+			object{"name": name, "notes": fmt.Sprintf("%x", noise), "tags": []string{"Ü" + fmt.Sprint(i%2)}}))
 	}
-	s.create(upload("/studies", "Odd"+round, files{"odd.jsonl": `{"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it \ufdd000 near?", "worker": "zoe", "submission": "a\u0000b"}
+	s.create(upload("/studies", "Odd"+round,
+		files{"odd.jsonl": `{"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it \ufdd000 near?", "worker": "zoe", "submission": "a\u0000b"}
 {"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it close?", "worker": "Émile"}
 {"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it distant?", "worker": "Zoe"}
-{"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it remote?", "worker": "` + fmt.Sprintf("%x", noise) + `", "pay_cents": 5}`}, "simulated", "true"))
+{"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it remote?", "worker": "` + fmt.Sprintf("%x", noise) +
+			`", "pay_cents": 5}`}, "simulated", "true"))
 	for _, sort := range []string{"name", "-name", "dataset", "status", "-auc", "mrr"} {
 		questions = append(questions, "/api/v1/runs?sort="+sort)
 	}

@@ -22,7 +22,8 @@ func TestSIGTERMLetsAnUploadFinishAndLeavesNothingRunning(t *testing.T) {
 	dir := t.TempDir()
 	s := serve(t, dir, "--log-format", "json")
 	command(t, 2, "another server is using the data directory", serveCommand(dir)[1:]...)
-	run := s.create(startRun(s.create(upload("/models", "tiny", tinyModel(t, "bert-cross"))), s.create(upload("/datasets", "long", madeUpPairs(1, 200, 8000)))))
+	run := s.create(startRun(s.create(upload("/models", "tiny", tinyModel(t, "bert-cross"))),
+		s.create(upload("/datasets", "long", madeUpPairs(1, 200, 8000)))))
 	await(t, "the scoring process", func() bool { return len(s.children()) > 0 })
 	child := s.children()[0]
 	check(t, syscall.Kill(child, syscall.SIGSTOP)) // so that the run is still under way, and hangs at that
@@ -56,13 +57,17 @@ func TestSIGTERMLetsAnUploadFinishAndLeavesNothingRunning(t *testing.T) {
 func TestAModelOverALimitFailsItsOwnRunWithTheReason(t *testing.T) {
 	dir := t.TempDir()
 	s := serve(t, dir)
-	model, pairs := s.create(upload("/models", "tiny", tinyModel(t, "bert-cross"))), s.create(upload("/datasets", "pairs", madeUpPairs(1, 50, 50)))
+	model, pairs := s.create(upload("/models", "tiny", tinyModel(t, "bert-cross"))),
+		s.create(upload("/datasets", "pairs", madeUpPairs(1, 50, 50)))
 	var failed string
-	for flag, value := range map[string]string{"--max-model-memory": "1MiB", "--load-timeout": "1ns", "--shard-timeout": "1ns"} {
+	for flag, value := range map[string]string{
+		"--max-model-memory": "1MiB", "--load-timeout": "1ns", "--shard-timeout": "1ns",
+	} {
 		s.stop()
 		s = serve(t, dir, flag, value)
 		failed = s.create(startRun(model, pairs))
-		if run := s.awaitEnd(failed); run.Status != "failed" || !strings.Contains(run.Error, "after 2 tries") || !strings.Contains(run.Error, "raise "+flag) {
+		if run := s.awaitEnd(failed); run.Status != "failed" || !strings.Contains(run.Error, "after 2 tries") ||
+			!strings.Contains(run.Error, "raise "+flag) {
 			t.Errorf("%s: %+v", flag, run)
 		}
 		s.scores(s.create(startRun("bow", pairs)))
@@ -86,7 +91,9 @@ func needTool(t *testing.T, args ...string) {
 func TestARealFullDiskFailsOnlyWhatNeedsRoom(t *testing.T) {
 	dir := t.TempDir()
 	needTool(t, "unshare", "-Urm", "mount", "-t", "tmpfs", "small", dir)
-	s := launch(t, append([]string{"unshare", "-Urm", "sh", "-c", `mount -t tmpfs -o size=12m small "$0" && exec "$@"`, dir}, serveCommand(dir)...)...)
+	s := launch(t, append([]string{
+		"unshare", "-Urm", "sh", "-c", `mount -t tmpfs -o size=12m small "$0" && exec "$@"`, dir,
+	}, serveCommand(dir)...)...)
 	inside := fmt.Sprintf("/proc/%d/root%s", s.process.Process.Pid, dir)
 	pairs := s.create(upload("/datasets", "pairs", madeUpPairs(1, 200, 100)))
 	done := s.create(startRun("bow", pairs))
@@ -132,7 +139,9 @@ func TestARealFullDiskFailsOnlyWhatNeedsRoom(t *testing.T) {
 func TestTheCommitIsSyncedBeforeTheAnswerIsSent(t *testing.T) {
 	needTool(t, "strace", "-o", os.DevNull, "true")
 	trace := filepath.Join(t.TempDir(), "trace")
-	s := launch(t, append([]string{"strace", "-f", "-y", "-o", trace, "-e", "trace=write,pwrite64,fsync,fdatasync,/^rename"}, serveCommand(t.TempDir())...)...)
+	s := launch(t, append([]string{
+		"strace", "-f", "-y", "-o", trace, "-e", "trace=write,pwrite64,fsync,fdatasync,/^rename",
+	}, serveCommand(t.TempDir())...)...)
 	traced := s.children()[0]
 	id, err := s.tryCreate(upload("/datasets", "pairs", madeUpPairs(1, 50, 50)))
 	check(t, errors.Join(err, syscall.Kill(traced, syscall.SIGTERM), s.process.Wait()))

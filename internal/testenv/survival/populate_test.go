@@ -45,12 +45,14 @@ func populate(s *server, dir string) (made stock) {
 	s.create(post("/api/v1/datasets/concatenate", object{"datasets": []string{sample, other}}))
 	model := s.create(upload("/models", "Tiny", tinyModel(s.t, "bert-cross")))
 	s.do(withJSON(http.MethodPatch, "/api/v1/models/"+model, object{
-		"notes": "Seeded weights.\nIts scores mean nothing.", "params": object{"seed": "1"}, "baseline": true, "threshold": object{"value": 0.4},
+		"notes": "Seeded weights.\nIts scores mean nothing.", "params": object{"seed": "1"}, "baseline": true,
+		"threshold": object{"value": 0.4},
 	}))
 	baseline, tiny := s.create(startRun("bow", sample)), s.create(startRun(model, sample))
 	s.scores(baseline)
 	s.scores(tiny)
-	s.do(withJSON(http.MethodPatch, "/api/v1/runs/"+tiny, object{"name": "=first", "tags": []string{"release"}, "notes": "A note"}))
+	s.do(withJSON(http.MethodPatch, "/api/v1/runs/"+tiny,
+		object{"name": "=first", "tags": []string{"release"}, "notes": "A note"}))
 
 	inputs := readCSV(s.t, s.do(get("/api/v1/datasets/"+sample+"/inputs?format=csv")))
 	scores := "id,score\n"
@@ -67,7 +69,8 @@ func populate(s *server, dir string) (made stock) {
 
 	// These all came in one release with accounts.
 	s.scores(s.create(post("/api/v1/runs", object{"model": model, "dataset": other, "strangers": 2})))
-	training := s.create(post("/api/v1/datasets/augment", object{"datasets": []string{sample}, "reversed": true, "split": 0.25}))
+	training := s.create(post("/api/v1/datasets/augment",
+		object{"datasets": []string{sample}, "reversed": true, "split": 0.25}))
 	s.do(post("/api/v1/models/"+model+"/training-set", object{"dataset": training}))
 	s.do(get("/api/v1/runs/" + tiny + "/audit"))
 	s.do(post("/api/v1/invitations", object{"role": "viewer", "label": "A guest"}))
@@ -77,7 +80,8 @@ func populate(s *server, dir string) (made stock) {
 	}
 	imported := importStudy(s, model)
 	made.Links = append(collectStudy(s),
-		s.link(post("/api/v1/shares", object{"runs": []string{tiny}, "sentences": true})), s.link(post("/api/v1/shares", object{"study": imported})))
+		s.link(post("/api/v1/shares", object{"runs": []string{tiny}, "sentences": true})),
+		s.link(post("/api/v1/shares", object{"study": imported})))
 	return made
 }
 
@@ -104,9 +108,11 @@ func importStudy(s *server, model string) string {
 	table := "condition\tprompt\tparaphrase\tworker\tseconds\tcorrect\n"
 	for i, line := range sampleLines()[1:13] {
 		cells := strings.Split(line, "\t")
-		table += fmt.Sprintf("%s\t%s\t%s\tsimulated-%d\t%d\t%s\n", []string{"Baseline", "Other"}[i%2], cells[0], cells[1], i%4, 10+i, cells[2])
+		table += fmt.Sprintf("%s\t%s\t%s\tsimulated-%d\t%d\t%s\n",
+			[]string{"Baseline", "Other"}[i%2], cells[0], cells[1], i%4, 10+i, cells[2])
 	}
-	id := s.create(upload("/studies", "Imported", files{"study.tsv": table + "Other\tA prompt without its paraphrase.\t\tsimulated-1\t5\t1\n"}, "simulated", "true"))
+	id := s.create(upload("/studies", "Imported",
+		files{"study.tsv": table + "Other\tA prompt without its paraphrase.\t\tsimulated-1\t5\t1\n"}, "simulated", "true"))
 	s.do(post("/api/v1/studies/"+id+"/estimates", object{"model": model}))
 	await(s.t, "the estimates", func() bool {
 		return strings.Contains(s.do(get("/api/v1/studies/"+id+"/estimates?model="+model)), `"working":false`)
@@ -114,19 +120,22 @@ func importStudy(s *server, model string) string {
 	return id
 }
 
-// collectStudy leaves a study open, with a worker who has finished, one who was erased, and a judge who has rated one paraphrase.
+// collectStudy leaves a study open, with a worker who has finished, one who was erased, and a judge who has rated one
+// paraphrase.
 func collectStudy(s *server) (links []string) {
-	study := "/api/v1/studies/" + s.create(post("/api/v1/studies/design", object{"name": "Collected", "simulated": true, "design": object{
-		"quota": 4, "pay": object{"paraphrase_cents": 5},
-		"domains": []object{{"name": "rooms", "prompts": []object{{"text": "Is the lab open?"}}}},
-	}}))
+	study := "/api/v1/studies/" +
+		s.create(post("/api/v1/studies/design", object{"name": "Collected", "simulated": true, "design": object{
+			"quota": 4, "pay": object{"paraphrase_cents": 5},
+			"domains": []object{{"name": "rooms", "prompts": []object{{"text": "Is the lab open?"}}}},
+		}}))
 	work, stranger := s.link(post(study+"/open", nil)), s.stranger()
 	page := stranger.do(form(work, url.Values{"worker": {"simulated-1"}, "consent": {"yes"}}))
 	own, lease := stranger.location, regexp.MustCompile(`name="lease" value="([^"]+)"`).FindStringSubmatch(page)
 	if lease == nil {
 		s.t.Fatalf("the worker got no prompt: %s", page)
 	}
-	stranger.do(form(own, url.Values{"lease": {lease[1]}, "paraphrase": {"Has the lab opened?", "Can I get into the lab now?"}}))
+	stranger.do(form(own,
+		url.Values{"lease": {lease[1]}, "paraphrase": {"Has the lab opened?", "Can I get into the lab now?"}}))
 
 	s.stranger().do(form(work, url.Values{"worker": {"simulated-2"}, "consent": {"yes"}}))
 	s.do(post(study+"/erase", object{"worker": "simulated-2"}))
@@ -134,7 +143,8 @@ func collectStudy(s *server) (links []string) {
 	judge := s.link(post(study+"/judges", object{"name": "Simulated judge"}))
 	var desk struct{ Items []struct{ Item string } }
 	stranger.read(get("/api/v1"+judge+"/items"), &desk)
-	stranger.do(withJSON(http.MethodPut, "/api/v1"+judge+"/items/"+desk.Items[0].Item, object{"correct": true, "grammatical": true}))
+	stranger.do(withJSON(http.MethodPut, "/api/v1"+judge+"/items/"+desk.Items[0].Item,
+		object{"correct": true, "grammatical": true}))
 	return []string{work, own, judge}
 }
 
@@ -144,7 +154,9 @@ func (s *server) answers(made stock) map[string]string {
 	for path, methods := range s.operations() {
 		collection, _, byID := strings.Cut(strings.TrimPrefix(path, "/api/v1/"), "/{id}")
 		switch {
-		case methods["get"] == nil || strings.Contains(strings.Replace(path, "{id}", "", 1), "{") || strings.HasSuffix(path, "/disagreements"): // which writes
+		// Which writes.
+		case methods["get"] == nil || strings.Contains(strings.Replace(path, "{id}", "", 1), "{") ||
+			strings.HasSuffix(path, "/disagreements"):
 		case path == "/api/v1/workers": // which describes processes, and nothing that is stored
 		case !byID:
 			questions = append(questions, path)
@@ -157,7 +169,8 @@ func (s *server) answers(made stock) map[string]string {
 	all := map[string]string{}
 	for _, question := range questions {
 		text, err := s.try(get(question))
-		if status := statusOf(err); err != nil && (status < http.StatusBadRequest || status >= http.StatusInternalServerError) {
+		if status := statusOf(err); err != nil &&
+			(status < http.StatusBadRequest || status >= http.StatusInternalServerError) {
 			s.t.Fatal(err)
 		}
 		all[question] = strings.ReplaceAll(text, s.url, "")

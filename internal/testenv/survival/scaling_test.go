@@ -80,12 +80,14 @@ func BenchmarkTwoWorkers(b *testing.B) {
 	cores, storage, caches := twoCores(b), sharedStorage(b), []string{b.TempDir(), b.TempDir()}
 	s := launch(b, serveCommand(b.TempDir(), append(storage, "--no-scoring", "--log-level", "warn")...)...)
 	model := s.create(upload("/models", "MiniLM", readFiles(b, hubtest.Model(b, realModel))))
-	few, pairs := s.create(upload("/datasets", "few", madeUpPairs(1, 10, 2))), s.create(upload("/datasets", "MRPC", firstOfMRPC(b, *timedPairs)))
+	few, pairs := s.create(upload("/datasets", "few", madeUpPairs(1, 10, 2))),
+		s.create(upload("/datasets", "MRPC", firstOfMRPC(b, *timedPairs)))
 	timeOn := func(data string, workers ...int) (seconds float64, scores string) {
 		var names []string
 		for _, i := range workers {
 			names = append(names, fmt.Sprint("worker-", i))
-			defer startWorker(b, append([]string{"taskset", "-c", cores[i]}, workerCommand(names[len(names)-1], caches[i], storage...)...)...).stop()
+			defer startWorker(b,
+				append([]string{"taskset", "-c", cores[i]}, workerCommand(names[len(names)-1], caches[i], storage...)...)...).stop()
 		}
 		s.awaitWorkers(names...)
 		_, seconds, scores = s.timeRun(model, data)
@@ -113,7 +115,8 @@ func BenchmarkServerAgainstEval(b *testing.B) {
 	folder, data, file := hubtest.Model(b, realModel), firstOfMRPC(b, *timedPairs), filepath.Join(b.TempDir(), "mrpc.txt")
 	check(b, os.WriteFile(file, []byte(data["mrpc.txt"]), 0o600))
 	s := launch(b, serveCommand(b.TempDir(), "--log-level", "warn")...)
-	model, pairs := s.create(upload("/models", "MiniLM", readFiles(b, folder))), s.create(upload("/datasets", "MRPC", data))
+	model, pairs := s.create(upload("/models", "MiniLM", readFiles(b, folder))),
+		s.create(upload("/datasets", "MRPC", data))
 
 	var ratios, firsts []float64
 	for range *timedRounds {

@@ -102,7 +102,8 @@ func (s *server) children() (ids []int) {
 func parentOf(id int) (parent int) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
 	var state string
-	if _, err := fmt.Sscan(string(stat[strings.LastIndex(string(stat), ")")+1:]), &state, &parent); err != nil || state == "Z" {
+	if _, err := fmt.Sscan(string(stat[strings.LastIndex(string(stat), ")")+1:]), &state, &parent); err != nil ||
+		state == "Z" {
 		return 0
 	}
 	return parent

@@ -19,7 +19,9 @@ func sharedStorage(t testing.TB) []string {
 }
 
 func workerCommand(name, cache string, flags ...string) []string {
-	return append([]string{*program, "worker", "--name", name, "--data-dir", cache, "--device", "cpu", "--threads", "1", "--scoring-nice", "0"}, flags...)
+	return append([]string{
+		*program, "worker", "--name", name, "--data-dir", cache, "--device", "cpu", "--threads", "1", "--scoring-nice", "0",
+	}, flags...)
 }
 
 // startWorker returns a process that has all of a server's methods but those for requests.
@@ -90,7 +92,8 @@ func TestWorkersWithOneKilledGiveTheScoresOfOneAlone(t *testing.T) {
 		await(t, "a worker to be ready", func() bool { return strings.Contains(worker.log(), "msg=working") })
 	}
 
-	// The victim begins alone. With its scoring process frozen, it holds shards that nobody else will score while it lives.
+	// The victim begins alone. With its scoring process frozen, it holds shards that nobody else will
+	// score while it lives.
 	signal(syscall.SIGSTOP, others...)
 	id := submit(s)
 	await(t, "the first shard", func() bool { return s.run(id).Progress.Done > 0 })
@@ -102,7 +105,9 @@ func TestWorkersWithOneKilledGiveTheScoresOfOneAlone(t *testing.T) {
 		return len(others[0].children())+len(others[1].children()) > 0 && s.run(id).Progress.Done > before
 	})
 	await(t, "the victim to say what it scores", func() bool {
-		return slices.ContainsFunc(s.workers(), func(worker liveWorker) bool { return worker.Name == "victim" && slices.Contains(worker.Scoring, id) })
+		return slices.ContainsFunc(s.workers(), func(worker liveWorker) bool {
+			return worker.Name == "victim" && slices.Contains(worker.Scoring, id)
+		})
 	})
 	if page := s.do(get("/queue")); !strings.Contains(page, "victim") || !strings.Contains(page, "1 CPU core") {
 		t.Errorf("the workers are %+v, and the Queue page is\n%s", s.workers(), page)
@@ -133,7 +138,8 @@ func TestWorkersWithOneKilledGiveTheScoresOfOneAlone(t *testing.T) {
 func TestWorkersAreRefusedWithoutPostgreSQL(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
 	command(t, 2, "PostgreSQL database: name it with --database", "worker", "--data-dir", dir)
-	command(t, 2, "--no-scoring leaves runs to workers, which need PostgreSQL", "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--no-scoring")
+	command(t, 2, "--no-scoring leaves runs to workers, which need PostgreSQL", "serve", "--listen", "127.0.0.1:0",
+		"--data-dir", dir, "--no-scoring")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a command that was refused made a data directory")
 	}

@@ -33,7 +33,9 @@ func fetch(t testing.TB, repo string, choose func(files []string) []string) stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := hub.FromEnv().Model(t.Context(), ref, func(files []string) ([]string, error) { return choose(files), nil }, nil)
+	snapshot, err := hub.FromEnv().Model(t.Context(), ref, func(files []string) ([]string, error) {
+		return choose(files), nil
+	}, nil)
 	for _, outOfReach := range []error{hub.ErrOffline, hub.ErrNotFound, hub.ErrForbidden, hub.ErrGated} {
 		if errors.Is(err, outOfReach) {
 			testenv.Unavailable(t, "%v", err)

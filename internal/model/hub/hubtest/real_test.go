@@ -22,10 +22,12 @@ func TestModelComesFromTheRealHub(t *testing.T) {
 func TestRunnableFiles(t *testing.T) {
 	common := []string{"README.md", "config.json", "flax_model.msgpack", "onnx/model.onnx", "onnx/model.onnx_data",
 		"onnx/model_int8.onnx", "openvino/openvino_model.xml", "pytorch_model.bin", "tf_model.h5"}
-	if got, want := runnableFiles(slices.Clone(common)), []string{"config.json", "onnx/model.onnx", "onnx/model.onnx_data"}; !slices.Equal(got, want) {
+	if got, want := runnableFiles(slices.Clone(common)),
+		[]string{"config.json", "onnx/model.onnx", "onnx/model.onnx_data"}; !slices.Equal(got, want) {
 		t.Errorf("without safetensors: got %v, want %v", got, want)
 	}
-	if got, want := runnableFiles(append(common, "model.safetensors")), []string{"config.json", "model.safetensors"}; !slices.Equal(got, want) {
+	if got, want := runnableFiles(append(common, "model.safetensors")),
+		[]string{"config.json", "model.safetensors"}; !slices.Equal(got, want) {
 		t.Errorf("with safetensors: got %v, want %v", got, want)
 	}
 }

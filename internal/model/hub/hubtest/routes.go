@@ -62,7 +62,8 @@ func (s *Server) serveHub(w http.ResponseWriter, r *http.Request) {
 	case !exists || (found.private && !allowed):
 		refuse(http.StatusNotFound, "RepoNotFound")
 	case found.movedTo != "":
-		http.Redirect(w, r, strings.Replace(r.URL.RequestURI(), "/"+name+"/", "/"+found.movedTo+"/", 1), http.StatusTemporaryRedirect)
+		http.Redirect(w, r, strings.Replace(r.URL.RequestURI(), "/"+name+"/", "/"+found.movedTo+"/", 1),
+			http.StatusTemporaryRedirect)
 	case commit == "":
 		writeError(w, http.StatusNotFound, "RevisionNotFound")
 	case action == "revision":
@@ -77,7 +78,9 @@ func (s *Server) serveHub(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) serveTree(w http.ResponseWriter, r *http.Request, files map[string][]byte, folder string, masked bool) {
+func (s *Server) serveTree(
+	w http.ResponseWriter, r *http.Request, files map[string][]byte, folder string, masked bool,
+) {
 	query := r.URL.Query()
 	recursive, _ := strconv.ParseBool(query.Get("recursive"))
 	prefix := strings.TrimPrefix(folder+"/", "/")

@@ -21,7 +21,8 @@ type Input struct{ IDs, Types, Positions []int32 }
 func Check() error {
 	switch {
 	case runtime.GOARCH != "amd64" || runtime.GOOS == "windows":
-		return errors.New("the built-in engine runs on x86-64 under Linux or macOS, and this is " + runtime.GOOS + "/" + runtime.GOARCH)
+		return errors.New("the built-in engine runs on x86-64 under Linux or macOS, and this is " + runtime.GOOS + "/" +
+			runtime.GOARCH)
 	case !features.X86.HasAVX2 || !features.X86.HasFMA || !features.X86.HasBMI2:
 		return errors.New("the built-in engine needs a CPU with AVX2 and FMA, which this one lacks")
 	}

@@ -58,8 +58,8 @@ func (n *Network) embed(w *workspace, batch []Input) error {
 // recallBytes holds 14,000 words of a MiniLM, or 7,000 of a BERT-base. The first to come are mostly the frequent ones.
 var recallBytes = 64 << 20
 
-// recall gives the first layer's queries, keys and values with few products. Normalization is linear but for dividing by
-// the deviation, so each part of an embedding is multiplied alone, and kept. Kept or not, it has the same bits.
+// recall gives the first layer's queries, keys and values with few products. Normalization is linear but for dividing
+// by the deviation, so each part of an embedding is multiplied alone, and kept. Kept or not, it has the same bits.
 type recall struct {
 	linear *kernels.Linear // without a bias
 	scale  []float32       // of the normalization
@@ -70,7 +70,9 @@ type recall struct {
 }
 
 func newRecall(weights, bias, scale, shift []float32, pack packing) *recall {
-	r := &recall{linear: pack(weights, make([]float32, len(bias))), scale: scale, offset: bias, products: map[part][]float32{}}
+	r := &recall{
+		linear: pack(weights, make([]float32, len(bias))), scale: scale, offset: bias, products: map[part][]float32{},
+	}
 	for output := range bias {
 		sum := float64(bias[output])
 		for i, weight := range weights[output*len(shift):][:len(shift)] {

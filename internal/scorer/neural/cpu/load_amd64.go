@@ -13,7 +13,8 @@ import (
 )
 
 var activations = map[model.Activation]kernels.Activation{
-	model.GELU: kernels.GELU, model.GELUTanh: kernels.GELUTanh, model.ReLU: kernels.ReLU, model.Tanh: kernels.Tanh, model.SiLU: kernels.SiLU,
+	model.GELU: kernels.GELU, model.GELUTanh: kernels.GELUTanh, model.ReLU: kernels.ReLU, model.Tanh: kernels.Tanh,
+	model.SiLU: kernels.SiLU,
 }
 
 // Load lays the weights out for the kernels, on so many threads. With inInt8, the matrices that every token passes are
@@ -102,18 +103,22 @@ func (l *loader) recallingLayer(w model.Layer, norm model.Affine, pack packing) 
 }
 
 func (l *loader) queryKeyValue(w model.Layer) (weights, bias []float32) {
-	return l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden), l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
+	return l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden),
+		l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
 }
 
 func (l *loader) firstTokenLayer(w model.Layer) layer {
 	loaded := l.afterAttention(w, kernels.NewLinear)
-	loaded.first = &firstToken{query: kernels.NewLinear(l.widen(l.matrix(w.Query.Weight), l.hidden), l.widen(l.vector(w.Query.Bias), 1))}
+	loaded.first = &firstToken{
+		query: kernels.NewLinear(l.widen(l.matrix(w.Query.Weight), l.hidden), l.widen(l.vector(w.Query.Bias), 1)),
+	}
 	for keys := range slices.Chunk(l.matrix(w.Key.Weight), l.headSize*l.hidden) {
 		loaded.first.keys = append(loaded.first.keys, kernels.NewLinear(transpose(keys, l.hidden), make([]float32, l.hidden)))
 	}
 	bias := l.vector(w.Value.Bias)
 	for values := range slices.Chunk(l.matrix(w.Value.Weight), l.headSize*l.hidden) {
-		loaded.first.values, bias = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize])), bias[l.headSize:]
+		loaded.first.values, bias = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize])),
+			bias[l.headSize:]
 	}
 	return loaded
 }

@@ -119,17 +119,22 @@ func (n *Network) attendFromFirst(w *workspace, f *firstToken, batch []Input) ke
 	attention.Heads, attention.BiasByQuery, start = 1, len(n.distanceBias)/n.heads, 0
 	for i, in := range batch {
 		tokens := w.x.RowsFrom(start, len(in.IDs))
-		attention.Apply(w.found.RowsFrom(i*n.heads, n.heads), w.sought.RowsFrom(i*n.heads, n.heads).ColumnsFrom(0, width), tokens, tokens, &w.scratch)
+		attention.Apply(w.found.RowsFrom(i*n.heads, n.heads), w.sought.RowsFrom(i*n.heads, n.heads).ColumnsFrom(0, width),
+			tokens, tokens, &w.scratch)
 		start += len(in.IDs)
 	}
 	for head, values := range f.values {
-		values.Apply(w.attended.ColumnsFrom(head*n.headWidth, n.headWidth), ofHead(w.found, head), kernels.Identity, &w.scratch)
+		values.Apply(w.attended.ColumnsFrom(head*n.headWidth, n.headWidth), ofHead(w.found, head), kernels.Identity,
+			&w.scratch)
 	}
 	return w.firsts
 }
 
 func (n *Network) attention() kernels.Attention {
-	return kernels.Attention{Scale: float32(1 / math.Sqrt(float64(n.headSize))), Bias: n.distanceBias, BiasStart: len(n.distanceBias) / n.heads / 2}
+	return kernels.Attention{
+		Scale: float32(1 / math.Sqrt(float64(n.headSize))), Bias: n.distanceBias,
+		BiasStart: len(n.distanceBias) / n.heads / 2,
+	}
 }
 
 // outputs copies each input's rows out of the workspace.

@@ -28,7 +28,8 @@ func (a Attention) Apply(out, queries, keys, values Matrix, scratch *Scratch) {
 		_ = a.Bias[a.BiasStart+min(last, 0) : a.BiasStart+max(last, 0)+(a.Heads-1)*a.BiasByHead+keys.Rows : len(a.Bias)]
 		bias = floats(a.Bias[a.BiasStart:])
 	}
-	C.attend(out.pointer(rows, width), queries.pointer(rows, width), keys.pointer(tokens, width), values.pointer(keys.Rows, width), bias,
+	C.attend(out.pointer(rows, width), queries.pointer(rows, width), keys.pointer(tokens, width),
+		values.pointer(keys.Rows, width), bias,
 		(*C.float)(atLeast(&scratch.attention, (2*size+tileRows)*tokens)),
 		C.attention_shape{
 			heads: C.long(a.Heads), size: C.long(size), queries: C.long(queries.Rows), keys: C.long(keys.Rows),

@@ -63,7 +63,8 @@ func TestProductsAgreeWithFloat64AndIgnoreTheBatch(t *testing.T) {
 			random, rows := seeded(t), rapid.IntRange(1, 20).Draw(t, "rows")
 			inputs := rapid.OneOf(rapid.IntRange(1, 200), rapid.IntRange(760, 1700)).Draw(t, "inputs")
 			outputs := rapid.IntRange(1, 250).Draw(t, "outputs")
-			weights, bias, in := gaussian(random, outputs*inputs), gaussian(random, outputs), matrixOf(gaussian(random, rows*inputs), inputs)
+			weights, bias, in := gaussian(random, outputs*inputs), gaussian(random, outputs),
+				matrixOf(gaussian(random, rows*inputs), inputs)
 			l, out, alone := p.pack(weights, bias), NewMatrix(rows, outputs), NewMatrix(1, outputs)
 			l.Apply(out, in, Identity, &Scratch{})
 			for row := range rows {
@@ -174,7 +175,8 @@ func TestActivationsAgreeWithTheirFormulas(t *testing.T) {
 func TestNormAgreesWithFloat64(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random, width := seeded(t), rapid.IntRange(3, 100).Draw(t, "width")
-		x, skip, scale, shift := gaussian(random, width), gaussian(random, width), gaussian(random, width), gaussian(random, width)
+		x, skip, scale, shift := gaussian(random, width), gaussian(random, width), gaussian(random, width),
+			gaussian(random, width)
 		var mean, variance float64
 		for i := range x {
 			x[i] += 5

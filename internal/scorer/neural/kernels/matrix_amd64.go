@@ -59,7 +59,8 @@ func (m Matrix) EveryNthRow(n, rows int) Matrix {
 // pointer hands the matrix to C, which checks no bounds, for work on so many rows and columns.
 func (m Matrix) pointer(rows, columns int) *C.float {
 	if columns > m.stride || (rows-1)*m.stride+columns > len(m.values) {
-		panic(fmt.Sprintf("kernels: %d by %d values do not fit a matrix of %d, %d to a row", rows, columns, len(m.values), m.stride))
+		panic(fmt.Sprintf("kernels: %d by %d values do not fit a matrix of %d, %d to a row",
+			rows, columns, len(m.values), m.stride))
 	}
 	return floats(m.values)
 }

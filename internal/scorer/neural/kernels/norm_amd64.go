@@ -24,12 +24,14 @@ func (n Norm) AddAndMeasure(x, skip Matrix, inverses []float32) {
 }
 
 func (n Norm) apply(x, skip Matrix, inverses *C.float) {
-	C.add_and_normalize(x.pointer(x.Rows, len(n.scale)), C.long(x.stride), skip.pointer(x.Rows, len(n.scale)), C.long(skip.stride),
+	C.add_and_normalize(x.pointer(x.Rows, len(n.scale)), C.long(x.stride), skip.pointer(x.Rows, len(n.scale)),
+		C.long(skip.stride),
 		C.long(x.Rows), C.long(n.width), floats(n.scale), floats(n.shift), C.float(n.epsilon), inverses)
 }
 
 // AddAndScale sets out to (a+b)*factor + shift. Its length is a multiple of Lanes.
 func AddAndScale(out, a, b []float32, factor float32, shift []float32) {
 	width := RoundUp(len(out), Lanes)
-	C.add_and_scale(floats(out[:width]), floats(a[:width]), floats(b[:width]), C.float(factor), floats(shift[:width]), C.long(width))
+	C.add_and_scale(floats(out[:width]), floats(a[:width]), floats(b[:width]), C.float(factor), floats(shift[:width]),
+		C.long(width))
 }

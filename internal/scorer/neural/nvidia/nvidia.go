@@ -79,7 +79,8 @@ func Describe(number int) (GPU, error) {
 	}
 	driver := load(name)
 	if driver == nil {
-		return GPU{}, fmt.Errorf("the NVIDIA driver's library %s was not found (install the driver, or start the container with its GPUs)", name)
+		return GPU{}, fmt.Errorf("the NVIDIA driver's library %s was not found (install the driver, "+
+			"or start the container with its GPUs)", name)
 	}
 	var f C.facts
 	switch status := C.describe(driver, C.int(number), &f); status {
@@ -97,7 +98,8 @@ func Describe(number int) (GPU, error) {
 		return GPU{}, noSuchGPU(number, int(f.count))
 	}
 	return GPU{
-		Number: number, Name: C.GoString(&f.name[0]), UUID: fmt.Sprintf("%x", C.GoBytes(unsafe.Pointer(&f.uuid), C.int(len(f.uuid)))),
+		Number: number, Name: C.GoString(&f.name[0]),
+		UUID:       fmt.Sprintf("%x", C.GoBytes(unsafe.Pointer(&f.uuid), C.int(len(f.uuid)))),
 		Capability: int(10*f.major + f.minor), DriverCUDA: int(f.version) / 1000,
 	}, nil
 }

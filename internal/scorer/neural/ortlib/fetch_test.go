@@ -32,7 +32,9 @@ func TestFetchWithPipOnce(t *testing.T) {
 	if len(calls) != 1 || len(heard) != 1 {
 		t.Fatalf("got calls %q and messages %q", calls, heard)
 	}
-	for _, part := range []string{"python3 -m pip download", "--only-binary :all:", "--no-deps", "--platform some_linux", "onnxruntime==" + Version} {
+	for _, part := range []string{
+		"python3 -m pip download", "--only-binary :all:", "--no-deps", "--platform some_linux", "onnxruntime==" + Version,
+	} {
 		if !strings.Contains(calls[0], part) {
 			t.Errorf("%q is missing from %q", part, calls[0])
 		}

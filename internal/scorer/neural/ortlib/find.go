@@ -36,14 +36,18 @@ type Library struct {
 	NVIDIALibraries []string
 }
 
-// Find looks at Options.Path, beside the program, in the user's cache and in the system, and then fetches a library into the cache.
+// Find looks at Options.Path, beside the program, in the user's cache and in the system, and then fetches a library
+// into the cache.
 func Find(ctx context.Context, options Options) (Library, error) {
 	return newFinder(options).find(ctx)
 }
 
 func newFinder(options Options) finder {
 	sites := pythonSites()
-	f := finder{Options: options, platform: thisPlatform, release: releases[thisPlatform], systemDirs: thisPlatform.systemDirs(sites), pythonSites: sites}
+	f := finder{
+		Options: options, platform: thisPlatform, release: releases[thisPlatform], systemDirs: thisPlatform.systemDirs(sites),
+		pythonSites: sites,
+	}
 	if program, err := os.Executable(); err == nil {
 		if program, err = filepath.EvalSymlinks(program); err == nil {
 			f.programDir = filepath.Dir(program)
@@ -91,7 +95,8 @@ func (f finder) locate(ctx context.Context) (Library, error) {
 		if err == nil || ctx.Err() != nil {
 			return lib, err
 		}
-		whyNoCUDA = fmt.Sprintf("no CUDA build of ONNX Runtime was found or fetched (%v); install onnxruntime-gpu and name its library with --ort-lib", err)
+		whyNoCUDA = fmt.Sprintf("no CUDA build of ONNX Runtime was found or fetched (%v); "+
+			"install onnxruntime-gpu and name its library with --ort-lib", err)
 	}
 	if len(found) == 0 {
 		lib, err := f.fetch(ctx, false)
@@ -115,20 +120,23 @@ func (f finder) named() (Library, error) {
 	}
 	paths := []string{path}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		paths = slices.Concat(f.platform.librariesIn(path), f.platform.librariesIn(filepath.Join(path, "lib")), f.platform.librariesIn(filepath.Join(path, "capi")))
+		paths = slices.Concat(f.platform.librariesIn(path), f.platform.librariesIn(filepath.Join(path, "lib")),
+			f.platform.librariesIn(filepath.Join(path, "capi")))
 	}
 	problem := fmt.Errorf("the folder holds no %s", f.platform.libraryName())
 	for _, path := range paths {
 		var lib Library
 		if lib, problem = f.platform.inspect(path, "named by --ort-lib"); problem == nil {
 			if f.CUDA && !lib.CUDA {
-				lib.WhyNoCUDA = fmt.Sprintf("the library named by --ort-lib has no %s beside it; name a GPU build, or leave the flag out", f.platform.cudaProviderName())
+				lib.WhyNoCUDA = fmt.Sprintf("the library named by --ort-lib has no %s beside it; name a GPU build, "+
+					"or leave the flag out", f.platform.cudaProviderName())
 			}
 			return lib, nil
 		}
 	}
-	return Library{}, fmt.Errorf("--ort-lib %s: %w; name the %s of ONNX Runtime %s or newer, or leave the flag out to have one fetched",
-		f.Path, problem, f.platform.libraryName(), oldestVersion)
+	return Library{},
+		fmt.Errorf("--ort-lib %s: %w; name the %s of ONNX Runtime %s or newer, or leave the flag out to have one fetched",
+			f.Path, problem, f.platform.libraryName(), oldestVersion)
 }
 
 // installed returns the usable libraries, best first, and what is wrong with the others.
@@ -173,7 +181,8 @@ func (f finder) notFound(cause error, skipped []string) error {
 	if len(skipped) > 0 {
 		passedOver = " Passed over: " + strings.Join(skipped, ", ") + "."
 	}
-	return fmt.Errorf("%w, and none was fetched: %w.%s %s ONNX Runtime %s or newer (https://onnxruntime.ai) and name its %s with --ort-lib",
+	return fmt.Errorf("%w, and none was fetched: "+
+		"%w.%s %s ONNX Runtime %s or newer (https://onnxruntime.ai) and name its %s with --ort-lib",
 		ErrNotFound, cause, passedOver, step, oldestVersion, f.platform.libraryName())
 }
 

@@ -50,7 +50,8 @@ func TestUnfitSystemCopiesArePassedOver(t *testing.T) {
 	m.write("system/libonnxruntime.so", library)
 	m.write("system/libonnxruntime.so.1.21.0", library)
 	m.write("system/libonnxruntime.so.1.30.0", fakeELF(elf.EM_AARCH64))
-	err := m.wantFailure("version cannot be told", "1.21.0, which is too old", "not built for", "pip: not installed; npm: not installed", "--ort-lib")
+	err := m.wantFailure("version cannot be told", "1.21.0, which is too old", "not built for",
+		"pip: not installed; npm: not installed", "--ort-lib")
 	if !errors.Is(err, ErrNotFound) {
 		t.Errorf("%v is not ErrNotFound", err)
 	}
@@ -86,7 +87,8 @@ func TestCUDA(t *testing.T) {
 	m.write("site2/nvidia/cudnn/lib/libcudnn.so.9", nil)
 	m.write("site2/nvidia/cu13/lib/libcublas.so.13", nil)
 	lib := m.mustFind("fetched with pip")
-	if want := []string{m.path("site2/nvidia/cu13/lib"), m.path("site2/nvidia/cudnn/lib")}; !lib.CUDA || lib.WhyNoCUDA != "" || !slices.Equal(lib.LibraryDirs, want) {
+	if want := []string{m.path("site2/nvidia/cu13/lib"), m.path("site2/nvidia/cudnn/lib")}; !lib.CUDA ||
+		lib.WhyNoCUDA != "" || !slices.Equal(lib.LibraryDirs, want) {
 		t.Errorf("got %+v", lib)
 	}
 	if calls := m.calls(); !strings.Contains(calls[1], "onnxruntime-gpu=="+Version) {

@@ -45,7 +45,9 @@ func setup(t *testing.T) *machine {
 		"onnxruntime/capi/libonnxruntime.so." + Version:  library,
 		"onnxruntime/capi/onnxruntime_pybind11_state.so": nil,
 	}
-	m.finder = finder{platform: linux, programDir: m.path("program"), cacheDir: m.path("cache"), systemDirs: []string{m.path("system")}}
+	m.finder = finder{
+		platform: linux, programDir: m.path("program"), cacheDir: m.path("cache"), systemDirs: []string{m.path("system")},
+	}
 	m.release.wheel = pin{"some_linux", m.publish("onnxruntime.whl", packWheel(t, wheel))}
 	wheel["onnxruntime/capi/libonnxruntime_providers_cuda.so"] = library
 	m.release.cudaWheel = pin{"some_linux", m.publish("onnxruntime_gpu.whl", packWheel(t, wheel))}
@@ -71,7 +73,8 @@ func (m *machine) publish(name string, content []byte) (checksum string) {
 
 // addClient adds a program that tells its version, and otherwise logs its arguments and runs script.
 func (m *machine) addClient(name, script string) {
-	m.write("bin/"+name, fmt.Appendf(nil, "#!/bin/sh\ncase \"$*\" in *--version) exit 0;; esac\necho \"%s $*\" >> '%s'\n%s\n", name, m.path("calls"), script))
+	m.write("bin/"+name, fmt.Appendf(nil,
+		"#!/bin/sh\ncase \"$*\" in *--version) exit 0;; esac\necho \"%s $*\" >> '%s'\n%s\n", name, m.path("calls"), script))
 }
 
 // deliver is a script that saves a published package in the working folder.

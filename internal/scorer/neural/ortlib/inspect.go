@@ -71,7 +71,10 @@ func readELF(r io.ReaderAt, arch string) (version string, err error) {
 	if err != nil || file.Type != elf.ET_DYN {
 		return "", errNotLibrary
 	}
-	machines := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64, "ppc64le": elf.EM_PPC64, "riscv64": elf.EM_RISCV, "s390x": elf.EM_S390}
+	machines := map[string]elf.Machine{
+		"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64, "ppc64le": elf.EM_PPC64, "riscv64": elf.EM_RISCV,
+		"s390x": elf.EM_S390,
+	}
 	if machine, known := machines[arch]; known && file.Machine != machine {
 		return "", otherProcessor(arch)
 	}
@@ -122,13 +125,16 @@ func readMachO(r io.ReaderAt, arch string) (version string, err error) {
 	return "", otherProcessor(arch)
 }
 
-// readPE takes the version from the VS_FIXEDFILEINFO resource. It matters: Windows ships an old onnxruntime.dll of its own.
+// readPE takes the version from the VS_FIXEDFILEINFO resource. It matters: Windows ships an old
+// onnxruntime.dll of its own.
 func readPE(r io.ReaderAt, arch string) (version string, err error) {
 	file, err := pe.NewFile(r)
 	if err != nil || file.Characteristics&pe.IMAGE_FILE_DLL == 0 {
 		return "", errNotLibrary
 	}
-	if file.Machine != map[string]uint16{"amd64": pe.IMAGE_FILE_MACHINE_AMD64, "arm64": pe.IMAGE_FILE_MACHINE_ARM64}[arch] {
+	if file.Machine != map[string]uint16{
+		"amd64": pe.IMAGE_FILE_MACHINE_AMD64, "arm64": pe.IMAGE_FILE_MACHINE_ARM64,
+	}[arch] {
 		return "", otherProcessor(arch)
 	}
 	section := file.Section(".rsrc")

@@ -29,7 +29,9 @@ func encode(parts ...any) []byte {
 
 // The fake libraries are headers with no code.
 func fakeELF(machine elf.Machine) []byte {
-	return encode(elf.Header64{Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(machine), Version: 1})
+	return encode(elf.Header64{
+		Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(machine), Version: 1,
+	})
 }
 
 func fakeMachO(cpu macho.Cpu, minor uint32) []byte {
@@ -74,7 +76,8 @@ func TestInspect(t *testing.T) {
 		{windows, "onnxruntime.dll", fakePE(pe.IMAGE_FILE_MACHINE_ARM64, 31), "", "not built for this amd64"},
 	} {
 		lib, err := c.platform.inspect(writeFile(t, filepath.Join(t.TempDir(), c.name), c.content), "")
-		if lib.Version != c.version || (err == nil) != (c.problem == "") || (err != nil && !strings.Contains(err.Error(), c.problem)) {
+		if lib.Version != c.version || (err == nil) != (c.problem == "") ||
+			(err != nil && !strings.Contains(err.Error(), c.problem)) {
 			t.Errorf("%s %s: got %q, %v; want %q, %q", c.platform, c.name, lib.Version, err, c.version, c.problem)
 		}
 	}
@@ -90,7 +93,8 @@ func TestRealLibraryTellsItsVersionUnderAnyName(t *testing.T) {
 		t.Fatal(err)
 	}
 	path := writeFile(t, filepath.Join(t.TempDir(), "renamed"), content)
-	if lib, err := Find(t.Context(), Options{Path: path}); err != nil || lib.Version == "" || lib.Version != found.Version {
+	if lib, err := Find(t.Context(), Options{Path: path}); err != nil || lib.Version == "" ||
+		lib.Version != found.Version {
 		t.Errorf("got %+v, %v; want version %s", lib, err, found.Version)
 	}
 	if _, err := Find(t.Context(), Options{Path: writeFile(t, path, content[:len(content)/2])}); err == nil {

@@ -13,13 +13,15 @@ import (
 // nvidiaFolder, beside the library, holds the CUDA and cuDNN libraries that were fetched for it.
 const nvidiaFolder = "nvidia"
 
-// HasNVIDIADriver reports whether this process can reach an NVIDIA driver, and so whether a CUDA build is worth its download.
+// HasNVIDIADriver reports whether this process can reach an NVIDIA driver, and so whether a CUDA
+// build is worth its download.
 func HasNVIDIADriver() bool {
 	switch thisPlatform.os {
 	case "linux":
 		// Not /proc/driver/nvidia, which a container sees even when it was given no GPU.
-		return exists("/dev/nvidiactl") || slices.ContainsFunc(append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), "/usr/lib/wsl/lib"),
-			func(dir string) bool { return filepath.IsAbs(dir) && exists(filepath.Join(dir, "libcuda.so.1")) })
+		return exists("/dev/nvidiactl") ||
+			slices.ContainsFunc(append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), "/usr/lib/wsl/lib"),
+				func(dir string) bool { return filepath.IsAbs(dir) && exists(filepath.Join(dir, "libcuda.so.1")) })
 	case "windows":
 		return exists(filepath.Join(os.Getenv("SystemRoot"), "System32", "nvcuda.dll"))
 	}
@@ -36,14 +38,17 @@ func (f finder) nvidiaDirs(lib Library) []string {
 	ownSite := filepath.Dir(filepath.Dir(capi))
 	for _, site := range append([]string{ownSite}, f.pythonSites...) {
 		if f.platform.os == "windows" {
-			installations = append(installations, slices.Concat(glob(site, "nvidia", "*", "bin"), glob(site, "nvidia", "*", "bin", "*64")), glob(site, "torch", "lib"))
+			installations = append(installations, slices.Concat(glob(site, "nvidia", "*", "bin"),
+				glob(site, "nvidia", "*", "bin", "*64")), glob(site, "torch", "lib"))
 		} else {
 			installations = append(installations, glob(site, "nvidia", "*", "lib"))
 		}
 	}
-	for _, toolkit := range append([]string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), os.Getenv("CONDA_PREFIX")}, glob("/usr/local/cuda*")...) {
+	for _, toolkit := range append([]string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), os.Getenv("CONDA_PREFIX")},
+		glob("/usr/local/cuda*")...) {
 		if filepath.IsAbs(toolkit) {
-			installations = append(installations, glob(toolkit, "lib64"), glob(toolkit, "targets", "*", "lib"), glob(toolkit, "bin", "x64"))
+			installations = append(installations, glob(toolkit, "lib64"), glob(toolkit, "targets", "*", "lib"),
+				glob(toolkit, "bin", "x64"))
 		}
 	}
 	for _, dirs := range installations {
@@ -64,12 +69,16 @@ func nvidiaLibraries(provider string) []string {
 	if cudnn := "libcudnn.so.9"; !slices.Contains(needed, cudnn) {
 		needed = append(needed, cudnn) // newer releases open it only when attention first asks for it
 	}
-	return slices.DeleteFunc(needed, func(name string) bool { return !strings.HasPrefix(name, "libcu") && !strings.HasPrefix(name, "libnv") })
+	return slices.DeleteFunc(needed, func(name string) bool {
+		return !strings.HasPrefix(name, "libcu") && !strings.HasPrefix(name, "libnv")
+	})
 }
 
 // needs returns the name, with its version, under which the CUDA provider links to a library, or "".
 func (l Library) needs(prefix string) string {
-	if i := slices.IndexFunc(l.NVIDIALibraries, func(name string) bool { return strings.HasPrefix(name, prefix) }); i >= 0 {
+	if i := slices.IndexFunc(l.NVIDIALibraries, func(name string) bool {
+		return strings.HasPrefix(name, prefix)
+	}); i >= 0 {
 		return l.NVIDIALibraries[i]
 	}
 	return ""

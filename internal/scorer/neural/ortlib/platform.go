@@ -80,7 +80,8 @@ func (p platform) systemDirs(pythonSites []string) []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
-// pythonSites lists the site-packages folders of the active environment, the Python on PATH and the user, without running Python.
+// pythonSites lists the site-packages folders of the active environment, the Python on PATH and the user, without
+// running Python.
 func pythonSites() []string {
 	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
 	for _, name := range []string{"python3", "python"} {
@@ -98,7 +99,8 @@ func pythonSites() []string {
 		if !filepath.IsAbs(prefix) {
 			continue
 		}
-		for _, site := range slices.Concat(glob(prefix, "lib", "python3*", "*-packages"), glob(prefix, "Lib", "site-packages")) {
+		for _, site := range slices.Concat(glob(prefix, "lib", "python3*", "*-packages"),
+			glob(prefix, "Lib", "site-packages")) {
 			if !slices.Contains(sites, site) {
 				sites = append(sites, site)
 			}

@@ -46,10 +46,13 @@ func pipRoute(pkg, version string, wheel pin) route {
 
 func npmRoute(tarball pin) route {
 	return route{
-		client:     "npm",
-		pkg:        "onnxruntime-node",
-		commands:   [][]string{{"npm"}},
-		args:       []string{"pack", "--ignore-scripts", "--no-update-notifier", "--loglevel=error", "--fetch-retries=0", "onnxruntime-node@" + Version},
+		client:   "npm",
+		pkg:      "onnxruntime-node",
+		commands: [][]string{{"npm"}},
+		args: []string{
+			"pack", "--ignore-scripts", "--no-update-notifier", "--loglevel=error", "--fetch-retries=0",
+			"onnxruntime-node@" + Version,
+		},
 		sha256:     tarball.sha256,
 		libraryDir: path.Join("package/bin/napi-v6", tarball.target),
 		licences:   []string{"package/package.json"}, // The package states its licence nowhere else.

@@ -14,16 +14,19 @@ func TestSetUpCUDAFetchesAllOrNothingAndOnce(t *testing.T) {
 	m.CUDA = true
 	for _, name := range []string{"cublas", "cudnn"} {
 		checksum := m.publish("nvidia_"+name+".whl", packWheel(t, map[string][]byte{
-			"nvidia/lib/lib" + name + ".so.9": {1}, "nvidia/lib/static.a": {2}, "nvidia/__init__.py": {3}, "x.dist-info/licenses/LICENSE": {4},
+			"nvidia/lib/lib" + name + ".so.9": {1}, "nvidia/lib/static.a": {2}, "nvidia/__init__.py": {3},
+			"x.dist-info/licenses/LICENSE": {4},
 		}))
 		m.release.nvidia = append(m.release.nvidia, nvidiaWheel{"nvidia-" + name, "9.1", pin{"some_linux", checksum}})
 	}
 	pipWith := func(cudnn string) {
-		m.addClient("pip", `case "$*" in *cublas==9.1) `+m.deliver("nvidia_cublas.whl")+`;; *cudnn==9.1) `+cudnn+`;; *) `+m.deliver("onnxruntime_gpu.whl")+`;; esac`)
+		m.addClient("pip", `case "$*" in *cublas==9.1) `+m.deliver("nvidia_cublas.whl")+`;; *cudnn==9.1) `+cudnn+`;; *) `+
+			m.deliver("onnxruntime_gpu.whl")+`;; esac`)
 	}
 
 	pipWith("echo cut short > nvidia_cudnn.whl")
-	if _, err := m.setUpCUDA(t.Context()); err == nil || !strings.Contains(err.Error(), "fetch nvidia-cudnn with pip: nvidia_cudnn.whl was discarded") {
+	if _, err := m.setUpCUDA(t.Context()); err == nil ||
+		!strings.Contains(err.Error(), "fetch nvidia-cudnn with pip: nvidia_cudnn.whl was discarded") {
 		t.Fatalf("got %v", err)
 	}
 	if left := glob(m.buildDir(true), "nvidia*"); len(left) > 0 {
