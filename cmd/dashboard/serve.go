@@ -72,7 +72,7 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		return err
 	}
 	defer listener.Close()
-	data, err := store.OpenWith(ctx, f.dataDir, f.options(log))
+	data, err := store.Open(ctx, f.dataDir, f.options(log))
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (s *simulation) checkPay() {
 
 // checkStoredRows opens the data directory of the stopped server.
 func (s *simulation) checkStoredRows() {
-	data, err := store.Open(s.t.Context(), s.dataDir)
+	data, err := store.Open(s.t.Context(), s.dataDir, store.Options{})
 	check(s.t, err)
 	defer data.Close()
 	rows, err := studies.NewCatalog(data).Load(s.t.Context(), s.studyID)

@@ -59,7 +59,7 @@ func userSubcommand(
 			if _, err := os.Stat(dir); err != nil && database == "" && cmd.Name() != "add" && cmd.Name() != "invite" {
 				return fmt.Errorf("there is no data directory at %s: name the server's with --data-dir", dir)
 			}
-			data, err := store.AttachWith(cmd.Context(), dir, store.Options{Database: database})
+			data, err := store.Attach(cmd.Context(), dir, store.Options{Database: database})
 			if err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func openSite(t testing.TB) *site {
 }
 
 func (s *site) serve(t testing.TB) {
-	s.bench = startBench(t, must(store.OpenWith(t.Context(), s.dir, s.storage))(t), nil, scorer.Config{},
+	s.bench = startBench(t, must(store.Open(t.Context(), s.dir, s.storage))(t), nil, scorer.Config{},
 		Options{Role: ServerOnly, Lease: shortLease})
 }
 
@@ -290,7 +290,7 @@ func TestAWorkerFreesAModelThatItNoLongerNeeds(t *testing.T) {
 }
 
 func TestAWorkerNeedsPostgreSQL(t *testing.T) {
-	data := must(store.Open(t.Context(), t.TempDir()))(t)
+	data := must(store.Open(t.Context(), t.TempDir(), store.Options{}))(t)
 	defer data.Close()
 	for _, role := range []Role{ServerOnly, WorkerOnly} {
 		_, err := NewQueue(runs.NewCatalog(data), scorer.Config{}, slog.New(slog.DiscardHandler), Options{Role: role})

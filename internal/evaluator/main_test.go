@@ -120,7 +120,7 @@ type bench struct {
 
 // openBench starts a queue on a data directory. A nil engine leaves the real scorers in place.
 func openBench(t testing.TB, dir string, engine *steered) bench {
-	return startBench(t, must(store.OpenWith(t.Context(), dir, storetest.Options(t, dir)))(t), engine,
+	return startBench(t, must(store.Open(t.Context(), dir, storetest.Options(t, dir)))(t), engine,
 		scorer.Config{}, Options{})
 }
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 )
 
-// AttachWith opens the database of a data directory without taking its lock, so that a command can work beside a
+// Attach opens the database of a data directory without taking its lock, so that a command can work beside a
 // running server. It is for rows alone: the files belong to the server. A directory that is new or out of date is first
 // brought up to date as by Open, which needs it to be free.
 // With PostgreSQL it does not touch the data directory.
-func AttachWith(ctx context.Context, dir string, options Options) (*Store, error) {
+func Attach(ctx context.Context, dir string, options Options) (*Store, error) {
 	s, err := newStore(dir, options)
 	if err != nil {
 		return nil, err

@@ -15,14 +15,14 @@ func check(t testing.TB, err error) {
 
 func TestAttachWorksBesideAServerAndBeforeOne(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
-	first, err := AttachWith(t.Context(), dir, Options{})
+	first, err := Attach(t.Context(), dir, Options{})
 	check(t, err)
 	defer first.Close()
 	server := mustOpen(t, dir)
 	upload, err := server.TempDir()
 	check(t, err)
 
-	second, err := AttachWith(t.Context(), dir, Options{})
+	second, err := Attach(t.Context(), dir, Options{})
 	check(t, err)
 	check(t, second.Writer.Exec("UPDATE models SET name = 'changed'").Error)
 	check(t, second.Close())

@@ -74,7 +74,7 @@ func (d *watchedDisk) Rename(from, to string) error {
 // openWatched returns a catalog whose commits are recorded among the calls to its disk.
 func openWatched(t *testing.T) (*runs.Catalog, *watchedDisk) {
 	disk := &watchedDisk{}
-	s, err := store.OpenWith(t.Context(), t.TempDir(), store.Options{Files: disk})
+	s, err := store.Open(t.Context(), t.TempDir(), store.Options{Files: disk})
 	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	conn, err := s.WriterSQL.Conn(t.Context())
@@ -154,7 +154,7 @@ func TestFilesAreWrittenSyncedRenamedAndSyncedBeforeTheirRowCommits(t *testing.T
 
 func TestEveryWritingConnectionSyncsItsCommits(t *testing.T) {
 	catalog, _ := openWatched(t)
-	beside, err := store.AttachWith(t.Context(), catalog.Store().Dir(), store.Options{})
+	beside, err := store.Attach(t.Context(), catalog.Store().Dir(), store.Options{})
 	check(t, err)
 	defer beside.Close()
 	for _, s := range []*store.Store{catalog.Store(), beside} {
@@ -220,7 +220,7 @@ func TestAFullDatabaseIsKnownAsFullAndWorksOnceThereIsRoom(t *testing.T) {
 // one whole set of data.
 func TestARestoreThatStopsAnywhereLeavesTheOldDataOrTheNew(t *testing.T) {
 	fill := func(dir, mark string) error {
-		s, err := store.Open(t.Context(), dir)
+		s, err := store.Open(t.Context(), dir, store.Options{})
 		check(t, err)
 		return errors.Join(
 			s.PutFile(store.DatasetFiles, "mark", func(w io.Writer) error { _, err := io.WriteString(w, mark); return err }),
@@ -228,7 +228,7 @@ func TestARestoreThatStopsAnywhereLeavesTheOldDataOrTheNew(t *testing.T) {
 			os.Remove(filepath.Join(dir, "lock")), os.Remove(filepath.Join(dir, "tmp")))
 	}
 	read := func(dir string) (mark string) {
-		s, err := store.Open(t.Context(), dir)
+		s, err := store.Open(t.Context(), dir, store.Options{})
 		check(t, err)
 		defer s.Close()
 		check(t, s.Reader.Raw("SELECT notes FROM versions").Scan(&mark).Error)

@@ -45,7 +45,7 @@ func wantError(t *testing.T, err error, reason string) {
 	}
 }
 
-var asServer, asWorker, asCommand opener = OpenWith, Join, AttachWith
+var asServer, asWorker, asCommand opener = Open, Join, Attach
 
 func onBothDatabases(t *testing.T, test func(t *testing.T, options Options)) {
 	t.Parallel()

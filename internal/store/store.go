@@ -83,10 +83,7 @@ func newStore(dir string, options Options) (*Store, error) {
 
 // Open creates or opens the data directory, locks it against other servers, migrates its database and collects what
 // a crash left behind.
-func Open(ctx context.Context, dir string) (*Store, error) { return OpenWith(ctx, dir, Options{}) }
-
-// OpenWith is Open with options.
-func OpenWith(ctx context.Context, dir string, options Options) (*Store, error) {
+func Open(ctx context.Context, dir string, options Options) (*Store, error) {
 	s, err := claim(ctx, dir, options)
 	if err != nil {
 		return nil, err

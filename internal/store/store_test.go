@@ -14,7 +14,7 @@ import (
 
 func mustOpen(t *testing.T, dir string) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), dir)
+	s, err := Open(t.Context(), dir, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func mustOpen(t *testing.T, dir string) *Store {
 
 func wantRefusal(t *testing.T, dir, reason string) {
 	t.Helper()
-	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), reason) {
+	if _, err := Open(t.Context(), dir, Options{}); err == nil || !strings.Contains(err.Error(), reason) {
 		t.Errorf("error = %v, want %q", err, reason)
 	}
 }

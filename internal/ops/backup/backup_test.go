@@ -33,7 +33,7 @@ func check(t testing.TB, err error) {
 
 // dataDir makes a data directory with one dataset, and runs the statements on it.
 func dataDir(t *testing.T, name string, statements ...string) string {
-	s, err := store.Open(t.Context(), t.TempDir())
+	s, err := store.Open(t.Context(), t.TempDir(), store.Options{})
 	check(t, err)
 	data := &dataset.Dataset{
 		Sentences: []string{name, "b"}, Pairs: []dataset.Pair{{A: 0, B: 1}}, Parts: []dataset.Part{{Name: name, Pairs: 1}},
@@ -48,7 +48,7 @@ func dataDir(t *testing.T, name string, statements ...string) string {
 }
 
 func datasetIn(t *testing.T, dir string) string {
-	s, err := store.Open(t.Context(), dir)
+	s, err := store.Open(t.Context(), dir, store.Options{})
 	check(t, err)
 	defer s.Close()
 	catalog := runs.NewCatalog(s)
@@ -200,7 +200,7 @@ func TestNoDamageToABackupChangesWhatIsRestored(t *testing.T) {
 
 func TestRestoreWaitsForTheServerToStop(t *testing.T) {
 	dir := dataDir(t, "old")
-	s, err := store.Open(t.Context(), dir)
+	s, err := store.Open(t.Context(), dir, store.Options{})
 	check(t, err)
 	defer s.Close()
 	if _, err := Restore(t.Context(), write(t, dir, "backup.tar"), dir, true); !errors.Is(err, store.ErrInUse) {

@@ -47,7 +47,7 @@ func wantCheck(t *testing.T, checks []Check, name string, status Status, phrase 
 
 func openStore(t *testing.T, options store.Options) *store.Store {
 	t.Helper()
-	s, err := store.OpenWith(t.Context(), t.TempDir(), options)
+	s, err := store.Open(t.Context(), t.TempDir(), options)
 	check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s

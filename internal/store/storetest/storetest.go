@@ -35,7 +35,7 @@ var optionsByDir sync.Map
 // OpenDir is Open in a given data directory. One that was opened before has the same database and bucket again.
 func OpenDir(t testing.TB, dir string) *store.Store {
 	t.Helper()
-	s, err := store.OpenWith(t.Context(), dir, Options(t, dir))
+	s, err := store.Open(t.Context(), dir, Options(t, dir))
 	if err != nil {
 		t.Fatal(err)
 	}

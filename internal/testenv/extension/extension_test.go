@@ -37,7 +37,7 @@ type installation struct {
 }
 
 func start(t *testing.T, dir string) installation {
-	data, err := store.OpenWith(t.Context(), dir, storetest.Options(t, dir))
+	data, err := store.Open(t.Context(), dir, storetest.Options(t, dir))
 	check(t, err)
 	config := server.Config{Catalog: runs.NewCatalog(data), Intake: &intake.Intake{}, Log: slog.New(slog.DiscardHandler)}
 	check(t, config.Catalog.Upgrade(t.Context(), config.Log))

@@ -121,7 +121,7 @@ func unpackFormat(t *testing.T, file string) (dir string, kept memory) {
 }
 
 func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
-	data, err := store.Open(t.Context(), t.TempDir())
+	data, err := store.Open(t.Context(), t.TempDir(), store.Options{})
 	check(t, err)
 	check(t, data.Close())
 	schema, err := store.ReadSchema(t.Context(), data.Dir())
@@ -150,7 +150,7 @@ func TestEveryFormatOpensWithEveryRowAndScore(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			dir, kept := unpackFormat(t, file)
 			before := readRows(t, dir)
-			data, err := store.Open(t.Context(), dir)
+			data, err := store.Open(t.Context(), dir, store.Options{})
 			check(t, err)
 			check(t, data.Close())
 			after := readRows(t, dir)
