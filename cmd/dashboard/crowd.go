@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowdstats"
 )
 
@@ -24,8 +24,8 @@ func crowdCommand() *cobra.Command {
 // crowdReport is what 'crowd analyze --json' prints.
 type crowdReport struct {
 	*crowdstats.Result
-	Files   []crowdfile.Reading `json:"files"`
-	Skipped []crowdfile.Skip    `json:"skipped"`
+	Files   []importer.Reading `json:"files"`
+	Skipped []importer.Skip    `json:"skipped"`
 }
 
 func analyzeCommand() *cobra.Command {
@@ -61,7 +61,7 @@ func analyzeCommand() *cobra.Command {
 				status.printf("warning: %s", warning)
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), crowdReport{result, read.Files, append([]crowdfile.Skip{}, read.Skipped...)})
+				return printJSON(cmd.OutOrStdout(), crowdReport{result, read.Files, append([]importer.Skip{}, read.Skipped...)})
 			}
 			return result.WriteText(cmd.OutOrStdout())
 		},
@@ -77,7 +77,7 @@ func analyzeCommand() *cobra.Command {
 	return cmd
 }
 
-func tellReading(status *statusLine, read *crowdfile.Result) {
+func tellReading(status *statusLine, read *importer.Result) {
 	for _, file := range read.Files {
 		if renamed := file.Renamed(); renamed != nil {
 			status.printf("%s: %s, with %s", file.Name, file.Summary(), strings.Join(renamed, ", "))

@@ -6,19 +6,19 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/dataset/tabular"
 )
 
 // crowdFlags name the files of a study, and answer the questions that they may raise.
 type crowdFlags struct {
-	crowdfile.Answers
+	importer.Answers
 	dates, decimal choice
 }
 
 func (f *crowdFlags) add(flags *pflag.FlagSet) {
-	f.dates.allowed = []string{crowdfile.DayFirst, crowdfile.MonthFirst}
-	f.decimal.allowed = []string{crowdfile.DecimalPoint, crowdfile.DecimalComma}
+	f.dates.allowed = []string{importer.DayFirst, importer.MonthFirst}
+	f.decimal.allowed = []string{importer.DecimalPoint, importer.DecimalComma}
 	flags.StringArrayVar(&f.Judgments, "judgments", nil, "a `file` of judgments of the paraphrases; may be repeated")
 	flags.StringArrayVar(&f.Paraphrases, "paraphrases", nil,
 		"a `file` that holds paraphrases, though it looks like judgments; may be repeated")
@@ -40,12 +40,12 @@ func (f *crowdFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
 }
 
-func (f *crowdFlags) read(args []string, limits tabular.Limits) (*crowdfile.Result, error) {
-	var files []crowdfile.File
+func (f *crowdFlags) read(args []string, limits tabular.Limits) (*importer.Result, error) {
+	var files []importer.File
 	for _, path := range slices.Concat(args, f.Paraphrases, f.Judgments) {
 		// Each is taken once, so that a flag can name one of those that a shell's * has listed.
-		if !slices.ContainsFunc(files, func(file crowdfile.File) bool { return file.Path == path }) {
-			files = append(files, crowdfile.File{Path: path, Name: path})
+		if !slices.ContainsFunc(files, func(file importer.File) bool { return file.Path == path }) {
+			files = append(files, importer.File{Path: path, Name: path})
 		}
 	}
 	if len(files) == 0 {
@@ -56,5 +56,5 @@ func (f *crowdFlags) read(args []string, limits tabular.Limits) (*crowdfile.Resu
 	if err != nil {
 		return nil, err
 	}
-	return crowdfile.Read(files, opts)
+	return importer.Read(files, opts)
 }

@@ -11,7 +11,6 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 )
 
 // Study draws the charts of a crowd study. A chart that has nothing to show is nil.
@@ -166,7 +165,7 @@ func (s Study) Metrics() []*Chart {
 				}
 				return nil
 			},
-			func(name string) string { return s.Link(crowdreport.CellQuery(name, key)...) }))
+			func(name string) string { return s.Link(crowdstats.CellQuery(name, key)...) }))
 	}
 	return slices.DeleteFunc(all, func(chart *Chart) bool { return chart == nil })
 }

@@ -8,7 +8,6 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 )
 
 // Distributions draws the spread of PINC or of Time: the percentiles of every condition, and their histograms.
@@ -41,7 +40,7 @@ func (s Study) boxes(key crowdstats.Key, conditions []*crowdstats.Condition, col
 		medians []point
 	)
 	for y, c := range conditions {
-		at, link := c.Distributions[key].Percentiles, s.Link(crowdreport.CellQuery(c.Name, key)...)
+		at, link := c.Distributions[key].Percentiles, s.Link(crowdstats.CellQuery(c.Name, key)...)
 		cells := []Cell{{c.Name, link}}
 		for _, value := range at {
 			cells = append(cells, Cell{Text: key.Format(value)})

@@ -1,84 +1,64 @@
-// Package crowd holds the rows of a crowd study, whether they were imported or collected here.
-// It uses no SQL, HTTP or files.
+// Package crowd holds the operations on a study that span the other crowd packages.
 package crowd
 
-import "time"
+import (
+	"context"
 
-// Study is everything that an analysis needs.
-type Study struct {
-	Conditions  []Condition // in the order that they are shown
-	Paraphrases []Paraphrase
-	Stints      []Stint
-	// Simulated is set when no people wrote or judged it. Whatever shows the study must say so.
-	Simulated bool
-}
-
-// Condition is one task design.
-type Condition struct {
-	Name string `json:"name"`
-	// Factor is what it changes from the baseline, such as "Examples". Conditions of one factor are shown together.
-	Factor      string `json:"factor"`
-	Description string `json:"description"`
-}
-
-// Verdict is an answer to "is it correct?" or "is it grammatical?". The values are stored.
-type Verdict int8
-
-// The verdicts.
-const (
-	Unjudged Verdict = iota
-	No
-	Yes
+	"parascope/internal/base/lru"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/judging"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/crowdstats"
+	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
+	"parascope/internal/scorer"
 )
 
-// Answer gives the verdict as JSON has it: nil for Unjudged.
-func (v Verdict) Answer() *bool {
-	if v == Unjudged {
-		return nil
+// Service holds the parts of the crowd side, which share one catalog of studies.
+type Service struct {
+	Studies    *studies.Catalog
+	Field      *fieldwork.Field
+	Panel      *judging.Panel
+	JudgeLinks *judging.Links
+	Estimator  *Estimator
+	analyst    *analysis.Analyst
+	analyses   *lru.Cache[analysisKey, *crowdstats.Report]
+}
+
+// New returns the service for the studies in a catalog's store. It starts no work.
+func New(catalog *runs.Catalog, analyst *analysis.Analyst, scoring scorer.Config) *Service {
+	all := studies.NewCatalog(catalog.Store())
+	panel := judging.New(catalog.Store(), all)
+	return &Service{
+		Studies: all, Field: fieldwork.New(catalog.Store(), all), Panel: panel, JudgeLinks: judging.NewLinks(panel),
+		Estimator: newEstimator(catalog, all, scoring), analyst: analyst,
+		analyses: lru.New[analysisKey, *crowdstats.Report](cachedAnalyses, cachedParaphrases),
 	}
-	return new(v == Yes)
 }
 
-// Judgment holds both verdicts on a paraphrase.
-type Judgment struct {
-	Correct     Verdict // it means the same as the original
-	Grammatical Verdict
+// DatasetPrompts returns the sentences of a stored dataset, and its name.
+func (s *Service) DatasetPrompts(ctx context.Context, id string) ([]design.Prompt, string, error) {
+	record, data, err := s.analyst.Dataset(ctx, id)
+	if err != nil {
+		return nil, "", err
+	}
+	corpus := make([]design.Prompt, len(data.Sentences))
+	for i, sentence := range data.Sentences {
+		corpus[i].Text = sentence
+	}
+	return corpus, record.Name, nil
 }
 
-// Rating is what one judge said alone, before any consensus.
-type Rating struct {
-	Judge string // empty where a file does not say who rated
-	Judgment
+// Delete stops any scoring of a study, and deletes it.
+func (s *Service) Delete(ctx context.Context, id string) error {
+	defer s.Forget(id)
+	s.Estimator.Stop(id, "")
+	return s.Studies.Delete(ctx, id)
 }
 
-// Paraphrase is one sentence that a worker wrote. Text that is not known is empty.
-type Paraphrase struct {
-	Number    int // from 1, unique in its study, and never changed
-	Condition string
-	Original  string // the prompt, except in a chain
-	Prompt    string
-	Text      string
-	Answer    string // the answer that was shown with the prompt
-
-	Worker string
-	// Submission is shared by the paraphrases that were sent together, and is unique in the study.
-	Submission  string
-	SubmittedAt *time.Time
-	Seconds     *float64 // how long its submission took, where that was supplied
-
-	Depth  int // steps from the original: 1 when the prompt is the original, 0 when not known
-	Parent int // the Number of the paraphrase that was its prompt, or 0
-
-	Consensus Judgment // as recorded; where it is Unjudged, the majority of the ratings decides
-	Ratings   []Rating
-	Flags     []string // for the team's eyes, such as "pasted"
-}
-
-// Stint is one worker's whole part in one condition. Nil is not known.
-type Stint struct {
-	Condition  string
-	Worker     string
-	Seconds    *float64 // reading included
-	PayCents   *int     // without the bonus
-	BonusCents *int
+// Erase removes a worker's data from a study, and from what is cached of it.
+func (s *Service) Erase(ctx context.Context, id, worker string) (*fieldwork.Erasure, error) {
+	defer s.Forget(id)
+	return s.Field.Erase(ctx, id, worker)
 }

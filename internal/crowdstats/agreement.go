@@ -5,7 +5,7 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // The measures of agreement.
@@ -46,26 +46,26 @@ func (a Agreement) Text() string {
 
 // Agree measures agreement with Cohen's κ where the same two judges rated all that is rated, with Fleiss' κ where each
 // rated paraphrase has the same number of ratings, and otherwise with Krippendorff's α.
-func Agree(paraphrases []crowd.Paraphrase) Agreements {
-	ratings := make([][]crowd.Rating, len(paraphrases))
+func Agree(paraphrases []studydata.Paraphrase) Agreements {
+	ratings := make([][]studydata.Rating, len(paraphrases))
 	for i := range paraphrases {
 		ratings[i] = paraphrases[i].Ratings
 	}
 	return agreeOn(ratings)
 }
 
-func agreeOn(ratings [][]crowd.Rating) Agreements {
+func agreeOn(ratings [][]studydata.Rating) Agreements {
 	return Agreements{
-		agree(ratings, func(r crowd.Rating) crowd.Verdict { return r.Correct }),
-		agree(ratings, func(r crowd.Rating) crowd.Verdict { return r.Grammatical }),
+		agree(ratings, func(r studydata.Rating) studydata.Verdict { return r.Correct }),
+		agree(ratings, func(r studydata.Rating) studydata.Verdict { return r.Grammatical }),
 	}
 }
 
-func agree(ratings [][]crowd.Rating, verdict func(crowd.Rating) crowd.Verdict) Agreement {
+func agree(ratings [][]studydata.Rating, verdict func(studydata.Rating) studydata.Verdict) Agreement {
 	var (
 		result       Agreement
 		items        []stats.Share
-		given        []crowd.Rating
+		given        []studydata.Rating
 		judges       [2]string
 		table        [2][2]int
 		equal, cohen = true, true
@@ -74,7 +74,7 @@ func agree(ratings [][]crowd.Rating, verdict func(crowd.Rating) crowd.Verdict) A
 		given = given[:0]
 		var votes stats.Share
 		for _, rating := range item {
-			if verdict(rating) != crowd.Unjudged {
+			if verdict(rating) != studydata.Unjudged {
 				given = append(given, rating)
 				tally(&votes, verdict(rating))
 			}
@@ -96,7 +96,7 @@ func agree(ratings [][]crowd.Rating, verdict func(crowd.Rating) crowd.Verdict) A
 				judges = [2]string{first.Judge, second.Judge}
 			}
 			cohen = first.Judge != "" && first.Judge != second.Judge && judges == [2]string{first.Judge, second.Judge}
-			table[verdict(first)-crowd.No][verdict(second)-crowd.No]++
+			table[verdict(first)-studydata.No][verdict(second)-studydata.No]++
 		}
 	}
 	switch {
@@ -117,11 +117,11 @@ func agree(ratings [][]crowd.Rating, verdict func(crowd.Rating) crowd.Verdict) A
 }
 
 // tally counts a verdict toward the share of Yes among the judged.
-func tally(share *stats.Share, verdict crowd.Verdict) {
-	if verdict != crowd.Unjudged {
+func tally(share *stats.Share, verdict studydata.Verdict) {
+	if verdict != studydata.Unjudged {
 		share.Cases++
 	}
-	if verdict == crowd.Yes {
+	if verdict == studydata.Yes {
 		share.Hits++
 	}
 }

@@ -11,12 +11,12 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Analyze compares every condition of a study with its baseline. The only error is a baseline that the study lacks:
 // whatever else is missing leaves figures undefined, each with its reason.
-func Analyze(study *crowd.Study, options Options) (*Result, error) {
+func Analyze(study *studydata.Study, options Options) (*Result, error) {
 	conditions := conditionsOf(study)
 	result := &Result{
 		Baseline: cmp.Or(options.Baseline, defaultBaseline(conditions)), Simulated: study.Simulated, Seed: options.Seed,
@@ -53,14 +53,16 @@ func Analyze(study *crowd.Study, options Options) (*Result, error) {
 
 	addDistributions(groups)
 	result.Agreement = agreeOn(ratings)
-	stints := slices.DeleteFunc(slices.Clone(study.Stints), func(s crowd.Stint) bool { return excluded[s.Worker] })
+	stints := slices.DeleteFunc(slices.Clone(study.Stints), func(s studydata.Stint) bool { return excluded[s.Worker] })
 	result.Breakdowns = breakDown(groups, stints, result.Judged > 0)
 	result.Findings, result.Warnings = result.findings(), result.warnings(groups)
 	return result, nil
 }
 
 // distribute hands each paraphrase that is not excluded to its condition, and returns the ratings of those.
-func (r *Result) distribute(study *crowd.Study, groups []*group, excluded map[string]bool) (ratings [][]crowd.Rating) {
+func (r *Result) distribute(
+	study *studydata.Study, groups []*group, excluded map[string]bool,
+) (ratings [][]studydata.Rating) {
 	byName, met := map[string]*group{}, map[string]bool{}
 	for _, g := range groups {
 		byName[g.Name] = g
@@ -75,7 +77,7 @@ func (r *Result) distribute(study *crowd.Study, groups []*group, excluded map[st
 			continue
 		}
 		r.Paraphrases++
-		if facts.Correct != crowd.Unjudged {
+		if facts.Correct != studydata.Unjudged {
 			r.Judged++
 		}
 		if len(p.Ratings) > 0 {
@@ -90,8 +92,8 @@ func (r *Result) distribute(study *crowd.Study, groups []*group, excluded map[st
 }
 
 // conditionsOf returns the study's conditions, followed by any that only its paraphrases name.
-func conditionsOf(study *crowd.Study) []crowd.Condition {
-	var conditions []crowd.Condition
+func conditionsOf(study *studydata.Study) []studydata.Condition {
+	var conditions []studydata.Condition
 	listed, others := map[string]bool{}, map[string]bool{}
 	for _, condition := range study.Conditions {
 		if !listed[condition.Name] {
@@ -104,15 +106,15 @@ func conditionsOf(study *crowd.Study) []crowd.Condition {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
-		conditions = append(conditions, crowd.Condition{Name: name})
+		conditions = append(conditions, studydata.Condition{Name: name})
 	}
 	return conditions
 }
 
 // DefaultBaseline is the condition called "baseline" or "control", in any letter case, or else the first.
-func DefaultBaseline(study *crowd.Study) string { return defaultBaseline(conditionsOf(study)) }
+func DefaultBaseline(study *studydata.Study) string { return defaultBaseline(conditionsOf(study)) }
 
-func defaultBaseline(conditions []crowd.Condition) string {
+func defaultBaseline(conditions []studydata.Condition) string {
 	for _, name := range []string{"baseline", "control"} {
 		for _, condition := range conditions {
 			if strings.EqualFold(condition.Name, name) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Breakdowns looks behind the table. One that the study cannot give is empty, and Undefined has the
@@ -42,7 +42,7 @@ type DepthRow struct {
 	PINC        *Estimate `json:"pinc"`
 }
 
-func breakDown(groups []*group, stints []crowd.Stint, judged bool) Breakdowns {
+func breakDown(groups []*group, stints []studydata.Stint, judged bool) Breakdowns {
 	b := Breakdowns{
 		Depths: []DepthRow{}, WithinSubmission: []ConditionEstimate{}, AnswerUse: []ConditionEstimate{},
 		Undefined: map[string]string{},
@@ -111,12 +111,12 @@ func (g *group) inheritedErrors() map[*row]bool {
 	}
 	wrong, inherited := map[[2]string]bool{}, map[*row]bool{}
 	for _, r := range g.rows {
-		if r.facts.Correct == crowd.No && r.Text != r.Prompt {
+		if r.facts.Correct == studydata.No && r.Text != r.Prompt {
 			wrong[[2]string{r.Original, r.Text}] = true
 		}
 	}
 	for _, r := range g.rows {
-		if r.facts.Correct == crowd.No && r.Prompt != r.Original && wrong[[2]string{r.Original, r.Prompt}] {
+		if r.facts.Correct == studydata.No && r.Prompt != r.Original && wrong[[2]string{r.Original, r.Prompt}] {
 			inherited[r] = true
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Cost is what the workers of a condition were paid, in dollars and without a platform's fees.
@@ -23,15 +23,15 @@ type Cost struct {
 	Undefined  map[string]string `json:"undefined"`
 }
 
-func (b *Breakdowns) addCosts(groups []*group, stints []crowd.Stint, judged bool) {
-	byCondition := map[string][]crowd.Stint{}
+func (b *Breakdowns) addCosts(groups []*group, stints []studydata.Stint, judged bool) {
+	byCondition := map[string][]studydata.Stint{}
 	for _, stint := range stints {
 		if stint.PayCents != nil || stint.BonusCents != nil {
 			byCondition[stint.Condition] = append(byCondition[stint.Condition], stint)
 		}
 	}
 	b.Costs = []Cost{}
-	var all []crowd.Stint
+	var all []studydata.Stint
 	unjudged := 0
 	useful := map[uint64]bool{} // what two conditions both bought counts once
 	for _, g := range groups {
@@ -54,7 +54,7 @@ func (b *Breakdowns) addCosts(groups []*group, stints []crowd.Stint, judged bool
 	b.TotalCost.Unjudged = unjudged
 }
 
-func costOf(condition string, stints []crowd.Stint, useful int, judged bool) Cost {
+func costOf(condition string, stints []studydata.Stint, useful int, judged bool) Cost {
 	var (
 		cents, bonusCents, timedCents int
 		hasBonus                      bool

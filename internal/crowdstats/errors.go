@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Errors counts the verdicts on some paraphrases.
@@ -42,18 +42,18 @@ type Concentration struct {
 	Sentence   string `json:"sentence"`
 }
 
-func (e *Errors) add(judgment crowd.Judgment) {
+func (e *Errors) add(judgment studydata.Judgment) {
 	e.Paraphrases++
-	if judgment.Correct != crowd.Unjudged {
+	if judgment.Correct != studydata.Unjudged {
 		e.Judged++
 	}
-	if judgment.Correct == crowd.No {
+	if judgment.Correct == studydata.No {
 		e.Incorrect++
 	}
-	if judgment.Grammatical != crowd.Unjudged {
+	if judgment.Grammatical != studydata.Unjudged {
 		e.JudgedForGrammar++
 	}
-	if judgment.Grammatical == crowd.No {
+	if judgment.Grammatical == studydata.No {
 		e.Ungrammatical++
 	}
 }

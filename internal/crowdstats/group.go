@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // group is the paraphrases of one condition, and what its figures are made of.
@@ -50,9 +50,9 @@ func (t *totals) observe(column int, value float64) {
 	t[column].n++
 }
 
-func (t *totals) observeVerdict(column int, verdict crowd.Verdict) {
-	if verdict != crowd.Unjudged {
-		t.observe(column, float64(verdict-crowd.No))
+func (t *totals) observeVerdict(column int, verdict studydata.Verdict) {
+	if verdict != studydata.Unjudged {
+		t.observe(column, float64(verdict-studydata.No))
 	}
 }
 

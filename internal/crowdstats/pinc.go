@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // longestGram is the longest run of words that PINC looks at.
@@ -29,7 +29,7 @@ func PINC(original, paraphrase string) (pinc float64, ok bool) {
 }
 
 // UsesAnswer reports whether a paraphrase holds every word of the answer shown that its prompt and original lack.
-func UsesAnswer(p *crowd.Paraphrase) bool {
+func UsesAnswer(p *studydata.Paraphrase) bool {
 	if p.Answer == "" {
 		return false
 	}

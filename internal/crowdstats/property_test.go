@@ -10,21 +10,21 @@ import (
 
 	"pgregory.net/rapid"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/testenv"
 )
 
 func init() { testenv.SeedProperties() }
 
-func drawStudy(t *rapid.T) *crowd.Study {
+func drawStudy(t *rapid.T) *studydata.Study {
 	pick := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "text") }
 	number := func(most int) int { return rapid.IntRange(0, most).Draw(t, "number") }
-	judgment := func() crowd.Judgment {
-		return crowd.Judgment{Correct: crowd.Verdict(number(2)), Grammatical: crowd.Verdict(number(2))}
+	judgment := func() studydata.Judgment {
+		return studydata.Judgment{Correct: studydata.Verdict(number(2)), Grammatical: studydata.Verdict(number(2))}
 	}
-	study := &crowd.Study{Conditions: []crowd.Condition{{Name: "a"}, {Name: "b"}}}
+	study := &studydata.Study{Conditions: []studydata.Condition{{Name: "a"}, {Name: "b"}}}
 	for i := range number(60) {
-		p := crowd.Paraphrase{
+		p := studydata.Paraphrase{
 			Number: i + 1, Condition: pick("a", "b", "a", "b", "c"), Original: pick("is it on", "who is it", ""),
 			Prompt: pick("p", "q"),
 			Text:   pick("is it on", "Is  it ON", "it is on now", "?", "who", "\xff", "on it is"), Answer: pick("", "now"),
@@ -37,12 +37,12 @@ func drawStudy(t *rapid.T) *crowd.Study {
 			p.Seconds = new(rapid.SampledFrom([]float64{-1, 0, 2.5, 7, 1e300}).Draw(t, "seconds"))
 		}
 		for range number(2) {
-			p.Ratings = append(p.Ratings, crowd.Rating{Judge: pick("", "j", "k"), Judgment: judgment()})
+			p.Ratings = append(p.Ratings, studydata.Rating{Judge: pick("", "j", "k"), Judgment: judgment()})
 		}
 		study.Paraphrases = append(study.Paraphrases, p)
 	}
 	for range number(3) {
-		study.Stints = append(study.Stints, crowd.Stint{
+		study.Stints = append(study.Stints, studydata.Stint{
 			Condition: pick("a", "b"), Worker: pick("u", "v"), Seconds: new(float64(number(9))), PayCents: new(number(9)),
 		})
 	}

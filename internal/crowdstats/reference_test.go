@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/testenv"
 )
 
@@ -96,36 +96,36 @@ type referenceStudy struct {
 	referenceBreakdowns
 }
 
-func (r referenceStudy) study() *crowd.Study {
-	verdict := func(value *float64) crowd.Verdict {
+func (r referenceStudy) study() *studydata.Study {
+	verdict := func(value *float64) studydata.Verdict {
 		if value == nil {
-			return crowd.Unjudged
+			return studydata.Unjudged
 		}
-		return crowd.No + crowd.Verdict(*value)
+		return studydata.No + studydata.Verdict(*value)
 	}
-	study := &crowd.Study{}
+	study := &studydata.Study{}
 	for i, row := range r.Rows {
-		p := crowd.Paraphrase{
+		p := studydata.Paraphrase{
 			Number: i + 1, Condition: row.Condition, Original: row.Original, Prompt: row.Prompt, Text: row.Text,
 			Worker: row.Worker,
 			Depth:  row.Depth, Answer: row.Answer,
 			Submission: row.Submission, Seconds: row.Seconds,
-			Consensus: crowd.Judgment{Correct: verdict(row.Correct), Grammatical: verdict(row.Grammatical)},
+			Consensus: studydata.Judgment{Correct: verdict(row.Correct), Grammatical: verdict(row.Grammatical)},
 		}
 		if row.At != nil {
 			p.SubmittedAt = new(time.Unix(*row.At, 0))
 		}
 		for _, rating := range row.Ratings {
-			judgment := crowd.Judgment{
+			judgment := studydata.Judgment{
 				Correct: verdict(new(rating[1].(float64))), Grammatical: verdict(new(rating[2].(float64))),
 			}
-			p.Ratings = append(p.Ratings, crowd.Rating{Judge: rating[0].(string), Judgment: judgment})
+			p.Ratings = append(p.Ratings, studydata.Rating{Judge: rating[0].(string), Judgment: judgment})
 		}
 		study.Paraphrases = append(study.Paraphrases, p)
 	}
 	for _, s := range r.Stints {
 		study.Stints = append(study.Stints,
-			crowd.Stint{Condition: s.Condition, Worker: s.Worker, Seconds: s.Seconds, PayCents: s.Pay, BonusCents: s.Bonus})
+			studydata.Stint{Condition: s.Condition, Worker: s.Worker, Seconds: s.Seconds, PayCents: s.Pay, BonusCents: s.Bonus})
 	}
 	return study
 }
@@ -250,11 +250,13 @@ func TestPINC(t *testing.T) {
 func TestAPublishedCollection(t *testing.T) {
 	file := must(os.Open(testenv.SharedFile(t, "crowd/ramirez2022/Jorge_bootstrap_correct_only.csv")))
 	defer file.Close()
-	study := &crowd.Study{}
+	study := &studydata.Study{}
 	for _, row := range must(csv.NewReader(file).ReadAll())[1:] {
-		correct := map[string]crowd.Verdict{"0": crowd.No, "1": crowd.Yes}[row[5]]
+		correct := map[string]studydata.Verdict{"0": studydata.No, "1": studydata.Yes}[row[5]]
 		study.Paraphrases = append(study.Paraphrases,
-			crowd.Paraphrase{Original: row[2], Prompt: row[2], Text: row[3], Consensus: crowd.Judgment{Correct: correct}})
+			studydata.Paraphrase{
+				Original: row[2], Prompt: row[2], Text: row[3], Consensus: studydata.Judgment{Correct: correct},
+			})
 	}
 	cells := must(Analyze(study, Options{})).Conditions[0].Metrics
 	near(t, "correct", &cells[Correct].Value, new(584.0/790), 0)

@@ -4,7 +4,7 @@ package crowdstats
 
 import (
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Permutations is the number of shuffles behind every permutation test.
@@ -41,7 +41,7 @@ type Result struct {
 
 // Facts are what the analysis found about one paraphrase.
 type Facts struct {
-	crowd.Judgment
+	studydata.Judgment
 	Excluded   bool
 	Counted    bool // toward Distinct and PINC
 	Duplicate  bool // it is counted, and so is another like it in its condition
@@ -54,7 +54,7 @@ type Facts struct {
 
 // Condition is a row of the table.
 type Condition struct {
-	crowd.Condition
+	studydata.Condition
 	Paraphrases int `json:"paraphrases"`
 	Workers     int `json:"workers"`
 	// Metrics holds nil for an undefined figure, whose reason is in Undefined.

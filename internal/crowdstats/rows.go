@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"parascope/internal/base/stats"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // row is a paraphrase that takes part in the analysis.
 type row struct {
-	*crowd.Paraphrase
+	*studydata.Paraphrase
 	facts      *Facts
 	original   *original
 	submission *submission
@@ -116,10 +116,10 @@ func (g *group) read(judged bool) {
 			if facts.PINC, facts.HasPINC = r.grams.pinc(&r.original.grams); facts.HasPINC {
 				worded = append(worded, r)
 			}
-			facts.Counted = !judged || facts.Correct == crowd.Yes
+			facts.Counted = !judged || facts.Correct == studydata.Yes
 			facts.UsesAnswer = UsesAnswer(r.Paraphrase)
 			facts.Seconds, facts.HasSeconds = s.seconds, s.timed
-			r.text = combine(r.original.hash, hashText(crowd.Fold(r.Text)))
+			r.text = combine(r.original.hash, hashText(studydata.Fold(r.Text)))
 			r.hash = combine(r.text, name, hashText(r.Prompt), math.Float64bits(facts.PINC), math.Float64bits(s.seconds),
 				uint64(facts.Correct), uint64(facts.Grammatical), uint64(r.Depth))
 			s.hash += r.hash

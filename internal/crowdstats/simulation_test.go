@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/testenv"
 )
 
@@ -21,17 +21,17 @@ type design struct {
 	spread float64
 }
 
-func simulate(seed uint64, designs ...design) *crowd.Study {
+func simulate(seed uint64, designs ...design) *studydata.Study {
 	random := rand.New(rand.NewPCG(seed, 2017))
-	verdict := func(chance float64) crowd.Verdict {
+	verdict := func(chance float64) studydata.Verdict {
 		if random.Float64() < chance {
-			return crowd.Yes
+			return studydata.Yes
 		}
-		return crowd.No
+		return studydata.No
 	}
-	study := &crowd.Study{Simulated: true}
+	study := &studydata.Study{Simulated: true}
 	for _, d := range designs {
-		study.Conditions = append(study.Conditions, crowd.Condition{Name: d.name})
+		study.Conditions = append(study.Conditions, studydata.Condition{Name: d.name})
 		for w := range d.workers {
 			worker, at := fmt.Sprint(d.name, w), time.Unix(0, 0)
 			care, boldness, pace := d.spread*(2*random.Float64()-1), d.spread*(2*random.Float64()-1),
@@ -46,11 +46,11 @@ func simulate(seed uint64, designs ...design) *crowd.Study {
 							words[i] += "x"
 						}
 					}
-					study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{
+					study.Paraphrases = append(study.Paraphrases, studydata.Paraphrase{
 						Number: len(study.Paraphrases) + 1, Condition: d.name, Original: original, Prompt: original,
 						Text:   strings.Join(words, " "),
 						Worker: worker, Submission: fmt.Sprint(worker, "/", turn), SubmittedAt: new(at),
-						Consensus: crowd.Judgment{Correct: verdict(d.correct + care), Grammatical: verdict(0.75 + care)},
+						Consensus: studydata.Judgment{Correct: verdict(d.correct + care), Grammatical: verdict(0.75 + care)},
 					})
 				}
 			}
@@ -126,8 +126,8 @@ func BenchmarkAnalyze(b *testing.B) {
 
 // withStockPhrases gives each of 20 originals a phrase that writers hit upon so often that Distinct
 // has the expected value.
-func withStockPhrases(seed uint64, perOriginal int, distinct ...float64) *crowd.Study {
-	random, study, k := rand.New(rand.NewPCG(seed, 7)), &crowd.Study{}, float64(perOriginal)
+func withStockPhrases(seed uint64, perOriginal int, distinct ...float64) *studydata.Study {
+	random, study, k := rand.New(rand.NewPCG(seed, 7)), &studydata.Study{}, float64(perOriginal)
 	for condition, wanted := range distinct {
 		hit := 0.0
 		for (k*hit-1+math.Pow(1-hit, k))/k < 1-wanted {
@@ -138,7 +138,7 @@ func withStockPhrases(seed uint64, perOriginal int, distinct ...float64) *crowd.
 			if random.Float64() < hit {
 				text = "stock phrase"
 			}
-			study.Paraphrases = append(study.Paraphrases, crowd.Paraphrase{
+			study.Paraphrases = append(study.Paraphrases, studydata.Paraphrase{
 				Number: len(study.Paraphrases) + 1, Condition: fmt.Sprint(condition), Original: original, Prompt: original,
 				Text:       text,
 				Submission: fmt.Sprint(condition, "/", i),

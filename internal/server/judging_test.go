@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/judging"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/api"
 )
 
 // addStudyToJudge stores four paraphrases. All that a judge must not see of them holds "unseen".
 func (s *testSite) addStudyToJudge() (path string) {
-	rows := &crowd.Study{Conditions: []crowd.Condition{{Name: "unseen A"}, {Name: "unseen B"}}}
+	rows := &studydata.Study{Conditions: []studydata.Condition{{Name: "unseen A"}, {Name: "unseen B"}}}
 	for i := range 4 {
-		rows.Paraphrases = append(rows.Paraphrases, crowd.Paraphrase{
+		rows.Paraphrases = append(rows.Paraphrases, studydata.Paraphrase{
 			Condition: rows.Conditions[i%2].Name, Original: "Is the lab open?", Prompt: "unseen prompt",
 			Text:   fmt.Sprintf("<b>Version %d</b>", i),
 			Answer: "unseen answer", Worker: "unseen worker", Submission: "unseen submission", Flags: []string{"unseen flag"},

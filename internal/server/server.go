@@ -9,7 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
-	"parascope/internal/crowd/studyops"
+	"parascope/internal/crowd"
 	"parascope/internal/evaluator"
 	"parascope/internal/metrics/report"
 	"parascope/internal/ops/demo"
@@ -58,23 +58,23 @@ func (s *Server) mountAreas() {
 	analyst := analysis.New(s.Catalog)
 	auditor := analysis.NewAuditor(analyst)
 	playground := &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
-	crowd := studyops.New(s.Catalog, analyst, s.Intake.Scoring)
+	studies := crowd.New(s.Catalog, analyst, s.Intake.Scoring)
 	importer := &uploads.Importer{
-		Catalog: s.Catalog, Queue: s.Queue, Intake: s.Intake, Analyst: analyst, Studies: crowd.Studies,
+		Catalog: s.Catalog, Queue: s.Queue, Intake: s.Intake, Analyst: analyst, Studies: studies.Studies,
 		MaxUpload: s.MaxUpload,
 	}
 	s.team = &team.Team{
-		Keeper: auth.NewKeeper(s.Catalog.Store()), Catalog: s.Catalog, Analyst: analyst, Studies: crowd.Studies, Log: s.Log,
+		Keeper: auth.NewKeeper(s.Catalog.Store()), Catalog: s.Catalog, Analyst: analyst, Studies: studies.Studies, Log: s.Log,
 	}
 
 	s.runPages = &runui.Pages{
 		Site: s.site, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Auditor: auditor,
 		Newsroom: analysis.NewNewsroom(analyst, s.Log), Playground: playground, Importer: importer,
-		Drafts: uploads.NewDrafts(), Crowd: crowd, Demo: s.Demo, LogChange: s.team.LogChange,
+		Drafts: uploads.NewDrafts(), Crowd: studies, Demo: s.Demo, LogChange: s.team.LogChange,
 	}
 	s.runPages.Mount()
 	s.studyPages = &studyui.Pages{
-		Site: s.site, Catalog: s.Catalog, Crowd: crowd, Importer: importer, Drafts: s.runPages.Drafts,
+		Site: s.site, Catalog: s.Catalog, Crowd: studies, Importer: importer, Drafts: s.runPages.Drafts,
 		Limits: studyui.DefaultLimits(),
 	}
 	s.studyPages.Mount()
@@ -91,7 +91,8 @@ func (s *Server) mountAreas() {
 		Importer: importer, WriteReport: runui.WriteReport,
 	}).Mount()
 	(&api.Studies{
-		API: s.api, Catalog: s.Catalog, Analyst: analyst, Crowd: crowd, Importer: importer, WriteReport: studyui.WriteReport,
+		API: s.api, Catalog: s.Catalog, Analyst: analyst, Crowd: studies, Importer: importer,
+		WriteReport: studyui.WriteReport,
 	}).Mount()
 	(&api.Accounts{API: s.api, Team: s.team}).Mount()
 }

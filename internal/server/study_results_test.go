@@ -17,11 +17,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/crowd"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 	"parascope/internal/server/site"
 )
 
@@ -31,37 +30,38 @@ const (
 )
 
 // resultRows simulates three conditions of eight workers. Careful is always right, and changes one word.
-func resultRows() *crowd.Study {
+func resultRows() *studydata.Study {
 	random := rand.New(rand.NewPCG(5, 5))
-	verdict := func(chance float64) crowd.Verdict {
-		return map[bool]crowd.Verdict{true: crowd.Yes, false: crowd.No}[random.Float64() < chance]
+	verdict := func(chance float64) studydata.Verdict {
+		return map[bool]studydata.Verdict{true: studydata.Yes, false: studydata.No}[random.Float64() < chance]
 	}
-	rows := &crowd.Study{Simulated: true, Conditions: []crowd.Condition{
+	rows := &studydata.Study{Simulated: true, Conditions: []studydata.Condition{
 		{Name: "Baseline"}, {Name: "Careful", Factor: "Examples"}, {Name: oddCondition, Factor: "Workflow"},
 	}}
 	for place, condition := range rows.Conditions {
 		for w := range 8 {
 			worker, at := fmt.Sprintf("%s%d%d", secretWorker, place, w), time.Date(2026, 3, 2, 9, 0, 0, 5e8, time.UTC)
-			rows.Stints = append(rows.Stints, crowd.Stint{
+			rows.Stints = append(rows.Stints, studydata.Stint{
 				Condition: condition.Name, Worker: worker, Seconds: new(300.5), PayCents: new(50), BonusCents: new(5 * (w % 2)),
 			})
 			for prompt := range 5 {
 				at = at.Add(time.Duration(20+random.IntN(30)) * time.Second)
 				for range 2 {
 					original := fmt.Sprintf("Is the quokka lab %d open to all of us now?", prompt)
-					p := crowd.Paraphrase{
+					p := studydata.Paraphrase{
 						Condition: condition.Name, Original: original, Prompt: original, Depth: 1, Worker: worker, SubmittedAt: new(at),
 						Submission: fmt.Sprint(worker, "/", prompt),
 						Text:       fmt.Sprintf("-Can we use quokka room %d, \"<i>%d\"?", prompt, random.IntN(40)),
-						Consensus:  crowd.Judgment{Correct: verdict(0.5), Grammatical: verdict(0.8)},
+						Consensus:  studydata.Judgment{Correct: verdict(0.5), Grammatical: verdict(0.8)},
 					}
 					for _, judge := range []string{"JUDGEann", "JUDGEbo"} {
 						p.Ratings = append(p.Ratings,
-							crowd.Rating{Judge: judge, Judgment: crowd.Judgment{Correct: verdict(0.7), Grammatical: verdict(0.8)}})
+							studydata.Rating{Judge: judge, Judgment: studydata.Judgment{Correct: verdict(0.7), Grammatical: verdict(0.8)}})
 					}
 					switch place {
 					case 1:
-						p.Consensus.Correct, p.Text = crowd.Yes, strings.Replace(original, "now", fmt.Sprint("at ", random.IntN(40)), 1)
+						p.Consensus.Correct, p.Text = studydata.Yes,
+							strings.Replace(original, "now", fmt.Sprint("at ", random.IntN(40)), 1)
 					case 2:
 						p.Depth, p.Answer = 1+w%3, "room"
 					}
@@ -74,7 +74,7 @@ func resultRows() *crowd.Study {
 	return rows
 }
 
-func (s *testSite) storeResultRows(rows *crowd.Study, origin studies.Origin) string {
+func (s *testSite) storeResultRows(rows *studydata.Study, origin studies.Origin) string {
 	details := studies.Study{
 		Name: "Trial", Notes: "about the quokka", Origin: origin, Simulated: rows.Simulated, Baseline: "Baseline",
 	}
@@ -121,7 +121,7 @@ func TestStudyPagesLeadFromFindingToParaphrases(t *testing.T) {
 func TestACollectedStudyFillsAsRowsArrive(t *testing.T) {
 	s := newSite(t)
 	rows := resultRows()
-	id := s.storeResultRows(&crowd.Study{Conditions: rows.Conditions}, studies.Collected)
+	id := s.storeResultRows(&studydata.Study{Conditions: rows.Conditions}, studies.Collected)
 	s.get("/studies/"+id).want(http.StatusOK, "data-live", "There are no paraphrases yet",
 		"undefined: there are no paraphrases").lacks("simulated")
 	s.get("/studies/"+id+"/breakdowns").want(http.StatusOK, "nothing to break down yet")
@@ -129,7 +129,7 @@ func TestACollectedStudyFillsAsRowsArrive(t *testing.T) {
 	s.get(site.APIRoot+"/studies/"+id+"/report").want(http.StatusOK, "There are no paraphrases yet")
 
 	first := rows.Paraphrases[0]
-	first.Consensus, first.Ratings = crowd.Judgment{}, nil
+	first.Consensus, first.Ratings = studydata.Judgment{}, nil
 	check(t, s.studyPages.Crowd.Studies.Change(t.Context(), id, func(tx studies.Tx) error {
 		_, err := tx.AppendParaphrases(first)
 		return err
@@ -186,7 +186,7 @@ func checkRoundTrip(t *testing.T, unnamed bool) {
 	for _, format := range []string{"csv", "jsonl", "parquet"} {
 		path := filepath.Join(t.TempDir(), "rows."+format)
 		check(t, os.WriteFile(path, []byte(s.get(api+"/rows?format="+format).want(http.StatusOK).body), 0o600))
-		read, err := crowdfile.Read([]crowdfile.File{{Path: path}}, crowdfile.Options{})
+		read, err := importer.Read([]importer.File{{Path: path}}, importer.Options{})
 		check(t, err)
 		got, err := crowdstats.Analyze(read.Study, crowdstats.Options{})
 		check(t, err)
@@ -224,7 +224,7 @@ func TestAnalysesAreKeptByRevisionAndOptions(t *testing.T) {
 	s := newSite(t)
 	study, err := s.studyPages.Crowd.Studies.Find(t.Context(), s.storeResultRows(resultRows(), studies.Imported))
 	check(t, err)
-	analyze := func(excluded ...string) *crowdreport.Report {
+	analyze := func(excluded ...string) *crowdstats.Report {
 		analysis, err := s.studyPages.Crowd.Analyze(t.Context(), study, crowdstats.Options{Excluded: excluded})
 		check(t, err)
 		return analysis

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Clean tidies the design's text, fills in the defaults, and refuses what could not even be a draft.
@@ -51,19 +51,19 @@ func (c *cleaner) domains(domains []Domain) {
 			prompt, what := &domain.Prompts[j], fmt.Sprintf("prompt %d%s", j+1, of)
 			c.line(what, &prompt.Text, MaxSentence)
 			c.optional("the answer to "+what, &prompt.Answer, MaxSentence)
-			if earlier, repeated := first[crowd.Fold(prompt.Text)]; repeated {
+			if earlier, repeated := first[studydata.Fold(prompt.Text)]; repeated {
 				c.fail("%s repeats prompt %d: keep one of them", what, earlier)
 			}
-			first[crowd.Fold(prompt.Text)] = j + 1
+			first[studydata.Fold(prompt.Text)] = j + 1
 		}
 	}
 }
 
 func (c *cleaner) name(what string, name *string, taken map[string]bool) {
-	if c.line(what, name, MaxName); taken[crowd.Fold(*name)] {
+	if c.line(what, name, MaxName); taken[studydata.Fold(*name)] {
 		c.fail("%s, %q, is taken: choose another", what, *name)
 	}
-	taken[crowd.Fold(*name)] = true
+	taken[studydata.Fold(*name)] = true
 }
 
 func (c *cleaner) demonstrations(of string, domain *Domain) {
@@ -90,7 +90,7 @@ func (c *cleaner) conditions(d *Design) {
 	c.task(d, BaselineName, *base)
 
 	c.atMost("conditions", len(d.Variants)+1, MaxConditions)
-	names := map[string]bool{crowd.Fold(BaselineName): true}
+	names := map[string]bool{studydata.Fold(BaselineName): true}
 	for i := range d.Variants {
 		variant, task := &d.Variants[i], *base
 		c.name(fmt.Sprintf("the name of condition %d", i+2), &variant.Name, names)
@@ -168,8 +168,9 @@ func (c *cleaner) recruiting(r *Recruiting) {
 
 // Admits says whether the list of ids lets a worker in.
 func (r Recruiting) Admits(worker string) bool {
-	folded := crowd.Fold(worker)
-	return len(r.Allowed) == 0 || slices.ContainsFunc(r.Allowed, func(id string) bool { return crowd.Fold(id) == folded })
+	folded := studydata.Fold(worker)
+	return len(r.Allowed) == 0 ||
+		slices.ContainsFunc(r.Allowed, func(id string) bool { return studydata.Fold(id) == folded })
 }
 
 func (c *cleaner) checks(checks []Check) {

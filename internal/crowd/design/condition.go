@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // BaselineName is the name of the condition that the others are derived from.
@@ -101,8 +101,8 @@ func (d *Design) Condition(name string) (Condition, bool) {
 }
 
 // Row returns the condition as an analysis knows it.
-func (c Condition) Row() crowd.Condition {
-	return crowd.Condition{Name: c.Name, Factor: c.Factor, Description: c.Description}
+func (c Condition) Row() studydata.Condition {
+	return studydata.Condition{Name: c.Name, Factor: c.Factor, Description: c.Description}
 }
 
 // Submissions returns how many answers fill the condition.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Usable returns the sentences of a corpus that can be prompts, tidied and in order.
@@ -16,7 +16,7 @@ func Usable(corpus []Prompt) []Prompt {
 	usable, seen := []Prompt{}, map[string]bool{"": true}
 	for _, prompt := range corpus {
 		prompt = Prompt{Line(prompt.Text), Line(prompt.Answer)}
-		if folded := crowd.Fold(prompt.Text); !seen[folded] && utf8.RuneCountInString(prompt.Text) <= MaxSentence {
+		if folded := studydata.Fold(prompt.Text); !seen[folded] && utf8.RuneCountInString(prompt.Text) <= MaxSentence {
 			seen[folded], usable = true, append(usable, prompt)
 		}
 	}

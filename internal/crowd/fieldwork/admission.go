@@ -7,8 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -60,7 +60,7 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 		}
 		condition := emptiest[f.Pick(len(emptiest))]
 		p = &Participant{
-			StudyID: id, Worker: visitor.Worker, Folded: crowd.Fold(visitor.Worker), Token: store.NewSecret(),
+			StudyID: id, Worker: visitor.Worker, Folded: studydata.Fold(visitor.Worker), Token: store.NewSecret(),
 			Condition: condition.Name,
 			Platform:  study.Design.Recruiting.Platform, Assignment: visitor.Assignment, Listing: visitor.Listing,
 			SubmitTo: visitor.SubmitTo, Browser: visitor.Browser, Flags: []string{}, AcceptedAt: f.Now(),
@@ -82,7 +82,8 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 // admit returns the visitor's own record if they have one, and otherwise the conditions that they may be given.
 func (f *Field) admit(db *gorm.DB, study *Study, visitor Arrival) (*Participant, []design.Condition, error) {
 	if visitor.Worker != "" {
-		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID, crowd.Fold(visitor.Worker)),
+		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID,
+			studydata.Fold(visitor.Worker)),
 			nil)
 		switch {
 		case err != nil:

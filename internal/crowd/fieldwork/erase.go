@@ -11,8 +11,8 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -31,7 +31,7 @@ type erasedParticipant struct{ StudyID, Digest string }
 // a list of ids alone.
 func (s *Study) digest(worker string) string {
 	mac := hmac.New(sha256.New, []byte(s.Code))
-	mac.Write([]byte(crowd.Fold(worker)))
+	mac.Write([]byte(studydata.Fold(worker)))
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
@@ -45,7 +45,7 @@ func planErasure(db *gorm.DB, id, worker string) (*Erasure, error) {
 	if plan.worker == "" {
 		return nil, fault.Invalid.Errorf("give the id of the worker to erase")
 	}
-	p, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", id, crowd.Fold(worker)), nil)
+	p, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", id, studydata.Fold(worker)), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func eraseParticipant(tx *gorm.DB, id, worker string) error {
 	}
 	// Taking the last id off the list would admit everybody.
 	for i, allowed := range study.Design.Recruiting.Allowed {
-		if crowd.Fold(allowed) == crowd.Fold(worker) {
+		if studydata.Fold(allowed) == studydata.Fold(worker) {
 			study.Design.Recruiting.Allowed[i] = "erased-" + store.NewID()
 		}
 	}
@@ -98,7 +98,7 @@ func eraseParticipant(tx *gorm.DB, id, worker string) error {
 	return errors.Join(
 		tx.Save(study).Error,
 		tx.Exec("DELETE FROM leases WHERE answered_at IS NULL AND "+prompted, id, id, worker).Error,
-		tx.Exec("UPDATE leases SET shown = ?, parent = 0 WHERE "+prompted, crowd.ErasedPrompt, id, id, worker).Error,
+		tx.Exec("UPDATE leases SET shown = ?, parent = 0 WHERE "+prompted, studydata.ErasedPrompt, id, id, worker).Error,
 		tx.Delete(&Participant{}, "study_id = ? AND worker = ?", id, worker).Error,
 		tx.Create(&erasedParticipant{id, study.digest(worker)}).Error,
 	)

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
 )
@@ -131,7 +131,7 @@ func (tr *trial) finish(p *Participant) {
 	}
 }
 
-func (tr *trial) rows() *crowd.Study {
+func (tr *trial) rows() *studydata.Study {
 	tr.t.Helper()
 	rows, err := tr.catalog.Load(tr.ctx, tr.study.ID)
 	check(tr.t, err)

@@ -6,9 +6,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -194,9 +194,9 @@ func (f *Field) chain(tx *gorm.DB, lease *Lease) error {
 	if err != nil {
 		return err
 	}
-	deepest, said := []written{{Text: lease.Shown}}, map[string]bool{crowd.Fold(lease.Shown): true}
+	deepest, said := []written{{Text: lease.Shown}}, map[string]bool{studydata.Fold(lease.Shown): true}
 	for _, node := range tree {
-		folded := crowd.Fold(node.Text)
+		folded := studydata.Fold(node.Text)
 		switch {
 		case said[folded]:
 		case node.Depth > deepest[0].Depth:

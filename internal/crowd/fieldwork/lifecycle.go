@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -29,7 +29,7 @@ func (f *Field) Create(ctx context.Context, details studies.Study, d *design.Des
 }
 
 func saveConditions(tx studies.Tx, d *design.Design) error {
-	var rows []crowd.Condition
+	var rows []studydata.Condition
 	for _, condition := range d.Conditions() {
 		rows = append(rows, condition.Row())
 	}

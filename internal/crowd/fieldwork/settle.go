@@ -1,14 +1,14 @@
 package fieldwork
 
 import (
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/pay"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 )
 
 // stints returns what each worker would be paid if the study closed now.
-func stints(d *design.Design, participants []Participant, paraphrases []crowd.Paraphrase) (all []crowd.Stint) {
+func stints(d *design.Design, participants []Participant, paraphrases []studydata.Paraphrase) (all []studydata.Stint) {
 	earnings := map[string]pay.Earning{}
 	for _, earning := range pay.Reckon(d.Terms(), paraphrases) {
 		earnings[earning.Worker] = earning
@@ -24,8 +24,8 @@ func stints(d *design.Design, participants []Participant, paraphrases []crowd.Pa
 }
 
 // stint leaves the bonus open, since it depends on what others have yet to write.
-func (p *Participant) stint(d *design.Design, paraphrases int) crowd.Stint {
-	return crowd.Stint{
+func (p *Participant) stint(d *design.Design, paraphrases int) studydata.Stint {
+	return studydata.Stint{
 		Condition: p.Condition, Worker: p.Worker, Seconds: new(p.Seconds),
 		PayCents: new(d.Pay.Earned(paraphrases, p.FinishedAt != nil)),
 	}

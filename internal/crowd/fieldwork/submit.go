@@ -7,9 +7,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 )
 
 // Answer is what a worker sends for one prompt.
@@ -85,7 +85,7 @@ func (d *Desk) earlierOutcome(db *gorm.DB, answer Answer) (Outcome, error) {
 func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
 	p, lease, now := desk.Participant, desk.Lease, f.Now()
 	seconds := max(0, now.Sub(lease.LeasedAt).Seconds())
-	paraphrases := make([]crowd.Paraphrase, len(answer.Texts))
+	paraphrases := make([]studydata.Paraphrase, len(answer.Texts))
 	for i, text := range answer.Texts {
 		var flags []string
 		if i < len(answer.Pasted) && answer.Pasted[i] {
@@ -95,7 +95,7 @@ func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
 			flags = append(flags, FlagQuick)
 		}
 		p.flag(flags...)
-		paraphrases[i] = crowd.Paraphrase{
+		paraphrases[i] = studydata.Paraphrase{
 			Condition: p.Condition, Original: desk.Condition.Material.Prompts[lease.Prompt].Text, Prompt: lease.Shown,
 			Text:   text,
 			Answer: desk.ShownAnswer(), Worker: p.Worker, Submission: lease.ID, SubmittedAt: &now, Seconds: &seconds,

@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -19,11 +19,11 @@ type Settlement struct {
 }
 
 type itemState struct {
-	crowd.Judgment
+	studydata.Judgment
 	Number                     int
 	Settled                    bool
 	SettledBy                  string
-	WasCorrect, WasGrammatical crowd.Verdict
+	WasCorrect, WasGrammatical studydata.Verdict
 }
 
 func stateOf(tx *gorm.DB, studyID, handle string) (state itemState, err error) {
@@ -38,13 +38,13 @@ func stateOf(tx *gorm.DB, studyID, handle string) (state itemState, err error) {
 
 // Settle records the consensus on a dispute, and leaves the ratings as they are. It must answer each question in
 // dispute; one that it leaves Unjudged keeps its verdict.
-func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed crowd.Judgment) error {
+func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed studydata.Judgment) error {
 	return p.studies.Change(ctx, studyID, func(tx studies.Tx) error {
 		state, err := stateOf(tx.DB, studyID, handle)
 		if err != nil {
 			return err
 		}
-		consensus := crowd.Judgment{
+		consensus := studydata.Judgment{
 			Correct: cmp.Or(agreed.Correct, state.Correct), Grammatical: cmp.Or(agreed.Grammatical, state.Grammatical),
 		}
 		if state.Settled && consensus == state.Judgment {
@@ -60,9 +60,9 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed c
 		case dispute == nil:
 			return fault.Conflict.Errorf("that paraphrase is not in the queue: its judges agree, " +
 				"or one of them has yet to rate it")
-		case dispute.Correct.Disputed && agreed.Correct == crowd.Unjudged:
+		case dispute.Correct.Disputed && agreed.Correct == studydata.Unjudged:
 			return fault.Invalid.Errorf("the judges differ on whether it is correct, so the consensus must say")
-		case dispute.Grammatical.Disputed && agreed.Grammatical == crowd.Unjudged:
+		case dispute.Grammatical.Disputed && agreed.Grammatical == studydata.Unjudged:
 			return fault.Invalid.Errorf("the judges differ on whether it is grammatical, so the consensus must say")
 		}
 		if err := makeFinal(tx.DB, studyID, state.Number); err != nil {
@@ -91,7 +91,7 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 			handle).Error; err != nil {
 			return err
 		}
-		return tx.SetConsensus(state.Number, crowd.Judgment{Correct: state.WasCorrect, Grammatical: state.WasGrammatical})
+		return tx.SetConsensus(state.Number, studydata.Judgment{Correct: state.WasCorrect, Grammatical: state.WasGrammatical})
 	})
 }
 

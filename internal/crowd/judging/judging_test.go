@@ -8,15 +8,15 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store/storetest"
 )
 
 var (
-	good   = crowd.Judgment{Correct: crowd.Yes, Grammatical: crowd.Yes}
-	wrong  = crowd.Judgment{Correct: crowd.No, Grammatical: crowd.Yes}
-	broken = crowd.Judgment{Correct: crowd.No, Grammatical: crowd.No}
+	good   = studydata.Judgment{Correct: studydata.Yes, Grammatical: studydata.Yes}
+	wrong  = studydata.Judgment{Correct: studydata.No, Grammatical: studydata.Yes}
+	broken = studydata.Judgment{Correct: studydata.No, Grammatical: studydata.No}
 )
 
 func must[T any](value T, err error) T {
@@ -32,26 +32,26 @@ type bench struct {
 	study string
 }
 
-func numbered(n int) (rows []crowd.Paraphrase) {
+func numbered(n int) (rows []studydata.Paraphrase) {
 	for i := range n {
-		rows = append(rows, crowd.Paraphrase{
+		rows = append(rows, studydata.Paraphrase{
 			Condition: "Plain", Original: "Is it open?", Prompt: "A link of the chain", Text: fmt.Sprint(i + 1),
 		})
 	}
 	return rows
 }
 
-func setup(t *testing.T, rows []crowd.Paraphrase) *bench {
+func setup(t *testing.T, rows []studydata.Paraphrase) *bench {
 	s := storetest.Open(t)
 	b := &bench{Panel: New(s, studies.NewCatalog(s)), t: t}
 	b.study = b.addStudy("Pilot", rows)
 	return b
 }
 
-func (b *bench) addStudy(name string, rows []crowd.Paraphrase) string {
+func (b *bench) addStudy(name string, rows []studydata.Paraphrase) string {
 	return must(b.studies.Create(b.t.Context(), studies.Study{Name: name, Origin: studies.Imported},
 		func(tx studies.Tx) error {
-			return tx.Fill(&crowd.Study{Conditions: []crowd.Condition{{Name: "Plain"}}, Paraphrases: rows})
+			return tx.Fill(&studydata.Study{Conditions: []studydata.Condition{{Name: "Plain"}}, Paraphrases: rows})
 		})).ID
 }
 
@@ -74,7 +74,7 @@ func (b *bench) invite(name string) *Judge {
 func (b *bench) desk(judge *Judge) *Desk { return must(b.Desk(b.t.Context(), judge, 1000)) }
 
 // rateAll calls everything good but for the exceptions, and returns the handles by text.
-func (b *bench) rateAll(judge *Judge, exceptions map[string]crowd.Judgment) map[string]string {
+func (b *bench) rateAll(judge *Judge, exceptions map[string]studydata.Judgment) map[string]string {
 	handles := map[string]string{}
 	for _, item := range b.desk(judge).Next {
 		rating, ok := exceptions[item.Text]
@@ -87,7 +87,7 @@ func (b *bench) rateAll(judge *Judge, exceptions map[string]crowd.Judgment) map[
 	return handles
 }
 
-func (b *bench) rows() []crowd.Paraphrase {
+func (b *bench) rows() []studydata.Paraphrase {
 	return must(b.studies.Load(b.t.Context(), b.study)).Paraphrases
 }
 
@@ -102,8 +102,8 @@ func (b *bench) queue() map[string]Dispute {
 func TestConsensusLeavesTheFirstRatingsAlone(t *testing.T) {
 	b, ctx := setup(t, numbered(4)), t.Context()
 	ann, bo := b.invite("Ann"), b.invite("Bo")
-	item := b.rateAll(ann, map[string]crowd.Judgment{"1": wrong, "2": broken, "3": wrong})
-	b.rateAll(bo, map[string]crowd.Judgment{"3": wrong})
+	item := b.rateAll(ann, map[string]studydata.Judgment{"1": wrong, "2": broken, "3": wrong})
+	b.rateAll(bo, map[string]studydata.Judgment{"3": wrong})
 
 	queue := b.queue()
 	if one, two := queue["1"], queue["2"]; len(queue) != 2 || one.Correct != (Votes{Yes: 1, No: 1, Disputed: true}) ||
@@ -112,15 +112,17 @@ func TestConsensusLeavesTheFirstRatingsAlone(t *testing.T) {
 	}
 	b.want(fault.Conflict, b.Rate(ctx, bo, item["1"], wrong))
 	b.want(fault.Conflict, b.Unrate(ctx, ann, item["2"]))
-	b.want(fault.Invalid, b.Settle(ctx, b.study, item["2"], "Ann", crowd.Judgment{Correct: crowd.No}))
+	b.want(fault.Invalid, b.Settle(ctx, b.study, item["2"], "Ann", studydata.Judgment{Correct: studydata.No}))
 	b.want(fault.Conflict, b.Settle(ctx, b.study, item["3"], "Ann", good))
 	for range 2 {
-		b.ok(b.Settle(ctx, b.study, item["1"], "Ann", crowd.Judgment{Correct: crowd.No}))
+		b.ok(b.Settle(ctx, b.study, item["1"], "Ann", studydata.Judgment{Correct: studydata.No}))
 	}
 	b.want(fault.Conflict, b.Settle(ctx, b.study, item["1"], "Bo", good))
 
 	first := b.rows()[0]
-	if want := []crowd.Rating{{Judge: "Ann", Judgment: wrong}, {Judge: "Bo", Judgment: good}}; first.Decided() != wrong ||
+	if want := []studydata.Rating{
+		{Judge: "Ann", Judgment: wrong}, {Judge: "Bo", Judgment: good},
+	}; first.Decided() != wrong ||
 		!slices.Equal(first.Ratings, want) {
 		t.Errorf("after the consensus: %+v", first)
 	}
@@ -130,7 +132,7 @@ func TestConsensusLeavesTheFirstRatingsAlone(t *testing.T) {
 	}
 	b.want(fault.Conflict, b.Reopen(ctx, b.study, item["1"], &bo.Name))
 	b.ok(b.Reopen(ctx, b.study, item["1"], &ann.Name))
-	if b.rows()[0].Decided().Correct != crowd.Unjudged || len(b.queue()) != 2 {
+	if b.rows()[0].Decided().Correct != studydata.Unjudged || len(b.queue()) != 2 {
 		t.Errorf("after reopening: %+v", b.rows()[0])
 	}
 	b.want(fault.Conflict, b.Rate(ctx, bo, item["1"], wrong))
@@ -143,7 +145,7 @@ func TestRatingTwiceCountsOnceAndUndoGoesBackInOrder(t *testing.T) {
 	for _, item := range []Item{items[0], items[1], items[0]} {
 		b.ok(b.Rate(ctx, ann, item.Handle, wrong))
 	}
-	b.want(fault.Invalid, b.Rate(ctx, ann, items[2].Handle, crowd.Judgment{Correct: crowd.Yes}))
+	b.want(fault.Invalid, b.Rate(ctx, ann, items[2].Handle, studydata.Judgment{Correct: studydata.Yes}))
 	for rated := 2; rated > 0; rated-- {
 		desk := b.desk(ann)
 		if desk.Rated != rated || desk.Total != 5 || *desk.Last != (Judged{items[rated-1], wrong}) ||
@@ -153,7 +155,7 @@ func TestRatingTwiceCountsOnceAndUndoGoesBackInOrder(t *testing.T) {
 		b.ok(b.Unrate(ctx, ann, desk.Last.Handle))
 		b.ok(b.Unrate(ctx, ann, desk.Last.Handle))
 	}
-	if slices.ContainsFunc(b.rows(), func(p crowd.Paraphrase) bool { return len(p.Ratings) > 0 }) ||
+	if slices.ContainsFunc(b.rows(), func(p studydata.Paraphrase) bool { return len(p.Ratings) > 0 }) ||
 		b.desk(ann).Last != nil {
 		t.Errorf("ratings are left: %+v", b.rows())
 	}
@@ -183,7 +185,7 @@ func TestTheQueueWaitsForEveryActiveJudge(t *testing.T) {
 	b, ctx := setup(t, numbered(2)), t.Context()
 	b.rateAll(b.invite("Ann"), nil)
 	bo, cy := b.invite("Bo"), b.invite("Cy")
-	item := b.rateAll(bo, map[string]crowd.Judgment{"1": wrong})
+	item := b.rateAll(bo, map[string]studydata.Judgment{"1": wrong})
 	if queue := b.queue(); len(queue) != 0 {
 		t.Errorf("before the third judge: %+v", queue)
 	}
@@ -213,11 +215,12 @@ func TestParaphrasesThatArriveLaterAreDealtToo(t *testing.T) {
 
 func TestImportedJudgmentsStandUntilDisputedHere(t *testing.T) {
 	rows := numbered(3)
-	split := []crowd.Rating{
-		{Judge: "Old", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Correct: crowd.No}},
+	split := []studydata.Rating{
+		{Judge: "Old", Judgment: studydata.Judgment{Correct: studydata.Yes}},
+		{Judgment: studydata.Judgment{Correct: studydata.No}},
 	}
 	rows[0].Ratings = split
-	rows[1].Ratings, rows[1].Consensus.Correct = split, crowd.Yes
+	rows[1].Ratings, rows[1].Consensus.Correct = split, studydata.Yes
 	rows[2].Consensus = wrong
 	b, ctx := setup(t, rows), t.Context()
 	if queue := b.queue(); len(queue) != 1 || queue["1"].Grammatical.Disputed {
@@ -230,7 +233,8 @@ func TestImportedJudgmentsStandUntilDisputedHere(t *testing.T) {
 	if queue := b.queue(); len(queue) != 2 || *queue["3"].Correct.Imported || queue["3"].Grammatical.Disputed {
 		t.Fatalf("after a judge here: %+v", queue)
 	}
-	if b.ok(b.Settle(ctx, b.study, item["3"], "", crowd.Judgment{Correct: crowd.Yes})); b.rows()[2].Consensus != good {
+	if b.ok(b.Settle(ctx, b.study, item["3"], "", studydata.Judgment{Correct: studydata.Yes})); b.rows()[2].Consensus !=
+		good {
 		t.Errorf("settled: %+v", b.rows()[2])
 	}
 	if b.ok(b.Reopen(ctx, b.study, item["3"], nil)); b.rows()[2].Consensus != wrong {
@@ -241,7 +245,7 @@ func TestImportedJudgmentsStandUntilDisputedHere(t *testing.T) {
 func TestTheQueueIsARing(t *testing.T) {
 	b, ctx := setup(t, numbered(3)), t.Context()
 	b.rateAll(b.invite("Ann"), nil)
-	b.rateAll(b.invite("Bo"), map[string]crowd.Judgment{"1": wrong, "2": wrong, "3": wrong})
+	b.rateAll(b.invite("Bo"), map[string]studydata.Judgment{"1": wrong, "2": wrong, "3": wrong})
 	all := must(b.Queue(ctx, b.study, "", 3)).Disputes
 	b.ok(b.Settle(ctx, b.study, all[1].Handle, "", good))
 	if got := must(b.Queue(ctx, b.study, all[1].Handle, 1)); got.Total != 2 || got.Disputes[0] != all[2] ||

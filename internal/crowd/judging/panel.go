@@ -10,8 +10,8 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -41,7 +41,7 @@ type Item struct {
 // Judged is an item with what was said of it.
 type Judged struct {
 	Item
-	crowd.Judgment
+	studydata.Judgment
 }
 
 const (

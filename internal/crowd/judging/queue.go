@@ -7,7 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Votes are the first ratings on one question.
@@ -121,7 +121,7 @@ func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, e
 	if found.Error != nil || found.RowsAffected == 0 {
 		return nil, 0, found.Error
 	}
-	var ratings []crowd.Judgment
+	var ratings []studydata.Judgment
 	if err := db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).
 		Find(&ratings).Error; err != nil {
 		return nil, 0, err
@@ -138,11 +138,11 @@ func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, e
 	return dispute, row.Number, nil
 }
 
-func (v *Votes) add(verdict crowd.Verdict) {
+func (v *Votes) add(verdict studydata.Verdict) {
 	switch verdict {
-	case crowd.Yes:
+	case studydata.Yes:
 		v.Yes++
-	case crowd.No:
+	case studydata.No:
 		v.No++
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -53,8 +53,8 @@ func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error
 }
 
 // Rate records a judge's rating of an item, in place of their earlier one if that is not final.
-func (p *Panel) Rate(ctx context.Context, judge *Judge, handle string, rating crowd.Judgment) error {
-	if rating.Correct == crowd.Unjudged || rating.Grammatical == crowd.Unjudged {
+func (p *Panel) Rate(ctx context.Context, judge *Judge, handle string, rating studydata.Judgment) error {
+	if rating.Correct == studydata.Unjudged || rating.Grammatical == studydata.Unjudged {
 		return fault.Invalid.Errorf("a rating says both whether the paraphrase is correct and whether it is grammatical")
 	}
 	return p.setRating(ctx, judge, handle, rating)
@@ -62,16 +62,16 @@ func (p *Panel) Rate(ctx context.Context, judge *Judge, handle string, rating cr
 
 // Unrate takes back a rating that is not final.
 func (p *Panel) Unrate(ctx context.Context, judge *Judge, handle string) error {
-	return p.setRating(ctx, judge, handle, crowd.Judgment{})
+	return p.setRating(ctx, judge, handle, studydata.Judgment{})
 }
 
 // setRating can be repeated, as after a dropped connection, and changes nothing the second time.
-func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rating crowd.Judgment) error {
+func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rating studydata.Judgment) error {
 	return p.studies.Change(ctx, judge.StudyID, func(tx studies.Tx) error {
 		var turn struct {
 			Paraphrase int
 			Final      bool
-			crowd.Judgment
+			studydata.Judgment
 		}
 		found := turnsOf(tx.DB, judge).Select("t.paraphrase, t.final, r.correct, r.grammatical").
 			Joins("LEFT JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name).
@@ -89,7 +89,7 @@ func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rati
 		}
 
 		var ratedAt *time.Time
-		if rating != (crowd.Judgment{}) {
+		if rating != (studydata.Judgment{}) {
 			ratedAt = new(store.Now())
 		}
 		if err := tx.DB.Exec("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND paraphrase = ?", ratedAt, judge.ID,
@@ -100,6 +100,6 @@ func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rati
 			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase = ? AND judge = ?", judge.StudyID,
 				turn.Paraphrase, judge.Name).Error
 		}
-		return tx.SaveRating(turn.Paraphrase, crowd.Rating{Judge: judge.Name, Judgment: rating})
+		return tx.SaveRating(turn.Paraphrase, studydata.Rating{Judge: judge.Name, Judgment: rating})
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
 )
 
@@ -27,7 +27,7 @@ func (p *Panel) Report(ctx context.Context, study *studies.Study) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	var compared []crowd.Paraphrase
+	var compared []studydata.Paraphrase
 	for _, paraphrase := range rows.Paraphrases {
 		if len(paraphrase.Ratings) > 1 {
 			compared = append(compared, paraphrase)

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Bonus says which paraphrases earn more.
@@ -45,7 +45,7 @@ type wording struct{ condition, original, folded string }
 
 // Reckon returns the earnings in the order of the terms, and then by worker.
 // It leaves out any paraphrase whose condition has no terms.
-func Reckon(terms []Terms, paraphrases []crowd.Paraphrase) []Earning {
+func Reckon(terms []Terms, paraphrases []studydata.Paraphrase) []Earning {
 	place := make(map[string]int, len(terms))
 	for i, promised := range terms {
 		place[promised.Condition] = i
@@ -54,7 +54,7 @@ func Reckon(terms []Terms, paraphrases []crowd.Paraphrase) []Earning {
 	firstWriter, shared := map[wording]string{}, map[wording]bool{}
 	for i := range paraphrases {
 		p := &paraphrases[i]
-		wordings[i] = wording{p.Condition, p.Original, crowd.Fold(p.Text)}
+		wordings[i] = wording{p.Condition, p.Original, studydata.Fold(p.Text)}
 		if first, seen := firstWriter[wordings[i]]; !seen {
 			firstWriter[wordings[i]] = p.Worker
 		} else if first != p.Worker {

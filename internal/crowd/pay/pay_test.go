@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/testenv"
 )
 
@@ -19,14 +19,14 @@ var testTerms = []Terms{
 	{Condition: "none", ParaphraseCents: 4, Bonus: NoBonus, BonusCents: 9},
 }
 
-func wrote(condition, original, worker, text string) crowd.Paraphrase {
-	return crowd.Paraphrase{
+func wrote(condition, original, worker, text string) studydata.Paraphrase {
+	return studydata.Paraphrase{
 		Condition: condition, Original: original, Prompt: "shown to " + worker, Worker: worker, Text: text,
 	}
 }
 
 func TestBonusesCountOnlyOtherWorkersOfTheSameConditionAndOriginal(t *testing.T) {
-	got := Reckon(testTerms, []crowd.Paraphrase{
+	got := Reckon(testTerms, []studydata.Paraphrase{
 		wrote("none", "A", "g", "Is it open?"), wrote("none", "A", "h", "Is it open?"),
 		wrote("match", "A", "b", "Is it open?"), wrote("match", "A", "a", " is  IT open? "), // case and spacing
 		wrote("match", "A", "a", "Is it open"), // punctuation counts
@@ -49,13 +49,13 @@ func TestBonusesCountOnlyOtherWorkersOfTheSameConditionAndOriginal(t *testing.T)
 func TestBonusesEqualAComparisonOfEveryPair(t *testing.T) {
 	pick := func(t *rapid.T, from ...string) string { return rapid.SampledFrom(from).Draw(t, "") }
 	rapid.Check(t, func(t *rapid.T) {
-		rows := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) crowd.Paraphrase {
+		rows := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) studydata.Paraphrase {
 			return wrote(pick(t, "match", "novelty", "none"), pick(t, "A", "B"), pick(t, "a", "b", "c"),
 				pick(t, "é x", "É  X", "y", "Y\t", "z"))
 		}), 0, 40).Draw(t, "rows")
 		want := map[[2]string]int{}
 		for _, p := range rows {
-			matched := slices.ContainsFunc(rows, func(q crowd.Paraphrase) bool {
+			matched := slices.ContainsFunc(rows, func(q studydata.Paraphrase) bool {
 				return q.Worker != p.Worker && q.Condition == p.Condition && q.Original == p.Original &&
 					slices.EqualFunc(strings.Fields(p.Text), strings.Fields(q.Text), strings.EqualFold)
 			})

@@ -8,7 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/base/lru"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )
@@ -16,12 +16,12 @@ import (
 // Catalog reads and writes the studies of one data directory.
 type Catalog struct {
 	store  *store.Store
-	loaded *lru.Cache[edition, *crowd.Study]
+	loaded *lru.Cache[edition, *studydata.Study]
 }
 
 // NewCatalog returns the catalog of an open data directory.
 func NewCatalog(s *store.Store) *Catalog {
-	return &Catalog{store: s, loaded: lru.New[edition, *crowd.Study](keptStudies, keptParaphrases)}
+	return &Catalog{store: s, loaded: lru.New[edition, *studydata.Study](keptStudies, keptParaphrases)}
 }
 
 // Reader is for queries, outside any transaction, on the tables of packages that build on studies.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store/storetest"
 )
 
@@ -24,12 +24,12 @@ func open(t *testing.T) *Catalog {
 	return NewCatalog(s)
 }
 
-func sampleRows() *crowd.Study {
-	return &crowd.Study{
-		Conditions: []crowd.Condition{
+func sampleRows() *studydata.Study {
+	return &studydata.Study{
+		Conditions: []studydata.Condition{
 			{Name: "Plain"}, {Name: "Chain", Factor: "Workflow", Description: "Rewrites a rewrite"},
 		},
-		Paraphrases: []crowd.Paraphrase{
+		Paraphrases: []studydata.Paraphrase{
 			{
 				Number: 1, Condition: "Plain", Original: "Is it open?", Prompt: "Is it open?", Text: "Has it opened?",
 				Worker: "ann",
@@ -39,13 +39,14 @@ func sampleRows() *crowd.Study {
 				Answer: "Yes",
 				Worker: "bo", Submission: "s2", SubmittedAt: new(time.Date(2026, 3, 4, 5, 6, 7, 8000, time.UTC)),
 				Seconds: new(12.5), Depth: 2, Parent: 1,
-				Consensus: crowd.Judgment{Correct: crowd.No, Grammatical: crowd.Yes}, Flags: []string{"pasted"},
-				Ratings: []crowd.Rating{
-					{Judge: "a", Judgment: crowd.Judgment{Correct: crowd.Yes}}, {Judgment: crowd.Judgment{Grammatical: crowd.No}},
+				Consensus: studydata.Judgment{Correct: studydata.No, Grammatical: studydata.Yes}, Flags: []string{"pasted"},
+				Ratings: []studydata.Rating{
+					{Judge: "a", Judgment: studydata.Judgment{Correct: studydata.Yes}},
+					{Judgment: studydata.Judgment{Grammatical: studydata.No}},
 				},
 			},
 		},
-		Stints: []crowd.Stint{{Condition: "Chain", Worker: "bo", Seconds: new(60.0), PayCents: new(10)}},
+		Stints: []studydata.Stint{{Condition: "Chain", Worker: "bo", Seconds: new(60.0), PayCents: new(10)}},
 	}
 }
 
@@ -74,14 +75,16 @@ func TestChangesAreSeenOrUndoneWhole(t *testing.T) {
 	c := open(t)
 	id := create(t, c).ID
 	must(c.Load(t.Context(), id))
-	no := crowd.Judgment{Correct: crowd.No}
+	no := studydata.Judgment{Correct: studydata.No}
 	work := func(tx Tx) error {
-		numbers := must(tx.AppendParaphrases(crowd.Paraphrase{Condition: "Plain", Text: "Open?"}))
-		return errors.Join(tx.SetConsensus(numbers[0], no), tx.SaveRating(2, crowd.Rating{Judge: "a", Judgment: no}),
-			tx.SaveRating(2, crowd.Rating{Judge: "b"}),
-			tx.SaveStint(crowd.Stint{Condition: "Chain", Worker: "bo", BonusCents: new(5)}))
+		numbers := must(tx.AppendParaphrases(studydata.Paraphrase{Condition: "Plain", Text: "Open?"}))
+		return errors.Join(tx.SetConsensus(numbers[0], no), tx.SaveRating(2, studydata.Rating{Judge: "a", Judgment: no}),
+			tx.SaveRating(2, studydata.Rating{Judge: "b"}),
+			tx.SaveStint(studydata.Stint{Condition: "Chain", Worker: "bo", BonusCents: new(5)}))
 	}
-	err := c.Change(t.Context(), id, func(tx Tx) error { return errors.Join(work(tx), tx.SaveRating(9, crowd.Rating{})) })
+	err := c.Change(t.Context(), id, func(tx Tx) error {
+		return errors.Join(work(tx), tx.SaveRating(9, studydata.Rating{}))
+	})
 	if study := must(c.Find(t.Context(), id)); fault.KindOf(err) != fault.NotFound || study.Revision != 1 ||
 		study.Paraphrases != 2 {
 		t.Fatalf("%v left %+v", err, study)

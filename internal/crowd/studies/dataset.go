@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
@@ -81,13 +81,13 @@ func (c *Catalog) ToDataset(
 // DatasetSource is the source of the datasets that are made from the study.
 func (s *Study) DatasetSource() string { return "study " + s.ID }
 
-func writePairs(path string, rows *crowd.Study, unjudged bool) (size int64, err error) {
+func writePairs(path string, rows *studydata.Study, unjudged bool) (size int64, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	factors, words := map[string]string{}, map[crowd.Verdict]string{crowd.Yes: "yes", crowd.No: "no"}
+	factors, words := map[string]string{}, map[studydata.Verdict]string{studydata.Yes: "yes", studydata.No: "no"}
 	for _, condition := range rows.Conditions {
 		factors[condition.Name] = condition.Factor
 	}
@@ -95,7 +95,7 @@ func writePairs(path string, rows *crowd.Study, unjudged bool) (size int64, err 
 	encoder := json.NewEncoder(out)
 	for i := range rows.Paraphrases {
 		p := &rows.Paraphrases[i]
-		if judged := p.Decided(); judged.Correct != crowd.Unjudged || unjudged {
+		if judged := p.Decided(); judged.Correct != studydata.Unjudged || unjudged {
 			row := pairRow{
 				p.Original, p.Text, words[judged.Correct], p.Condition, factors[p.Condition], words[judged.Grammatical], p.Depth,
 			}

@@ -6,7 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // Traces counts what a study holds of one worker.
@@ -49,7 +49,7 @@ func (tx Tx) EraseWorker(worker string) error {
 		"DELETE FROM study_estimates WHERE study_id = @study",
 	} {
 		if err := tx.DB.Exec(statement, sql.Named("study", tx.StudyID), sql.Named("worker", worker),
-			sql.Named("erased", crowd.ErasedPrompt)).Error; err != nil {
+			sql.Named("erased", studydata.ErasedPrompt)).Error; err != nil {
 			return err
 		}
 	}

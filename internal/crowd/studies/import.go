@@ -7,22 +7,22 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
 )
 
 type skippedRow struct {
 	StudyID  string
 	Position int
-	crowdfile.Skip
+	importer.Skip
 }
 
 func (skippedRow) TableName() string { return "study_skipped_rows" }
 
 // Import stores what was read from files as a study. Of the details it takes the name, notes, baseline
 // and simulated mark.
-func (c *Catalog) Import(ctx context.Context, details Study, read *crowdfile.Result) (*Study, error) {
+func (c *Catalog) Import(ctx context.Context, details Study, read *importer.Result) (*Study, error) {
 	details.Origin, details.Source, details.Remarks = Imported, read.Source(), read.Remarks
 	details.Simulated = details.Simulated || read.Study.Simulated
 	details.Baseline = cmp.Or(details.Baseline, crowdstats.DefaultBaseline(read.Study))
@@ -37,7 +37,7 @@ func (c *Catalog) Import(ctx context.Context, details Study, read *crowdfile.Res
 	})
 }
 
-func (tx Tx) addSkipped(from int, skipped []crowdfile.Skip) error {
+func (tx Tx) addSkipped(from int, skipped []importer.Skip) error {
 	rows := make([]skippedRow, len(skipped))
 	for i, skip := range skipped {
 		rows[i] = skippedRow{tx.StudyID, from + i, skip}
@@ -45,8 +45,8 @@ func (tx Tx) addSkipped(from int, skipped []crowdfile.Skip) error {
 	return insert(tx.DB, rows)
 }
 
-// AddJudgments stores what crowdfile.ReadJudgments has read for a study.
-func (c *Catalog) AddJudgments(ctx context.Context, id string, read *crowdfile.Result) error {
+// AddJudgments stores what importer.ReadJudgments has read for a study.
+func (c *Catalog) AddJudgments(ctx context.Context, id string, read *importer.Result) error {
 	return c.Change(ctx, id, func(tx Tx) error {
 		study, err := tx.Study()
 		if err != nil {
@@ -70,9 +70,9 @@ func (c *Catalog) AddJudgments(ctx context.Context, id string, read *crowdfile.R
 }
 
 // checkNotAdded keeps the votes of judges without names from counting twice. A named judge's replace themselves.
-func checkNotAdded(study *Study, read *crowdfile.Result) error {
-	anonymous := slices.ContainsFunc(read.Judged, func(judged crowdfile.Judged) bool {
-		return slices.ContainsFunc(judged.Ratings, func(rating crowd.Rating) bool { return rating.Judge == "" })
+func checkNotAdded(study *Study, read *importer.Result) error {
+	anonymous := slices.ContainsFunc(read.Judged, func(judged importer.Judged) bool {
+		return slices.ContainsFunc(judged.Ratings, func(rating studydata.Rating) bool { return rating.Judge == "" })
 	})
 	for _, file := range read.Files {
 		if anonymous && strings.Contains(", "+study.Source+", ", ", "+file.Name+", ") {
@@ -84,10 +84,10 @@ func checkNotAdded(study *Study, read *crowdfile.Result) error {
 }
 
 // saveJudged takes the verdicts that a file leaves open from merged, the paraphrase with its old and new judgments.
-func (tx Tx) saveJudged(judged crowdfile.Judged, merged *crowd.Paraphrase) error {
+func (tx Tx) saveJudged(judged importer.Judged, merged *studydata.Paraphrase) error {
 	for _, rating := range judged.Ratings {
 		if rating.Judge != "" {
-			rating = merged.Ratings[slices.IndexFunc(merged.Ratings, func(other crowd.Rating) bool {
+			rating = merged.Ratings[slices.IndexFunc(merged.Ratings, func(other studydata.Rating) bool {
 				return other.Judge == rating.Judge
 			})]
 		}
@@ -95,15 +95,15 @@ func (tx Tx) saveJudged(judged crowdfile.Judged, merged *crowd.Paraphrase) error
 			return err
 		}
 	}
-	if judged.Consensus == (crowd.Judgment{}) {
+	if judged.Consensus == (studydata.Judgment{}) {
 		return nil
 	}
 	return tx.SetConsensus(merged.Number, merged.Consensus)
 }
 
 // Skipped returns a stretch of the rows that a study's files had and it has not, in the order of the files.
-func (c *Catalog) Skipped(ctx context.Context, id string, offset, limit int) ([]crowdfile.Skip, error) {
-	skipped := []crowdfile.Skip{}
+func (c *Catalog) Skipped(ctx context.Context, id string, offset, limit int) ([]importer.Skip, error) {
+	skipped := []importer.Skip{}
 	err := c.Reader(ctx).Table("study_skipped_rows").Where("study_id = ?", id).Order("position").Offset(offset).
 		Limit(limit).Find(&skipped).Error
 	return skipped, err

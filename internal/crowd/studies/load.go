@@ -8,11 +8,11 @@ import (
 
 	"gorm.io/gorm"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // LoadIncluded returns the rows that an analysis takes: all but those of the study's excluded workers.
-func (c *Catalog) LoadIncluded(ctx context.Context, study *Study) (*crowd.Study, error) {
+func (c *Catalog) LoadIncluded(ctx context.Context, study *Study) (*studydata.Study, error) {
 	rows, err := c.Load(ctx, study.ID)
 	if err != nil {
 		return nil, err
@@ -21,7 +21,7 @@ func (c *Catalog) LoadIncluded(ctx context.Context, study *Study) (*crowd.Study,
 }
 
 // Without leaves out the paraphrases and stints of some workers.
-func Without(rows *crowd.Study, workers []string) *crowd.Study {
+func Without(rows *studydata.Study, workers []string) *studydata.Study {
 	if len(workers) == 0 {
 		return rows
 	}
@@ -30,15 +30,15 @@ func Without(rows *crowd.Study, workers []string) *crowd.Study {
 		excluded[worker] = true
 	}
 	kept := *rows
-	kept.Paraphrases = slices.DeleteFunc(slices.Clone(rows.Paraphrases), func(p crowd.Paraphrase) bool {
+	kept.Paraphrases = slices.DeleteFunc(slices.Clone(rows.Paraphrases), func(p studydata.Paraphrase) bool {
 		return excluded[p.Worker]
 	})
-	kept.Stints = slices.DeleteFunc(slices.Clone(rows.Stints), func(s crowd.Stint) bool { return excluded[s.Worker] })
+	kept.Stints = slices.DeleteFunc(slices.Clone(rows.Stints), func(s studydata.Stint) bool { return excluded[s.Worker] })
 	return &kept
 }
 
 // Load returns all the rows as they stand in this transaction.
-func (tx Tx) Load() (*crowd.Study, error) {
+func (tx Tx) Load() (*studydata.Study, error) {
 	study, err := tx.Study()
 	if err != nil {
 		return nil, err
@@ -47,18 +47,18 @@ func (tx Tx) Load() (*crowd.Study, error) {
 }
 
 // Conditions returns a study's conditions, in order.
-func (c *Catalog) Conditions(ctx context.Context, id string) ([]crowd.Condition, error) {
+func (c *Catalog) Conditions(ctx context.Context, id string) ([]studydata.Condition, error) {
 	return conditionsOf(c.Reader(ctx), id)
 }
 
-func conditionsOf(db *gorm.DB, id string) ([]crowd.Condition, error) {
-	conditions := []crowd.Condition{}
+func conditionsOf(db *gorm.DB, id string) ([]studydata.Condition, error) {
+	conditions := []studydata.Condition{}
 	err := db.Table("study_conditions").Where("study_id = ?", id).Order("position").Find(&conditions).Error
 	return conditions, err
 }
 
-func load(db *gorm.DB, study *Study) (_ *crowd.Study, err error) {
-	loaded := &crowd.Study{Simulated: study.Simulated, Paraphrases: make([]crowd.Paraphrase, 0, study.Paraphrases)}
+func load(db *gorm.DB, study *Study) (_ *studydata.Study, err error) {
+	loaded := &studydata.Study{Simulated: study.Simulated, Paraphrases: make([]studydata.Paraphrase, 0, study.Paraphrases)}
 	if loaded.Conditions, err = conditionsOf(db, study.ID); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func load(db *gorm.DB, study *Study) (_ *crowd.Study, err error) {
 		`SELECT number, condition, original, prompt, text, answer, worker, submission, submitted_at, seconds, depth, parent,
 		correct, grammatical, flags FROM paraphrases WHERE study_id = ? ORDER BY number`, study.ID),
 		func(row *sql.Rows) error {
-			var p crowd.Paraphrase
+			var p studydata.Paraphrase
 			var flags sql.RawBytes
 			err := row.Scan(&p.Number, &p.Condition, &p.Original, &p.Prompt, &p.Text, &p.Answer, &p.Worker, &p.Submission,
 				&p.SubmittedAt,
@@ -93,7 +93,7 @@ func load(db *gorm.DB, study *Study) (_ *crowd.Study, err error) {
 			"grammatical FROM ratings WHERE study_id = ? ORDER BY paraphrase, place", study.ID),
 			func(row *sql.Rows) error {
 				var number int
-				var rating crowd.Rating
+				var rating studydata.Rating
 				if err := row.Scan(&number, &rating.Judge, &rating.Correct, &rating.Grammatical); err != nil {
 					return err
 				}

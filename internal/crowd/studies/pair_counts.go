@@ -3,7 +3,7 @@ package studies
 import (
 	"context"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // PairCounts is how many paraphrases have each verdict on their meaning.
@@ -15,11 +15,11 @@ type PairCounts struct {
 // Judged is the number of labelled pairs.
 func (p PairCounts) Judged() int { return p.Correct + p.Incorrect }
 
-func (p *PairCounts) add(verdict crowd.Verdict) {
+func (p *PairCounts) add(verdict studydata.Verdict) {
 	switch verdict {
-	case crowd.Yes:
+	case studydata.Yes:
 		p.Correct++
-	case crowd.No:
+	case studydata.No:
 		p.Incorrect++
 	default:
 		p.Unjudged++

@@ -3,13 +3,13 @@ package studies
 import (
 	"time"
 
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 type conditionRow struct {
 	StudyID  string
 	Position int
-	crowd.Condition
+	studydata.Condition
 }
 
 func (conditionRow) TableName() string { return "study_conditions" }
@@ -21,13 +21,13 @@ type paraphraseRow struct {
 	SubmittedAt                                                   *time.Time
 	Seconds                                                       *float64
 	Depth, Parent                                                 int
-	crowd.Judgment
+	studydata.Judgment
 	Flags []string `gorm:"serializer:json"`
 }
 
 func (paraphraseRow) TableName() string { return "paraphrases" }
 
-func rowOf(studyID string, number int, p *crowd.Paraphrase) paraphraseRow {
+func rowOf(studyID string, number int, p *studydata.Paraphrase) paraphraseRow {
 	row := paraphraseRow{
 		StudyID: studyID, Number: number, Condition: p.Condition, Original: p.Original, Prompt: p.Prompt, Text: p.Text,
 		Answer: p.Answer,
@@ -43,14 +43,14 @@ func rowOf(studyID string, number int, p *crowd.Paraphrase) paraphraseRow {
 type ratingRow struct {
 	StudyID           string
 	Paraphrase, Place int
-	crowd.Rating
+	studydata.Rating
 }
 
 func (ratingRow) TableName() string { return "ratings" }
 
 type stintRow struct {
 	StudyID string
-	crowd.Stint
+	studydata.Stint
 }
 
 func (stintRow) TableName() string { return "stints" }

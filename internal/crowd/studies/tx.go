@@ -8,7 +8,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 )
 
 // rowsPerInsert keeps a statement far below any database's limit on parameters.
@@ -25,10 +25,10 @@ type Tx struct {
 func (tx Tx) Study() (*Study, error) { return find(tx.DB, tx.StudyID) }
 
 // Conditions returns the study's conditions, in order.
-func (tx Tx) Conditions() ([]crowd.Condition, error) { return conditionsOf(tx.DB, tx.StudyID) }
+func (tx Tx) Conditions() ([]studydata.Condition, error) { return conditionsOf(tx.DB, tx.StudyID) }
 
 // SetConditions replaces the study's conditions. If the baseline is not among them, the first takes its place.
-func (tx Tx) SetConditions(conditions []crowd.Condition) error {
+func (tx Tx) SetConditions(conditions []studydata.Condition) error {
 	if err := tx.DB.Delete(&conditionRow{}, "study_id = ?", tx.StudyID).Error; err != nil || len(conditions) == 0 {
 		return err
 	}
@@ -57,7 +57,7 @@ func insert[Row any](db *gorm.DB, rows []Row) error {
 
 // AppendParaphrases stores paraphrases, with their ratings, under the study's next numbers, and returns those.
 // Their own Number is not looked at.
-func (tx Tx) AppendParaphrases(paraphrases ...crowd.Paraphrase) ([]int, error) {
+func (tx Tx) AppendParaphrases(paraphrases ...studydata.Paraphrase) ([]int, error) {
 	var last int
 	if err := tx.DB.Raw("SELECT last_number FROM studies WHERE id = ?", tx.StudyID).Scan(&last).Error; err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (tx Tx) AppendParaphrases(paraphrases ...crowd.Paraphrase) ([]int, error) {
 
 // SaveRating adds a judge's rating of a paraphrase, in place of any earlier one by that judge.
 // A rating without a judge is always added.
-func (tx Tx) SaveRating(number int, rating crowd.Rating) error {
+func (tx Tx) SaveRating(number int, rating studydata.Rating) error {
 	if rating.Judge != "" {
 		replaced := tx.DB.Exec("UPDATE ratings SET correct = ?, "+
 			"grammatical = ? WHERE study_id = ? AND paraphrase = ? AND judge = ?",
@@ -104,7 +104,7 @@ func (tx Tx) SaveRating(number int, rating crowd.Rating) error {
 }
 
 // SetConsensus records both verdicts on a paraphrase. Unjudged leaves a verdict to the majority of the ratings.
-func (tx Tx) SetConsensus(number int, consensus crowd.Judgment) error {
+func (tx Tx) SetConsensus(number int, consensus studydata.Judgment) error {
 	set := tx.DB.Exec("UPDATE paraphrases SET correct = ?, grammatical = ? WHERE study_id = ? AND number = ?",
 		consensus.Correct, consensus.Grammatical, tx.StudyID, number)
 	if set.Error == nil && set.RowsAffected == 0 {
@@ -118,7 +118,7 @@ func noParaphrase(number int) error {
 }
 
 // SaveStint stores a worker's part in a condition, in place of what was known of it.
-func (tx Tx) SaveStint(stint crowd.Stint) error {
+func (tx Tx) SaveStint(stint studydata.Stint) error {
 	return tx.DB.Clauses(clause.OnConflict{
 		Columns:   []clause.Column{{Name: "study_id"}, {Name: "condition"}, {Name: "worker"}},
 		DoUpdates: clause.AssignmentColumns([]string{"seconds", "pay_cents", "bonus_cents"}),
@@ -126,7 +126,7 @@ func (tx Tx) SaveStint(stint crowd.Stint) error {
 }
 
 // Fill stores all the rows of a study that has none yet.
-func (tx Tx) Fill(rows *crowd.Study) error {
+func (tx Tx) Fill(rows *studydata.Study) error {
 	if err := tx.SetConditions(rows.Conditions); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/runs"
 )
 
@@ -80,8 +80,8 @@ func (tx Tx) updateConditions(update Update) error {
 	return tx.SetConditions(conditions)
 }
 
-func placeOf(conditions []crowd.Condition, name string) (int, error) {
-	at := slices.IndexFunc(conditions, func(c crowd.Condition) bool { return c.Name == name })
+func placeOf(conditions []studydata.Condition, name string) (int, error) {
+	at := slices.IndexFunc(conditions, func(c studydata.Condition) bool { return c.Name == name })
 	if at < 0 {
 		return 0, fault.Invalid.Errorf("the study has no condition named %q", name)
 	}

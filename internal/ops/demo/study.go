@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"parascope/data"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
 )
 
@@ -23,7 +23,7 @@ func (d *Demo) addStudy(ctx context.Context) error {
 		return err
 	}
 	return d.withFile(studySource, data.SampleStudy, func(path string) error {
-		read, err := crowdfile.Read([]crowdfile.File{{Path: path}}, crowdfile.Options{})
+		read, err := importer.Read([]importer.File{{Path: path}}, importer.Options{})
 		if err == nil {
 			_, err = catalog.Import(ctx,
 				studies.Study{Name: data.SampleStudyName, Notes: data.SampleStudyNotes, Simulated: true}, read)

@@ -14,9 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
-	"parascope/internal/crowd/studyops"
-	"parascope/internal/crowdstats/crowdreport"
+	"parascope/internal/crowdstats"
 	"parascope/internal/evaluator"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
@@ -81,9 +81,9 @@ type Studies struct {
 	*API
 	Catalog     *runs.Catalog
 	Analyst     *analysis.Analyst
-	Crowd       *studyops.Service
+	Crowd       *crowd.Service
 	Importer    *uploads.Importer
-	WriteReport func(w io.Writer, study *studies.Study, found *crowdreport.Report, published bool) error
+	WriteReport func(w io.Writer, study *studies.Study, found *crowdstats.Report, published bool) error
 }
 
 // Mount adds the operations.
@@ -105,7 +105,12 @@ type Accounts struct {
 }
 
 // publishedNames keeps the names of schemas whose Go types live elsewhere than their names say.
-var publishedNames = map[string]string{"analysis.Cure": "Cure", "judging.Report": "JudgingAnswer"}
+var publishedNames = map[string]string{
+	"analysis.Cure": "Cure", "judging.Report": "JudgingAnswer", "importer.Skip": "crowdfile.Skip",
+	"crowd.Agreement": "modelhelp.Agreement", "crowd.Figure": "modelhelp.Figure",
+	"crowdstats.Entry": "crowdreport.Entry", "crowdstats.Rating": "crowdreport.Rating",
+	"fieldwork.Statement": "payroll.Statement",
+}
 
 // schemaName adds the package to a type's name, since dataset and model each have their Options.
 func schemaName(t reflect.Type, hint string) string {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
 	"parascope/internal/server/site"
@@ -16,9 +16,9 @@ type StudyAnswer struct {
 	studies.Study
 	*crowdstats.Result
 	// Both of the above have these two, and JSON would drop them for that.
-	Baseline  string           `json:"baseline"`
-	Simulated bool             `json:"simulated"`
-	Skipped   []crowdfile.Skip `json:"skipped" doc:"The first 1,000"`
+	Baseline  string          `json:"baseline"`
+	Simulated bool            `json:"simulated"`
+	Skipped   []importer.Skip `json:"skipped" doc:"The first 1,000"`
 }
 
 const skippedInAnswer = 1000
@@ -78,7 +78,7 @@ func (a *Studies) mountStudy() {
 			return respond(study, err)
 		})
 	register(a.API, get("/studies/{id}/skipped", "List the skipped rows of a study"), onRecord(a.Crowd.Studies.Find,
-		func(ctx context.Context, _ *studies.Study, in *pagedByID) (*answer[[]crowdfile.Skip], error) {
+		func(ctx context.Context, _ *studies.Study, in *pagedByID) (*answer[[]importer.Skip], error) {
 			return respond(a.Crowd.Studies.Skipped(ctx, in.ID, in.Offset, in.Limit))
 		}))
 	register(a.API, post("/studies/{id}/judgments", "Add files of judgments to a study").withForm(readingFields),

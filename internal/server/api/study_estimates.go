@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"parascope/internal/crowd/modelhelp"
+	"parascope/internal/crowd"
 )
 
 // EstimateRequest asks a model to score a study.
@@ -13,7 +13,7 @@ type EstimateRequest struct {
 
 // EstimateAnswer is a page of a model's estimates, the likely wrong paraphrases first. They are no judgments.
 type EstimateAnswer struct {
-	*modelhelp.Estimate
+	*crowd.Estimate
 	Matching    int             `json:"matching" doc:"The paraphrases that pass the filters"`
 	Paraphrases []EstimatedPair `json:"paraphrases"`
 }
@@ -57,7 +57,7 @@ func (a *Studies) listEstimates(ctx context.Context, in *EstimateQuery) (*answer
 	if err != nil {
 		return nil, err
 	}
-	rows := modelhelp.Filter(estimate.Ranked, in.Condition, in.Show)
+	rows := crowd.Filter(estimate.Ranked, in.Condition, in.Show)
 	listed := EstimateAnswer{estimate, len(rows), []EstimatedPair{}}
 	for _, row := range partOf(rows, in.Paged) {
 		pair := EstimatedPair{

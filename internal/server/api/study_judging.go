@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"parascope/internal/auth"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/judging"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/site"
 )
 
@@ -21,14 +21,14 @@ type Verdicts struct {
 	Grammatical *bool `json:"grammatical,omitempty"`
 }
 
-func (v Verdicts) judgment() crowd.Judgment {
-	verdict := func(answer *bool) crowd.Verdict {
+func (v Verdicts) judgment() studydata.Judgment {
+	verdict := func(answer *bool) studydata.Verdict {
 		if answer == nil {
-			return crowd.Unjudged
+			return studydata.Unjudged
 		}
-		return map[bool]crowd.Verdict{true: crowd.Yes, false: crowd.No}[*answer]
+		return map[bool]studydata.Verdict{true: studydata.Yes, false: studydata.No}[*answer]
 	}
-	return crowd.Judgment{Correct: verdict(v.Correct), Grammatical: verdict(v.Grammatical)}
+	return studydata.Judgment{Correct: verdict(v.Correct), Grammatical: verdict(v.Grammatical)}
 }
 
 // ByJudge is the input of an operation on one of a study's judges.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"parascope/internal/crowd/payroll"
+	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/dataset/export"
 	"parascope/internal/server/site"
@@ -34,15 +34,15 @@ var payMediaTypes = map[string]string{
 // Pay is for members only, since it cannot do without the workers' real ids.
 func (a *Studies) mountPay() {
 	register(a.API, get("/studies/{id}/pay", "Get what a study owes its workers").openTo(site.Members),
-		func(ctx context.Context, in *ByID) (*answer[*payroll.Statement], error) {
-			return respond(payroll.Find(ctx, a.Crowd.Studies, in.ID))
+		func(ctx context.Context, in *ByID) (*answer[*fieldwork.Statement], error) {
+			return respond(fieldwork.FindStatement(ctx, a.Crowd.Studies, in.ID))
 		})
 	register(a.API, get("/studies/{id}/pay/{file}", "Download a closed study's payment file").openTo(site.Members),
 		onRecord(a.Crowd.Studies.Find, a.downloadPay))
 }
 
 func (a *Studies) downloadPay(ctx context.Context, study *studies.Study, in *PayFile) (*payDownload, error) {
-	statement, err := payroll.Find(ctx, a.Crowd.Studies, study.ID)
+	statement, err := fieldwork.FindStatement(ctx, a.Crowd.Studies, study.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -6,10 +6,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
-	"parascope/internal/crowd/studyops"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 	"parascope/internal/dataset/export"
 )
 
@@ -24,14 +23,14 @@ type IDChoice struct {
 	IDs string `query:"ids" enum:"replace,keep" default:"replace" doc:"What becomes of the ids of workers, judges and submissions"`
 }
 
-func (in IDChoice) apply(analysis *crowdreport.Report) *crowdreport.Report {
+func (in IDChoice) apply(analysis *crowdstats.Report) *crowdstats.Report {
 	if in.IDs == "keep" {
 		return analysis
 	}
 	return new(analysis.Anonymous())
 }
 
-// paraphraseQuery describes the parameters that crowdreport.ParseQuery reads from the URL itself.
+// paraphraseQuery describes the parameters that crowdstats.ParseQuery reads from the URL itself.
 type paraphraseQuery struct {
 	StudyChoices
 	IDChoice
@@ -48,16 +47,16 @@ type paraphraseQuery struct {
 
 // ParaphraseList is a page of a study's paraphrases. Those of excluded workers are left out.
 type ParaphraseList struct {
-	Paraphrases []crowdreport.Entry `json:"paraphrases"`
-	Total       int                 `json:"total"`
-	Simulated   bool                `json:"simulated"`
+	Paraphrases []crowdstats.Entry `json:"paraphrases"`
+	Total       int                `json:"total"`
+	Simulated   bool               `json:"simulated"`
 }
 
 func (in StudyChoices) studyChoices() StudyChoices { return in }
 
 // onAnalysis adapts an operation on a study's analysis.
 func onAnalysis[In interface{ studyChoices() StudyChoices }, Out any](
-	a *Studies, work func(*studies.Study, *crowdreport.Report, *In) (*Out, error),
+	a *Studies, work func(*studies.Study, *crowdstats.Report, *In) (*Out, error),
 ) func(context.Context, *In) (*Out, error) {
 	return func(ctx context.Context, in *In) (*Out, error) {
 		asked := (*in).studyChoices()
@@ -83,7 +82,7 @@ func (a *Studies) mountStudyResults() {
 		onAnalysis(a, a.downloadStudyReport))
 }
 
-func getAnalysis(_ *studies.Study, analysis *crowdreport.Report, in *struct {
+func getAnalysis(_ *studies.Study, analysis *crowdstats.Report, in *struct {
 	StudyChoices
 	IDChoice
 }) (*answer[*crowdstats.Result], error) {
@@ -91,10 +90,10 @@ func getAnalysis(_ *studies.Study, analysis *crowdreport.Report, in *struct {
 }
 
 func listParaphrases(
-	_ *studies.Study, analysis *crowdreport.Report, in *paraphraseQuery,
+	_ *studies.Study, analysis *crowdstats.Report, in *paraphraseQuery,
 ) (*answer[ParaphraseList], error) {
 	analysis = in.apply(analysis)
-	_, places, err := studyops.FindParaphrases(analysis, in.request.Request.URL.Query())
+	_, places, err := crowd.FindParaphrases(analysis, in.request.Request.URL.Query())
 	page := partOf(places, in.Paged)
 	return respond(ParaphraseList{analysis.Entries(page), len(places), analysis.Simulated}, err)
 }
@@ -106,7 +105,7 @@ func studyFileName(study *studies.Study, part string) string {
 	return study.Name + " " + part
 }
 
-func (a *Studies) downloadStudyTable(study *studies.Study, analysis *crowdreport.Report, in *struct {
+func (a *Studies) downloadStudyTable(study *studies.Study, analysis *crowdstats.Report, in *struct {
 	StudyChoices
 	TableFormat
 }) (*huma.StreamResponse, error) {
@@ -115,7 +114,7 @@ func (a *Studies) downloadStudyTable(study *studies.Study, analysis *crowdreport
 	}), nil
 }
 
-func (a *Studies) downloadStudyRows(study *studies.Study, analysis *crowdreport.Report, in *struct {
+func (a *Studies) downloadStudyRows(study *studies.Study, analysis *crowdstats.Report, in *struct {
 	StudyChoices
 	IDChoice
 	Format export.Format `query:"format" enum:"csv,jsonl,parquet" default:"csv" doc:"CSV puts an apostrophe before text that a spreadsheet would take for a formula"`
@@ -125,7 +124,7 @@ func (a *Studies) downloadStudyRows(study *studies.Study, analysis *crowdreport.
 	}), nil
 }
 
-func (a *Studies) downloadStudyReport(study *studies.Study, analysis *crowdreport.Report, in *struct {
+func (a *Studies) downloadStudyReport(study *studies.Study, analysis *crowdstats.Report, in *struct {
 	StudyChoices
 	Published bool `query:"published" doc:"Add the paper's table"`
 }) (*huma.StreamResponse, error) {

@@ -8,8 +8,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/prose"
+	"parascope/internal/crowd"
 	"parascope/internal/crowd/fieldwork"
-	"parascope/internal/crowd/studyops"
 	"parascope/internal/metrics"
 	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
@@ -31,7 +31,7 @@ const stepLifetime = 14 * 24 * time.Hour
 type homePage struct {
 	Notice *demo.Notice
 	runs.Stock
-	studyops.Overview
+	crowd.Overview
 	Running          []runs.Run
 	Scoring, Waiting int
 	News             []analysis.News
@@ -65,7 +65,7 @@ func (p homePage) Finding() string {
 			parts = append(parts, prose.Count(n)+" "+many)
 		}
 	}
-	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study studyops.Standing) bool {
+	open := slices.DeleteFunc(slices.Clone(p.Collecting), func(study crowd.Standing) bool {
 		return study.State != fieldwork.Open
 	})
 	add(p.Scoring, "run is being scored", "runs are being scored")

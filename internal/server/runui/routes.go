@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"parascope/internal/condition"
-	"parascope/internal/crowd/studyops"
+	"parascope/internal/crowd"
 	"parascope/internal/evaluator"
 	"parascope/internal/ops/demo"
 	"parascope/internal/runs"
@@ -25,8 +25,8 @@ type Pages struct {
 	Playground *evaluator.Playground
 	Importer   *uploads.Importer
 	Drafts     *uploads.Drafts
-	Crowd      *studyops.Service // for the home page
-	Demo       *demo.Demo        // nil without --demo
+	Crowd      *crowd.Service // for the home page
+	Demo       *demo.Demo     // nil without --demo
 	// LogChange is for a model, which is stored after its request has been answered.
 	LogChange func(ctx context.Context, action, title, page string)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/dataset"
 	"parascope/internal/model"
 	"parascope/internal/store"
@@ -48,7 +48,7 @@ func (s *Site) Explain(err error) *Problem {
 	if question, ok := errors.AsType[*dataset.Question](err); ok {
 		return asking(question.Text, question)
 	}
-	if question, ok := errors.AsType[*crowdfile.Question](err); ok {
+	if question, ok := errors.AsType[*importer.Question](err); ok {
 		return asking(question.Text, question)
 	}
 	if question, ok := errors.AsType[*model.Question](err); ok {

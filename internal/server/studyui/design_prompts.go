@@ -12,9 +12,9 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
-	"parascope/internal/crowd/corpus"
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/importer"
+	"parascope/internal/crowd/studydata"
 )
 
 func promptFields(d *design.Design, name string) (url.Values, error) {
@@ -43,7 +43,7 @@ func (ui *Pages) savePrompts(c *gin.Context, f designFrame) (fields url.Values, 
 	case fields.Has("dataset"):
 		sentences, source, err = ui.Crowd.DatasetPrompts(c.Request.Context(), fields.Get("dataset"))
 	default:
-		sentences, err = corpus.ParseLines(fields.Get("text"))
+		sentences, err = importer.ParseLines(fields.Get("text"))
 	}
 	if err != nil {
 		return fields, "", err
@@ -73,12 +73,12 @@ func (ui *Pages) uploadedPrompts(c *gin.Context) (url.Values, []design.Prompt, s
 		return form.Fields, nil, "", err
 	}
 	name, get := form.Files[0], func(field string) string { return strings.TrimSpace(form.Fields.Get(field)) }
-	if info, err := os.Stat(form.Path(name)); err == nil && info.Size() > corpus.MaxBytes {
+	if info, err := os.Stat(form.Path(name)); err == nil && info.Size() > importer.MaxCorpusBytes {
 		return form.Fields, nil, "", fault.TooLarge.Errorf("%s is over the limit of %s for a corpus: upload a part of it",
-			name, humanize.IBytes(corpus.MaxBytes))
+			name, humanize.IBytes(importer.MaxCorpusBytes))
 	}
-	sentences, err := corpus.Read(form.Path(name),
-		corpus.Options{Name: name, Column: get("column"), Sheet: get("sheet"), Encoding: get("encoding")})
+	sentences, err := importer.ReadCorpus(form.Path(name),
+		importer.CorpusOptions{Name: name, Column: get("column"), Sheet: get("sheet"), Encoding: get("encoding")})
 	return form.Fields, sentences, name, err
 }
 
@@ -114,10 +114,10 @@ func (f *formValues) drawPrompts(sentences []design.Prompt, source string) ([]de
 func keepAnswers(prompts, before []design.Prompt) {
 	answers := map[string]string{}
 	for _, prompt := range before {
-		answers[crowd.Fold(prompt.Text)] = prompt.Answer
+		answers[studydata.Fold(prompt.Text)] = prompt.Answer
 	}
 	for i := range prompts {
-		prompts[i].Answer = cmp.Or(prompts[i].Answer, answers[crowd.Fold(prompts[i].Text)])
+		prompts[i].Answer = cmp.Or(prompts[i].Answer, answers[studydata.Fold(prompts[i].Text)])
 	}
 }
 

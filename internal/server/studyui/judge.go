@@ -10,9 +10,9 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/judging"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/site"
 )
 
@@ -80,7 +80,7 @@ func (ui *Pages) mayDiscuss(ctx context.Context, seat judgeSeat) (bool, error) {
 // judgeChoice is a button that answers both questions, or only the one in dispute.
 type judgeChoice struct {
 	Key string
-	crowd.Judgment
+	studydata.Judgment
 }
 
 // verdictLetters spells a verdict in a form, by its value.
@@ -91,20 +91,22 @@ func (c judgeChoice) Value() string {
 	return string([]byte{verdictLetters[c.Correct], verdictLetters[c.Grammatical]})
 }
 
-func parseChoice(value string) (crowd.Judgment, error) {
+func parseChoice(value string) (studydata.Judgment, error) {
 	if len(value) != 2 || strings.Trim(value, verdictLetters) != "" {
-		return crowd.Judgment{}, fault.Invalid.Errorf("the form holds no answer: choose one of the buttons")
+		return studydata.Judgment{}, fault.Invalid.Errorf("the form holds no answer: choose one of the buttons")
 	}
-	verdict := func(letter byte) crowd.Verdict { return crowd.Verdict(strings.IndexByte(verdictLetters, letter)) }
-	return crowd.Judgment{Correct: verdict(value[0]), Grammatical: verdict(value[1])}, nil
+	verdict := func(letter byte) studydata.Verdict {
+		return studydata.Verdict(strings.IndexByte(verdictLetters, letter))
+	}
+	return studydata.Judgment{Correct: verdict(value[0]), Grammatical: verdict(value[1])}, nil
 }
 
 func judgeChoices(askCorrect, askGrammatical bool) (choices []judgeChoice) {
-	verdicts := map[bool][]crowd.Verdict{true: {crowd.Yes, crowd.No}, false: {crowd.Unjudged}}
+	verdicts := map[bool][]studydata.Verdict{true: {studydata.Yes, studydata.No}, false: {studydata.Unjudged}}
 	for _, correct := range verdicts[askCorrect] {
 		for _, grammatical := range verdicts[askGrammatical] {
 			choices = append(choices,
-				judgeChoice{strconv.Itoa(len(choices) + 1), crowd.Judgment{Correct: correct, Grammatical: grammatical}})
+				judgeChoice{strconv.Itoa(len(choices) + 1), studydata.Judgment{Correct: correct, Grammatical: grammatical}})
 		}
 	}
 	return choices
@@ -171,7 +173,7 @@ func inPlace(c *gin.Context) bool { return c.GetHeader("X-In-Place") != "" }
 
 // receiveChoice reads a judge's form, and returns the item that it is about.
 func receiveChoice(
-	c *gin.Context, choose func(item string, choice crowd.Judgment) error, undo func(item string) error,
+	c *gin.Context, choose func(item string, choice studydata.Judgment) error, undo func(item string) error,
 ) (string, error) {
 	fields, err := site.PostedFields(c)
 	if err != nil {
@@ -194,7 +196,9 @@ func (ui *Pages) receiveRating(c *gin.Context, seat judgeSeat) error {
 		return err
 	}
 	_, err = receiveChoice(c,
-		func(item string, choice crowd.Judgment) error { return ui.Crowd.Panel.Rate(ctx, judge, item, choice) },
+		func(item string, choice studydata.Judgment) error {
+			return ui.Crowd.Panel.Rate(ctx, judge, item, choice)
+		},
 		func(item string) error { return ui.Crowd.Panel.Unrate(ctx, judge, item) })
 	if err != nil || inPlace(c) {
 		return ui.ratingPage(c, seat, err)
@@ -247,7 +251,7 @@ func (ui *Pages) receiveConsensus(c *gin.Context, seat judgeSeat) error {
 			fault.Conflict.Errorf("there are paraphrases left to rate, so your answer was not recorded"))
 	}
 	item, err := receiveChoice(c,
-		func(item string, choice crowd.Judgment) error {
+		func(item string, choice studydata.Judgment) error {
 			return ui.Crowd.Panel.Settle(ctx, seat.studyID, item, seat.Name, choice)
 		},
 		func(item string) error { return ui.Crowd.Panel.Reopen(ctx, seat.studyID, item, &seat.Name) })

@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/ratelimit"
-	"parascope/internal/crowd/studyops"
+	"parascope/internal/crowd"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
@@ -17,7 +17,7 @@ import (
 type Pages struct {
 	*site.Site
 	Catalog  *runs.Catalog
-	Crowd    *studyops.Service
+	Crowd    *crowd.Service
 	Importer *uploads.Importer
 	Drafts   *uploads.Drafts
 	Limits   Limits

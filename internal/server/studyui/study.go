@@ -7,8 +7,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 )
@@ -84,7 +84,7 @@ type studyEditPage struct {
 	studyFrame
 	site.Feedback
 	Name, Notes, Baseline string
-	Conditions            []crowd.Condition
+	Conditions            []studydata.Condition
 }
 
 func (ui *Pages) showStudyEdit(c *gin.Context, frame studyFrame) error {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/crowd"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
@@ -30,9 +30,9 @@ func (ui *Pages) receiveStudy(c *gin.Context) error {
 func (ui *Pages) draftStudy(c *gin.Context, studyID string) error {
 	form, err := ui.Importer.Receive(c)
 	if err == nil {
-		var read *crowdfile.Result
+		var read *importer.Result
 		read, err = ui.Importer.ReadStudy(c.Request.Context(), form, nil, studyID)
-		_, isQuestion := errors.AsType[*crowdfile.Question](err)
+		_, isQuestion := errors.AsType[*importer.Question](err)
 		// Whatever else is wrong with files that opened, other columns may mend it.
 		if isQuestion ||
 			(len(read.Files) > 0 && read.Files[len(read.Files)-1].Rows > 0 && read.Files[len(read.Files)-1].Choices != nil) {
@@ -54,12 +54,12 @@ type studyDraftPage struct {
 	Onto     *studies.Study
 	Details  studies.Study
 	Analysis *crowdstats.Result // nil until the files read
-	First    []crowd.Paraphrase
+	First    []studydata.Paraphrase
 	Skipped  skippedRows
 }
 
 type skippedRows struct {
-	Rows  []crowdfile.Skip
+	Rows  []importer.Skip
 	Pager site.Pager
 }
 
@@ -89,14 +89,14 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 		}
 	}
 	if page.Read, err = ui.Importer.ReadStudy(ctx, d.Form, fields, state.StudyID); err != nil {
-		if page.Question, _ = errors.AsType[*crowdfile.Question](err); page.Question == nil {
+		if page.Question, _ = errors.AsType[*importer.Question](err); page.Question == nil {
 			page.Feedback = ui.TurnBack(err)
 		}
 		return ui.Page(c, "study_draft", page)
 	}
 
 	page.Details = uploads.StudyDetails(fields, page.Read)
-	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c crowd.Condition) bool {
+	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c studydata.Condition) bool {
 		return c.Name == page.Details.Baseline
 	}) {
 		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study) // the one chosen has been renamed

@@ -7,7 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd"
-	"parascope/internal/crowd/modelhelp"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
 )
@@ -18,9 +18,9 @@ type modelHelpPage struct {
 	studyFrame
 	Versions   []runs.Version // those that can score
 	Used       []runs.Version // those that have
-	Conditions []crowd.Condition
-	Estimate   *modelhelp.Estimate
-	Rows       []modelhelp.Scored
+	Conditions []studydata.Condition
+	Estimate   *crowd.Estimate
+	Rows       []crowd.Scored
 	Pager      site.Pager
 }
 
@@ -47,7 +47,7 @@ func (ui *Pages) showModelHelp(c *gin.Context, frame studyFrame) (err error) {
 		if page.Conditions, err = ui.Crowd.Studies.Conditions(ctx, frame.Study.ID); err != nil {
 			return err
 		}
-		rows := modelhelp.Filter(page.Estimate.Ranked, c.Query("condition"), c.Query("show"))
+		rows := crowd.Filter(page.Estimate.Ranked, c.Query("condition"), c.Query("show"))
 		page.Rows, page.Pager = site.Paginate(c, "page", estimatesPerPage, rows)
 	}
 	return ui.Page(c, "study_model", page)

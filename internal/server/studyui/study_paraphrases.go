@@ -9,9 +9,8 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
 	"parascope/internal/crowd"
-	"parascope/internal/crowd/studyops"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 	"parascope/internal/server/site"
 )
 
@@ -20,10 +19,10 @@ const paraphrasesPerPage = 50
 type paraphrasesPage struct {
 	studyPage
 	site.Feedback
-	Asked        crowdreport.Query
-	Entries      []crowdreport.Entry
+	Asked        crowdstats.Query
+	Entries      []crowdstats.Entry
 	Pager        site.Pager
-	Kinds, Sorts []crowdreport.Choice
+	Kinds, Sorts []crowdstats.Choice
 }
 
 func (ui *Pages) showParaphrases(c *gin.Context, frame studyFrame) error {
@@ -31,9 +30,9 @@ func (ui *Pages) showParaphrases(c *gin.Context, frame studyFrame) error {
 	if err != nil {
 		return err
 	}
-	query, places, err := studyops.FindParaphrases(results.Report, frame.Query)
+	query, places, err := crowd.FindParaphrases(results.Report, frame.Query)
 	page := paraphrasesPage{
-		studyPage: results, Feedback: ui.TurnBack(err), Asked: query, Kinds: crowdreport.Kinds, Sorts: crowdreport.Sorts,
+		studyPage: results, Feedback: ui.TurnBack(err), Asked: query, Kinds: crowdstats.Kinds, Sorts: crowdstats.Sorts,
 	}
 	places, page.Pager = site.Paginate(c, "page", paraphrasesPerPage, places)
 	page.Entries = results.Report.Entries(places)
@@ -46,13 +45,13 @@ type chainsPage struct {
 	studyFrame
 	Conditions []string // those that have chains
 	Condition  string
-	Trees      []*crowd.Tree
+	Trees      []*studydata.Tree
 	Deepest    int
 	Pager      site.Pager
 }
 
 // PINC is a node's distance from the original, as pages show it.
-func (chainsPage) PINC(node *crowd.Node) string {
+func (chainsPage) PINC(node *studydata.Node) string {
 	if pinc, ok := crowdstats.PINC(node.Original, node.Text); ok {
 		return crowdstats.PINCKey.Format(pinc)
 	}
@@ -78,10 +77,10 @@ func (ui *Pages) showChains(c *gin.Context, f studyFrame) error {
 	}
 	page.Condition = cmp.Or(f.Query.Get("condition"), itemOrZero(page.Conditions, 0))
 	if page.Condition != "" &&
-		!slices.ContainsFunc(rows.Conditions, func(c crowd.Condition) bool { return c.Name == page.Condition }) {
+		!slices.ContainsFunc(rows.Conditions, func(c studydata.Condition) bool { return c.Name == page.Condition }) {
 		return fault.NotFound.Errorf("the study has no condition named %q", page.Condition)
 	}
-	trees := crowd.Trees(rows.Paraphrases, page.Condition)
+	trees := studydata.Trees(rows.Paraphrases, page.Condition)
 	for _, tree := range trees {
 		page.Deepest = max(page.Deepest, tree.Depth)
 	}

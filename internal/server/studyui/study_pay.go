@@ -3,8 +3,8 @@ package studyui
 import (
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/crowd/pay"
-	"parascope/internal/crowd/payroll"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/server/site"
 )
@@ -13,7 +13,7 @@ const payeesPerPage = 50
 
 type payPage struct {
 	studyFrame
-	*payroll.Statement
+	*fieldwork.Statement
 	Conditions []payCondition
 	Shown      []pay.Payee
 	Pager      site.Pager
@@ -37,7 +37,7 @@ func (p payPage) AlteredInCSV() (ids int) {
 }
 
 func (ui *Pages) showPay(c *gin.Context, f studyFrame) error {
-	statement, err := payroll.Find(c.Request.Context(), ui.Crowd.Studies, f.Study.ID)
+	statement, err := fieldwork.FindStatement(c.Request.Context(), ui.Crowd.Studies, f.Study.ID)
 	if err != nil {
 		return err
 	}

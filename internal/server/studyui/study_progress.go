@@ -10,7 +10,6 @@ import (
 
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/fieldwork"
-	"parascope/internal/crowd/payroll"
 	"parascope/internal/server/site"
 )
 
@@ -62,7 +61,7 @@ func (ui *Pages) progressForm(c *gin.Context, f designFrame, cause error) error 
 		page.WorkLink = site.WorkLink(ctx, f.Field)
 		page.Warnings = linkWarnings(site.Absolute(ctx, "/"), f.Design.Recruiting)
 	}
-	statement, err := payroll.Find(ctx, ui.Crowd.Studies, f.Study.ID)
+	statement, err := fieldwork.FindStatement(ctx, ui.Crowd.Studies, f.Study.ID)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 )
@@ -16,8 +16,8 @@ import (
 // A field left empty keeps what was found, so an answer about one column lets the others be found anew.
 type readingForm struct {
 	Fields        url.Values
-	Read          *crowdfile.Result
-	Question      *crowdfile.Question
+	Read          *importer.Result
+	Question      *importer.Question
 	judgmentsOnly bool
 }
 
@@ -35,13 +35,13 @@ func (f readingForm) menu(label, name, found string, options ...menuOption) menu
 	return menu{Label: label, Name: name, Chosen: f.Fields.Get(name), Found: cmp.Or(found, "Choose…"), Options: options}
 }
 
-func (f readingForm) asks(kind crowdfile.QuestionKind, place int) bool {
+func (f readingForm) asks(kind importer.QuestionKind, place int) bool {
 	return f.Question != nil && f.Question.Kind == kind && (place < 0 || f.Question.Place == place)
 }
 
 // fileForm holds the menus about one file.
 type fileForm struct {
-	crowdfile.Reading
+	importer.Reading
 	NameField    string
 	Asked        bool
 	About        []menu // the file as a whole
@@ -49,7 +49,7 @@ type fileForm struct {
 }
 
 const (
-	usualRoles   = 9   // the first of crowdfile.Roles
+	usualRoles   = 9   // the first of importer.Roles
 	choicesShown = 400 // columns in a menu
 )
 
@@ -58,7 +58,7 @@ func (f readingForm) Files() (files []fileForm) {
 	for place, reading := range f.Read.Files {
 		file := fileForm{Reading: reading, NameField: uploads.FileField(place, "name"), Asked: f.Question != nil &&
 			f.Question.Place == place, About: f.aboutFile(place)}
-		for i, role := range crowdfile.Roles {
+		for i, role := range importer.Roles {
 			switch menus := f.columnMenus(place, role); {
 			case reading.Choices == nil || !reading.Kind.Takes(role) || (reading.Like != "" && !file.Asked):
 			case i < usualRoles || reading.Columns[role] != nil || menus[0].Chosen != "":
@@ -74,8 +74,8 @@ func (f readingForm) Files() (files []fileForm) {
 
 func (f readingForm) aboutFile(place int) (menus []menu) {
 	reading := f.Read.Files[place]
-	for kind, label := range map[crowdfile.QuestionKind]string{
-		crowdfile.AskSheet: "Table to read", crowdfile.AskEncoding: "Character set",
+	for kind, label := range map[importer.QuestionKind]string{
+		importer.AskSheet: "Table to read", importer.AskEncoding: "Character set",
 	} {
 		m := f.menu(label, uploads.FileField(place, string(kind)), "")
 		choices := site.NonEmpty([]string{m.Chosen})
@@ -84,7 +84,7 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 		}
 		for _, choice := range choices {
 			option := menuOption{choice, choice}
-			if choice == crowdfile.AllSheets {
+			if choice == importer.AllSheets {
 				option.Caption = "All, each as a condition"
 			}
 			m.Options = append(m.Options, option)
@@ -95,11 +95,11 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 	}
 	if !f.judgmentsOnly && reading.Choices != nil {
 		kinds := []menuOption{
-			{string(crowdfile.Paraphrases), "Paraphrases"}, {string(crowdfile.Judgments), "Judgments"},
-			{string(crowdfile.Workers), "Workers' time and pay"},
+			{string(importer.Paraphrases), "Paraphrases"}, {string(importer.Judgments), "Judgments"},
+			{string(importer.Workers), "Workers' time and pay"},
 		}
 		m := f.menu("It holds", uploads.FileField(place, "kind"), "Find it", kinds...)
-		if m.Required = f.asks(crowdfile.AskKind, place); m.Required {
+		if m.Required = f.asks(importer.AskKind, place); m.Required {
 			m.Found = "Choose…"
 		} else if m.Chosen == "" && reading.Kind != "" {
 			m.Found = "Found: " + string(reading.Kind)
@@ -110,7 +110,7 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 }
 
 // columnMenus gives a role that takes several columns a menu for each one chosen, and one more.
-func (f readingForm) columnMenus(place int, role crowdfile.Role) (menus []menu) {
+func (f readingForm) columnMenus(place int, role importer.Role) (menus []menu) {
 	reading := f.Read.Files[place]
 	m := f.menu(role.Label(), uploads.FileField(place, string(role)), "Not found", menuOption{uploads.NoColumn, "None"})
 	for _, choice := range reading.Choices[:min(len(reading.Choices), choicesShown)] {
@@ -139,7 +139,7 @@ func (f readingForm) columnMenus(place int, role crowdfile.Role) (menus []menu) 
 
 // wordForm is a menu of what one value in a column of verdicts means.
 type wordForm struct {
-	crowdfile.Word
+	importer.Word
 	Menu menu
 }
 
@@ -156,9 +156,9 @@ func (f readingForm) Words() (words []wordForm) {
 			}
 			role := string(word.Role)
 			m := f.menu("What "+word.Value+" says of being "+role, name, "",
-				menuOption{string(crowdfile.Yes), word.Role.Label()},
-				menuOption{string(crowdfile.No), "Not " + role}, menuOption{string(crowdfile.None), "No verdict"},
-				menuOption{string(crowdfile.Other), "Not " + role + ", unless another label says so"})
+				menuOption{string(importer.Yes), word.Role.Label()},
+				menuOption{string(importer.No), "Not " + role}, menuOption{string(importer.None), "No verdict"},
+				menuOption{string(importer.Other), "Not " + role + ", unless another label says so"})
 			if m.Required = word.Meaning == ""; !m.Required && m.Chosen == "" {
 				at := slices.IndexFunc(m.Options, func(option menuOption) bool { return option.Value == string(word.Meaning) })
 				m.Found = "Found: " + strings.ToLower(m.Options[at].Caption)
@@ -170,17 +170,17 @@ func (f readingForm) Words() (words []wordForm) {
 }
 
 // AsksWords is true while some value's meaning is in question.
-func (f readingForm) AsksWords() bool { return f.asks(crowdfile.AskWords, -1) }
+func (f readingForm) AsksWords() bool { return f.asks(importer.AskWords, -1) }
 
 // Spellings returns the menus about dates and numbers that are, or have been, in question.
 func (f readingForm) Spellings() (menus []menu) {
 	for _, m := range []menu{
-		f.menu("Dates", "dates", "", menuOption{crowdfile.DayFirst, "Day first: 03/04 is 3 April"},
-			menuOption{crowdfile.MonthFirst, "Month first: 03/04 is 4 March"}),
-		f.menu("Decimal mark", "decimal", "", menuOption{crowdfile.DecimalPoint, "Point: 1,250 is 1250"},
-			menuOption{crowdfile.DecimalComma, "Comma: 1,250 is 1¼"}),
+		f.menu("Dates", "dates", "", menuOption{importer.DayFirst, "Day first: 03/04 is 3 April"},
+			menuOption{importer.MonthFirst, "Month first: 03/04 is 4 March"}),
+		f.menu("Decimal mark", "decimal", "", menuOption{importer.DecimalPoint, "Point: 1,250 is 1250"},
+			menuOption{importer.DecimalComma, "Comma: 1,250 is 1¼"}),
 	} {
-		if m.Required = f.asks(crowdfile.QuestionKind(m.Name), -1); m.Required || m.Chosen != "" {
+		if m.Required = f.asks(importer.QuestionKind(m.Name), -1); m.Required || m.Chosen != "" {
 			menus = append(menus, m)
 		}
 	}
@@ -190,7 +190,7 @@ func (f readingForm) Spellings() (menus []menu) {
 // Unshown returns the answers about the files after the one in question, for the form to carry along.
 func (f readingForm) Unshown() url.Values {
 	kept := url.Values{}
-	for place := len(f.Read.Files); place < crowdfile.MaxFiles; place++ {
+	for place := len(f.Read.Files); place < importer.MaxFiles; place++ {
 		for name, values := range f.Fields {
 			if strings.HasPrefix(name, uploads.FileField(place, "")) {
 				kept[name] = values

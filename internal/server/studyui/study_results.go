@@ -10,14 +10,13 @@ import (
 	"parascope/internal/charts"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 	"parascope/internal/server/site"
 )
 
 // studyPage is a page of a study's results, or all of them as one file.
 type studyPage struct {
 	studyFrame
-	Report *crowdreport.Report
+	Report *crowdstats.Report
 	// Offline leaves out every link and control that needs the server.
 	Offline bool
 	// Sentences allows the study's sentences, and what its team wrote about it.
@@ -114,10 +113,10 @@ func (p studyPage) ChartSize() string {
 }
 
 // Samples are a few paraphrases of each condition, for a report that cannot link to them all.
-func (p studyPage) Samples() map[string][]crowdreport.Entry { return p.Report.Samples(8) }
+func (p studyPage) Samples() map[string][]crowdstats.Entry { return p.Report.Samples(8) }
 
 // savedStudy is the page of a study's report, which never names a worker or a judge.
-func savedStudy(study *studies.Study, analysis *crowdreport.Report, sentences, published bool) studyPage {
+func savedStudy(study *studies.Study, analysis *crowdstats.Report, sentences, published bool) studyPage {
 	page := studyPage{
 		studyFrame: studyFrame{Study: study}, Report: new(analysis.Anonymous()), Offline: true, Sentences: sentences,
 	}
@@ -142,7 +141,7 @@ func (ui *Pages) ShowShared(c *gin.Context, id string, sentences bool) error {
 }
 
 // WriteReport writes a study's report as one HTML file that needs no server and no network.
-func WriteReport(w io.Writer, study *studies.Study, found *crowdreport.Report, published bool) error {
+func WriteReport(w io.Writer, study *studies.Study, found *crowdstats.Report, published bool) error {
 	_, err := site.WriteSaved(w, "study", savedStudy(study, found, true, published))
 	return err
 }

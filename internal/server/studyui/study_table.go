@@ -5,7 +5,6 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 )
 
 // conditionTable fills the template "condition-table".
@@ -36,7 +35,7 @@ func (t conditionTable) Cells(c *crowdstats.Condition) []conditionCell {
 		shown := conditionCell{Reason: c.Undefined[key]}
 		if cell := c.Metrics[key]; cell != nil {
 			shown = t.show(key, cell, c.Name == t.Baseline)
-			shown.Link = t.link(crowdreport.CellQuery(c.Name, key)...)
+			shown.Link = t.link(crowdstats.CellQuery(c.Name, key)...)
 		}
 		for _, published := range crowdstats.Published {
 			if t.Published && strings.EqualFold(published.Name, c.Name) {

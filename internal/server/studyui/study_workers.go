@@ -12,7 +12,6 @@ import (
 	"parascope/internal/crowd/fieldwork"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
-	"parascope/internal/crowdstats/crowdreport"
 	"parascope/internal/server/site"
 )
 
@@ -21,7 +20,7 @@ const workersPerPage = 50
 type studyWorkersPage struct {
 	studyFrame
 	// Everybody is the analysis with all the workers, and Included that without the excluded ones, if there are any.
-	Everybody, Included *crowdreport.Report
+	Everybody, Included *crowdstats.Report
 	Workers             []crowdstats.WorkerRow
 	Pager               site.Pager
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/crowd/crowdfile"
+	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/server/site"
@@ -21,33 +21,33 @@ const NoColumn = "(none)"
 // ReadStudy reads an upload's files as the fields say: as a new study, or as judgments for the one with studyID.
 func (im *Importer) ReadStudy(
 	ctx context.Context, form *Form, fields url.Values, studyID string,
-) (*crowdfile.Result, error) {
+) (*importer.Result, error) {
 	if len(form.Files) == 0 {
-		return &crowdfile.Result{}, fault.Invalid.Errorf("choose a file to upload")
+		return &importer.Result{}, fault.Invalid.Errorf("choose a file to upload")
 	}
-	files := make([]crowdfile.File, len(form.Files))
+	files := make([]importer.File, len(form.Files))
 	for i, name := range form.Files {
-		files[i] = crowdfile.File{Path: form.Path(name), Name: name}
+		files[i] = importer.File{Path: form.Path(name), Name: name}
 	}
 	opts, err := flagAnswers(fields).Apply(files, im.Intake.Limits)
 	if err != nil {
-		return &crowdfile.Result{}, err
+		return &importer.Result{}, err
 	}
 	addPreviewAnswers(fields, files, &opts)
 	if studyID == "" {
-		return crowdfile.Read(files, opts)
+		return importer.Read(files, opts)
 	}
 	rows, err := im.Studies.Load(ctx, studyID)
 	if err != nil {
-		return &crowdfile.Result{}, err
+		return &importer.Result{}, err
 	}
-	return crowdfile.ReadJudgments(rows, files, opts)
+	return importer.ReadJudgments(rows, files, opts)
 }
 
 // flagAnswers reads the fields that are named as the flags of 'crowd analyze' are.
-func flagAnswers(fields url.Values) crowdfile.Answers {
+func flagAnswers(fields url.Values) importer.Answers {
 	list := func(name string) []string { return splitList(site.NonEmpty(fields[name])) }
-	return crowdfile.Answers{
+	return importer.Answers{
 		Paraphrases: site.NonEmpty(fields["paraphrases"]), Judgments: site.NonEmpty(fields["judgments"]),
 		Conditions: list("conditions"), Columns: site.NonEmpty(fields["column"]),
 		Correct: list("correct"), Incorrect: list("incorrect"), Grammatical: list("grammatical"),
@@ -62,19 +62,19 @@ func flagAnswers(fields url.Values) crowdfile.Answers {
 func FileField(place int, name string) string { return strconv.Itoa(place+1) + "." + name }
 
 // WordField names the preview's field about one value of a column of verdicts.
-func WordField(role crowdfile.Role, value string) string {
+func WordField(role importer.Role, value string) string {
 	return "means." + string(role) + "." + value
 }
 
-func addPreviewAnswers(fields url.Values, files []crowdfile.File, opts *crowdfile.Options) {
+func addPreviewAnswers(fields url.Values, files []importer.File, opts *importer.Options) {
 	for i := range files {
 		file, own := &files[i], func(name string) string { return fields.Get(FileField(i, name)) }
-		file.Kind, file.Condition = cmp.Or(crowdfile.Kind(own("kind")), file.Kind), cmp.Or(own("name"), file.Condition)
+		file.Kind, file.Condition = cmp.Or(importer.Kind(own("kind")), file.Kind), cmp.Or(own("name"), file.Condition)
 		file.Sheet, file.Encoding = cmp.Or(own("sheet"), file.Sheet), cmp.Or(own("encoding"), file.Encoding)
-		for _, role := range crowdfile.Roles {
+		for _, role := range importer.Roles {
 			if names := site.NonEmpty(fields[FileField(i, string(role))]); len(names) > 0 {
 				if file.Columns == nil {
-					file.Columns = crowdfile.Mapping{}
+					file.Columns = importer.Mapping{}
 				}
 				file.Columns[role] = slices.DeleteFunc(names, func(name string) bool { return name == NoColumn })
 			}
@@ -83,16 +83,16 @@ func addPreviewAnswers(fields url.Values, files []crowdfile.File, opts *crowdfil
 	for role, words := range opts.Words {
 		for name := range fields {
 			if value, found := strings.CutPrefix(name, WordField(role, "")); found && fields.Get(name) != "" {
-				words[value] = crowdfile.Meaning(fields.Get(name))
+				words[value] = importer.Meaning(fields.Get(name))
 			}
 		}
 	}
 }
 
 // StudyDetails fills in the name where the form leaves it empty.
-func StudyDetails(fields url.Values, read *crowdfile.Result) studies.Study {
-	files := slices.DeleteFunc(slices.Clone(read.Files), func(file crowdfile.Reading) bool {
-		return file.Kind != crowdfile.Paraphrases
+func StudyDetails(fields url.Values, read *importer.Result) studies.Study {
+	files := slices.DeleteFunc(slices.Clone(read.Files), func(file importer.Reading) bool {
+		return file.Kind != importer.Paraphrases
 	})
 	if len(files) == 0 {
 		files = read.Files

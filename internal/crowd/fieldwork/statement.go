@@ -1,0 +1,134 @@
+package fieldwork
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
+	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
+)
+
+// Statement is what a study owes. Amounts are in cents, without the platform's fee.
+type Statement struct {
+	Final           bool            `json:"final" doc:"False until the study closes: later answers can still change anybody's bonus"`
+	Platform        design.Platform `json:"platform"`
+	Currency        string          `json:"currency"`
+	PayCents        int             `json:"pay_cents"`
+	BonusCents      int             `json:"bonus_cents"`
+	RewardCents     int             `json:"reward_cents" doc:"What the platform pays on approval"`
+	HourlyWageCents int             `json:"hourly_wage_cents" doc:"The wage that the design aims at"`
+	Wages           []pay.Wage      `json:"wages" doc:"For each condition that a worker has finished"`
+	Warnings        []string        `json:"warnings"`
+	Workers         []pay.Payee     `json:"workers"`
+	pay.Payout
+}
+
+// TotalCents is the pay and the bonuses together.
+func (s *Statement) TotalCents() int { return s.PayCents + s.BonusCents }
+
+// Money shows an amount in the study's currency.
+func (s *Statement) Money(cents int) string { return pay.Money(cents, s.Currency) }
+
+// Underpaid returns the conditions whose median time comes to less than the hourly wage.
+func (s *Statement) Underpaid() (low []pay.Wage) {
+	for _, wage := range s.Wages {
+		if wage.HourlyCents < s.HourlyWageCents {
+			low = append(low, wage)
+		}
+	}
+	return low
+}
+
+// FindStatement returns the statement of a collected study. It has files only once it is final.
+func FindStatement(ctx context.Context, catalog *studies.Catalog, id string) (*Statement, error) {
+	// The state is read first: once it is closed, the rows that are read after it are settled.
+	study, err := FindStudy(catalog.Reader(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	// Those of excluded workers too: to be left out of the analysis is not to go unpaid.
+	rows, err := catalog.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	participants, err := FindParticipants(catalog.Reader(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	return draw(study, payeesOf(study.Design, participants, rows)), nil
+}
+
+func payeesOf(d *design.Design, participants []Participant, rows *studydata.Study) []pay.Payee {
+	earned, settled := map[string]pay.Earning{}, map[string]studydata.Stint{}
+	for _, earning := range pay.Reckon(d.Terms(), rows.Paraphrases) {
+		earned[earning.Worker] = earning
+	}
+	for _, stint := range rows.Stints {
+		if stint.PayCents != nil && stint.BonusCents != nil {
+			settled[stint.Worker] = stint
+		}
+	}
+	payees := []pay.Payee{}
+	for _, worker := range participants {
+		earning, wrote := earned[worker.Worker]
+		if !wrote {
+			continue
+		}
+		payee := pay.Payee{
+			Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds,
+		}
+		payee.PayCents = d.Pay.Earned(payee.Paraphrases, payee.Finished)
+		// What was saved at the close stands, so that erasing one worker changes no other's bonus.
+		if stint, ok := settled[worker.Worker]; ok {
+			payee.PayCents, payee.BonusCents = *stint.PayCents, *stint.BonusCents
+			if d.Pay.BonusCents > 0 {
+				payee.Rewarded = payee.BonusCents / d.Pay.BonusCents
+			}
+		}
+		payees = append(payees, payee)
+	}
+	return payees
+}
+
+func draw(study *Study, payees []pay.Payee) *Statement {
+	s := &Statement{
+		Final: study.State == Closed, Platform: study.Design.Recruiting.Platform, Workers: payees,
+		Currency: study.Design.Pay.Currency, RewardCents: study.Design.Pay.RewardCents,
+		HourlyWageCents: study.Design.Pay.HourlyWageCents,
+		Wages:           []pay.Wage{}, Warnings: []string{},
+		Payout: pay.Payout{Files: []pay.File{}, Omissions: []pay.Omission{}},
+	}
+	for _, payee := range payees {
+		s.PayCents, s.BonusCents = s.PayCents+payee.PayCents, s.BonusCents+payee.BonusCents
+	}
+	for _, condition := range study.Design.Conditions() {
+		if wage := pay.WageOf(condition.Name, payees); wage != nil {
+			s.Wages = append(s.Wages, *wage)
+		}
+	}
+	if low := s.Underpaid(); len(low) > 0 {
+		s.Warnings = append(s.Warnings, s.wageWarning(low))
+	}
+	switch {
+	case s.Final && s.Platform == design.Prolific:
+		s.Payout = pay.ForProlific(payees, s.RewardCents)
+	case s.Final && s.Platform == design.Turk:
+		s.Payout = pay.ForTurk(study.ID, payees, s.RewardCents)
+	}
+	return s
+}
+
+func (s *Statement) wageWarning(low []pay.Wage) string {
+	lowest := slices.MinFunc(low, func(a, b pay.Wage) int { return a.HourlyCents - b.HourlyCents })
+	text := fmt.Sprintf("In %s, the median time comes to %s an hour before bonuses, "+
+		"which is below the wage of %s that you set.",
+		lowest.Condition, s.Money(lowest.HourlyCents), s.Money(s.HourlyWageCents))
+	if len(low) > 1 {
+		text += " Pay is below it in " + prose.Plural(len(low)-1, "other condition") + " too."
+	}
+	return text
+}

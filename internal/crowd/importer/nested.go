@@ -1,0 +1,168 @@
+package importer
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxNesting is how many lists deep the paraphrases may lie.
+const maxNesting = 4
+
+// unnest gives each paraphrase in a list a row of its own. Its keys become columns such as "paraphrases.text".
+func (s *sheet) unnest() error {
+	for range maxNesting {
+		at := slices.IndexFunc(s.fields, s.holdsParaphrases)
+		if at < 0 {
+			break
+		}
+		if err := s.explode(s.fields[at].columns[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sheet) holdsParaphrases(f *field) bool {
+	if len(f.columns) > 1 || s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) < 0.5 &&
+		!s.isFrom(appenAggregated) {
+		return false
+	}
+	for _, chosen := range slices.Concat(s.file.Columns[Paraphrase], s.opts.Columns[Paraphrase]) {
+		if strings.EqualFold(chosen, f.name) || strings.HasPrefix(strings.ToLower(chosen), strings.ToLower(f.name)+".") {
+			return s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) > 0
+		}
+	}
+	return s.share(f, func(cell string) bool {
+		list := s.listIn(cell)
+		return list != nil && (Paraphrase.rank(f.key) > 0 || f.key == "taskanswers" || namesParaphrase(list))
+	}) > 0
+}
+
+func namesParaphrase(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, namesParaphrase)
+	case map[string]any:
+		for key, inner := range value {
+			if Paraphrase.rank(keyOf(key)) > 0 || namesParaphrase(inner) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *sheet) explode(at int) error {
+	var header []string
+	for _, c := range s.columns {
+		header = append(header, c.name)
+	}
+	name, places := header[at], map[string]int{header[at]: at}
+	var rows []row
+	for record, parent := range s.rows {
+		list := s.listIn(parent.Cell(at))
+		if len(list) == 0 { // one paraphrase, or none
+			list = []any{optional(parent.Cell(at))}
+		}
+		for _, item := range list {
+			child := row{parent.Row, record}
+			child.Cells = make([]string, len(header))
+			copy(child.Cells, parent.Cells)
+			child.Cells[at] = ""
+			flatten(name, item, func(key, cell string) {
+				if _, known := places[key]; !known {
+					places[key], header, child.Cells = len(header), append(header, key), append(child.Cells, "")
+				}
+				child.Cells[places[key]] = cell
+			})
+			rows = append(rows, child)
+			if err := s.checkSize(len(rows), len(header)); err != nil {
+				return err
+			}
+		}
+	}
+	if !slices.ContainsFunc(rows, func(r row) bool { return r.Cell(at) != "" }) && len(places) > 1 {
+		header = slices.Delete(header, at, at+1)
+		for i := range rows {
+			rows[i].Cells = slices.Delete(rows[i].Cells, at, at+1)
+		}
+	}
+	s.rows, s.nested = rows, true
+	s.setHeader(header)
+	return nil
+}
+
+func flatten(name string, value any, put func(name, cell string)) {
+	object, isObject := value.(map[string]any)
+	if !isObject {
+		put(name, cellOf(value))
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		flatten(name+"."+key, object[key], put)
+	}
+}
+
+func cellOf(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	}
+	text, _ := json.Marshal(value) // it came from JSON
+	return string(text)
+}
+
+// listIn also reads the answers that Appen's aggregated report puts on a line each.
+func (s *sheet) listIn(cell string) (list []any) {
+	if !s.isFrom(appenAggregated) || !strings.Contains(trim(cell), "\n") {
+		return parseList(cell)
+	}
+	for line := range strings.Lines(trim(cell)) {
+		list = append(list, line)
+	}
+	return list
+}
+
+var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b`)
+
+// parseList reads a list as JSON or Python writes it. It returns nil for any other cell.
+func parseList(cell string) (list []any) {
+	if cell = trim(cell); !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {
+		return nil
+	}
+	text := []byte(cell)
+	if !json.Valid(text) {
+		if text = pythonToken.ReplaceAllFunc(text, pythonToJSON); !json.Valid(text) {
+			return nil
+		}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&list) != nil {
+		return nil
+	}
+	return list
+}
+
+func pythonToJSON(token []byte) []byte {
+	if word, ok := map[string]string{"True": "true", "False": "false", "None": "null"}[string(token)]; ok {
+		return []byte(word)
+	}
+	var text strings.Builder
+	for rest := string(token[1 : len(token)-1]); rest != ""; {
+		r, _, tail, err := strconv.UnquoteChar(rest, token[0])
+		if err != nil {
+			return token
+		}
+		text.WriteRune(r)
+		rest = tail
+	}
+	quoted, _ := json.Marshal(text.String()) // any string can be
+	return quoted
+}

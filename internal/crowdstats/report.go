@@ -1,0 +1,144 @@
+package crowdstats
+
+import (
+	"fmt"
+	"time"
+
+	"parascope/internal/base/prose"
+	"parascope/internal/crowd/studydata"
+)
+
+// Report is a study's rows with their analysis.
+type Report struct {
+	*Result
+	Rows    *studydata.Study
+	Aliases *Aliases
+}
+
+// Anonymous returns the report with the ids of workers, judges and submissions replaced in all that it gives out.
+func (r Report) Anonymous() Report {
+	r.Aliases = NewAliases(r.Rows)
+	r.Result = r.RenameWorkers(r.Aliases.Worker)
+	return r
+}
+
+func (r Report) item(place int) item { return item{&r.Rows.Paraphrases[place], &r.Facts[place]} }
+
+// Entry is a paraphrase as it is listed. Nil is not known, or not judged.
+type Entry struct {
+	Number      int        `json:"number"`
+	Condition   string     `json:"condition"`
+	Original    string     `json:"original"`
+	Prompt      string     `json:"prompt"`
+	Text        string     `json:"paraphrase"`
+	Answer      string     `json:"answer,omitempty"`
+	Worker      string     `json:"worker,omitempty"`
+	Submission  string     `json:"submission,omitempty"`
+	SubmittedAt *time.Time `json:"submitted_at"`
+	Depth       int        `json:"depth,omitempty"`
+	Verdicts
+	Ratings    []Rating `json:"ratings"`
+	PINC       *float64 `json:"pinc"`
+	Seconds    *float64 `json:"seconds" doc:"What its submission adds to Time. Null for a worker's first."`
+	Duplicate  bool     `json:"duplicate" doc:"It counts toward Distinct, and so does another like it in its condition."`
+	UsesAnswer bool     `json:"uses_answer"`
+	Flags      []string `json:"flags,omitempty"`
+}
+
+// Verdicts are the answers to both questions.
+type Verdicts struct {
+	Correct     *bool `json:"correct"`
+	Grammatical *bool `json:"grammatical"`
+}
+
+// Words names the verdicts: "correct" or "incorrect", and "ungrammatical". A sound grammar goes without saying.
+func (v Verdicts) Words() []string {
+	words := []string{"unjudged"}
+	if v.Correct != nil {
+		words[0] = map[bool]string{true: "correct", false: "incorrect"}[*v.Correct]
+	}
+	if v.Grammatical != nil && !*v.Grammatical {
+		words = append(words, "ungrammatical")
+	}
+	return words
+}
+
+// Votes says how the judges voted on meaning, such as "2 of 3", and nothing unless several did.
+func (e Entry) Votes() string {
+	yes, all := 0, 0
+	for _, rating := range e.Ratings {
+		if rating.Correct != nil {
+			yes, all = yes+flag(*rating.Correct), all+1
+		}
+	}
+	if all < 2 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d", yes, all)
+}
+
+// PINCText shows the PINC, or a dash.
+func (e Entry) PINCText() string { return valueText(PINCKey, e.PINC) }
+
+// SecondsText shows the time, or a dash.
+func (e Entry) SecondsText() string { return valueText(Seconds, e.Seconds) }
+
+func valueText(key Key, value *float64) string {
+	if value == nil {
+		return prose.Dash
+	}
+	return key.Format(*value)
+}
+
+// Rating is what one judge said alone.
+type Rating struct {
+	Judge string `json:"judge,omitempty"`
+	Verdicts
+}
+
+func verdictsOf(judgment studydata.Judgment) Verdicts {
+	return Verdicts{judgment.Correct.Answer(), judgment.Grammatical.Answer()}
+}
+
+// Entries describes the paraphrases at these places.
+func (r Report) Entries(places []int) []Entry {
+	entries := make([]Entry, len(places))
+	for at, place := range places {
+		p, facts := r.Aliases.Paraphrase(r.Rows.Paraphrases[place]), r.Facts[place]
+		entry := Entry{
+			Number: p.Number, Condition: p.Condition, Original: p.Original, Prompt: p.Prompt, Text: p.Text, Answer: p.Answer,
+			Worker: p.Worker, Submission: p.Submission, SubmittedAt: p.SubmittedAt, Depth: p.Depth, Flags: p.Flags,
+			Verdicts: verdictsOf(facts.Judgment), Ratings: []Rating{}, Duplicate: facts.Duplicate, UsesAnswer: facts.UsesAnswer,
+		}
+		for _, rating := range p.Ratings {
+			entry.Ratings = append(entry.Ratings, Rating{rating.Judge, verdictsOf(rating.Judgment)})
+		}
+		if facts.HasPINC {
+			entry.PINC = &facts.PINC
+		}
+		if facts.HasSeconds {
+			entry.Seconds = &facts.Seconds
+		}
+		entries[at] = entry
+	}
+	return entries
+}
+
+// Samples returns up to so many paraphrases of each condition, evenly spaced through it.
+func (r Report) Samples(most int) map[string][]Entry {
+	places := map[string][]int{}
+	for place := range r.Rows.Paraphrases {
+		if i := r.item(place); !i.Excluded {
+			places[i.Condition] = append(places[i.Condition], place)
+		}
+	}
+	samples := map[string][]Entry{}
+	for condition, all := range places {
+		spaced := make([]int, min(most, len(all)))
+		for i := range spaced {
+			spaced[i] = all[i*len(all)/len(spaced)]
+		}
+		samples[condition] = r.Entries(spaced)
+	}
+	return samples
+}

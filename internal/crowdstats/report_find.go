@@ -1,0 +1,179 @@
+package crowdstats
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/crowd/studydata"
+)
+
+// item is a paraphrase with what the analysis found about it.
+type item struct {
+	*studydata.Paraphrase
+	*Facts
+}
+
+// Choice is an entry of a menu.
+type Choice struct {
+	Value, Name string
+
+	keep    func(item) bool
+	compare func(a, b item) int
+}
+
+// Kinds are the choices of which paraphrases to show. The first is the default.
+var Kinds = []Choice{
+	{Value: "", Name: "All paraphrases", keep: func(item) bool { return true }},
+	{Value: "correct", Name: "Correct", keep: func(i item) bool { return i.Correct == studydata.Yes }},
+	{Value: "incorrect", Name: "Incorrect", keep: func(i item) bool { return i.Correct == studydata.No }},
+	{Value: "ungrammatical", Name: "Ungrammatical", keep: func(i item) bool { return i.Grammatical == studydata.No }},
+	{Value: "unjudged", Name: "Unjudged or tied", keep: func(i item) bool { return i.Correct == studydata.Unjudged }},
+	{Value: "disputed", Name: "Disputed by the judges", keep: disputed},
+	{Value: "duplicate", Name: "Duplicates", keep: func(i item) bool { return i.Duplicate }},
+	{Value: "uses_answer", Name: "Using the answer", keep: func(i item) bool { return i.UsesAnswer }},
+	{Value: "flagged", Name: "Flagged", keep: func(i item) bool { return len(i.Flags) > 0 }},
+	{Value: "judged", Name: "Judged for meaning", keep: func(i item) bool { return i.Correct != studydata.Unjudged }},
+	{Value: "judged_grammar", Name: "Judged for grammar", keep: func(i item) bool {
+		return i.Grammatical != studydata.Unjudged
+	}},
+	{Value: "timed", Name: "Counted in Time", keep: func(i item) bool { return i.HasSeconds }},
+	{Value: "counted", Name: "Counted in Distinct and PINC", keep: func(i item) bool { return i.Counted }},
+}
+
+// Sorts are the choices of order. The first is the default, and breaks the ties of the others.
+var Sorts = []Choice{
+	{Value: "", Name: "As collected", compare: func(a, b item) int { return a.Number - b.Number }},
+	{
+		Value: "incorrect", Name: "Incorrect first", compare: firstIf(func(i item) bool { return i.Correct == studydata.No }),
+	},
+	{
+		Value: "ungrammatical", Name: "Ungrammatical first",
+		compare: firstIf(func(i item) bool { return i.Grammatical == studydata.No }),
+	},
+	{Value: "duplicate", Name: "Duplicates first", compare: duplicatesFirst},
+	{Value: "-pinc", Name: "Highest PINC", compare: byValue(pincOf, -1)},
+	{Value: "pinc", Name: "Lowest PINC", compare: byValue(pincOf, 1)},
+	{Value: "-seconds", Name: "Slowest", compare: byValue(secondsOf, -1)},
+	{Value: "seconds", Name: "Fastest", compare: byValue(secondsOf, 1)},
+	{Value: "original", Name: "By original", compare: func(a, b item) int { return cmp.Compare(a.Original, b.Original) }},
+}
+
+func pincOf(i item) (float64, bool)    { return i.PINC, i.HasPINC }
+func secondsOf(i item) (float64, bool) { return i.Facts.Seconds, i.HasSeconds }
+
+func disputed(i item) bool {
+	var correct, grammatical [studydata.Yes + 1]bool
+	for _, rating := range i.Ratings {
+		correct[rating.Correct], grammatical[rating.Grammatical] = true, true
+	}
+	return correct[studydata.Yes] && correct[studydata.No] || grammatical[studydata.Yes] && grammatical[studydata.No]
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func firstIf(test func(item) bool) func(a, b item) int {
+	return func(a, b item) int { return trueFirst(test(a), test(b)) }
+}
+
+func duplicatesFirst(a, b item) int {
+	if !a.Duplicate || !b.Duplicate {
+		return trueFirst(a.Duplicate, b.Duplicate)
+	}
+	return cmp.Or(cmp.Compare(a.Original, b.Original), cmp.Compare(a.Text, b.Text))
+}
+
+// byValue puts those without the value last, in either direction.
+func byValue(value func(item) (float64, bool), direction int) func(a, b item) int {
+	return func(a, b item) int {
+		x, hasX := value(a)
+		y, hasY := value(b)
+		return cmp.Or(trueFirst(hasX, hasY), direction*cmp.Compare(x, y))
+	}
+}
+
+// Query asks for paraphrases. An empty field leaves none out.
+type Query struct {
+	Condition, Worker, Original string
+	Depth                       int
+	Words                       []string // folded; each must occur in the paraphrase, its prompt or its original
+	Kind, Sort                  Choice
+}
+
+// ParseQuery reads the parameters condition, worker, original, depth, q, show and sort.
+func ParseQuery(values url.Values) (query Query, err error) {
+	query = Query{
+		Condition: values.Get("condition"), Worker: values.Get("worker"), Original: values.Get("original"),
+		Words: strings.Fields(studydata.Fold(values.Get("q"))),
+	}
+	if depth := values.Get("depth"); depth != "" {
+		if query.Depth, err = strconv.Atoi(depth); err != nil || query.Depth < 1 {
+			return query, fault.Invalid.Errorf("%q cannot follow depth=: give a whole number from 1", depth)
+		}
+	}
+	if query.Kind, err = choose(Kinds, "show", values); err != nil {
+		return query, err
+	}
+	query.Sort, err = choose(Sorts, "sort", values)
+	return query, err
+}
+
+func choose(choices []Choice, parameter string, values url.Values) (Choice, error) {
+	var known []string
+	for _, choice := range choices {
+		if choice.Value == values.Get(parameter) {
+			return choice, nil
+		}
+		known = append(known, choice.Value)
+	}
+	return Choice{}, fault.Invalid.Errorf("%q cannot follow %s=: leave it out, or give one of %s",
+		values.Get(parameter), parameter, strings.Join(known[1:], ", "))
+}
+
+// Find returns the places in the study of the paraphrases that match, in order. Those of excluded workers never do.
+func (r Report) Find(query Query) ([]int, error) {
+	if query.Condition != "" && r.Condition(query.Condition) == nil {
+		return nil, fault.Invalid.Errorf("the study has no condition %q", query.Condition)
+	}
+	var places []int
+	for place := range r.Rows.Paraphrases {
+		if i := r.item(place); !i.Excluded && query.matches(i, r.Aliases) {
+			places = append(places, place)
+		}
+	}
+	slices.SortFunc(places, func(a, b int) int { return cmp.Or(query.Sort.compare(r.item(a), r.item(b)), a-b) })
+	return places, nil
+}
+
+func (q Query) matches(i item, aliases *Aliases) bool {
+	if q.Condition != "" && i.Condition != q.Condition || q.Worker != "" && aliases.Worker(i.Worker) != q.Worker ||
+		q.Original != "" && i.Original != q.Original || q.Depth != 0 && i.Depth != q.Depth || !q.Kind.keep(i) {
+		return false
+	}
+	if len(q.Words) == 0 {
+		return true
+	}
+	text := studydata.Fold(i.Text + " " + i.Prompt + " " + i.Original)
+	return !slices.ContainsFunc(q.Words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// CellQuery gives the parameters, as name and value in turn, that find the paraphrases behind a cell of the table.
+func CellQuery(condition string, key Key) []string {
+	choice := map[Key][2]string{
+		Correct: {"judged", "incorrect"}, Grammatical: {"judged_grammar", "ungrammatical"},
+		Seconds: {"timed", "-seconds"}, Distinct: {"counted", "duplicate"},
+		PINCKey: {"counted", "-pinc"},
+	}[key]
+	return []string{"condition", condition, "show", choice[0], "sort", choice[1]}
+}
