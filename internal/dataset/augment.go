@@ -2,12 +2,6 @@ package dataset
 
 import "slices"
 
-// The names of the parts that Augment adds.
-const (
-	ReversedPart  = "reversed pairs"
-	IdenticalPart = "identical pairs"
-)
-
 // Recipe says how to make training data from a dataset. The zero Recipe changes nothing.
 type Recipe struct {
 	Reversed  bool
@@ -74,7 +68,7 @@ func (d *Dataset) addReversed(base *Dataset) (added int) {
 		}
 		added++
 	}
-	d.addPart(ReversedPart, added)
+	d.addPart("reversed pairs", added)
 	return added
 }
 
@@ -93,7 +87,7 @@ func (d *Dataset) addIdentical() (added int) {
 	for c := range d.Extra {
 		d.Extra[c].padTo(len(d.Pairs))
 	}
-	d.addPart(IdenticalPart, added)
+	d.addPart("identical pairs", added)
 	return added
 }
 

@@ -37,17 +37,20 @@ type labelValue struct {
 // Words are in the form that fold gives.
 var (
 	missingWords = wordSet("na", "nan", "none", "null", "nil", "unlabelled", "unlabeled", "unknown", "missing")
-	yesWords     = wordSet("true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí",
-		"si", "sì", "vero",
-		"verdadeiro", "waar", "tak", "prawda", "истина", "да", "是", "はい", "예")
-	noWords = wordSet("false", "f", "no", "n", "negative", "neg", "different", "differentmeaning", "dissimilar",
-		"distinct", "unrelated", "mismatch",
-		"inequivalent", "falsch", "nein", "faux", "non", "falso", "não", "onwaar", "nee", "nie", "fałsz", "ложь", "нет", "否",
-		"不是", "いいえ", "아니오")
+	yesWords     = wordSet(
+		"true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "sì", "vero",
+		"verdadeiro", "waar", "tak", "prawda", "истина", "да", "是", "はい", "예",
+	)
+	noWords = wordSet(
+		"false", "f", "no", "n", "negative", "neg", "different", "differentmeaning", "dissimilar", "distinct", "unrelated",
+		"mismatch", "inequivalent", "falsch", "nein", "faux", "non", "falso", "não", "onwaar", "nee", "nie", "fałsz", "ложь",
+		"нет", "否", "不是", "いいえ", "아니오",
+	)
 	// sameWords mean a paraphrase, and its opposite after one of the negations.
-	sameWords = wordSet("paraphrase", "paraphrases", "paraphrased", "para", "duplicate", "duplicates", "duplicated", "dup",
-		"equivalent", "equal",
-		"same", "samemeaning", "similar", "match", "matching")
+	sameWords = wordSet(
+		"paraphrase", "paraphrases", "paraphrased", "para", "duplicate", "duplicates", "duplicated", "dup", "equivalent",
+		"equal", "same", "samemeaning", "similar", "match", "matching",
+	)
 	negations = []string{"not", "non", "no", "nota", "notthe", "isnot"}
 
 	votesPattern = regexp.MustCompile(`^(?:[(\[]\s*(\d{1,4})\s*[,;]\s*(\d{1,4})\s*[)\]]|(\d{1,4})\s*/\s*(\d{1,4}))$`)
@@ -104,9 +107,6 @@ type labelSet struct {
 func (s *labelSet) add(text string) int32 {
 	index, known := s.indexes[text]
 	if !known {
-		if s.indexes == nil {
-			s.indexes = make(map[string]int32)
-		}
 		text, index = strings.Clone(text), int32(len(s.values))
 		s.indexes[text], s.values = index, append(s.values, parseLabel(text))
 	}

@@ -12,40 +12,40 @@ import (
 var (
 	// sentenceStems take a mark before or after them, as in "sentence1", "text_a" and "#1 String".
 	sentenceStems = []string{
-		"sentence", "sent", "sen", "s", "question", "questions", "q", "text", "texts", "sentences", "string", "str",
-		"query", "phrase",
-		"utterance", "sequence", "seq", "segment", "tweet", "pair", "set",
-		"satz", "frage", "frase", "oración", "pregunta", "texto", "texte", "testo", "tekst", "zin", "zdanie", "cümle",
-		"предложение", "текст", "вопрос", "句子", "文本", "问题", "文", "문장", "질문", "جملة", "الجملة", "वाक्य",
+		"sentence", "sent", "sen", "s", "question", "questions", "q", "text", "texts", "sentences", "string", "str", "query",
+		"phrase", "utterance", "sequence", "seq", "segment", "tweet", "pair", "set", "satz", "frage", "frase", "oración",
+		"pregunta", "texto", "texte", "testo", "tekst", "zin", "zdanie", "cümle", "предложение", "текст", "вопрос", "句子",
+		"文本", "问题", "文", "문장", "질문", "جملة", "الجملة", "वाक्य",
 	}
 	sentenceMarks = [][2]string{{"1", "2"}, {"a", "b"}, {"one", "two"}, {"first", "second"}, {"left", "right"}}
 	// sentenceCouples are names that go together without a mark.
 	sentenceCouples = [][2]string{
 		{"premise", "hypothesis"}, {"source", "target"}, {"src", "tgt"}, {"src", "trg"}, {"original", "paraphrase"},
-		{"original", "candidate"},
-		{"source", "paraphrase"}, {"sentence", "paraphrase"}, {"text", "paraphrase"}, {"prompt", "paraphrase"},
-		{"text", "textpair"},
-		{"query", "candidate"}, {"reference", "candidate"}, {"left", "right"}, {"first", "second"}, {"a", "b"},
+		{"original", "candidate"}, {"source", "paraphrase"}, {"sentence", "paraphrase"}, {"text", "paraphrase"},
+		{"prompt", "paraphrase"}, {"text", "textpair"}, {"query", "candidate"}, {"reference", "candidate"}, {"left", "right"},
+		{"first", "second"}, {"a", "b"},
 	}
 
 	labelNames = wordSet(
 		"label", "labels", "goldlabel", "gold", "noisylabel", "truelabel", "binarylabel", "groundtruth", "quality", "class",
-		"target", "y",
-		"isduplicate", "duplicate", "isdup", "isparaphrase", "paraphrase", "issimilar", "similar", "ismatch", "match",
-		"issame", "same",
-		"samemeaning", "isequivalent", "equivalent", "judgment", "judgement", "annotation", "votes",
-		"etiqueta", "étiquette", "etikett", "etichetta", "etykieta", "etiket", "rótulo", "klasse", "метка", "класс", "标签",
-		"標籤", "ラベル", "레이블", "라벨",
+		"target", "y", "isduplicate", "duplicate", "isdup", "isparaphrase", "paraphrase", "issimilar", "similar", "ismatch",
+		"match", "issame", "same", "samemeaning", "isequivalent", "equivalent", "judgment", "judgement", "annotation",
+		"votes", "etiqueta", "étiquette", "etikett", "etichetta", "etykieta", "etiket", "rótulo", "klasse", "метка", "класс",
+		"标签", "標籤", "ラベル", "레이블", "라벨",
 	)
 	// gradeNames name the label only where no column has one of the labelNames.
-	gradeNames = wordSet("score", "similarity", "similarityscore", "sim", "relatedness", "relatednessscore", "goldscore",
-		"rating", "grade")
-	idNames = wordSet("id", "idx", "index", "unnamed0", "indexlevel0", "row", "rowid", "rowidx", "pairid", "testid",
-		"qid1", "qid2", "1id", "2id", "id1", "id2")
+	gradeNames = wordSet(
+		"score", "similarity", "similarityscore", "sim", "relatedness", "relatednessscore", "goldscore", "rating", "grade",
+	)
+	idNames = wordSet(
+		"id", "idx", "index", "unnamed0", "indexlevel0", "row", "rowid", "rowidx", "pairid", "testid", "qid1", "qid2", "1id",
+		"2id", "id1", "id2",
+	)
 	// asideNames describe a pair without judging it.
-	asideNames = wordSet("note", "notes", "remark", "remarks", "comment", "comments", "split", "lang", "language",
-		"source", "dataset",
-		"topic", "domain", "genre", "year", "date", "author", "annotator", "worker")
+	asideNames = wordSet(
+		"note", "notes", "remark", "remarks", "comment", "comments", "split", "lang", "language", "source", "dataset",
+		"topic", "domain", "genre", "year", "date", "author", "annotator", "worker",
+	)
 
 	sentenceCouplesByFirst, sentenceNames, markedNames = indexSentenceNames()
 )

@@ -98,20 +98,18 @@ func (s *labelSet) distinct() []labelValue {
 }
 
 func choiceQuestion(file string, choice *tabular.ChoiceError) *Question {
-	q := &Question{
-		Kind: QuestionSheet, Text: file + ": " + choice.Reason + ". Which table holds the pairs?", Choices: choice.Choices,
-	}
-	if choice.Option == tabular.ChooseEncoding {
-		q.Kind, q.Text = QuestionEncoding,
-			file+": "+choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this."
-		q.Columns = []string{"Encoding", "Reads as"}
-		for i, sample := range choice.Samples {
-			q.Rows = append(q.Rows, []string{choice.Choices[i], sample})
-		}
-		q.Flag = "Use --encoding with a name such as " + strings.Join(choice.Choices, ", ") + "."
+	q := &Question{Text: file + ": " + choice.Reason, Choices: choice.Choices}
+	if choice.Option == tabular.ChooseSheet {
+		q.Kind, q.Flag = QuestionSheet, "Use --sheet with one of "+quoteList(choice.Choices)+"."
+		q.Text += ". Which table holds the pairs?"
 		return q
 	}
-	q.Flag = "Use --sheet with one of " + quoteList(choice.Choices) + "."
+	q.Kind, q.Flag = QuestionEncoding, "Use --encoding with a name such as "+strings.Join(choice.Choices, ", ")+"."
+	q.Text += ". Which encoding does it have? Saving it as UTF-8 also settles this."
+	q.Columns = []string{"Encoding", "Reads as"}
+	for i, sample := range choice.Samples {
+		q.Rows = append(q.Rows, []string{choice.Choices[i], sample})
+	}
 	return q
 }
 

@@ -18,7 +18,7 @@ func ReadFile(path string, opts Options) (*Dataset, error) {
 	reader, err := tabular.Open(path, tabular.Options{
 		Name: opts.Name, Sheet: opts.Sheet, Encoding: opts.Encoding, IsHeading: isHeading, Limits: opts.Limits,
 	})
-	if choice := (*tabular.ChoiceError)(nil); errors.As(err, &choice) {
+	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok {
 		return nil, choiceQuestion(strings.TrimSuffix(err.Error(), ": "+choice.Error()), choice)
 	}
 	if err != nil {
@@ -64,10 +64,13 @@ type builder struct {
 type origin struct{ line, label int32 }
 
 func newBuilder(t *table, columns columnChoice) *builder {
-	b := &builder{table: t, columns: columns, sentences: newSentenceSet(), data: &Dataset{Layout: Layout{
-		Source: t.Source, Header: t.Header != nil, Columns: t.names,
-		Sentence1: t.names[columns.a], Sentence2: t.names[columns.b],
-	}}}
+	b := &builder{
+		table: t, columns: columns, sentences: newSentenceSet(), labels: labelSet{indexes: map[string]int32{}},
+		data: &Dataset{Layout: Layout{
+			Source: t.Source, Header: t.Header != nil, Columns: t.names,
+			Sentence1: t.names[columns.a], Sentence2: t.names[columns.b],
+		}},
+	}
 	if columns.label != noColumn {
 		b.data.Layout.Label = t.names[columns.label]
 	}

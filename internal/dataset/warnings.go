@@ -9,9 +9,10 @@ import (
 )
 
 // placeholders are what exports and annotators leave in place of a sentence.
-var placeholders = wordSet("ns", "n/a", "na", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", `\n`, "-", "--",
-	"—", "?", ".", "...",
-	"tbd", "todo", "[deleted]", "[removed]", "#name?", "#value!", "#ref!", "#error!")
+var placeholders = wordSet(
+	"ns", "n/a", "na", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", `\n`, "-", "--", "—", "?", ".", "...", "tbd",
+	"todo", "[deleted]", "[removed]", "#name?", "#value!", "#ref!", "#error!",
+)
 
 func wordSet(words ...string) map[string]bool {
 	set := make(map[string]bool, len(words))

@@ -104,8 +104,8 @@ func (d Duplicates) finding() Finding {
 	finding := Finding{Key: KindDuplicates, Text: "No pair is listed twice.", Fault: d.SameOrder > 0}
 	switch {
 	case d.SameOrder > 0:
-		finding.Text, finding.Examples.Kind = prose.Counted(d.SameOrder, "row repeats", "rows repeat")+" an earlier one.",
-			KindDuplicates
+		finding.Text = prose.Counted(d.SameOrder, "row repeats", "rows repeat") + " an earlier one."
+		finding.Examples.Kind = KindDuplicates
 		if d.Reversed > 0 {
 			finding.Text += fmt.Sprintf(" %s listed in both orders.", prose.Counted(d.Reversed, "pair is", "pairs are"))
 		}

@@ -47,8 +47,8 @@ func (a *Audit) Against(other *Audit) *Match {
 		m.Contradicted += countIf(m.contradicts(pair))
 	}
 	rows := len(a.data.Pairs)
-	m.Pairs, m.Touched, m.Sentences = exactShare(pairs, rows), exactShare(touched, rows),
-		exactShare(sentences, len(a.data.Sentences))
+	m.Pairs, m.Touched = exactShare(pairs, rows), exactShare(touched, rows)
+	m.Sentences = exactShare(sentences, len(a.data.Sentences))
 	return m
 }
 

@@ -61,3 +61,7 @@ func ungroup(whole, mark string) string {
 func LooksLikeFormula(text string) bool {
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func validText(text string) string { return strings.ToValidUTF8(text, "\ufffd") }

@@ -50,11 +50,8 @@ var foreignMarks = []struct{ mark, complaint string }{
 func (r *Reader) openFile(path string) (*io.SectionReader, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			err = pathErr.Err // the stored path of an upload is not the user's business
-		}
-		return nil, fmt.Errorf("cannot open the file: %w", err)
+		// Without the path, since that of an upload is not the user's business.
+		return nil, fmt.Errorf("cannot open the file: %w", errors.Unwrap(err))
 	}
 	r.cleanups = append(r.cleanups, file.Close)
 	info, err := file.Stat()
@@ -104,12 +101,12 @@ func fromStart(content *io.SectionReader) io.Reader {
 }
 
 // openContent unpacks the content as far as needed, and hands it to the reader of its format.
-func (r *Reader) openContent(content *io.SectionReader) (rawTable, error) {
+func (r *Reader) openContent(content *io.SectionReader) error {
 	const maxLayers = 3 // a server may gzip a gzipped file, but an archive can also hold itself
 	for range maxLayers + 1 {
 		head, err := archive.Head(fromStart(content))
 		if err != nil {
-			return rawTable{}, err
+			return err
 		}
 		switch fileType := archive.TypeOf(head); fileType {
 		case ".gz":
@@ -120,7 +117,7 @@ func (r *Reader) openContent(content *io.SectionReader) (rawTable, error) {
 		case ".zip":
 			packed, zipErr := zip.NewReader(content, content.Size())
 			if zipErr != nil {
-				return rawTable{}, damagedError("xlsx or zip", zipErr)
+				return damagedError("xlsx or zip", zipErr)
 			}
 			if holds(packed, "xl/workbook.xml") {
 				return r.openWorkbook(content, packed)
@@ -130,15 +127,15 @@ func (r *Reader) openContent(content *io.SectionReader) (rawTable, error) {
 			return r.openParquet(content)
 		default:
 			if complaint := foreignComplaint(fileType, head); complaint != "" {
-				return rawTable{}, errors.New("the file is " + complaint)
+				return errors.New("the file is " + complaint)
 			}
 			return r.openText(content)
 		}
 		if err != nil {
-			return rawTable{}, err
+			return err
 		}
 	}
-	return rawTable{}, errors.New("the file is packed many times over; unpack it first")
+	return errors.New("the file is packed many times over; unpack it first")
 }
 
 func foreignComplaint(fileType string, head []byte) string {
@@ -174,7 +171,7 @@ func (r *Reader) unzip(packed *zip.Reader) (*io.SectionReader, error) {
 	var names []string
 	for _, entry := range packed.File {
 		if !entry.FileInfo().IsDir() && !strings.HasPrefix(path.Base(entry.Name), ".") {
-			entries, names = append(entries, entry), append(names, strings.ToValidUTF8(entry.Name, "\ufffd"))
+			entries, names = append(entries, entry), append(names, validText(entry.Name))
 		}
 	}
 	chosen, err := chooseSheet(names, r.opts.Sheet, func(i int) (int, error) { return rateEntry(names[i]), nil })

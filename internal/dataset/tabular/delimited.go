@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +14,7 @@ var separators = []string{"\t", "|||", ";", "|", ",", " "}
 // separatorLine is the first line by which a file tells Excel its separator.
 var separatorLine = regexp.MustCompile(`^"?sep=([^\r\n"])"?[\r\n]`)
 
-func (r *Reader) openDelimited(file textFile) (rawTable, error) {
+func (r *Reader) openDelimited(file textFile) error {
 	candidates := separators
 	stated := separatorLine.FindStringSubmatch(file.head)
 	if stated != nil {
@@ -21,16 +22,16 @@ func (r *Reader) openDelimited(file textFile) (rawTable, error) {
 	}
 	d := findSeparator(file, candidates, r.opts)
 	if err := d.findQuoting(file); err != nil {
-		return rawTable{}, err
+		return err
 	}
 	r.Source.Format, r.Source.Separator, r.Source.PlainQuotes = Delimited, d.separator, d.plainQuotes
 	s := &splitter{dialect: d, lines: file.lines()}
-	if stated != nil {
-		if _, err := s.lines.next(); err != nil {
-			return rawTable{}, err
-		}
+	r.next = s.next
+	if stated == nil {
+		return nil
 	}
-	return rawTable{next: s.next}, nil
+	_, err := s.lines.next() // the line that states the separator
+	return err
 }
 
 // findSeparator takes the separator that reveals a known header, or else gives the most rows of one width.
@@ -68,12 +69,7 @@ func trySeparator(file textFile, separator string, opts Options) (dialect, float
 		return d, 0
 	}
 	rows = rows[max(heading, 0):]
-	fitting := 0
-	for _, row := range rows {
-		if row.Problem == "" && len(row.Cells) == d.width {
-			fitting++
-		}
-	}
+	fitting := count(rows, func(row Row) bool { return row.Problem == "" && len(row.Cells) == d.width })
 	score := float64(fitting) / float64(max(len(rows), 1))
 	if heading >= 0 {
 		score++
@@ -84,32 +80,15 @@ func trySeparator(file textFile, separator string, opts Options) (dialect, float
 // sample splits the first lines. An error ends the sample early; the real reading reports it.
 func (d dialect) sample(file textFile) []Row {
 	s := &splitter{dialect: d, lines: file.linesOf(strings.NewReader(file.head))}
-	var rows []Row
-	for len(rows) < sampleRows {
-		row, err := s.next()
-		if err != nil {
-			break
-		}
-		if extent(row) > 0 {
-			rows = append(rows, row)
-		}
-	}
+	rows, _ := firstRows(s.next)
 	return rows
 }
 
 func numericColumns(rows []Row, width int) []int {
+	whole := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return len(row.Cells) != width })
 	var columns []int
 	for column := range width {
-		numbers, total := 0, 0
-		for _, row := range rows {
-			if len(row.Cells) == width {
-				total++
-				if isNumeric(row.Cells[column]) {
-					numbers++
-				}
-			}
-		}
-		if 2*numbers > total {
+		if 2*count(whole, func(row Row) bool { return isNumeric(row.Cells[column]) }) > len(whole) {
 			columns = append(columns, column)
 		}
 	}

@@ -26,22 +26,19 @@ const Windows1252 = "Windows-1252"
 type charset struct {
 	name     string
 	encoding encoding.Encoding // nil for UTF-8
-	markSize int               // bytes of its byte-order mark
+	mark     string            // the byte-order mark that the file starts with, if any
 }
 
 var (
 	utf16LE = xunicode.UTF16(xunicode.LittleEndian, xunicode.IgnoreBOM)
 	utf16BE = xunicode.UTF16(xunicode.BigEndian, xunicode.IgnoreBOM)
 
-	byteOrderMarks = []struct {
-		mark, name string
-		encoding   encoding.Encoding
-	}{
-		{"\xef\xbb\xbf", "UTF-8", nil},
-		{"\xff\xfe\x00\x00", "UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-		{"\x00\x00\xfe\xff", "UTF-32", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{"\xff\xfe", "UTF-16", utf16LE},
-		{"\xfe\xff", "UTF-16", utf16BE},
+	markedCharsets = []charset{
+		{"UTF-8", nil, "\xef\xbb\xbf"},
+		{"UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), "\xff\xfe\x00\x00"},
+		{"UTF-32", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), "\x00\x00\xfe\xff"},
+		{"UTF-16", utf16LE, "\xff\xfe"},
+		{"UTF-16", utf16BE, "\xfe\xff"},
 	}
 
 	// legacyEncodings are offered for a file that is neither Unicode nor Western European.
@@ -55,7 +52,8 @@ var (
 
 // decode returns the content as UTF-8, without its byte-order mark.
 func (c charset) decode(content *io.SectionReader) io.Reader {
-	text := io.NewSectionReader(content, int64(c.markSize), content.Size()-int64(c.markSize))
+	start := int64(len(c.mark))
+	text := io.NewSectionReader(content, start, content.Size()-start)
 	if c.encoding == nil {
 		return text
 	}
@@ -68,9 +66,9 @@ func findCharset(content *io.SectionReader, chosen string) (charset, error) {
 	if err != nil {
 		return charset{}, err
 	}
-	for _, known := range byteOrderMarks {
+	for _, known := range markedCharsets {
 		if bytes.HasPrefix(head, []byte(known.mark)) {
-			return charset{name: known.name, encoding: known.encoding, markSize: len(known.mark)}, nil
+			return known, nil
 		}
 	}
 	if chosen != "" {

@@ -39,22 +39,18 @@ func splitHeader(rows []Row, opts Options, delimited bool) (header []string, dat
 func headingRow(rows []Row, opts Options) int {
 	best, most := -1, 1
 	for i, row := range rows[:min(len(rows), maxTitleRows)] {
-		if count := headingCount(row.Cells, opts); row.Problem == "" && count > most &&
+		if names := headingCount(row.Cells, opts); row.Problem == "" && names > most &&
 			!slices.ContainsFunc(row.Cells, isLongSentence) {
-			best, most = i, count
+			best, most = i, names
 		}
 	}
 	return best
 }
 
 func headingCount(cells []string, opts Options) int {
-	count := 0
-	for _, cell := range cells {
-		if opts.IsHeading != nil && len(cell) < 100 && opts.IsHeading(strings.TrimSpace(cell)) {
-			count++
-		}
-	}
-	return count
+	return count(cells, func(cell string) bool {
+		return opts.IsHeading != nil && len(cell) < 100 && opts.IsHeading(strings.TrimSpace(cell))
+	})
 }
 
 // unnamedHeaderRow returns the first row as wide as the table, if it is unlike the rest, or -1.
@@ -198,21 +194,22 @@ func cellCount(row Row) int {
 
 // extent returns the number of cells up to the last that is not blank.
 func extent(row Row) int {
-	count := len(row.Cells)
-	for count > 0 && isBlank(row.Cells[count-1]) {
-		count--
+	end := len(row.Cells)
+	for end > 0 && isBlank(row.Cells[end-1]) {
+		end--
 	}
-	return count
+	return end
 }
 
-func filledCount(row Row) int {
-	count := 0
-	for _, cell := range row.Cells {
-		if !isBlank(cell) {
-			count++
+func filledCount(row Row) int { return len(row.Cells) - count(row.Cells, isBlank) }
+
+func count[Item any](items []Item, test func(Item) bool) (passed int) {
+	for _, item := range items {
+		if test(item) {
+			passed++
 		}
 	}
-	return count
+	return passed
 }
 
 // commonest returns the measure that most rows have. Of equals it takes the first to be seen, unless that is 1.

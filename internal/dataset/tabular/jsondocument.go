@@ -24,17 +24,16 @@ func (j *jsonText) list(value jsonValue) jsonMembers {
 }
 
 func (m jsonMembers) all(test func(jsonValue) bool) bool {
-	return len(m.values) > 0 && !slices.ContainsFunc(m.values, func(v jsonValue) bool { return !test(v) })
+	return len(m.values) > 0 && count(m.values, test) == len(m.values)
 }
 
 // openJSONDocument holds the file's text in memory, since a table stored by columns has no row before its end.
-func (r *Reader) openJSONDocument(file textFile) (rawTable, error) {
-	var whole strings.Builder
-	whole.Grow(int(file.content.Size()))
-	if _, err := io.Copy(&whole, file.charset.decode(file.content)); err != nil {
-		return rawTable{}, err
+func (r *Reader) openJSONDocument(file textFile) error {
+	whole, err := file.whole()
+	if err != nil {
+		return err
 	}
-	j := &jsonText{text: whole.String(), firstLine: 1, limits: file.limits}
+	j := &jsonText{text: whole, firstLine: 1, limits: file.limits}
 	if file.crEndsLines {
 		j.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(j.text)
 	}
@@ -42,7 +41,7 @@ func (r *Reader) openJSONDocument(file textFile) (rawTable, error) {
 	for at := j.skipSpace(0); at < len(j.text); {
 		value, err := j.scan(at, 0, nil)
 		if err != nil {
-			return rawTable{}, err
+			return err
 		}
 		values = append(values, value)
 		if at = j.skipSpace(value.end); j.byteAt(at) == ',' {
@@ -51,15 +50,15 @@ func (r *Reader) openJSONDocument(file textFile) (rawTable, error) {
 	}
 	switch {
 	case len(values) != 1: // one record after another, as jq prints them
-		return j.table(values)
+		return r.openValues(j, values)
 	case j.isObject(values[0]):
-		return r.objectTable(j, values[0])
+		return r.openObject(j, values[0])
 	}
-	return j.table(j.list(values[0]).values)
+	return r.openValues(j, j.list(values[0]).values)
 }
 
-func (j *jsonText) table(records []jsonValue) (rawTable, error) {
-	return recordTable(func() nextRecord {
+func (r *Reader) openValues(j *jsonText, records []jsonValue) error {
+	return r.openRecords(func() nextRecord {
 		rest := records
 		return func() (jsonRecord, error) {
 			if len(rest) == 0 {
@@ -72,27 +71,28 @@ func (j *jsonText) table(records []jsonValue) (rawTable, error) {
 	})
 }
 
-// objectTable finds the table in an object: one of pandas's orients, a list under a key, or a single record.
-func (r *Reader) objectTable(j *jsonText, object jsonValue) (rawTable, error) {
+// openObject finds the table in an object: one of pandas's orients, a list under a key, or a single record.
+func (r *Reader) openObject(j *jsonText, object jsonValue) error {
 	m := j.list(object)
 	if names, data := slices.Index(m.keys, "columns"), slices.Index(m.keys, "data"); names >= 0 && data >= 0 &&
 		j.isArray(m.values[names]) {
-		table, err := j.table(j.list(m.values[data]).values)
-		if table.header == nil {
-			table.header = j.cells(m.values[names])
+		err := r.openValues(j, j.list(m.values[data]).values)
+		if r.Header == nil {
+			r.Header = j.cells(m.values[names])
 		}
-		return table, err
+		return err
 	}
 	lists := j.recordLists("", m, 3)
 	switch {
 	case m.all(j.isObject) && len(m.keys) > 1 && r.keysAreColumns(m.keys, j.list(m.values[0]).keys):
-		return j.columnTable(m)
+		return r.openColumns(j, m)
 	case m.all(j.isObject) && (len(lists.keys) == 0 || headingCount(j.list(m.values[0]).keys, r.opts) >= 2):
-		return j.table(m.values)
-	case m.all(j.isArray) && len(m.keys) > 1 && (len(lists.keys) == 0 || headingCount(m.keys, r.opts) >= 2):
-		return j.columnTable(m)
+		return r.openValues(j, m.values)
 	case len(lists.keys) == 0 || headingCount(m.keys, r.opts) >= 2:
-		return j.table([]jsonValue{object})
+		if m.all(j.isArray) && len(m.keys) > 1 {
+			return r.openColumns(j, m)
+		}
+		return r.openValues(j, []jsonValue{object})
 	}
 	chosen, err := chooseSheet(lists.keys, r.opts.Sheet, func(i int) (int, error) {
 		first, _ := j.first(lists.values[i])
@@ -107,10 +107,10 @@ func (r *Reader) objectTable(j *jsonText, object jsonValue) (rawTable, error) {
 		return 1, nil
 	})
 	if err != nil {
-		return rawTable{}, err
+		return err
 	}
-	r.Source.Sheet = strings.ToValidUTF8(lists.keys[chosen], "\ufffd")
-	return j.table(j.list(lists.values[chosen]).values)
+	r.Source.Sheet = validText(lists.keys[chosen])
+	return r.openValues(j, j.list(lists.values[chosen]).values)
 }
 
 // recordLists returns the arrays of records among the members, down to the given depth.
@@ -140,10 +140,10 @@ func (r *Reader) keysAreColumns(outer, inner []string) bool {
 	return outerNames > innerNames || (areNumbers(outer) && len(outer) < len(inner))
 }
 
-// columnTable makes rows of columns that are arrays, or objects keyed by row. A row's Line is its number.
-func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
+// openColumns makes rows of columns that are arrays, or objects keyed by row. A row's Line is its number.
+func (r *Reader) openColumns(j *jsonText, columns jsonMembers) error {
 	if len(columns.keys) > maxJSONColumns {
-		return rawTable{}, errNoTable
+		return errNoTable
 	}
 	rowOf := make(map[string]int)
 	cells := make([]map[int]jsonValue, len(columns.values))
@@ -151,9 +151,8 @@ func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
 	for i, column := range columns.values {
 		m := j.list(column)
 		if j.isArray(column) && i > 0 && len(m.values) != rows {
-			return rawTable{},
-				fmt.Errorf("%q has %d values and %q has %d, so they cannot be matched into rows; export the file again",
-					columns.keys[0], rows, columns.keys[i], len(m.values))
+			return fmt.Errorf("%q has %d values and %q has %d, so they cannot be matched into rows; export the file again",
+				columns.keys[0], rows, columns.keys[i], len(m.values))
 		}
 		cells[i] = make(map[int]jsonValue, len(m.values))
 		for row, value := range m.values {
@@ -165,7 +164,7 @@ func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
 		}
 	}
 	done := 0
-	return rawTable{header: columns.keys, next: func() (Row, error) {
+	r.Header, r.next = columns.keys, func() (Row, error) {
 		if done == rows {
 			return Row{}, io.EOF
 		}
@@ -177,5 +176,6 @@ func (j *jsonText) columnTable(columns jsonMembers) (rawTable, error) {
 		}
 		done++
 		return row, nil
-	}}, nil
+	}
+	return nil
 }

@@ -20,15 +20,6 @@ type jsonRecord struct {
 // nextRecord returns the next record, or io.EOF.
 type nextRecord func() (jsonRecord, error)
 
-func (r *Reader) openJSON(file textFile, start string) (rawTable, error) {
-	if isJSONLines(file, start) {
-		r.Source.Format = JSONLines
-		return recordTable(func() nextRecord { return lineRecords(file) })
-	}
-	r.Source.Format = JSON
-	return r.openJSONDocument(file)
-}
-
 // isJSONLines reports whether the text has a value on each line. The first may be damaged.
 func isJSONLines(file textFile, start string) bool {
 	lines := file.linesOf(strings.NewReader(start))
@@ -95,14 +86,14 @@ func parseLine(l line, limits Limits) (record jsonRecord, isRecord bool, err err
 	return jsonRecord{}, true, err
 }
 
-// recordTable makes a table of records, which it reads twice: any record may bring a new key.
-func recordTable(records func() nextRecord) (rawTable, error) {
+// openRecords makes a table of records, which it reads twice: any record may bring a new key.
+func (r *Reader) openRecords(records func() nextRecord) error {
 	header, columns, err := recordKeys(records())
 	if err != nil {
-		return rawTable{}, err
+		return err
 	}
 	next := records()
-	return rawTable{header: header, next: func() (Row, error) {
+	r.Header, r.next = header, func() (Row, error) {
 		record, err := next()
 		if err != nil || record.text == nil {
 			return record.damaged, err
@@ -118,7 +109,8 @@ func recordTable(records func() nextRecord) (rawTable, error) {
 			row.Cells, row.Problem = []string{text.text[record.value.start:record.value.end]}, "is not a JSON object"
 		}
 		return row, nil
-	}}, nil
+	}
+	return nil
 }
 
 func recordKeys(next nextRecord) (header []string, columns map[string]int, err error) {

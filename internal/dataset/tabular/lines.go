@@ -1,47 +1,90 @@
 package tabular
 
 import (
-	"cmp"
+	"errors"
 	"io"
-	"path/filepath"
+	"slices"
 	"strings"
-
-	"parascope/internal/base/archive"
 )
 
-// ReadText returns a text file as it was typed, whatever its encoding, for a caller that knows it to be no table.
-// It may be gzipped. Errors are as those of Open.
-func ReadText(path string, opts Options) (string, error) {
-	opts.Name, opts.Limits = cmp.Or(opts.Name, filepath.Base(path)), opts.Limits.withDefaults()
-	r := &Reader{opts: opts}
-	defer r.Close()
-	text, err := r.readText(path)
-	if err != nil {
-		return "", r.named(err)
-	}
-	return text, nil
+type line struct {
+	number int
+	text   string // without its line end
 }
 
-func (r *Reader) readText(path string) (string, error) {
-	content, err := r.openFile(path)
-	if err != nil {
-		return "", err
+// lineReader cuts lines out of large blocks, so that neither a line nor its cells are copied again.
+type lineReader struct {
+	text        io.Reader
+	limits      Limits
+	crEndsLines bool
+
+	buffer   []byte
+	rest     string // what is left of the current block
+	atEnd    bool
+	number   int
+	returned []line // lines put back, last first
+}
+
+// next returns the next line, or io.EOF.
+func (r *lineReader) next() (line, error) {
+	if last := len(r.returned) - 1; last >= 0 {
+		next := r.returned[last]
+		r.returned = r.returned[:last]
+		return next, nil
 	}
-	if head, err := archive.Head(fromStart(content)); err == nil && archive.TypeOf(head) == ".gz" {
-		if content, err = r.gunzip(content); err != nil {
-			return "", err
+	for {
+		end := r.lineEnd()
+		// A CR at the end of a block may be half of a CRLF.
+		if end >= 0 && (r.atEnd || end+1 < len(r.rest) || r.rest[end] == '\n') {
+			return r.cut(end), nil
+		}
+		if r.atEnd {
+			if r.rest == "" {
+				return line{}, io.EOF
+			}
+			return r.cut(len(r.rest)), nil
+		}
+		if err := r.fill(); err != nil {
+			return line{}, err
 		}
 	}
-	charset, err := findCharset(content, r.opts.Encoding)
-	if err != nil {
-		return "", err
+}
+
+func (r *lineReader) putBack(lines []line) {
+	for _, l := range slices.Backward(lines) {
+		r.returned = append(r.returned, l)
 	}
-	var text strings.Builder
-	if _, err := io.Copy(&text, charset.decode(content)); err != nil {
-		return "", err
+}
+
+func (r *lineReader) lineEnd() int {
+	if r.crEndsLines {
+		return strings.IndexAny(r.rest, "\r\n")
 	}
-	if looksBinary(text.String()[:min(text.Len(), blockBytes)]) {
-		return "", errBinary
+	return strings.IndexByte(r.rest, '\n')
+}
+
+func (r *lineReader) cut(end int) line {
+	text, rest := r.rest[:end], r.rest[end:]
+	r.rest = strings.TrimPrefix(strings.TrimPrefix(rest, "\r"), "\n")
+	r.number++
+	// Joined files have a byte-order mark in the middle, and DOS ended a file with Ctrl-Z.
+	text = strings.TrimPrefix(strings.TrimRight(text, "\r"), "\ufeff")
+	return line{number: r.number, text: strings.TrimSuffix(text, "\x1a")}
+}
+
+func (r *lineReader) fill() error {
+	const fieldsPerLine = 16
+	if len(r.rest)/fieldsPerLine > max(r.limits.FieldBytes, 1<<20) {
+		return r.limits.fieldError(r.number + 1)
 	}
-	return text.String(), nil
+	if size := max(firstBlockBytes, min(4*len(r.buffer), blockBytes), len(r.rest)); size > len(r.buffer) {
+		r.buffer = make([]byte, size) // doubles with a long line, which keeps the copying linear
+	}
+	n, err := io.ReadFull(r.text, r.buffer)
+	r.atEnd = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if err != nil && !r.atEnd {
+		return err
+	}
+	r.rest += string(r.buffer[:n])
+	return nil
 }

@@ -35,21 +35,21 @@ type parquetRows struct {
 	total   int64
 }
 
-func (r *Reader) openParquet(content *io.SectionReader) (_ rawTable, err error) {
+func (r *Reader) openParquet(content *io.SectionReader) (err error) {
 	defer recoverDamage("Parquet", &err)
 	r.Source.Format = Parquet
 	if err := checkParquetFooter(content); err != nil {
-		return rawTable{}, err
+		return err
 	}
 	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return rawTable{}, damagedError("Parquet", err)
+		return damagedError("Parquet", err)
 	}
 	room := r.opts.Limits.UnpackedBytes
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
 			if room -= max(chunk.MetaData.TotalUncompressedSize, 0); room < 0 {
-				return rawTable{}, r.opts.Limits.unpackedError()
+				return r.opts.Limits.unpackedError()
 			}
 		}
 	}
@@ -57,7 +57,6 @@ func (r *Reader) openParquet(content *io.SectionReader) (_ rawTable, err error) 
 	rows := &parquetRows{groups: file.RowGroups(), total: file.NumRows(), buffer: make([]parquet.Row, 256)}
 	r.cleanups = append(r.cleanups, rows.closeGroup)
 	classes := classNames(file)
-	var header []string
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		column := parquetColumn{isList: leaf.MaxRepetitionLevel > 0}
@@ -71,9 +70,10 @@ func (r *Reader) openParquet(content *io.SectionReader) (_ rawTable, err error) 
 			column.logical = logical.Value
 		}
 		column.classNames = classes[name]
-		header, rows.columns = append(header, name), append(rows.columns, column)
+		r.Header, rows.columns = append(r.Header, name), append(rows.columns, column)
 	}
-	return rawTable{header: header, next: rows.next}, nil
+	r.next = rows.next
+	return nil
 }
 
 // checkParquetFooter refuses a footer longer than the file, for which the library would allocate before it looks.

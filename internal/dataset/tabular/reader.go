@@ -21,13 +21,6 @@ const (
 // nextRow returns the next row of a table, or io.EOF.
 type nextRow func() (Row, error)
 
-// rawTable is what each format yields.
-type rawTable struct {
-	// header is set by formats that name their columns. In the others it is looked for among the rows.
-	header []string
-	next   nextRow
-}
-
 // Reader streams the rows of a table file. Close it when done.
 type Reader struct {
 	Source Source
@@ -38,7 +31,8 @@ type Reader struct {
 	// Sample holds the first rows, which Next also returns.
 	Sample []Row
 
-	opts     Options
+	opts Options
+	// next is set by the format's open method, as is Header where the format names its columns.
 	next     nextRow
 	served   int   // rows of Sample that Next has returned
 	unpacked int64 // bytes in the rows so far
@@ -48,14 +42,17 @@ type Reader struct {
 // Open finds out what kind of table a file holds, and reads its header. Errors name the file.
 // Where the caller must choose a sheet or an encoding, the error is a *ChoiceError.
 func Open(path string, opts Options) (*Reader, error) {
-	opts.Name = strings.ToValidUTF8(cmp.Or(opts.Name, filepath.Base(path)), "\ufffd")
-	opts.Limits = opts.Limits.withDefaults()
-	r := &Reader{opts: opts}
+	r := newReader(path, opts)
 	if err := r.open(path); err != nil {
 		_ = r.Close()
 		return nil, r.named(err)
 	}
 	return r, nil
+}
+
+func newReader(path string, opts Options) *Reader {
+	opts.Name, opts.Limits = validText(cmp.Or(opts.Name, filepath.Base(path))), opts.Limits.withDefaults()
+	return &Reader{opts: opts}
 }
 
 // Name returns the file's name in messages.
@@ -91,25 +88,21 @@ func (r *Reader) open(path string) error {
 	if err != nil {
 		return err
 	}
-	table, err := r.openContent(content)
-	if err != nil {
+	if err := r.openContent(content); err != nil {
 		return err
 	}
-	r.next = table.next
 	rows, err := firstRows(r.nextChecked)
 	if err != nil {
 		return err
 	}
-	if table.header != nil {
-		r.Header = table.header
-	} else {
+	if r.Header == nil {
 		r.Header, rows = splitHeader(rows, r.opts, r.Source.Format == Delimited)
 	}
 	if r.Header == nil && len(rows) == 0 {
 		return errEmpty
 	}
 	for i, name := range r.Header {
-		r.Header[i] = strings.ToValidUTF8(strings.TrimSpace(name), "\ufffd")
+		r.Header[i] = validText(strings.TrimSpace(name))
 	}
 	r.Width = r.widthOf(rows)
 	for _, row := range rows {
@@ -132,6 +125,7 @@ func (r *Reader) widthOf(rows []Row) int {
 	return width
 }
 
+// firstRows returns the rows of a sample that are not empty. With an error, they are those before it.
 func firstRows(next nextRow) ([]Row, error) {
 	var rows []Row
 	for len(rows) < sampleRows {
@@ -140,7 +134,7 @@ func firstRows(next nextRow) ([]Row, error) {
 			break
 		}
 		if err != nil {
-			return nil, err
+			return rows, err
 		}
 		if extent(row) > 0 {
 			rows = append(rows, row)
@@ -189,7 +183,7 @@ func (r *Reader) fitted(row Row) Row {
 	}
 	for _, cell := range row.Cells {
 		if !utf8.ValidString(cell) {
-			text := strings.ToValidUTF8(strings.Join(row.Cells, " "), "\ufffd")
+			text := validText(strings.Join(row.Cells, " "))
 			return Row{Line: row.Line, Cells: []string{text}, Problem: cmp.Or(row.Problem, "has bytes that are not valid UTF-8")}
 		}
 	}

@@ -137,12 +137,7 @@ func (s *splitter) swallowsRows(first line, extra []line) bool {
 	if len(extra) == 0 || !standsAlone(first) {
 		return false
 	}
-	whole := 0
-	for _, l := range extra {
-		if standsAlone(l) {
-			whole++
-		}
-	}
+	whole := count(extra, standsAlone)
 	// Without numbers to check, two lines of prose may well have a row's count of commas.
 	if len(s.numeric) == 0 && s.separator != "\t" {
 		return whole == len(extra) && whole >= 2

@@ -5,6 +5,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"parascope/internal/base/archive"
 )
 
 // Text is read in blocks that grow from the first size to the usual one.
@@ -31,31 +33,74 @@ type textFile struct {
 	crEndsLines bool
 }
 
-func (r *Reader) openText(content *io.SectionReader) (rawTable, error) {
-	charset, err := findCharset(content, r.opts.Encoding)
-	if err != nil {
-		return rawTable{}, err
+// asText finds the encoding and the line ends, and refuses binary data.
+func (r *Reader) asText(content *io.SectionReader) (file textFile, err error) {
+	file.content, file.limits = content, r.opts.Limits
+	if file.charset, err = findCharset(content, r.opts.Encoding); err != nil {
+		return file, err
 	}
-	head, err := io.ReadAll(io.LimitReader(charset.decode(content), blockBytes))
-	if err != nil {
-		return rawTable{}, err
+	head, err := io.ReadAll(io.LimitReader(file.charset.decode(content), blockBytes))
+	if file.head = string(head); err == nil && looksBinary(file.head) {
+		err = errBinary
 	}
-	r.Source.Encoding = charset.name
-	file := textFile{content: content, charset: charset, limits: r.opts.Limits, head: string(head)}
 	loneCRs := strings.Count(file.head, "\r") - strings.Count(file.head, "\r\n") - strings.Count(file.head, "\r\r\n")
 	file.crEndsLines = loneCRs > strings.Count(file.head, "\n")/2
+	return file, err
+}
 
-	start := file.head[len(preamble.FindString(file.head)):]
-	switch {
-	case looksBinary(file.head):
-		return rawTable{}, errBinary
-	case markup.MatchString(start):
-		return rawTable{},
-			errors.New("the file is a web page or XML, not a table; if it was downloaded, use the link to the raw file")
-	case jsonStart.MatchString(start):
-		return r.openJSON(file, start)
+func (r *Reader) openText(content *io.SectionReader) error {
+	file, err := r.asText(content)
+	if err != nil {
+		return err
 	}
-	return r.openDelimited(file)
+	r.Source.Encoding = file.charset.name
+	switch start := file.head[len(preamble.FindString(file.head)):]; {
+	case markup.MatchString(start):
+		return errors.New("the file is a web page or XML, not a table; if it was downloaded, use the link to the raw file")
+	case !jsonStart.MatchString(start):
+		return r.openDelimited(file)
+	case isJSONLines(file, start):
+		r.Source.Format = JSONLines
+		return r.openRecords(func() nextRecord { return lineRecords(file) })
+	}
+	r.Source.Format = JSON
+	return r.openJSONDocument(file)
+}
+
+// ReadText returns a text file as it was typed, whatever its encoding, for a caller that knows it to be no table.
+// It may be gzipped. Errors are as those of Open.
+func ReadText(path string, opts Options) (string, error) {
+	r := newReader(path, opts)
+	defer r.Close()
+	text, err := r.readText(path)
+	if err != nil {
+		return "", r.named(err)
+	}
+	return text, nil
+}
+
+func (r *Reader) readText(path string) (string, error) {
+	content, err := r.openFile(path)
+	if err != nil {
+		return "", err
+	}
+	if head, err := archive.Head(fromStart(content)); err == nil && archive.TypeOf(head) == ".gz" {
+		if content, err = r.gunzip(content); err != nil {
+			return "", err
+		}
+	}
+	file, err := r.asText(content)
+	if err != nil {
+		return "", err
+	}
+	return file.whole()
+}
+
+func (f textFile) whole() (string, error) {
+	var text strings.Builder
+	text.Grow(int(f.content.Size()))
+	_, err := io.Copy(&text, f.charset.decode(f.content))
+	return text.String(), err
 }
 
 // lines returns a new reader of all the file's lines.
@@ -65,92 +110,6 @@ func (f textFile) lines() *lineReader {
 
 func (f textFile) linesOf(text io.Reader) *lineReader {
 	return &lineReader{text: text, limits: f.limits, crEndsLines: f.crEndsLines}
-}
-
-type line struct {
-	number int
-	text   string // without its line end
-}
-
-// lineReader cuts lines out of large blocks, so that neither a line nor its cells are copied again.
-type lineReader struct {
-	text        io.Reader
-	limits      Limits
-	crEndsLines bool
-
-	buffer   []byte
-	rest     string // what is left of the current block
-	atEnd    bool
-	number   int
-	returned []line // lines put back, last first
-}
-
-// next returns the next line, or io.EOF.
-func (r *lineReader) next() (line, error) {
-	if last := len(r.returned) - 1; last >= 0 {
-		next := r.returned[last]
-		r.returned = r.returned[:last]
-		return next, nil
-	}
-	for {
-		end := r.lineEnd()
-		// A CR at the end of a block may be half of a CRLF.
-		if end >= 0 && (r.atEnd || end+1 < len(r.rest) || r.rest[end] == '\n') {
-			return r.cut(end), nil
-		}
-		if r.atEnd {
-			if r.rest == "" {
-				return line{}, io.EOF
-			}
-			return r.cut(len(r.rest)), nil
-		}
-		if err := r.fill(); err != nil {
-			return line{}, err
-		}
-	}
-}
-
-func (r *lineReader) putBack(lines []line) {
-	for i := len(lines) - 1; i >= 0; i-- {
-		r.returned = append(r.returned, lines[i])
-	}
-}
-
-func (r *lineReader) lineEnd() int {
-	if r.crEndsLines {
-		return strings.IndexAny(r.rest, "\r\n")
-	}
-	return strings.IndexByte(r.rest, '\n')
-}
-
-func (r *lineReader) cut(end int) line {
-	text, rest := r.rest[:end], r.rest[end:]
-	r.rest = strings.TrimPrefix(strings.TrimPrefix(rest, "\r"), "\n")
-	r.number++
-	// Joined files have a byte-order mark in the middle, and DOS ended a file with Ctrl-Z.
-	text = strings.TrimPrefix(strings.TrimRight(text, "\r"), "\ufeff")
-	return line{number: r.number, text: strings.TrimSuffix(text, "\x1a")}
-}
-
-func (r *lineReader) fill() error {
-	const fieldsPerLine = 16
-	if len(r.rest)/fieldsPerLine > max(r.limits.FieldBytes, 1<<20) {
-		return r.limits.fieldError(r.number + 1)
-	}
-	if size := max(firstBlockBytes, min(4*len(r.buffer), blockBytes), len(r.rest)); size > len(r.buffer) {
-		r.buffer = make([]byte, size) // doubles with a long line, which keeps the copying linear
-	}
-	n, err := io.ReadFull(r.text, r.buffer)
-	r.atEnd = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	if err != nil && !r.atEnd {
-		return err
-	}
-	r.rest += string(r.buffer[:n])
-	return nil
-}
-
-func isBlank(text string) bool {
-	return strings.TrimSpace(text) == ""
 }
 
 // isFence reports whether a line is the code fence that comes with text copied from a chat or a README.

@@ -7,11 +7,11 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-func (r *Reader) openWorkbook(content *io.SectionReader, archive *zip.Reader) (_ rawTable, err error) {
+func (r *Reader) openWorkbook(content *io.SectionReader, archive *zip.Reader) (err error) {
 	defer recoverDamage("xlsx", &err)
 	r.Source.Format = XLSX
 	if err := r.checkArchive(archive); err != nil {
-		return rawTable{}, err
+		return err
 	}
 	// Raw values, because a number format would round 0.96 to 1. Shared strings are far quicker from memory.
 	limit := r.opts.Limits.UnpackedBytes
@@ -21,7 +21,7 @@ func (r *Reader) openWorkbook(content *io.SectionReader, archive *zip.Reader) (_
 		r.cleanups = append(r.cleanups, book.Close)
 	}
 	if err != nil {
-		return rawTable{}, damagedError("xlsx", err)
+		return damagedError("xlsx", err)
 	}
 	names := book.GetSheetList()
 	chosen, err := chooseSheet(names, r.opts.Sheet, func(i int) (int, error) {
@@ -32,10 +32,10 @@ func (r *Reader) openWorkbook(content *io.SectionReader, archive *zip.Reader) (_
 		return rateRows(rows, r.opts), err
 	})
 	if err != nil {
-		return rawTable{}, err
+		return err
 	}
-	r.Source.Sheet = names[chosen]
-	return rawTable{next: r.sheetRows(book, names[chosen])}, nil
+	r.Source.Sheet, r.next = names[chosen], r.sheetRows(book, names[chosen])
+	return nil
 }
 
 // checkArchive verifies sizes and checksums, because excelize takes a damaged sheet for a shorter one.
