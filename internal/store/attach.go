@@ -11,19 +11,10 @@ import (
 // brought up to date as by Open, which needs it to be free.
 // With PostgreSQL it does not touch the data directory.
 func Attach(ctx context.Context, dir string, options Options) (*Store, error) {
-	s, err := newStore(dir, options)
-	if err != nil {
-		return nil, err
+	if options.Database != "" {
+		return newStore(ctx, dir, options, (*Store).connectShared, (*Store).attachShared)
 	}
-	if s.Shared() {
-		err = s.attachShared(ctx)
-	} else {
-		err = s.attachSQLite(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return newStore(ctx, dir, options, (*Store).attachSQLite)
 }
 
 func errOtherRelease(place any) error {
@@ -39,14 +30,14 @@ func (s *Store) attachSQLite(ctx context.Context) error {
 		return err
 	}
 	if !schema.Current() {
-		owned, err := claim(ctx, s.dir, Options{})
+		owned, err := newStore(ctx, s.dir, Options{}, (*Store).claim, (*Store).openSQLite)
 		if errors.Is(err, ErrInUse) {
 			return errOtherRelease(s.dir)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			err = owned.Close()
 		}
-		if err := errors.Join(owned.openSQLite(ctx), owned.Close()); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -57,14 +48,11 @@ func (s *Store) attachSQLite(ctx context.Context) error {
 }
 
 func (s *Store) attachShared(ctx context.Context) error {
-	if err := s.connectShared(ctx); err != nil {
-		return err
-	}
 	return s.withMigrationLock(ctx, func(schema Schema) error {
 		if schema.Current() {
 			return nil
 		}
-		if err := s.lockServing(ctx); errors.Is(err, ErrInUse) {
+		if err := s.lockServing(ctx, servingWait); errors.Is(err, ErrInUse) {
 			return errOtherRelease(s.shared)
 		} else if err != nil {
 			return err

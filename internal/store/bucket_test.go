@@ -156,7 +156,7 @@ func TestABucketGetsTheFilesThatWereThereBeforeIt(t *testing.T) {
 		asServer.refuses(t, dir, Options{Blobs: "file://" + t.TempDir()}, "or first copy all of it")
 		asServer.refuses(t, t.TempDir(), Options{Blobs: blobs}, "belongs to another installation")
 		wantError(t, Gather(t.Context(), dir, Options{}), "name that with --blobs")
-		if found, err := InspectWith(t.Context(), dir, Options{Blobs: blobs}); err != nil ||
+		if found, err := InspectInstallation(t.Context(), dir, Options{Blobs: blobs}); err != nil ||
 			len(found.Missing)+len(found.Orphans) > 0 {
 			t.Errorf("found %v, %v", found, err)
 		}

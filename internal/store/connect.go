@@ -68,8 +68,18 @@ func peek(dir string) (*sql.DB, error) {
 	return db, err
 }
 
-// copyDatabase writes what a connection sees, page for page, to a new file that it does not sync.
-func copyDatabase(ctx context.Context, source *sql.Conn, path string) (err error) {
+// copyDatabase writes a database, page for page, to a new file that it does not sync.
+func copyDatabase(ctx context.Context, db *sql.DB, path string) error {
+	source, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return copyPages(ctx, source, path)
+}
+
+// copyPages is copyDatabase for the moment that one connection sees.
+func copyPages(ctx context.Context, source *sql.Conn, path string) (err error) {
 	if err := createEmpty(path); err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (s *Store) download(ctx context.Context, item, staged string) error {
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 			return err
 		}
-		if err := writeSynced(s.files, to, func(w io.Writer) error {
+		if err := WriteSynced(s.files, to, func(w io.Writer) error {
 			return s.bucket.Download(ctx, item, name, file, w)
 		}); err != nil {
 			return err

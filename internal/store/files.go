@@ -49,7 +49,7 @@ func (s *Store) TempDir() (string, error) {
 
 // PutFile stores what write produces. The file is on disk, whole, or not there at all.
 func (s *Store) PutFile(folder, name string, write func(io.Writer) error) error {
-	if err := s.put(folder, name, func(staged string) error { return writeSynced(s.files, staged, write) }); err != nil {
+	if err := s.put(folder, name, func(staged string) error { return WriteSynced(s.files, staged, write) }); err != nil {
 		return err
 	}
 	return s.upload(folder, name)
@@ -149,7 +149,7 @@ func (s *Store) adopt(from, to string) error {
 		return err
 	}
 	defer source.Close()
-	return writeSynced(s.files, to, func(w io.Writer) error {
+	return WriteSynced(s.files, to, func(w io.Writer) error {
 		_, err := io.Copy(w, source)
 		return err
 	})

@@ -54,8 +54,8 @@ func (OS) Sync(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// writeSynced syncs before it closes, so that the system cannot have dropped a failure to write in between.
-func writeSynced(files FileSystem, path string, write func(io.Writer) error) error {
+// WriteSynced makes a new file. It syncs before it closes, so that the system cannot drop a failure to write.
+func WriteSynced(files FileSystem, path string, write func(io.Writer) error) error {
 	file, err := files.Create(path)
 	if err != nil {
 		return err

@@ -40,7 +40,7 @@ func Inspect(ctx context.Context, dir string) (found Inspection, err error) {
 	if found.Schema.Stored == 0 {
 		return found, errors.New("the database is not one of Parascope's")
 	}
-	if err := found.Schema.CheckKnown(); err != nil {
+	if err := found.Schema.checkKnown(); err != nil {
 		return found, err
 	}
 	tables, err := column[string](ctx, db, `SELECT DISTINCT "table" FROM pragma_foreign_key_check`)

@@ -15,10 +15,10 @@ import (
 // ErrNoTables says that a PostgreSQL database has not been used yet.
 var ErrNoTables = errors.New("has no tables")
 
-// InspectWith is Inspect for an installation whose rows or files may be elsewhere. Its strays are those of the bucket,
-// if there is one. It does not read a PostgreSQL database through.
-func InspectWith(ctx context.Context, dir string, options Options) (found Inspection, err error) {
-	s, err := newStore(dir, options)
+// InspectInstallation is Inspect where the rows or files may be elsewhere. Its strays are those of the bucket, if
+// there is one. It does not read a PostgreSQL database through.
+func InspectInstallation(ctx context.Context, dir string, options Options) (found Inspection, err error) {
+	s, err := newStore(ctx, dir, options)
 	if err != nil {
 		return found, err
 	}
@@ -37,7 +37,7 @@ func InspectWith(ctx context.Context, dir string, options Options) (found Inspec
 		return found, err
 	}
 	found.Strays, err = findStrays(ctx, s.readerSQL, s.bucket.Items)
-	// Which the next start uploads.
+	// A file that only the data directory has is not lost: the next start uploads it.
 	found.Missing = slices.DeleteFunc(found.Missing, func(item string) bool { return exists(filepath.Join(s.dir, item)) })
 	return found, err
 }
@@ -105,7 +105,7 @@ func CheckBucket(ctx context.Context, address string) (string, error) {
 // Gather readies a SQLite installation for a snapshot, by fetching the files that only its bucket has.
 // It works beside a running server.
 func Gather(ctx context.Context, dir string, options Options) error {
-	s, err := newStore(dir, options)
+	s, err := newStore(ctx, dir, options)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (s *Store) markDirectory(ctx context.Context, ours installation) error {
 	}
 	staged := filepath.Join(s.dir, markFile+"-"+NewID())
 	defer os.Remove(staged)
-	err := writeSynced(s.files, staged, func(w io.Writer) error {
+	err := WriteSynced(s.files, staged, func(w io.Writer) error {
 		_, err := io.WriteString(w, ours.id+"\n")
 		return err
 	})

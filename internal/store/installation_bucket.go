@@ -78,7 +78,11 @@ func (s *Store) checkNeedsNoBucket(ours installation, local Strays) error {
 }
 
 // claimFiles settles, at a server's start, where the files are kept.
-func (s *Store) claimFiles(ctx context.Context, ours installation) error {
+func (s *Store) claimFiles(ctx context.Context) error {
+	ours, err := readInstallation(ctx, s.readerSQL)
+	if err != nil {
+		return err
+	}
 	place := ""
 	switch {
 	case s.blobs != "":

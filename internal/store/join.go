@@ -18,23 +18,11 @@ func Join(ctx context.Context, dir string, options Options) (*Store, error) {
 		return nil, errors.New("a worker shares the server's PostgreSQL database: name it with --database, " +
 			"after 'dashboard move' if the server uses SQLite")
 	}
-	s, err := newStore(dir, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.join(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return newStore(ctx, dir, options, (*Store).connectShared, (*Store).CheckSchema, (*Store).joinFiles)
 }
 
-func (s *Store) join(ctx context.Context) error {
-	if err := s.connectShared(ctx); err != nil {
-		return err
-	}
-	if err := s.CheckSchema(ctx); err != nil {
-		return err
-	}
+// joinFiles checks that the worker has been given the place where the server keeps its files.
+func (s *Store) joinFiles(ctx context.Context) error {
 	ours, err := readInstallation(ctx, s.readerSQL)
 	switch {
 	case err != nil:

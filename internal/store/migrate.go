@@ -13,10 +13,7 @@ const backupFolder = "backups"
 
 // migrate brings our tables and River's up to date, having first copied a database that holds anything.
 func (s *Store) migrate(ctx context.Context) error {
-	schema, err := sqliteDialect.readSchema(ctx, s.WriterSQL)
-	if err == nil {
-		err = schema.CheckKnown()
-	}
+	schema, err := sqliteDialect.knownSchema(ctx, s.WriterSQL)
 	if err != nil || schema.Pending == 0 {
 		return err
 	}
@@ -41,16 +38,11 @@ func (s *Store) keepCopy(ctx context.Context, name string) error {
 		return err
 	}
 	defer os.RemoveAll(temp)
-	source, err := s.WriterSQL.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
 	staged := filepath.Join(temp, name)
 	if err := os.Mkdir(filepath.Dir(staged), 0o700); err != nil {
 		return err
 	}
-	if err := copyDatabase(ctx, source, staged); err != nil {
+	if err := copyDatabase(ctx, s.WriterSQL, staged); err != nil {
 		return err
 	}
 	if err := s.files.Sync(staged); err != nil {

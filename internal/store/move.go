@@ -24,24 +24,17 @@ type Moved struct {
 }
 
 // Move copies a stopped SQLite installation of any release to an empty PostgreSQL database, and its files to a bucket
-// if
-// options name one. It changes nothing in dir. The rows are committed last and at once, so one
-// that fails can be repeated.
+// if options name one. It changes nothing in dir. The rows are committed last and at once, so a move that fails can be
+// repeated.
 func Move(ctx context.Context, dir string, options Options) (moved Moved, err error) {
 	if options.Database == "" {
 		return moved, errors.New("name the PostgreSQL database to move to with --database")
 	}
-	s, err := newStore(dir, options)
+	s, err := newStore(ctx, dir, options, (*Store).lockSource, (*Store).connectShared)
 	if err != nil {
 		return moved, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if err := s.lockSource(); err != nil {
-		return moved, err
-	}
-	if err := s.connectShared(ctx); err != nil {
-		return moved, err
-	}
 	scratch, err := os.MkdirTemp("", "parascope-move-")
 	if err != nil {
 		return moved, err
@@ -64,7 +57,7 @@ func Move(ctx context.Context, dir string, options Options) (moved Moved, err er
 	return moved, err
 }
 
-func (s *Store) lockSource() error {
+func (s *Store) lockSource(context.Context) error {
 	switch {
 	case s.directoryMark() != "":
 		return fmt.Errorf("%s has been used with PostgreSQL already, so there is nothing to move", s.dir)
@@ -91,13 +84,8 @@ func upgradedCopy(ctx context.Context, dir, scratch string) (*sql.DB, error) {
 		return nil, err
 	}
 	defer original.Close()
-	reader, err := original.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
 	path := filepath.Join(scratch, DatabaseFile)
-	if err := copyDatabase(ctx, reader, path); err != nil {
+	if err := copyDatabase(ctx, original, path); err != nil {
 		return nil, fmt.Errorf("copying it to %s, which TMPDIR chooses: %w", scratch, err)
 	}
 	_, db, err := connect(path, "_synchronous=OFF", 1)
@@ -118,7 +106,7 @@ var seeded = map[string]string{
 // claimEmpty makes the tables of a database that holds nothing, and keeps servers out of it.
 func (s *Store) claimEmpty(ctx context.Context) error {
 	return s.withMigrationLock(ctx, func(schema Schema) error {
-		if err := s.lockServing(ctx); err != nil {
+		if err := s.lockServing(ctx, servingWait); err != nil {
 			return err
 		}
 		tables, err := column[string](ctx, s.readerSQL, postgresDialect.tables)

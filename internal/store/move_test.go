@@ -72,7 +72,8 @@ func TestAMoveWithoutABucketGoesOnInTheSameDirectory(t *testing.T) {
 	_, err := Move(t.Context(), dir, options)
 	check(t, err)
 	check(t, asServer.must(t, dir, options).Close())
-	if found, err := InspectWith(t.Context(), dir, options); err != nil || len(found.Missing)+len(found.Orphans) > 0 {
+	if found, err := InspectInstallation(t.Context(), dir, options); err != nil ||
+		len(found.Missing)+len(found.Orphans) > 0 {
 		t.Errorf("found %v, %v", found, err)
 	}
 	asServer.refuses(t, dir, Options{}, "To go back to SQLite")

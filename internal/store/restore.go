@@ -36,7 +36,7 @@ func IsDataPath(name string) bool {
 func Restore(
 	ctx context.Context, dir string, replace bool, options Options, prepare func(staged string) error,
 ) (kept string, err error) {
-	s, err := claim(ctx, dir, options)
+	s, err := newStore(ctx, dir, options, (*Store).claim)
 	if err != nil {
 		return "", err
 	}

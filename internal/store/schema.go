@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -24,10 +25,9 @@ type Schema struct {
 }
 
 // Current says whether this program can use the database as it is.
-func (s Schema) Current() bool { return s.Stored > 0 && s.Pending == 0 && s.CheckKnown() == nil }
+func (s Schema) Current() bool { return s.Stored > 0 && s.Pending == 0 && s.checkKnown() == nil }
 
-// CheckKnown refuses the database of a newer release.
-func (s Schema) CheckKnown() error {
+func (s Schema) checkKnown() error {
 	switch {
 	case s.Stored > s.Known:
 		return fmt.Errorf("a newer release wrote this database (schema %d; this program knows up to %d): upgrade the program",
@@ -47,6 +47,12 @@ func ReadSchema(ctx context.Context, dir string) (Schema, error) {
 	}
 	defer db.Close()
 	return sqliteDialect.readSchema(ctx, db)
+}
+
+// knownSchema refuses the database of a newer release.
+func (d dialect) knownSchema(ctx context.Context, db *sql.DB) (Schema, error) {
+	schema, err := d.readSchema(ctx, db)
+	return schema, cmp.Or(err, schema.checkKnown())
 }
 
 func (d dialect) readSchema(ctx context.Context, db *sql.DB) (schema Schema, err error) {

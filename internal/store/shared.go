@@ -10,7 +10,6 @@ import (
 
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	gormpostgres "gorm.io/driver/postgres"
 	"gorm.io/gorm"
 
@@ -26,16 +25,6 @@ const (
 // ownSessionEnds is longer than our old session can keep the lock after a broken network. Tests shorten it.
 var ownSessionEnds = 45 * time.Second
 
-// errDatabaseInUse matches ErrInUse, with a message for PostgreSQL.
-type errDatabaseInUse struct{ database *postgres.Database }
-
-func (e errDatabaseInUse) Is(target error) bool { return target == ErrInUse }
-
-func (e errDatabaseInUse) Error() string {
-	return fmt.Sprintf("another server is using %s: stop it, or run 'dashboard worker' to score on more machines",
-		e.database)
-}
-
 // IsDown says whether something failed because PostgreSQL could not be reached.
 func IsDown(err error) bool { return postgres.IsDown(err) }
 
@@ -47,15 +36,15 @@ func (s *Store) JobDriver() riverdriver.Driver[*sql.Tx] {
 	if s.Shared() {
 		return riverdatabasesql.NewWithPgxListener(s.jobsSQL, s.listeners)
 	}
-	return riversqlite.New(s.WriterSQL)
+	return sqliteDialect.jobs(s.WriterSQL)
 }
 
 func (s *Store) connectShared(ctx context.Context) (err error) {
 	if err := s.shared.Check(ctx); err != nil {
 		return err
 	}
-	s.WriterSQL, s.readerSQL, s.jobsSQL = s.shared.Writer(), s.shared.Readers(maxReaders),
-		s.shared.Plain(maxJobConnections)
+	s.WriterSQL, s.readerSQL = s.shared.Writer(), s.shared.Readers(maxReaders)
+	s.jobsSQL = s.shared.Plain(maxJobConnections)
 	open := func(pool *sql.DB) (*gorm.DB, error) {
 		config := gormConfig()
 		config.DisableAutomaticPing = true
@@ -71,11 +60,16 @@ func (s *Store) connectShared(ctx context.Context) (err error) {
 	return err
 }
 
+// openShared makes this the database's one server, and brings the tables up to date. A server keeps some things in
+// memory, such as drafts and counts of wrong passwords, and it alone adds and deletes files, so there cannot be two.
 func (s *Store) openShared(ctx context.Context) error {
-	if err := s.connectShared(ctx); err != nil {
-		return err
-	}
-	if err := s.claimShared(ctx); err != nil {
+	err := s.withMigrationLock(ctx, func(schema Schema) error {
+		if err := s.lockServing(ctx, servingWait); err != nil {
+			return err
+		}
+		return s.migrateShared(ctx, schema)
+	})
+	if err != nil {
 		return err
 	}
 	ours, err := readInstallation(ctx, s.readerSQL)
@@ -88,20 +82,9 @@ func (s *Store) openShared(ctx context.Context) error {
 	return s.emptyTemp()
 }
 
-// claimShared makes this the database's one server, and brings the tables up to date. A server keeps some things in
-// memory, such as drafts and counts of wrong passwords, and it alone adds and deletes files, so there cannot be two.
-func (s *Store) claimShared(ctx context.Context) error {
-	return s.withMigrationLock(ctx, func(schema Schema) error {
-		if err := s.lockServing(ctx); err != nil {
-			return err
-		}
-		return s.migrateShared(ctx, schema)
-	})
-}
-
-func (s *Store) lockServing(ctx context.Context) (err error) {
-	if s.serving, err = s.shared.Lock(ctx, postgres.Serving, servingWait); errors.Is(err, postgres.ErrHeld) {
-		return errDatabaseInUse{s.shared}
+func (s *Store) lockServing(ctx context.Context, wait time.Duration) (err error) {
+	if s.serving, err = s.shared.Lock(ctx, postgres.Serving, wait); errors.Is(err, postgres.ErrHeld) {
+		return fmt.Errorf("%w %s: stop it, or run 'dashboard worker' to score on more machines", ErrInUse, s.shared)
 	}
 	return err
 }
@@ -131,10 +114,7 @@ func (s *Store) sharedSchema(ctx context.Context) (Schema, error) {
 		return Schema{}, fmt.Errorf("%s holds tables that are not Parascope's, such as %s: name an empty database, "+
 			"or an empty schema with ?search_path=", s.shared, others[0])
 	}
-	schema, err := postgresDialect.readSchema(ctx, s.readerSQL)
-	if err == nil {
-		err = schema.CheckKnown()
-	}
+	schema, err := postgresDialect.knownSchema(ctx, s.readerSQL)
 	if err != nil {
 		return schema, fmt.Errorf("%s: %w", s.shared, err)
 	}
@@ -165,9 +145,8 @@ func (s *Store) Hold(ctx context.Context) error {
 		s.log.Warn("the connection to the database broke")
 		s.serving.Release()
 		for s.serving = nil; s.serving == nil; {
-			var err error
-			if s.serving, err = s.shared.Lock(ctx, postgres.Serving, ownSessionEnds); errors.Is(err, postgres.ErrHeld) {
-				return errDatabaseInUse{s.shared}
+			if err := s.lockServing(ctx, ownSessionEnds); errors.Is(err, ErrInUse) {
+				return err
 			}
 			select {
 			case <-ctx.Done():

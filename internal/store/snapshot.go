@@ -44,10 +44,7 @@ func TakeSnapshot(ctx context.Context, dir, scratch string) (*Snapshot, error) {
 }
 
 func (s *Snapshot) take(ctx context.Context, db *sql.DB, dir, copyPath string) error {
-	schema, err := sqliteDialect.readSchema(ctx, db)
-	if err == nil {
-		err = schema.CheckKnown() // a newer release may keep files that we know nothing of
-	}
+	schema, err := sqliteDialect.knownSchema(ctx, db) // a newer release may keep files that we know nothing of
 	if err != nil {
 		return err
 	}
@@ -70,7 +67,7 @@ func (s *Snapshot) take(ctx context.Context, db *sql.DB, dir, copyPath string) e
 		return err
 	}
 
-	if err := copyDatabase(ctx, reader, copyPath); err != nil {
+	if err := copyPages(ctx, reader, copyPath); err != nil {
 		return fmt.Errorf("copying the database: %w", err)
 	}
 	database, err := os.Open(copyPath)

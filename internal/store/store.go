@@ -31,8 +31,8 @@ const (
 	lockWait = 500 * time.Millisecond
 )
 
-// ErrInUse says that a data directory is locked.
-var ErrInUse = errors.New("another server is using the data directory")
+// ErrInUse says that a data directory or a shared database is locked.
+var ErrInUse = errors.New("another server is using")
 
 // Store is an open data directory.
 type Store struct {
@@ -69,7 +69,11 @@ type Options struct {
 	Blobs string
 }
 
-func newStore(dir string, options Options) (*Store, error) {
+// step is one stage in opening a store.
+type step func(*Store, context.Context) error
+
+// newStore takes a store through the steps, and closes it if one fails.
+func newStore(ctx context.Context, dir string, options Options, steps ...step) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	s := &Store{
 		dir: dir, files: cmp.Or[FileSystem](options.Files, OS{}), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
@@ -78,35 +82,28 @@ func newStore(dir string, options Options) (*Store, error) {
 	if err == nil && options.Database != "" {
 		s.shared, err = postgres.Parse(options.Database)
 	}
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	for _, next := range steps {
+		if err := next(s, ctx); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
+	return s, nil
 }
 
 // Open creates or opens the data directory, locks it against other servers, migrates its database and collects what
 // a crash left behind.
 func Open(ctx context.Context, dir string, options Options) (*Store, error) {
-	s, err := claim(ctx, dir, options)
-	if err != nil {
-		return nil, err
+	if options.Database != "" {
+		return newStore(ctx, dir, options, (*Store).claim, (*Store).connectShared, (*Store).openShared, (*Store).openFiles)
 	}
-	if err := s.open(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return newStore(ctx, dir, options, (*Store).claim, (*Store).openSQLite, (*Store).openFiles)
 }
 
-func (s *Store) open(ctx context.Context) error {
-	openDatabase := s.openSQLite
-	if s.Shared() {
-		openDatabase = s.openShared
-	}
-	if err := openDatabase(ctx); err != nil {
-		return err
-	}
-	ours, err := readInstallation(ctx, s.readerSQL)
-	if err != nil {
-		return err
-	}
-	if err := s.claimFiles(ctx, ours); err != nil {
+func (s *Store) openFiles(ctx context.Context) error {
+	if err := s.claimFiles(ctx); err != nil {
 		return err
 	}
 	if err := s.collectOrphans(ctx); err != nil {
@@ -136,30 +133,23 @@ func (s *Store) openSQLite(ctx context.Context) (err error) {
 }
 
 // claim makes and locks a data directory, and ends any restore that was cut short there. It leaves the database closed.
-func claim(ctx context.Context, dir string, options Options) (*Store, error) {
-	s, err := newStore(dir, options)
-	if err != nil {
-		return nil, err
-	}
+func (s *Store) claim(ctx context.Context) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the data directory: %w; choose another with --data-dir", err)
+		return fmt.Errorf("cannot create the data directory: %w; choose another with --data-dir", err)
 	}
 	s.lock = flock.New(filepath.Join(s.dir, lockFile))
 	waiting, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	switch _, err := s.lock.TryLockContext(waiting, lockWait/10); {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("%w %s: stop it, or choose another with --data-dir", ErrInUse, s.dir)
+		return fmt.Errorf("%w the data directory %s: stop it, or choose another with --data-dir", ErrInUse, s.dir)
 	case err != nil:
-		return nil, fmt.Errorf("cannot lock the data directory: %w; choose another with --data-dir", err)
+		return fmt.Errorf("cannot lock the data directory: %w; choose another with --data-dir", err)
 	}
-	if _, err = s.finishRestore(); err == nil && !s.Shared() {
-		err = cmp.Or(s.checkNotShared(), s.checkOwnership())
+	if _, err := s.finishRestore(); err != nil || s.Shared() {
+		return err
 	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return cmp.Or(s.checkNotShared(), s.checkOwnership())
 }
 
 // checkOwnership refuses somebody else's folder in which we would later clear away files.

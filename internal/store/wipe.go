@@ -3,9 +3,8 @@ package store
 import "context"
 
 // Wipe writes the database anew and empties its log, so that no file keeps a trace of deleted rows. Writes wait
-// meanwhile.
-// It reports false if a long reader, such as a backup, kept it from the log. On PostgreSQL it writes the studies'
-// tables anew and always reports false, since the log, its archives and any standby are the operator's.
+// meanwhile. It reports false if a long reader, such as a backup, kept it from the log. On PostgreSQL it writes the
+// studies' tables anew and always reports false, since the log, its archives and any standby are the operator's.
 func (s *Store) Wipe(ctx context.Context) (bool, error) {
 	if s.Shared() {
 		return false, s.rewriteStudyTables(ctx)

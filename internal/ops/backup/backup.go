@@ -4,10 +4,10 @@ package backup
 import (
 	"archive/tar"
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,23 +56,15 @@ func Write(ctx context.Context, dir, path, program string) (Manifest, error) {
 
 	var disk store.OS
 	staged := filepath.Join(scratch, "archive")
-	file, err := disk.Create(staged)
-	if err != nil {
-		return manifest, err
-	}
-	buffered := bufio.NewWriterSize(file, bufferSize)
-	if strings.EqualFold(filepath.Ext(path), ".tar") {
-		err = manifest.pack(ctx, buffered, snapshot.Files)
-	} else {
-		compressed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // fails only for an unknown level
-		if err = manifest.pack(ctx, compressed, snapshot.Files); err == nil {
-			err = compressed.Close()
+	err = store.WriteSynced(disk, staged, func(file io.Writer) error {
+		buffered := bufio.NewWriterSize(file, bufferSize)
+		if strings.EqualFold(filepath.Ext(path), ".tar") {
+			return cmp.Or(manifest.pack(ctx, buffered, snapshot.Files), buffered.Flush())
 		}
-	}
-	if err == nil {
-		err = errors.Join(buffered.Flush(), disk.Sync(staged))
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
+		compressed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // fails only for an unknown level
+		return cmp.Or(manifest.pack(ctx, compressed, snapshot.Files), compressed.Close(), buffered.Flush())
+	})
+	if err != nil {
 		return manifest, err
 	}
 	if err := disk.Rename(staged, path); err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func checkDatabase(ctx context.Context, dir string, storage store.Options) (Status, string) {
-	found, err := store.InspectWith(ctx, dir, storage)
+	found, err := store.InspectInstallation(ctx, dir, storage)
 	switch {
 	case errors.Is(err, store.ErrNoDatabase):
 		return Warning, err.Error() + " yet. The server will make one, unless you meant another --data-dir"

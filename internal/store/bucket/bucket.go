@@ -57,14 +57,12 @@ func Open(ctx context.Context, address string, mayCreate bool) (*Bucket, error) 
 	case err != nil, parsed.Scheme != "s3" && parsed.Scheme != "file", parsed.Scheme == "s3" && parsed.Host == "":
 		return nil, errors.New("--blobs takes a URL such as " + example)
 	}
-	options := parsed.Query()
 	create := mayCreate && Creates(address)
-	options.Del("create")
 	b := &Bucket{name: parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(parsed.Path, "/")}
 	if parsed.Scheme == "file" {
 		err = b.openFolder(parsed, create)
 	} else {
-		err = b.openS3(ctx, parsed, options, create)
+		err = b.openS3(ctx, parsed, create)
 	}
 	if err != nil {
 		return nil, err
@@ -95,7 +93,9 @@ func (b *Bucket) openFolder(address *url.URL, create bool) (err error) {
 	return b.explain(err)
 }
 
-func (b *Bucket) openS3(ctx context.Context, address *url.URL, options url.Values, create bool) (err error) {
+func (b *Bucket) openS3(ctx context.Context, address *url.URL, create bool) (err error) {
+	options := address.Query()
+	options.Del("create")
 	if endpoint := options.Get("endpoint"); endpoint != "" {
 		at, err := url.Parse(endpoint)
 		if err != nil || at.Scheme != "http" && at.Scheme != "https" || at.Host == "" {
@@ -119,8 +119,8 @@ func (b *Bucket) openS3(ctx context.Context, address *url.URL, options url.Value
 	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	// The SDK's own message would quote the whole URL.
-	if b.objects, err = new(s3blob.URLOpener).
-		OpenBucketURL(ctx, &url.URL{Host: address.Host, RawQuery: options.Encode()}); err != nil {
+	b.objects, err = new(s3blob.URLOpener).OpenBucketURL(ctx, &url.URL{Host: address.Host, RawQuery: options.Encode()})
+	if err != nil {
 		for errors.Unwrap(err) != nil {
 			err = errors.Unwrap(err)
 		}

@@ -32,8 +32,7 @@ const (
 // sessionSettings end the session of a machine that has vanished, and so free its locks, within half a minute.
 // Compiling a query costs more than any of ours takes.
 const sessionSettings = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; " +
-	"SET tcp_keepalives_count = 3; " +
-	"SET tcp_user_timeout = 25000; SET jit = off; SET client_encoding = 'UTF8'"
+	"SET tcp_keepalives_count = 3; SET tcp_user_timeout = 25000; SET jit = off; SET client_encoding = 'UTF8'"
 
 // Database is where a database is, and how to sign in. It holds no connection.
 type Database struct {

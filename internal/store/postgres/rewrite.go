@@ -35,8 +35,8 @@ func (d *Database) Rewrite(ctx context.Context, tables []string) error {
 	}
 	const olderGoOn = `SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE age(backend_xid) > age($1::text::xid)
 		OR datname = current_database() AND age(backend_xmin) > age($1::text::xid))`
-	for deadline, waiting := time.Now().Add(20*time.Second), true; waiting &&
-		time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(20 * time.Second)
+	for waiting := true; waiting && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if err := conn.QueryRow(ctx, olderGoOn, now).Scan(&waiting); err != nil {
 			return err
 		}
