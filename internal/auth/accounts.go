@@ -98,7 +98,7 @@ func createAccount(tx *gorm.DB, account *Account) (err error) {
 	if account.ID, account.NameKey = store.NewID(), nameKey(account.Name); account.NameKey == "" {
 		return fault.Invalid.Errorf("the name is empty: give one")
 	}
-	if err := checkNewcomer(tx, account.Role); err != nil {
+	if err := checkNewRole(tx, account.Role); err != nil {
 		return err
 	}
 	if err = tx.Create(account).Error; errors.Is(err, gorm.ErrDuplicatedKey) {
@@ -107,7 +107,7 @@ func createAccount(tx *gorm.DB, account *Account) (err error) {
 	return err
 }
 
-func checkNewcomer(tx *gorm.DB, role Role) error {
+func checkNewRole(tx *gorm.DB, role Role) error {
 	if err := role.Check(); err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (k *Keeper) SetRole(ctx context.Context, id string, role Role) (account *Ac
 			return err
 		}
 		if role != Admin {
-			if err := stepDown(tx, account); err != nil {
+			if err := giveUpAdmin(tx, account); err != nil {
 				return err
 			}
 		}
@@ -143,7 +143,7 @@ func (k *Keeper) RemoveAccount(ctx context.Context, id string) (account *Account
 		if account, err = findAccount(tx, id); err != nil {
 			return err
 		}
-		if err := stepDown(tx, account); err != nil {
+		if err := giveUpAdmin(tx, account); err != nil {
 			return err
 		}
 		return tx.Delete(account).Error
@@ -151,8 +151,8 @@ func (k *Keeper) RemoveAccount(ctx context.Context, id string) (account *Account
 	return account, err
 }
 
-// stepDown keeps the last admin, and withdraws the invitations by which a former one could come back.
-func stepDown(tx *gorm.DB, account *Account) error {
+// giveUpAdmin keeps the last admin, and withdraws the invitations by which a former one could come back.
+func giveUpAdmin(tx *gorm.DB, account *Account) error {
 	if account.Role != Admin {
 		return nil
 	}

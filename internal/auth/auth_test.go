@@ -148,7 +148,7 @@ func TestEverythingExpires(t *testing.T) {
 			t.Errorf("what should last %d days still works", days)
 		}
 	}
-	f.clock = start.Add(10 * MaxDays * day)
+	f.clock = start.Add(10 * maxDays * day)
 	_, err := f.FindShare(f.ctx, lasting)
 	check(t, err)
 	// One link without an end must not answer for the others.

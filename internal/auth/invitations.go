@@ -53,7 +53,7 @@ func (k *Keeper) Invite(
 	if invitation.Label, err = cleanLine("label", label); err != nil {
 		return nil, "", err
 	}
-	secret, err = k.invite(ctx, invitation, func(tx *gorm.DB) error { return checkNewcomer(tx, role) })
+	secret, err = k.invite(ctx, invitation, func(tx *gorm.DB) error { return checkNewRole(tx, role) })
 	return invitation, secret, err
 }
 

@@ -17,8 +17,8 @@ import (
 
 const (
 	maxNameLength = 100 // characters in a name or a label
-	// MaxDays is the longest life that a token or a link can be given, short of for ever.
-	MaxDays = 3650
+	// maxDays is the longest life that a token or a link can be given, short of for ever.
+	maxDays = 3650
 	day     = 24 * time.Hour
 )
 
@@ -49,8 +49,8 @@ func (k *Keeper) unexpired(db *gorm.DB) *gorm.DB {
 
 // expiry turns a number of days into a time, and 0 into never.
 func (k *Keeper) expiry(days int) (*time.Time, error) {
-	if days < 0 || days > MaxDays {
-		return nil, fault.Invalid.Errorf("it cannot last %d days: give from 1 to %d, or 0 for no end", days, MaxDays)
+	if days < 0 || days > maxDays {
+		return nil, fault.Invalid.Errorf("it cannot last %d days: give from 1 to %d, or 0 for no end", days, maxDays)
 	}
 	if days == 0 {
 		return nil, nil

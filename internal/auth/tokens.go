@@ -52,20 +52,20 @@ func (t Token) Power() Role {
 
 // CreateToken returns the only copy of the token's secret.
 func (k *Keeper) CreateToken(
-	ctx context.Context, account *Account, wish NewToken,
+	ctx context.Context, account *Account, request NewToken,
 ) (token *Token, secret string, err error) {
 	secret = tokenPrefix + store.NewSecret()
 	token = &Token{
 		ID: store.NewID(), Hash: store.HashSecret(secret), AccountID: account.ID, Account: *account,
-		Role: cmp.Or(wish.Role, account.Role),
+		Role: cmp.Or(request.Role, account.Role),
 	}
-	if token.Label, err = cleanLine("label", wish.Label); err != nil {
+	if token.Label, err = cleanLine("label", request.Label); err != nil {
 		return nil, "", err
 	}
 	if token.Label == "" {
 		return nil, "", fault.Invalid.Errorf("the label is empty: say what the token is for")
 	}
-	if token.ExpiresAt, err = k.expiry(wish.Days); err != nil {
+	if token.ExpiresAt, err = k.expiry(request.Days); err != nil {
 		return nil, "", err
 	}
 	if err := token.Role.Check(); err != nil {

@@ -50,8 +50,9 @@ func New(server, token string) (*Client, error) {
 	// Following a redirect would turn a POST into a GET, whose answer could pass for success, and could pass the token on.
 	neverRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	server = strings.TrimSuffix(strings.TrimRight(server, "/"), apiRoot)
-	return &Client{server: server, token: token, http: &http.Client{CheckRedirect: neverRedirect}, outage: time.Minute},
-		nil
+	return &Client{
+		server: server, token: token, http: &http.Client{CheckRedirect: neverRedirect}, outage: time.Minute,
+	}, nil
 }
 
 // isAt says whether another address names this same server, sub-path included.
@@ -83,11 +84,6 @@ func (p *Problem) Error() string {
 		text += fmt.Sprintf("; %s: %s", each.Location, each.Message)
 	}
 	return strings.TrimSpace(text + " " + p.Question.Flag)
-}
-
-func isNotFound(err error) bool {
-	problem, ok := errors.AsType[*Problem](err)
-	return ok && problem.Status == http.StatusNotFound
 }
 
 // errNoAnswer marks a request that the server neither granted nor refused.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -74,7 +75,10 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 	return server, parts[2], err
 }
 
-func (c *Client) link(id string) string { return c.server + "/runs/" + url.PathEscape(id) }
+func (c *Client) link(id string) string { return c.server + runPath(id) }
+
+// runPath is the same for the page and under the API's root.
+func runPath(id string) string { return "/runs/" + url.PathEscape(id) }
 
 // StartRun queues a run at the version's own threshold.
 func (c *Client) StartRun(
@@ -94,7 +98,8 @@ func (c *Client) StartRun(
 
 // FindRun returns the run with this id.
 func (c *Client) FindRun(ctx context.Context, id string) (run Run, err error) {
-	if err = c.get(ctx, "/runs/"+url.PathEscape(id), nil, &run); isNotFound(err) {
+	err = c.get(ctx, runPath(id), nil, &run)
+	if problem, ok := errors.AsType[*Problem](err); ok && problem.Status == http.StatusNotFound {
 		err = fmt.Errorf("%w: the runs are listed at %s/runs", err, c.server)
 	}
 	run.Link = c.link(id)
@@ -156,7 +161,7 @@ func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.R
 		texts[i] = rule.Text
 	}
 	var result gate.Result
-	if err := c.post(ctx, "/runs/"+url.PathEscape(id)+"/gate", map[string][]string{"rules": texts}, &result); err != nil {
+	if err := c.post(ctx, runPath(id)+"/gate", map[string][]string{"rules": texts}, &result); err != nil {
 		return gate.Result{}, err
 	}
 	if len(result.Outcomes) != len(rules) {
@@ -171,7 +176,7 @@ func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
 	var owner struct {
 		VersionID string `json:"model_id"`
 	}
-	if err := c.get(ctx, "/runs/"+url.PathEscape(run.ID), nil, &owner); err != nil {
+	if err := c.get(ctx, runPath(run.ID), nil, &owner); err != nil {
 		return nil, err
 	}
 	var version runs.Version

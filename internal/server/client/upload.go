@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +36,11 @@ func (c *Client) AddVersion(
 	// With the length and a wait for the go-ahead, a server can refuse a large upload before it starts.
 	request.ContentLength = body.length
 	request.Header.Set("Expect", "100-continue")
-	request.Header.Set("Content-Type", "multipart/form-data; boundary="+body.boundary)
+	request.Header.Set("Content-Type", body.contentType)
 
 	written := make(chan error, 1)
 	go func() {
-		err := body.write(&meter{to: writer, progress: func(sent int64) { progress(sent, body.length) }}, copyFile)
+		err := body.write(&meter{to: writer, total: body.length, progress: progress})
 		writer.CloseWithError(err)
 		written <- err
 	}()
@@ -53,51 +54,53 @@ func (c *Client) AddVersion(
 
 // form is a multipart body whose length is known before its files are read.
 type form struct {
-	fields   url.Values
-	files    []File
-	sizes    []int64
-	boundary string
-	length   int64
+	contentType string
+	length      int64
+	files       []formFile
+	ending      string
+}
+
+type formFile struct {
+	before string // all of the body since the previous file's content
+	path   string
+	size   int64
 }
 
 func newForm(fields url.Values, files []File) (*form, error) {
-	f := &form{fields: fields, files: files, boundary: multipart.NewWriter(nil).Boundary()}
+	var framing bytes.Buffer // which takes every write
+	parts := multipart.NewWriter(&framing)
+	for name, values := range fields {
+		for _, value := range values {
+			_ = parts.WriteField(name, value)
+		}
+	}
+	f := &form{contentType: parts.FormDataContentType()}
 	for _, file := range files {
 		info, err := os.Stat(file.Path)
 		if err != nil {
 			return nil, err
 		}
-		f.sizes = append(f.sizes, info.Size())
-		f.length += info.Size()
+		_, _ = parts.CreateFormFile("file", file.Name)
+		f.files = append(f.files, formFile{framing.String(), file.Path, info.Size()})
+		f.length += int64(framing.Len()) + info.Size()
+		framing.Reset()
 	}
-	framing := meter{to: io.Discard, progress: func(int64) {}}
-	err := f.write(&framing, func(io.Writer, string, int64) error { return nil })
-	f.length += framing.count
-	return f, err
+	_ = parts.Close()
+	f.ending, f.length = framing.String(), f.length+int64(framing.Len())
+	return f, nil
 }
 
-func (f *form) write(w io.Writer, content func(to io.Writer, path string, size int64) error) error {
-	parts := multipart.NewWriter(w)
-	if err := parts.SetBoundary(f.boundary); err != nil {
-		return err
-	}
-	for name, values := range f.fields {
-		for _, value := range values {
-			if err := parts.WriteField(name, value); err != nil {
-				return err
-			}
-		}
-	}
-	for i, file := range f.files {
-		part, err := parts.CreateFormFile("file", file.Name)
-		if err != nil {
+func (f *form) write(w io.Writer) error {
+	for _, file := range f.files {
+		if _, err := io.WriteString(w, file.before); err != nil {
 			return err
 		}
-		if err := content(part, file.Path, f.sizes[i]); err != nil {
+		if err := copyFile(w, file.path, file.size); err != nil {
 			return err
 		}
 	}
-	return parts.Close()
+	_, err := io.WriteString(w, f.ending)
+	return err
 }
 
 func copyFile(to io.Writer, path string, size int64) error {
@@ -117,14 +120,14 @@ func copyFile(to io.Writer, path string, size int64) error {
 
 // meter counts the bytes that pass through it.
 type meter struct {
-	to       io.Writer
-	count    int64
-	progress func(count int64)
+	to           io.Writer
+	count, total int64
+	progress     func(count, total int64)
 }
 
 func (m *meter) Write(data []byte) (int, error) {
 	n, err := m.to.Write(data)
 	m.count += int64(n)
-	m.progress(m.count)
+	m.progress(m.count, m.total)
 	return n, err
 }
