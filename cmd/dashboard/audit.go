@@ -13,8 +13,7 @@ import (
 )
 
 type auditFlags struct {
-	intakeFlags
-	data           dataFlags
+	dataFlags
 	against        []string
 	againstColumns []string
 	examples       uint16
@@ -26,8 +25,7 @@ type auditResult struct {
 	audit.Report
 	Against  []audit.Comparison         `json:"against"`
 	Examples map[string][]audit.Example `json:"examples"`
-	Warnings []string                   `json:"warnings"`
-	Skipped  []dataset.Skip             `json:"skipped_lines"`
+	readingNotes
 }
 
 func auditCommand() *cobra.Command {
@@ -38,17 +36,13 @@ func auditCommand() *cobra.Command {
 		Long: "Find what a dataset gives away without its text being read, and what it repeats, contradicts\n" +
 			"or shares with another. No server or data directory is needed.",
 		Example: "  dashboard audit --data test.tsv --against train.tsv",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			status := newStatusLine(cmd.ErrOrStderr())
-			defer status.clear()
-			return f.run(cmd.Context(), cmd.OutOrStdout(), status)
-		},
+		RunE:    withStatus(f.run),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	f.data.add(flags)
+	f.addData(flags)
 	flags.Func("against", "one or more `files` to find shared pairs and sentences with, such as the training set",
-		func(file string) error { return f.data.addTo(&f.against, file) })
+		f.appendTo(&f.against))
 	flags.StringSliceVar(&f.againstColumns, "against-columns", nil,
 		"the columns `A,B,LABEL` of those files, if they are not to be read like --data")
 	flags.Uint16Var(&f.examples, "examples", 3, "the `number` of rows to show for each finding")
@@ -58,14 +52,14 @@ func auditCommand() *cobra.Command {
 }
 
 func (f *auditFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
-	data, err := f.data.read(ctx, f.intake(), status)
+	data, err := f.readData(ctx, status)
 	if err != nil {
 		return err
 	}
 	own := audit.New(data.Dataset)
 	result := auditResult{
 		Report: *own.Report(), Against: []audit.Comparison{}, Examples: own.FirstExamples(int(f.examples)),
-		Warnings: append([]string{}, data.Warnings...), Skipped: append([]dataset.Skip{}, data.Skipped...),
+		readingNotes: data.notes(),
 	}
 	for _, file := range f.against {
 		other, err := f.readOther(ctx, file, status)
@@ -74,10 +68,7 @@ func (f *auditFlags) run(ctx context.Context, stdout io.Writer, status *statusLi
 		}
 		result.Against = append(result.Against, own.Against(audit.New(other.Dataset)).Comparison(other.name, int(f.examples)))
 	}
-	status.clear()
-	for _, warning := range result.Warnings {
-		status.printf("warning: %s", warning)
-	}
+	status.warn(data.Warnings)
 	if f.asJSON {
 		return printJSON(stdout, result)
 	}
@@ -85,11 +76,11 @@ func (f *auditFlags) run(ctx context.Context, stdout io.Writer, status *statusLi
 }
 
 func (f *auditFlags) readOther(ctx context.Context, file string, status *statusLine) (namedData, error) {
-	options := f.data.options
+	options := f.options
 	if f.againstColumns != nil {
 		options = dataset.Options{Columns: f.againstColumns}
 	}
-	other, err := readFiles(ctx, f.intake(), []string{file}, options, status)
+	other, err := f.readFiles(ctx, []string{file}, options, status)
 	if _, asked := errors.AsType[*dataset.Question](err); asked {
 		err = fmt.Errorf("%w\nTo read the file of --against in its own way, "+
 			"name its columns with --against-columns; two will do", err)

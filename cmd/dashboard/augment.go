@@ -18,8 +18,7 @@ import (
 )
 
 type augmentFlags struct {
-	intakeFlags
-	data            dataFlags
+	dataFlags
 	recipe          dataset.Recipe
 	output, heldOut string
 	asJSON          bool
@@ -27,15 +26,14 @@ type augmentFlags struct {
 
 // augmentSummary is what --json prints.
 type augmentSummary struct {
-	Name     string         `json:"name"`
-	Family   string         `json:"family"`
-	Input    writtenPairs   `json:"input"`
-	Output   writtenPairs   `json:"output"`
-	HeldOut  *writtenPairs  `json:"held_out"`
-	Added    map[string]int `json:"added"`
-	Seed     *uint64        `json:"seed"`
-	Warnings []string       `json:"warnings"`
-	Skipped  []dataset.Skip `json:"skipped_lines"`
+	Name    string         `json:"name"`
+	Family  string         `json:"family"`
+	Input   writtenPairs   `json:"input"`
+	Output  writtenPairs   `json:"output"`
+	HeldOut *writtenPairs  `json:"held_out"`
+	Added   map[string]int `json:"added"`
+	Seed    *uint64        `json:"seed"`
+	readingNotes
 }
 
 type writtenPairs struct {
@@ -58,18 +56,11 @@ func augmentCommand() *cobra.Command {
 			"With no other option, the files are concatenated and converted.",
 		Example: "  dashboard augment --data data/sample.tsv --reversed --identical --split 0.2 --out train.parquet " +
 			"--held-out test.parquet",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			status := newStatusLine(cmd.ErrOrStderr())
-			defer status.clear()
-			if err := f.checkSplit(cmd.Flags().Changed("split")); err != nil {
-				return err
-			}
-			return f.run(cmd.Context(), cmd.OutOrStdout(), status)
-		},
+		RunE: withStatus(f.run),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	f.data.add(flags)
+	f.addData(flags)
 	flags.BoolVar(&f.recipe.Reversed, "reversed", false, "add each pair in the other order, unless that is there already")
 	flags.BoolVar(&f.recipe.Identical, "identical", false, "add each sentence paired with itself, as a paraphrase")
 	flags.Float64Var(&f.recipe.Split, "split", 0, "hold out this `fraction` of the pairs, such as 0.1")
@@ -82,8 +73,8 @@ func augmentCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *augmentFlags) checkSplit(asked bool) error {
-	switch {
+func (f *augmentFlags) checkSplit() error {
+	switch asked := f.flags.Changed("split"); {
 	case asked && f.heldOut == "":
 		return errors.New("--split needs a file for the held-out side: name it with --held-out FILE")
 	case asked:
@@ -99,7 +90,7 @@ func (f *augmentFlags) checkOutputs() error {
 		if path != "" && !strings.EqualFold(filepath.Ext(path), "."+string(export.FormatOf(path))) {
 			return fmt.Errorf("cannot tell which format %s should have: end its name in .csv, .jsonl or .parquet", path)
 		}
-		if err := checkOutput(path, f.data.files); err != nil {
+		if err := checkOutput(path, f.files); err != nil {
 			return err
 		}
 	}
@@ -111,7 +102,10 @@ func (f *augmentFlags) checkOutputs() error {
 }
 
 func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
-	data, err := f.data.read(ctx, f.intake(), status)
+	if err := f.checkSplit(); err != nil {
+		return err
+	}
+	data, err := f.readData(ctx, status)
 	if err != nil {
 		return err
 	}
@@ -124,9 +118,9 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 	}
 	summary := augmentSummary{
 		Name: data.name, Family: data.family, Input: describePairs("", data.Dataset),
-		Output:   describePairs(f.output, result.Training),
-		Added:    map[string]int{"reversed": result.Reversed, "identical": result.Identical},
-		Warnings: append([]string{}, data.Warnings...), Skipped: append([]dataset.Skip{}, data.Skipped...),
+		Output:       describePairs(f.output, result.Training),
+		Added:        map[string]int{"reversed": result.Reversed, "identical": result.Identical},
+		readingNotes: data.notes(),
 	}
 	if f.output != "" || !f.asJSON {
 		if err := summary.write(stdout, f.output, result.Training); err != nil {
@@ -139,9 +133,7 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 			return err
 		}
 	}
-	for _, warning := range summary.Warnings {
-		status.printf("warning: %s", warning)
-	}
+	status.warn(summary.Warnings)
 	if f.asJSON {
 		return printJSON(stdout, summary)
 	}
@@ -153,16 +145,10 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 func (s *augmentSummary) write(stdout io.Writer, path string, data *dataset.Dataset) error {
 	format := export.FormatOf(path)
 	if guarded := evaluator.CountFormulaLike(data); guarded > 0 && format == export.CSV {
-		s.Warnings = append(s.Warnings,
-			fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take for a formula; "+
-				".jsonl and .parquet keep the exact text.",
-				prose.Plural(guarded, "sentence")))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take "+
+			"for a formula; .jsonl and .parquet keep the exact text.", prose.Plural(guarded, "sentence")))
 	}
-	write := func(w io.Writer) error { return report.WritePairs(w, format, data) }
-	if path == "" {
-		return write(stdout)
-	}
-	return writeFile(path, write)
+	return writeOutput(stdout, path, func(w io.Writer) error { return report.WritePairs(w, format, data) })
 }
 
 func (f *augmentFlags) describe(s augmentSummary) string {

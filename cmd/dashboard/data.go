@@ -19,6 +19,7 @@ const skipsListed = 20
 
 // dataFlags name the files of a dataset and say how to read them.
 type dataFlags struct {
+	intakeFlags
 	flags        *pflag.FlagSet
 	files        []string
 	argsTaken    int
@@ -27,9 +28,10 @@ type dataFlags struct {
 	positiveFrom float64
 }
 
-func (f *dataFlags) add(flags *pflag.FlagSet) {
+func (f *dataFlags) addData(flags *pflag.FlagSet) {
 	f.flags, f.lastList = flags, &f.files
-	flags.Var(f, "data", "one or more `files` of pairs, or hf://datasets/owner/name/path; several are concatenated")
+	flags.Func("data", "one or more `files` of pairs, or hf://datasets/owner/name/path; several are concatenated",
+		f.appendTo(&f.files))
 	flags.StringSliceVar(&f.options.Columns, "columns", nil, "the columns `A,B,LABEL`, by name or number (default: found)")
 	flags.StringSliceVar(&f.options.Positive, "positive", nil, "the label `values` that mean a paraphrase")
 	flags.Float64Var(&f.positiveFrom, "positive-from", 0, "the lowest graded `score` that means a paraphrase")
@@ -37,16 +39,13 @@ func (f *dataFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
 }
 
-func (f *dataFlags) String() string { return strings.Join(f.files, " ") }
-func (f *dataFlags) Type() string   { return "files" }
-
-// Set keeps the files in the order typed, also when "--data a b --data c" makes b a bare argument.
-func (f *dataFlags) Set(file string) error { return f.addTo(&f.files, file) }
-
-func (f *dataFlags) addTo(list *[]string, file string) error {
-	f.takeArgs()
-	*list, f.lastList = append(*list, file), list
-	return nil
+// appendTo keeps a flag's files in the order typed, also when "--data a b --data c" makes b a bare argument.
+func (f *dataFlags) appendTo(list *[]string) func(file string) error {
+	return func(file string) error {
+		f.takeArgs()
+		*list, f.lastList = append(*list, file), list
+		return nil
+	}
 }
 
 func (f *dataFlags) takeArgs() {
@@ -60,20 +59,31 @@ type namedData struct {
 	name, family string
 }
 
-func (f *dataFlags) read(ctx context.Context, in *intake.Intake, status *statusLine) (namedData, error) {
+// readingNotes are the part of a command's JSON that says what was wrong with the files. Neither list is ever null.
+type readingNotes struct {
+	Warnings []string       `json:"warnings"`
+	Skipped  []dataset.Skip `json:"skipped_lines"`
+}
+
+func (d namedData) notes() readingNotes {
+	return readingNotes{append([]string{}, d.Warnings...), append([]dataset.Skip{}, d.Skipped...)}
+}
+
+func (f *dataFlags) readData(ctx context.Context, status *statusLine) (namedData, error) {
 	if f.takeArgs(); len(f.files) == 0 {
 		return namedData{}, errors.New("name the dataset with --data FILE")
 	}
 	if f.flags.Changed("positive-from") {
 		f.options.PositiveFrom = &f.positiveFrom
 	}
-	return readFiles(ctx, in, f.files, f.options, status)
+	return f.readFiles(ctx, f.files, f.options, status)
 }
 
-func readFiles(
-	ctx context.Context, in *intake.Intake, files []string, options dataset.Options, status *statusLine,
+func (f *dataFlags) readFiles(
+	ctx context.Context, files []string, options dataset.Options, status *statusLine,
 ) (namedData, error) {
 	var (
+		in              = f.intake()
 		parts           []*dataset.Dataset
 		names, families []string
 	)
@@ -93,11 +103,7 @@ func readFiles(
 		parts, names, families = append(parts, part), append(names, filepath.Base(file.Name)),
 			append(families, dataset.SuggestFamily(file.Name, part))
 	}
-	data := parts[0]
-	if len(parts) > 1 {
-		data = dataset.Concat(parts...)
-	}
-	return namedData{data, strings.Join(names, " + "), report.JoinFamilies(families...)}, nil
+	return namedData{dataset.Concat(parts...), strings.Join(names, " + "), report.JoinFamilies(families...)}, nil
 }
 
 func listSkips(status *statusLine, skipped []dataset.Skip) {

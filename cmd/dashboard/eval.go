@@ -22,8 +22,7 @@ import (
 )
 
 type evalFlags struct {
-	intakeFlags
-	data                     dataFlags
+	dataFlags
 	model                    string
 	choices                  intake.ModelChoices
 	trainedOn, family        string
@@ -43,16 +42,12 @@ func evalCommand() *cobra.Command {
 			"MODEL is bow, a folder, an archive, an .onnx file with its tokenizer beside it,\n" +
 			"hf:owner/name[@revision], or scores:FILE for scores computed elsewhere (see 'dashboard inputs').",
 		Example: "  dashboard eval --model hf:sentence-transformers/all-MiniLM-L6-v2 --data data/sample.tsv",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			status := newStatusLine(cmd.ErrOrStderr())
-			defer status.clear()
-			return f.run(cmd.Context(), cmd.OutOrStdout(), status)
-		},
+		RunE:    withStatus(f.run),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.model, "model", "", "the `MODEL` to score")
-	f.data.add(flags)
+	f.addData(flags)
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
 	flags.StringVar(&f.scoresOutput, "scores", "",
 		"write each pair's four scores to this `file`: CSV, unless it ends in .jsonl or .parquet")
@@ -74,57 +69,47 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if f.model == "" {
 		return errors.New("name the model with --model: bow, a folder, an archive, an .onnx file or hf:owner/name")
 	}
-	if err := runs.CheckThreshold(f.threshold); err != nil {
+	if err := cmp.Or(runs.CheckThreshold(f.threshold), f.checkPrecision()); err != nil {
 		return err
 	}
-	if err := f.checkPrecision(); err != nil {
-		return err
-	}
-	in := f.intake()
-	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
-	data, err := f.data.read(ctx, in, status)
+	data, err := f.readData(ctx, status)
 	if err != nil {
 		return err
 	}
 	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.htmlOutput} {
-		err = errors.Join(err, checkOutput(output, f.data.files))
+		err = errors.Join(err, checkOutput(output, f.files))
 	}
 	if err := errors.Join(err, f.conditions.choice().Check(len(data.Sentences))); err != nil {
 		return err
 	}
-	evaluated, err := f.evaluate(ctx, in, data.Dataset, status)
+	evaluated, err := f.evaluate(ctx, data.Dataset, status)
 	if err != nil {
 		return err
 	}
 	result, scores := evaluated.Report, evaluated.Scores
-	status.clear()
-	for _, warning := range result.Warnings {
-		status.printf("warning: %s", warning)
-	}
+	status.warn(result.Warnings)
 
 	// The report comes first, so that a long run is not lost to a file that cannot be written.
 	if f.asJSON {
 		err = printJSON(stdout, struct {
 			*report.Report
 			Skipped []dataset.Skip `json:"skipped_lines"`
-		}{result.WithoutSample(), append([]dataset.Skip{}, data.Skipped...)})
+		}{result.WithoutSample(), data.notes().Skipped})
 	} else {
 		err = result.WriteText(stdout, f.model, data.name, report.NewSetting(f.trainedOn, cmp.Or(f.family, data.family)))
 	}
-	if f.scoresOutput != "" {
-		err = errors.Join(err, writeFile(f.scoresOutput, func(w io.Writer) error {
-			return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores, f.precision.value)
-		}))
+	save := func(path string, write func(io.Writer) error) {
+		if path != "" {
+			err = errors.Join(err, writeOutput(stdout, path, write))
+		}
 	}
-	if f.candidatesOutput != "" {
-		err = errors.Join(err, writeFile(f.candidatesOutput, func(w io.Writer) error {
-			return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
-		}))
-	}
-	if f.htmlOutput != "" {
-		err = errors.Join(err,
-			writeFile(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) }))
-	}
+	save(f.scoresOutput, func(w io.Writer) error {
+		return report.WriteScores(w, export.FormatOf(f.scoresOutput), data.Dataset, scores, f.precision.value)
+	})
+	save(f.candidatesOutput, func(w io.Writer) error {
+		return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
+	})
+	save(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) })
 	return err
 }
 
@@ -148,13 +133,15 @@ func (f *evalFlags) asRun(data namedData) *runs.Run {
 }
 
 func (f *evalFlags) evaluate(
-	ctx context.Context, in *intake.Intake, data *dataset.Dataset, status *statusLine,
+	ctx context.Context, data *dataset.Dataset, status *statusLine,
 ) (*evaluator.Result, error) {
 	scratch, err := os.MkdirTemp("", "parascope")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
+	in := f.intake()
+	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
 	kind, location := scorer.ParseModel(f.model)
 	opened, err := in.OpenModel(ctx, kind, location, f.choices, scratch, status.step)
 	if err != nil {

@@ -100,10 +100,6 @@ func (b *bounded) Set(text string) error {
 	return nil
 }
 
-func addDataDir(flags *pflag.FlagSet, dir *string) {
-	flags.StringVar(dir, "data-dir", "parascope-data", "the `folder` that holds the database and the uploads")
-}
-
 // choice is a flag that takes one of a few words.
 type choice struct {
 	value   string

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -42,12 +41,8 @@ func gateCommand() *cobra.Command {
 			"In place of 'version 3', write v3, baseline, previous or run ID.\n" +
 			"With no rule, those are checked that were kept with the model, on the Gate tab of any of its runs.",
 		Example: "  dashboard gate --model paraphraser --dataset MRPC --rule 'reverse_flips <= 2%' --junit gate.xml",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			status := newStatusLine(cmd.ErrOrStderr())
-			defer status.clear()
-			f.runs = args
-			return f.run(cmd.Context(), cmd.OutOrStdout(), status)
-		},
+		PreRun:  func(_ *cobra.Command, args []string) { f.runs = args },
+		RunE:    withStatus(f.run),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -80,7 +75,7 @@ func (f *gateFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	status.clear()
 	err = errors.Join(err, gate.WriteText(stdout, results...))
 	for path, write := range outputs {
-		err = errors.Join(err, writeFile(path, func(w io.Writer) error { return write(w, results...) }))
+		err = errors.Join(err, writeOutput(stdout, path, func(w io.Writer) error { return write(w, results...) }))
 	}
 	if err == nil && slices.ContainsFunc(results, func(result gate.Result) bool { return !result.Passed }) {
 		return errGateFailed
@@ -98,7 +93,7 @@ func (f *gateFlags) outputs() (map[string]resultWriter, error) {
 		if path == "" {
 			return nil
 		}
-		if slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }) {
+		if isAmong(path, taken) {
 			return fmt.Errorf("writing %s would overwrite another file of this gate: name a new one", path)
 		}
 		if err := checkOutput(path, nil); err != nil {
@@ -108,12 +103,6 @@ func (f *gateFlags) outputs() (map[string]resultWriter, error) {
 		return nil
 	}
 	return outputs, errors.Join(add(f.junit, gate.WriteJUnit), add(f.markdown, gate.WriteMarkdown))
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // check gives a result for each run. An error in one is noted in its result, and the rest are still checked.
@@ -136,6 +125,7 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 		}
 	}
 
+	checker := runChecker{server, rules, status}
 	var failures []error
 	record := func(result gate.Result, err error) {
 		if err != nil {
@@ -147,10 +137,10 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 		record(checkReport(path, rules))
 	}
 	for _, text := range f.runs {
-		record(checkNamedRun(ctx, server, text, rules, status))
+		record(checker.checkNamed(ctx, text))
 	}
 	for _, name := range f.datasets {
-		record(f.checkNewestRun(ctx, server, version, name, rules, status))
+		record(checker.checkNewest(ctx, version, name, f.precision.value))
 	}
 	return results, errors.Join(failures...)
 }
@@ -222,10 +212,15 @@ func checkReport(path string, rules []gate.Rule) (gate.Result, error) {
 	return result, nil
 }
 
-func checkNamedRun(
-	ctx context.Context, server *client.Client, text string, rules []gate.Rule, status *statusLine,
-) (gate.Result, error) {
-	server, id, err := server.LocateRun(text)
+// runChecker has a server check its runs. Without rules, it takes those that were kept with each run's model.
+type runChecker struct {
+	server *client.Client
+	rules  []gate.Rule
+	status *statusLine
+}
+
+func (c runChecker) checkNamed(ctx context.Context, text string) (gate.Result, error) {
+	server, id, err := c.server.LocateRun(text)
 	if err != nil {
 		return gate.Result{RunID: text}, err
 	}
@@ -233,41 +228,39 @@ func checkNamedRun(
 	if err != nil {
 		return gate.Result{RunID: id}, err
 	}
-	return checkRun(ctx, server, run, rules, status)
+	c.server = server
+	return c.check(ctx, run)
 }
 
-func (f *gateFlags) checkNewestRun(
-	ctx context.Context, server *client.Client, version runs.Version, datasetName string, rules []gate.Rule,
-	status *statusLine,
+func (c runChecker) checkNewest(
+	ctx context.Context, version runs.Version, datasetName, precision string,
 ) (gate.Result, error) {
 	unchecked := gate.Result{Model: version.Label(), Dataset: datasetName}
-	dataset, err := server.FindDataset(ctx, datasetName)
+	dataset, err := c.server.FindDataset(ctx, datasetName)
 	if err != nil {
 		return unchecked, err
 	}
-	run, err := server.FindNewestRun(ctx, version, dataset, f.precision.value)
+	run, err := c.server.FindNewestRun(ctx, version, dataset, precision)
 	if err != nil {
 		return unchecked, err
 	}
-	return checkRun(ctx, server, run, rules, status)
+	return c.check(ctx, run)
 }
 
-func checkRun(
-	ctx context.Context, server *client.Client, run client.Run, rules []gate.Rule, status *statusLine,
-) (gate.Result, error) {
+func (c runChecker) check(ctx context.Context, run client.Run) (gate.Result, error) {
 	unchecked := gate.Result{
 		RunID: run.ID, Model: run.ModelName, Dataset: run.DatasetName, Precision: report.Reduced(run.Precision),
 	}
-	run, err := server.Wait(ctx, run, status.run)
+	run, err := c.server.Wait(ctx, run, c.status.run)
 	if err = cmp.Or(err, run.Failure()); err != nil {
 		return unchecked, err
 	}
-	if len(rules) == 0 {
-		if rules, err = server.KeptRules(ctx, run); err != nil {
+	if len(c.rules) == 0 {
+		if c.rules, err = c.server.KeptRules(ctx, run); err != nil {
 			return unchecked, err
 		}
 	}
-	result, err := server.Gate(ctx, run.ID, rules)
+	result, err := c.server.Gate(ctx, run.ID, c.rules)
 	if err != nil {
 		return unchecked, fmt.Errorf("%s: %w", unchecked.Title(), err)
 	}

@@ -12,8 +12,8 @@ type logFlags struct {
 }
 
 func (f *logFlags) addLog(flags *pflag.FlagSet) {
-	f.logFormat, f.logLevel = choice{"text", []string{"text", "json"}},
-		choice{"info", []string{"debug", "info", "warn", "error"}}
+	f.logFormat = choice{"text", []string{"text", "json"}}
+	f.logLevel = choice{"info", []string{"debug", "info", "warn", "error"}}
 	flags.Var(&f.logFormat, "log-format", "how the log is written to standard error")
 	flags.Var(&f.logLevel, "log-level", "the least that is logged; warn leaves out requests that succeed")
 }
@@ -21,8 +21,9 @@ func (f *logFlags) addLog(flags *pflag.FlagSet) {
 func (f *logFlags) newLog(w io.Writer) *slog.Logger {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(f.logLevel.value)) // the flag takes only slog's own names
+	options := &slog.HandlerOptions{Level: level}
 	if f.logFormat.value == "json" {
-		return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level}))
+		return slog.New(slog.NewJSONHandler(w, options))
 	}
-	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
+	return slog.New(slog.NewTextHandler(w, options))
 }

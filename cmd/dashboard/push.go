@@ -30,6 +30,7 @@ const tokenUsage = "an API `token`, sent only to --server; better set as DASHBOA
 var precisions = []string{scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}
 
 type pushFlags struct {
+	location         string // of the model
 	server, token    string
 	details          runs.NewVersion
 	params, datasets []string
@@ -63,12 +64,10 @@ func pushCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			status := newStatusLine(cmd.ErrOrStderr())
-			defer status.clear()
-			f.saysTrainedOn = cmd.Flags().Changed("trained-on") || f.details.TrainedOn != ""
-			return f.run(cmd.Context(), args[0], cmd.OutOrStdout(), status)
+		PreRun: func(cmd *cobra.Command, args []string) {
+			f.location, f.saysTrainedOn = args[0], cmd.Flags().Changed("trained-on")
 		},
+		RunE: withStatus(f.run),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -96,7 +95,7 @@ func pushCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, status *statusLine) error {
+func (f *pushFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
 	server, err := client.New(f.server, f.token)
 	if err != nil {
 		return err
@@ -104,7 +103,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 	if err := f.checkDetails(); err != nil {
 		return err
 	}
-	datasets, err := findDatasets(ctx, server, f.datasets)
+	datasets, err := f.findDatasets(ctx, server)
 	if err != nil {
 		return err
 	}
@@ -114,7 +113,7 @@ func (f *pushFlags) run(ctx context.Context, location string, stdout io.Writer, 
 		}
 	}
 	result := pushed{Runs: []client.Run{}}
-	if result.Model, err = f.addVersion(ctx, server, location, status); err != nil {
+	if result.Model, err = f.addVersion(ctx, server, status); err != nil {
 		return err
 	}
 	for _, dataset := range datasets {
@@ -151,8 +150,8 @@ func (f *pushFlags) settings() runs.Settings {
 	return runs.Settings{Conditions: f.conditions.choice(), Precision: f.precision.value, Device: f.device.value}
 }
 
-func findDatasets(ctx context.Context, server *client.Client, names []string) (datasets []runs.Dataset, err error) {
-	for _, name := range names {
+func (f *pushFlags) findDatasets(ctx context.Context, server *client.Client) (datasets []runs.Dataset, err error) {
+	for _, name := range f.datasets {
 		dataset, err := server.FindDataset(ctx, name)
 		if err != nil {
 			return nil, err
@@ -164,15 +163,13 @@ func findDatasets(ctx context.Context, server *client.Client, names []string) (d
 	return datasets, nil
 }
 
-func (f *pushFlags) addVersion(
-	ctx context.Context, server *client.Client, location string, status *statusLine,
-) (runs.Version, error) {
-	if location == runs.BagOfWordsID {
+func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, status *statusLine) (runs.Version, error) {
+	if f.location == runs.BagOfWordsID {
 		if f.details.Name+f.details.TrainedOn+f.details.Notes != "" || len(f.params) > 0 {
 			return runs.Version{},
 				errors.New("bow is built in, so it takes no name, families, notes or parameters: give only --dataset")
 		}
-		return server.FindVersion(ctx, location)
+		return server.FindVersion(ctx, f.location)
 	}
 	fields := url.Values{
 		"name": {f.details.Name}, "notes": {f.details.Notes}, "param": f.params,
@@ -183,9 +180,9 @@ func (f *pushFlags) addVersion(
 		fields.Set("trained_on", f.details.TrainedOn)
 	}
 	var files []client.File
-	if intake.IsHubModel(location) {
-		fields.Set("source", location)
-		status.printf("The server is fetching %s", location)
+	if intake.IsHubModel(f.location) {
+		fields.Set("source", f.location)
+		status.printf("The server is fetching %s", f.location)
 	} else {
 		scratch, err := os.MkdirTemp("", "parascope")
 		if err != nil {
@@ -193,7 +190,7 @@ func (f *pushFlags) addVersion(
 		}
 		defer os.RemoveAll(scratch)
 		var name string
-		if name, files, err = f.localFiles(ctx, location, scratch, status); err != nil {
+		if name, files, err = f.localFiles(ctx, scratch, status); err != nil {
 			return runs.Version{}, err
 		}
 		fields.Set("name", cmp.Or(f.details.Name, name))
@@ -219,14 +216,14 @@ func (f *pushFlags) addVersion(
 
 // localFiles checks a model and lists what the server needs of it, leaving out optimizer states and the like.
 func (f *pushFlags) localFiles(
-	ctx context.Context, location, scratch string, status *statusLine,
+	ctx context.Context, scratch string, status *statusLine,
 ) (name string, files []client.File, err error) {
 	opts, err := f.choices.Options()
 	if err != nil {
 		return "", nil, err
 	}
 	in := intake.Intake{Limits: tabular.Limits{UnpackedBytes: int64(f.unpacked)}}
-	folder, err := in.LocalModel(ctx, location, scratch, status.step)
+	folder, err := in.LocalModel(ctx, f.location, scratch, status.step)
 	if err != nil {
 		return "", nil, err
 	}
@@ -234,7 +231,7 @@ func (f *pushFlags) localFiles(
 	if err != nil {
 		return "", nil, err
 	}
-	if err := neural.Kind.CheckPrecision(f.precision.value, location, opened.Description.Format); err != nil {
+	if err := neural.Kind.CheckPrecision(f.precision.value, f.location, opened.Description.Format); err != nil {
 		return "", nil, err
 	}
 	// The server records the upload's one folder as the version's source.
@@ -265,9 +262,7 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 			run.Label(), run.DatasetName, report.ThresholdNote(run.Threshold),
 			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
 			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
-		for _, warning := range run.Warnings {
-			status.printf("warning: %s", warning)
-		}
+		status.warn(run.Warnings)
 	}
 	return errors.Join(failures...)
 }

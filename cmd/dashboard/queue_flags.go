@@ -25,8 +25,9 @@ type queueFlags struct {
 }
 
 func (f *queueFlags) addQueue(flags *pflag.FlagSet) {
-	f.restarts, f.nice, f.lease = bounded{evaluator.DefaultRestarts, 1, 1000}, bounded{scorer.DefaultLimits().Nice, 0, 19},
-		period(evaluator.DefaultLease)
+	f.restarts = bounded{evaluator.DefaultRestarts, 1, 1000}
+	f.nice = bounded{scorer.DefaultLimits().Nice, 0, 19}
+	f.lease = period(evaluator.DefaultLease)
 	flags.Var(&f.restarts, "max-restarts",
 		"how often the server or a worker may go down on a run that makes no progress before the run fails")
 	flags.Var(&f.nice, "scoring-nice", "how far scoring gives way to pages and other work, from 0 to 19")

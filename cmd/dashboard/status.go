@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"parascope/internal/runs/intake"
@@ -28,6 +30,15 @@ func newStatusLine(out io.Writer) *statusLine {
 	file, isFile := out.(*os.File)
 	s.terminal = isFile && term.IsTerminal(int(file.Fd()))
 	return s
+}
+
+// withStatus runs a command with a status line, which it clears at the end.
+func withStatus(run func(context.Context, io.Writer, *statusLine) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		status := newStatusLine(cmd.ErrOrStderr())
+		defer status.clear()
+		return run(cmd.Context(), cmd.OutOrStdout(), status)
+	}
 }
 
 func (s *statusLine) step(step intake.Step) { s.show(step.String()) }
@@ -51,6 +62,14 @@ func (s *statusLine) show(text string) {
 func (s *statusLine) printf(format string, args ...any) {
 	s.clear()
 	fmt.Fprintf(s.out, format+"\n", args...)
+}
+
+// warn also clears the line, so that results can follow.
+func (s *statusLine) warn(warnings []string) {
+	s.clear()
+	for _, warning := range warnings {
+		s.printf("warning: %s", warning)
+	}
 }
 
 func (s *statusLine) clear() {

@@ -14,7 +14,7 @@ type storageFlags struct {
 }
 
 func (f *storageFlags) addStorage(flags *pflag.FlagSet) {
-	addDataDir(flags, &f.dataDir)
+	flags.StringVar(&f.dataDir, "data-dir", "parascope-data", "the `folder` that holds the database and the uploads")
 	flags.StringVar(&f.database, "database", "", "use the PostgreSQL database at this `URL` in place of SQLite: "+
 		"postgres://user@host:5432/name, with the password in it or in PGPASSWORD")
 	flags.StringVar(&f.blobs, "blobs", "",

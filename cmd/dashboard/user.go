@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -21,8 +22,10 @@ import (
 // userTool is what every `dashboard user` command works with.
 type userTool struct {
 	*cobra.Command
-	keeper *auth.Keeper
-	place  string // of the accounts
+	keeper  *auth.Keeper
+	place   string // of the accounts
+	args    []string
+	account *auth.Account // that the first argument names, unless the command makes it
 }
 
 func userCommand() *cobra.Command {
@@ -36,35 +39,40 @@ func userCommand() *cobra.Command {
 	}
 	new(storageFlags).addStorage(cmd.PersistentFlags())
 	cmd.AddCommand(userAddCommand(), userInviteCommand(), userTokenCommand(),
-		userSubcommand("list", "List the accounts", 0, userTool.list),
-		userSubcommand("role NAME viewer|member|admin", "Give an account another role", 2, userTool.setRole),
-		userSubcommand("reset NAME", "Give an account a new password, and sign it out everywhere", 1, userTool.reset),
-		userSubcommand("remove NAME", "Remove an account with its tokens; what it made stays", 1, userTool.remove))
+		userSubcommand("list", "List the accounts", userTool.list),
+		userSubcommand("role NAME viewer|member|admin", "Give an account another role", userTool.setRole),
+		userSubcommand("reset NAME", "Give an account a new password, and sign it out everywhere", userTool.reset),
+		userSubcommand("remove NAME", "Remove an account with its tokens; what it made stays", userTool.remove))
 	return cmd
 }
 
-func userSubcommand(
-	use, short string, arguments int, do func(userTool, context.Context, []string) error,
-) *cobra.Command {
+func userSubcommand(use, short string, do func(userTool, context.Context) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != arguments {
+			if len(args) != len(strings.Fields(use))-1 {
 				return fmt.Errorf("write: dashboard user %s", use)
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			dir, database := cmd.Flag("data-dir").Value.String(), cmd.Flag("database").Value.String()
-			if _, err := os.Stat(dir); err != nil && database == "" && cmd.Name() != "add" && cmd.Name() != "invite" {
+			ctx, makesAccount := cmd.Context(), cmd.Name() == "add" || cmd.Name() == "invite"
+			if _, err := os.Stat(dir); err != nil && database == "" && !makesAccount {
 				return fmt.Errorf("there is no data directory at %s: name the server's with --data-dir", dir)
 			}
-			data, err := store.Attach(cmd.Context(), dir, store.Options{Database: database})
+			data, err := store.Attach(ctx, dir, store.Options{Database: database})
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, data.Close()) }()
-			return do(userTool{cmd, auth.NewKeeper(data), cmp.Or(data.Database(), dir)}, cmd.Context(), args)
+			u := userTool{Command: cmd, keeper: auth.NewKeeper(data), place: cmp.Or(data.Database(), dir), args: args}
+			if len(args) > 0 && !makesAccount {
+				if u.account, err = u.keeper.FindAccountNamed(ctx, args[0]); err != nil {
+					return err
+				}
+			}
+			return do(u, ctx)
 		},
 	}
 }
@@ -97,8 +105,8 @@ func (u userTool) roleOfNewcomer(ctx context.Context, given *choice) (auth.Role,
 
 func userAddCommand() *cobra.Command {
 	var given *choice
-	cmd := userSubcommand("add NAME", "Add an account; its password is asked for, or read from standard input", 1,
-		func(u userTool, ctx context.Context, args []string) error {
+	cmd := userSubcommand("add NAME", "Add an account; its password is asked for, or read from standard input",
+		func(u userTool, ctx context.Context) error {
 			role, err := u.roleOfNewcomer(ctx, given)
 			if err != nil {
 				return err
@@ -107,7 +115,7 @@ func userAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			account, err := u.keeper.CreateAccount(ctx, args[0], password, role)
+			account, err := u.keeper.CreateAccount(ctx, u.args[0], password, role)
 			if err != nil {
 				return err
 			}
@@ -121,8 +129,8 @@ func userAddCommand() *cobra.Command {
 func userInviteCommand() *cobra.Command {
 	var given *choice
 	var address, label string
-	cmd := userSubcommand("invite", "Print a link that makes one account", 0,
-		func(u userTool, ctx context.Context, _ []string) error {
+	cmd := userSubcommand("invite", "Print a link that makes one account",
+		func(u userTool, ctx context.Context) error {
 			public, err := server.ParsePublicURL(address)
 			if err != nil {
 				return err
@@ -149,7 +157,7 @@ func userInviteCommand() *cobra.Command {
 	return cmd
 }
 
-func (u userTool) list(ctx context.Context, _ []string) error {
+func (u userTool) list(ctx context.Context) error {
 	accounts, err := u.keeper.FindAccounts(ctx)
 	if err != nil {
 		return err
@@ -162,40 +170,29 @@ func (u userTool) list(ctx context.Context, _ []string) error {
 	return table.Flush()
 }
 
-func (u userTool) setRole(ctx context.Context, args []string) error {
-	account, err := u.keeper.FindAccountNamed(ctx, args[0])
-	if err != nil {
+func (u userTool) setRole(ctx context.Context) error {
+	role := auth.Role(u.args[1])
+	if _, err := u.keeper.SetRole(ctx, u.account.ID, role); err != nil {
 		return err
 	}
-	role := auth.Role(args[1])
-	if _, err := u.keeper.SetRole(ctx, account.ID, role); err != nil {
-		return err
-	}
-	return u.done(ctx, "Make someone "+role.WithArticle(), account.Name, account.Name+" is now "+role.WithArticle())
+	return u.done(ctx, "Make someone "+role.WithArticle(), u.account.Name, u.account.Name+" is now "+role.WithArticle())
 }
 
-func (u userTool) reset(ctx context.Context, args []string) error {
-	account, err := u.keeper.FindAccountNamed(ctx, args[0])
-	if err != nil {
-		return err
-	}
+func (u userTool) reset(ctx context.Context) error {
 	password, err := askPassword(ctx, u.InOrStdin(), u.ErrOrStderr())
 	if err != nil {
 		return err
 	}
-	if _, err := u.keeper.SetPassword(ctx, account.ID, password); err != nil {
+	if _, err := u.keeper.SetPassword(ctx, u.account.ID, password); err != nil {
 		return err
 	}
-	return u.done(ctx, "Change a password", account.Name, account.Name+" has a new password, and is signed out everywhere")
+	return u.done(ctx, "Change a password", u.account.Name,
+		u.account.Name+" has a new password, and is signed out everywhere")
 }
 
-func (u userTool) remove(ctx context.Context, args []string) error {
-	account, err := u.keeper.FindAccountNamed(ctx, args[0])
-	if err != nil {
+func (u userTool) remove(ctx context.Context) error {
+	if _, err := u.keeper.RemoveAccount(ctx, u.account.ID); err != nil {
 		return err
 	}
-	if _, err := u.keeper.RemoveAccount(ctx, account.ID); err != nil {
-		return err
-	}
-	return u.done(ctx, "Remove an account", account.Name, "Removed "+account.Name)
+	return u.done(ctx, "Remove an account", u.account.Name, "Removed "+u.account.Name)
 }

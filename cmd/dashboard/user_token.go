@@ -13,28 +13,25 @@ import (
 
 func userTokenCommand() *cobra.Command {
 	var (
-		wish   auth.NewToken
-		role   *choice
-		list   bool
-		revoke string
+		request auth.NewToken
+		role    *choice
+		list    bool
+		revoke  string
 	)
-	cmd := userSubcommand("token NAME", "Print a new API token for an account, or list or revoke its tokens", 1,
-		func(u userTool, ctx context.Context, args []string) error {
-			account, err := u.keeper.FindAccountNamed(ctx, args[0])
+	cmd := userSubcommand("token NAME", "Print a new API token for an account, or list or revoke its tokens",
+		func(u userTool, ctx context.Context) error {
 			switch {
-			case err != nil:
-				return err
 			case list:
-				return u.listTokens(ctx, account)
+				return u.listTokens(ctx)
 			case u.Flag("revoke").Changed:
-				token, err := u.keeper.RevokeToken(ctx, account.ID, revoke)
+				token, err := u.keeper.RevokeToken(ctx, u.account.ID, revoke)
 				if err != nil {
 					return err
 				}
 				return u.done(ctx, "Revoke a token", token.Title(), "Revoked "+token.Label)
 			}
-			wish.Role = auth.Role(role.value)
-			token, secret, err := u.keeper.CreateToken(ctx, account, wish)
+			request.Role = auth.Role(role.value)
+			token, secret, err := u.keeper.CreateToken(ctx, u.account, request)
 			if err != nil {
 				return err
 			}
@@ -43,17 +40,17 @@ func userTokenCommand() *cobra.Command {
 		})
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&wish.Label, "label", "command line", "`text` that says what it is for")
+	flags.StringVar(&request.Label, "label", "command line", "`text` that says what it is for")
 	role = roleFlag(cmd, "the most that it may do (default: the account's role)")
-	flags.IntVar(&wish.Days, "days", 0, "the `number` of days that it works (default: until it is revoked)")
+	flags.IntVar(&request.Days, "days", 0, "the `number` of days that it works (default: until it is revoked)")
 	flags.BoolVar(&list, "list", false, "list the account's tokens, and make none")
 	flags.StringVar(&revoke, "revoke", "", "revoke the token with this `id`, and make none")
 	cmd.MarkFlagsMutuallyExclusive("list", "revoke")
 	return cmd
 }
 
-func (u userTool) listTokens(ctx context.Context, account *auth.Account) error {
-	tokens, err := u.keeper.FindTokens(ctx, account.ID)
+func (u userTool) listTokens(ctx context.Context) error {
+	tokens, err := u.keeper.FindTokens(ctx, u.account.ID)
 	if err != nil {
 		return err
 	}

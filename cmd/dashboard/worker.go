@@ -47,8 +47,8 @@ func workerCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.addStorage(flags)
-	flags.Lookup("data-dir").
-		Usage = "the `folder` that caches models and datasets; without --blobs, the server's own data directory"
+	flags.Lookup("data-dir").Usage = "the `folder` that caches models and datasets; " +
+		"without --blobs, the server's own data directory"
 	flags.StringVar(&f.name, "name", "", "what the Queue page calls this worker (default: the host's name)")
 	f.addScoring(flags)
 	flags.Lookup("device").Usage = "where to score; auto takes runs for the CPU, and for the first GPU if there is one"
@@ -83,7 +83,7 @@ func (f *workerFlags) run(ctx context.Context, log *slog.Logger) (err error) {
 	background.Go(func() { queue.KeepRescuing(ctx) })
 	log.Info("working", "device", f.device.String(), "data_dir", data.Dir())
 	defer log.Info("stopping")
-	return keepHouse(ctx, data, log)
+	return maintain(ctx, data, log)
 }
 
 // join waits for the server to set things up, so that the two can be started in any order.
@@ -105,8 +105,8 @@ func (f *workerFlags) join(ctx context.Context, log *slog.Logger) (*store.Store,
 	}
 }
 
-// keepHouse prunes the cache until ctx ends, or fails once a newer server has changed the tables.
-func keepHouse(ctx context.Context, data *store.Store, log *slog.Logger) error {
+// maintain prunes the cache until ctx ends, or fails once a newer server has changed the tables.
+func maintain(ctx context.Context, data *store.Store, log *slog.Logger) error {
 	checks, prunings := time.Tick(schemaPause), time.Tick(pruningPause)
 	for {
 		select {
