@@ -89,7 +89,3 @@ func parseSeconds(value string) time.Duration {
 	}
 	return 0
 }
-
-func (c *Client) endpoint() string {
-	return strings.TrimRight(cmp.Or(c.Endpoint, defaultEndpoint), "/")
-}

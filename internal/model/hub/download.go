@@ -26,19 +26,19 @@ type Progress struct {
 }
 
 // plan checks a choice of files and returns those that the snapshot lacks.
-func (r *repository) plan(commit string, files listing, chosen []string) (missing []string, err error) {
+func (r *repository) plan(chosen ...string) (missing []string, err error) {
 	var total int64
 	for _, name := range chosen {
-		file, ok := files[name]
+		file, ok := r.files[name]
 		if !ok {
 			return nil, fail(ErrNotFound, "%s has no file %q: see its files at %s", r.ref, name, r.page())
 		}
 		total += min(max(file.Size, 0), math.MaxInt64-total)
-		if !hasSize(r.cache.snapshotPath(commit, name), file.Size) {
+		if !hasSize(r.cache.snapshotPath(r.commit, name), file.Size) {
 			missing = append(missing, name)
 		}
 	}
-	if limit := r.client.MaxBytes; limit > 0 && total > limit {
+	if limit := r.MaxBytes; limit > 0 && total > limit {
 		return nil, fail(ErrTooLarge, "%s takes %s, and the limit is %s: raise --max-upload, or choose a smaller %s",
 			r.ref, humanize.IBytes(uint64(total)), humanize.IBytes(uint64(limit)), r.ref.kind())
 	}
@@ -46,24 +46,20 @@ func (r *repository) plan(commit string, files listing, chosen []string) (missin
 }
 
 // download adds the missing files to the snapshot.
-func (r *repository) download(
-	ctx context.Context, commit string, files listing, missing []string, progress func(Progress),
-) error {
+func (r *repository) download(ctx context.Context, missing []string, progress func(Progress)) error {
 	meter := &meter{report: progress, done: map[string]int64{}}
 	for _, name := range missing {
-		meter.total += files[name].Size
+		meter.total += r.files[name].Size
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelDownloads)
 	for _, name := range missing {
-		group.Go(func() error {
-			t := transfer{repo: r, commit: commit, name: name, file: files[name], meter: meter}
-			return t.run(ctx)
-		})
+		t := transfer{r, name, r.files[name], meter}
+		group.Go(func() error { return t.run(ctx) })
 	}
 	err := group.Wait()
 	if err == nil {
-		err = os.MkdirAll(r.cache.snapshotPath(commit, ""), dirMode)
+		err = os.MkdirAll(r.cache.snapshotPath(r.commit, ""), dirMode)
 	}
 	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
 		return fmt.Errorf("cannot store %s in the Hugging Face cache (%w): make room there, "+

@@ -42,7 +42,7 @@ const tokenStep = "set HF_TOKEN to an access token (or run `hf auth login`)"
 func (r *repository) refusal(resp *http.Response, file string) error {
 	name := fmt.Sprintf("the %s %s", r.ref.kind(), r.ref.Repo)
 	code, reason := resp.Header.Get("X-Error-Code"), resp.Header.Get("X-Error-Message")
-	hasToken := r.client.Token != ""
+	hasToken := r.Token != ""
 	answer := resp.Status
 	if reason != "" {
 		answer += ": " + reason
@@ -75,20 +75,15 @@ func (r *repository) refusal(resp *http.Response, file string) error {
 	return fmt.Errorf("asking for %s got an unexpected answer (%s): check HF_ENDPOINT and any proxy", name, answer)
 }
 
-// unreachable explains a request that failed in every attempt.
-func (r *repository) unreachable(what string, cause error) error {
-	return fail(ErrOffline, "%s is not in the Hugging Face cache, and could not be downloaded (%v): check the network, "+
-		"HTTPS_PROXY and HF_ENDPOINT, then try again", what, cause)
-}
-
 // notCached explains why what is missing cannot be fetched: cause, or offline mode if cause is nil.
 func (r *repository) notCached(what string, cause error) error {
 	switch {
 	case cause == nil:
 		return fail(ErrOffline, "%s is not in the Hugging Face cache (%s), and offline mode is on: "+
-			"unset HF_HUB_OFFLINE to download it", what, r.client.CacheDir)
+			"unset HF_HUB_OFFLINE to download it", what, r.CacheDir)
 	case isTransient(cause):
-		return r.unreachable(what, cause)
+		return fail(ErrOffline, "%s is not in the Hugging Face cache, and could not be downloaded (%v): "+
+			"check the network, HTTPS_PROXY and HF_ENDPOINT, then try again", what, cause)
 	}
 	return cause
 }

@@ -55,9 +55,12 @@ func (l listing) coversWeights(names []string) bool {
 }
 
 // resolve asks which commit the revision stands for.
-func (r *repository) resolve(ctx context.Context, attempts int) (string, error) {
+func (r *repository) resolve(ctx context.Context) (string, error) {
+	if r.commit == r.ref.revision() {
+		return r.commit, nil
+	}
 	var info struct{ SHA string }
-	if _, err := r.getJSON(ctx, attempts, r.api("revision/"+url.PathEscape(r.ref.revision())), "", &info); err != nil {
+	if _, err := r.getJSON(ctx, r.api("revision/"+url.PathEscape(r.ref.revision())), "", &info); err != nil {
 		return "", err
 	}
 	if !commitPattern.MatchString(info.SHA) {
@@ -70,7 +73,7 @@ func (r *repository) resolve(ctx context.Context, attempts int) (string, error) 
 // list returns the files in a folder ("" is the top) at a commit, and the names of its subfolders.
 // It leaves out any path that could leave the cache.
 func (r *repository) list(
-	ctx context.Context, attempts int, commit, folder string, recursive bool,
+	ctx context.Context, commit, folder string, recursive bool,
 ) (files listing, folders []string, err error) {
 	address := strings.TrimSuffix(r.api("tree/"+commit+"/"+escapePath(folder)), "/")
 	query := fmt.Sprintf("recursive=%t&expand=false", recursive)
@@ -84,7 +87,7 @@ func (r *repository) list(
 				Size int64
 			}
 		}
-		header, err := r.getJSON(ctx, attempts, address+"?"+query, folder, &page)
+		header, err := r.getJSON(ctx, address+"?"+query, folder, &page)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -110,12 +113,9 @@ func (r *repository) list(
 
 var nextPageQuery = regexp.MustCompile(`<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b`)
 
-func (r *repository) getJSON(
-	ctx context.Context, attempts int, address, folder string, into any,
-) (header http.Header, err error) {
-	timeout := cmp.Or(r.client.MetadataTimeout, defaultTimeout)
-	err = r.client.retry(ctx, attempts, func() (bool, error) {
-		ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %s", timeout))
+func (r *repository) getJSON(ctx context.Context, address, folder string, into any) (header http.Header, err error) {
+	err = r.retry(ctx, r.attempts, func() (bool, error) {
+		ctx, cancel := context.WithTimeoutCause(ctx, r.MetadataTimeout, fmt.Errorf("no answer in %s", r.MetadataTimeout))
 		defer cancel()
 		resp, err := r.get(ctx, address, folder, nil)
 		if err != nil {
@@ -128,8 +128,8 @@ func (r *repository) getJSON(
 		}
 		if err := json.Unmarshal(body, into); err != nil {
 			// Usually a guest network's sign-in page, so it counts as being offline.
-			return false,
-				&transientError{cause: fmt.Errorf("%s did not answer as a Hugging Face hub does", resp.Request.URL.Host)}
+			err = fmt.Errorf("%s did not answer as a Hugging Face hub does", resp.Request.URL.Host)
+			return false, &transientError{cause: err}
 		}
 		header = resp.Header
 		return false, nil
@@ -138,11 +138,7 @@ func (r *repository) getJSON(
 }
 
 func (r *repository) api(route string) string {
-	return fmt.Sprintf("%s/api/%ss/%s/%s", r.client.endpoint(), r.ref.kind(), r.ref.Repo, route)
-}
-
-func (r *repository) fileAddress(commit, name string) string {
-	return r.client.endpoint() + r.pagePath() + "/resolve/" + commit + "/" + escapePath(name)
+	return fmt.Sprintf("%s/api/%ss/%s/%s", r.Endpoint, r.ref.kind(), r.ref.Repo, route)
 }
 
 // page is the repository's address for messages, without any password that the endpoint holds.

@@ -40,26 +40,18 @@ func (r Ref) String() string {
 // ParseModel reads hf:owner/name[@revision], the same without "hf:", an old name
 // without an owner, or the address of the model's page.
 func ParseModel(s string) (Ref, error) {
-	ref, err := splitModel(strings.TrimSpace(s))
-	if err == nil {
-		err = ref.validate()
-	}
-	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not a Hugging Face model name: %w; write hf:owner/name or hf:owner/name@revision",
-			s, err)
-	}
-	return ref, nil
+	return parse(s, splitModel, "model name", "hf:owner/name or hf:owner/name@revision")
 }
 
 // ParseDatasetFile reads hf://datasets/owner/name[@revision]/path, or the address of the file's page.
 func ParseDatasetFile(s string) (Ref, error) {
-	ref, err := splitDatasetFile(strings.TrimSpace(s))
-	if err == nil {
-		err = ref.validate()
-	}
-	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not a Hugging Face dataset file: %w; write hf://datasets/owner/name/path/to/file",
-			s, err)
+	return parse(s, splitDatasetFile, "dataset file", "hf://datasets/owner/name/path/to/file")
+}
+
+func parse(s string, split func(string) (Ref, error), what, form string) (Ref, error) {
+	ref, err := split(strings.TrimSpace(s))
+	if err = cmp.Or(err, ref.validate()); err != nil {
+		return Ref{}, fmt.Errorf("%q is not a Hugging Face %s: %w; write %s", s, what, err, form)
 	}
 	return ref, nil
 }

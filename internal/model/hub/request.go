@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -28,16 +29,11 @@ var transport = &http.Transport{
 	MaxIdleConnsPerHost: parallelDownloads,
 }
 
-// tokenTransport adds the token hop by hop, because net/http would forward it to subdomains such as the hub's CDN.
-type tokenTransport struct {
-	hub   *url.URL
-	token string
-}
-
-func (t tokenTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if t.token != "" && req.URL.Scheme == t.hub.Scheme && req.URL.Host == t.hub.Host {
+// RoundTrip adds the token hop by hop, because net/http would forward it to subdomains such as the hub's CDN.
+func (r *repository) RoundTrip(req *http.Request) (*http.Response, error) {
+	if r.Token != "" && req.URL.Scheme == r.hub.Scheme && req.URL.Host == r.hub.Host {
 		req = req.Clone(req.Context())
-		req.Header.Set("Authorization", "Bearer "+t.token)
+		req.Header.Set("Authorization", "Bearer "+r.Token)
 	}
 	return transport.RoundTrip(req)
 }
@@ -72,11 +68,9 @@ func (r *repository) get(ctx context.Context, address, file string, header http.
 	if err != nil {
 		return nil, err
 	}
-	if header != nil {
-		req.Header = header
-	}
+	maps.Copy(req.Header, header)
 	req.Header.Set("User-Agent", "parascope")
-	resp, err := r.http.Do(req)
+	resp, err := (&http.Client{Transport: r}).Do(req)
 	if err != nil {
 		return nil, networkError(ctx, err)
 	}

@@ -1,10 +1,10 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -20,18 +20,26 @@ type Snapshot struct {
 
 // repository is one call's view of a repository: on the hub and in the cache.
 type repository struct {
-	client *Client
+	Client // with its defaults filled in
 	ref    Ref
 	hub    *url.URL
-	http   *http.Client
 	cache  cache
+
+	// commit and files are what the cache has for the revision, until the hub has answered.
+	commit string
+	files  listing
+	// attempts is for each question about the repository. It is 1 if the cache can answer, to spare the user the wait.
+	attempts int
 }
 
 func (c *Client) open(ref Ref) (*repository, error) {
 	if err := ref.validate(); err != nil {
 		return nil, fmt.Errorf("%q cannot be downloaded: %w", ref, err)
 	}
-	hub, err := url.Parse(c.endpoint())
+	r := &repository{Client: *c, ref: ref, attempts: maxAttempts}
+	r.Endpoint = strings.TrimRight(cmp.Or(c.Endpoint, defaultEndpoint), "/")
+	r.MetadataTimeout, r.StallTimeout = cmp.Or(c.MetadataTimeout, defaultTimeout), cmp.Or(c.StallTimeout, defaultTimeout)
+	hub, err := url.Parse(r.Endpoint)
 	if err != nil || hub.Host == "" || (hub.Scheme != "https" && hub.Scheme != "http") {
 		return nil, fmt.Errorf("HF_ENDPOINT is not a web address: set it to one such as %s, or unset it", defaultEndpoint)
 	}
@@ -39,8 +47,11 @@ func (c *Client) open(ref Ref) (*repository, error) {
 		return nil, fail(ErrForbidden,
 			"the Hugging Face token holds a space or another character that no token has: copy it into HF_TOKEN again")
 	}
-	cache, err := c.cacheOf(ref)
-	return &repository{c, ref, hub, &http.Client{Transport: tokenTransport{hub, c.Token}}, cache}, err
+	if r.cache, err = c.cacheOf(ref); err != nil {
+		return nil, err
+	}
+	r.hub, r.commit = hub, r.cache.commit(ref.revision())
+	return r, nil
 }
 
 // Model downloads the files that choose picks from the sorted list of the repository's files.
@@ -59,76 +70,65 @@ func (c *Client) Model(
 		return Snapshot{}, err
 	}
 
-	previous := r.cache.commit(ref.revision())
-	commit := previous
-	var files listing
+	wasCached := r.commit != ""
+	if wasCached {
+		r.attempts = 1
+	}
 	var hubErr error
 	if !c.Offline {
-		var latest string
-		if latest, files, hubErr = r.listModel(ctx, previous); hubErr == nil {
-			commit = latest
-		}
+		hubErr = r.listModel(ctx)
 	}
 	if ctx.Err() != nil {
 		return Snapshot{}, ctx.Err()
 	}
 	fromCache := c.Offline || hubErr != nil
 	if fromCache {
-		if commit == "" {
+		if !wasCached {
 			return Snapshot{}, r.notCached(ref.String(), hubErr)
 		}
 		// The saved listing tells a file that was never downloaded from one that the model does not have.
-		if files = r.cache.tree(commit); files == nil {
-			files = r.cache.present(commit)
+		if r.files = r.cache.tree(r.commit); r.files == nil {
+			r.files = r.cache.present(r.commit)
 		}
 	}
 
-	chosen, err := choose(slices.Sorted(maps.Keys(files)))
+	chosen, err := choose(slices.Sorted(maps.Keys(r.files)))
 	if err != nil {
 		return Snapshot{}, err
 	}
 	chosen = slices.Compact(slices.Sorted(slices.Values(chosen)))
-	missing, err := r.plan(commit, files, chosen)
+	missing, err := r.plan(chosen...)
 	if err != nil {
 		return Snapshot{}, err
 	}
 	if fromCache && len(missing) > 0 {
 		return Snapshot{}, r.notCached(r.describe(missing[0]), hubErr)
 	}
-	if err := r.download(ctx, commit, files, missing, progress); err != nil {
+	if err := r.download(ctx, missing, progress); err != nil {
 		return Snapshot{}, err
 	}
 	// The previous snapshot stays the offline one until this one has weights: callers look at config.json first.
-	if previous == "" || files.coversWeights(chosen) {
-		r.cache.saveCommit(ref.revision(), commit)
+	if !wasCached || r.files.coversWeights(chosen) {
+		r.cache.saveCommit(ref.revision(), r.commit)
 	}
-	return Snapshot{Dir: r.cache.snapshotPath(commit, ""), Commit: commit, Files: chosen}, nil
+	return Snapshot{Dir: r.cache.snapshotPath(r.commit, ""), Commit: r.commit, Files: chosen}, nil
 }
 
-// listModel returns the revision's commit and files. cached is the commit that the cache could fall back on.
-func (r *repository) listModel(ctx context.Context, cached string) (commit string, files listing, err error) {
-	attempts := attemptsGiven(cached != "")
-	if commit = cached; commit != r.ref.revision() {
-		if commit, err = r.resolve(ctx, attempts); err != nil {
-			return "", nil, err
+// listModel sets the commit and its files, or changes nothing.
+func (r *repository) listModel(ctx context.Context) error {
+	commit, err := r.resolve(ctx)
+	if err != nil {
+		return err
+	}
+	files := r.cache.tree(commit)
+	if files == nil {
+		if files, _, err = r.list(ctx, commit, "", true); err != nil {
+			return err
 		}
+		r.cache.saveTree(commit, files)
 	}
-	if files = r.cache.tree(commit); files != nil {
-		return commit, files, nil
-	}
-	if files, _, err = r.list(ctx, attempts, commit, "", true); err != nil {
-		return "", nil, err
-	}
-	r.cache.saveTree(commit, files)
-	return commit, files, nil
-}
-
-// attemptsGiven does not keep the user waiting for retries when the cache can answer.
-func attemptsGiven(cached bool) int {
-	if cached {
-		return 1
-	}
-	return maxAttempts
+	r.commit, r.files = commit, files
+	return nil
 }
 
 // DatasetFile downloads one file of a dataset and returns its path in the cache, which ends in the file's own name.
@@ -140,64 +140,62 @@ func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progres
 		return "", err
 	}
 
-	var commit string
-	var files listing
-	if commit = r.cache.commit(ref.revision()); commit != "" {
-		files = r.cache.present(commit)
+	if r.commit != "" {
+		r.files = r.cache.present(r.commit)
 	}
-	_, cached := files[ref.Path]
+	_, cached := r.files[ref.Path]
+	if cached {
+		r.attempts = 1
+	}
 	switch {
 	case c.Offline && !cached:
 		return "", r.notCached(ref.String(), nil)
-	case c.Offline, cached && commit == ref.revision():
+	case c.Offline, cached && r.commit == ref.revision():
 	default:
-		latest, listed, folders, err := r.listFolder(ctx, attemptsGiven(cached), path.Dir(ref.Path))
-		if ctx.Err() != nil {
+		folders, err := r.listFolder(ctx)
+		switch _, listed := r.files[ref.Path]; {
+		case ctx.Err() != nil:
 			return "", ctx.Err()
-		}
-		if err != nil && !cached {
+		case err != nil && !cached:
 			return "", r.notCached(ref.String(), err)
-		}
-		if err == nil {
-			if _, ok := listed[ref.Path]; !ok {
-				return "", r.noSuchFile(listed, folders)
-			}
-			commit, files = latest, listed
+		case !listed:
+			return "", r.noSuchFile(folders)
 		}
 	}
 
-	missing, err := r.plan(commit, files, []string{ref.Path})
+	missing, err := r.plan(ref.Path)
 	if err != nil {
 		return "", err
 	}
-	if err := r.download(ctx, commit, files, missing, progress); err != nil {
+	if err := r.download(ctx, missing, progress); err != nil {
 		return "", err
 	}
-	r.cache.saveCommit(ref.revision(), commit)
-	return r.cache.snapshotPath(commit, ref.Path), nil
+	r.cache.saveCommit(ref.revision(), r.commit)
+	return r.cache.snapshotPath(r.commit, ref.Path), nil
 }
 
-// listFolder lists one folder only, as a dataset may have a million files.
-func (r *repository) listFolder(
-	ctx context.Context, attempts int, folder string,
-) (commit string, files listing, folders []string, err error) {
-	if commit, err = r.resolve(ctx, attempts); err != nil {
-		return "", nil, nil, err
+// listFolder is listModel for only the folder of a dataset's file, as a dataset may have a million files.
+// It returns the subfolders.
+func (r *repository) listFolder(ctx context.Context) ([]string, error) {
+	commit, err := r.resolve(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if folder == "." {
-		folder = ""
+	folder, _ := path.Split(r.ref.Path)
+	files, folders, err := r.list(ctx, commit, strings.TrimSuffix(folder, "/"), false)
+	if err == nil {
+		r.commit, r.files = commit, files
 	}
-	files, folders, err = r.list(ctx, attempts, commit, folder, false)
-	return commit, files, folders, err
+	return folders, err
 }
 
-func (r *repository) noSuchFile(files listing, folders []string) error {
+func (r *repository) noSuchFile(folders []string) error {
 	const shown = 12
 	if slices.Contains(folders, r.ref.Path) {
 		return fail(ErrNotFound, "%q is a folder of the dataset %s: name one file in it, from %s",
 			r.ref.Path, r.ref.Repo, r.page())
 	}
-	names := slices.Sorted(maps.Keys(files))
+	names := slices.Sorted(maps.Keys(r.files))
 	for _, folder := range folders {
 		names = append(names, folder+"/")
 	}

@@ -22,24 +22,23 @@ var errWrongContent = errors.New("wrong content")
 
 // transfer brings one file into a snapshot.
 type transfer struct {
-	repo         *repository
-	commit, name string
-	file         entry
-	meter        *meter
+	*repository
+	name  string
+	file  entry
+	meter *meter
 }
 
 func (t *transfer) run(ctx context.Context) error {
 	if !t.file.verifiable() {
 		return t.explainMissingChecksum(ctx)
 	}
-	cache := t.repo.cache
-	lock, err := cache.lock(ctx, t.file)
+	lock, err := t.cache.lock(ctx, t.file)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 
-	if blob := cache.blobPath(t.file); !hasSize(blob, t.file.Size) {
+	if blob := t.cache.blobPath(t.file); !hasSize(blob, t.file.Size) {
 		err := t.fetchBlob(ctx, blob)
 		if errors.Is(err, errWrongContent) {
 			// The fault may lie in a part left by an earlier run, which is gone now.
@@ -48,26 +47,30 @@ func (t *transfer) run(ctx context.Context) error {
 		switch {
 		case errors.Is(err, errWrongContent):
 			return fail(ErrCorrupt, "%s arrived twice with content that does not match its checksum: "+
-				"check any proxy or HF_ENDPOINT mirror, then try again", t.repo.describe(t.name))
+				"check any proxy or HF_ENDPOINT mirror, then try again", t.describe(t.name))
 		case err != nil:
-			return t.repo.notCached(t.repo.describe(t.name), err)
+			return t.notCached(t.describe(t.name), err)
 		}
 	}
 	t.meter.set(t.name, t.file.Size)
-	return cache.link(t.commit, t.name, t.file)
+	return t.cache.link(t.commit, t.name, t.file)
+}
+
+func (t *transfer) request(ctx context.Context, header http.Header) (*http.Response, error) {
+	return t.get(ctx, t.Endpoint+t.pagePath()+"/resolve/"+t.commit+"/"+escapePath(t.name), t.name, header)
 }
 
 // explainMissingChecksum asks for the file, since the hub's refusal says why it masked the checksum.
 func (t *transfer) explainMissingChecksum(ctx context.Context) error {
-	attempt, cancel := context.WithTimeout(ctx, cmp.Or(t.repo.client.MetadataTimeout, defaultTimeout))
+	attempt, cancel := context.WithTimeout(ctx, t.MetadataTimeout)
 	defer cancel()
-	resp, err := t.repo.get(attempt, t.repo.fileAddress(t.commit, t.name), t.name, nil)
+	resp, err := t.request(attempt, nil)
 	if err != nil {
-		return cmp.Or(ctx.Err(), t.repo.notCached(t.repo.describe(t.name), err))
+		return cmp.Or(ctx.Err(), t.notCached(t.describe(t.name), err))
 	}
 	resp.Body.Close()
 	return fmt.Errorf("the hub lists no checksum for %s, so it cannot be verified: "+
-		"check that HF_ENDPOINT is a full mirror", t.repo.describe(t.name))
+		"check that HF_ENDPOINT is a full mirror", t.describe(t.name))
 }
 
 // fetchBlob completes the blob's partial file, and renames it only if its content is right.
@@ -102,7 +105,7 @@ func (t *transfer) complete(ctx context.Context, part *os.File) error {
 		return err
 	}
 	furthest := have
-	return t.repo.client.retry(ctx, maxAttempts, func() (advanced bool, err error) {
+	return t.retry(ctx, maxAttempts, func() (advanced bool, err error) {
 		have, err = t.receive(ctx, part, have)
 		advanced, furthest = have > furthest, max(have, furthest)
 		return advanced, err
@@ -113,8 +116,7 @@ func (t *transfer) complete(ctx context.Context, part *os.File) error {
 func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int64, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stallTimeout := cmp.Or(t.repo.client.StallTimeout, defaultTimeout)
-	watchdog := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("no data came for %s", stallTimeout)) })
+	watchdog := time.AfterFunc(t.StallTimeout, func() { cancel(fmt.Errorf("no data came for %s", t.StallTimeout)) })
 	defer watchdog.Stop()
 
 	header := http.Header{"Accept-Encoding": {"identity"}}
@@ -122,7 +124,7 @@ func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int6
 		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
 	}
 	t.meter.set(t.name, have)
-	resp, err := t.repo.get(ctx, t.repo.fileAddress(t.commit, t.name), t.name, header)
+	resp, err := t.request(ctx, header)
 	if err != nil {
 		return have, err
 	}
@@ -136,7 +138,7 @@ func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int6
 
 	buffer := make([]byte, copyBufferBytes)
 	for {
-		watchdog.Reset(stallTimeout)
+		watchdog.Reset(t.StallTimeout)
 		n, readErr := resp.Body.Read(buffer)
 		watchdog.Stop() // A slow disk is no stall.
 		if have+int64(n) > t.file.Size {
