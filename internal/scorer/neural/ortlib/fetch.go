@@ -27,6 +27,14 @@ func (f finder) buildDir(cuda bool) string {
 	return filepath.Join(f.cacheDir, "onnxruntime", name)
 }
 
+// FetchPinned fetches the pinned CPU build into cacheDir, whatever the machine has, for passing on to others.
+// It takes only the wheel, since the npm package lacks the licence's text. The licences lie beside the library.
+func FetchPinned(ctx context.Context, cacheDir string, notify func(message string)) (Library, error) {
+	f := newFinder(Options{Notify: notify})
+	f.cacheDir, f.release.npm = cacheDir, pin{}
+	return f.fetch(ctx, false)
+}
+
 func (f finder) fetch(ctx context.Context, cuda bool) (Library, error) {
 	routes := f.release.routes(cuda)
 	switch {
@@ -89,21 +97,33 @@ func (f finder) inspectBuild(dir, source string, cuda bool) (Library, error) {
 // fetchBy fills dir by one route.
 func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool) error {
 	return fillWhole(dir, func(downloads, staged string) error {
-		client, err := route.findClient(ctx, downloads)
-		if err != nil {
+		news := fmt.Sprintf("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
+		if err := f.fetchFiles(ctx, route, news, downloads, staged, f.libraryFiles(route)); err != nil {
 			return err
 		}
-		f.notify("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
-		packageFile, err := route.download(ctx, client, downloads)
-		if err != nil {
-			return err
-		}
-		if err := extract(ctx, packageFile, staged, f.libraryFiles(route)); err != nil {
-			return err
-		}
-		_, err = f.inspectBuild(staged, "", cuda)
+		_, err := f.inspectBuild(staged, "", cuda)
 		return err
 	})
+}
+
+// fetchFiles moves into dir each file of a package to which choose gives a name. It removes the folder downloads.
+func (f finder) fetchFiles(
+	ctx context.Context, route route, news, downloads, dir string, choose func(name string) string,
+) error {
+	if err := os.MkdirAll(downloads, 0o755); err != nil {
+		return err
+	}
+	defer os.RemoveAll(downloads)
+	client, err := route.findClient(ctx, downloads)
+	if err != nil {
+		return err
+	}
+	f.notify(news)
+	packageFile, err := route.download(ctx, client, downloads)
+	if err != nil {
+		return err
+	}
+	return extract(ctx, packageFile, dir, choose)
 }
 
 // fillWhole makes dir whole or not at all, from what fill puts in staged.
@@ -111,7 +131,7 @@ func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool)
 func fillWhole(dir string, fill func(downloads, staged string) error) error {
 	work := dir + ".partial"
 	downloads, staged := filepath.Join(work, "download"), filepath.Join(work, "unpacked")
-	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(downloads, 0o755), os.MkdirAll(staged, 0o755)); err != nil {
+	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(staged, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)

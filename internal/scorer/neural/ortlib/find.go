@@ -45,8 +45,8 @@ func Find(ctx context.Context, options Options) (Library, error) {
 func newFinder(options Options) finder {
 	sites := pythonSites()
 	f := finder{
-		Options: options, platform: thisPlatform, release: releases[thisPlatform], systemDirs: thisPlatform.systemDirs(sites),
-		pythonSites: sites,
+		Options: options, platform: thisPlatform, release: releases[thisPlatform],
+		systemDirs: thisPlatform.systemDirs(sites), pythonSites: sites,
 	}
 	if program, err := os.Executable(); err == nil {
 		if program, err = filepath.EvalSymlinks(program); err == nil {
@@ -134,9 +134,8 @@ func (f finder) named() (Library, error) {
 			return lib, nil
 		}
 	}
-	return Library{},
-		fmt.Errorf("--ort-lib %s: %w; name the %s of ONNX Runtime %s or newer, or leave the flag out to have one fetched",
-			f.Path, problem, f.platform.libraryName(), oldestVersion)
+	return Library{}, fmt.Errorf("--ort-lib %s: %w; name the %s of ONNX Runtime %s or newer, "+
+		"or leave the flag out to have one fetched", f.Path, problem, f.platform.libraryName(), oldestVersion)
 }
 
 // installed returns the usable libraries, best first, and what is wrong with the others.
@@ -181,13 +180,13 @@ func (f finder) notFound(cause error, skipped []string) error {
 	if len(skipped) > 0 {
 		passedOver = " Passed over: " + strings.Join(skipped, ", ") + "."
 	}
-	return fmt.Errorf("%w, and none was fetched: "+
-		"%w.%s %s ONNX Runtime %s or newer (https://onnxruntime.ai) and name its %s with --ort-lib",
+	return fmt.Errorf("%w, and none was fetched: %w.%s "+
+		"%s ONNX Runtime %s or newer (https://onnxruntime.ai) and name its %s with --ort-lib",
 		ErrNotFound, cause, passedOver, step, oldestVersion, f.platform.libraryName())
 }
 
-func (f finder) notify(format string, args ...any) {
+func (f finder) notify(message string) {
 	if f.Notify != nil {
-		f.Notify(fmt.Sprintf(format, args...))
+		f.Notify(message)
 	}
 }

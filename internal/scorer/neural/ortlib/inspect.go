@@ -36,14 +36,7 @@ func (p platform) inspect(path, source string) (Library, error) {
 	}
 	defer file.Close()
 
-	read := readELF
-	switch p.os {
-	case "darwin":
-		read = readMachO
-	case "windows":
-		read = readPE
-	}
-	version, err := read(file, p.arch)
+	version, err := p.conventions().readVersion(file, p.arch)
 	if err != nil {
 		return Library{}, err
 	}
@@ -132,9 +125,8 @@ func readPE(r io.ReaderAt, arch string) (version string, err error) {
 	if err != nil || file.Characteristics&pe.IMAGE_FILE_DLL == 0 {
 		return "", errNotLibrary
 	}
-	if file.Machine != map[string]uint16{
-		"amd64": pe.IMAGE_FILE_MACHINE_AMD64, "arm64": pe.IMAGE_FILE_MACHINE_ARM64,
-	}[arch] {
+	machines := map[string]uint16{"amd64": pe.IMAGE_FILE_MACHINE_AMD64, "arm64": pe.IMAGE_FILE_MACHINE_ARM64}
+	if file.Machine != machines[arch] {
 		return "", otherProcessor(arch)
 	}
 	section := file.Section(".rsrc")

@@ -76,10 +76,10 @@ func nvidiaLibraries(provider string) []string {
 
 // needs returns the name, with its version, under which the CUDA provider links to a library, or "".
 func (l Library) needs(prefix string) string {
-	if i := slices.IndexFunc(l.NVIDIALibraries, func(name string) bool {
-		return strings.HasPrefix(name, prefix)
-	}); i >= 0 {
-		return l.NVIDIALibraries[i]
+	for _, name := range l.NVIDIALibraries {
+		if strings.HasPrefix(name, prefix) {
+			return name
+		}
 	}
 	return ""
 }

@@ -1,6 +1,8 @@
 package ortlib
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,24 +23,29 @@ func (p platform) libraryName() string { return p.sharedObject("onnxruntime") }
 func (p platform) cudaProviderName() string { return p.sharedObject("onnxruntime_providers_cuda") }
 
 func (p platform) sharedObject(name string) string {
-	switch p.os {
-	case "windows":
-		return name + ".dll"
-	case "darwin":
-		return "lib" + name + ".dylib"
-	}
-	return "lib" + name + ".so"
+	return fmt.Sprintf(p.conventions().fileName, name)
 }
 
-// loaderVariable is the variable that lists folders for the dynamic loader.
-func (p platform) loaderVariable() string {
+// conventions says how an operating system keeps shared libraries.
+type conventions struct {
+	fileName       string   // with %s for the library's name
+	loaderVariable string   // lists folders for the dynamic loader
+	dirs           []string // patterns for the usual folders
+	readVersion    func(file io.ReaderAt, arch string) (string, error)
+}
+
+func (p platform) conventions() conventions {
 	switch p.os {
 	case "windows":
-		return "PATH"
+		return conventions{"%s.dll", "PATH", nil, readPE}
 	case "darwin":
-		return "DYLD_LIBRARY_PATH"
+		dirs := []string{"/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib"}
+		return conventions{"lib%s.dylib", "DYLD_LIBRARY_PATH", dirs, readMachO}
 	}
-	return "LD_LIBRARY_PATH"
+	dirs := []string{
+		"/usr/local/lib", "/usr/local/lib64", "/opt/onnxruntime/lib", "/usr/lib64", "/usr/lib", "/usr/lib/*-linux-*",
+	}
+	return conventions{"lib%s.so", "LD_LIBRARY_PATH", dirs, readELF}
 }
 
 var versionInName = regexp.MustCompile(`(?:\.\d+)+`)
@@ -61,17 +68,10 @@ func (p platform) librariesIn(dir string) []string {
 
 // systemDirs lists where the loader, package managers and Python keep the library.
 func (p platform) systemDirs(pythonSites []string) []string {
-	dirs := filepath.SplitList(os.Getenv(p.loaderVariable()))
-	if conda := os.Getenv("CONDA_PREFIX"); conda != "" {
-		dirs = append(dirs, filepath.Join(conda, "lib"))
-	}
-	switch p.os {
-	case "windows":
-	case "darwin":
-		dirs = append(dirs, "/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib")
-	default:
-		dirs = append(dirs, "/usr/local/lib", "/usr/local/lib64", "/opt/onnxruntime/lib", "/usr/lib64", "/usr/lib")
-		dirs = append(dirs, glob("/usr/lib/*-linux-*")...)
+	dirs := filepath.SplitList(os.Getenv(p.conventions().loaderVariable))
+	dirs = append(dirs, filepath.Join(os.Getenv("CONDA_PREFIX"), "lib"))
+	for _, pattern := range p.conventions().dirs {
+		dirs = append(dirs, glob(pattern)...)
 	}
 	for _, site := range pythonSites {
 		dirs = append(dirs, filepath.Join(site, "onnxruntime", "capi"))
@@ -96,14 +96,8 @@ func pythonSites() []string {
 
 	var sites []string
 	for _, prefix := range prefixes {
-		if !filepath.IsAbs(prefix) {
-			continue
-		}
-		for _, site := range slices.Concat(glob(prefix, "lib", "python3*", "*-packages"),
-			glob(prefix, "Lib", "site-packages")) {
-			if !slices.Contains(sites, site) {
-				sites = append(sites, site)
-			}
+		if filepath.IsAbs(prefix) {
+			sites = slices.Concat(sites, glob(prefix, "lib", "python3*", "*-packages"), glob(prefix, "Lib", "site-packages"))
 		}
 	}
 	return sites

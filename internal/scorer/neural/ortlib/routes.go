@@ -1,11 +1,13 @@
 package ortlib
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -80,16 +82,13 @@ func run(ctx context.Context, dir string, command []string) error {
 	return err
 }
 
+var npmError = regexp.MustCompile(`(?m)^npm (?:err|ERR).*`)
+
 // complaintIn picks the line of a client's output that says most: pip ends with it, and npm ends with advice.
 func complaintIn(output string) string {
 	const longest = 200
 	lines := strings.Split(strings.TrimSpace(output), "\n")
-	complaint := lines[len(lines)-1]
-	if i := slices.IndexFunc(lines, func(line string) bool {
-		return strings.HasPrefix(line, "npm err") || strings.HasPrefix(line, "npm ERR")
-	}); i >= 0 {
-		complaint = lines[i]
-	}
+	complaint := cmp.Or(npmError.FindString(output), lines[len(lines)-1])
 	complaint = strings.TrimSpace(complaint[:min(len(complaint), longest)])
 	if strings.Contains(output, "connection broken") {
 		complaint += " (the connection failed)"

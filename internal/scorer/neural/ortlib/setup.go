@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -39,8 +38,9 @@ func (f finder) setUpCUDA(ctx context.Context) (Library, error) {
 func (f finder) fetchNVIDIA(ctx context.Context, dir string) error {
 	return fillWhole(dir, func(downloads, staged string) error {
 		for i, wheel := range f.release.nvidia {
-			f.notify("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
-			if err := f.unpackNVIDIA(ctx, wheel, downloads, staged); err != nil {
+			news := fmt.Sprintf("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
+			route := pipRoute(wheel.name, wheel.version, wheel.pin)
+			if err := f.fetchFiles(ctx, route, news, downloads, staged, wheel.choose); err != nil {
 				return fmt.Errorf("fetch %s with pip: %w", wheel.name, errors.Join(ctx.Err(), err))
 			}
 		}
@@ -48,29 +48,14 @@ func (f finder) fetchNVIDIA(ctx context.Context, dir string) error {
 	})
 }
 
-// unpackNVIDIA keeps a wheel's shared libraries and its licence.
-func (f finder) unpackNVIDIA(ctx context.Context, wheel nvidiaWheel, downloads, dir string) error {
-	if err := os.MkdirAll(downloads, 0o755); err != nil {
-		return err
+// choose keeps a wheel's shared libraries and its licence.
+func (w nvidiaWheel) choose(name string) string {
+	base := path.Base(name)
+	switch {
+	case path.Base(path.Dir(name)) == "licenses":
+		return w.name + "-" + base
+	case strings.Contains(base, ".so.") || strings.HasSuffix(base, ".dll"):
+		return base
 	}
-	defer os.RemoveAll(downloads)
-	route := pipRoute(wheel.name, wheel.version, wheel.pin)
-	client, err := route.findClient(ctx, downloads)
-	if err != nil {
-		return err
-	}
-	packageFile, err := route.download(ctx, client, downloads)
-	if err != nil {
-		return err
-	}
-	return extract(ctx, packageFile, dir, func(name string) string {
-		base := path.Base(name)
-		switch {
-		case path.Base(path.Dir(name)) == "licenses":
-			return wheel.name + "-" + base
-		case strings.Contains(base, ".so.") || strings.HasSuffix(base, ".dll"):
-			return base
-		}
-		return ""
-	})
+	return ""
 }
