@@ -1,7 +1,5 @@
 package model
 
-import "parascope/internal/model/onnx"
-
 // Activation is a nonlinearity.
 type Activation string
 
@@ -19,16 +17,4 @@ var activations = map[string]Activation{
 	"gelu": GELU, "gelu_python": GELU,
 	"gelu_new": GELUTanh, "gelu_fast": GELUTanh, "gelu_pytorch_tanh": GELUTanh,
 	"relu": ReLU, "tanh": Tanh, "silu": SiLU, "swish": SiLU,
-}
-
-// addTo adds a bias and then the nonlinearity to a graph.
-func (a Activation) addTo(b *onnx.Builder, x, bias string) string {
-	if fused, ok := map[Activation]string{GELU: "BiasGelu", GELUTanh: "FastGelu"}[a]; ok {
-		return b.Op(onnx.Microsoft+fused, []string{x, bias})
-	}
-	x = b.Op("Add", []string{x, bias})
-	if a == SiLU {
-		return b.Op("Mul", []string{x, b.Op("Sigmoid", []string{x})})
-	}
-	return b.Op(map[Activation]string{ReLU: "Relu", Tanh: "Tanh"}[a], []string{x})
 }

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"parascope/internal/model/onnx"
 	"parascope/internal/model/safetensors"
@@ -9,59 +11,61 @@ import (
 
 // attend adds attention from the tokens of attending to those of x.
 func (g *fusedGraph) attend(l Layer, attending, x, bias string) string {
-	return g.Op(onnx.Microsoft+"MultiHeadAttention", []string{
+	return g.OpWith(onnx.Microsoft+"MultiHeadAttention", onnx.IntAttribute("num_heads", int64(g.Heads)),
 		g.product(attending, l.Query), g.product(x, l.Key), g.product(x, l.Value),
-		g.vector(l.Query.Bias, l.Key.Bias, l.Value.Bias), g.keyMask(attending == x), bias,
-	}, onnx.IntAttribute("num_heads", int64(g.cfg.Heads)))
+		g.vector(l.Query.Bias, l.Key.Bias, l.Value.Bias), g.keyMask(attending == x), bias)
 }
 
 // attendFromFirst is attend for one token and no mask, without computing any token's key or value. For each head,
 // q·(Kx) is (Kᵀq)·x and Σ p(Vx) is V(Σ px), so K and V are applied once an input and not once a token. The key's
 // bias cancels in the softmax.
 func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
-	heads, hidden := int64(g.cfg.Heads), int64(g.cfg.Hidden)
+	heads, hidden := int64(g.Heads), int64(g.Hidden)
 	headSize := hidden / heads
-	transposed := onnx.IntAttribute("transB", 1)
 	byHead := func(t safetensors.Tensor) string {
 		t.Shape = []int64{heads, headSize, hidden}
 		return g.toFloat(g.matrix(t), t)
 	}
-	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", []string{x, g.Ints(dims...)}) }
+	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", x, g.Ints(dims...)) }
 
 	query := reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
-	query = reshape(g.Op("MatMul", []string{query, byHead(l.Key.Weight)}), -1, heads, hidden)
-	scores := g.Op(onnx.Microsoft+"FusedMatMul", []string{query, x}, transposed,
-		onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize))))
+	query = reshape(g.Op("MatMul", query, byHead(l.Key.Weight)), -1, heads, hidden)
+	scale := onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize)))
+	scores := g.OpWith(onnx.Microsoft+"FusedMatMul", slices.Concat(transposed, scale), query, x)
 	if bias != "" {
-		scores = g.Op("Add", []string{scores, reshape(bias, heads, -1)})
+		scores = g.Op("Add", scores, reshape(bias, heads, -1))
 	}
-	mixed := reshape(g.Op("MatMul", []string{g.Op("Softmax", []string{scores}), x}), -1, heads, 1, hidden)
-	values := g.Op(onnx.Microsoft+"FusedMatMul", []string{mixed, byHead(l.Value.Weight)}, transposed)
-	return g.Op("Add", []string{reshape(values, -1, 1, hidden), g.vector(l.Value.Bias)})
+	mixed := reshape(g.Op("MatMul", g.Op("Softmax", scores), x), -1, heads, 1, hidden)
+	values := g.OpWith(onnx.Microsoft+"FusedMatMul", transposed, mixed, byHead(l.Value.Weight))
+	return g.Op("Add", reshape(values, -1, 1, hidden), g.vector(l.Value.Bias))
 }
 
 // distanceBias adds MPNet's attention bias, shaped [1, heads, length, length], which every layer shares.
 func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
-	heads, distances := g.cfg.Heads, 2*maxLength-1
-	byDistance := biasByDistance(g.read(g.relativeBias), heads, maxLength)
+	byDistance, err := g.biasByDistance(maxLength)
+	g.err = cmp.Or(g.err, err)
 
 	var tokens string
 	if g.Padded {
 		// Whatever starts from a shape, ONNX Runtime would leave to the CPU.
-		tokens = g.Op("Cast", []string{g.feed("columns", Columns)}, onnx.IntAttribute("to", int64(onnx.Int64)))
+		tokens = g.castTo(g.feed("columns", Columns), onnx.Int64)
 	} else {
-		length := g.Op("Gather", []string{g.Op("Shape", []string{ids}), g.Scalar(1)})
-		tokens = g.Op("Range", []string{g.Scalar(0), length, g.Scalar(1)})
+		length := g.Op("Gather", g.Op("Shape", ids), g.Scalar(1))
+		tokens = g.Op("Range", g.Scalar(0), length, g.Scalar(1))
 	}
-	keys := g.Op("Add", []string{tokens, g.Scalar(int64(maxLength - 1))})
-	queries := g.Op("Unsqueeze", []string{tokens, g.Ints(1)})
-	table := g.cast(g.Floats(byDistance, 1, int64(heads), int64(distances)), onnx.Float)
-	return g.Op("Gather", []string{table, g.Op("Sub", []string{keys, queries})}, onnx.IntAttribute("axis", 2))
+	keys := g.Op("Add", tokens, g.Scalar(int64(maxLength-1)))
+	queries := g.Op("Unsqueeze", tokens, g.Ints(1))
+	table := g.cast(g.Floats(byDistance, 1, int64(g.Heads), int64(2*maxLength-1)), onnx.Float)
+	return g.OpWith("Gather", onnx.IntAttribute("axis", 2), table, g.Op("Sub", keys, queries))
 }
 
 // biasByDistance returns a row for each head, with the bias of every distance from 1-maxLength to maxLength-1.
-func biasByDistance(byBucket []float32, heads, maxLength int) []float32 {
-	distances := 2*maxLength - 1
+func (e *encoder) biasByDistance(maxLength int) ([]float32, error) {
+	byBucket, err := e.checkpoint.read(e.relativeBias)
+	if err != nil {
+		return nil, err
+	}
+	heads, distances := e.Heads, 2*maxLength-1
 	byDistance := make([]float32, heads*distances)
 	for i := range distances {
 		bucket := distanceBucket(i - (maxLength - 1))
@@ -69,7 +73,7 @@ func biasByDistance(byBucket []float32, heads, maxLength int) []float32 {
 			byDistance[head*distances+i] = byBucket[bucket*heads+head]
 		}
 	}
-	return byDistance
+	return byDistance, nil
 }
 
 // distanceBucket sorts the distance from a query to a key into 16 buckets for each direction: one for each distance

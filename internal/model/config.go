@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const configFile = "config.json"
+const (
+	configFile     = "config.json"
+	defaultEpsilon = 1e-12
+)
 
 // config is the part of a transformers config.json that bears on scores.
 type config struct {
@@ -17,16 +20,16 @@ type config struct {
 	ModelType     string   `json:"model_type"`
 	Architectures []string `json:"architectures"`
 
-	Hidden       int      `json:"hidden_size"`
-	Layers       int      `json:"num_hidden_layers"`
-	Heads        int      `json:"num_attention_heads"`
-	Intermediate int      `json:"intermediate_size"`
-	Activation   string   `json:"hidden_act"`
-	Epsilon      *float64 `json:"layer_norm_eps"`
-	Vocabulary   int      `json:"vocab_size"`
-	TokenTypes   *int     `json:"type_vocab_size"`
-	Positions    int      `json:"max_position_embeddings"`
-	PadID        *int32   `json:"pad_token_id"`
+	Hidden       int     `json:"hidden_size"`
+	Layers       int     `json:"num_hidden_layers"`
+	Heads        int     `json:"num_attention_heads"`
+	Intermediate int     `json:"intermediate_size"`
+	Activation   string  `json:"hidden_act"`
+	Epsilon      float64 `json:"layer_norm_eps"`
+	Vocabulary   int     `json:"vocab_size"`
+	TokenTypes   *int    `json:"type_vocab_size"`
+	Positions    int     `json:"max_position_embeddings"`
+	PadID        int32   `json:"pad_token_id"`
 
 	// DistilBERT's names for the same things.
 	Dim              int `json:"dim"`
@@ -54,8 +57,11 @@ type config struct {
 	AutoMap        map[string]any `json:"auto_map"`
 }
 
+// newConfig holds the values of the keys that a file may leave out.
+func newConfig() *config { return &config{Epsilon: defaultEpsilon, PadID: 1} }
+
 func readConfig(f *folder, base string) (*config, error) {
-	cfg := &config{}
+	cfg := newConfig()
 	found, err := f.readJSON(path.Join(base, configFile), cfg)
 	cfg.found = found
 	cfg.normalize()
@@ -71,11 +77,8 @@ func (c *config) normalize() {
 	if c.ModelType == "" && c.Dim > 0 && c.HiddenDim > 0 {
 		c.ModelType = "distilbert"
 	}
-	if c.ModelType == "distilbert" {
-		c.Hidden, c.Layers = cmp.Or(c.Dim, c.Hidden), cmp.Or(c.NLayers, c.Layers)
-		c.Heads, c.Intermediate = cmp.Or(c.NHeads, c.Heads), c.HiddenDim
-		c.Activation, _ = c.DistilActivation.(string)
-		c.Epsilon = nil // transformers fixes it for this architecture
+	if adapt := c.family().adaptConfig; adapt != nil {
+		adapt(c)
 	}
 	c.Activation = cmp.Or(c.Activation, "gelu")
 }
@@ -85,10 +88,9 @@ func (c *config) checkBuildable() error {
 	option := func(key string, value any) error {
 		return fmt.Errorf("%s sets %s to %v, which is not built from safetensors", configFile, key, value)
 	}
-	_, known := families[c.ModelType]
 	switch {
-	case !known && c.ModelType != "":
-		return fmt.Errorf("the architecture %q is not built from safetensors (%s are)", c.ModelType, familyNames)
+	case c.family().name == "" && c.ModelType != "":
+		return fmt.Errorf("the architecture %q is not built from safetensors (%s are)", c.ModelType, familyNames())
 	case c.PositionType != "" && c.PositionType != "absolute":
 		return option("position_embedding_type", fmt.Sprintf("%q", c.PositionType))
 	case activations[c.Activation] == "":
@@ -114,26 +116,10 @@ func (c *config) saysClassifier() bool {
 	})
 }
 
-// countFromPadding lists the architectures, built or exported, that number positions from the padding id plus one.
-var countFromPadding = []string{
-	"roberta", "xlm-roberta", "camembert", "mpnet",
-	"xlm-roberta-xl", "roberta-prelayernorm", "longformer", "data2vec-text", "ibert", "luke", "xmod",
-}
-
 // firstPosition is the position id of the first token.
 func (c *config) firstPosition() int32 {
-	switch {
-	case !slices.Contains(countFromPadding, c.ModelType):
-		return 0
-	case c.PadID == nil || c.ModelType == "mpnet": // transformers fixes MPNet's padding id
-		return 2
+	if first := c.family().firstPosition; first != nil {
+		return first(c)
 	}
-	return *c.PadID + 1
-}
-
-func (c *config) epsilon() float64 {
-	if c.Epsilon == nil {
-		return 1e-12
-	}
-	return *c.Epsilon
+	return 0
 }

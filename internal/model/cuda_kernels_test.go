@@ -48,7 +48,7 @@ func TestEveryOperatorOfTheGPUGraphsHasACUDAKernelForItsTypes(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, half := range []bool{false, true} {
-			graph, err := m.GraphIn(Form{Padded: true, Half: half})
+			graph, err := m.Graph(Form{Padded: true, Half: half})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -14,20 +14,13 @@ const (
 	relativeBuckets   = 32
 )
 
-// encoder is a BERT-like network whose graph we build from safetensors.
+// encoder is a BERT-like network that we read from safetensors, and run without an export.
 type encoder struct {
-	cfg     *config
-	family  family
-	weights *weights
-
-	words, positions, tokenTypes safetensors.Tensor
-	embeddingNorm                Affine
-	projection                   *Affine // from narrower embeddings to the hidden size
-	relativeBias                 safetensors.Tensor
-	layers                       []Layer
-	head                         *Head
-
-	firstTokenOnly bool // nothing reads the last layer's other tokens
+	Weights
+	cfg          *config
+	family       family
+	checkpoint   *weights
+	relativeBias safetensors.Tensor
 }
 
 func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
@@ -38,7 +31,10 @@ func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
 	if cfg.ModelType == "" {
 		cfg.ModelType = guessModelType(cfg, w)
 	}
-	e := &encoder{cfg: cfg, family: families[cfg.ModelType], weights: w}
+	e := &encoder{cfg: cfg, family: cfg.family(), checkpoint: w, Weights: Weights{
+		Hidden: cfg.Hidden, Heads: cfg.Heads, Epsilon: float32(cfg.Epsilon), Activation: activations[cfg.Activation],
+		FirstPosition: cfg.firstPosition(), Output: Output{PerToken: true, Width: cfg.Hidden},
+	}}
 	if err := checkDimensions(cfg); err != nil {
 		return nil, err
 	}
@@ -47,14 +43,14 @@ func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
 	}
 	e.takeEmbeddings()
 	for i := 0; i < cfg.Layers && w.err == nil; i++ {
-		e.layers = append(e.layers, e.takeLayer(i))
+		e.Layers = append(e.Layers, e.takeLayer(i))
 	}
 	if w.err != nil {
 		return nil, w.err
 	}
-	if first := int(cfg.firstPosition()); first < 0 || first >= rows(e.positions) {
+	if first := int(e.FirstPosition); first < 0 || first >= rows(e.Positions) {
 		return nil, fmt.Errorf("%s: pad_token_id is %d, which leaves none of the model's %d positions. Correct it",
-			configFile, first-1, rows(e.positions))
+			configFile, first-1, rows(e.Positions))
 	}
 	return e, w.checkAllTaken()
 }
@@ -75,31 +71,31 @@ func checkDimensions(cfg *config) error {
 		return fmt.Errorf("%s: hidden_size %d is no multiple of num_attention_heads %d. Correct it",
 			configFile, cfg.Hidden, cfg.Heads)
 	}
-	if cfg.epsilon() < 0 {
+	if cfg.Epsilon < 0 {
 		return fmt.Errorf("%s: layer_norm_eps is negative. Correct it", configFile)
 	}
 	return nil
 }
 
 func (e *encoder) takeEmbeddings() {
-	w, width := e.weights, e.cfg.Hidden
-	if e.cfg.ModelType == "electra" && w.has("embeddings_project.weight") {
-		projection := w.linear("embeddings_project", e.cfg.Hidden, anySize)
-		e.projection, width = &projection, int(projection.Weight.Shape[1])
+	w, width := e.checkpoint, e.Hidden
+	if e.family.projection && w.has("embeddings_project.weight") {
+		projection := w.linear("embeddings_project", e.Hidden, anySize)
+		e.Projection, width = &projection, int(projection.Weight.Shape[1])
 	}
-	e.words = w.take(wordEmbeddings, anySize, width)
-	e.positions = w.take("embeddings.position_embeddings.weight", anySize, width)
+	e.Words = w.take(wordEmbeddings, anySize, width)
+	e.Positions = w.take("embeddings.position_embeddings.weight", anySize, width)
 	if e.family.tokenTypes {
-		e.tokenTypes = w.take("embeddings.token_type_embeddings.weight", anySize, width)
+		e.TokenTypes = w.take("embeddings.token_type_embeddings.weight", anySize, width)
 	}
-	e.embeddingNorm = w.norm("embeddings.LayerNorm", width)
+	e.EmbeddingNorm = w.norm("embeddings.LayerNorm", width)
 	if e.family.relativeBias {
-		e.relativeBias = w.take(relativeBiasTable, relativeBuckets, e.cfg.Heads)
+		e.relativeBias = w.take(relativeBiasTable, relativeBuckets, e.Heads)
 	}
 }
 
 func (e *encoder) takeLayer(index int) Layer {
-	w, names, hidden := e.weights, e.family.layer, e.cfg.Hidden
+	w, names, hidden := e.checkpoint, e.family.layer, e.Hidden
 	prefix := names.prefix + strconv.Itoa(index) + "."
 	return Layer{
 		Query:        w.linear(prefix+names.query, hidden, hidden),
@@ -115,7 +111,7 @@ func (e *encoder) takeLayer(index int) Layer {
 
 // hasHead is false for a tagger too, which also calls its last layer "classifier".
 func (e *encoder) hasHead() bool {
-	return e.weights.has(e.family.head.logits+".weight") && (e.cfg.saysClassifier() || len(e.cfg.Architectures) == 0)
+	return e.checkpoint.has(e.family.head.logits+".weight") && (e.cfg.saysClassifier() || len(e.cfg.Architectures) == 0)
 }
 
 func (e *encoder) naturalKind() Kind {
@@ -129,38 +125,37 @@ func (e *encoder) useHead() (int, error) {
 	if !e.hasHead() {
 		return 0, noHead(e.cfg)
 	}
-	w, hidden := e.weights, e.cfg.Hidden
-	e.head = &Head{
+	w, hidden := e.checkpoint, e.Hidden
+	e.Head = &Head{
 		w.linear(e.family.head.hidden, hidden, hidden), w.linear(e.family.head.logits, anySize, hidden),
 		e.family.head.activation,
 	}
-	e.firstTokenOnly = true
-	return rows(e.head.Logits.Weight), w.err
+	e.Output = Output{Width: rows(e.Head.Logits.Weight)}
+	return e.Output.Width, w.err
 }
 
 // headLooksUntrained reports whether the logits' bias is still all zero, as transformers initializes it.
 func (e *encoder) headLooksUntrained() bool {
-	return e.head != nil &&
-		!slices.ContainsFunc(e.weights.floats(e.head.Logits.Bias), func(v float32) bool { return v != 0 })
+	return e.Head != nil &&
+		!slices.ContainsFunc(e.checkpoint.floats(e.Head.Logits.Bias), func(v float32) bool { return v != 0 })
 }
 
 func (e *encoder) useEmbeddings(s *sentenceSettings) (bool, error) {
-	e.firstTokenOnly = slices.Equal(s.pooling, []string{poolFirst})
+	e.Output.PerToken = !slices.Equal(s.pooling, []string{poolFirst})
 	return false, nil
 }
 
 func (e *encoder) size() size {
-	hidden := int64(e.cfg.Hidden)
 	s := size{
-		vocabulary:      rows(e.words),
-		tokenTypes:      rows(e.tokenTypes),
-		positions:       rows(e.positions) - int(e.cfg.firstPosition()),
-		hidden:          e.cfg.Hidden,
+		vocabulary:      rows(e.Words),
+		tokenTypes:      rows(e.TokenTypes),
+		positions:       rows(e.Positions) - int(e.FirstPosition),
+		hidden:          e.Hidden,
 		layers:          e.cfg.Layers,
-		layerParameters: int64(e.cfg.Layers) * hidden * (4*hidden + 2*int64(e.cfg.Intermediate)),
+		layerParameters: layerParameters(e.cfg.Layers, e.Hidden, e.cfg.Intermediate),
 	}
-	for name := range e.weights.taken {
-		s.parameters += e.weights.tensors[name].Elements()
+	for name := range e.checkpoint.taken {
+		s.parameters += e.checkpoint.tensors[name].Elements()
 	}
 	return s
 }

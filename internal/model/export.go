@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -47,18 +48,13 @@ func (e *export) checkExternalData(f *folder) error {
 	for _, at := range e.summary.External {
 		needed[at.Location] = max(needed[at.Location], at.Offset+at.Length)
 	}
-	for _, at := range e.summary.External {
-		size, unchecked := needed[at.Location]
-		if !unchecked {
-			continue
-		}
-		delete(needed, at.Location)
-		name, err := f.followFile(e.file, path.Dir(e.file), at.Location)
+	for _, location := range slices.Sorted(maps.Keys(needed)) {
+		name, err := f.followFile(e.file, path.Dir(e.file), location)
 		if err != nil {
 			return err
 		}
 		info, err := os.Stat(f.use(name))
-		if err == nil && info.Size() < size {
+		if size := needed[location]; err == nil && info.Size() < size {
 			err = fmt.Errorf("the file is truncated: it has %d bytes of the %d that %s needs", info.Size(), size, e.file)
 		}
 		if err != nil {
@@ -248,8 +244,7 @@ func (e *export) size() size {
 		s.parameters += max(elements, 0)
 	}
 	// ALBERT stores one layer and runs it many times, so the config knows better than the file where it can.
-	hidden := int64(s.hidden)
-	s.layerParameters = int64(s.layers) * hidden * (4*hidden + 2*int64(max(e.cfg.Intermediate, 0)))
+	s.layerParameters = layerParameters(s.layers, s.hidden, max(e.cfg.Intermediate, 0))
 	if s.layerParameters <= 0 {
 		s.layerParameters = s.parameters
 	}

@@ -1,14 +1,27 @@
 package model
 
-// family is how one architecture names its weights, and the few ways in which it differs from BERT.
+import (
+	"cmp"
+	"slices"
+
+	"parascope/internal/base/prose"
+)
+
+// family is all that is particular to an architecture that we read from safetensors: how it names its weights, and the
+// few ways in which it differs from BERT.
 type family struct {
-	name   string
-	prefix string // of the encoder's weights, in a checkpoint that has a head
-	layer  layerNames
-	head   headNames
+	modelType string // as in config.json
+	name      string
+	prefix    string // of the encoder's weights, in a checkpoint that has a head
+	layer     layerNames
+	head      headNames
 
 	tokenTypes   bool // adds an embedding for the sentence that a token belongs to
 	relativeBias bool // biases attention by the distance between tokens
+	projection   bool // may have embeddings narrower than its layers
+
+	adaptConfig   func(*config)       // moves settings of its own to BERT's keys, if set
+	firstPosition func(*config) int32 // is 0 if not set
 }
 
 type layerNames struct {
@@ -23,8 +36,6 @@ type headNames struct {
 	activation Activation
 	logits     string
 }
-
-const familyNames = "BERT, RoBERTa, XLM-R, CamemBERT, DistilBERT, ELECTRA and MPNet"
 
 var (
 	bertLayer = layerNames{
@@ -46,37 +57,74 @@ var (
 	robertaHead = headNames{"classifier.dense", Tanh, "classifier.out_proj"}
 )
 
-// families is keyed by model_type.
-var families = map[string]family{
-	"bert": {
-		name: "BERT", prefix: "bert.", layer: bertLayer, tokenTypes: true,
+var families = []family{
+	{
+		modelType: "bert", name: "BERT", prefix: "bert.", layer: bertLayer, tokenTypes: true,
 		head: headNames{"pooler.dense", Tanh, "classifier"},
 	},
-	"roberta":     robertaFamily("RoBERTa"),
-	"xlm-roberta": robertaFamily("XLM-R"),
-	"camembert":   robertaFamily("CamemBERT"),
-	"distilbert": {
-		name: "DistilBERT", prefix: "distilbert.", layer: distilLayer,
+	robertaFamily("roberta", "RoBERTa"),
+	robertaFamily("xlm-roberta", "XLM-R"),
+	robertaFamily("camembert", "CamemBERT"),
+	{
+		modelType: "distilbert", name: "DistilBERT", prefix: "distilbert.", layer: distilLayer,
 		head: headNames{"pre_classifier", ReLU, "classifier"},
+		adaptConfig: func(c *config) {
+			c.Hidden, c.Layers = cmp.Or(c.Dim, c.Hidden), cmp.Or(c.NLayers, c.Layers)
+			c.Heads, c.Intermediate = cmp.Or(c.NHeads, c.Heads), c.HiddenDim
+			c.Activation, _ = c.DistilActivation.(string)
+			c.Epsilon = defaultEpsilon // transformers fixes it
+		},
 	},
-	"electra": {
-		name: "ELECTRA", prefix: "electra.", layer: bertLayer, tokenTypes: true,
+	{
+		modelType: "electra", name: "ELECTRA", prefix: "electra.", layer: bertLayer, tokenTypes: true, projection: true,
 		head: headNames{"classifier.dense", GELU, "classifier.out_proj"},
 	},
-	"mpnet": {
-		name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, relativeBias: true,
+	{
+		modelType: "mpnet", name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, relativeBias: true,
+		firstPosition: func(*config) int32 { return 2 }, // transformers fixes its padding id
 	},
 }
 
-func robertaFamily(name string) family {
-	return family{name: name, prefix: "roberta.", layer: bertLayer, head: robertaHead, tokenTypes: true}
+func robertaFamily(modelType, name string) family {
+	return family{
+		modelType: modelType, name: name, prefix: "roberta.", layer: bertLayer, head: robertaHead, tokenTypes: true,
+		firstPosition: afterPadding,
+	}
+}
+
+// robertaLike lists the architectures that run only as exports, and number their positions as RoBERTa does.
+var robertaLike = []string{
+	"xlm-roberta-xl", "roberta-prelayernorm", "longformer", "data2vec-text", "ibert", "luke", "xmod",
+}
+
+func afterPadding(c *config) int32 { return c.PadID + 1 }
+
+// family has no name if we do not read the architecture from safetensors.
+func (c *config) family() family {
+	for _, f := range families {
+		if f.modelType == c.ModelType {
+			return f
+		}
+	}
+	if slices.Contains(robertaLike, c.ModelType) {
+		return family{firstPosition: afterPadding}
+	}
+	return family{}
+}
+
+func familyNames() string {
+	var names []string
+	for _, f := range families {
+		names = append(names, f.name)
+	}
+	return prose.And(names)
 }
 
 // guessModelType names the architecture of a checkpoint so old that its config does not.
 func guessModelType(cfg *config, w *weights) string {
-	for _, modelType := range []string{"bert", "roberta", "distilbert", "electra", "mpnet"} {
-		if w.has(families[modelType].prefix + wordEmbeddings) {
-			return modelType
+	for _, f := range families {
+		if w.has(f.prefix + wordEmbeddings) {
+			return f.modelType
 		}
 	}
 	switch {

@@ -2,8 +2,6 @@ package model
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 
 	"parascope/internal/model/onnx"
 	"parascope/internal/model/safetensors"
@@ -23,7 +21,7 @@ type fusedGraph struct {
 }
 
 func (e *encoder) graph(m *Model, form Form) (Graph, error) {
-	dataDir, locations, err := e.weights.locations()
+	dataDir, locations, err := e.checkpoint.locations()
 	if err != nil {
 		return Graph{}, err
 	}
@@ -41,18 +39,15 @@ func (e *encoder) graph(m *Model, form Form) (Graph, error) {
 	if e.family.relativeBias {
 		bias = g.distanceBias(ids, m.Description.MaxLength+g.lengthStep())
 	}
-	for i, l := range e.layers {
-		x = g.layer(l, x, bias, e.firstTokenOnly && i == len(e.layers)-1)
+	for i, l := range e.Layers {
+		x = g.layer(l, x, bias, !e.Output.PerToken && i == len(e.Layers)-1)
 	}
 	output := g.finish(x, m.Readout)
 
-	summary := "fused " + e.family.name + " graph built from safetensors"
-	if e.firstTokenOnly {
-		summary += ", last layer for the first token only"
-	}
 	return Graph{
-		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output, Masked: form.Padded, LengthStep: g.lengthStep(),
-		Precision: precision, Summary: summary,
+		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output,
+		Masked: form.Padded, LengthStep: g.lengthStep(), Precision: precision,
+		Summary: e.Describe("fused " + e.family.name + " graph built from safetensors"),
 	}, g.err
 }
 
@@ -62,17 +57,17 @@ func (g *fusedGraph) finish(x string, readout Readout) Output {
 	g.float = onnx.Float
 	x = g.cast(x, layers)
 
-	output := Output{Type: onnx.Float, PerToken: !g.firstTokenOnly, Width: g.cfg.Hidden}
-	if g.head != nil {
-		x = g.activate(g.head.Activation, g.product(x, g.head.Hidden), g.head.Hidden)
-		x, output.Width = g.linear(x, g.head.Logits), rows(g.head.Logits.Weight)
+	output := g.encoder.Output
+	if g.Head != nil {
+		x = g.activate(g.Head.Activation, g.product(x, g.Head.Hidden), g.Head.Hidden)
+		x = g.linear(x, g.Head.Logits)
 	} else if g.poolsItself(readout) {
 		x, output.PerToken = g.mean(x), false
 	}
 	if !output.PerToken {
-		x = g.Op("Squeeze", []string{x, g.Ints(1)})
+		x = g.Op("Squeeze", x, g.Ints(1))
 	}
-	output.Name = g.Output(x, onnx.Float)
+	output.Name, output.Type = g.Builder.Output(x, onnx.Float), onnx.Float
 	return output
 }
 
@@ -85,13 +80,13 @@ func (g *fusedGraph) feed(name string, role Role) string {
 }
 
 func (g *fusedGraph) embed(ids string) string {
-	words := g.lookUp(g.words, ids)
+	words := g.lookUp(g.Words, ids)
 	if g.family.tokenTypes {
-		words = g.Op("Add", []string{words, g.lookUp(g.tokenTypes, g.feed("token_type_ids", TokenTypes))})
+		words = g.Op("Add", words, g.lookUp(g.TokenTypes, g.feed("token_type_ids", TokenTypes)))
 	}
-	x := g.addAndNormalize(words, g.lookUp(g.positions, g.feed("position_ids", Positions)), "", g.embeddingNorm)
-	if g.projection != nil {
-		x = g.linear(x, *g.projection)
+	x := g.addAndNormalize(words, g.lookUp(g.Positions, g.feed("position_ids", Positions)), "", g.EmbeddingNorm)
+	if g.Projection != nil {
+		x = g.linear(x, *g.Projection)
 	}
 	return x
 }
@@ -112,48 +107,61 @@ func (g *fusedGraph) layer(l Layer, x, bias string, firstOnly bool) string {
 	attended := attend(l, attending, x, bias)
 	x = g.addAndNormalize(g.product(attended, l.AttentionOut), attending, g.vector(l.AttentionOut.Bias), l.MiddleNorm)
 
-	expanded := g.activate(activations[g.cfg.Activation], g.product(x, l.Expand), l.Expand)
+	expanded := g.activate(g.Activation, g.product(x, l.Expand), l.Expand)
 	return g.addAndNormalize(g.product(expanded, l.Contract), x, g.vector(l.Contract.Bias), l.FinalNorm)
 }
 
 func (g *fusedGraph) first(x string, axis int64) string {
-	return g.Op("Slice", []string{x, g.Ints(0), g.Ints(1), g.Ints(axis)})
+	return g.Op("Slice", x, g.Ints(0), g.Ints(1), g.Ints(axis))
 }
 
 // addAndNormalize is fused only in the padded graph, which is the GPU's. On a CPU, LayerNormalization is vectorized
 // and SkipLayerNormalization is not, so the three steps apart take a fifth of the time.
 func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm Affine) string {
-	scale, shift, epsilon := g.vector(norm.Weight), g.vector(norm.Bias), onnx.FloatAttribute("epsilon", g.cfg.epsilon())
+	scale, shift := g.vector(norm.Weight), g.vector(norm.Bias)
+	epsilon := onnx.FloatAttribute("epsilon", float64(g.Epsilon))
 	if g.Padded {
 		inputs := []string{x, skip, scale, shift}
 		if bias != "" {
 			inputs = append(inputs, bias)
 		}
-		return g.Op(onnx.Microsoft+"SkipLayerNormalization", inputs, epsilon)
+		return g.OpWith(onnx.Microsoft+"SkipLayerNormalization", epsilon, inputs...)
 	}
 	if bias != "" {
-		x = g.Op("Add", []string{x, bias})
+		x = g.Op("Add", x, bias)
 	}
-	return g.Op("LayerNormalization", []string{g.Op("Add", []string{x, skip}), scale, shift}, epsilon)
+	return g.OpWith("LayerNormalization", epsilon, g.Op("Add", x, skip), scale, shift)
 }
+
+// transposed has FusedMatMul take a weight as PyTorch lays it out.
+var transposed = onnx.IntAttribute("transB", 1)
 
 // product multiplies by a linear layer's weight, and leaves its bias to the fused operator that follows.
 func (g *fusedGraph) product(x string, l Affine) string {
 	weight := g.toFloat(g.matrix(l.Weight), l.Weight)
-	return g.Op(onnx.Microsoft+"FusedMatMul", []string{x, weight}, onnx.IntAttribute("transB", 1))
+	return g.OpWith(onnx.Microsoft+"FusedMatMul", transposed, x, weight)
 }
 
 func (g *fusedGraph) linear(x string, l Affine) string {
-	return g.Op("Add", []string{g.product(x, l), g.vector(l.Bias)})
+	return g.Op("Add", g.product(x, l), g.vector(l.Bias))
 }
 
-func (g *fusedGraph) activate(activation Activation, product string, l Affine) string {
-	return activation.addTo(&g.Builder, product, g.vector(l.Bias))
+// activate adds the bias that product left out, and then the nonlinearity.
+func (g *fusedGraph) activate(activation Activation, x string, l Affine) string {
+	bias := g.vector(l.Bias)
+	if fused, ok := map[Activation]string{GELU: "BiasGelu", GELUTanh: "FastGelu"}[activation]; ok {
+		return g.Op(onnx.Microsoft+fused, x, bias)
+	}
+	x = g.Op("Add", x, bias)
+	if activation == SiLU {
+		return g.Op("Mul", x, g.Op("Sigmoid", x))
+	}
+	return g.Op(map[Activation]string{ReLU: "Relu", Tanh: "Tanh"}[activation], x)
 }
 
 // lookUp converts only the rows that it reads, so that a half-precision vocabulary is never held in full.
 func (g *fusedGraph) lookUp(table safetensors.Tensor, indexes string) string {
-	return g.toFloat(g.Op("Gather", []string{g.matrix(table), indexes}), table)
+	return g.toFloat(g.Op("Gather", g.matrix(table), indexes), table)
 }
 
 var storedTypes = map[string]onnx.Type{
@@ -174,52 +182,19 @@ func (g *fusedGraph) cast(x string, from onnx.Type) string {
 	if from == g.float {
 		return x
 	}
-	return g.Op("Cast", []string{x}, onnx.IntAttribute("to", int64(g.float)))
+	return g.castTo(x, g.float)
+}
+
+func (g *fusedGraph) castTo(x string, to onnx.Type) string {
+	return g.OpWith("Cast", onnx.IntAttribute("to", int64(to)), x)
 }
 
 // vector copies small tensors into the graph, end to end.
 func (g *fusedGraph) vector(tensors ...safetensors.Tensor) string {
 	var values []float32
 	for _, t := range tensors {
-		values = append(values, g.read(t)...)
+		read, err := g.checkpoint.read(t)
+		values, g.err = append(values, read...), cmp.Or(g.err, err)
 	}
 	return g.cast(g.Floats(values, int64(len(values))), onnx.Float)
-}
-
-func (g *fusedGraph) read(t safetensors.Tensor) []float32 {
-	values, err := t.Floats()
-	if err != nil {
-		g.err = cmp.Or(g.err, fmt.Errorf("read %s: %w", g.weights.file, withoutPath(err)))
-		return make([]float32, t.Elements())
-	}
-	return values
-}
-
-// locations returns the folder that holds all the weights files once links are followed, and their paths in it.
-// ONNX Runtime refuses external data that a link leads out of that folder.
-func (w *weights) locations() (string, map[string]string, error) {
-	var dir string
-	locations := map[string]string{}
-	for _, t := range w.tensors {
-		if locations[t.Path] != "" {
-			continue
-		}
-		target, err := filepath.EvalSymlinks(t.Path)
-		if err != nil {
-			return "", nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
-		}
-		locations[t.Path] = target
-		dir = cmp.Or(dir, filepath.Dir(target))
-		for !contains(dir, target) && dir != filepath.Dir(dir) {
-			dir = filepath.Dir(dir)
-		}
-	}
-	for path, target := range locations {
-		rel, err := filepath.Rel(dir, target)
-		if err != nil {
-			return "", nil, fmt.Errorf("the shards of %s lie on different drives. Copy them into one folder", w.file)
-		}
-		locations[path] = filepath.ToSlash(rel)
-	}
-	return dir, locations, nil
 }

@@ -64,12 +64,9 @@ type Form struct {
 	Half   bool // in fp16, but for the head or the pooling
 }
 
-// Graph returns the model's fp32 graph: for batches of one exact length, or for padded and masked ones.
-func (m *Model) Graph(padded bool) (Graph, error) { return m.GraphIn(Form{Padded: padded}) }
-
-// GraphIn returns the model's graph in the given form.
-func (m *Model) GraphIn(form Form) (Graph, error) {
+// Graph returns the model's graph in the given form.
+func (m *Model) Graph(form Form) (Graph, error) {
 	g, err := m.network.graph(m, form)
-	g.PadID, g.FirstPosition = m.Text.tokenizer.PadID(), m.Text.firstPosition
+	g.PadID, g.FirstPosition = m.Text.tokenizer.PadID, m.Text.firstPosition
 	return g, err
 }

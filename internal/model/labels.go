@@ -97,9 +97,8 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 func (c *config) labels(logits int) ([]string, error) {
 	labels := defaultLabels(logits)
 	if len(c.ID2Label) != 0 && len(c.ID2Label) != logits {
-		return nil,
-			fmt.Errorf("%s names %d labels in id2label, but the model gives %d logits. Check that it belongs to these weights",
-				configFile, len(c.ID2Label), logits)
+		return nil, fmt.Errorf("%s names %d labels in id2label, but the model gives %d logits. "+
+			"Check that it belongs to these weights", configFile, len(c.ID2Label), logits)
 	}
 	for i := range len(c.ID2Label) {
 		name, ok := c.ID2Label[strconv.Itoa(i)]

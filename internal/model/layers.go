@@ -2,7 +2,6 @@ package model
 
 import (
 	"errors"
-	"fmt"
 
 	"parascope/internal/model/safetensors"
 )
@@ -48,23 +47,18 @@ func (m *Model) Weights() (*Weights, error) {
 	if !ok {
 		return nil, errors.New("an ONNX export has only its graph")
 	}
-	w := &Weights{
-		Hidden: e.cfg.Hidden, Heads: e.cfg.Heads, Epsilon: float32(e.cfg.epsilon()),
-		Activation: activations[e.cfg.Activation],
-		Words:      e.words, Positions: e.positions, TokenTypes: e.tokenTypes, EmbeddingNorm: e.embeddingNorm,
-		Projection: e.projection,
-		Layers:     e.layers, Head: e.head, FirstPosition: m.Text.firstPosition,
-		Output: Output{PerToken: !e.firstTokenOnly, Width: e.cfg.Hidden},
-	}
-	if e.head != nil {
-		w.Output.Width = rows(e.head.Logits.Weight)
-	}
+	w := e.Weights
+	var err error
 	if e.family.relativeBias {
-		byBucket, err := e.relativeBias.Floats()
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", e.weights.file, withoutPath(err))
-		}
-		w.DistanceBias = biasByDistance(byBucket, e.cfg.Heads, m.Description.MaxLength)
+		w.DistanceBias, err = e.biasByDistance(m.Description.MaxLength)
 	}
-	return w, nil
+	return &w, err
+}
+
+// Describe adds to an engine's summary of itself whether it can skip most of the last layer.
+func (w *Weights) Describe(summary string) string {
+	if w.Output.PerToken {
+		return summary
+	}
+	return summary + ", last layer for the first token only"
 }

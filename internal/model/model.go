@@ -47,6 +47,10 @@ type size struct {
 	layerParameters                   int64 // those that every token is multiplied by
 }
 
+func layerParameters(layers, hidden, intermediate int) int64 {
+	return int64(layers * hidden * (4*hidden + 2*intermediate))
+}
+
 // Open validates the model in dir. The error is a *Question where the options must say more.
 func Open(dir string, opts Options) (*Model, error) {
 	if opts.Kind != "" && opts.Kind != CrossEncoder && opts.Kind != BiEncoder {

@@ -82,9 +82,8 @@ func (s *sentenceSettings) addModule(f *folder, index int, class, dir string) er
 		return err
 	}
 	return fmt.Errorf("%s: module %d, %s, is not supported there. Supported are a Transformer, then Pooling, "+
-		"then any of Dense, "+
-		"LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file without %[1]s, "+
-		"or upload its scores", modulesFile, index, class)
+		"then any of Dense, LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file "+
+		"without %[1]s, or upload its scores", modulesFile, index, class)
 }
 
 func (s *sentenceSettings) readTransformer(f *folder) error {

@@ -95,7 +95,7 @@ func TestOrdinaryVariantsOpen(t *testing.T) {
 }
 
 func zeroBias(t *testing.T, dir string) {
-	bias := mustOpen(t, dir, Options{}).network.(*encoder).head.Logits.Bias
+	bias := mustOpen(t, dir, Options{}).network.(*encoder).Head.Logits.Bias
 	rewrite(weightsFile, func(data string) string {
 		return data[:bias.Offset] + string(make([]byte, bias.Size)) + data[bias.Offset+bias.Size:]
 	})(t, dir)

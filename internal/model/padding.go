@@ -20,7 +20,7 @@ type padding struct {
 
 func (g *fusedGraph) feedPadding() {
 	g.lengths = g.feed("lengths", Lengths)
-	if g.Half && (g.cfg.Hidden/g.cfg.Heads)%fusedAlignment == 0 {
+	if g.Half && (g.Hidden/g.Heads)%fusedAlignment == 0 {
 		g.spans = g.feed("spans", Spans)
 	}
 }
@@ -50,8 +50,8 @@ func (g *fusedGraph) poolsItself(r Readout) bool {
 // mean averages fp32 tokens, without their padding, into one.
 func (g *fusedGraph) mean(x string) string {
 	asFloat := func(x string, axes ...int64) string {
-		return g.Op("Unsqueeze", []string{g.cast(x, onnx.Int32), g.Ints(axes...)})
+		return g.Op("Unsqueeze", g.cast(x, onnx.Int32), g.Ints(axes...))
 	}
-	sum := g.Op("MatMul", []string{asFloat(g.feed("attention_mask", Mask), 1), x})
-	return g.Op("Div", []string{sum, asFloat(g.lengths, 1, 2)})
+	sum := g.Op("MatMul", asFloat(g.feed("attention_mask", Mask), 1), x)
+	return g.Op("Div", sum, asFloat(g.lengths, 1, 2))
 }

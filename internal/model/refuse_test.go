@@ -10,7 +10,7 @@ import (
 // graph writes an export whose only input and last operator are the given ones.
 func graph(input string, t onnx.Type, operator string, dims ...string) change {
 	var b onnx.Builder
-	b.Output(b.Op(operator, []string{b.Input(input, t, dims...)}), onnx.Float)
+	b.Output(b.Op(operator, b.Input(input, t, dims...)), onnx.Float)
 	return write("model.onnx", string(b.Model()))
 }
 
@@ -130,7 +130,7 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 
 func TestExportOfProbabilitiesIsRefused(t *testing.T) {
 	var b onnx.Builder
-	output := b.Output(b.Op("Softmax", []string{b.Input("input_ids", onnx.Int64, "batch", "length")}), onnx.Float)
+	output := b.Output(b.Op("Softmax", b.Input("input_ids", onnx.Int64, "batch", "length")), onnx.Float)
 	f, err := openFolder(tiny(t, "onnx-cross", write("model.onnx", string(b.Model()))))
 	must(t, err)
 	e, err := openExport(f, &config{}, "model.onnx")

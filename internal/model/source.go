@@ -167,6 +167,6 @@ func (m *Model) openNetwork(f *folder, cfg *config, base string) error {
 		m.Description.Format = FormatSafetensors
 		m.network, err = openEncoder(f, cfg, file)
 	}
-	m.Description.Architecture = cmp.Or(families[cfg.ModelType].name, cfg.ModelType, "unknown")
+	m.Description.Architecture = cmp.Or(cfg.family().name, cfg.ModelType, "unknown")
 	return err
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
@@ -70,55 +68,31 @@ func (m *Model) openTokenizer(f *folder, cfg *config, s *sentenceSettings) error
 	if err != nil {
 		return fmt.Errorf("the model's tokenizer cannot be used: %w", err)
 	}
-	m.Description.Warnings = append(m.Description.Warnings, t.Warnings()...)
-	for _, name := range t.Files() {
+	m.Description.Warnings = append(m.Description.Warnings, t.Warnings...)
+	for _, name := range t.Files {
 		f.use(path.Join(dir, name))
 	}
 
 	size := m.network.size()
-	if size.vocabulary > 0 && t.VocabSize() > size.vocabulary {
+	if size.vocabulary > 0 && t.VocabSize > size.vocabulary {
 		return fmt.Errorf("the tokenizer has %d tokens, but the model has embeddings for only %d. "+
 			"Use the tokenizer that was saved with this model",
-			t.VocabSize(), size.vocabulary)
+			t.VocabSize, size.vocabulary)
 	}
 	// Embedding tables are often rounded up, but not by this much.
-	if spare := size.vocabulary - t.VocabSize(); spare > max(256, size.vocabulary/50) {
+	if spare := size.vocabulary - t.VocabSize; spare > max(256, size.vocabulary/50) {
 		m.warn("The tokenizer has %d tokens, but the model has embeddings for %d. Check that they belong together.",
-			t.VocabSize(), size.vocabulary)
-	}
-	sendsTypes, err := tokenizerSendsTypes(f, dir)
-	if err != nil {
-		return err
+			t.VocabSize, size.vocabulary)
 	}
 	m.Text = Text{
 		tokenizer:     t,
 		prompt:        s.Prompts[s.DefaultPrompt],
 		lowerCase:     s.lowerCase,
-		tokenTypes:    sendsTypes && size.tokenTypes > 1,
+		tokenTypes:    t.SendsTypes && size.tokenTypes > 1,
 		firstPosition: cfg.firstPosition(),
 	}
-	m.Description.Tokenizer = t.Kind()
+	m.Description.Tokenizer = t.Kind
 	return nil
-}
-
-// tokenizerSendsTypes reports whether transformers' tokenizer hands token_type_ids to the model. One that does not
-// leaves them zero, in training too.
-func tokenizerSendsTypes(f *folder, dir string) (bool, error) {
-	var settings struct {
-		Class  string   `json:"tokenizer_class"`
-		Inputs []string `json:"model_input_names"`
-	}
-	if _, err := f.readJSON(path.Join(dir, "tokenizer_config.json"), &settings); err != nil {
-		return false, err
-	}
-	if settings.Inputs != nil {
-		return slices.Contains(settings.Inputs, "token_type_ids"), nil
-	}
-	untyped := []string{
-		"DistilBertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer", "CamembertTokenizer", "MPNetTokenizer",
-		"TokenizersBackend",
-	}
-	return !slices.Contains(untyped, strings.TrimSuffix(settings.Class, "Fast")), nil
 }
 
 func (m *Model) chooseMaxLength(s *sentenceSettings) error {
@@ -126,7 +100,7 @@ func (m *Model) chooseMaxLength(s *sentenceSettings) error {
 	length := m.Options.MaxLength
 	switch {
 	case length == 0:
-		length = cmp.Or(max(s.maxLength, 0), t.MaxLength(), limit, defaultMaxLength)
+		length = cmp.Or(max(s.maxLength, 0), t.MaxLength, limit, defaultMaxLength)
 		length = min(length, cmp.Or(limit, length))
 	case limit > 0 && length > limit:
 		return fmt.Errorf("a maximum length of %d is more than the model's %d positions. Choose %[2]d or less", length, limit)

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -137,15 +139,19 @@ func (w *weights) norm(name string, width int) Affine {
 }
 
 // floats reads the values of a tensor that take returned.
-func (w *weights) floats(t safetensors.Tensor) []float32 {
-	if w.err != nil {
-		return nil
-	}
-	values, err := t.Floats()
-	if err != nil {
-		w.err = fmt.Errorf("%s: %w", w.file, withoutPath(err))
+func (w *weights) floats(t safetensors.Tensor) (values []float32) {
+	if w.err == nil {
+		values, w.err = w.read(t)
 	}
 	return values
+}
+
+func (w *weights) read(t safetensors.Tensor) ([]float32, error) {
+	values, err := t.Floats()
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
+	}
+	return values, nil
 }
 
 // checkAllTaken refuses a tensor of the encoder that nothing uses, for it would have changed the scores.
@@ -155,8 +161,8 @@ func (w *weights) checkAllTaken() error {
 		inEncoder := part == "embeddings" || part == "encoder" || part == "transformer"
 		if inEncoder && !w.taken[name] && !strings.HasSuffix(name, "_ids") {
 			return fmt.Errorf("%s holds the tensor %q, which has no place in the network that %s describes. "+
-				"Check that both belong to the same model, merge any adapter into the weights, or use an ONNX export", w.file, name,
-				configFile)
+				"Check that both belong to the same model, merge any adapter into the weights, or use an ONNX export",
+				w.file, name, configFile)
 		}
 	}
 	return nil
@@ -167,4 +173,33 @@ func rows(t safetensors.Tensor) int {
 		return 0
 	}
 	return int(t.Shape[0])
+}
+
+// locations returns the folder that holds all the weights files once links are followed, and their paths in it.
+// ONNX Runtime refuses external data that a link leads out of that folder.
+func (w *weights) locations() (string, map[string]string, error) {
+	var dir string
+	locations := map[string]string{}
+	for _, t := range w.tensors {
+		if locations[t.Path] != "" {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(t.Path)
+		if err != nil {
+			return "", nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
+		}
+		locations[t.Path] = target
+		dir = cmp.Or(dir, filepath.Dir(target))
+		for !contains(dir, target) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	for path, target := range locations {
+		rel, err := filepath.Rel(dir, target)
+		if err != nil {
+			return "", nil, fmt.Errorf("the shards of %s lie on different drives. Copy them into one folder", w.file)
+		}
+		locations[path] = filepath.ToSlash(rel)
+	}
+	return dir, locations, nil
 }

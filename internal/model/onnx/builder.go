@@ -30,18 +30,19 @@ func (m message) bytes(field protowire.Number, v []byte) message {
 
 func (m message) string(field protowire.Number, v string) message { return m.bytes(field, []byte(v)) }
 
-// Attribute is a setting of one node.
-type Attribute struct{ encoded message }
+// Attributes are encoded settings of one node. Two of them concatenate.
+type Attributes []byte
 
 // IntAttribute returns an integer setting.
-func IntAttribute(name string, v int64) Attribute {
-	return Attribute{message{}.string(1, name).int(3, v).int(20, 2)}
+func IntAttribute(name string, v int64) Attributes {
+	return Attributes(message{}.bytes(5, message{}.string(1, name).int(3, v).int(20, 2)))
 }
 
 // FloatAttribute returns a floating-point setting.
-func FloatAttribute(name string, v float64) Attribute {
+func FloatAttribute(name string, v float64) Attributes {
 	m := protowire.AppendTag(message{}.string(1, name), 2, protowire.Fixed32Type)
-	return Attribute{message(protowire.AppendFixed32(m, math.Float32bits(float32(v)))).int(20, 1)}
+	m = protowire.AppendFixed32(m, math.Float32bits(float32(v)))
+	return Attributes(message{}.bytes(5, message(m).int(20, 1)))
 }
 
 // Builder assembles a graph. Its methods return the name of the value that they add. The zero value is ready.
@@ -76,17 +77,19 @@ func valueInfo(name string, tensorType message) message {
 }
 
 // Op adds a node with one output. An empty name leaves out an optional input.
-func (b *Builder) Op(operator string, inputs []string, attributes ...Attribute) string {
+func (b *Builder) Op(operator string, inputs ...string) string {
+	return b.OpWith(operator, nil, inputs...)
+}
+
+// OpWith is Op for a node that has settings.
+func (b *Builder) OpWith(operator string, attributes Attributes, inputs ...string) string {
 	operator, fused := strings.CutPrefix(operator, Microsoft)
 	output := b.newName(operator)
 	var node message
 	for _, input := range inputs {
 		node = node.string(1, input)
 	}
-	node = node.string(2, output).string(3, output).string(4, operator)
-	for _, attribute := range attributes {
-		node = node.bytes(5, attribute.encoded)
-	}
+	node = append(node.string(2, output).string(3, output).string(4, operator), attributes...)
 	if fused {
 		node = node.string(7, microsoftDomain)
 	}
@@ -96,25 +99,20 @@ func (b *Builder) Op(operator string, inputs []string, attributes ...Attribute) 
 
 // Floats adds a float32 constant.
 func (b *Builder) Floats(values []float32, dims ...int64) string {
-	raw := make([]byte, 0, 4*len(values))
-	for _, v := range values {
-		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(v))
-	}
-	return b.initializer(Float, dims, message{}.bytes(9, raw))
+	return b.constant(Float, dims, values)
 }
 
 // Ints adds a one-dimensional int64 constant.
-func (b *Builder) Ints(values ...int64) string { return b.ints(values, []int64{int64(len(values))}) }
+func (b *Builder) Ints(values ...int64) string {
+	return b.constant(Int64, []int64{int64(len(values))}, values)
+}
 
 // Scalar adds an int64 constant without dimensions.
-func (b *Builder) Scalar(value int64) string { return b.ints([]int64{value}, nil) }
+func (b *Builder) Scalar(value int64) string { return b.constant(Int64, nil, value) }
 
-func (b *Builder) ints(values, dims []int64) string {
-	var raw []byte
-	for _, v := range values {
-		raw = binary.LittleEndian.AppendUint64(raw, uint64(v))
-	}
-	return b.initializer(Int64, dims, message{}.bytes(9, raw))
+func (b *Builder) constant(t Type, dims []int64, values any) string {
+	raw, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for what is not numbers
+	return b.initializer(t, dims, message{}.bytes(9, raw))
 }
 
 // External adds a constant whose data stays in another file.

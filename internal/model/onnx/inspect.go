@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // maxEntries bounds the memory that a summary takes. Large encoders have some thousands of nodes.
@@ -49,7 +47,7 @@ func Inspect(path string) (*Summary, error) {
 
 type inspector struct {
 	wireReader
-	Summary
+	*Summary
 	entries int
 	copies  map[string]string // for each value that only recasts or reshapes another, that other
 }
@@ -58,7 +56,7 @@ func inspect(file io.ReaderAt, size int64) (*Summary, error) {
 	in := inspector{
 		wireReader: wireReader{file: file, size: size},
 		copies:     map[string]string{},
-		Summary: Summary{
+		Summary: &Summary{
 			Operators:   map[string]bool{},
 			Producers:   map[string]string{},
 			Weights:     map[string][]int64{},
@@ -74,14 +72,11 @@ func inspect(file io.ReaderAt, size int64) (*Summary, error) {
 		case 8: // opset_import
 			hasOpset = true
 		case 20: // training_info
-			in.each(f, func(f field) {
-				if f.number == 1 || f.number == 2 {
-					in.graph(f, false)
-				}
-			})
+			in.within(f, in.subgraph, 1)
+			in.within(f, in.subgraph, 2)
 		case 25: // functions
-			in.within(f, []protowire.Number{7}, in.node)
-			in.within(f, []protowire.Number{11}, in.attribute)
+			in.within(f, in.node, 7)
+			in.within(f, in.attribute, 11)
 		}
 	})
 	switch {
@@ -97,8 +92,7 @@ func inspect(file io.ReaderAt, size int64) (*Summary, error) {
 		_, isWeight := in.Weights[v.Name]
 		return isWeight
 	})
-	summary := in.Summary
-	return &summary, nil
+	return in.Summary, nil
 }
 
 func (in *inspector) count(n int) {
@@ -130,6 +124,8 @@ func (in *inspector) graph(msg field, main bool) {
 		}
 	})
 }
+
+func (in *inspector) subgraph(msg field) { in.graph(msg, false) }
 
 func (in *inspector) node(msg field) {
 	in.count(1)
@@ -163,7 +159,7 @@ func (in *inspector) attribute(msg field) {
 		case 5, 10:
 			in.tensor(f)
 		case 6, 11:
-			in.graph(f, false)
+			in.subgraph(f)
 		case 22, 23:
 			in.sparseTensor(f)
 		}
@@ -195,10 +191,7 @@ func (in *inspector) tensor(msg field) Value {
 			t.Name = in.string(f)
 		case 13: // external_data
 			in.count(1)
-			var key, value string
-			in.within(f, []protowire.Number{1}, func(f field) { key = in.string(f) })
-			in.within(f, []protowire.Number{2}, func(f field) { value = in.string(f) })
-			switch key {
+			switch value := in.string(in.last(f, 2)); in.string(in.last(f, 1)) {
 			case "location":
 				locations = append(locations, value)
 			case "offset":
@@ -225,14 +218,10 @@ func (in *inspector) byteCount(text string) int64 {
 
 func (in *inspector) value(msg field) Value {
 	in.count(1)
-	var v Value
-	in.within(msg, []protowire.Number{1}, func(f field) { v.Name = in.string(f) })
-	in.within(msg, []protowire.Number{2, 1, 1}, func(f field) { v.Type = Type(f.value) }) // type.tensor_type.elem_type
-	in.within(msg, []protowire.Number{2, 1, 2, 1}, func(dim field) {                      // type.tensor_type.shape.dim
+	v := Value{Name: in.string(in.last(msg, 1)), Type: Type(in.last(msg, 2, 1, 1).value)} // type.tensor_type.elem_type
+	in.within(msg, func(dim field) {
 		in.count(1)
-		var size int64
-		in.within(dim, []protowire.Number{1}, func(f field) { size = max(f.value, 0) })
-		v.Dims = append(v.Dims, size)
-	})
+		v.Dims = append(v.Dims, max(in.last(dim, 1).value, 0))
+	}, 2, 1, 2, 1) // type.tensor_type.shape.dim
 	return v
 }

@@ -19,8 +19,8 @@ func inspectBytes(data []byte) (*Summary, error) {
 func smallGraph() *Builder {
 	var b Builder
 	table := b.External(Float16, []int64{30, 4}, External{"weights.bin", 16, 240})
-	rows := b.Op("Gather", []string{table, b.Input("ids", Int32, "batch", "length")}, IntAttribute("axis", 0))
-	b.Output(b.Op(Microsoft+"BiasGelu", []string{rows, b.Floats([]float32{1, 2, 3, 4}, 4)}), Float)
+	rows := b.OpWith("Gather", IntAttribute("axis", 0), table, b.Input("ids", Int32, "batch", "length"))
+	b.Output(b.Op(Microsoft+"BiasGelu", rows, b.Floats([]float32{1, 2, 3, 4}, 4)), Float)
 	return &b
 }
 

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -38,18 +39,14 @@ type field struct {
 	start, end int64
 }
 
-func (r *wireReader) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
+func (r *wireReader) fail(err error) { r.err = cmp.Or(r.err, err) }
 
 // read returns bytes that are valid until the next call.
 func (r *wireReader) read(start, end int64) []byte {
 	if end-start > windowBytes {
 		r.fail(fmt.Errorf("the name or shape at byte %d is longer than %d bytes", start, windowBytes))
 	}
-	if r.err != nil {
+	if r.err != nil || start == end {
 		return nil
 	}
 	if start < r.windowStart || end > r.windowStart+int64(len(r.window)) {
@@ -109,16 +106,22 @@ func (r *wireReader) each(msg field, visit func(field)) {
 }
 
 // within calls visit for every field reached by following the given field numbers down from msg.
-func (r *wireReader) within(msg field, path []protowire.Number, visit func(field)) {
+func (r *wireReader) within(msg field, visit func(field), path ...protowire.Number) {
 	if len(path) == 0 {
 		visit(msg)
 		return
 	}
 	r.each(msg, func(f field) {
 		if f.number == path[0] {
-			r.within(f, path[1:], visit)
+			r.within(f, visit, path[1:]...)
 		}
 	})
+}
+
+// last returns the last field at the end of a path, which is the one that counts. It is zero if there is none.
+func (r *wireReader) last(msg field, path ...protowire.Number) (found field) {
+	r.within(msg, func(f field) { found = f }, path...)
+	return found
 }
 
 func (r *wireReader) string(f field) string { return string(r.read(f.start, f.end)) }

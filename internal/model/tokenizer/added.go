@@ -36,10 +36,6 @@ type addedVocabulary struct {
 	nextID int32
 }
 
-func newAddedVocabulary(vocab *trie) *addedVocabulary {
-	return &addedVocabulary{vocab: vocab, index: map[string]int{}, nextID: int32(vocab.tokens)}
-}
-
 // put adds a token, or replaces the options of one that is there.
 func (v *addedVocabulary) put(token addedTokenSpec) {
 	if i, ok := v.index[token.Content]; ok {

@@ -21,11 +21,10 @@ type bpe struct {
 
 type merge struct{ rank, id int32 }
 
-func newBPE(s *modelSpec) (*bpe, error) {
+func newBPE(s *modelSpec, vocab *trie) (*bpe, error) {
 	if s.Dropout != 0 {
 		return nil, fmt.Errorf("the BPE model has dropout %g, which makes its ids random (set it to null)", s.Dropout)
 	}
-	vocab := newTrie(s.Vocab.entries)
 	m := &bpe{
 		vocab: vocab, merges: make(map[[2]int32]merge, len(s.Merges)), mergesWhole: make([]atomic.Bool, len(vocab.ids)),
 		prefix: valueOr(s.SubwordPrefix, ""), suffix: s.WordSuffix,
@@ -49,8 +48,6 @@ func newBPE(s *modelSpec) (*bpe, error) {
 	}
 	return m, nil
 }
-
-func (m *bpe) vocabulary() *trie { return m.vocab }
 
 // symbol is a link in the list of a word's tokens. Its id is none once it has been merged away.
 type symbol struct{ id, previous, next int32 }

@@ -23,12 +23,6 @@ func (t *Tokenizer) Single(a []int32, maxLength int) Encoding {
 	return encoding
 }
 
-// PairLength returns the length of what Pair gives for sentences of a and b tokens.
-func (t *Tokenizer) PairLength(a, b, maxLength int) (length int, truncated bool) {
-	keepA, keepB := longestFirst(a, b, t.pair.room(maxLength))
-	return keepA + keepB + t.pair.specials, keepA < a || keepB < b
-}
-
 // SingleLength returns the length of what Single gives for a sentence of a tokens.
 func (t *Tokenizer) SingleLength(a, maxLength int) (length int, truncated bool) {
 	keep := min(a, t.single.room(maxLength))

@@ -57,6 +57,12 @@ var (
 	}
 )
 
+// untypedClasses send no token_type_ids unless the settings ask for them.
+var untypedClasses = []string{
+	"DistilBertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer", "CamembertTokenizer", "MPNetTokenizer",
+	"TokenizersBackend",
+}
+
 // specialsOf takes the tokens in the order of roles.
 func specialsOf(tokens ...string) map[string]string {
 	byRole := map[string]string{}

@@ -13,9 +13,9 @@ const fuzzText = " The cafe\u0301s, [SEP] <mask>\r\n中文  1000 😀"
 func checkIDsInRange(t *testing.T, tok *Tokenizer, text string) {
 	t.Helper()
 	ids := tok.Tokens(text)
-	for _, id := range slices.Concat(ids, tok.Pair(ids, ids, 16).IDs, tok.Single(ids, 4).IDs, []int32{tok.PadID()}) {
-		if id < 0 || int(id) >= tok.VocabSize() {
-			t.Fatalf("id %d is outside the vocabulary of %d", id, tok.VocabSize())
+	for _, id := range slices.Concat(ids, tok.Pair(ids, ids, 16).IDs, tok.Single(ids, 4).IDs, []int32{tok.PadID}) {
+		if id < 0 || int(id) >= tok.VocabSize {
+			t.Fatalf("id %d is outside the vocabulary of %d", id, tok.VocabSize)
 		}
 	}
 }

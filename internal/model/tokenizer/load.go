@@ -36,7 +36,7 @@ func Load(dir string) (*Tokenizer, error) {
 	if err != nil {
 		return nil, damaged(p.source, err)
 	}
-	t.files = f.names()
+	t.Files = f.names()
 	return t, nil
 }
 
@@ -61,10 +61,10 @@ func readTokenizerFile(f *folder, s *settings) (*pipelineSpec, error) {
 	p := &pipelineSpec{
 		source:         tokenizerFile,
 		added:          file.AddedTokens,
-		normalizers:    file.Normalizer.steps(),
-		preTokenizers:  file.PreTokenizer.steps(),
+		normalizers:    flatten(file.Normalizer),
+		preTokenizers:  flatten(file.PreTokenizer),
 		model:          file.Model,
-		postProcessors: file.PostProcessor.specialTokenSteps(),
+		postProcessors: flatten(file.PostProcessor),
 		truncationSide: strings.ToLower(file.Truncation.Direction),
 		padToken:       file.Padding.Token,
 	}

@@ -194,9 +194,9 @@ func TestOldRobertaFolderNeedsNoModelType(t *testing.T) {
 	checkDigests(t, "seeded texts", want, seededTexts(t), seededChunk, func(text string) []byte {
 		return packIDs(tok.Tokens(text))
 	})
-	if tok.PadID() != 1 || tok.SpecialTokens(true) != 4 || tok.SpecialTokens(false) != 2 {
+	if tok.PadID != 1 || tok.SpecialTokens(true) != 4 || tok.SpecialTokens(false) != 2 {
 		t.Errorf("got pad id %d, and %d and %d special tokens",
-			tok.PadID(), tok.SpecialTokens(true), tok.SpecialTokens(false))
+			tok.PadID, tok.SpecialTokens(true), tok.SpecialTokens(false))
 	}
 }
 
@@ -209,7 +209,7 @@ func TestCasedVocabularyWithoutSettingsWarns(t *testing.T) {
 		"cased and stated": {files{vocabTextFile: smallVocab + "The\n", settingsFile: `{"do_lower_case": false}`}, false},
 		"uncased":          {files{vocabTextFile: smallVocab}, false},
 	} {
-		if got := test.files.load(t).Warnings(); strings.Contains(strings.Join(got, ""), "do_lower_case") != test.warns {
+		if got := test.files.load(t).Warnings; strings.Contains(strings.Join(got, ""), "do_lower_case") != test.warns {
 			t.Errorf("%s: got warnings %q", name, got)
 		}
 	}
@@ -219,11 +219,11 @@ func TestFilesListsWhatWasRead(t *testing.T) {
 	all := withPart(`"padding": {"pad_token": "a"}`)
 	all[vocabTextFile], all[modelConfigFile], all[specialTokensFile], all["other.json"] = "unused", "{}", "{}", "{}"
 	tok := all.load(t)
-	if got, want := tok.Files(), []string{tokenizerFile, specialTokensFile, modelConfigFile}; !slices.Equal(got, want) {
+	if got, want := tok.Files, []string{tokenizerFile, specialTokensFile, modelConfigFile}; !slices.Equal(got, want) {
 		t.Errorf("Files = %q, want %q", got, want)
 	}
-	if tok.PadID() != 1 {
-		t.Errorf("PadID = %d, want the saved padding token's, 1", tok.PadID())
+	if tok.PadID != 1 {
+		t.Errorf("PadID = %d, want the saved padding token's, 1", tok.PadID)
 	}
 }
 

@@ -41,17 +41,17 @@ func (s *modelSpec) kind() string {
 	return "WordLevel"
 }
 
-func (s *modelSpec) build() (model, error) {
+func (s *modelSpec) build(vocab *trie) (model, error) {
 	if len(s.Vocab.entries) == 0 {
 		return nil, errors.New("the vocabulary is empty")
 	}
 	switch s.kind() {
 	case kindWordPiece:
-		return newWordPiece(s)
+		return newWordPiece(s, vocab)
 	case kindBPE:
-		return newBPE(s)
+		return newBPE(s, vocab)
 	case kindUnigram:
-		return newUnigram(s)
+		return newUnigram(s, vocab)
 	}
 	return nil, unsupported("model", s.kind())
 }

@@ -23,19 +23,8 @@ type normalizerSpec struct {
 	Charsmap     []byte `json:"precompiled_charsmap"`
 }
 
-// steps flattens nested sequences.
-func (s *normalizerSpec) steps() []*normalizerSpec {
-	if s == nil {
-		return nil
-	}
-	if s.Type != "Sequence" {
-		return []*normalizerSpec{s}
-	}
-	var steps []*normalizerSpec
-	for _, step := range s.Normalizers {
-		steps = append(steps, step.steps()...)
-	}
-	return steps
+func (s *normalizerSpec) sequence() ([]*normalizerSpec, bool) {
+	return s.Normalizers, s.Type == "Sequence"
 }
 
 func buildNormalizer(specs []*normalizerSpec) (normalizer, error) {

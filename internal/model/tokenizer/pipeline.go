@@ -19,6 +19,28 @@ type pipelineSpec struct {
 	warnings       []string
 }
 
+// nested is a step of tokenizer.json, which may be a Sequence of others.
+type nested[Step any] interface {
+	comparable
+	sequence() (steps []Step, isSequence bool)
+}
+
+// flatten lists the steps that a step comes to. A nil step has none.
+func flatten[Step nested[Step]](step Step) (steps []Step) {
+	var absent Step
+	if step == absent {
+		return nil
+	}
+	inner, isSequence := step.sequence()
+	if !isSequence {
+		return []Step{step}
+	}
+	for _, step := range inner {
+		steps = append(steps, flatten(step)...)
+	}
+	return steps
+}
+
 func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 	if p.family != nil {
 		p.family.apply(p, s)
@@ -27,10 +49,11 @@ func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 		return nil, err
 	}
 	t := &Tokenizer{
-		kind:         p.model.kind(),
+		Kind:         p.model.kind(),
 		truncateLeft: cmp.Or(s.TruncationSide, p.truncationSide) == "left",
-		maxLength:    s.maxLength(),
-		warnings:     p.warnings,
+		MaxLength:    s.maxLength(),
+		Warnings:     p.warnings,
+		SendsTypes:   s.sendsTypes,
 	}
 	var err error
 	if t.normalize, err = buildNormalizer(p.normalizers); err != nil {
@@ -39,18 +62,19 @@ func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 	if t.preTokenizers, err = buildPreTokenizers(p.preTokenizers, p.normalizers); err != nil {
 		return nil, err
 	}
-	if t.model, err = p.model.build(); err != nil {
+	vocab := newTrie(p.model.Vocab.entries)
+	if t.model, err = p.model.build(vocab); err != nil {
 		return nil, err
 	}
-	added := p.addedVocabulary(t.model.vocabulary(), s)
+	added := p.addedVocabulary(vocab, s)
 	t.rawTokens = added.matcher(false, t.normalize, s.SplitSpecialTokens)
 	t.normalizedTokens = added.matcher(true, t.normalize, s.SplitSpecialTokens)
 	templates, err := p.layout(added, s)
 	if err != nil {
 		return nil, err
 	}
-	t.single, t.pair, t.padID = templates.single, templates.pair, p.padID(added, s)
-	t.vocabSize = int(max(added.largestID(), t.single.largestID(), t.pair.largestID())) + 1
+	t.single, t.pair, t.PadID = templates.single, templates.pair, p.padID(added, s)
+	t.VocabSize = int(max(added.largestID(), t.single.largestID(), t.pair.largestID())) + 1
 	return t, nil
 }
 
@@ -63,7 +87,7 @@ func (p *pipelineSpec) special(role string, s *settings) string {
 }
 
 func (p *pipelineSpec) addedVocabulary(vocab *trie, s *settings) *addedVocabulary {
-	added := newAddedVocabulary(vocab)
+	added := &addedVocabulary{vocab: vocab, index: map[string]int{}, nextID: int32(vocab.tokens)}
 	for _, token := range s.addedTokens(p.added) {
 		added.put(token)
 	}

@@ -26,19 +26,8 @@ type preTokenizerSpec struct {
 	IndividualDigits bool `json:"individual_digits"`
 }
 
-// steps flattens nested sequences.
-func (s *preTokenizerSpec) steps() []*preTokenizerSpec {
-	if s == nil {
-		return nil
-	}
-	if s.Type != "Sequence" {
-		return []*preTokenizerSpec{s}
-	}
-	var steps []*preTokenizerSpec
-	for _, step := range s.PreTokenizers {
-		steps = append(steps, step.steps()...)
-	}
-	return steps
+func (s *preTokenizerSpec) sequence() ([]*preTokenizerSpec, bool) {
+	return s.PreTokenizers, s.Type == "Sequence"
 }
 
 func buildPreTokenizers(specs []*preTokenizerSpec, normalizers []*normalizerSpec) ([]preTokenizer, error) {
@@ -47,8 +36,8 @@ func buildPreTokenizers(specs []*preTokenizerSpec, normalizers []*normalizerSpec
 	var steps []preTokenizer
 	for i, spec := range specs {
 		if spec.Type == "Metaspace" && spec.PrependScheme == "first" && (i > 0 || !startIsKnown) {
-			return nil,
-				unsupported("pre_tokenizer", "Metaspace with prepend_scheme first, after a step that splits or drops text")
+			return nil, unsupported("pre_tokenizer",
+				"Metaspace with prepend_scheme first, after a step that splits or drops text")
 		}
 		built, err := spec.build()
 		if err != nil {

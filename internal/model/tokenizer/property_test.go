@@ -55,9 +55,6 @@ func TestPairCutsTheLongerSentenceFirst(t *testing.T) {
 				got.Truncated != (len(want) < len(a)+len(b)+3) {
 				t.Fatalf("got %v, want %v and %v", got, want, wantTypes)
 			}
-			if length, truncated := tok.PairLength(len(a), len(b), limit); length != len(got.IDs) || truncated != got.Truncated {
-				t.Fatalf("PairLength = %d, %v for %v", length, truncated, got)
-			}
 			single := tok.Single(a, limit)
 			if length, truncated := tok.SingleLength(len(a), limit); length != len(single.IDs) || truncated != single.Truncated {
 				t.Fatalf("SingleLength = %d, %v for %v", length, truncated, single)
@@ -68,7 +65,7 @@ func TestPairCutsTheLongerSentenceFirst(t *testing.T) {
 
 func TestLengthsDoNotAllocate(t *testing.T) {
 	tok := loadTiny(t, "vocab.txt")
-	if n := testing.AllocsPerRun(10, func() { tok.PairLength(400, 300, 512); tok.SingleLength(600, 512) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { tok.SingleLength(600, 512) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -111,7 +108,7 @@ func TestUnigramFindsTheBestSplit(t *testing.T) {
 			spec.Vocab.entries = append(spec.Vocab.entries, entry{token, int32(id)})
 			spec.Vocab.scores = append(spec.Vocab.scores, float64(scores[token]))
 		}
-		m, err := newUnigram(&spec)
+		m, err := newUnigram(&spec, newTrie(spec.Vocab.entries))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -84,12 +84,12 @@ func findCase(t testing.TB, list, name string) folderCase {
 func (c folderCase) check(t *testing.T) {
 	t.Parallel()
 	tok := c.gather(t).load(t)
-	if tok.Kind() != c.Kind || tok.VocabSize() != c.VocabSize || tok.MaxLength() != c.MaxLength {
+	if tok.Kind != c.Kind || tok.VocabSize != c.VocabSize || tok.MaxLength != c.MaxLength {
 		t.Errorf("got %s with %d tokens and limit %d, want %s with %d and %d",
-			tok.Kind(), tok.VocabSize(), tok.MaxLength(), c.Kind, c.VocabSize, c.MaxLength)
+			tok.Kind, tok.VocabSize, tok.MaxLength, c.Kind, c.VocabSize, c.MaxLength)
 	}
-	if c.PadID != nil && tok.PadID() != *c.PadID {
-		t.Errorf("PadID = %d, want %d", tok.PadID(), *c.PadID)
+	if c.PadID != nil && tok.PadID != *c.PadID {
+		t.Errorf("PadID = %d, want %d", tok.PadID, *c.PadID)
 	}
 	tokens := func(text string) []byte { return packIDs(tok.Tokens(text)) }
 	encodings := func(p textPair) []byte {
@@ -145,11 +145,11 @@ func TestComponentsMatchPython(t *testing.T) {
 
 // build returns a function that gives the words of a text, with 0xFE between them.
 func (c componentCase) build(t *testing.T) func(string) []byte {
-	normalize, err := buildNormalizer(c.Normalizer.steps())
+	normalize, err := buildNormalizer(flatten(c.Normalizer))
 	if err != nil {
 		t.Fatal(err)
 	}
-	preTokenizers, err := buildPreTokenizers(c.PreTokenizer.steps(), nil)
+	preTokenizers, err := buildPreTokenizers(flatten(c.PreTokenizer), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,10 +23,12 @@ type settings struct {
 	MaxLength          float64                  `json:"model_max_length"`
 	OldMaxLength       float64                  `json:"max_len"`
 	AddedByID          map[int32]addedTokenSpec `json:"added_tokens_decoder"`
+	Inputs             []string                 `json:"model_input_names"`
 
-	modelType string
-	specials  specialTokens
-	oldAdded  map[string]int32 // added_tokens.json
+	modelType  string
+	sendsTypes bool
+	specials   specialTokens
+	oldAdded   map[string]int32 // added_tokens.json
 }
 
 // stated tells a null from an absent key.
@@ -52,6 +54,8 @@ func readSettings(f *folder) (*settings, error) {
 	if err := f.decode(settingsFile, &s, &s.specials); err != nil {
 		return nil, err
 	}
+	s.sendsTypes = slices.Contains(s.Inputs, "token_type_ids") ||
+		s.Inputs == nil && !slices.Contains(untypedClasses, strings.TrimSuffix(s.Class, "Fast"))
 	// added_tokens_decoder took the place of these two files.
 	if s.AddedByID == nil {
 		if err := f.decode(specialTokensFile, &s.specials); err != nil {
@@ -88,7 +92,10 @@ func (s *settings) maxLength() int {
 // The options in added_tokens_decoder outrank those in tokenizer.json, which outrank added_tokens.json.
 func (s *settings) addedTokens(inTokenizerFile []addedTokenSpec) []addedTokenSpec {
 	var tokens []addedTokenSpec
-	special := s.specials.contents()
+	special := map[string]bool{}
+	for _, token := range s.specials.all() {
+		special[token.Content] = true
+	}
 	for _, content := range slices.Sorted(maps.Keys(s.oldAdded)) {
 		tokens = append(tokens, addedTokenSpec{ID: s.oldAdded[content], Content: content, Special: special[content]})
 	}
@@ -157,12 +164,4 @@ func (s *specialTokens) all() []addedTokenSpec {
 		}
 	}
 	return append(tokens, s.extra...)
-}
-
-func (s *specialTokens) contents() map[string]bool {
-	contents := map[string]bool{}
-	for _, token := range s.all() {
-		contents[token.Content] = true
-	}
-	return contents
 }

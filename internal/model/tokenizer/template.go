@@ -117,19 +117,9 @@ func (n *namedID) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// specialTokenSteps returns the steps that add tokens. ByteLevel only trims offsets.
-func (s *postProcessorSpec) specialTokenSteps() []*postProcessorSpec {
-	if s == nil || s.Type == "ByteLevel" {
-		return nil
-	}
-	if s.Type != "Sequence" {
-		return []*postProcessorSpec{s}
-	}
-	var steps []*postProcessorSpec
-	for _, step := range s.Processors {
-		steps = append(steps, step.specialTokenSteps()...)
-	}
-	return steps
+// sequence counts ByteLevel as an empty one, since that only trims offsets.
+func (s *postProcessorSpec) sequence() ([]*postProcessorSpec, bool) {
+	return s.Processors, s.Type == "Sequence" || s.Type == "ByteLevel"
 }
 
 func (s *postProcessorSpec) build() (layout, error) {
@@ -177,8 +167,8 @@ func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, w
 			slots = append(slots, slot{sentenceB, sentence.TypeID})
 			countB++
 		default:
-			return template{},
-				fmt.Errorf("post_processor: the %s template has a piece that is neither a special token nor sequence A or B", name)
+			return template{}, fmt.Errorf("post_processor: the %s template has a piece that is "+
+				"neither a special token nor sequence A or B", name)
 		}
 	}
 	if countA != 1 || countB != wantB {

@@ -6,7 +6,6 @@
 package tokenizer
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -14,6 +13,15 @@ import (
 
 // Tokenizer is immutable once loaded, and safe for concurrent use.
 type Tokenizer struct {
+	Kind      string   // "WordPiece", "BPE" or "Unigram"
+	Files     []string // that Load read, in the order of FileNames
+	Warnings  []string // what Load had to assume, and the user should check
+	PadID     int32    // 0 if the files name no padding token
+	VocabSize int      // the largest id plus one
+	MaxLength int      // model_max_length, or 0 if the settings have no limit
+	// SendsTypes says whether transformers hands token_type_ids to the model. If not they are zero, in training too.
+	SendsTypes bool
+
 	rawTokens        addedTokens // matched in the text as given
 	normalizedTokens addedTokens // matched after normalizing
 	normalize        normalizer
@@ -21,19 +29,11 @@ type Tokenizer struct {
 	model            model
 	single, pair     template
 	truncateLeft     bool
-
-	kind      string
-	files     []string
-	warnings  []string
-	padID     int32
-	vocabSize int
-	maxLength int
 }
 
 // model turns one word, never empty, into ids.
 type model interface {
 	appendIDs(ids []int32, word string, work *scratch) []int32
-	vocabulary() *trie
 }
 
 // scratch holds the buffers of one Tokens call, so that the next call need not allocate them.
@@ -97,21 +97,3 @@ func (t *Tokenizer) words(text string, leads bool, work *scratch) []string {
 	work.words, work.spare = words, spare
 	return words
 }
-
-// Files returns the names of the files that Load read, in the order of FileNames.
-func (t *Tokenizer) Files() []string { return slices.Clone(t.files) }
-
-// Warnings returns what Load had to assume and the user should check.
-func (t *Tokenizer) Warnings() []string { return slices.Clone(t.warnings) }
-
-// PadID returns the id of the padding token, or 0 if the files name none.
-func (t *Tokenizer) PadID() int32 { return t.padID }
-
-// VocabSize returns the largest id plus one.
-func (t *Tokenizer) VocabSize() int { return t.vocabSize }
-
-// MaxLength returns model_max_length from tokenizer_config.json, or 0 if it sets no limit.
-func (t *Tokenizer) MaxLength() int { return t.maxLength }
-
-// Kind returns "WordPiece", "BPE" or "Unigram".
-func (t *Tokenizer) Kind() string { return t.kind }

@@ -19,7 +19,7 @@ type unigram struct {
 // unknownPenalty is SentencePiece's: an unknown character scores this much below the rarest token.
 const unknownPenalty = 10
 
-func newUnigram(s *modelSpec) (*unigram, error) {
+func newUnigram(s *modelSpec, vocab *trie) (*unigram, error) {
 	scores := s.Vocab.scores
 	if len(scores) == 0 {
 		return nil, errors.New("a Unigram vocab must be a list of [token, score]")
@@ -31,7 +31,7 @@ func newUnigram(s *modelSpec) (*unigram, error) {
 		return nil, fmt.Errorf("unk_id %d is outside the vocabulary of %d tokens", *s.UnkID, len(scores))
 	}
 	m := &unigram{
-		vocab: newTrie(s.Vocab.entries), scores: scores, unknown: *s.UnkID, unknownScore: slices.Min(scores) - unknownPenalty,
+		vocab: vocab, scores: scores, unknown: *s.UnkID, unknownScore: slices.Min(scores) - unknownPenalty,
 	}
 	m.vocab.tokens = len(scores) // added tokens are numbered after repeated entries too
 	if s.ByteFallback {
@@ -39,8 +39,6 @@ func newUnigram(s *modelSpec) (*unigram, error) {
 	}
 	return m, nil
 }
-
-func (m *unigram) vocabulary() *trie { return m.vocab }
 
 // latticeNode is the best split found of a word's first bytes: its score, and its last token.
 type latticeNode struct {

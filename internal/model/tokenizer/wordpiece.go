@@ -13,8 +13,7 @@ type wordPiece struct {
 	maxRunes     int
 }
 
-func newWordPiece(s *modelSpec) (*wordPiece, error) {
-	vocab := newTrie(s.Vocab.entries)
+func newWordPiece(s *modelSpec, vocab *trie) (*wordPiece, error) {
 	unknown := valueOr(s.UnkToken, "[UNK]")
 	m := &wordPiece{
 		vocab:        vocab,
@@ -27,8 +26,6 @@ func newWordPiece(s *modelSpec) (*wordPiece, error) {
 	}
 	return m, nil
 }
-
-func (m *wordPiece) vocabulary() *trie { return m.vocab }
 
 func (m *wordPiece) appendIDs(ids []int32, word string, _ *scratch) []int32 {
 	if len(word) > m.maxRunes && utf8.RuneCountInString(word) > m.maxRunes {

@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/cpu"
 )
 
@@ -63,20 +62,15 @@ func launchBuiltin(ctx context.Context, m *model.Model, cfg scorer.Config, reaso
 	load := loadRequest{
 		Weights: weights, Int8: cfg.Precision == scorer.PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads,
 	}
-	child, _, err := startProcess(ctx, load, nil, cfg.Limits)
+	child, _, err := startProcess(ctx, load, cfg.Limits)
 	if err != nil {
 		return nil, err
 	}
 	info := scorer.Info{
 		Device: scorer.DeviceCPU, DeviceReason: reason, Precision: cmp.Or(cfg.Precision, scorer.PrecisionFP32),
-		Threads: cfg.Threads,
-		Engine:  scorer.EngineBuiltin, Runtime: "Built-in engine " + cpu.Version,
-		Graph: m.Description.Architecture + " layers read from safetensors",
+		Engine: scorer.EngineBuiltin, Runtime: "Built-in engine " + cpu.Version, Threads: cfg.Threads,
+		Graph: weights.Describe(m.Description.Architecture+" layers read from safetensors") + "; inputs packed end to end",
 	}
-	if !weights.Output.PerToken {
-		info.Graph += ", last layer for the first token only"
-	}
-	info.Graph += "; inputs packed end to end"
 	relaunch := func(ctx context.Context) (*loadedModel, error) { return launchBuiltin(ctx, m, cfg, reason) }
 	return &loadedModel{model: m, child: child, info: info, width: weights.Output.Width, relaunch: relaunch}, nil
 }

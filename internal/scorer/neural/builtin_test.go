@@ -7,11 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/cpu"
 )
 

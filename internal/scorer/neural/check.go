@@ -5,35 +5,30 @@ import (
 	"fmt"
 	"slices"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/onnx"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 )
 
 // CheckRuntime has a scoring process multiply two small matrices with a library, on the CPU or with CUDA.
 // It returns the library's version.
 func CheckRuntime(ctx context.Context, library ortlib.Library, cuda bool, limits scorer.Limits) (string, error) {
-	return checkRuntime(ctx, library, loadRequest{CUDA: cuda}, limits)
+	return checkRuntime(ctx, loadRequest{Library: library, CUDA: cuda}, limits)
 }
 
-func checkRuntime(
-	ctx context.Context, library ortlib.Library, device loadRequest, limits scorer.Limits,
-) (string, error) {
+func checkRuntime(ctx context.Context, load loadRequest, limits scorer.Limits) (string, error) {
 	var b onnx.Builder
 	input := b.Input("ids", onnx.Float, "batch", "length")
-	output := b.Output(b.Op("MatMul", []string{input, b.Floats([]float32{0.125, 0.25}, 2, 1)}), onnx.Float)
+	output := b.Output(b.Op("MatMul", input, b.Floats([]float32{0.125, 0.25}, 2, 1)), onnx.Float)
 	rows := []sequence{{IDs: []int32{1, 2}}, {IDs: []int32{2, 0}}}
-	child, loaded, err := startProcess(ctx, loadRequest{
-		Library: library.Path, NVIDIALibraries: library.NVIDIALibraries, CUDA: device.CUDA, GPU: device.GPU,
-		Threads: 1, Samples: rows, Readout: model.Readout{Range: &[2]float64{0, 1}},
-		Graph: model.Graph{
-			Data:   b.Model(),
-			Feeds:  []model.Feed{{Name: input, Role: model.TokenIDs, Type: onnx.Float}},
-			Output: model.Output{Name: output, Type: onnx.Float, Width: 1},
-		},
-	}, library.LibraryDirs, limits)
+	load.Threads, load.Samples, load.Readout.Range = 1, rows, &[2]float64{0, 1}
+	load.Graph = model.Graph{
+		Data:   b.Model(),
+		Feeds:  []model.Feed{{Name: input, Role: model.TokenIDs, Type: onnx.Float}},
+		Output: model.Output{Name: output, Type: onnx.Float, Width: 1},
+	}
+	child, loaded, err := startProcess(ctx, load, limits)
 	if err != nil {
 		return "", err
 	}

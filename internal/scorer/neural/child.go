@@ -1,12 +1,10 @@
 package neural
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
 	"io"
+	"net/rpc"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -33,7 +31,7 @@ func RunChildIfAsked() {
 	debug.SetGCPercent(25)
 	replies, err := prepareChild()
 	if err == nil {
-		err = serve(os.Stdin, replies)
+		err = serve(replies)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -42,88 +40,54 @@ func RunChildIfAsked() {
 	os.Exit(0)
 }
 
-// child is the scoring process's end of the pipes.
+// serve returns as soon as standard input ends, whereas rpc.ServeConn waits for the calls in progress. That is how the
+// child follows a parent that was killed.
+func serve(replies io.Writer) error {
+	if err := rpc.RegisterName("child", &child{}); err != nil {
+		return err
+	}
+	requests, forward := io.Pipe()
+	go rpc.ServeConn(pipes{requests, replies})
+	_, err := io.Copy(forward, os.Stdin)
+	return err
+}
+
+// child is what the scoring process does for its parent.
 type child struct {
-	loaded chan struct{} // closed once engine is set
-	engine *engine
-
-	mu      sync.Mutex
-	replies *gob.Encoder
-	running map[uint64]context.CancelFunc
+	engine engine
+	jobs   sync.Map // request id -> job
 }
 
-// serve returns as soon as the requests end, even in the middle of loading. That is how the child follows a parent
-// that was killed.
-func serve(requests io.Reader, replies io.Writer) error {
-	decoder := gob.NewDecoder(bufio.NewReader(requests))
-	var load loadRequest
-	if err := decoder.Decode(&load); err != nil {
-		return fmt.Errorf("read the model to load: %w", err)
-	}
-	c := &child{loaded: make(chan struct{}), replies: gob.NewEncoder(replies), running: map[uint64]context.CancelFunc{}}
-	go c.load(load)
-	for {
-		var request scoreRequest
-		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("read the next request: %w", err)
-		}
-		if request.Cancel {
-			c.stop(request.ID)
-		} else {
-			c.start(request)
-		}
-	}
+type job struct {
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
-func (c *child) load(request loadRequest) {
-	var engine *engine
-	var reply loadReply
-	var err error
+// Load prepares the engine, or only asks the driver about a GPU.
+func (c *child) Load(request loadRequest, reply *loadReply) (err error) {
 	if request.OnlyDescribeGPU {
 		reply.GPU, err = nvidia.Describe(request.GPU)
 	} else {
-		engine, reply, err = loadEngine(request)
+		*reply, err = c.engine.load(request)
 	}
-	if err != nil {
-		c.send(loadReply{Error: err.Error()})
-		return
-	}
-	c.engine = engine
-	close(c.loaded)
-	c.send(reply)
+	return err
 }
 
-func (c *child) start(request scoreRequest) {
+// Score gives NaN wherever the model's output was NaN or infinite.
+func (c *child) Score(request scoreRequest, scores *[]float64) (err error) {
+	defer c.jobs.Delete(request.ID)
+	*scores, err = c.engine.score(c.job(request.ID).ctx, request)
+	return err
+}
+
+// Cancel stops a call of Score, even one that it has overtaken.
+func (c *child) Cancel(id uint64, _ *struct{}) error {
+	c.job(id).cancel()
+	return nil
+}
+
+func (c *child) job(id uint64) job {
 	ctx, cancel := context.WithCancel(context.Background())
-	c.mu.Lock()
-	c.running[request.ID] = cancel
-	c.mu.Unlock()
-	go func() {
-		defer c.stop(request.ID)
-		<-c.loaded
-		scores, err := c.engine.score(ctx, request)
-		reply := scoreReply{ID: request.ID, Scores: scores}
-		if err != nil {
-			reply.Error = err.Error()
-		}
-		c.send(reply)
-	}()
-}
-
-func (c *child) stop(id uint64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if cancel, ok := c.running[id]; ok {
-		cancel()
-		delete(c.running, id)
-	}
-}
-
-func (c *child) send(reply any) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// This fails only when the parent is gone, and then the requests end too.
-	_ = c.replies.Encode(reply)
+	first, _ := c.jobs.LoadOrStore(id, job{ctx, cancel})
+	return first.(job)
 }

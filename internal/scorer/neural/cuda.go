@@ -9,11 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"parascope/internal/scorer"
-
 	ort "github.com/yalue/onnxruntime_go"
 
 	"parascope/internal/model"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/nvidia"
 	"parascope/internal/scorer/neural/ortlib"
 )
@@ -29,7 +28,7 @@ type GPU struct {
 func FindGPU(ctx context.Context, cfg scorer.Config) (GPU, error) {
 	gpu, err := locateGPU(ctx, cfg)
 	if err == nil {
-		_, err = checkRuntime(ctx, gpu.Library, loadRequest{CUDA: true, GPU: gpu.Number}, cfg.Limits)
+		_, err = checkRuntime(ctx, loadRequest{Library: gpu.Library, CUDA: true, GPU: gpu.Number}, cfg.Limits)
 	}
 	return gpu, err
 }
@@ -39,7 +38,7 @@ func locateGPU(ctx context.Context, cfg scorer.Config) (GPU, error) {
 	if !ortlib.HasNVIDIADriver() {
 		return GPU{}, errors.New("no NVIDIA driver was found")
 	}
-	child, reply, err := startProcess(ctx, loadRequest{OnlyDescribeGPU: true, GPU: cfg.GPU}, nil, cfg.Limits)
+	child, reply, err := startProcess(ctx, loadRequest{OnlyDescribeGPU: true, GPU: cfg.GPU}, cfg.Limits)
 	if err != nil {
 		return GPU{}, err
 	}
@@ -78,10 +77,11 @@ func startOnCUDA(ctx context.Context, m *model.Model, cfg scorer.Config, reason 
 		return nil, err
 	}
 	request := loadRequest{
-		CUDA: true, GPU: gpu.Number, Padded: true, Half: cfg.Precision == scorer.PrecisionFP16, Threads: cfg.Threads,
+		Library: gpu.Library, CUDA: true, GPU: gpu.Number,
+		Padded: true, Half: cfg.Precision == scorer.PrecisionFP16, Threads: cfg.Threads,
 	}
 	return turns.launch(ctx, func(ctx context.Context) (*loadedModel, error) {
-		n, err := launch(ctx, m, gpu.Library, request, reason, cfg.Limits)
+		n, err := launch(ctx, m, request, reason, cfg.Limits)
 		if err == nil {
 			n.info.GPU, n.info.GPUName = &gpu.Number, gpu.Name
 		}
@@ -101,7 +101,7 @@ var cudaFailure = regexp.MustCompile(`CUDA failure \d+: [^;]*[^; ]`)
 // useCUDA runs in the child.
 func useCUDA(options *ort.SessionOptions, request loadRequest) error {
 	err := appendCUDA(options, cudaSettings(request))
-	if missing := nvidia.Missing(request.NVIDIALibraries); len(missing) > 0 {
+	if missing := nvidia.Missing(request.Library.NVIDIALibraries); len(missing) > 0 {
 		return fmt.Errorf("ONNX Runtime's CUDA provider lacks NVIDIA's %s (run `dashboard setup-gpu`)",
 			strings.Join(missing, ", "))
 	}

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )

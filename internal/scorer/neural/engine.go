@@ -29,15 +29,15 @@ type engine struct {
 	turn, idle *semaphore.Weighted
 }
 
-func loadEngine(request loadRequest) (*engine, loadReply, error) {
-	e := &engine{readout: request.Readout, workers: request.Threads, embeddings: newEmbeddingCache(embeddingCacheBytes)}
+func (e *engine) load(request loadRequest) (loadReply, error) {
+	e.readout, e.workers, e.embeddings = request.Readout, request.Threads, newEmbeddingCache(embeddingCacheBytes)
 	use := e.useSession
 	if request.Weights != nil {
 		use = e.useBuiltin
 	}
 	reply, err := use(request)
 	e.turn, e.idle = semaphore.NewWeighted(1), semaphore.NewWeighted(int64(e.workers))
-	return e, reply, err
+	return reply, err
 }
 
 // useSession has ONNX Runtime run the batches, in the largest that the graph proves to take.

@@ -1,4 +1,3 @@
-// Package neural scores with a model's own weights, which the built-in engine or ONNX Runtime runs in a child process.
 package neural
 
 import (

@@ -1,16 +1,13 @@
 package neural
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
-
-	"parascope/internal/scorer"
 
 	"github.com/dustin/go-humanize"
 
 	"parascope/internal/base/host"
+	"parascope/internal/scorer"
 )
 
 // overLimit says why we ended a scoring process. It counts as ErrProcessDied.
@@ -19,12 +16,6 @@ type overLimit string
 func (o overLimit) Error() string      { return string(o) }
 func (overLimit) Is(target error) bool { return target == scorer.ErrProcessDied }
 
-// endFor kills the child, and has its calls fail with this reason unless it was being ended for another.
-func (p *process) endFor(format string, args ...any) {
-	p.overLimit.CompareAndSwap(nil, new(overLimit(fmt.Sprintf(format, args...))))
-	_ = p.cmd.Process.Kill() // fails only if it has ended already
-}
-
 // deadline kills the child unless the returned function is called in time. Native code that hangs
 // heeds nothing gentler.
 func (p *process) deadline(limit time.Duration, task, flag string) (met func() bool) {
@@ -32,8 +23,8 @@ func (p *process) deadline(limit time.Duration, task, flag string) (met func() b
 		return func() bool { return true }
 	}
 	return time.AfterFunc(limit, func() {
-		p.endFor("the model did not %s within %s, so its process was stopped. If it is only slow, raise %s",
-			task, limit, flag)
+		p.kill(overLimit(fmt.Sprintf(
+			"the model did not %s within %s, so its process was stopped. If it is only slow, raise %s", task, limit, flag)))
 	}).Stop
 }
 
@@ -56,30 +47,8 @@ func (p *process) checkMemory() bool {
 	if err != nil || p.limits.Memory == 0 || held <= p.limits.Memory {
 		return true
 	}
-	p.endFor("the model took more than %s of memory, so its process was stopped. Use a smaller model, "+
-		"a shorter maximum length "+
-		"or fewer --threads, or raise --max-model-memory", humanize.IBytes(uint64(p.limits.Memory)))
+	p.kill(overLimit("the model took more than " + humanize.IBytes(uint64(p.limits.Memory)) + " of memory, " +
+		"so its process was stopped. Use a smaller model, a shorter maximum length or fewer --threads, " +
+		"or raise --max-model-memory"))
 	return false
-}
-
-// retry calls work again for as long as it fails by the death of a process, and tries are left.
-func retry(ctx context.Context, cfg scorer.Config, work func() error) error {
-	for try := 1; ; try++ {
-		err := work()
-		if !errors.Is(err, scorer.ErrProcessDied) || ctx.Err() != nil {
-			return err
-		}
-		tries := cfg.Limits.Tries
-		if _, ours := errors.AsType[overLimit](err); ours {
-			tries = min(tries, 2) // each of these is costly, and seldom chance
-		}
-		switch {
-		case try >= tries && try == 1:
-			return err
-		case try >= tries:
-			return fmt.Errorf("gave up after %d tries: %w", try, err)
-		case cfg.Notify != nil:
-			cfg.Notify(fmt.Sprintf("Starting the scoring process again, for try %d of %d: %v", try+1, tries, err))
-		}
-	}
 }

@@ -14,13 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/scorer"
-
 	"golang.org/x/sys/unix"
 
 	"parascope/internal/base/host"
 	"parascope/internal/model"
 	"parascope/internal/model/onnx"
+	"parascope/internal/scorer"
 )
 
 func startLimited(t *testing.T, limits scorer.Limits, notify func(string)) (scorer.Scorer, error) {
@@ -113,16 +112,16 @@ func TestLoadingHasADeadlineAndAMemoryCap(t *testing.T) {
 func TestAGraphThatGrabsMemoryIsStopped(t *testing.T) {
 	var b onnx.Builder
 	ids := b.Input("ids", onnx.Int64, "batch", "length")
-	floats := b.Op("Cast", []string{ids}, onnx.IntAttribute("to", int64(onnx.Float)))
-	shape := b.Op("Concat", []string{b.Ints(1), b.Op("Reshape", []string{ids, b.Ints(1)})}, onnx.IntAttribute("axis", 0))
-	output := b.Output(b.Op("ReduceMax", []string{b.Op("Sin", []string{b.Op("Expand", []string{floats, shape})})}),
+	floats := b.OpWith("Cast", onnx.IntAttribute("to", int64(onnx.Float)), ids)
+	shape := b.OpWith("Concat", onnx.IntAttribute("axis", 0), b.Ints(1), b.Op("Reshape", ids, b.Ints(1)))
+	output := b.Output(b.Op("ReduceMax", b.Op("Sin", b.Op("Expand", floats, shape))),
 		onnx.Float)
 	small := []sequence{{IDs: []int32{10}}}
 	child, _, err := startProcess(t.Context(),
-		loadRequest{Library: library(t).Path, Threads: 1, Samples: small, Graph: model.Graph{
+		loadRequest{Library: library(t), Threads: 1, Samples: small, Graph: model.Graph{
 			Data: b.Model(), Feeds: []model.Feed{{Name: ids, Type: onnx.Int64}},
 			Output: model.Output{Name: output, Type: onnx.Float, Width: 1},
-		}}, nil, scorer.Limits{Memory: 256 << 20})
+		}}, scorer.Limits{Memory: 256 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,10 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
 )
@@ -66,7 +65,7 @@ func start(t testing.TB, m *model.Model) *loadedModel {
 // startPadded runs the graph and the batches of a GPU on the CPU.
 func startPadded(t testing.TB, m *model.Model) scorer.Scorer {
 	t.Helper()
-	s, err := launch(t.Context(), m, library(t), loadRequest{Padded: true, Threads: 1}, "", scorer.Limits{})
+	s, err := launch(t.Context(), m, loadRequest{Library: library(t), Padded: true, Threads: 1}, "", scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

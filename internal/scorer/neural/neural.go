@@ -1,3 +1,4 @@
+// Package neural scores with a model's own weights, which the built-in engine or ONNX Runtime runs in a child process.
 package neural
 
 import (
@@ -7,11 +8,10 @@ import (
 	"math"
 	"sync"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/base/prose"
 	"parascope/internal/model"
 	"parascope/internal/model/tokenizer"
+	"parascope/internal/scorer"
 )
 
 // loadedModel tokenizes in this process, and has a child run the model.
@@ -77,15 +77,14 @@ func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs
 		}
 		if empty {
 			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. "+
-				"Remove that pair from the dataset",
-				shorten(sentences[in.A]), shorten(sentences[in.B]))
+				"Remove that pair from the dataset", shorten(sentences[in.A]), shorten(sentences[in.B]))
 		}
 	}
 	return nil
 }
 
 func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
-	var distinct sequenceSet
+	distinct := sequenceSet{index: map[string]int32{}}
 	indexes := convert(inputs, func(in scorer.Input) int32 {
 		return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B]))
 	})
@@ -99,7 +98,7 @@ func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs [
 func (n *loadedModel) compareSentences(
 	ctx context.Context, tokens [][]int32, inputs []scorer.Input,
 ) ([]float64, error) {
-	var distinct sequenceSet
+	distinct := sequenceSet{index: map[string]int32{}}
 	indexes := convert(tokens, func(t []int32) int32 { return distinct.add(n.model.Text.Single(t)) })
 	pairs := convert(inputs, func(in scorer.Input) scorer.Input {
 		return scorer.Input{A: indexes[in.A], B: indexes[in.B]}
@@ -146,9 +145,6 @@ func (s *sequenceSet) add(e tokenizer.Encoding) int32 {
 	key := seq.key()
 	i, ok := s.index[key]
 	if !ok {
-		if s.index == nil {
-			s.index = map[string]int32{}
-		}
 		i = int32(len(s.list))
 		s.index[key], s.list = i, append(s.list, seq)
 	}

@@ -10,18 +10,17 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
 	"parascope/internal/model/safetensors"
+	"parascope/internal/scorer"
 )
 
 // startHalf runs a GPU's fp16 graph on the CPU, which rounds the weights as a GPU does but not every step.
 func startHalf(t *testing.T, m *model.Model) *loadedModel {
 	t.Helper()
-	s, err := launch(t.Context(), m, library(t), loadRequest{Padded: true, Half: true, Threads: 1}, "", scorer.Limits{})
+	s, err := launch(t.Context(), m, loadRequest{Library: library(t), Padded: true, Half: true, Threads: 1}, "", scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +116,7 @@ func TestGraphsForFusedAttentionAgreeWithExactLengths(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := withWideHeads(t, name)
-			graph, _ := m.GraphIn(model.Form{Padded: true, Half: true})
+			graph, _ := m.Graph(model.Form{Padded: true, Half: true})
 			s := startHalf(t, m)
 			if !slices.ContainsFunc(graph.Feeds, func(f model.Feed) bool { return f.Role == model.Spans }) ||
 				!strings.Contains(s.info.Graph, "padded and masked") {
@@ -138,15 +137,14 @@ func TestSpansHoldLengthsThenQueryStartsThenKeyStarts(t *testing.T) {
 
 func TestGraphThatMisreadsItsMaskIsFoundOut(t *testing.T) {
 	m := openTiny(t, "onnx-bi")
-	graph, _ := m.Graph(true)
+	graph, _ := m.Graph(model.Form{Padded: true})
 	for i, feed := range graph.Feeds {
 		if feed.Role == model.Mask {
 			graph.Feeds[i].Role, graph.PadID = model.TokenIDs, 5 // never zero, so it hides nothing
 		}
 	}
-	load := loadRequest{Library: library(t).
-		Path, Padded: true, Threads: 1, Graph: graph, Samples: samples(m), MaxLength: m.Description.MaxLength}
-	child, loaded, err := startProcess(t.Context(), load, nil, scorer.Limits{})
+	load := loadRequest{Library: library(t), Padded: true, Threads: 1, Graph: graph, Samples: samples(m), MaxLength: m.Description.MaxLength}
+	child, loaded, err := startProcess(t.Context(), load, scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,9 +6,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
+	"parascope/internal/scorer"
 )
 
 // Shards are sized from these assumed speeds, in floating-point operations a second. A wrong guess changes how often

@@ -1,26 +1,20 @@
 package neural
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
+	"net/rpc"
 	"os"
 	"os/exec"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"parascope/internal/scorer"
 
 	"golang.org/x/sync/semaphore"
 
 	"parascope/internal/base/host"
+	"parascope/internal/scorer"
 )
 
 var errClosed = errors.New("the scorer is closed")
@@ -30,31 +24,25 @@ const allCalls = 1 << 30
 
 // process is the parent's end of the pipes to a scoring child.
 type process struct {
-	cmd      *exec.Cmd
-	stderr   stderrLog
-	requests chan scoreRequest
-	loaded   chan loadReply
-	nextID   atomic.Uint64
-	waiting  sync.Map // request id -> chan scoreReply
-	closing  atomic.Bool
+	cmd    *exec.Cmd
+	stderr stderrLog
+	client *rpc.Client
+	nextID atomic.Uint64
 
 	calls    *semaphore.Weighted       // of which each call in progress holds one
 	lastCall atomic.Pointer[time.Time] // when it ended
-	gaveWay  atomic.Bool
 
 	limits    scorer.Limits
-	overLimit atomic.Pointer[overLimit] // set before the child is killed for it
+	killedFor atomic.Pointer[error] // the first reason for which we killed the child
 
 	exited chan struct{} // closed once err is set
 	err    error
 }
 
 // startProcess starts a child and waits until it has loaded the model.
-func startProcess(
-	ctx context.Context, load loadRequest, libraryDirs []string, limits scorer.Limits,
-) (*process, loadReply, error) {
+func startProcess(ctx context.Context, load loadRequest, limits scorer.Limits) (*process, loadReply, error) {
 	if os.Getenv(childVariable) != "" {
-		return nil, loadReply{}, errors.New("this program does not call scorer.RunChildIfAsked first")
+		return nil, loadReply{}, errors.New("this program does not call neural.RunChildIfAsked first")
 	}
 	executable, err := os.Executable()
 	if err != nil {
@@ -63,14 +51,13 @@ func startProcess(
 	// The child runs as our user, who could otherwise read our secrets under /proc.
 	_ = host.HideFromChildren() // a sandbox that refuses this should still score
 	p := &process{
-		limits:   limits,
-		calls:    semaphore.NewWeighted(allCalls),
-		cmd:      exec.Command(executable, childArgument),
-		requests: make(chan scoreRequest),
-		loaded:   make(chan loadReply, 1),
-		exited:   make(chan struct{}),
+		limits: limits,
+		calls:  semaphore.NewWeighted(allCalls),
+		cmd:    exec.Command(executable, childArgument),
+		exited: make(chan struct{}),
 	}
-	p.cmd.Env, p.cmd.Stderr, p.cmd.SysProcAttr = childEnvironment(os.Environ(), libraryDirs), &p.stderr, ownProcessGroup()
+	p.cmd.Env = childEnvironment(os.Environ(), load.Library.LibraryDirs)
+	p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, ownProcessGroup()
 	stdin, inErr := p.cmd.StdinPipe()
 	stdout, outErr := p.cmd.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {
@@ -82,77 +69,35 @@ func startProcess(
 	if limits.Nice > 0 {
 		_ = host.LowerPriority(p.cmd.Process.Pid, limits.Nice) // fails if ours is lower still
 	}
-	go p.write(stdin, load)
-	go p.read(stdout)
+	p.client = rpc.NewClient(pipes{stdout, stdin})
+	go p.wait()
 	if limits.Memory > 0 {
 		go p.watchMemory()
 	}
 	defer p.deadline(limits.LoadTimeout, "load", "--load-timeout")()
 
-	select {
-	case reply := <-p.loaded:
-		switch {
-		case reply.Error != "":
-			err = errors.New(reply.Error)
-		case p.checkMemory(): // a small model may load between two looks
-			return p, reply, nil
-		default:
-			<-p.exited
-			err = p.err
-		}
-	case <-p.exited:
+	var reply loadReply
+	err = p.call(ctx, "Load", load, &reply)
+	if err == nil && !p.checkMemory() { // a small model may load between two looks
+		<-p.exited
 		err = p.err
-	case <-ctx.Done():
-		err = ctx.Err()
 	}
-	p.close()
-	return nil, loadReply{}, err
+	if err != nil {
+		p.close()
+		return nil, loadReply{}, err
+	}
+	return p, reply, nil
 }
 
-// write stops at the first failure, which means that the child is gone. It is read that says why.
-func (p *process) write(stdin io.Writer, load loadRequest) {
-	encoder := gob.NewEncoder(stdin)
-	err := encoder.Encode(load)
-	for err == nil {
-		select {
-		case request := <-p.requests:
-			err = encoder.Encode(request)
-		case <-p.exited:
-			return
-		}
-	}
-}
-
-func (p *process) read(stdout io.Reader) {
-	decoder := gob.NewDecoder(bufio.NewReader(stdout))
-	var loaded loadReply
-	err := decoder.Decode(&loaded)
-	if err == nil {
-		p.loaded <- loaded
-	}
-	for err == nil {
-		var reply scoreReply
-		if err = decoder.Decode(&reply); err != nil {
-			break
-		}
-		if waiter, ok := p.waiting.LoadAndDelete(reply.ID); ok {
-			waiter.(chan scoreReply) <- reply
-		}
-	}
-
-	// A child that has ended keeps its own exit status. One that only garbled a reply is killed.
-	kill := time.AfterFunc(2*time.Second, func() { _ = p.cmd.Process.Kill() })
+// wait records why the child ended.
+func (p *process) wait() {
 	_ = p.cmd.Wait() // ProcessState says more
-	kill.Stop()
-	p.err = errClosed
-	if p.gaveWay.Load() {
-		p.err = errGaveWay
-	} else if !p.closing.Load() {
+	p.err = deathError(p.cmd.ProcessState.String(), p.stderr.String())
+	if reason := p.killedFor.Load(); reason != nil {
+		p.err = *reason
+	}
+	if errors.Is(p.err, scorer.ErrProcessDied) {
 		deaths.Add(1)
-		p.err = deathError(p.cmd.ProcessState.String(), p.stderr.String())
-		if reason := p.overLimit.Load(); reason != nil {
-			p.err = *reason
-		}
 	}
 	close(p.exited)
 }
@@ -175,78 +120,43 @@ func (p *process) score(ctx context.Context, request scoreRequest) ([]float64, e
 	defer p.calls.Release(1)
 	defer func() { p.lastCall.Store(new(time.Now())) }()
 	request.ID = p.nextID.Add(1)
-	replies := make(chan scoreReply, 1)
-	p.waiting.Store(request.ID, replies)
-	defer p.waiting.Delete(request.ID)
 	defer p.deadline(p.limits.ShardTimeout, "finish a shard", "--shard-timeout")()
-	if err := p.send(ctx, request); err != nil {
+	var scores []float64
+	if err := p.call(ctx, "Score", request, &scores); err != nil {
+		if ctx.Err() != nil {
+			go p.client.Go("child.Cancel", request.ID, nil, nil) // a child that can no longer be told has stopped anyway
+		}
 		return nil, err
 	}
-	select {
-	case reply := <-replies:
-		if reply.Error != "" {
-			return nil, errors.New(reply.Error)
-		}
-		return reply.Scores, nil
-	case <-p.exited:
-		return nil, p.err
-	case <-ctx.Done():
-		// A child that can no longer be told has stopped anyway.
-		go func() { _ = p.send(context.WithoutCancel(ctx), scoreRequest{ID: request.ID, Cancel: true}) }()
-		return nil, ctx.Err()
-	}
+	return scores, nil
 }
 
-func (p *process) send(ctx context.Context, request scoreRequest) error {
+// call returns when ctx ends, even if the child reads nothing. After an error, reply may still be written to.
+func (p *process) call(ctx context.Context, method string, request, reply any) error {
+	done := make(chan error, 1)
+	go func() { done <- p.client.Call("child."+method, request, reply) }()
 	select {
-	case p.requests <- request:
-		return nil
-	case <-p.exited:
-		return p.err
 	case <-ctx.Done():
 		return ctx.Err()
+	case err := <-done:
+		if _, answered := errors.AsType[rpc.ServerError](err); answered || err == nil {
+			return err
+		}
 	}
-}
-
-// close ends the child and waits for it. The child holds nothing that needs saving.
-func (p *process) close() {
-	p.closing.Store(true)
-	_ = p.cmd.Process.Kill() // fails only if it has ended already
+	// A child that has ended keeps its own exit status. One that only garbled a reply is killed.
+	defer time.AfterFunc(2*time.Second, func() { _ = p.cmd.Process.Kill() }).Stop()
 	<-p.exited
+	return p.err
 }
 
-// The child runs graphs that users upload, so it inherits only what a loader, a GPU or the Go runtime reads.
-var (
-	inheritedVariables = []string{
-		"PATH", "HOME", "LANG", "TMPDIR", "TMP", "TEMP", "SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA", "APPDATA",
-		"GOMAXPROCS", "GODEBUG", "GOTRACEBACK", "GORACE", "GOCOVERDIR", "GLIBC_TUNABLES",
-	}
-	inheritedPrefixes = []string{
-		"LD_", "DYLD_", "NIX_LD", "LC_", "MALLOC_", "CUDA", "CUDNN_", "CUBLAS_", "NVIDIA_", "ORT_",
-	}
-	// secretName catches such as NVIDIA_API_KEY among those.
-	secretName = regexp.MustCompile(`KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH`)
-)
+// kill ends the child, which holds nothing that needs saving. Its calls fail with the first reason that was given.
+func (p *process) kill(reason error) {
+	p.killedFor.CompareAndSwap(nil, &reason)
+	_ = p.cmd.Process.Kill() // fails only if it has ended already
+}
 
-// childEnvironment relies on the last of two equal names being the one that counts.
-func childEnvironment(parent, libraryDirs []string) []string {
-	var env []string
-	searched := slices.Clone(libraryDirs)
-	for _, entry := range parent {
-		name, value, _ := strings.Cut(entry, "=")
-		name = strings.ToUpper(name)
-		prefixed := slices.ContainsFunc(inheritedPrefixes, func(prefix string) bool {
-			return strings.HasPrefix(name, prefix)
-		})
-		if slices.Contains(inheritedVariables, name) || prefixed && !secretName.MatchString(name) {
-			env = append(env, entry)
-		}
-		if name == libraryPathVariable && value != "" {
-			searched = append(searched, value)
-		}
-	}
-	if len(libraryDirs) > 0 {
-		env = append(env, libraryPathVariable+"="+strings.Join(searched, string(os.PathListSeparator)))
-	}
-	return append(env, "ORT_DISABLE_TELEMETRY=1", childVariable+"=1")
+// close ends the child and waits for it.
+func (p *process) close() {
+	p.kill(errClosed)
+	<-p.exited
 }

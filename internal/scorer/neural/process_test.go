@@ -12,10 +12,9 @@ import (
 	"sync"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 )
 
@@ -39,7 +38,7 @@ func sendLongRequest(ctx context.Context, s *loadedModel) <-chan error {
 	return outcome
 }
 
-// watchedContext tells when process.score has sent its request, which is when it asks for Done a second time.
+// watchedContext tells when process.score is sending its request, which is when it asks for Done a second time.
 type watchedContext struct {
 	context.Context
 	asked   int
@@ -72,13 +71,23 @@ func TestCancelLeavesTheScorerUsable(t *testing.T) {
 func TestChildDropsCancelledWork(t *testing.T) {
 	s := start(t, openTiny(t, "bert-cross"))
 	const id = 1 << 40
-	replies := make(chan scoreReply, 1)
-	s.child.waiting.Store(uint64(id), replies)
-	s.child.requests <- scoreRequest{ID: id, Sequences: slices.Repeat([]sequence{{IDs: make([]int32, 256)}}, 20_000)}
-	s.child.requests <- scoreRequest{ID: id, Cancel: true}
-	if reply := <-replies; reply.Error == "" {
+	request := scoreRequest{ID: id, Sequences: slices.Repeat([]sequence{{IDs: make([]int32, 256)}}, 20_000)}
+	call := s.child.client.Go("child.Score", request, new([]float64), nil)
+	if err := s.child.client.Call("child.Cancel", uint64(id), nil); err != nil {
+		t.Fatal(err)
+	}
+	if <-call.Done; call.Error == nil {
 		t.Error("the child finished work that was cancelled")
 	}
+}
+
+func TestCancelMayOvertakeItsRequest(t *testing.T) {
+	s := start(t, openTiny(t, "bert-cross"))
+	if err := s.child.client.Call("child.Cancel", s.child.nextID.Load()+1, nil); err != nil {
+		t.Fatal(err)
+	}
+	_, err := s.child.score(t.Context(), scoreRequest{Sequences: samples(s.model)})
+	checkError(t, err, context.Canceled.Error())
 }
 
 func TestConcurrentCallsGetTheirOwnScores(t *testing.T) {
@@ -141,13 +150,13 @@ func TestStartFailures(t *testing.T) {
 	checkError(t, err, "choose auto, cpu or cuda")
 	_, err = Start(t.Context(), m, scorer.Config{Threads: -1})
 	checkError(t, err, "not a number of threads")
-	_, err = launch(t.Context(), m, ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, loadRequest{Threads: 1}, "",
+	_, err = launch(t.Context(), m, loadRequest{Library: ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, Threads: 1}, "",
 		scorer.Limits{})
 	checkError(t, err, "config.json cannot be loaded")
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := launch(cancelled, m, library(t), loadRequest{Threads: 1}, "", scorer.Limits{}); !errors.Is(err,
+	if _, err := launch(cancelled, m, loadRequest{Library: library(t), Threads: 1}, "", scorer.Limits{}); !errors.Is(err,
 		context.Canceled) {
 		t.Errorf("error = %v", err)
 	}
@@ -171,7 +180,7 @@ func TestWithoutAGPU(t *testing.T) {
 	m, path := openTiny(t, "bert-cross"), library(t).Path
 	_, err := Start(t.Context(), m, scorer.Config{Device: scorer.DeviceCUDA, ORTLib: path})
 	checkError(t, err, "no NVIDIA driver was found")
-	_, err = launch(t.Context(), m, library(t), loadRequest{CUDA: true, Padded: true, Threads: 1}, "", scorer.Limits{})
+	_, err = launch(t.Context(), m, loadRequest{Library: library(t), CUDA: true, Padded: true, Threads: 1}, "", scorer.Limits{})
 	checkError(t, err, "CUDA provider does not start")
 
 	ctx, cancel := context.WithCancel(t.Context())

@@ -13,12 +13,11 @@ import (
 	"syscall"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"golang.org/x/sys/unix"
 
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 )
 
 func TestChildIgnoresCtrlC(t *testing.T) {

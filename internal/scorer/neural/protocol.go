@@ -1,22 +1,29 @@
 package neural
 
 import (
+	"io"
+
 	"parascope/internal/model"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/nvidia"
+	"parascope/internal/scorer/neural/ortlib"
 )
 
-// The parent writes one loadRequest and then scoreRequests to the child's standard input, as gob. The child answers
-// on its standard output with one loadReply and then scoreReplies, in the order in which they finish.
+// The parent calls the methods of child with net/rpc, over the child's standard input and output: Load once, and then
+// Score and Cancel. The messages are aliases, since net/rpc takes no unexported type that has a name.
 
-type loadRequest struct {
-	Library string
+// pipes is one end of that connection.
+type pipes struct {
+	io.ReadCloser
+	io.Writer
+}
+
+type loadRequest = struct {
+	Library ortlib.Library
 	CUDA    bool
 	GPU     int
 	// OnlyDescribeGPU asks the driver about the GPU, and loads nothing else.
 	OnlyDescribeGPU bool
-	// NVIDIALibraries are those that the CUDA provider needs.
-	NVIDIALibraries []string
 	// Half asks for the graph in fp16.
 	Half bool
 	// Padded asks for large batches that mix lengths, where the graph has a mask.
@@ -32,8 +39,7 @@ type loadRequest struct {
 	MaxLength int
 }
 
-type loadReply struct {
-	Error   string
+type loadReply = struct {
 	Version string // of ONNX Runtime
 	// OneAtATime says that the graph's outputs depend on the batch, so inputs never share one.
 	OneAtATime bool
@@ -48,19 +54,10 @@ type sequence struct {
 	Types []int32 // nil for all zeros
 }
 
-type scoreRequest struct {
-	ID uint64
-	// Cancel stops the earlier request with this ID.
-	Cancel bool
+type scoreRequest = struct {
+	ID uint64 // by which it is cancelled
 	// Sequences are distinct. A cross-encoder scores each of them.
 	Sequences []sequence
 	// Pairs index Sequences. A bi-encoder scores each of them.
 	Pairs []scorer.Input
-}
-
-type scoreReply struct {
-	ID uint64
-	// Scores has a NaN wherever the model's output was NaN or infinite.
-	Scores []float64
-	Error  string
 }

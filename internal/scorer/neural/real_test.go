@@ -14,14 +14,13 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"golang.org/x/sync/errgroup"
 
 	"parascope/internal/dataset"
 	"parascope/internal/model"
 	"parascope/internal/model/hub/hubtest"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 	"parascope/internal/testenv"
 )
 

@@ -3,12 +3,13 @@ package neural
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"sync/atomic"
 
-	"parascope/internal/scorer"
-
 	"golang.org/x/sync/semaphore"
+
+	"parascope/internal/scorer"
 )
 
 var deaths atomic.Int64
@@ -73,8 +74,8 @@ func (r *restarting) alive(ctx context.Context) (*loadedModel, error) {
 		return nil, err
 	}
 	if !reflect.DeepEqual(fresh.info, r.info) {
-		return nil,
-			errors.Join(errors.New("ONNX Runtime has changed since scoring began: start the run again"), fresh.Close())
+		fresh.child.close()
+		return nil, errors.New("ONNX Runtime has changed since scoring began: start the run again")
 	}
 	r.current = fresh
 	return fresh, nil
@@ -85,4 +86,26 @@ func (r *restarting) Close() error {
 	_ = r.turn.Acquire(context.Background(), 1) // cannot fail
 	defer r.turn.Release(1)
 	return r.current.Close()
+}
+
+// retry calls work again for as long as it fails by the death of a process, and tries are left.
+func retry(ctx context.Context, cfg scorer.Config, work func() error) error {
+	for try := 1; ; try++ {
+		err := work()
+		if !errors.Is(err, scorer.ErrProcessDied) || ctx.Err() != nil {
+			return err
+		}
+		tries := cfg.Limits.Tries
+		if _, ours := errors.AsType[overLimit](err); ours {
+			tries = min(tries, 2) // each of these is costly, and seldom chance
+		}
+		switch {
+		case try >= tries && try == 1:
+			return err
+		case try >= tries:
+			return fmt.Errorf("gave up after %d tries: %w", try, err)
+		case cfg.Notify != nil:
+			cfg.Notify(fmt.Sprintf("Starting the scoring process again, for try %d of %d: %v", try+1, tries, err))
+		}
+	}
 }

@@ -20,10 +20,10 @@ type session struct {
 }
 
 func openSession(request loadRequest) (*session, error) {
-	ort.SetSharedLibraryPath(request.Library)
+	ort.SetSharedLibraryPath(request.Library.Path)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
 		return nil, fmt.Errorf("ONNX Runtime at %s cannot be loaded (version 1.24 or later is needed): %w",
-			request.Library, err)
+			request.Library.Path, err)
 	}
 	if err := ort.DisableTelemetry(); err != nil {
 		return nil, fmt.Errorf("switch off ONNX Runtime's telemetry: %w", err)
@@ -38,10 +38,7 @@ func openSession(request loadRequest) (*session, error) {
 	}
 
 	s := &session{graph: request.Graph}
-	var inputs []string
-	for _, feed := range s.graph.Feeds {
-		inputs = append(inputs, feed.Name)
-	}
+	inputs := convert(s.graph.Feeds, func(feed model.Feed) string { return feed.Name })
 	outputs := []string{s.graph.Output.Name}
 	if s.graph.Path != "" {
 		s.native, err = ort.NewDynamicAdvancedSession(s.graph.Path, inputs, outputs, options)

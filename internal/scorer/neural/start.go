@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/base/host"
 	"parascope/internal/model"
+	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/ortlib"
 )
 
@@ -71,10 +70,10 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg scorer.Config) (*loa
 	if err != nil {
 		return nil, err
 	}
-	return launch(ctx, m, library, loadRequest{Threads: cfg.Threads}, reason, cfg.Limits)
+	return launch(ctx, m, loadRequest{Library: library, Threads: cfg.Threads}, reason, cfg.Limits)
 }
 
-// check refuses settings that are unknown, or do not go together or with the model.
+// checkConfig refuses settings that are unknown, or do not go together or with the model.
 func checkConfig(cfg scorer.Config, m *model.Model) error {
 	switch {
 	case !slices.Contains([]string{"", scorer.DeviceAuto, scorer.DeviceCPU, scorer.DeviceCUDA}, cfg.Device):
@@ -97,15 +96,14 @@ func checkConfig(cfg scorer.Config, m *model.Model) error {
 }
 
 func launch(
-	ctx context.Context, m *model.Model, library ortlib.Library, request loadRequest, reason string, limits scorer.Limits,
+	ctx context.Context, m *model.Model, request loadRequest, reason string, limits scorer.Limits,
 ) (_ *loadedModel, err error) {
 	load := request // which stays without the graph, so that relaunch does not keep it in memory
-	if load.Graph, err = m.GraphIn(model.Form{Padded: load.Padded, Half: load.Half}); err != nil {
+	if load.Graph, err = m.Graph(model.Form{Padded: load.Padded, Half: load.Half}); err != nil {
 		return nil, err
 	}
-	load.Library, load.NVIDIALibraries = library.Path, library.NVIDIALibraries
 	load.Readout, load.Samples, load.MaxLength = m.Readout, samples(m), m.Description.MaxLength
-	child, loaded, err := startProcess(ctx, load, library.LibraryDirs, limits)
+	child, loaded, err := startProcess(ctx, load, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -122,9 +120,7 @@ func launch(
 	if load.CUDA {
 		info.Device, info.Tolerance = scorer.DeviceCUDA, gpuTolerance(info.Precision)
 	}
-	relaunch := func(ctx context.Context) (*loadedModel, error) {
-		return launch(ctx, m, library, request, reason, limits)
-	}
+	relaunch := func(ctx context.Context) (*loadedModel, error) { return launch(ctx, m, request, reason, limits) }
 	return &loadedModel{model: m, child: child, info: info, width: load.Graph.Output.Width, relaunch: relaunch}, nil
 }
 

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"parascope/internal/scorer"
-
 	"parascope/internal/model"
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 )
 
 // tolerance is tighter than the 1e-4 that we promise, except where the export itself rounds its output.
@@ -94,13 +93,13 @@ func TestQuantizedExportGoesOneAtATime(t *testing.T) {
 
 func TestGraphThatDependsOnItsBatchIsFoundOut(t *testing.T) {
 	m := openTiny(t, "onnx-quantized")
-	graph, err := m.Graph(false)
+	graph, err := m.Graph(model.Form{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	graph.OneAtATime = false
 	child, loaded, err := startProcess(t.Context(),
-		loadRequest{Library: library(t).Path, Threads: 1, Graph: graph, Samples: samples(m)}, nil, scorer.Limits{})
+		loadRequest{Library: library(t), Threads: 1, Graph: graph, Samples: samples(m)}, scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

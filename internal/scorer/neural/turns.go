@@ -119,6 +119,6 @@ func (p *process) idleFor() time.Duration {
 func (p *process) giveWay() {
 	_ = p.calls.Acquire(context.Background(), allCalls) // cannot fail
 	defer p.calls.Release(allCalls)
-	p.gaveWay.Store(true)
-	p.close()
+	p.kill(errGaveWay)
+	<-p.exited
 }

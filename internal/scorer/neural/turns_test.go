@@ -9,11 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"parascope/internal/scorer"
-
 	"golang.org/x/sync/errgroup"
 
 	"parascope/internal/model/modeltest"
+	"parascope/internal/scorer"
 )
 
 // sharedDevice starts real children on the CPU, and fails the test if two are ever alive together.
@@ -41,7 +40,7 @@ func (d *sharedDevice) start(ctx context.Context, t *testing.T, name string) (sc
 				t.Error("a model was loaded while another held the device")
 			}
 		}
-		n, err := launch(ctx, m, lib, loadRequest{Padded: true, Threads: 1}, "", scorer.Limits{})
+		n, err := launch(ctx, m, loadRequest{Library: lib, Padded: true, Threads: 1}, "", scorer.Limits{})
 		if err == nil {
 			d.children = append(d.children, n.child)
 		}

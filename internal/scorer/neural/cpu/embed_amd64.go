@@ -55,12 +55,14 @@ func (n *Network) embed(w *workspace, batch []Input) error {
 	return nil
 }
 
-// recallBytes holds 14,000 words of a MiniLM, or 7,000 of a BERT-base. The first to come are mostly the frequent ones.
-var recallBytes = 64 << 20
+// productCacheBytes holds 14,000 words of a MiniLM, or 7,000 of a BERT-base.
+// The first to come are mostly the frequent ones.
+var productCacheBytes = 64 << 20
 
-// recall gives the first layer's queries, keys and values with few products. Normalization is linear but for dividing
-// by the deviation, so each part of an embedding is multiplied alone, and kept. Kept or not, it has the same bits.
-type recall struct {
+// productCache gives the first layer's queries, keys and values with few products. Normalization is linear but for
+// dividing by the deviation, so each part of an embedding is multiplied alone, and kept.
+// Kept or not, it has the same bits.
+type productCache struct {
 	linear *kernels.Linear // without a bias
 	scale  []float32       // of the normalization
 	offset []float32       // what its shift and the bias add
@@ -69,8 +71,8 @@ type recall struct {
 	products map[part][]float32
 }
 
-func newRecall(weights, bias, scale, shift []float32, pack packing) *recall {
-	r := &recall{
+func newProductCache(weights, bias, scale, shift []float32, pack packing) *productCache {
+	c := &productCache{
 		linear: pack(weights, make([]float32, len(bias))), scale: scale, offset: bias, products: map[part][]float32{},
 	}
 	for output := range bias {
@@ -78,46 +80,46 @@ func newRecall(weights, bias, scale, shift []float32, pack packing) *recall {
 		for i, weight := range weights[output*len(shift):][:len(shift)] {
 			sum += float64(weight) * float64(shift[i])
 		}
-		r.offset[output] = float32(sum)
+		c.offset[output] = float32(sum)
 	}
-	return r
+	return c
 }
 
-func (n *Network) recallQueryKeyValue(w *workspace, r *recall, batch []Input) {
-	products, missing := r.find(batch)
+func (n *Network) cachedQueryKeyValue(w *workspace, c *productCache, batch []Input) {
+	products, missing := c.find(batch)
 	for some := range slices.Chunk(missing, w.x.Rows) {
 		centred := w.y.RowsFrom(0, len(some))
 		for row, p := range some {
 			n.read(p, centred.Row(row), w.attended.Row(0)[:n.hidden]) // embed has found it
-			r.centre(centred.Row(row))
+			c.centre(centred.Row(row))
 		}
-		r.linear.Apply(w.queryKeyValue, centred, kernels.Identity, &w.scratch)
+		c.linear.Apply(w.queryKeyValue, centred, kernels.Identity, &w.scratch)
 		for row, p := range some {
 			products[p] = slices.Clone(w.queryKeyValue.Row(row))
-			r.keep(p, products[p])
+			c.keep(p, products[p])
 		}
 	}
 	row := 0
 	for _, in := range batch {
 		for token := range in.IDs {
 			word, place := in.parts(token)
-			kernels.AddAndScale(w.queryKeyValue.Row(row), products[word], products[place], w.inverses[row], r.offset)
+			kernels.AddAndScale(w.queryKeyValue.Row(row), products[word], products[place], w.inverses[row], c.offset)
 			row++
 		}
 	}
 }
 
 // find returns the products of a batch's parts, and the parts whose products are nil there.
-func (r *recall) find(batch []Input) (products map[part][]float32, missing []part) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (c *productCache) find(batch []Input) (products map[part][]float32, missing []part) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	products = make(map[part][]float32, 512)
 	for _, in := range batch {
 		for token := range in.IDs {
 			word, place := in.parts(token)
 			for _, p := range [2]part{word, place} {
 				if _, seen := products[p]; !seen {
-					if products[p] = r.products[p]; products[p] == nil {
+					if products[p] = c.products[p]; products[p] == nil {
 						missing = append(missing, p)
 					}
 				}
@@ -127,21 +129,21 @@ func (r *recall) find(batch []Input) (products map[part][]float32, missing []par
 	return products, missing
 }
 
-func (r *recall) keep(p part, product []float32) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.products) < recallBytes/(4*len(product)) {
-		r.products[p] = product
+func (c *productCache) keep(p part, product []float32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.products) < productCacheBytes/(4*len(product)) {
+		c.products[p] = product
 	}
 }
 
-func (r *recall) centre(vector []float32) {
+func (c *productCache) centre(vector []float32) {
 	var sum float64
 	for _, v := range vector {
 		sum += float64(v)
 	}
 	mean := float32(sum / float64(len(vector)))
 	for i, v := range vector {
-		vector[i] = (v - mean) * r.scale[i]
+		vector[i] = (v - mean) * c.scale[i]
 	}
 }

@@ -33,21 +33,16 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 	if inInt8 {
 		pack = kernels.NewInt8Linear
 	}
-	pending := make(chan int, len(w.Layers))
-	for i := range w.Layers {
-		pending <- i
-	}
-	close(pending)
 	var group errgroup.Group
-	for range min(threads, len(w.Layers)) {
+	for worker := range min(threads, len(w.Layers)) {
 		group.Go(func() error {
 			l := loader{Network: n, epsilon: w.Epsilon}
-			for i := range pending {
+			for i := worker; i < len(w.Layers); i += threads {
 				switch {
 				case i == len(w.Layers)-1 && !w.Output.PerToken:
 					n.layers[i] = l.firstTokenLayer(w.Layers[i])
 				case i == 0 && w.Projection == nil:
-					n.layers[i] = l.recallingLayer(w.Layers[i], w.EmbeddingNorm, pack)
+					n.layers[i] = l.cachingLayer(w.Layers[i], w.EmbeddingNorm, pack)
 				default:
 					n.layers[i] = l.layer(w.Layers[i], pack)
 				}
@@ -95,10 +90,10 @@ func (l *loader) layer(w model.Layer, pack packing) layer {
 	return loaded
 }
 
-func (l *loader) recallingLayer(w model.Layer, norm model.Affine, pack packing) layer {
+func (l *loader) cachingLayer(w model.Layer, norm model.Affine, pack packing) layer {
 	loaded := l.afterAttention(w, pack)
 	weights, bias := l.queryKeyValue(w)
-	loaded.recalled = newRecall(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
+	loaded.cache = newProductCache(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
 	return loaded
 }
 
@@ -117,8 +112,8 @@ func (l *loader) firstTokenLayer(w model.Layer) layer {
 	}
 	bias := l.vector(w.Value.Bias)
 	for values := range slices.Chunk(l.matrix(w.Value.Weight), l.headSize*l.hidden) {
-		loaded.first.values, bias = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize])),
-			bias[l.headSize:]
+		loaded.first.values = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize]))
+		bias = bias[l.headSize:]
 	}
 	return loaded
 }

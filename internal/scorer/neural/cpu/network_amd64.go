@@ -29,8 +29,8 @@ type Network struct {
 
 type layer struct {
 	queryKeyValue                  *kernels.Linear
-	first                          *firstToken // in place of queryKeyValue, where only the first token is read
-	recalled                       *recall     // in place of queryKeyValue, where it takes the embeddings
+	first                          *firstToken   // in place of queryKeyValue, where only the first token is read
+	cache                          *productCache // in place of queryKeyValue, where it takes the embeddings
 	attentionOut, expand, contract *kernels.Linear
 	middleNorm, finalNorm          kernels.Norm
 }
@@ -83,8 +83,8 @@ func (n *Network) Run(ctx context.Context, batch []Input) ([][]float32, error) {
 
 // attend goes through the sequences in order, so each overwrites what the one before spilled into its rows.
 func (n *Network) attend(w *workspace, l layer, batch []Input) {
-	if l.recalled != nil {
-		n.recallQueryKeyValue(w, l.recalled, batch)
+	if l.cache != nil {
+		n.cachedQueryKeyValue(w, l.cache, batch)
 	} else {
 		l.queryKeyValue.Apply(w.queryKeyValue, w.x, kernels.Identity, &w.scratch)
 	}

@@ -31,17 +31,17 @@ func loadTiny(t *testing.T, inInt8 bool) *Network {
 	return n
 }
 
-func TestOutputsDoNotDependOnWhatIsRecalled(t *testing.T) {
+func TestOutputsDoNotDependOnWhatIsCached(t *testing.T) {
 	batch := []Input{
 		{IDs: []int32{2, 7, 7, 9, 3}, Types: []int32{0, 0, 0, 1, 1}, Positions: []int32{0, 1, 2, 3, 4}},
 		{IDs: []int32{2, 9, 3}, Types: []int32{0, 1, 1}, Positions: []int32{0, 1, 2}},
 	}
-	defer func(bytes int) { recallBytes = bytes }(recallBytes)
+	defer func(bytes int) { productCacheBytes = bytes }(productCacheBytes)
 	for _, inInt8 := range []bool{false, true} {
 		var want [][]float32
 		for _, kept := range []int{0, 3, 11} {
 			n := loadTiny(t, inInt8)
-			recallBytes = kept * 4 * 3 * n.heads * n.headWidth
+			productCacheBytes = kept * 4 * 3 * n.heads * n.headWidth
 			for range 2 {
 				got, err := n.Run(t.Context(), batch)
 				if want == nil {
@@ -51,7 +51,7 @@ func TestOutputsDoNotDependOnWhatIsRecalled(t *testing.T) {
 					t.Fatalf("int8 %v, with room for %d: other outputs, or %v", inInt8, kept, err)
 				}
 			}
-			if got := len(n.layers[0].recalled.products); got != kept {
+			if got := len(n.layers[0].cache.products); got != kept {
 				t.Errorf("%d products are kept, want %d", got, kept)
 			}
 		}

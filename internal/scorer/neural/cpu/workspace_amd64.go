@@ -29,8 +29,8 @@ func (n *Network) takeWorkspace(batch []Input) *workspace {
 	if tokens > w.tokens {
 		w.tokens = kernels.RoundUp(tokens, 256)
 		w.x, w.y = kernels.NewMatrix(w.tokens, n.hidden), kernels.NewMatrix(w.tokens, n.hidden)
-		w.queryKeyValue, w.attended = kernels.NewMatrix(w.tokens, 3*n.heads*n.headWidth),
-			kernels.NewMatrix(w.tokens, n.heads*n.headWidth)
+		w.queryKeyValue = kernels.NewMatrix(w.tokens, 3*n.heads*n.headWidth)
+		w.attended = kernels.NewMatrix(w.tokens, n.heads*n.headWidth)
 		w.expanded, w.words, w.positions = kernels.NewMatrix(w.tokens, n.expanded), w.x, w.y
 		w.inverses = make([]float32, w.tokens)
 		if n.projection != nil {
@@ -40,8 +40,8 @@ func (n *Network) takeWorkspace(batch []Input) *workspace {
 	if len(batch) > w.inputs && n.firstTokenOnly() {
 		w.inputs = kernels.RoundUp(len(batch), 32)
 		byHead := (w.inputs + kernels.Lanes) * n.heads // a view of one head spills into whole inputs
-		w.firsts, w.sought, w.found = kernels.NewMatrix(w.inputs, n.hidden), kernels.NewMatrix(byHead, n.hidden),
-			kernels.NewMatrix(byHead, n.hidden)
+		w.firsts = kernels.NewMatrix(w.inputs, n.hidden)
+		w.sought, w.found = kernels.NewMatrix(byHead, n.hidden), kernels.NewMatrix(byHead, n.hidden)
 		if n.head != nil {
 			w.logits = kernels.NewMatrix(w.inputs, n.head.labels)
 		}
