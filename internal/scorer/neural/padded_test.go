@@ -20,7 +20,8 @@ import (
 // startHalf runs a GPU's fp16 graph on the CPU, which rounds the weights as a GPU does but not every step.
 func startHalf(t *testing.T, m *model.Model) *loadedModel {
 	t.Helper()
-	s, err := launch(t.Context(), m, loadRequest{Library: library(t), Padded: true, Half: true, Threads: 1}, "", scorer.Limits{})
+	load := loadRequest{Library: library(t), Padded: true, Half: true, Threads: 1}
+	s, err := launch(t.Context(), m, load, "", scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +144,10 @@ func TestGraphThatMisreadsItsMaskIsFoundOut(t *testing.T) {
 			graph.Feeds[i].Role, graph.PadID = model.TokenIDs, 5 // never zero, so it hides nothing
 		}
 	}
-	load := loadRequest{Library: library(t), Padded: true, Threads: 1, Graph: graph, Samples: samples(m), MaxLength: m.Description.MaxLength}
+	load := loadRequest{
+		Library: library(t), Padded: true, Threads: 1, Graph: graph,
+		Samples: samples(m), MaxLength: m.Description.MaxLength,
+	}
 	child, loaded, err := startProcess(t.Context(), load, scorer.Limits{})
 	if err != nil {
 		t.Fatal(err)

@@ -134,7 +134,7 @@ func TestShardByGroupKeepsBothOrdersTogether(t *testing.T) {
 		const sentences = 30
 		sentence := rapid.Int32Range(0, sentences-1)
 		inputs := rapid.SliceOfDistinct(rapid.Custom(func(t *rapid.T) scorer.Input {
-			return scorer.Input{sentence.Draw(t, "a"), sentence.Draw(t, "b")}
+			return scorer.Input{A: sentence.Draw(t, "a"), B: sentence.Draw(t, "b")}
 		}), rapid.ID).Draw(t, "inputs")
 		budget := rapid.Int64Range(1, 100).Draw(t, "budget")
 		where := shardOf(t, scorer.ShardByGroup(sentences, inputs, scorer.Costs{

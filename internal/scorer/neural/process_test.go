@@ -150,7 +150,8 @@ func TestStartFailures(t *testing.T) {
 	checkError(t, err, "choose auto, cpu or cuda")
 	_, err = Start(t.Context(), m, scorer.Config{Threads: -1})
 	checkError(t, err, "not a number of threads")
-	_, err = launch(t.Context(), m, loadRequest{Library: ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, Threads: 1}, "",
+	_, err = launch(t.Context(), m,
+		loadRequest{Library: ortlib.Library{Path: filepath.Join(m.Dir, "config.json")}, Threads: 1}, "",
 		scorer.Limits{})
 	checkError(t, err, "config.json cannot be loaded")
 
@@ -180,7 +181,8 @@ func TestWithoutAGPU(t *testing.T) {
 	m, path := openTiny(t, "bert-cross"), library(t).Path
 	_, err := Start(t.Context(), m, scorer.Config{Device: scorer.DeviceCUDA, ORTLib: path})
 	checkError(t, err, "no NVIDIA driver was found")
-	_, err = launch(t.Context(), m, loadRequest{Library: library(t), CUDA: true, Padded: true, Threads: 1}, "", scorer.Limits{})
+	_, err = launch(t.Context(), m, loadRequest{Library: library(t), CUDA: true, Padded: true, Threads: 1}, "",
+		scorer.Limits{})
 	checkError(t, err, "CUDA provider does not start")
 
 	ctx, cancel := context.WithCancel(t.Context())
