@@ -24,25 +24,23 @@ func (b ByBand) Draw(bands []audit.Band) Chart {
 	var (
 		names       []string
 		points      []point
-		intervals   [][4]any
-		rows        [][]Cell
+		intervals   []stroke
 		hits, cases int
 	)
 	for i, band := range bands {
 		f, link := band.Share, b.Link(band.Name)
 		names, hits, cases = append(names, band.Name), hits+*f.Count, cases+f.Total
-		rows = append(rows,
-			[]Cell{{Text: band.Name}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {report.Cases(f), link}})
+		p.rows = append(p.rows, append(row(band.Name, report.Value(f), report.Interval(f)), Cell{report.Cases(f), link}))
 		points = append(points,
 			point{i, 100 * f.Value, fmt.Sprintf("%s%% (%s)\n%s", report.Value(f), report.Interval(f), report.Cases(f)), link})
-		intervals = append(intervals, [4]any{i, 100 * *f.Low, i, 100 * *f.High})
+		intervals = append(intervals, stroke{i, 100 * *f.Low, i, 100 * *f.High})
 	}
 	p.SetXAxis(names)
 	if len(bands) > 1 {
 		overall := 100 * float64(hits) / float64(cases)
-		p.segments(guideColour, "dashed", [4]any{0, overall, len(bands) - 1, overall})
+		p.segments(guideColour, "dashed", stroke{0, overall, len(bands) - 1, overall})
 	}
 	p.segments(b.Colour, "solid", intervals...)
 	p.dots("", b.Colour, 9, 1, points)
-	return p.chart(b.Title, b.Caption, []string{b.Count, b.Share + ", percent", "95% interval", "Pairs"}, rows)
+	return p.chart(b.Title, b.Caption, b.Count, b.Share+", percent", "95% interval", "Pairs")
 }

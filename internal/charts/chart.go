@@ -7,6 +7,8 @@ package charts
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -30,6 +32,12 @@ type Cell struct {
 func (c Chart) Options() (string, error) {
 	options, err := json.Marshal(c.options)
 	return string(options), err
+}
+
+// ID tells a chart from the others of its page, so that a live page never draws one chart into another's place.
+func (c Chart) ID() string {
+	return "chart-" +
+		strings.Join(strings.FieldsFunc(strings.ToLower(c.Title), func(r rune) bool { return !unicode.IsLetter(r) }), "-")
 }
 
 // RunColour is the colour of the run or line at this place in a list.

@@ -3,8 +3,6 @@ package charts
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -48,14 +46,25 @@ func (s Study) series() []studySeries {
 	return all
 }
 
+// coloured yields the conditions in the order of their series, each with its colour.
+func (s Study) coloured(yield func(*crowdstats.Condition, string) bool) {
+	for _, series := range s.series() {
+		for _, c := range series.conditions {
+			if !yield(c, series.colour) {
+				return
+			}
+		}
+	}
+}
+
 // studyColour keeps the first colour for the baseline alone.
 func studyColour(place int) string { return RunColour(1 + (place-1)%7) }
 
-func (s Study) title(text string) string {
+func (s Study) chart(p *plot, title, caption string, header ...string) *Chart {
 	if s.Simulated {
-		return text + " (simulated)"
+		title += " (simulated)"
 	}
-	return text
+	return new(p.chart(title, caption, header...))
 }
 
 func axisName(key crowdstats.Key) string {
@@ -78,8 +87,8 @@ func estimateText(key crowdstats.Key, e *crowdstats.Estimate) string {
 	return fmt.Sprintf("%s (%s), n = %s", key.Format(e.Value), key.FormatInterval(e.Low, e.High), prose.Count(e.N))
 }
 
-// strokes draws lines, each from x, y to x, y. They take the name of a series, so as to be hidden with it.
-func (p plot) strokes(name, colour string, width, opacity float32, strokes ...[4]any) {
+// strokes are like segments, but take the name of a series, so as to be hidden with it.
+func (p *plot) strokes(name, colour string, width, opacity float32, strokes ...stroke) {
 	var points []point
 	for _, s := range strokes {
 		points = append(points, point{x: s[0], y: s[1]}, point{x: s[2], y: s[3]}, point{})
@@ -91,7 +100,7 @@ func (p plot) strokes(name, colour string, width, opacity float32, strokes ...[4
 }
 
 // newLadder starts a plot with a named row for each thing shown, from the top down.
-func newLadder(x opts.XAxis, names []string) plot {
+func newLadder(x opts.XAxis, names []string) *plot {
 	const longestName = 20
 	labels, longest := make([]string, len(names)), 0
 	for i, name := range names {
@@ -110,18 +119,19 @@ func newLadder(x opts.XAxis, names []string) plot {
 }
 
 // ladder draws an estimate of each condition that has one, and a line at the baseline's.
-func (s Study) ladder(title, caption, axis string, key crowdstats.Key, estimate func(
-	*crowdstats.Condition,
-) *crowdstats.Estimate, link func(name string) string) *Chart {
+func (s Study) ladder(
+	title, caption, axis string, key crowdstats.Key,
+	estimate func(*crowdstats.Condition) *crowdstats.Estimate, link func(name string) string,
+) *Chart {
 	var (
 		names []string
 		rows  [][]Cell
-		draw  []func(plot)
+		draw  []func(*plot)
 		x     = opts.XAxis{Name: axis, Scale: opts.Bool(true)}
 	)
 	for _, series := range s.series() {
 		var points []point
-		var intervals [][4]any
+		var intervals []stroke
 		for _, c := range series.conditions {
 			e, y := estimate(c), len(names)
 			if e == nil {
@@ -133,10 +143,10 @@ func (s Study) ladder(title, caption, axis string, key crowdstats.Key, estimate 
 				x.Max = 100 // which the axis would otherwise run past
 			}
 			if e.Low != nil {
-				intervals = append(intervals, [4]any{key.Scale(*e.Low), y, key.Scale(*e.High), y})
+				intervals = append(intervals, stroke{key.Scale(*e.Low), y, key.Scale(*e.High), y})
 			}
 		}
-		draw = append(draw, func(p plot) {
+		draw = append(draw, func(p *plot) {
 			p.strokes("", series.colour, 2, 1, intervals...)
 			p.dots("", series.colour, 9, 1, points)
 		})
@@ -146,12 +156,13 @@ func (s Study) ladder(title, caption, axis string, key crowdstats.Key, estimate 
 	}
 	p := newLadder(x, names)
 	if base := estimate(s.Condition(s.Baseline)); base != nil && len(names) > 1 {
-		p.segments(guideColour, "dashed", [4]any{key.Scale(base.Value), 0, key.Scale(base.Value), len(names) - 1})
+		p.segments(guideColour, "dashed", stroke{key.Scale(base.Value), 0, key.Scale(base.Value), len(names) - 1})
 	}
 	for _, series := range draw {
 		series(p)
 	}
-	return new(p.chart(s.title(title), caption, []string{"Condition", axis, "95% interval", "n"}, rows))
+	p.rows = rows
+	return s.chart(p, title, caption, "Condition", axis, "95% interval", "n")
 }
 
 // Metrics draws each column of the table.
@@ -168,10 +179,4 @@ func (s Study) Metrics() []*Chart {
 			func(name string) string { return s.Link(crowdstats.CellQuery(name, key)...) }))
 	}
 	return slices.DeleteFunc(all, func(chart *Chart) bool { return chart == nil })
-}
-
-// ID tells a chart from the others of its page, so that a live page never draws one chart into another's place.
-func (c Chart) ID() string {
-	return "chart-" +
-		strings.Join(strings.FieldsFunc(strings.ToLower(c.Title), func(r rune) bool { return !unicode.IsLetter(r) }), "-")
 }

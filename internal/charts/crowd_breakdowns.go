@@ -20,19 +20,18 @@ func (s Study) Concentration(title, of string, c *crowdstats.Concentration) *Cha
 	}
 	p := newPlot(percentX("Share of the "+of+"s, worst first"), percentY(""), "axis", false)
 	points, all := []point{{x: 0, y: 0}}, len(c.Cumulative)
-	var rows [][]Cell
 	for step, steps := 1, min(all, mostPoints); step <= steps; step++ {
 		worst := step * all / steps
 		x, y := float64(worst)/float64(all), float64(c.Cumulative[worst-1])/float64(c.Total)
 		share := crowdstats.Correct.Format
 		points = append(points,
 			point{x: 100 * x, y: 100 * y, text: fmt.Sprintf("%s (%s%%): %s%%", prose.Plural(worst, of), share(x), share(y))})
-		rows = append(rows, row(prose.Count(worst), share(x), prose.Count(c.Cumulative[worst-1]), share(y)))
+		p.addRow("", prose.Count(worst), share(x), prose.Count(c.Cumulative[worst-1]), share(y))
 	}
-	p.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
+	p.segments(guideColour, "dashed", stroke{0, 0, 100, 100})
 	p.line("", "var(--accent)", points)
-	return new(p.chart(s.title(title), c.Sentence+" The dashes are an even spread.",
-		[]string{"Worst " + of + "s", "% of them", "Errors", "% of them"}, rows))
+	return s.chart(p, title, c.Sentence+" The dashes are an even spread.",
+		"Worst "+of+"s", "% of them", "Errors", "% of them")
 }
 
 // Depths draws Correct and PINC along each chain.
@@ -49,45 +48,39 @@ func (s Study) Depths() []*Chart {
 func (s Study) byDepth(key crowdstats.Key, estimate func(crowdstats.DepthRow) *crowdstats.Estimate) *Chart {
 	p := newPlot(opts.XAxis{Type: "value", Name: "Steps from the original", Scale: opts.Bool(true), MinInterval: 1},
 		opts.YAxis{Type: "value", Name: axisName(key), Scale: opts.Bool(true)}, "item", true)
-	var (
-		rows    [][]Cell
-		colours []string // chains of one factor must still be told apart
-	)
-	for _, series := range s.series() {
-		for _, c := range series.conditions {
-			var points []point
-			var intervals [][4]any
-			for _, step := range s.Breakdowns.Depths {
-				if step.Condition != c.Name {
-					continue
-				}
-				e, depth := estimate(step), strconv.Itoa(step.Depth)
-				link := s.Link("condition", c.Name, "depth", depth)
-				rows = append(rows, append([]Cell{{Text: c.Name}, {depth, link}}, estimateCells(key, e)...))
-				if e != nil {
-					points = append(points, point{step.Depth, 100 * e.Value, estimateText(key, e), link})
-				}
-				if e != nil && e.Low != nil {
-					intervals = append(intervals, [4]any{step.Depth, 100 * *e.Low, step.Depth, 100 * *e.High})
-				}
+	var colours []string // chains of one factor must still be told apart
+	for c, colour := range s.coloured {
+		var points []point
+		var intervals []stroke
+		for _, step := range s.Breakdowns.Depths {
+			if step.Condition != c.Name {
+				continue
 			}
-			if len(points) > 0 {
-				colour := series.colour
-				for next := 1; slices.Contains(colours, colour) && next < 8; next++ {
-					colour = studyColour(next)
-				}
-				colours = append(colours, colour)
-				p.line(c.Name, colour, points)
-				p.strokes(c.Name, colour, 2, 0.4, intervals...)
-				p.dots(c.Name, colour, 9, 1, points)
+			e, depth := estimate(step), strconv.Itoa(step.Depth)
+			link := s.Link("condition", c.Name, "depth", depth)
+			p.rows = append(p.rows, append([]Cell{{Text: c.Name}, {depth, link}}, estimateCells(key, e)...))
+			if e != nil {
+				points = append(points, point{step.Depth, 100 * e.Value, estimateText(key, e), link})
 			}
+			if e != nil && e.Low != nil {
+				intervals = append(intervals, stroke{step.Depth, 100 * *e.Low, step.Depth, 100 * *e.High})
+			}
+		}
+		if len(points) > 0 {
+			for next := 1; slices.Contains(colours, colour) && next < 8; next++ {
+				colour = studyColour(next)
+			}
+			colours = append(colours, colour)
+			p.line(c.Name, colour, points)
+			p.strokes(c.Name, colour, 2, 0.4, intervals...)
+			p.dots(c.Name, colour, 9, 1, points)
 		}
 	}
 	if len(p.MultiSeries) == 0 {
 		return nil
 	}
-	return new(p.chart(s.title(key.Name()+" by depth"), "Measured against the original, with 95% intervals.",
-		[]string{"Condition", "Depth", key.Name(), "95% interval", "n"}, rows))
+	return s.chart(p, key.Name()+" by depth", "Measured against the original, with 95% intervals.",
+		"Condition", "Depth", key.Name(), "95% interval", "n")
 }
 
 func among(estimates []crowdstats.ConditionEstimate) func(*crowdstats.Condition) *crowdstats.Estimate {
@@ -138,7 +131,8 @@ func (s Study) bars(title, caption, of string, x opts.XAxis, bars []bar) *Chart 
 	p.AddSeries("", nil, charts.WithSeriesOpts(func(series *charts.SingleSeries) {
 		series.Type, series.Data, series.BarWidth = "bar", data, "12"
 	}))
-	return new(p.chart(s.title(title), caption, []string{of, x.Name}, rows))
+	p.rows = rows
+	return s.chart(p, title, caption, of, x.Name)
 }
 
 // Agreements draws the judges' agreement on both questions.
@@ -158,12 +152,10 @@ func (s Study) Agreements() *Chart {
 // Costs draws what a useful paraphrase cost in each condition, and what its workers earned in an hour.
 func (s Study) Costs() []*Chart {
 	barsOf := func(amount func(crowdstats.Cost) *float64) (bars []bar) {
-		for _, series := range s.series() {
-			for _, c := range series.conditions {
-				for _, cost := range s.Breakdowns.Costs {
-					if dollars := amount(cost); cost.Condition == c.Name && dollars != nil {
-						bars = append(bars, bar{c.Name, crowdstats.Dollars(*dollars), series.colour, *dollars})
-					}
+		for c, colour := range s.coloured {
+			for _, cost := range s.Breakdowns.Costs {
+				if dollars := amount(cost); cost.Condition == c.Name && dollars != nil {
+					bars = append(bars, bar{c.Name, crowdstats.Dollars(*dollars), colour, *dollars})
 				}
 			}
 		}

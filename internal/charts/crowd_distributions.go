@@ -16,11 +16,9 @@ func (s Study) Distributions(key crowdstats.Key) []*Chart {
 		conditions []*crowdstats.Condition
 		colours    []string
 	)
-	for _, series := range s.series() {
-		for _, c := range series.conditions {
-			if c.Distributions[key] != nil {
-				conditions, colours = append(conditions, c), append(colours, series.colour)
-			}
+	for c, colour := range s.coloured {
+		if c.Distributions[key] != nil {
+			conditions, colours = append(conditions, c), append(colours, colour)
 		}
 	}
 	if len(conditions) == 0 {
@@ -35,26 +33,23 @@ func (s Study) boxes(key crowdstats.Key, conditions []*crowdstats.Condition, col
 		names = append(names, c.Name)
 	}
 	p := newLadder(opts.XAxis{Name: axisName(key)}, names)
-	var (
-		rows    [][]Cell
-		medians []point
-	)
+	var medians []point
 	for y, c := range conditions {
 		at, link := c.Distributions[key].Percentiles, s.Link(crowdstats.CellQuery(c.Name, key)...)
-		cells := []Cell{{c.Name, link}}
+		texts := []string{c.Name}
 		for _, value := range at {
-			cells = append(cells, Cell{Text: key.Format(value)})
+			texts = append(texts, key.Format(value))
 		}
-		rows = append(rows, cells)
-		p.strokes("", colours[y], 1.5, 1, [4]any{key.Scale(at[0]), y, key.Scale(at[4]), y})
-		p.strokes("", colours[y], 11, 0.55, [4]any{key.Scale(at[1]), y, key.Scale(at[3]), y})
+		p.addRow(link, texts...)
+		p.strokes("", colours[y], 1.5, 1, stroke{key.Scale(at[0]), y, key.Scale(at[4]), y})
+		p.strokes("", colours[y], 11, 0.55, stroke{key.Scale(at[1]), y, key.Scale(at[3]), y})
 		medians = append(medians, point{key.Scale(at[2]), y,
 			fmt.Sprintf("%s: median %s, middle half %s", c.Name, key.Format(at[2]), key.FormatInterval(&at[1], &at[3])), link})
 	}
 	p.dots("", "var(--text)", 7, 1, medians)
-	return new(p.chart(s.title("Spread of "+key.Name()),
+	return s.chart(p, "Spread of "+key.Name(),
 		"The dot is the median, the bar the middle half, and the line the 5th to the 95th percentile.",
-		[]string{"Condition", "5th", "25th", "Median", "75th", "95th"}, rows))
+		"Condition", "5th", "25th", "Median", "75th", "95th")
 }
 
 func (s Study) histograms(key crowdstats.Key, conditions []*crowdstats.Condition) *Chart {
@@ -104,5 +99,6 @@ func (s Study) histograms(key crowdstats.Key, conditions []*crowdstats.Condition
 	if len(conditions) > 4 {
 		caption += " Pick conditions in the legend."
 	}
-	return new(p.chart(s.title("Histogram of "+key.Name()), caption, header, rows))
+	p.rows = rows
+	return s.chart(p, "Histogram of "+key.Name(), caption, header...)
 }

@@ -10,7 +10,7 @@ import (
 	"parascope/internal/crowdstats"
 )
 
-func newPlane(diversity crowdstats.Key) plot {
+func newPlane(diversity crowdstats.Key) *plot {
 	p := newPlot(opts.XAxis{Type: "value", Name: axisName(diversity), Scale: opts.Bool(true)},
 		opts.YAxis{Type: "value", Name: axisName(crowdstats.Correct), Scale: opts.Bool(true)}, "item", true)
 	p.GridList[0].Top = "40"
@@ -18,7 +18,7 @@ func newPlane(diversity crowdstats.Key) plot {
 }
 
 // namedDots draws dots with a name beside each.
-func (p plot) namedDots(series, colour string, names []string, points []point) {
+func (p *plot) namedDots(series, colour string, names []string, points []point) {
 	data := values(points)
 	for i := range data {
 		data[i].Name = names[i]
@@ -32,12 +32,11 @@ func (p plot) namedDots(series, colour string, names []string, points []point) {
 // TradeOff draws each condition's correctness against its diversity, which is PINC or Distinct.
 func (s Study) TradeOff(diversity crowdstats.Key) *Chart {
 	p := newPlane(diversity)
-	var rows [][]Cell
 	for _, series := range s.series() {
 		var (
 			names     []string
 			points    []point
-			intervals [][4]any
+			intervals []stroke
 		)
 		for _, c := range series.conditions {
 			varied, correct := c.Metrics[diversity], c.Metrics[crowdstats.Correct]
@@ -48,7 +47,7 @@ func (s Study) TradeOff(diversity crowdstats.Key) *Chart {
 			text := fmt.Sprintf("\nCorrect %s\n%s %s",
 				estimateText(crowdstats.Correct, &correct.Estimate), diversity.Name(), estimateText(diversity, &varied.Estimate))
 			names, points = append(names, c.Name), append(points, point{x, y, text, link})
-			intervals = append(intervals, [4]any{x, 100 * *correct.Low, x, 100 * *correct.High})
+			intervals = append(intervals, stroke{x, 100 * *correct.Low, x, 100 * *correct.High})
 			if *correct.High > 0.95 { // the axes would run past 100
 				p.YAxisList[0].Max = 100
 			}
@@ -56,29 +55,29 @@ func (s Study) TradeOff(diversity crowdstats.Key) *Chart {
 				p.XAxisList[0].Max = 100
 			}
 			if varied.Low != nil {
-				intervals = append(intervals, [4]any{100 * *varied.Low, y, 100 * *varied.High, y})
+				intervals = append(intervals, stroke{100 * *varied.Low, y, 100 * *varied.High, y})
 			}
-			cells := append([]Cell{{c.Name, link}}, estimateCells(crowdstats.Correct, &correct.Estimate)[:2]...)
-			rows = append(rows, append(cells, estimateCells(diversity, &varied.Estimate)[:2]...))
+			p.addRow(link, c.Name,
+				crowdstats.Correct.Format(correct.Value), crowdstats.Correct.FormatInterval(correct.Low, correct.High),
+				diversity.Format(varied.Value), diversity.FormatInterval(varied.Low, varied.High))
 		}
 		if len(points) > 0 {
 			p.namedDots(series.name, series.colour, names, points)
 			p.strokes(series.name, series.colour, 1.5, 0.3, intervals...)
 		}
 	}
-	if len(rows) < 2 {
+	if len(p.rows) < 2 {
 		return nil
 	}
-	return new(p.chart(s.title("Correct against "+diversity.Name()),
+	return s.chart(p, "Correct against "+diversity.Name(),
 		"Up is more correct, and right is more varied. The lines are 95% intervals.",
-		[]string{"Condition", "Correct", "95% interval", diversity.Name(), "95% interval"}, rows))
+		"Condition", "Correct", "95% interval", diversity.Name(), "95% interval")
 }
 
 // PublishedTradeOff draws the paper's figures as TradeOff draws a study's.
 func PublishedTradeOff() Chart {
 	p := newPlane(crowdstats.PINCKey)
 	var (
-		rows   [][]Cell
 		names  []string
 		points []point
 		place  int
@@ -87,7 +86,7 @@ func PublishedTradeOff() Chart {
 		correct, pinc := published.Value(crowdstats.Correct), published.Value(crowdstats.PINCKey)
 		names, points = append(names, published.Name),
 			append(points, point{x: pinc, y: correct, text: fmt.Sprintf("\nCorrect %d\nPINC %d", correct, pinc)})
-		rows = append(rows, row(published.Name, strconv.Itoa(correct), strconv.Itoa(pinc)))
+		p.addRow("", published.Name, strconv.Itoa(correct), strconv.Itoa(pinc))
 		if i+1 == len(crowdstats.Published) || crowdstats.Published[i+1].Factor != published.Factor {
 			name := published.Factor
 			if place == 0 {
@@ -98,5 +97,5 @@ func PublishedTradeOff() Chart {
 		}
 	}
 	return p.chart("Correct against PINC, as published", "The paper's figures, not this study's.",
-		[]string{"Condition", "Correct", "PINC"}, rows)
+		"Condition", "Correct", "PINC")
 }

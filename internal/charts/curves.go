@@ -31,17 +31,17 @@ func Curves(
 		c := at.Confusion
 		falseAlarms := float64(c.FalsePositives) / float64(c.FalsePositives+c.TrueNegatives)
 		roc := newTradeOff("False positive rate", "Recall", curves.ROC, link)
-		roc.segments(guideColour, "dashed", [4]any{0, 0, 100, 100})
+		roc.segments(guideColour, "dashed", stroke{0, 0, 100, 100})
 		roc.mark(100*falseAlarms, 100*at.Metrics[metrics.Recall].Value)
 		all = append(all, roc.chart("ROC", "The area under it is "+report.Value(at.Metrics[metrics.AUC])+
-			". The diagonal is a coin toss.", roc.header, roc.rows))
+			". The diagonal is a coin toss.", "Threshold", "False positive rate", "Recall"))
 	}
 	if len(curves.PrecisionRecall) > 0 {
 		pr := newTradeOff("Recall", "Precision", curves.PrecisionRecall, link)
 		if recall, precision := at.Metrics[metrics.Recall], at.Metrics[metrics.Precision]; recall != nil && precision != nil {
 			pr.mark(100*recall.Value, 100*precision.Value)
 		}
-		all = append(all, pr.chart("Precision and recall", "For the paraphrase class.", pr.header, pr.rows))
+		all = append(all, pr.chart("Precision and recall", "For the paraphrase class.", "Threshold", "Recall", "Precision"))
 	}
 	if len(curves.Calibration) > 0 {
 		all = append(all, calibration(curves))
@@ -50,35 +50,26 @@ func Curves(
 }
 
 // mark shows where the threshold stands.
-func (p plot) mark(x, y float64) { p.dots("", "var(--text)", 10, 1, []point{{x: x, y: y}}) }
+func (p *plot) mark(x, y float64) { p.dots("", "var(--text)", 10, 1, []point{{x: x, y: y}}) }
 
 func byThreshold(
 	name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string,
 ) Chart {
 	p := newPlot(unitX("Threshold"), opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()},
 		"axis", false)
-	var (
-		points []point
-		rows   [][]Cell
-	)
+	var points []point
 	for _, at := range curve {
 		shown := fmt.Sprintf("%.6g", at.X)
 		points = append(points, point{at.X, 100 * at.Y, report.Percent(at.Y) + "% at " + shown, link(at.X)})
-		rows = append(rows, []Cell{{shown, link(at.X)}, {Text: report.Percent(at.Y)}})
+		p.addRow(link(at.X), shown, report.Percent(at.Y))
 	}
 	p.line(name, "var(--accent)", points)
 	p.mark(threshold, 100*now.Value)
-	return p.chart(name+" by threshold", caption, []string{"Threshold", name}, rows)
+	return p.chart(name+" by threshold", caption, "Threshold", name)
 }
 
-type tradeOff struct {
-	plot
-	header []string
-	rows   [][]Cell
-}
-
-func newTradeOff(x, y string, curve []metrics.Point, link func(float64) string) tradeOff {
-	t := tradeOff{plot: newPlot(percentX(x), percentY(y), "axis", false), header: []string{"Threshold", x, y}}
+func newTradeOff(x, y string, curve []metrics.Point, link func(float64) string) *plot {
+	p := newPlot(percentX(x), percentY(y), "axis", false)
 	var points []point
 	for _, at := range curve {
 		// The end of a curve may need a threshold below every score, which cannot be chosen.
@@ -88,33 +79,30 @@ func newTradeOff(x, y string, curve []metrics.Point, link func(float64) string) 
 		}
 		text := fmt.Sprintf("%s%%\n%s: %s%%\nThreshold: %s", report.Percent(at.Y), x, report.Percent(at.X), shown)
 		points = append(points, point{100 * at.X, 100 * at.Y, text, href})
-		t.rows = append(t.rows, []Cell{{shown, href}, {Text: report.Percent(at.X)}, {Text: report.Percent(at.Y)}})
+		p.addRow(href, shown, report.Percent(at.X), report.Percent(at.Y))
 	}
-	t.line(y, "var(--accent)", points)
-	return t
+	p.line(y, "var(--accent)", points)
+	return p
 }
 
 func calibration(curves metrics.Curves) Chart {
 	p := newPlot(unitX("Mean score"), percentY("Paraphrases"), "item", false)
-	var (
-		points    []point
-		intervals [][4]any
-		rows      [][]Cell
-	)
+	var points []point
+	var intervals []stroke
 	for _, bin := range curves.Calibration {
 		share, scores := &bin.Share, fmt.Sprintf("%.1f to %.1f", bin.Low, bin.High)
 		points = append(points, point{
 			x: bin.MeanScore, y: 100 * share.Value,
 			text: fmt.Sprintf("Scores of %s\n%s are paraphrases", scores, report.Cases(share)),
 		})
-		intervals = append(intervals, [4]any{bin.MeanScore, 100 * *share.Low, bin.MeanScore, 100 * *share.High})
-		rows = append(rows,
-			row(scores, fmt.Sprintf("%.4f", bin.MeanScore), report.Value(share), report.Interval(share), report.Cases(share)))
+		intervals = append(intervals, stroke{bin.MeanScore, 100 * *share.Low, bin.MeanScore, 100 * *share.High})
+		p.addRow("", scores, fmt.Sprintf("%.4f", bin.MeanScore),
+			report.Value(share), report.Interval(share), report.Cases(share))
 	}
-	p.segments(guideColour, "dashed", [4]any{0, 0, 1, 100})
+	p.segments(guideColour, "dashed", stroke{0, 0, 1, 100})
 	p.segments("var(--accent)", "solid", intervals...)
 	p.dots("", "var(--accent)", 8, 1, points)
 	caption := fmt.Sprintf("On the diagonal, a score is a probability. The mean distance from it is %s points.",
 		report.Percent(*curves.CalibrationError))
-	return p.chart("Calibration", caption, []string{"Scores", "Mean score", "Paraphrases", "95% interval", "Cases"}, rows)
+	return p.chart("Calibration", caption, "Scores", "Mean score", "Paraphrases", "95% interval", "Cases")
 }

@@ -13,15 +13,16 @@ type point struct {
 	text, link string
 }
 
-// plot is a chart of lines and dots.
+// plot is a chart of lines and dots, with the rows of its table.
 type plot struct {
 	*charts.Line
+	rows [][]Cell
 }
 
-func newPlot(x opts.XAxis, y opts.YAxis, trigger string, legend bool) plot {
+func newPlot(x opts.XAxis, y opts.YAxis, trigger string, legend bool) *plot {
 	line := charts.NewLine()
 	line.SetGlobalOptions(frame(x, y, trigger, legend)...)
-	return plot{line}
+	return &plot{Line: line}
 }
 
 func values(points []point) []opts.LineData {
@@ -32,20 +33,23 @@ func values(points []point) []opts.LineData {
 	return data
 }
 
-func (p plot) line(name, colour string, points []point) {
+func (p *plot) line(name, colour string, points []point) {
 	p.AddSeries(name, values(points),
 		charts.WithLineChartOpts(opts.LineChart{ShowSymbol: opts.Bool(len(points) == 1), Symbol: "circle"}),
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: colour}))
 }
 
-func (p plot) dots(name, colour string, size int, opacity float32, points []point) {
+func (p *plot) dots(name, colour string, size int, opacity float32, points []point) {
 	p.AddSeries(name, values(points),
 		charts.WithSeriesOpts(func(series *charts.SingleSeries) { series.Type, series.SymbolSize = "scatter", size }),
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: colour, Opacity: opts.Float(opacity)}))
 }
 
-// segments draws straight strokes, each from x, y to x, y, which have no name and no tooltip.
-func (p plot) segments(colour, dashes string, strokes ...[4]any) {
+// stroke is a straight line from x, y to x, y.
+type stroke [4]any
+
+// segments draws strokes that have no name and no tooltip.
+func (p *plot) segments(colour, dashes string, strokes ...stroke) {
 	var points []point
 	for _, s := range strokes {
 		points = append(points, point{x: s[0], y: s[1]}, point{x: s[2], y: s[3]}, point{x: s[2]})
@@ -55,9 +59,15 @@ func (p plot) segments(colour, dashes string, strokes ...[4]any) {
 		charts.WithLineStyleOpts(opts.LineStyle{Color: colour, Type: dashes, Width: 1.5}))
 }
 
-func (p plot) chart(title, caption string, header []string, rows [][]Cell) Chart {
+// addRow adds to the table a row whose first cell leads to link, if there is one.
+func (p *plot) addRow(link string, texts ...string) {
+	cells := row(texts...)
+	cells[0].Link, p.rows = link, append(p.rows, cells)
+}
+
+func (p *plot) chart(title, caption string, header ...string) Chart {
 	p.Validate()
-	return Chart{Title: title, Caption: caption, Header: header, Rows: rows, options: p.JSON()}
+	return Chart{Title: title, Caption: caption, Header: header, Rows: p.rows, options: p.JSON()}
 }
 
 func unitX(name string) opts.XAxis { return opts.XAxis{Type: "value", Min: 0, Max: 1, Name: name} }

@@ -37,14 +37,14 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 			p.dots(SeriesNames[key], seriesColour(key), 5, 0.6, points)
 		}
 	}
-	p.segments(guideColour, "dashed", [4]any{x.Threshold, 0, x.Threshold, 1}, [4]any{0, y.Threshold, 1, y.Threshold})
+	p.segments(guideColour, "dashed", stroke{x.Threshold, 0, x.Threshold, 1}, stroke{0, y.Threshold, 1, y.Threshold})
 
 	caption := "Each dot is a pair. The dashes are the thresholds, so the verdicts differ at top left and bottom right."
 	if shown < pairs {
 		caption += fmt.Sprintf(" %s of %s pairs are drawn.", prose.Count(shown), prose.Count(pairs))
 	}
-	return p.chart("Score against score", caption, []string{"Called a paraphrase by", "Pairs"},
-		agreement(xName, yName, x, y))
+	p.rows = agreement(xName, yName, x, y)
+	return p.chart("Score against score", caption, "Called a paraphrase by", "Pairs")
 }
 
 func agreement(xName, yName string, x, y metrics.Side) [][]Cell {

@@ -24,14 +24,12 @@ func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 	var (
 		names     []string
 		points    []point
-		intervals [][4]any
-		rows      [][]Cell
+		intervals []stroke
 	)
 	for i, version := range versions {
 		f := version.Figure
 		names = append(names, version.Name)
-		rows = append(rows,
-			[]Cell{{version.Name, version.Link}, {Text: report.Value(f)}, {Text: report.Interval(f)}, {Text: report.Cases(f)}})
+		p.addRow(version.Link, version.Name, report.Value(f), report.Interval(f), report.Cases(f))
 		if f == nil {
 			continue
 		}
@@ -39,31 +37,28 @@ func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 			i, 100 * f.Value, fmt.Sprintf("%s: %s%%\n%s", version.Name, report.Value(f), report.Interval(f)), version.Link,
 		})
 		if f.Low != nil {
-			intervals = append(intervals, [4]any{i, 100 * *f.Low, i, 100 * *f.High})
+			intervals = append(intervals, stroke{i, 100 * *f.Low, i, 100 * *f.High})
 		}
 		if version.Baseline {
-			p.segments(guideColour, "dashed", [4]any{0, 100 * f.Value, len(versions) - 1, 100 * f.Value})
+			p.segments(guideColour, "dashed", stroke{0, 100 * f.Value, len(versions) - 1, 100 * f.Value})
 		}
 	}
 	p.SetXAxis(names)
 	p.segments("var(--accent)", "solid", intervals...)
 	p.dots("", "var(--accent)", 9, 1, points)
-	return p.chart(figure.Name, figure.Definition, []string{"Version", figure.Name, "95% interval", "Cases"}, rows)
+	return p.chart(figure.Name, figure.Definition, "Version", figure.Name, "95% interval", "Cases")
 }
 
 // Training draws a quantity that was logged in training, given as steps and values.
 func Training(name string, logged [][2]float64) Chart {
 	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"},
 		opts.YAxis{Type: "value", Scale: opts.Bool(true)}, "axis", false)
-	var (
-		points []point
-		rows   [][]Cell
-	)
+	var points []point
 	for _, at := range logged {
 		step, value := prose.Count(int(at[0])), fmt.Sprintf("%.4g", at[1])
-		points, rows = append(points, point{x: at[0], y: at[1], text: value + " at step " + step}),
-			append(rows, row(step, value))
+		points = append(points, point{x: at[0], y: at[1], text: value + " at step " + step})
+		p.addRow("", step, value)
 	}
 	p.line(name, "var(--accent)", points)
-	return p.chart(name, "", []string{"Step", name}, rows)
+	return p.chart(name, "", "Step", name)
 }
