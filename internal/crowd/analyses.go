@@ -4,22 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
 )
-
-// FindParaphrases returns the query in a URL's parameters, and the places of the paraphrases that it finds.
-func FindParaphrases(report *crowdstats.Report, values url.Values) (crowdstats.Query, []int, error) {
-	query, err := crowdstats.ParseQuery(values)
-	if err != nil {
-		return query, nil, err
-	}
-	places, err := report.Find(query)
-	return query, places, err
-}
 
 // Analyze analyses the study as it is now, or returns the analysis that it already has.
 func (s *Service) Analyze(

@@ -1,4 +1,6 @@
-// Package crowd holds the operations on a study that span the other crowd packages.
+// Package crowd is where pages and the API find the operations on a study. A study is designed (design) and collected
+// (fieldwork), or else imported (importer); it is stored (studies), judged (judging), paid for (pay) and analysed
+// (crowdstats). Service holds those parts, and has the operations that span several of them.
 package crowd
 
 import (
@@ -17,21 +19,19 @@ import (
 
 // Service holds the parts of the crowd side, which share one catalog of studies.
 type Service struct {
-	Studies    *studies.Catalog
-	Field      *fieldwork.Field
-	Panel      *judging.Panel
-	JudgeLinks *judging.Links
-	Estimator  *Estimator
-	analyst    *analysis.Analyst
-	analyses   *lru.Cache[analysisKey, *crowdstats.Report]
+	Studies   *studies.Catalog
+	Field     *fieldwork.Field
+	Panel     *judging.Panel
+	Estimator *Estimator
+	analyst   *analysis.Analyst
+	analyses  *lru.Cache[analysisKey, *crowdstats.Report]
 }
 
 // New returns the service for the studies in a catalog's store. It starts no work.
 func New(catalog *runs.Catalog, analyst *analysis.Analyst, scoring scorer.Config) *Service {
 	all := studies.NewCatalog(catalog.Store())
-	panel := judging.New(catalog.Store(), all)
 	return &Service{
-		Studies: all, Field: fieldwork.New(catalog.Store(), all), Panel: panel, JudgeLinks: judging.NewLinks(panel),
+		Studies: all, Field: fieldwork.New(all), Panel: judging.New(all),
 		Estimator: newEstimator(catalog, all, scoring), analyst: analyst,
 		analyses: lru.New[analysisKey, *crowdstats.Report](cachedAnalyses, cachedParaphrases),
 	}

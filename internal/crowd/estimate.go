@@ -32,6 +32,15 @@ func (s Scored) Disputed() bool {
 	return s.Judged != studydata.Unjudged && s.Likely != (s.Judged == studydata.Yes)
 }
 
+// Filter returns the ranked paraphrases of one condition, unless that is empty, and of those the ones that show asks
+// for: unjudged or disputed.
+func (e *Estimate) Filter(condition, show string) []Scored {
+	return slices.DeleteFunc(slices.Clone(e.Ranked), func(row Scored) bool {
+		return (condition != "" && row.Condition != condition) || (show == "unjudged" && row.Judged != studydata.Unjudged) ||
+			(show == "disputed" && !row.Disputed())
+	})
+}
+
 // Figure is a value with its 95% interval.
 type Figure struct {
 	Value float64 `json:"value"`

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm/clause"
+
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
@@ -18,7 +20,8 @@ import (
 // chunkSize paraphrases are scored and stored together. It bounds the work that a restart loses.
 const chunkSize = 256
 
-// Estimator scores studies in the background, one at a time.
+// Estimator scores studies with stored models, so that the likely wrong paraphrases can be read first. It works in the
+// background, on one study at a time. It writes no judgment, and no figure of a study depends on its scores.
 type Estimator struct {
 	catalog *runs.Catalog
 	studies *studies.Catalog
@@ -32,7 +35,13 @@ type Estimator struct {
 	jobs  map[jobKey]*job // those under way, and those that failed
 }
 
-type jobKey struct{ study, version string }
+// jobKey is also the stored record of scoring that was asked for and has not ended.
+type jobKey struct {
+	StudyID   string `gorm:"primaryKey"`
+	VersionID string `gorm:"primaryKey"`
+}
+
+func (jobKey) TableName() string { return "study_estimate_jobs" }
 
 type job struct {
 	cancel context.CancelFunc
@@ -76,7 +85,8 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 	if earlier := e.jobs[key]; earlier != nil && earlier.err == nil && !earlier.ending {
 		return nil
 	}
-	if err := e.remember(ctx, key); err != nil {
+	writer := e.catalog.Store().Writer
+	if err := writer.WithContext(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&key).Error; err != nil {
 		return err
 	}
 	jobCtx, cancel := context.WithCancel(e.ctx)
@@ -91,7 +101,7 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 			return // it was stopped, and a newer job has its place
 		}
 		if e.ctx.Err() == nil { // or else the next start goes on with it
-			err = errors.Join(err, e.forget(key))
+			err = errors.Join(err, writer.Delete(&key).Error)
 		}
 		if j.err = err; err == nil || jobCtx.Err() != nil {
 			delete(e.jobs, key)
@@ -100,12 +110,22 @@ func (e *Estimator) Start(ctx context.Context, studyID, versionID string) error 
 	return nil
 }
 
+// Resume goes on with the scoring that was under way when the server last stopped.
+func (e *Estimator) Resume(ctx context.Context) error {
+	var unfinished []jobKey
+	err := e.studies.Reader(ctx).Order("study_id, version_id").Find(&unfinished).Error
+	for _, row := range unfinished {
+		err = errors.Join(err, e.Start(ctx, row.StudyID, row.VersionID))
+	}
+	return err
+}
+
 // Stop ends the scoring of a study by one version, or by all when versionID is empty.
 func (e *Estimator) Stop(studyID, versionID string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for key, j := range e.jobs {
-		if key.study == studyID && (versionID == "" || key.version == versionID) {
+		if key.StudyID == studyID && (versionID == "" || key.VersionID == versionID) {
 			j.ending = true
 			j.cancel()
 		}
@@ -138,7 +158,7 @@ func (e *Estimator) score(
 		return err
 	}
 	defer engine.Close()
-	e.note(func() { j.began = time.Now() })
+	e.locked(func() { j.began = time.Now() })
 	for chunk := range slices.Chunk(unscored, chunkSize) {
 		sentences, inputs := inputsOf(chunk)
 		scores, err := engine.Score(ctx, sentences, inputs)
@@ -148,12 +168,12 @@ func (e *Estimator) score(
 		if err := e.store(ctx, studyID, version, chunk, scores); err != nil {
 			return err
 		}
-		e.note(func() { j.scored += len(chunk) })
+		e.locked(func() { j.scored += len(chunk) })
 	}
 	return nil
 }
 
-func (e *Estimator) note(change func()) {
+func (e *Estimator) locked(change func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	change()

@@ -3,7 +3,6 @@ package crowd
 import (
 	"context"
 	"encoding/binary"
-	"maps"
 	"slices"
 	"time"
 
@@ -72,10 +71,10 @@ func (e *Estimator) scores(ctx context.Context, studyID string, version *runs.Ve
 
 // Versions returns the ids of the versions that have scored a study, or are scoring it.
 func (e *Estimator) Versions(ctx context.Context, studyID string) (ids []string, err error) {
-	e.note(func() { // first, since a job that ends has stored its scores
-		for key := range maps.Keys(e.jobs) {
-			if key.study == studyID {
-				ids = append(ids, key.version)
+	e.locked(func() { // first, since a job that ends has stored its scores
+		for key := range e.jobs {
+			if key.StudyID == studyID {
+				ids = append(ids, key.VersionID)
 			}
 		}
 	})
@@ -105,7 +104,7 @@ func (e *Estimator) Estimate(ctx context.Context, study *studies.Study, versionI
 		return nil, err
 	}
 	estimate := &Estimate{ModelID: version.ID, ModelName: version.Label(), Threshold: version.ThresholdOr(nil)}
-	e.note(func() {
+	e.locked(func() {
 		switch j := e.jobs[jobKey{study.ID, versionID}]; {
 		case j == nil:
 		case j.err != nil:

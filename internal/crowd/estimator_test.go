@@ -101,7 +101,7 @@ func TestScoringGoesOnAfterARestartUnlessItWasStopped(t *testing.T) {
 			t.Fatal(err)
 		}
 		e.tasks.Wait()
-		var left []jobRow
+		var left []jobKey
 		if err := all.Reader(t.Context()).Find(&left).Error; err != nil || len(left) > 0 {
 			t.Errorf("jobs are left: %v, %v", left, err)
 		}

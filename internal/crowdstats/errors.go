@@ -70,8 +70,8 @@ func sortWorkers(workers []WorkerRow) {
 	})
 }
 
-// RenameWorkers returns the result as it would be had the workers other names.
-func (r *Result) RenameWorkers(rename func(string) string) *Result {
+// renameWorkers returns the result as it would be had the workers other names.
+func (r *Result) renameWorkers(rename func(string) string) *Result {
 	renamed, workers := *r, slices.Clone(r.Breakdowns.Workers)
 	for i := range workers {
 		workers[i].Worker = rename(workers[i].Worker)

@@ -40,7 +40,7 @@ func (r *Result) findings() []Finding {
 		c := &r.Conditions[i]
 		own := r.differences(c)
 		findings = append(findings, own...)
-		if len(own) == 0 && len(c.keysWhere(func(cell *Cell) bool { return cell.P != nil })) > 0 {
+		if len(own) == 0 && c.tested() {
 			quiet = append(quiet, c)
 		}
 	}
@@ -61,6 +61,10 @@ func (c *Condition) keysWhere(keep func(*Cell) bool) []Key {
 	return slices.DeleteFunc(slices.Clone(spoken), func(key Key) bool {
 		return c.Metrics[key] == nil || !keep(c.Metrics[key])
 	})
+}
+
+func (c *Condition) tested() bool {
+	return len(c.keysWhere(func(cell *Cell) bool { return cell.P != nil })) > 0
 }
 
 // differences words a row's marks, in a sentence for each kind.
@@ -86,9 +90,7 @@ func (r *Result) differences(c *Condition) (findings []Finding) {
 	if keys := c.keysWhere(func(cell *Cell) bool { return cell.Significant && cell.ByWorker.P == nil }); len(keys) > 0 {
 		say(Unchecked, keys, "is", ", but that could not be tested across workers: "+c.Metrics[keys[0]].ByWorker.Untested)
 	}
-	if keys := c.keysWhere(func(cell *Cell) bool {
-		return cell.Significant && cell.ByWorker.P != nil && !cell.Survives()
-	}); len(keys) > 0 {
+	if keys := c.keysWhere((*Cell).Doubtful); len(keys) > 0 {
 		say(Unsupported, keys, "looks",
 			", but that does not survive the worker-level test, so it may come from who took part")
 	}

@@ -31,8 +31,8 @@ func detectableDistinct(baseline float64, baselineN, n, tests int) Detectable {
 	}
 }
 
-// DetectableMean is for a mean, such as PINC, of values with that standard deviation.
-func DetectableMean(deviation float64, baselineN, n, tests int) Detectable {
+// detectableMean is for a mean, such as PINC, of values with that standard deviation.
+func detectableMean(deviation float64, baselineN, n, tests int) Detectable {
 	effect, ok := stats.DetectableEffect(baselineN, n, level(tests))
 	size := optional(effect*deviation, ok && deviation > 0)
 	return Detectable{size, size}
@@ -40,7 +40,7 @@ func DetectableMean(deviation float64, baselineN, n, tests int) Detectable {
 
 func detectablePINC(base, other stats.Moments, tests int) Detectable {
 	squares := float64(base.N-1)*base.Variance + float64(other.N-1)*other.Variance
-	found := DetectableMean(math.Sqrt(squares/float64(max(1, base.N+other.N-2))), base.N, other.N, tests)
+	found := detectableMean(math.Sqrt(squares/float64(max(1, base.N+other.N-2))), base.N, other.N, tests)
 	if found.Rise != nil && base.Mean+*found.Rise > 1 {
 		found.Rise = nil
 	}

@@ -86,7 +86,7 @@ func TestNeitherRowOrderNorWorkerNamesMatter(t *testing.T) {
 			}
 			return fmt.Sprint("worker", 'z'-worker[0])
 		}
-		want := must(json.Marshal(must(Analyze(study, Options{})).RenameWorkers(rename)))
+		want := must(json.Marshal(must(Analyze(study, Options{})).renameWorkers(rename)))
 		study.Paraphrases = rapid.Permutation(study.Paraphrases).Draw(t, "order")
 		for i := range study.Paraphrases {
 			study.Paraphrases[i].Worker = rename(study.Paraphrases[i].Worker)

@@ -231,7 +231,7 @@ func TestDetectableDifferencesAgreeWithStatsmodels(t *testing.T) {
 		got := DetectableShare(want.Share, want.BaseN, want.N, want.Tests)
 		near(t, "rise", got.Rise, want.Rise, 1e-8)
 		near(t, "fall", got.Fall, want.Fall, 1e-8)
-		near(t, "effect", DetectableMean(1, want.BaseN, want.N, want.Tests).Rise, &want.Effect, 1e-5)
+		near(t, "effect", detectableMean(1, want.BaseN, want.N, want.Tests).Rise, &want.Effect, 1e-5)
 	}
 }
 

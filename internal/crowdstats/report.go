@@ -12,17 +12,28 @@ import (
 type Report struct {
 	*Result
 	Rows    *studydata.Study
-	Aliases *Aliases
+	aliases *aliases
 }
 
 // Anonymous returns the report with the ids of workers, judges and submissions replaced in all that it gives out.
-func (r Report) Anonymous() Report {
-	r.Aliases = NewAliases(r.Rows)
-	r.Result = r.RenameWorkers(r.Aliases.Worker)
-	return r
+func (r Report) Anonymous() *Report {
+	r.aliases = newAliases(r.Rows)
+	r.Result = r.renameWorkers(r.aliases.worker)
+	return &r
 }
 
 func (r Report) item(place int) item { return item{&r.Rows.Paraphrases[place], &r.Facts[place]} }
+
+// included returns the places of the paraphrases that are not excluded.
+func (r Report) included() []int {
+	places := make([]int, 0, r.Paraphrases)
+	for place := range r.Facts {
+		if !r.Facts[place].Excluded {
+			places = append(places, place)
+		}
+	}
+	return places
+}
 
 // Entry is a paraphrase as it is listed. Nil is not known, or not judged.
 type Entry struct {
@@ -104,7 +115,7 @@ func verdictsOf(judgment studydata.Judgment) Verdicts {
 func (r Report) Entries(places []int) []Entry {
 	entries := make([]Entry, len(places))
 	for at, place := range places {
-		p, facts := r.Aliases.Paraphrase(r.Rows.Paraphrases[place]), r.Facts[place]
+		p, facts := r.aliases.paraphrase(r.Rows.Paraphrases[place]), r.Facts[place]
 		entry := Entry{
 			Number: p.Number, Condition: p.Condition, Original: p.Original, Prompt: p.Prompt, Text: p.Text, Answer: p.Answer,
 			Worker: p.Worker, Submission: p.Submission, SubmittedAt: p.SubmittedAt, Depth: p.Depth, Flags: p.Flags,
@@ -113,12 +124,7 @@ func (r Report) Entries(places []int) []Entry {
 		for _, rating := range p.Ratings {
 			entry.Ratings = append(entry.Ratings, Rating{rating.Judge, verdictsOf(rating.Judgment)})
 		}
-		if facts.HasPINC {
-			entry.PINC = &facts.PINC
-		}
-		if facts.HasSeconds {
-			entry.Seconds = &facts.Seconds
-		}
+		entry.PINC, entry.Seconds = optional(facts.PINC, facts.HasPINC), optional(facts.Seconds, facts.HasSeconds)
 		entries[at] = entry
 	}
 	return entries
@@ -127,10 +133,9 @@ func (r Report) Entries(places []int) []Entry {
 // Samples returns up to so many paraphrases of each condition, evenly spaced through it.
 func (r Report) Samples(most int) map[string][]Entry {
 	places := map[string][]int{}
-	for place := range r.Rows.Paraphrases {
-		if i := r.item(place); !i.Excluded {
-			places[i.Condition] = append(places[i.Condition], place)
-		}
+	for _, place := range r.included() {
+		condition := r.item(place).Condition
+		places[condition] = append(places[condition], place)
 	}
 	samples := map[string][]Entry{}
 	for condition, all := range places {

@@ -9,10 +9,10 @@ import (
 	"parascope/internal/crowd/studydata"
 )
 
-// Aliases replaces the ids of a study's workers, judges and submissions with numbers, given in order of first
+// aliases replaces the ids of a study's workers, judges and submissions with numbers, given in order of first
 // appearance. A platform's ids can lead to a person, and a submission's id often holds its worker's.
-// A nil Aliases keeps every id.
-type Aliases struct {
+// A nil aliases keeps every id.
+type aliases struct {
 	workers, judges, submissions series
 }
 
@@ -24,9 +24,9 @@ func (s series) add(prefix, id string) {
 	}
 }
 
-// NewAliases numbers the ids of a study.
-func NewAliases(study *studydata.Study) *Aliases {
-	a := &Aliases{series{}, series{}, series{}}
+// newAliases numbers the ids of a study.
+func newAliases(study *studydata.Study) *aliases {
+	a := &aliases{series{}, series{}, series{}}
 	for i := range study.Paraphrases {
 		p := &study.Paraphrases[i]
 		a.workers.add("worker", p.Worker)
@@ -41,16 +41,16 @@ func NewAliases(study *studydata.Study) *Aliases {
 	return a
 }
 
-// Worker returns what a worker is called.
-func (a *Aliases) Worker(id string) string {
+// worker returns what a worker is called.
+func (a *aliases) worker(id string) string {
 	if a == nil {
 		return id
 	}
 	return a.workers[id]
 }
 
-// Paraphrase returns a copy with its ids replaced, also where a worker pasted one into the text.
-func (a *Aliases) Paraphrase(p studydata.Paraphrase) studydata.Paraphrase {
+// paraphrase returns a copy with its ids replaced, also where a worker pasted one into the text.
+func (a *aliases) paraphrase(p studydata.Paraphrase) studydata.Paraphrase {
 	if a == nil {
 		return p
 	}
@@ -65,7 +65,7 @@ func (a *Aliases) Paraphrase(p studydata.Paraphrase) studydata.Paraphrase {
 // longToken is too long to be a worker's id and an ordinary number or word at once, provided that it has a digit.
 var longToken = regexp.MustCompile(`[\w-]{8,}`)
 
-func (a *Aliases) scrub(text string) string {
+func (a *aliases) scrub(text string) string {
 	const digits = "0123456789"
 	if !strings.ContainsAny(text, digits) {
 		return text

@@ -66,22 +66,11 @@ func pincOf(i item) (float64, bool)    { return i.PINC, i.HasPINC }
 func secondsOf(i item) (float64, bool) { return i.Facts.Seconds, i.HasSeconds }
 
 func disputed(i item) bool {
-	var correct, grammatical [studydata.Yes + 1]bool
-	for _, rating := range i.Ratings {
-		correct[rating.Correct], grammatical[rating.Grammatical] = true, true
-	}
-	return correct[studydata.Yes] && correct[studydata.No] || grammatical[studydata.Yes] && grammatical[studydata.No]
+	correct, grammatical := studydata.Votes(i.Ratings)
+	return correct.Split() || grammatical.Split()
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
+func trueFirst(a, b bool) int { return flag(b) - flag(a) }
 
 func firstIf(test func(item) bool) func(a, b item) int {
 	return func(a, b item) int { return trueFirst(test(a), test(b)) }
@@ -111,8 +100,7 @@ type Query struct {
 	Kind, Sort                  Choice
 }
 
-// ParseQuery reads the parameters condition, worker, original, depth, q, show and sort.
-func ParseQuery(values url.Values) (query Query, err error) {
+func parseQuery(values url.Values) (query Query, err error) {
 	query = Query{
 		Condition: values.Get("condition"), Worker: values.Get("worker"), Original: values.Get("original"),
 		Words: strings.Fields(studydata.Fold(values.Get("q"))),
@@ -141,23 +129,22 @@ func choose(choices []Choice, parameter string, values url.Values) (Choice, erro
 		values.Get(parameter), parameter, strings.Join(known[1:], ", "))
 }
 
-// Find returns the places in the study of the paraphrases that match, in order. Those of excluded workers never do.
-func (r Report) Find(query Query) ([]int, error) {
+// Find reads the parameters condition, worker, original, depth, q, show and sort. It returns the places in the study of
+// the paraphrases that match, in order. Those of excluded workers never do.
+func (r Report) Find(values url.Values) (query Query, places []int, err error) {
+	if query, err = parseQuery(values); err != nil {
+		return query, nil, err
+	}
 	if query.Condition != "" && r.Condition(query.Condition) == nil {
-		return nil, fault.Invalid.Errorf("the study has no condition %q", query.Condition)
+		return query, nil, fault.Invalid.Errorf("the study has no condition %q", query.Condition)
 	}
-	var places []int
-	for place := range r.Rows.Paraphrases {
-		if i := r.item(place); !i.Excluded && query.matches(i, r.Aliases) {
-			places = append(places, place)
-		}
-	}
+	places = slices.DeleteFunc(r.included(), func(place int) bool { return !query.matches(r.item(place), r.aliases) })
 	slices.SortFunc(places, func(a, b int) int { return cmp.Or(query.Sort.compare(r.item(a), r.item(b)), a-b) })
-	return places, nil
+	return query, places, nil
 }
 
-func (q Query) matches(i item, aliases *Aliases) bool {
-	if q.Condition != "" && i.Condition != q.Condition || q.Worker != "" && aliases.Worker(i.Worker) != q.Worker ||
+func (q Query) matches(i item, ids *aliases) bool {
+	if q.Condition != "" && i.Condition != q.Condition || q.Worker != "" && ids.worker(i.Worker) != q.Worker ||
 		q.Original != "" && i.Original != q.Original || q.Depth != 0 && i.Depth != q.Depth || !q.Kind.keep(i) {
 		return false
 	}

@@ -14,25 +14,31 @@ import (
 func (r Report) WriteRows(w io.Writer, format export.Format) error {
 	columns := []string{
 		"condition", "original", "prompt", "paraphrase", "worker", "submission", "submitted_at", "seconds", "correct",
-		"grammatical",
-		"depth", "answer", "factor", "worker_seconds", "pay_cents", "bonus_cents", "simulated",
+		"grammatical", "depth", "answer", "factor", "worker_seconds", "pay_cents", "bonus_cents", "simulated",
 	}
-	fixed, judges := len(columns), r.judgeColumns()
-	for _, judge := range judges.names {
-		columns = append(columns, "correct_"+judge, "grammatical_"+judge)
+	places, judges := r.included(), map[string]int{} // the first of each judge's two columns
+	for _, place := range places {
+		ratings := r.aliases.paraphrase(r.Rows.Paraphrases[place]).Ratings
+		for i := range ratings {
+			if name := judgeName(ratings, i); judges[name] == 0 {
+				judges[name], columns = len(columns), append(columns, "correct_"+name, "grammatical_"+name)
+			}
+		}
 	}
 	stints, factors := map[[2]string]studydata.Stint{}, map[string]string{}
 	for _, stint := range r.Rows.Stints {
 		stints[[2]string{stint.Condition, stint.Worker}] = stint
 	}
-	for _, c := range r.Conditions {
-		factors[c.Name] = c.Factor
+	order := map[string]int{}
+	for i, c := range r.Conditions {
+		order[c.Name], factors[c.Name] = i, c.Factor
 	}
+	slices.SortStableFunc(places, func(a, b int) int { return order[r.item(a).Condition] - order[r.item(b).Condition] })
 
 	table := export.NewTable(w, format, columns...)
-	for _, place := range r.byCondition() {
+	for _, place := range places {
 		stint := stints[[2]string{r.Rows.Paraphrases[place].Condition, r.Rows.Paraphrases[place].Worker}]
-		p := r.Aliases.Paraphrase(r.Rows.Paraphrases[place])
+		p := r.aliases.paraphrase(r.Rows.Paraphrases[place])
 		at, depth := "", (*int)(nil)
 		if p.SubmittedAt != nil {
 			at = p.SubmittedAt.UTC().Format(time.RFC3339Nano)
@@ -45,50 +51,12 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 			verdictCell(r.Facts[place].Correct), verdictCell(r.Facts[place].Grammatical), depth, p.Answer,
 			factors[p.Condition], stint.Seconds, stint.PayCents, stint.BonusCents, flag(r.Simulated))[:len(columns)]
 		for i, rating := range p.Ratings {
-			column := fixed + 2*judges.places[judgeName(p.Ratings, i)]
+			column := judges[judgeName(p.Ratings, i)]
 			row[column], row[column+1] = verdictCell(rating.Correct), verdictCell(rating.Grammatical)
 		}
 		table.Row(row...)
 	}
 	return table.Close()
-}
-
-// byCondition returns the places of the paraphrases that are not excluded, so that a file has the conditions in order.
-func (r Report) byCondition() []int {
-	order := map[string]int{}
-	for i, c := range r.Conditions {
-		order[c.Name] = i
-	}
-	var places []int
-	for place, facts := range r.Facts {
-		if !facts.Excluded {
-			places = append(places, place)
-		}
-	}
-	slices.SortStableFunc(places, func(a, b int) int { return order[r.item(a).Condition] - order[r.item(b).Condition] })
-	return places
-}
-
-type judgeColumns struct {
-	names  []string
-	places map[string]int
-}
-
-func (r Report) judgeColumns() judgeColumns {
-	judges := judgeColumns{places: map[string]int{}}
-	for place, facts := range r.Facts {
-		if facts.Excluded {
-			continue
-		}
-		ratings := r.Aliases.Paraphrase(r.Rows.Paraphrases[place]).Ratings
-		for i := range ratings {
-			name := judgeName(ratings, i)
-			if _, known := judges.places[name]; !known {
-				judges.places[name], judges.names = len(judges.names), append(judges.names, name)
-			}
-		}
-	}
-	return judges
 }
 
 // judgeName names the columns of a rating. A judge without a name, or one who rated twice, goes by the rating's place.

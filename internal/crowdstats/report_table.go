@@ -2,6 +2,7 @@ package crowdstats
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"parascope/internal/base/prose"
@@ -57,12 +58,9 @@ func (r Report) figureSheet(studyName string) export.Sheet {
 		notes = append(notes, "Bold marks a difference from "+r.Baseline+
 			" with an adjusted p below 0.05, and † one below 0.01.")
 	}
-	notes = append(notes, r.Notes()...)
-	for _, gap := range r.Gaps() {
-		notes = append(notes, gap.String())
-	}
+	notes = slices.Concat(notes, r.Notes(), r.Gaps(), r.Warnings)
 	// The warnings name the χ² test, for which plain LaTeX has no letters.
-	sheet.Note = strings.ReplaceAll(strings.Join(append(notes, r.Warnings...), " "), "χ²", "chi-squared")
+	sheet.Note = strings.ReplaceAll(strings.Join(notes, " "), "χ²", "chi-squared")
 	return sheet
 }
 
@@ -90,8 +88,7 @@ func (r Report) testSheet(studyName string, key Key) export.Sheet {
 func (r Report) writeCells(w io.Writer) error {
 	columns := []string{
 		"condition", "factor", "baseline", "metric", "simulated", "reason", "value", "low", "high", "n", "difference",
-		"p", "p_holm",
-		"worker_low", "worker_high", "worker_p", "worker_p_holm", "detectable_rise", "detectable_fall",
+		"p", "p_holm", "worker_low", "worker_high", "worker_p", "worker_p_holm", "detectable_rise", "detectable_fall",
 	}
 	table := export.NewTable(w, export.CSV, columns...)
 	for _, c := range r.Conditions {

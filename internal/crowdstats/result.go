@@ -118,6 +118,9 @@ func (c *Cell) Survives() bool {
 	return c.Significant && c.ByWorker.PHolm != nil && *c.ByWorker.PHolm < stats.Alpha
 }
 
+// Doubtful reports whether a marked difference fails when whole workers are shuffled.
+func (c *Cell) Doubtful() bool { return c.Significant && c.ByWorker.P != nil && !c.Survives() }
+
 func shareEstimate(share stats.Share) *Estimate {
 	if share.Cases == 0 {
 		return nil

@@ -55,7 +55,7 @@ func (r *Result) Sentences() []string {
 			sentences = append(sentences, c.Sentence)
 		}
 	}
-	for _, sentence := range []string{r.Agreement.Sentence(), b.AnswerSentence(), b.CostSentence()} {
+	for _, sentence := range []string{r.Agreement.Sentence(), b.AnswerSentence(), b.costSentence()} {
 		if sentence != "" {
 			sentences = append(sentences, sentence)
 		}
@@ -91,8 +91,8 @@ func (b Breakdowns) AnswerSentence() string {
 		percent(float64(used)/float64(shown)), prose.Count(used), prose.Count(shown))
 }
 
-// CostSentence is empty when no pay is recorded.
-func (b Breakdowns) CostSentence() string {
+// costSentence is empty when no pay is recorded.
+func (b Breakdowns) costSentence() string {
 	cost := b.TotalCost
 	if cost == nil {
 		return ""
@@ -141,9 +141,7 @@ func (r *Result) WriteText(w io.Writer) error {
 		say("In brackets is p after Holm's adjustment: * marks one below 0.05, and † one below 0.01.")
 		say(notes...)
 	}
-	for _, gap := range r.Gaps() {
-		say(gap.String())
-	}
+	say(r.Gaps()...)
 	if sentences := r.Sentences(); len(sentences) > 0 {
 		say("")
 		say(sentences...)

@@ -72,7 +72,7 @@ func (r *Result) warnings(groups []*group) []string {
 func (r *Result) Notes() []string {
 	rows := 0
 	for i := range r.Conditions {
-		if len(r.Conditions[i].keysWhere(func(cell *Cell) bool { return cell.P != nil })) > 0 {
+		if r.Conditions[i].tested() {
 			rows++
 		}
 	}
@@ -91,33 +91,11 @@ func (r *Result) Notes() []string {
 	return notes
 }
 
-// Gap is a reason for dashes in the table.
-type Gap struct {
-	Keys       []Key
-	Conditions []string // nil when it is all of them
-	Reason     string
-}
-
-// String words the gap as a sentence.
-func (g Gap) String() string {
-	var names []string
-	for _, key := range g.Keys {
-		names = append(names, key.Name())
-	}
-	verb, where := "is", ""
-	if len(names) > 1 {
-		verb = "are"
-	}
-	if g.Conditions != nil {
-		where = " for " + list(g.Conditions)
-	}
-	return fmt.Sprintf("%s %s undefined%s: %s.", list(names), verb, where, g.Reason)
-}
-
 // Gaps explains every dash of the table, with each reason once for the columns and conditions that share it.
-func (r *Result) Gaps() []Gap {
-	var gaps []Gap
-	places := map[string]int{}
+func (r *Result) Gaps() (sentences []string) {
+	type gap struct{ where, reason string }
+	var gaps []gap
+	columns := map[gap][]string{}
 	for _, key := range Keys {
 		var reasons []string
 		conditions := map[string][]string{}
@@ -130,16 +108,22 @@ func (r *Result) Gaps() []Gap {
 			}
 		}
 		for _, reason := range reasons {
-			names := conditions[reason]
-			if len(names) == len(r.Conditions) {
-				names = nil
+			g := gap{reason: reason}
+			if names := conditions[reason]; len(names) < len(r.Conditions) {
+				g.where = " for " + list(names)
 			}
-			same := fmt.Sprintf("%q %q", reason, names)
-			if _, known := places[same]; !known {
-				places[same], gaps = len(gaps), append(gaps, Gap{Conditions: names, Reason: reason})
+			if columns[g] == nil {
+				gaps = append(gaps, g)
 			}
-			gaps[places[same]].Keys = append(gaps[places[same]].Keys, key)
+			columns[g] = append(columns[g], key.Name())
 		}
 	}
-	return gaps
+	for _, g := range gaps {
+		verb := "is"
+		if len(columns[g]) > 1 {
+			verb = "are"
+		}
+		sentences = append(sentences, fmt.Sprintf("%s %s undefined%s: %s.", list(columns[g]), verb, g.where, g.reason))
+	}
+	return sentences
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/server/api"
 	"parascope/internal/server/site"
 )
@@ -77,6 +78,8 @@ func TestAStudyIsDesignedInFormsThatKeepWhatWasTyped(t *testing.T) {
 	s.postForm(study+"/design/prompts?name=general",
 		formOf("prompt", "Who, me?", "answer", "Yes", "prompt", "ls | wc", "answer", "3")).want(http.StatusOK)
 
+	s.postForm(study+"/design/condition", formOf("name", "More", "change", "per_prompt", "per_prompt", "many")).
+		want(http.StatusUnprocessableEntity, "give a whole number from 1", `value="many"`)
 	own := formOf("name", "Baseline", "change", "examples", "examples", "own", "example_original", "Is A cheaper?",
 		"example_paraphrase", "<i>No</i>", "example_counter", true, "example_original", "")
 	s.postForm(study+"/design/condition", own).
@@ -170,7 +173,7 @@ func TestADesignIsReplacedThroughTheAPI(t *testing.T) {
 	var d design.Design
 	s.get("/api/v1/design-template").want(http.StatusOK).into(&d)
 	api := "/api/v1/studies/" + s.postJSON("/api/v1/studies/design", api.DesignRequest{Name: "API", Simulated: true}).id()
-	d.Variants[0].Bonus = design.NoBonus
+	d.Variants[0].Bonus = pay.NoBonus
 	s.postJSON(api+"/design", d).want(http.StatusUnprocessableEntity, "Lexical Examples", "changes 2 things")
 	d.Variants = d.Variants[1:3]
 	s.postJSON(api+"/design", d).want(http.StatusOK, `"paraphrases":600`, `"gaps":[]`)

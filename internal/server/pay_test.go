@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/server/site"
 )
@@ -19,7 +20,7 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	began := time.Now().UTC()
 	s.studyPages.Crowd.Field.Now = func() time.Time { return began.Add(time.Duration(minutes.Load()) * time.Minute) }
 	plan := twoPromptDesign(design.Recruiting{})
-	plan.Domains[0].Prompts, plan.Baseline.Bonus, plan.Quota = plan.Domains[0].Prompts[:1], design.MatchBonus, 6
+	plan.Domains[0].Prompts, plan.Baseline.Bonus, plan.Quota = plan.Domains[0].Prompts[:1], pay.Match, 6
 	plan.Pay.HourlyWageCents, plan.Pay.Currency = 300, "GBP"
 	api, work := s.openDesign(plan)
 	tab := strings.TrimPrefix(api, site.APIRoot) + "/pay"

@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/base/ratelimit"
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/server/api"
 	"parascope/internal/store"
 )
@@ -65,7 +66,7 @@ func (s *testSite) answerPrompt(page reply, texts ...string) reply {
 func TestAWorkerOfAPlainLinkNeedsNeitherScriptsNorCookies(t *testing.T) {
 	s := newSite(t)
 	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{},
-		design.Variant{Name: "Secret name", Bonus: design.NoveltyBonus}))
+		design.Variant{Name: "Secret name", Bonus: pay.Novelty}))
 	welcome := s.get(work).isWorkPage(http.StatusOK, "welcome", "$0.05 for each sentence", "Your consent").
 		lacks("Examples", "$0.07", "Is the lab")
 	if policy := welcome.header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") {

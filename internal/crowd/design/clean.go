@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/crowd/pay"
 	"parascope/internal/crowd/studydata"
 )
 
@@ -84,7 +85,7 @@ func (c *cleaner) demonstrations(of string, domain *Domain) {
 
 func (c *cleaner) conditions(d *Design) {
 	base := &d.Baseline
-	base.Examples, base.Bonus = cmp.Or(base.Examples, BothExamples), cmp.Or(base.Bonus, NoBonus)
+	base.Examples, base.Bonus = cmp.Or(base.Examples, BothExamples), cmp.Or(base.Bonus, pay.NoBonus)
 	base.PerPrompt, base.PerWorker = cmp.Or(base.PerPrompt, 2), cmp.Or(base.PerWorker, 5)
 	base.Domain = cmp.Or(Line(base.Domain), d.Domains[0].Name)
 	c.task(d, BaselineName, *base)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/prose"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/crowd/studydata"
 )
 
@@ -23,16 +24,6 @@ const (
 	OwnExamples     Examples = "own"
 )
 
-// Bonus says which paraphrases earn a bonus.
-type Bonus string
-
-// The bonus rules.
-const (
-	NoBonus      Bonus = "none"
-	MatchBonus   Bonus = "match"   // those that another worker wrote too
-	NoveltyBonus Bonus = "novelty" // those that no other worker wrote
-)
-
 // Example is a paraphrase shown in the instructions.
 type Example struct {
 	Original   string `json:"original"`
@@ -45,7 +36,7 @@ type Example struct {
 type Task struct {
 	Examples    Examples  `json:"examples,omitempty" enum:"none,lexical,mixed,both,own" doc:"Default: both"`
 	OwnExamples []Example `json:"own_examples,omitempty"`
-	Bonus       Bonus     `json:"bonus,omitempty" enum:"none,match,novelty" doc:"Default: none"`
+	Bonus       pay.Bonus `json:"bonus,omitempty" enum:"none,match,novelty" doc:"Default: none"`
 	PerPrompt   int       `json:"paraphrases_per_prompt,omitempty" doc:"How many one worker writes of a prompt. Default: 2"`
 	PerWorker   int       `json:"prompts_per_worker,omitempty" doc:"Default: 5"`
 	Chain       bool      `json:"chain,omitempty" doc:"The prompt is an earlier worker's paraphrase"`
@@ -58,7 +49,7 @@ type Variant struct {
 	Name        string    `json:"name"`
 	Examples    Examples  `json:"examples,omitempty" enum:"none,lexical,mixed,both,own"`
 	OwnExamples []Example `json:"own_examples,omitempty"`
-	Bonus       Bonus     `json:"bonus,omitempty" enum:"none,match,novelty"`
+	Bonus       pay.Bonus `json:"bonus,omitempty" enum:"none,match,novelty"`
 	PerPrompt   int       `json:"paraphrases_per_prompt,omitempty"`
 	PerWorker   int       `json:"prompts_per_worker,omitempty"`
 	Chain       *bool     `json:"chain,omitempty"`
@@ -68,7 +59,9 @@ type Variant struct {
 
 // Condition is a task in full, with what it is to collect.
 type Condition struct {
-	Name, Factor, Description string
+	studydata.Condition
+	// Change names the field in which it differs from the baseline, such as "per_prompt".
+	Change string
 	Task
 	Material *Domain
 	// Turns is how many workers answer each prompt.
@@ -78,11 +71,14 @@ type Condition struct {
 // Conditions returns the baseline, and then the others. The design must be clean.
 func (d *Design) Conditions() []Condition {
 	task := d.Baseline
-	all := []Condition{{Name: BaselineName, Description: task.describe(), Task: task}}
+	all := []Condition{{Condition: studydata.Condition{Name: BaselineName, Description: task.describe()}, Task: task}}
 	for _, variant := range d.Variants {
-		condition := Condition{Name: variant.Name, Task: task}
-		changes := variant.apply(&condition.Task)
-		condition.Factor, condition.Description = changes[0].factor, changes[0].description
+		condition := Condition{Task: task}
+		changed := variant.apply(&condition.Task)[0]
+		condition.Condition = studydata.Condition{
+			Name: variant.Name, Factor: changed.factor, Description: changed.description,
+		}
+		condition.Change = changed.field
 		all = append(all, condition)
 	}
 	for i := range all {
@@ -98,11 +94,6 @@ func (d *Design) Condition(name string) (Condition, bool) {
 		return all[i], true
 	}
 	return Condition{}, false
-}
-
-// Row returns the condition as an analysis knows it.
-func (c Condition) Row() studydata.Condition {
-	return studydata.Condition{Name: c.Name, Factor: c.Factor, Description: c.Description}
 }
 
 // Submissions returns how many answers fill the condition.
@@ -131,39 +122,40 @@ func (c Condition) ShownExamples() []Example {
 	return c.OwnExamples
 }
 
-type change struct{ factor, description string }
+// change is one way in which a variant differs. The field is its name in forms.
+type change struct{ field, factor, description string }
 
 // apply makes the variant's changes to a task, and lists them.
 func (v Variant) apply(task *Task) (changes []change) {
-	note := func(factor, description string) { changes = append(changes, change{factor, description}) }
+	note := func(field, factor, description string) { changes = append(changes, change{field, factor, description}) }
 	if v.Examples != "" {
 		task.Examples, task.OwnExamples = v.Examples, v.OwnExamples
-		note("Examples", v.Examples.Label())
+		note("examples", "Examples", v.Examples.Label())
 	}
 	if v.Bonus != "" {
 		task.Bonus = v.Bonus
-		note("Bonus", v.Bonus.Label())
+		note("bonus", "Bonus", v.Bonus.Label())
 	}
 	if v.PerPrompt != 0 {
 		task.PerPrompt = v.PerPrompt
-		note("Workflow", prose.Plural(v.PerPrompt, "paraphrase")+" of each prompt")
+		note("per_prompt", "Workflow", prose.Plural(v.PerPrompt, "paraphrase")+" of each prompt")
 	}
 	if v.PerWorker != 0 {
 		task.PerWorker = v.PerWorker
-		note("Workflow", prose.Plural(v.PerWorker, "prompt")+" for each worker")
+		note("per_worker", "Workflow", prose.Plural(v.PerWorker, "prompt")+" for each worker")
 	}
 	if v.Chain != nil {
 		task.Chain = *v.Chain
-		note("Workflow",
+		note("chain", "Workflow",
 			either(task.Chain, "The prompt is an earlier worker's paraphrase", "The prompt is the original sentence"))
 	}
 	if v.Answers != nil {
 		task.Answers = *v.Answers
-		note("Context", either(task.Answers, "The question's answer is shown", "No answer is shown"))
+		note("answers", "Context", either(task.Answers, "The question's answer is shown", "No answer is shown"))
 	}
 	if v.Domain != "" {
 		task.Domain = v.Domain
-		note("Domain", "Prompts from "+v.Domain)
+		note("domain", "Domain", "Prompts from "+v.Domain)
 	}
 	return changes
 }
@@ -181,14 +173,6 @@ func (e Examples) Label() string {
 		MixedExamples: "One example changes words, the other structure",
 		BothExamples:  "Two examples that change both words and structure", OwnExamples: "The study's own examples",
 	}[e]
-}
-
-// Label describes the rule. It is empty for an unknown one.
-func (b Bonus) Label() string {
-	return map[Bonus]string{
-		NoBonus: "No bonus", MatchBonus: "A bonus for matching another worker",
-		NoveltyBonus: "A bonus for matching no other worker",
-	}[b]
 }
 
 func either(test bool, yes, no string) string {

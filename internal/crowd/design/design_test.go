@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/crowd/pay"
 )
 
 func TestTheTemplateIsThePapersExperiment(t *testing.T) {
@@ -87,7 +88,7 @@ func TestADraftMayHaveGaps(t *testing.T) {
 		"collect 12, or another multiple of 6":      func(d *Design) { d.Variants[5].PerPrompt = 3 },
 		`prompt 2 of "courses" has none`:            func(d *Design) { d.Domains[0].Prompts[1].Answer = "" },
 		"its amount is 0":                           func(d *Design) { d.Pay.BonusCents = 0 },
-		`"No Bonus" is the same task as "Baseline"`: func(d *Design) { d.Baseline.Bonus = NoBonus },
+		`"No Bonus" is the same task as "Baseline"`: func(d *Design) { d.Baseline.Bonus = pay.NoBonus },
 		`"Chain" is the same task as "Baseline"`: func(d *Design) {
 			d.Baseline.PerWorker, d.Variants[6] = 20, Variant{Name: "Chain", PerWorker: 30}
 		},

@@ -1,6 +1,9 @@
 package design
 
-import "parascope/internal/crowdstats"
+import (
+	"parascope/internal/crowd/pay"
+	"parascope/internal/crowdstats"
+)
 
 // AssumedCorrect is the share of correct paraphrases in the paper's baseline.
 const AssumedCorrect = 0.74
@@ -23,24 +26,24 @@ type Estimate struct {
 }
 
 // Size returns what a condition takes.
-func (c Condition) Size(pay Pay) Size {
+func (c Condition) Size(rates Pay) Size {
 	size := Size{Paraphrases: c.Paraphrases()}
 	if size.Paraphrases == 0 {
 		return size
 	}
 	whole, rest := c.Submissions()/c.Workload(), c.Submissions()%c.Workload()
-	size.Workers, size.PayCents = whole, whole*pay.Earned(c.Workload()*c.PerPrompt, true)
+	size.Workers, size.PayCents = whole, whole*rates.Earned(c.Workload()*c.PerPrompt, true)
 	if rest > 0 {
-		size.Workers, size.PayCents = whole+1, size.PayCents+pay.Earned(rest*c.PerPrompt, true)
+		size.Workers, size.PayCents = whole+1, size.PayCents+rates.Earned(rest*c.PerPrompt, true)
 	}
-	if c.Bonus != NoBonus {
-		size.MostBonusCents = size.Paraphrases * pay.BonusCents
+	if c.Bonus != pay.NoBonus {
+		size.MostBonusCents = size.Paraphrases * rates.BonusCents
 	}
 	return size
 }
 
-// WithFee adds the platform's fee, rounded up to a cent.
-func (p Pay) WithFee(cents int) int { return (cents*(100+p.FeePercent) + 99) / 100 }
+// withFee adds the platform's fee, rounded up to a cent.
+func (p Pay) withFee(cents int) int { return (cents*(100+p.FeePercent) + 99) / 100 }
 
 // Estimate works out the cost and the power of a clean design.
 func (d *Design) Estimate() Estimate {
@@ -49,13 +52,15 @@ func (d *Design) Estimate() Estimate {
 	smallest := conditions[len(conditions)-1].Paraphrases()
 	for i, condition := range conditions {
 		size := condition.Size(d.Pay)
-		e.Size = Size{e.Paraphrases + size.Paraphrases, e.Workers + size.Workers, e.PayCents +
-			size.PayCents, e.MostBonusCents + size.MostBonusCents}
+		e.Paraphrases += size.Paraphrases
+		e.Workers += size.Workers
+		e.PayCents += size.PayCents
+		e.MostBonusCents += size.MostBonusCents
 		if i > 0 {
 			smallest = min(smallest, size.Paraphrases)
 		}
 	}
-	e.LeastCents, e.MostCents = d.Pay.WithFee(e.PayCents), d.Pay.WithFee(e.PayCents+e.MostBonusCents)
+	e.LeastCents, e.MostCents = d.Pay.withFee(e.PayCents), d.Pay.withFee(e.PayCents+e.MostBonusCents)
 	if baseline := conditions[0].Paraphrases(); len(conditions) > 1 && baseline > 0 && smallest > 0 {
 		e.Detectable = crowdstats.DetectableShare(AssumedCorrect, baseline, smallest, len(crowdstats.Keys))
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"parascope/internal/crowd/pay"
 )
 
 // Gaps lists what must be mended before a clean design can open.
@@ -28,7 +30,7 @@ func (d *Design) Gaps() (gaps []string) {
 			add("the condition %q shows answers, but prompt %d of %q has none: add the answers, or remove the condition",
 				c.Name, bare+1, c.Domain)
 		}
-		if c.Bonus != NoBonus && d.Pay.BonusCents == 0 {
+		if c.Bonus != pay.NoBonus && d.Pay.BonusCents == 0 {
 			add("workers are promised a bonus, but its amount is 0: set it, or choose no bonus")
 		}
 		if twin := slices.IndexFunc(conditions[:i], c.sameTask); twin >= 0 {

@@ -2,11 +2,14 @@ package design
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/crowd/studydata"
 )
 
@@ -48,6 +51,31 @@ func Sample(corpus []Prompt, n int, seed uint64) []Prompt {
 		sample[i] = corpus[order[(start+i*len(corpus))/n]]
 	}
 	return sample
+}
+
+// Draw takes a sample of a corpus's usable sentences, or all of them if size is 0, and gives an account of what it did.
+// The source names the corpus.
+func Draw(corpus []Prompt, source string, size int, seed uint64) (prompts []Prompt, account string, err error) {
+	usable := Usable(corpus)
+	if len(usable) == 0 {
+		return nil, "", fault.Invalid.Errorf("%s holds no sentence of up to %d characters: give one a line",
+			source, MaxSentence)
+	}
+	prompts, account = usable, "All of "+source+"."
+	if 0 < size && size < len(usable) {
+		prompts = Sample(usable, size, seed)
+		account = fmt.Sprintf("Drawn with the seed %d from the %s of %s, which have %.1f words on average.",
+			seed, prose.Plural(len(usable), "sentence"), source, Domain{Prompts: usable}.MeanWords())
+	}
+	if len(prompts) > MaxPrompts {
+		return nil, "", fault.Invalid.Errorf("%s holds %s: give the size of a sample, up to %s",
+			source, prose.Plural(len(usable), "sentence"), prose.Count(MaxPrompts))
+	}
+	if dropped := len(corpus) - len(usable); dropped > 0 {
+		account += fmt.Sprintf(" Left out, as repeats or over %s characters: %s.",
+			prose.Count(MaxSentence), prose.Count(dropped))
+	}
+	return prompts, account, nil
 }
 
 // MeanWords returns the mean length of the domain's prompts, of which there must be one.

@@ -2,8 +2,11 @@ package fieldwork
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"gorm.io/gorm"
 
@@ -32,15 +35,46 @@ func (r Refusal) Error() string { return "the worker is turned away: " + string(
 
 // Greet says what Join would do, and changes nothing. It returns a worker who is already under way, or nil for a
 // newcomer. A visitor whose id is not known yet is refused only for the study's own reasons.
-func (f *Field) Greet(ctx context.Context, study *Study, visitor Arrival) (*Participant, error) {
-	known, _, err := f.admit(f.read(ctx), study, visitor)
+//
+// With byBrowser, the visitor is taken for whoever last accepted in their browser. If that worker has finished, they
+// are returned with Returning.
+func (f *Field) Greet(ctx context.Context, study *Study, visitor Arrival, byBrowser bool) (*Participant, error) {
+	if byBrowser {
+		last, err := lastInBrowser(f.catalog.Reader(ctx), study.ID, visitor.Browser)
+		if last != nil && last.FinishedAt != nil {
+			return last, Returning
+		}
+		if last != nil || err != nil {
+			return last, err
+		}
+	}
+	known, _, err := f.admit(f.catalog.Reader(ctx), study, visitor)
 	return known, err
 }
 
-// LastInBrowser returns the worker who last accepted in a browser, or nil.
-func (f *Field) LastInBrowser(ctx context.Context, study *Study, browser string) (*Participant, error) {
-	return store.Take[Participant](f.read(ctx).Where("study_id = ? AND browser = ? AND browser <> ''", study.ID, browser).
-		Order("accepted_at DESC"), nil)
+// Objections say what a visitor must mend on the first page before they can Join. Each is empty where all is well.
+type Objections struct{ Name, Consent string }
+
+// Vet is Greet for a visitor who has sent the first page. There are no objections to a worker who is under way.
+func (f *Field) Vet(
+	ctx context.Context, study *Study, visitor Arrival, consented bool,
+) (known *Participant, objections Objections, err error) {
+	known, err = f.Greet(ctx, study, visitor, false)
+	typedID := study.Design.Recruiting.Platform == design.Link
+	switch {
+	case typedID && errors.Is(err, Unlisted):
+		objections.Name = "This id is not among those invited. Please check it against your invitation."
+	case err != nil || known != nil:
+		return known, objections, err
+	case typedID && visitor.Worker == "":
+		objections.Name = "Please give your name or id, so that the team knows whose work this is."
+	case utf8.RuneCountInString(visitor.Worker) > design.MaxName:
+		objections.Name = fmt.Sprintf("Please shorten this to %d characters.", design.MaxName)
+	}
+	if !consented {
+		objections.Consent = "Please tick the box if you agree. If you do not, simply close this page."
+	}
+	return nil, objections, nil
 }
 
 // Join admits a worker who has consented, and assigns their condition and their first prompt.
@@ -49,8 +83,8 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 	if visitor.Worker == "" {
 		return nil, MissingID
 	}
-	err = f.write(ctx, func(tx *gorm.DB) error {
-		study, err := FindStudy(tx, id)
+	err = f.catalog.Write(ctx, func(tx *gorm.DB) error {
+		study, err := findStudy(tx, id)
 		if err != nil {
 			return err
 		}
@@ -61,12 +95,11 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 		condition := emptiest[f.Pick(len(emptiest))]
 		p = &Participant{
 			StudyID: id, Worker: visitor.Worker, Folded: studydata.Fold(visitor.Worker), Token: store.NewSecret(),
-			Condition: condition.Name,
-			Platform:  study.Design.Recruiting.Platform, Assignment: visitor.Assignment, Listing: visitor.Listing,
-			SubmitTo: visitor.SubmitTo, Browser: visitor.Browser, Flags: []string{}, AcceptedAt: f.Now(),
+			Condition: condition.Name, Platform: study.Design.Recruiting.Platform, Assignment: visitor.Assignment,
+			Listing: visitor.Listing, SubmitTo: visitor.SubmitTo, Browser: visitor.Browser, Flags: []string{},
+			AcceptedAt: f.Now(),
 		}
-		if other, err := store.Take[Participant](tx.Where("study_id = ? AND browser = ? AND browser <> ''", id, p.Browser),
-			nil); err != nil {
+		if other, err := lastInBrowser(tx, id, p.Browser); err != nil {
 			return err
 		} else if other != nil {
 			p.flag(FlagSameBrowser)
@@ -82,9 +115,7 @@ func (f *Field) Join(ctx context.Context, id string, visitor Arrival) (p *Partic
 // admit returns the visitor's own record if they have one, and otherwise the conditions that they may be given.
 func (f *Field) admit(db *gorm.DB, study *Study, visitor Arrival) (*Participant, []design.Condition, error) {
 	if visitor.Worker != "" {
-		known, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", study.ID,
-			studydata.Fold(visitor.Worker)),
-			nil)
+		known, err := findWorker(db, study.ID, visitor.Worker)
 		switch {
 		case err != nil:
 			return nil, nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -161,4 +162,48 @@ func TestReadArrival(t *testing.T) {
 			t.Errorf("%s: got %+v and %v", c.query, got, err)
 		}
 	}
+}
+
+func TestVetSaysWhatAVisitorMustMend(t *testing.T) {
+	d := smallDesign(1, 4, design.Task{})
+	tr := newTrial(t, openStore(t), d, 1)
+	vet := func(worker string, consented bool, name string, consent bool) {
+		t.Helper()
+		known, got, err := tr.Vet(tr.ctx, tr.study, Arrival{Worker: worker}, consented)
+		if known != nil || err != nil || !strings.HasPrefix(got.Name, name) || (got.Name == "") != (name == "") ||
+			(got.Consent != "") != consent {
+			t.Errorf("%.20q: got %v, %+v and %v", worker, known, got, err)
+		}
+	}
+	vet("ann", true, "", false)
+	vet("", false, "Please give your name", true)
+	vet(strings.Repeat("é", design.MaxName), true, "", false)
+	vet(strings.Repeat("é", design.MaxName+1), true, "Please shorten", false)
+	tr.keep(tr.Recruit(tr.ctx, tr.study.ID, design.Recruiting{Allowed: []string{"ann"}}))
+	vet("bo", true, "This id is not among", false)
+
+	ann := tr.join("ann")
+	if known, got, err := tr.Vet(tr.ctx, tr.study, Arrival{Worker: "ANN"}, false); err != nil ||
+		known.Token != ann.Token ||
+		got != (Objections{}) {
+		t.Errorf("a worker under way gets %+v, %+v and %v", known, got, err)
+	}
+}
+
+func TestGreetKnowsAVisitorByTheirBrowser(t *testing.T) {
+	tr := newTrial(t, openStore(t), smallDesign(1, 4, design.Task{}), 1)
+	ann, err := tr.Join(tr.ctx, tr.study.ID, Arrival{Worker: "ann", Browser: "one"})
+	check(t, err)
+	greet := func(browser string, byBrowser, wantAnn bool, want error) {
+		t.Helper()
+		known, err := tr.Greet(tr.ctx, tr.study, Arrival{Browser: browser}, byBrowser)
+		if (known != nil && known.Token == ann.Token) != wantAnn || !errors.Is(err, want) {
+			t.Errorf("in browser %s: got %+v and %v", browser, known, err)
+		}
+	}
+	greet("one", true, true, nil)
+	greet("two", true, false, nil)
+	tr.finish(ann)
+	greet("one", true, true, Returning)
+	greet("one", false, false, nil)
 }

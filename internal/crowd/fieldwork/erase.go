@@ -37,7 +37,7 @@ func (s *Study) digest(worker string) string {
 
 // PlanErasure says what Erase would remove.
 func (f *Field) PlanErasure(ctx context.Context, id, worker string) (*Erasure, error) {
-	return planErasure(f.read(ctx), id, worker)
+	return planErasure(f.catalog.Reader(ctx), id, worker)
 }
 
 func planErasure(db *gorm.DB, id, worker string) (*Erasure, error) {
@@ -45,7 +45,7 @@ func planErasure(db *gorm.DB, id, worker string) (*Erasure, error) {
 	if plan.worker == "" {
 		return nil, fault.Invalid.Errorf("give the id of the worker to erase")
 	}
-	p, err := store.Take[Participant](db.Where("study_id = ? AND folded = ?", id, studydata.Fold(worker)), nil)
+	p, err := findWorker(db, id, worker)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +78,12 @@ func (f *Field) Erase(ctx context.Context, id, worker string) (done *Erasure, er
 	if err != nil {
 		return nil, err
 	}
-	f.catalog.Forget(id)
-	done.Wiped, err = f.store.Wipe(context.WithoutCancel(ctx))
+	done.Wiped, err = f.catalog.Wipe(ctx, id)
 	return done, err
 }
 
 func eraseParticipant(tx *gorm.DB, id, worker string) error {
-	study, err := FindStudy(tx, id)
+	study, err := findStudy(tx, id)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/studies"
+	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 )
 
@@ -21,39 +22,53 @@ type Field struct {
 	// Pick draws a number below n.
 	Pick func(n int) int
 
-	store   *store.Store
 	catalog *studies.Catalog
 }
 
 // New returns the field of an open data directory.
-func New(s *store.Store, catalog *studies.Catalog) *Field {
-	return &Field{Now: store.Now, Pick: rand.IntN, store: s, catalog: catalog}
-}
-
-func (f *Field) read(ctx context.Context) *gorm.DB { return f.store.Reader.WithContext(ctx) }
-
-func (f *Field) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return f.store.Writer.WithContext(ctx).Transaction(work)
+func New(catalog *studies.Catalog) *Field {
+	return &Field{Now: store.Now, Pick: rand.IntN, catalog: catalog}
 }
 
 // Find returns the collected study with this id.
 func (f *Field) Find(ctx context.Context, id string) (*Study, error) {
-	return FindStudy(f.read(ctx), id)
+	return findStudy(f.catalog.Reader(ctx), id)
 }
 
 // FindByCode returns the study that a workers' link leads to.
 func (f *Field) FindByCode(ctx context.Context, code string) (*Study, error) {
-	return store.Take[Study](f.read(ctx).Where("code = ?", code), UnknownLink)
+	return store.Take[Study](f.catalog.Reader(ctx).Where("code = ?", code), UnknownLink)
 }
 
-// FindStudy is Find for a caller that has a transaction.
-func FindStudy(db *gorm.DB, id string) (*Study, error) {
+func findStudy(db *gorm.DB, id string) (*Study, error) {
 	return store.Take[Study](db.Where("study_id = ?", id),
 		fault.NotFound.Errorf("there is no study with the id %q that was designed here", id))
 }
 
-// FindParticipants returns a study's workers in the order that they accepted.
-func FindParticipants(db *gorm.DB, id string) (all []Participant, err error) {
+// States returns the state of every collected study, by its id.
+func (f *Field) States(ctx context.Context) (map[string]State, error) {
+	var all []Study
+	err := f.catalog.Reader(ctx).Select("study_id", "state").Find(&all).Error
+	states := make(map[string]State, len(all))
+	for _, study := range all {
+		states[study.ID] = study.State
+	}
+	return states, err
+}
+
+// findWorker returns nil for an id that has not taken part, however it is spelled.
+func findWorker(db *gorm.DB, id, worker string) (*Participant, error) {
+	return store.Take[Participant](db.Where("study_id = ? AND folded = ?", id, studydata.Fold(worker)), nil)
+}
+
+// lastInBrowser returns the worker who last accepted in a browser, or nil.
+func lastInBrowser(db *gorm.DB, id, browser string) (*Participant, error) {
+	return store.Take[Participant](
+		db.Where("study_id = ? AND browser = ? AND browser <> ''", id, browser).Order("accepted_at DESC"), nil)
+}
+
+// findParticipants returns a study's workers in the order that they accepted.
+func findParticipants(db *gorm.DB, id string) (all []Participant, err error) {
 	err = db.Where("study_id = ?", id).Order("accepted_at, worker").Find(&all).Error
 	return all, err
 }

@@ -58,7 +58,7 @@ func smallDesign(prompts, quota int, baseline design.Task, variants ...design.Va
 func newDraft(t failer, data *store.Store, d *design.Design, seed uint64) *trial {
 	t.Helper()
 	tr := &trial{
-		Field: New(data, studies.NewCatalog(data)), t: t, ctx: context.Background(),
+		Field: New(studies.NewCatalog(data)), t: t, ctx: context.Background(),
 		clock: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC),
 	}
 	tr.Now, tr.Pick = func() time.Time { return tr.clock }, rand.New(rand.NewPCG(seed, 0)).IntN

@@ -22,7 +22,7 @@ type Desk struct {
 
 // Resume returns the desk of the worker with this token. It has a lease unless they have finished.
 func (f *Field) Resume(ctx context.Context, study *Study, token string) (*Desk, error) {
-	desk, err := findDesk(f.read(ctx), study, token)
+	desk, err := findDesk(f.catalog.Reader(ctx), study, token)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func findDesk(db *gorm.DB, study *Study, token string) (desk *Desk, err error) {
 // changeDesk reads the study again inside the transaction, since it may have been closed or extended meanwhile.
 func (f *Field) changeDesk(ctx context.Context, id, token string, work func(studies.Tx, *Desk) error) error {
 	return f.catalog.Change(ctx, id, func(tx studies.Tx) error {
-		study, err := FindStudy(tx.DB, id)
+		study, err := findStudy(tx.DB, id)
 		if err != nil {
 			return err
 		}
@@ -162,8 +162,7 @@ func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error
 	prompt := choices[f.Pick(len(choices))]
 	lease := &Lease{
 		ID: store.NewID(), StudyID: p.StudyID, Worker: p.Worker, Position: p.Answered + 1, Condition: p.Condition,
-		Prompt: prompt,
-		Shown:  condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now,
+		Prompt: prompt, Shown: condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now,
 		ExpiresAt: now.Add(desk.Study.Design.Lease()),
 	}
 	if condition.Chain {

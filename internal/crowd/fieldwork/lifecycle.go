@@ -31,7 +31,7 @@ func (f *Field) Create(ctx context.Context, details studies.Study, d *design.Des
 func saveConditions(tx studies.Tx, d *design.Design) error {
 	var rows []studydata.Condition
 	for _, condition := range d.Conditions() {
-		rows = append(rows, condition.Row())
+		rows = append(rows, condition.Condition)
 	}
 	return tx.SetConditions(rows)
 }
@@ -39,7 +39,7 @@ func saveConditions(tx studies.Tx, d *design.Design) error {
 // change stores what work does to a study. Nothing changes a closed one, since people are paid from it.
 func (f *Field) change(ctx context.Context, id string, work func(studies.Tx, *Study) error) (study *Study, err error) {
 	err = f.catalog.Change(ctx, id, func(tx studies.Tx) error {
-		if study, err = FindStudy(tx.DB, id); err != nil {
+		if study, err = findStudy(tx.DB, id); err != nil {
 			return err
 		}
 		if study.State == Closed {
@@ -69,6 +69,25 @@ func (f *Field) Revise(ctx context.Context, id string, edit func(*design.Design)
 		}
 		return saveConditions(tx, study.Design)
 	})
+}
+
+// DrawPrompts replaces the prompts of a draft's domain with those that design.Draw takes from a corpus.
+func (f *Field) DrawPrompts(
+	ctx context.Context, id, domain string, corpus []design.Prompt, source string, size int, seed uint64,
+) error {
+	// Drawn before the transaction, which would make workers of other studies wait.
+	prompts, account, err := design.Draw(corpus, source, size, seed)
+	if err != nil {
+		return err
+	}
+	_, err = f.Revise(ctx, id, func(d *design.Design) error {
+		found, err := d.FindDomain(domain)
+		if err == nil {
+			found.SetPrompts(prompts, account)
+		}
+		return err
+	})
+	return err
 }
 
 // Recruit changes who is admitted and how they leave. Only the platform is frozen with the design.

@@ -82,14 +82,10 @@ func (f *Field) Progress(ctx context.Context, study *Study) (*Progress, error) {
 			fill.count(worker)
 		}
 	}
-	owed := rows.Stints
-	if study.State != Closed {
-		owed = stints(study.Design, participants, rows.Paraphrases)
-	}
-	for _, stint := range owed {
-		for _, fill := range fills[stint.Condition] {
-			fill.PayCents += *cmp.Or(stint.PayCents, new(0))
-			fill.BonusCents += *cmp.Or(stint.BonusCents, new(0))
+	for _, payee := range payeesOf(study.Design, participants, rows) {
+		for _, fill := range fills[payee.Condition] {
+			fill.PayCents += payee.PayCents
+			fill.BonusCents += payee.BonusCents
 		}
 	}
 	progress.Full = progress.Target > 0 && progress.Paraphrases >= progress.Target
@@ -113,14 +109,14 @@ func (f *Fill) count(worker Worker) {
 // Workers returns everybody who accepted, in that order.
 func (f *Field) Workers(ctx context.Context, id string) ([]Worker, error) {
 	var working []string
-	if err := live(f.read(ctx), id, f.Now()).Pluck("worker", &working).Error; err != nil {
+	if err := live(f.catalog.Reader(ctx), id, f.Now()).Pluck("worker", &working).Error; err != nil {
 		return nil, err
 	}
 	standings := map[string]Standing{}
 	for _, worker := range working {
 		standings[worker] = Working
 	}
-	participants, err := FindParticipants(f.read(ctx), id)
+	participants, err := findParticipants(f.catalog.Reader(ctx), id)
 	workers := make([]Worker, len(participants))
 	for i, p := range participants {
 		workers[i] = Worker{p, cmp.Or(standings[p.Worker], Left)}

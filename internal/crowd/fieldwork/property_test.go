@@ -172,7 +172,7 @@ func TestWorkersAtOnceFillEveryQuotaExactly(t *testing.T) {
 	data := openStore(t)
 	tr := newTrial(t, data, smallDesign(4, 6, design.Task{PerWorker: 3}, design.Variant{Name: "Chain", Chain: new(true)}),
 		1)
-	field := New(data, studies.NewCatalog(data))
+	field := New(studies.NewCatalog(data))
 	work := func(name string) error {
 		p, err := field.Join(t.Context(), tr.study.ID, Arrival{Worker: name})
 		for err == nil {

@@ -7,32 +7,42 @@ import (
 	"parascope/internal/crowd/studydata"
 )
 
-// stints returns what each worker would be paid if the study closed now.
-func stints(d *design.Design, participants []Participant, paraphrases []studydata.Paraphrase) (all []studydata.Stint) {
-	earnings := map[string]pay.Earning{}
-	for _, earning := range pay.Reckon(d.Terms(), paraphrases) {
-		earnings[earning.Worker] = earning
+// payeesOf returns what each worker who wrote is owed, or would be if the study closed now.
+func payeesOf(d *design.Design, participants []Participant, rows *studydata.Study) []pay.Payee {
+	earned, settled := map[string]pay.Earning{}, map[string]studydata.Stint{}
+	for _, earning := range pay.Reckon(d.Terms(), rows.Paraphrases) {
+		earned[earning.Worker] = earning
 	}
-	for _, p := range participants {
-		if earning, wrote := earnings[p.Worker]; wrote {
-			stint := p.stint(d, earning.Paraphrases)
-			stint.BonusCents = &earning.BonusCents
-			all = append(all, stint)
+	for _, stint := range rows.Stints {
+		if stint.PayCents != nil && stint.BonusCents != nil {
+			settled[stint.Worker] = stint
 		}
 	}
-	return all
-}
-
-// stint leaves the bonus open, since it depends on what others have yet to write.
-func (p *Participant) stint(d *design.Design, paraphrases int) studydata.Stint {
-	return studydata.Stint{
-		Condition: p.Condition, Worker: p.Worker, Seconds: new(p.Seconds),
-		PayCents: new(d.Pay.Earned(paraphrases, p.FinishedAt != nil)),
+	payees := []pay.Payee{}
+	for _, worker := range participants {
+		earning, wrote := earned[worker.Worker]
+		if !wrote {
+			continue
+		}
+		payee := pay.Payee{
+			Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds,
+		}
+		payee.PayCents = d.Pay.Earned(payee.Paraphrases, payee.Finished)
+		// What was saved at the close stands, so that erasing one worker changes no other's bonus.
+		if stint, ok := settled[worker.Worker]; ok {
+			payee.PayCents, payee.BonusCents = *stint.PayCents, *stint.BonusCents
+			if d.Pay.BonusCents > 0 {
+				payee.Rewarded = payee.BonusCents / d.Pay.BonusCents
+			}
+		}
+		payees = append(payees, payee)
 	}
+	return payees
 }
 
+// settle saves what each worker is owed.
 func settle(tx studies.Tx, d *design.Design) error {
-	participants, err := FindParticipants(tx.DB, tx.StudyID)
+	participants, err := findParticipants(tx.DB, tx.StudyID)
 	if err != nil {
 		return err
 	}
@@ -40,7 +50,11 @@ func settle(tx studies.Tx, d *design.Design) error {
 	if err != nil {
 		return err
 	}
-	for _, stint := range stints(d, participants, rows.Paraphrases) {
+	for _, payee := range payeesOf(d, participants, rows) {
+		stint := studydata.Stint{
+			Condition: payee.Condition, Worker: payee.Worker, Seconds: &payee.Seconds,
+			PayCents: &payee.PayCents, BonusCents: &payee.BonusCents,
+		}
 		if err := tx.SaveStint(stint); err != nil {
 			return err
 		}

@@ -8,8 +8,6 @@ import (
 	"parascope/internal/base/prose"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/pay"
-	"parascope/internal/crowd/studies"
-	"parascope/internal/crowd/studydata"
 )
 
 // Statement is what a study owes. Amounts are in cents, without the platform's fee.
@@ -33,84 +31,45 @@ func (s *Statement) TotalCents() int { return s.PayCents + s.BonusCents }
 // Money shows an amount in the study's currency.
 func (s *Statement) Money(cents int) string { return pay.Money(cents, s.Currency) }
 
-// Underpaid returns the conditions whose median time comes to less than the hourly wage.
-func (s *Statement) Underpaid() (low []pay.Wage) {
-	for _, wage := range s.Wages {
-		if wage.HourlyCents < s.HourlyWageCents {
-			low = append(low, wage)
-		}
-	}
-	return low
-}
-
-// FindStatement returns the statement of a collected study. It has files only once it is final.
-func FindStatement(ctx context.Context, catalog *studies.Catalog, id string) (*Statement, error) {
+// Statement says what a collected study owes. It has files only once it is final.
+func (f *Field) Statement(ctx context.Context, id string) (*Statement, error) {
 	// The state is read first: once it is closed, the rows that are read after it are settled.
-	study, err := FindStudy(catalog.Reader(ctx), id)
+	study, err := f.Find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	// Those of excluded workers too: to be left out of the analysis is not to go unpaid.
-	rows, err := catalog.Load(ctx, id)
+	rows, err := f.catalog.Load(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	participants, err := FindParticipants(catalog.Reader(ctx), id)
+	participants, err := findParticipants(f.catalog.Reader(ctx), id)
 	if err != nil {
 		return nil, err
 	}
-	return draw(study, payeesOf(study.Design, participants, rows)), nil
+	return statementOf(study, payeesOf(study.Design, participants, rows)), nil
 }
 
-func payeesOf(d *design.Design, participants []Participant, rows *studydata.Study) []pay.Payee {
-	earned, settled := map[string]pay.Earning{}, map[string]studydata.Stint{}
-	for _, earning := range pay.Reckon(d.Terms(), rows.Paraphrases) {
-		earned[earning.Worker] = earning
-	}
-	for _, stint := range rows.Stints {
-		if stint.PayCents != nil && stint.BonusCents != nil {
-			settled[stint.Worker] = stint
-		}
-	}
-	payees := []pay.Payee{}
-	for _, worker := range participants {
-		earning, wrote := earned[worker.Worker]
-		if !wrote {
-			continue
-		}
-		payee := pay.Payee{
-			Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds,
-		}
-		payee.PayCents = d.Pay.Earned(payee.Paraphrases, payee.Finished)
-		// What was saved at the close stands, so that erasing one worker changes no other's bonus.
-		if stint, ok := settled[worker.Worker]; ok {
-			payee.PayCents, payee.BonusCents = *stint.PayCents, *stint.BonusCents
-			if d.Pay.BonusCents > 0 {
-				payee.Rewarded = payee.BonusCents / d.Pay.BonusCents
-			}
-		}
-		payees = append(payees, payee)
-	}
-	return payees
-}
-
-func draw(study *Study, payees []pay.Payee) *Statement {
+func statementOf(study *Study, payees []pay.Payee) *Statement {
+	rates := study.Design.Pay
 	s := &Statement{
 		Final: study.State == Closed, Platform: study.Design.Recruiting.Platform, Workers: payees,
-		Currency: study.Design.Pay.Currency, RewardCents: study.Design.Pay.RewardCents,
-		HourlyWageCents: study.Design.Pay.HourlyWageCents,
-		Wages:           []pay.Wage{}, Warnings: []string{},
-		Payout: pay.Payout{Files: []pay.File{}, Omissions: []pay.Omission{}},
+		Currency: rates.Currency, RewardCents: rates.RewardCents, HourlyWageCents: rates.HourlyWageCents,
+		Wages: []pay.Wage{}, Warnings: []string{}, Payout: pay.Payout{Files: []pay.File{}, Omissions: []pay.Omission{}},
 	}
 	for _, payee := range payees {
 		s.PayCents, s.BonusCents = s.PayCents+payee.PayCents, s.BonusCents+payee.BonusCents
 	}
+	var low []pay.Wage
 	for _, condition := range study.Design.Conditions() {
 		if wage := pay.WageOf(condition.Name, payees); wage != nil {
 			s.Wages = append(s.Wages, *wage)
+			if wage.HourlyCents < s.HourlyWageCents {
+				low = append(low, *wage)
+			}
 		}
 	}
-	if low := s.Underpaid(); len(low) > 0 {
+	if len(low) > 0 {
 		s.Warnings = append(s.Warnings, s.wageWarning(low))
 	}
 	switch {

@@ -97,9 +97,8 @@ func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
 		p.flag(flags...)
 		paraphrases[i] = studydata.Paraphrase{
 			Condition: p.Condition, Original: desk.Condition.Material.Prompts[lease.Prompt].Text, Prompt: lease.Shown,
-			Text:   text,
-			Answer: desk.ShownAnswer(), Worker: p.Worker, Submission: lease.ID, SubmittedAt: &now, Seconds: &seconds,
-			Depth: lease.Depth, Parent: lease.Parent, Flags: flags,
+			Text: text, Answer: desk.ShownAnswer(), Worker: p.Worker, Submission: lease.ID, SubmittedAt: &now,
+			Seconds: &seconds, Depth: lease.Depth, Parent: lease.Parent, Flags: flags,
 		}
 	}
 	for i, check := range desk.Checks() {
@@ -126,11 +125,14 @@ func (f *Field) accept(tx studies.Tx, desk *Desk, answer Answer) error {
 // Written returns how many paraphrases the worker has written.
 func (d *Desk) Written() int { return d.Participant.Answered * d.Condition.PerPrompt }
 
+// saveStint leaves the bonus open, since it depends on what others have yet to write.
 func (d *Desk) saveStint(tx studies.Tx) error {
-	if d.Participant.Answered == 0 || d.Study.State == Closed {
+	p := d.Participant
+	if p.Answered == 0 || d.Study.State == Closed {
 		return nil
 	}
-	return tx.SaveStint(d.Participant.stint(d.Study.Design, d.Written()))
+	earned := d.Study.Design.Pay.Earned(d.Written(), p.FinishedAt != nil)
+	return tx.SaveStint(studydata.Stint{Condition: p.Condition, Worker: p.Worker, Seconds: &p.Seconds, PayCents: &earned})
 }
 
 // ShownAnswer returns the answer that goes with the prompt, if the condition shows it.

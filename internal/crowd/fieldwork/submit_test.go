@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"parascope/internal/crowd/design"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/store/storetest"
 )
 
@@ -115,7 +116,7 @@ func TestAChainGoesOnFromTheDeepestParaphraseThatIsNoDuplicate(t *testing.T) {
 }
 
 func TestClosingSettlesThePay(t *testing.T) {
-	d := smallDesign(2, 6, design.Task{Bonus: design.MatchBonus})
+	d := smallDesign(2, 6, design.Task{Bonus: pay.Match})
 	d.Pay.RewardCents = 25
 	tr := newTrial(t, openStore(t), d, 1)
 	for _, name := range []string{"ann", "bob"} {

@@ -29,7 +29,7 @@ func (im *importer) assemble() error {
 	im.Study = &studydata.Study{Simulated: slices.ContainsFunc(im.sheets, func(s *sheet) bool { return s.simulated })}
 	a := &assembler{
 		importer: im, conditions: map[string]int{}, folded: map[string]int{}, submissions: map[submissionKey]string{},
-		labels: map[string]bool{},
+		labels: map[string]bool{}, ledger: ledger{byWorker: map[[2]string]*account{}},
 	}
 	written, judged := im.ofKind(Paraphrases), im.ofKind(Judgments)
 	if err := doubtKinds(written); err != nil {
@@ -37,7 +37,7 @@ func (im *importer) assemble() error {
 	}
 	if len(written) == 0 {
 		written = judged // which then give the paraphrases too
-		if len(judged) > 0 && !slices.ContainsFunc(judged, func(s *sheet) bool { return s.has(Prompt) || s.has(Original) }) {
+		if len(judged) > 0 && !slices.ContainsFunc(judged, (*sheet).hasPrompts) {
 			return judged[0].askColumn(Prompt,
 				"no column is named like a prompt, and no other file has the paraphrases that it judges.")
 		}
@@ -88,19 +88,18 @@ func nothingRead(s *sheet, what string) error {
 
 // doubtKinds asks about a file with verdicts whose sentences are mostly those of the files without any.
 func doubtKinds(sheets []*sheet) error {
-	isJudged := func(s *sheet) bool { return s.has(Correct) || s.has(Grammatical) }
-	if !slices.ContainsFunc(sheets, isJudged) {
+	if !slices.ContainsFunc(sheets, (*sheet).hasVerdicts) {
 		return nil
 	}
 	unjudged := map[string]bool{}
 	for _, s := range sheets {
-		for i := 0; i < len(s.entries) && !isJudged(s); i++ {
+		for i := 0; i < len(s.entries) && !s.hasVerdicts(); i++ {
 			unjudged[studydata.Fold(s.entries[i].Text)] = true
 		}
 	}
 	for _, s := range sheets {
 		shared := 0
-		for i := 0; i < len(s.entries) && len(unjudged) > 0 && isJudged(s) && s.file.Kind == ""; i++ {
+		for i := 0; i < len(s.entries) && len(unjudged) > 0 && s.hasVerdicts() && s.file.Kind == ""; i++ {
 			if unjudged[studydata.Fold(s.entries[i].Text)] {
 				shared++
 			}

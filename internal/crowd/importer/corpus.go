@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/host"
@@ -20,8 +23,8 @@ import (
 )
 
 const (
-	// MaxCorpusBytes bounds a corpus once it is unpacked, since all of it is held in memory.
-	MaxCorpusBytes = 256 << 20
+	// maxCorpusBytes bounds a corpus once it is unpacked, since all of it is held in memory.
+	maxCorpusBytes = 256 << 20
 	// WholeLines is the choice of column that reads a file as plain text.
 	WholeLines = "lines"
 )
@@ -63,8 +66,13 @@ type CorpusOptions struct {
 	Sheet, Encoding string
 }
 
-// ReadCorpus returns the sentences of a file. Its errors are meant for the user.
+// ReadCorpus returns the sentences of a file: its lines, or a column if it is a table. Its errors are
+// meant for the user.
 func ReadCorpus(file string, opts CorpusOptions) ([]design.Prompt, error) {
+	if info, err := os.Stat(file); err == nil && info.Size() > maxCorpusBytes {
+		return nil, fault.TooLarge.Errorf("%s is over the limit of %s for a corpus: upload a part of it",
+			opts.Name, humanize.IBytes(maxCorpusBytes))
+	}
 	prompts, err := readCorpus(file, opts)
 	if err != nil && fault.KindOf(err) == fault.Internal && !host.IsNoSpace(err) {
 		return nil, fault.Invalid.Errorf("%w", err)
@@ -74,7 +82,7 @@ func ReadCorpus(file string, opts CorpusOptions) ([]design.Prompt, error) {
 
 func readCorpus(file string, opts CorpusOptions) ([]design.Prompt, error) {
 	table := tabular.Options{
-		Name: opts.Name, Sheet: opts.Sheet, Encoding: opts.Encoding, Limits: tabular.Limits{UnpackedBytes: MaxCorpusBytes},
+		Name: opts.Name, Sheet: opts.Sheet, Encoding: opts.Encoding, Limits: tabular.Limits{UnpackedBytes: maxCorpusBytes},
 		IsHeading: func(cell string) bool { return named(cell, promptNames) || named(cell, answerNames) },
 	}
 	if opts.Column != WholeLines {

@@ -141,7 +141,8 @@ func (er *entryReader) read(r row, sl slot) entry {
 	er.simulated = er.simulated || (er.has(Simulated) && among("1 true yes", wordOf(sl.cell(r, Simulated))))
 	er.readVerdicts(&e, r, sl)
 
-	e.SubmittedAt, e.Seconds = lookUp(er, er.times, r, sl, SubmittedAt), lookUp(er, er.amounts, r, sl, Seconds)
+	amount := func(role Role) *float64 { return lookUp(er, er.amounts, r, sl, role) }
+	e.SubmittedAt, e.Seconds = lookUp(er, er.times, r, sl, SubmittedAt), amount(Seconds)
 	if started := lookUp(er, er.times, r, sl, StartedAt); e.Seconds == nil && started != nil && e.SubmittedAt != nil {
 		if seconds := e.SubmittedAt.Sub(*started).Seconds(); seconds >= 0 {
 			e.Seconds = &seconds
@@ -149,17 +150,13 @@ func (er *entryReader) read(r row, sl slot) entry {
 			er.unread[StartedAt] = append(er.unread[StartedAt], r.Line)
 		}
 	}
-	e.pay, e.bonus = lookUp(er, er.amounts, r, sl, Pay), lookUp(er, er.amounts, r, sl, Bonus)
+	e.pay, e.bonus = amount(Pay), amount(Bonus)
 	if er.has(WorkerSeconds) || er.has(PayCents) || er.has(BonusCents) {
-		e.totals = &totals{
-			lookUp(er, er.amounts, r, sl, WorkerSeconds), lookUp(er, er.amounts, r, sl, PayCents),
-			lookUp(er, er.amounts, r, sl, BonusCents),
-		}
+		e.totals = &totals{amount(WorkerSeconds), amount(PayCents), amount(BonusCents)}
 	}
-	if e.Depth = unknownDepth; er.has(Depth) {
-		if depth := lookUp(er, er.amounts, r, sl, Depth); depth != nil {
-			e.Depth = int(*depth)
-		}
+	e.Depth = unknownDepth
+	if depth := amount(Depth); depth != nil {
+		e.Depth = int(*depth)
 	}
 	return e
 }
@@ -203,7 +200,7 @@ func (er *entryReader) readVerdicts(e *entry, r row, sl slot) {
 	byRow := er.has(Judge) || (er.Kind == Judgments && er.isFrom(mechanicalTurk))
 	var seats []string // of the ratings: a judge's name, or a place in a list
 	for _, column := range sl.verdicts {
-		for place, said := range er.vocabularies[column.role].cells[r.Cell(column.at)] {
+		for place, said := range er.vocabularies[column.role][r.Cell(column.at)] {
 			if column.role == Correct {
 				e.Flags = append(e.Flags, said.labels...)
 			}

@@ -1,4 +1,5 @@
 // Package importer turns our own crowd file, and what crowd platforms hand out, into the rows of a study.
+// It also reads the sentences that a design's prompts are drawn from.
 package importer
 
 import (
@@ -107,6 +108,13 @@ func (r *Result) Source() string {
 		names[i] = file.Name
 	}
 	return strings.Join(names, ", ")
+}
+
+// LastHasRows says whether the last file that was opened is a table with rows. After an error, other columns may then
+// mend it.
+func (r *Result) LastHasRows() bool {
+	last := len(r.Files) - 1
+	return last >= 0 && r.Files[last].Rows > 0 && r.Files[last].Choices != nil
 }
 
 // Read makes a study of the files. The error may be a *Question. The result is never nil.

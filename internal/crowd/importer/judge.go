@@ -74,7 +74,7 @@ type judgments map[int]*Judged
 
 func (j judgments) give(at int, consensus studydata.Judgment, ratings ...studydata.Rating) (rated int) {
 	j[at] = cmp.Or(j[at], &Judged{Index: at})
-	j[at].Consensus, j[at].Ratings = overlay(j[at].Consensus, consensus), withRatings(j[at].Ratings, ratings)
+	j[at].Consensus, j[at].Ratings = consensus.Or(j[at].Consensus), withRatings(j[at].Ratings, ratings)
 	return len(j[at].Ratings)
 }
 
@@ -121,16 +121,10 @@ func (im *importer) judge(sheets []*sheet) error {
 	}
 	for _, at := range slices.Sorted(maps.Keys(judged)) {
 		p, added := &f.paraphrases[at], judged[at]
-		p.Consensus, p.Ratings = overlay(p.Consensus, added.Consensus), withRatings(slices.Clone(p.Ratings), added.Ratings)
+		p.Consensus, p.Ratings = added.Consensus.Or(p.Consensus), withRatings(slices.Clone(p.Ratings), added.Ratings)
 		im.Judged = append(im.Judged, *added)
 	}
 	return nil
-}
-
-func overlay(old, added studydata.Judgment) studydata.Judgment {
-	return studydata.Judgment{
-		Correct: cmp.Or(added.Correct, old.Correct), Grammatical: cmp.Or(added.Grammatical, old.Grammatical),
-	}
 }
 
 // withRatings adds ratings. A named judge's verdicts take the place of that judge's earlier ones.
@@ -138,7 +132,7 @@ func withRatings(ratings, added []studydata.Rating) []studydata.Rating {
 	for _, rating := range added {
 		if at := slices.IndexFunc(ratings, func(r studydata.Rating) bool { return r.Judge == rating.Judge }); at >= 0 &&
 			rating.Judge != "" {
-			ratings[at].Judgment = overlay(ratings[at].Judgment, rating.Judgment)
+			ratings[at].Judgment = rating.Or(ratings[at].Judgment)
 		} else {
 			ratings = append(ratings, rating)
 		}

@@ -15,7 +15,7 @@ func (k Kind) Takes(role Role) bool {
 
 // findKind settles what the file holds, and asks for any column that such a file must have.
 func (s *sheet) findKind() error {
-	judged := s.has(Correct) || s.has(Grammatical)
+	judged := s.hasVerdicts()
 	switch s.Kind = s.file.Kind; {
 	case s.Kind == Workers || (s.Kind == "" && !s.has(Paraphrase) && !s.has(Prompt) && s.has(Worker) && s.isWorkerList()):
 		if s.Kind = Workers; !s.has(Worker) {
@@ -30,19 +30,19 @@ func (s *sheet) findKind() error {
 	case s.roles[Paraphrase][0].side == shown &&
 		slices.ContainsFunc(s.fields, func(f *field) bool { return f.side == given }), judged && s.has(Judge):
 		s.Kind = Judgments
-	case judged && (s.isFrom(appen) || s.isFrom(appenAggregated)):
+	case judged && s.isFrom(appen, appenAggregated):
 		// Appen puts a job's answers before its inputs.
 		if s.columnsOf(Correct, Grammatical)[0] > s.columnsOf(Paraphrase)[0] {
 			return s.askKind("it is unclear whether Appen's contributors wrote the paraphrases or judged them.")
 		}
 		s.Kind = Judgments
-	case judged && s.accompanied && !s.has(Prompt) && !s.has(Original) && len(s.free(s.isProse)) == 0:
+	case judged && s.accompanied && !s.hasPrompts() && len(s.free(s.isProse)) == 0:
 		return s.askKind("it has verdicts and no prompts.")
 	default:
 		s.Kind = Paraphrases
 	}
 	switch {
-	case s.Kind == Paraphrases && !s.has(Prompt) && !s.has(Original):
+	case s.Kind == Paraphrases && !s.hasPrompts():
 		return s.askColumn(Prompt, "no column is named like a prompt.")
 	case s.Kind == Judgments && !judged:
 		return s.askColumn(Correct, "no column is named like a judgment.")
@@ -51,7 +51,7 @@ func (s *sheet) findKind() error {
 	}):
 		return s.askColumn(Paraphrase, "the prompt and the paraphrase cannot be the same column.")
 	}
-	if s.Kind == Judgments && s.platform.name != "" && !s.has(Judge) && s.has(Worker) && s.roles[Worker][0].side == plain {
+	if s.Kind == Judgments && s.Platform != "" && !s.has(Judge) && s.has(Worker) && s.roles[Worker][0].side == plain {
 		s.roles[Judge], s.roles[Worker] = s.roles[Worker], nil // a judging task's workers are the judges
 	}
 	maps.DeleteFunc(s.roles, func(role Role, _ []*field) bool { return !s.Kind.Takes(role) })

@@ -65,8 +65,16 @@ func (s *sheet) takeAnswers() error {
 
 func (s *sheet) has(role Role) bool { return len(s.roles[role]) > 0 }
 
+func (s *sheet) hasPrompts() bool  { return s.has(Prompt) || s.has(Original) }
+func (s *sheet) hasVerdicts() bool { return s.has(Correct) || s.has(Grammatical) }
+
 // settled is also true of a role to which the user gave no column.
 func (s *sheet) settled(role Role) bool { return s.roles[role] != nil }
+
+// chosen says whether the user has named the role's columns.
+func (s *sheet) chosen(role Role) bool {
+	return s.file.Columns[role] != nil || s.opts.Columns[role] != nil
+}
 
 func (s *sheet) columnsOf(roles ...Role) (columns []int) {
 	for _, role := range roles {
@@ -83,7 +91,7 @@ func (s *sheet) free(test func(*field) bool) (fields []*field) {
 	taken := s.columnsOf(Roles...)
 	for _, f := range s.fields {
 		isTaken := slices.ContainsFunc(f.columns, func(at int) bool { return slices.Contains(taken, at) })
-		isExpected := strings.HasSuffix(f.name, "_gold") && (s.isFrom(appen) || s.isFrom(appenAggregated))
+		isExpected := strings.HasSuffix(f.name, "_gold") && s.isFrom(appen, appenAggregated)
 		if !isTaken && !isExpected && !f.isBookkeeping() && test(f) {
 			fields = append(fields, f)
 		}
@@ -95,7 +103,7 @@ func (s *sheet) findByName(role Role) error {
 	for rank := 1; rank <= len(roleNames[role].keys) && !s.settled(role) && !role.isVerdict(); rank++ {
 		found := s.free(func(f *field) bool { return role.rank(f.key) == rank && s.suits(f, role, rank) })
 		if own := slices.IndexFunc(found, func(f *field) bool { return f.side == plain }); own >= 0 &&
-			s.platform.name != "" && role != Prompt && role != Paraphrase {
+			s.Platform != "" && role != Prompt && role != Paraphrase {
 			found = found[own : own+1] // the platform's own column, and not a form's copy of it
 		}
 		if prose := slices.DeleteFunc(slices.Clone(found), func(f *field) bool { return !s.isProse(f) }); len(prose) == 1 &&
@@ -126,12 +134,14 @@ func (s *sheet) suits(f *field, role Role, rank int) bool {
 	return true
 }
 
-func (s *sheet) holdsVerdicts(f *field, role Role) bool {
+func (s *sheet) holdsVerdicts(f *field, role Role) bool { return s.verdictShare(f, role) > 0.5 }
+
+func (s *sheet) verdictShare(f *field, role Role) float64 {
 	return s.share(f, func(cell string) bool {
 		return slices.ContainsFunc(votesIn(cell, role), func(v vote) bool {
 			return plainMeaning(role, wordOf(v.value)) != ""
 		})
-	}) > 0.5
+	})
 }
 
 // findVerdicts finds the consensus, and columns such as "correct_ann" and "judge1_correct".
@@ -152,15 +162,10 @@ func (s *sheet) findVerdicts() {
 	vague := s.free(func(f *field) bool {
 		return among("label labels category judgment judgments judgement judgements verdict rating ratings votes "+
 			"annotations consensus valid same paraphrase paraphrases", f.key) &&
-			!strings.HasSuffix(f.name, ".id") &&
-			s.share(f, func(cell string) bool {
-				return slices.ContainsFunc(votesIn(cell, Correct), func(v vote) bool {
-					return plainMeaning(Correct, wordOf(v.value)) != ""
-				})
-			}) > 0
+			!strings.HasSuffix(f.name, ".id") && s.verdictShare(f, Correct) > 0
 	})
 	if len(vague) == 1 && (!s.settled(Correct) ||
-		(vague[0].key == "consensus" && s.file.Columns[Correct] == nil && s.opts.Columns[Correct] == nil)) {
+		(vague[0].key == "consensus" && !s.chosen(Correct))) {
 		s.roles[Correct] = append(s.roles[Correct], vague[0])
 	}
 }
@@ -206,8 +211,7 @@ func (s *sheet) findAnsweredVerdict() {
 // remarkOnUnreadVerdicts points out, in a file without verdicts, columns of yes and no, such as those
 // named for their judges.
 func (s *sheet) remarkOnUnreadVerdicts() {
-	if s.Kind != Paraphrases || s.has(Correct) || s.platform.name != "" || s.file.Columns[Correct] != nil ||
-		s.opts.Columns[Correct] != nil {
+	if s.Kind != Paraphrases || s.has(Correct) || s.Platform != "" || s.chosen(Correct) {
 		return
 	}
 	var names []string

@@ -28,13 +28,16 @@ func (s *sheet) unnest() error {
 }
 
 func (s *sheet) holdsParaphrases(f *field) bool {
-	if len(f.columns) > 1 || s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) < 0.5 &&
-		!s.isFrom(appenAggregated) {
+	if len(f.columns) > 1 {
+		return false
+	}
+	lists := s.share(f, func(cell string) bool { return s.listIn(cell) != nil })
+	if lists < 0.5 && !s.isFrom(appenAggregated) {
 		return false
 	}
 	for _, chosen := range slices.Concat(s.file.Columns[Paraphrase], s.opts.Columns[Paraphrase]) {
 		if strings.EqualFold(chosen, f.name) || strings.HasPrefix(strings.ToLower(chosen), strings.ToLower(f.name)+".") {
-			return s.share(f, func(cell string) bool { return s.listIn(cell) != nil }) > 0
+			return lists > 0
 		}
 	}
 	return s.share(f, func(cell string) bool {

@@ -5,37 +5,36 @@ import (
 	"strings"
 )
 
-// platform is what we know of one platform's exports.
-type platform struct {
-	name string
-	// marks are column names, as keys, that together show a file to be its export.
-	marks []string
-	// dates is the order that it writes them in.
-	dates string
-}
-
-// The platforms.
-var (
-	mechanicalTurk  = platform{name: "Mechanical Turk", marks: []string{"hitid", "assignmentid"}}
-	toloka          = platform{name: "Toloka"}
-	appen           = platform{name: "Appen", marks: []string{"unitid", "workerid", "startedat"}, dates: MonthFirst}
-	appenAggregated = platform{name: "Appen, aggregated", marks: []string{"unitid", "trustedjudgments"}, dates: MonthFirst}
-	prolific        = platform{name: "Prolific", marks: []string{"participantid", "status", "timetaken"}}
+// The platforms, as a Reading names them.
+const (
+	mechanicalTurk  = "Mechanical Turk"
+	toloka          = "Toloka"
+	appen           = "Appen"
+	appenAggregated = "Appen, aggregated"
+	prolific        = "Prolific"
 )
 
-func (s *sheet) findPlatform() platform {
-	for _, p := range []platform{mechanicalTurk, appen, appenAggregated, prolific} {
-		if !slices.ContainsFunc(p.marks, func(mark string) bool { return s.columnKeyed(mark) < 0 }) {
-			return p
-		}
+// findPlatform knows an export by the names of its columns. It returns "" for any other file.
+func (s *sheet) findPlatform() string {
+	has := func(keys ...string) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return s.columnKeyed(key) < 0 })
 	}
-	if slices.ContainsFunc(s.header, func(name string) bool { return strings.HasPrefix(name, "INPUT:") }) {
+	switch {
+	case has("hitid", "assignmentid"):
+		return mechanicalTurk
+	case has("unitid", "workerid", "startedat"):
+		return appen
+	case has("unitid", "trustedjudgments"):
+		return appenAggregated
+	case has("participantid", "status", "timetaken"):
+		return prolific
+	case slices.ContainsFunc(s.header, func(name string) bool { return strings.HasPrefix(name, "INPUT:") }):
 		return toloka
 	}
-	return platform{}
+	return ""
 }
 
-func (s *sheet) isFrom(p platform) bool { return s.platform.name == p.name }
+func (s *sheet) isFrom(platforms ...string) bool { return slices.Contains(platforms, s.Platform) }
 
 func (s *sheet) columnKeyed(key string) int {
 	return slices.IndexFunc(s.columns, func(c column) bool { return c.key == key && c.side == plain })
@@ -51,7 +50,7 @@ func (c column) isBookkeeping() bool {
 // exclusions returns a function that says why a row is no work to be analysed, or "".
 func (s *sheet) exclusions() func(row) string {
 	tainted, golden := -1, -1
-	if s.isFrom(appen) || s.isFrom(appenAggregated) {
+	if s.isFrom(appen, appenAggregated) {
 		tainted, golden = s.columnKeyed("tainted"), s.columnKeyed("golden")
 	}
 	var expected []int

@@ -25,13 +25,12 @@ type sheet struct {
 	// accompanied is set when other files are read with this one.
 	accompanied bool
 
-	header   []string // as the file has it
-	rows     []row
-	columns  []column
-	fields   []*field
-	platform platform
-	nested   bool // its rows came out of lists
-	roles    map[Role][]*field
+	header  []string // as the file has it
+	rows    []row
+	columns []column
+	fields  []*field
+	nested  bool // its rows came out of lists
+	roles   map[Role][]*field
 
 	simulated bool
 	unpaid    int // submissions
@@ -82,8 +81,7 @@ func (s *sheet) open(earlier []*sheet) error {
 		s.Like, s.file.Columns = earlier[at].file.Name, earlier[at].file.Columns
 	}
 	s.setHeader(s.header)
-	s.platform = s.findPlatform()
-	s.Platform = s.platform.name
+	s.Platform = s.findPlatform()
 	return s.unnest()
 }
 

@@ -48,9 +48,7 @@ func (l *ledger) add(e *entry, first, sumsTime bool) {
 	key := [2]string{e.Condition, e.Worker}
 	a := l.byWorker[key]
 	if a == nil {
-		if a = (&account{condition: e.Condition, worker: e.Worker}); l.byWorker == nil {
-			l.byWorker = map[[2]string]*account{}
-		}
+		a = &account{condition: e.Condition, worker: e.Worker}
 		l.byWorker[key], l.accounts = a, append(l.accounts, a)
 	}
 	if a.stated = e.totals.or(a.stated); first {

@@ -168,7 +168,10 @@ func (s *sheet) readTimes() (map[string]*time.Time, error) {
 			}
 		}
 	}
-	order := cmp.Or(s.opts.Dates, s.platform.dates)
+	order := s.opts.Dates
+	if s.isFrom(appen, appenAggregated) {
+		order = cmp.Or(order, MonthFirst)
+	}
 	switch {
 	case len(moments) > 0 && !hasClock:
 		s.remark("%q holds no times of day, so it gives no time between submissions", s.columns[columns[0]].name)

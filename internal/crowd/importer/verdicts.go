@@ -48,9 +48,7 @@ func votesIn(cell string, role Role) (votes []vote) {
 }
 
 // vocabulary holds the meaning of every cell in one role's columns.
-type vocabulary struct {
-	cells map[string][]ruling
-}
+type vocabulary map[string][]ruling
 
 // ruling is a verdict read from a cell. A list of votes gives several.
 type ruling struct {
@@ -73,7 +71,7 @@ func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
 			}
 		}
 		if len(counts) > maxWords {
-			return vocabulary{}, s.askColumn(role,
+			return nil, s.askColumn(role,
 				fmt.Sprintf("%q has over %d different values, so it holds no verdicts.", s.roles[role][0].name, maxWords))
 		}
 	}
@@ -81,12 +79,12 @@ func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
 	// Among labels of faults, "Correct" is a box to tick. Among votes such as yes and unsure, nothing is.
 	ticked := listsLabels && role == Correct && counts["correct"] != nil && counts["incorrect"] == nil
 	if err := s.settleWords(role, counts, ticked); err != nil {
-		return vocabulary{}, err
+		return nil, err
 	}
 	listsLabels = listsLabels && counts["yes"] == nil && counts["no"] == nil && counts["incorrect"] == nil
-	v := vocabulary{map[string][]ruling{}}
+	v := vocabulary{}
 	for cell := range cells {
-		v.cells[cell] = rulingsOf(votes[cell], counts, listsLabels)
+		v[cell] = rulingsOf(votes[cell], counts, listsLabels)
 	}
 	return v, nil
 }

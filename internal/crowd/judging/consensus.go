@@ -1,7 +1,6 @@
 package judging
 
 import (
-	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -44,9 +43,7 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed s
 		if err != nil {
 			return err
 		}
-		consensus := studydata.Judgment{
-			Correct: cmp.Or(agreed.Correct, state.Correct), Grammatical: cmp.Or(agreed.Grammatical, state.Grammatical),
-		}
+		consensus := agreed.Or(state.Judgment)
 		if state.Settled && consensus == state.Judgment {
 			return nil
 		}
@@ -99,7 +96,7 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 func (p *Panel) Settlements(
 	ctx context.Context, studyID string, only *string, offset, limit int,
 ) (page []Settlement, err error) {
-	query := rowsOf(p.read(ctx), studyID).Where("i.settled_at IS NOT NULL")
+	query := rowsOf(p.studies.Reader(ctx), studyID).Where("i.settled_at IS NOT NULL")
 	if only != nil {
 		query = query.Where("i.settled_by = ?", *only)
 	}

@@ -17,8 +17,8 @@ import (
 	"parascope/internal/store"
 )
 
-// MaxJudges is the most that one study takes.
-const MaxJudges = 50
+// maxJudges is the most that one study takes.
+const maxJudges = 50
 
 // localName is the judge who starts on a server without accounts.
 const localName = "Local judge"
@@ -51,7 +51,7 @@ func (p *Panel) Invite(ctx context.Context, studyID, name string) (judge *Judge,
 	}
 	judge = &Judge{StudyID: studyID, Name: name}
 	secret = judge.newSecret()
-	return judge, secret, p.write(ctx, func(tx *gorm.DB) error {
+	return judge, secret, p.studies.Write(ctx, func(tx *gorm.DB) error {
 		taken, err := takenNames(tx, studyID)
 		if err != nil {
 			return err
@@ -66,7 +66,7 @@ func (p *Panel) Invite(ctx context.Context, studyID, name string) (judge *Judge,
 // Join makes whoever is asking a judge, unless they are one already.
 func (p *Panel) Join(ctx context.Context, studyID string) error {
 	account := auth.Actor(ctx)
-	return p.write(ctx, func(tx *gorm.DB) error {
+	return p.studies.Write(ctx, func(tx *gorm.DB) error {
 		again := tx.Model(&Judge{}).Where("study_id = ? AND account = ?", studyID, account).Update("active", true)
 		if again.Error != nil || again.RowsAffected > 0 {
 			return again.Error
@@ -102,8 +102,8 @@ func add(tx *gorm.DB, judge *Judge) error {
 	if err := tx.Model(&Judge{}).Where("study_id = ?", judge.StudyID).Count(&judges).Error; err != nil {
 		return err
 	}
-	if judges >= MaxJudges {
-		return fault.Conflict.Errorf("a study takes at most %d judges: remove one first", MaxJudges)
+	if judges >= maxJudges {
+		return fault.Conflict.Errorf("a study takes at most %d judges: remove one first", maxJudges)
 	}
 	judge.ID = store.NewID()
 	if err := tx.Create(judge).Error; err != nil {
@@ -116,13 +116,14 @@ func add(tx *gorm.DB, judge *Judge) error {
 func (p *Panel) BySecret(ctx context.Context, secret string) (*Judge, error) {
 	missing := fault.NotFound.Errorf("this link does not work: it may be incomplete, or it was revoked or replaced. " +
 		"Ask whoever invited you for a new one")
-	return store.Take[Judge](p.read(ctx).Where("secret_hash = ? AND active", store.HashSecret(secret)), missing)
+	return store.Take[Judge](p.studies.Reader(ctx).Where("secret_hash = ? AND active", store.HashSecret(secret)), missing)
 }
 
 // Own returns the judge that whoever is asking became by joining.
 func (p *Panel) Own(ctx context.Context, studyID string) (*Judge, error) {
 	missing := fault.NotFound.Errorf("you are not a judge of this study: start on its Judging tab")
-	return store.Take[Judge](p.read(ctx).Where("study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx)),
+	return store.Take[Judge](p.studies.Reader(ctx).
+		Where("study_id = ? AND account = ? AND active", studyID, auth.Actor(ctx)),
 		missing)
 }
 

@@ -43,7 +43,7 @@ func numbered(n int) (rows []studydata.Paraphrase) {
 
 func setup(t *testing.T, rows []studydata.Paraphrase) *bench {
 	s := storetest.Open(t)
-	b := &bench{Panel: New(s, studies.NewCatalog(s)), t: t}
+	b := &bench{Panel: New(studies.NewCatalog(s)), t: t}
 	b.study = b.addStudy("Pilot", rows)
 	return b
 }

@@ -6,10 +6,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"time"
 
 	"gorm.io/gorm"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/base/ratelimit"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
@@ -17,18 +19,14 @@ import (
 
 // Panel keeps the judges of all the studies in a data directory.
 type Panel struct {
-	store   *store.Store
 	studies *studies.Catalog
+	// requests is by judge. deadLinks is by address, and never holds up a link that works.
+	requests, deadLinks *ratelimit.Limiter
 }
 
 // New returns the panel of an open data directory.
-func New(s *store.Store, catalog *studies.Catalog) *Panel { return &Panel{s, catalog} }
-
-func (p *Panel) read(ctx context.Context) *gorm.DB { return p.store.Reader.WithContext(ctx) }
-
-// write is for changes that no analysis sees, and so leaves the study's revision alone.
-func (p *Panel) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return p.store.Writer.WithContext(ctx).Transaction(work)
+func New(catalog *studies.Catalog) *Panel {
+	return &Panel{catalog, ratelimit.New(600, 20*time.Millisecond), ratelimit.New(20, 3*time.Second)}
 }
 
 // Item is all that a judge learns of a paraphrase.
@@ -61,10 +59,11 @@ func undealt(db *gorm.DB, studyID string) *gorm.DB {
 // catchUp deals out the paraphrases that an open study has gained. It writes only if there are any.
 func (p *Panel) catchUp(ctx context.Context, studyID string) error {
 	var numbers []int
-	if err := undealt(p.read(ctx), studyID).Limit(1).Pluck("number", &numbers).Error; err != nil || len(numbers) == 0 {
+	if err := undealt(p.studies.Reader(ctx), studyID).Limit(1).Pluck("number", &numbers).Error; err != nil ||
+		len(numbers) == 0 {
 		return err
 	}
-	return p.write(ctx, func(tx *gorm.DB) error { return deal(tx, studyID) })
+	return p.studies.Write(ctx, func(tx *gorm.DB) error { return deal(tx, studyID) })
 }
 
 // deal makes an item of each new paraphrase, and gives every judge the turns that they lack. All judges meet the

@@ -20,7 +20,7 @@ type Progress struct {
 
 // Progress counts a study's ratings and disputes.
 func (p *Panel) Progress(ctx context.Context, studyID string) (*Progress, error) {
-	db, progress := p.read(ctx), &Progress{}
+	db, progress := p.studies.Reader(ctx), &Progress{}
 	if _, err := p.studies.Find(ctx, studyID); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (p *Panel) AllRated(ctx context.Context, studyID string) (bool, error) {
 		return false, err
 	}
 	var waiting int64
-	err := p.read(ctx).Model(&Judge{}).Where("study_id = ? AND active", studyID).
+	err := p.studies.Reader(ctx).Model(&Judge{}).Where("study_id = ? AND active", studyID).
 		Where("EXISTS (SELECT 1 FROM judge_turns WHERE judge_id = judges.id AND rated_at IS NULL)").Count(&waiting).Error
 	return waiting == 0, err
 }

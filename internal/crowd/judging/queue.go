@@ -72,7 +72,7 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 		return nil, err
 	}
 	var ring []string
-	if err := rowsOf(p.read(ctx), studyID).Where("i.handle = ? OR (i.handle IS NOT NULL AND "+queued+")", from).
+	if err := rowsOf(p.studies.Reader(ctx), studyID).Where("i.handle = ? OR (i.handle IS NOT NULL AND "+queued+")", from).
 		Order("i.batch, i.handle").Pluck("i.handle", &ring).Error; err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 	ring = slices.Concat(ring[start:], ring[:start])
 
 	queue := &Queue{Total: len(ring), Disputes: []Dispute{}}
-	return queue, p.write(ctx, func(tx *gorm.DB) error {
+	return queue, p.studies.Write(ctx, func(tx *gorm.DB) error {
 		for _, handle := range ring {
 			if len(queue.Disputes) == limit {
 				queue.Next = handle
@@ -121,28 +121,15 @@ func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, e
 	if found.Error != nil || found.RowsAffected == 0 {
 		return nil, 0, found.Error
 	}
-	var ratings []studydata.Judgment
-	if err := db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).
-		Find(&ratings).Error; err != nil {
-		return nil, 0, err
-	}
-	dispute := &Dispute{
-		Item:        row.Item,
-		Correct:     Votes{Imported: row.Correct.Answer(), Disputed: row.CorrectDisputed},
-		Grammatical: Votes{Imported: row.Grammatical.Answer(), Disputed: row.GrammaticalDisputed},
-	}
-	for _, rating := range ratings {
-		dispute.Correct.add(rating.Correct)
-		dispute.Grammatical.add(rating.Grammatical)
-	}
-	return dispute, row.Number, nil
+	var ratings []studydata.Rating
+	err = db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).Find(&ratings).Error
+	correct, grammatical := studydata.Votes(ratings)
+	return &Dispute{
+		row.Item,
+		votesOf(correct, row.Correct, row.CorrectDisputed), votesOf(grammatical, row.Grammatical, row.GrammaticalDisputed),
+	}, row.Number, err
 }
 
-func (v *Votes) add(verdict studydata.Verdict) {
-	switch verdict {
-	case studydata.Yes:
-		v.Yes++
-	case studydata.No:
-		v.No++
-	}
+func votesOf(ratings studydata.Tally, imported studydata.Verdict, disputed bool) Votes {
+	return Votes{ratings[studydata.Yes], ratings[studydata.No], imported.Answer(), disputed}
 }

@@ -30,7 +30,7 @@ func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error
 	if err := p.catchUp(ctx, judge.StudyID); err != nil {
 		return nil, err
 	}
-	db, desk := p.read(ctx), &Desk{Next: []Item{}}
+	db, desk := p.studies.Reader(ctx), &Desk{Next: []Item{}}
 	if err := db.Raw("SELECT COUNT(rated_at), COUNT(*) FROM judge_turns WHERE judge_id = ?", judge.ID).Row().
 		Scan(&desk.Rated, &desk.Total); err != nil {
 		return nil, err

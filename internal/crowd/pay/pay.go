@@ -19,6 +19,14 @@ const (
 	Novelty Bonus = "novelty" // no other worker did
 )
 
+// Label describes the rule. It is empty for an unknown one.
+func (b Bonus) Label() string {
+	return map[Bonus]string{
+		NoBonus: "No bonus", Match: "A bonus for matching another worker",
+		Novelty: "A bonus for matching no other worker",
+	}[b]
+}
+
 // Terms are what one condition promises.
 type Terms struct {
 	Condition       string

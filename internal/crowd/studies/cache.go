@@ -38,7 +38,6 @@ func (c *Catalog) Load(ctx context.Context, id string) (*studydata.Study, error)
 	})
 }
 
-// Forget drops the rows of a study that are kept in memory.
-func (c *Catalog) Forget(id string) {
+func (c *Catalog) forget(id string) {
 	c.loaded.Forget(func(kept edition) bool { return kept.id == id })
 }

@@ -27,6 +27,11 @@ func NewCatalog(s *store.Store) *Catalog {
 // Reader is for queries, outside any transaction, on the tables of packages that build on studies.
 func (c *Catalog) Reader(ctx context.Context) *gorm.DB { return c.store.Reader.WithContext(ctx) }
 
+// Write runs work in a transaction that leaves every revision alone. It is for changes that no analysis sees.
+func (c *Catalog) Write(ctx context.Context, work func(db *gorm.DB) error) error {
+	return c.store.Writer.WithContext(ctx).Transaction(work)
+}
+
 // Origin says where a study's rows come from.
 type Origin string
 
@@ -86,7 +91,7 @@ func (c *Catalog) Create(ctx context.Context, details Study, fill func(Tx) error
 		return nil, err
 	}
 	details.ID, details.Revision = store.NewID(), 1
-	err = c.store.Writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
+	err = c.Write(ctx, func(db *gorm.DB) error {
 		if err := db.Create(&details).Error; err != nil {
 			return runs.ExplainNameTaken(err, "study", details.Name)
 		}
@@ -103,7 +108,7 @@ func (c *Catalog) Create(ctx context.Context, details Study, fill func(Tx) error
 
 // Change runs work in a transaction that raises the study's revision, and commits it unless work fails.
 func (c *Catalog) Change(ctx context.Context, id string, work func(Tx) error) error {
-	return c.store.Writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
+	return c.Write(ctx, func(db *gorm.DB) error {
 		raised := db.Exec("UPDATE studies SET revision = revision + 1 WHERE id = ?", id)
 		if raised.Error != nil {
 			return raised.Error
@@ -121,6 +126,6 @@ func (c *Catalog) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	c.Forget(id)
+	c.forget(id)
 	return c.store.Shrink(ctx)
 }

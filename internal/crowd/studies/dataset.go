@@ -1,11 +1,10 @@
 package studies
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,6 +51,14 @@ func (c *Catalog) ToDataset(
 	if err != nil {
 		return nil, err
 	}
+	pairs, err := encodePairs(rows, request.Unjudged)
+	if err != nil {
+		return nil, err
+	}
+	if len(pairs) == 0 {
+		return nil, fault.Conflict.Errorf("the study has no judged paraphrase to make a pair of: judge some, " +
+			"or take the unjudged ones too")
+	}
 	temp, err := c.store.TempDir()
 	if err != nil {
 		return nil, err
@@ -59,17 +66,12 @@ func (c *Catalog) ToDataset(
 	defer os.RemoveAll(temp)
 	// By way of a file, the pairs get the checks and warnings of any upload.
 	path := filepath.Join(temp, "pairs.jsonl")
-	size, err := writePairs(path, rows, request.Unjudged)
-	if err != nil {
+	if err := os.WriteFile(path, pairs, 0o600); err != nil {
 		return nil, err
-	}
-	if size == 0 {
-		return nil, fault.Conflict.Errorf("the study has no judged paraphrase to make a pair of: judge some, " +
-			"or take the unjudged ones too")
 	}
 	data, err := dataset.ReadFile(path, dataset.Options{
 		Name: study.Name, Columns: []string{"sentence1", "sentence2", "label"},
-		Limits: tabular.Limits{UnpackedBytes: size, FieldBytes: int(size)},
+		Limits: tabular.Limits{UnpackedBytes: int64(len(pairs)), FieldBytes: len(pairs)},
 	})
 	if err != nil {
 		return nil, fault.Invalid.Errorf("%w", err)
@@ -81,18 +83,13 @@ func (c *Catalog) ToDataset(
 // DatasetSource is the source of the datasets that are made from the study.
 func (s *Study) DatasetSource() string { return "study " + s.ID }
 
-func writePairs(path string, rows *studydata.Study, unjudged bool) (size int64, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
+func encodePairs(rows *studydata.Study, unjudged bool) ([]byte, error) {
 	factors, words := map[string]string{}, map[studydata.Verdict]string{studydata.Yes: "yes", studydata.No: "no"}
 	for _, condition := range rows.Conditions {
 		factors[condition.Name] = condition.Factor
 	}
-	out := bufio.NewWriter(file)
-	encoder := json.NewEncoder(out)
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	for i := range rows.Paraphrases {
 		p := &rows.Paraphrases[i]
 		if judged := p.Decided(); judged.Correct != studydata.Unjudged || unjudged {
@@ -100,16 +97,9 @@ func writePairs(path string, rows *studydata.Study, unjudged bool) (size int64, 
 				p.Original, p.Text, words[judged.Correct], p.Condition, factors[p.Condition], words[judged.Grammatical], p.Depth,
 			}
 			if err := encoder.Encode(row); err != nil {
-				return 0, err
+				return nil, err
 			}
 		}
 	}
-	if err := out.Flush(); err != nil {
-		return 0, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
+	return out.Bytes(), nil
 }

@@ -1,8 +1,8 @@
 package studies
 
 import (
+	"context"
 	"database/sql"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -53,13 +53,12 @@ func (tx Tx) EraseWorker(worker string) error {
 			return err
 		}
 	}
-	study, err := tx.Study()
-	if err != nil {
-		return err
-	}
-	return tx.Update(Update{
-		ExcludedWorkers: new(slices.DeleteFunc(study.ExcludedWorkers, func(excluded string) bool {
-			return excluded == worker
-		})),
-	})
+	return Exclusions{Include: []string{worker}}.apply(tx)
+}
+
+// Wipe drops what memory and the database's files still hold of a study's erased rows. It says whether the files were
+// written anew.
+func (c *Catalog) Wipe(ctx context.Context, id string) (bool, error) {
+	c.forget(id)
+	return c.store.Wipe(context.WithoutCancel(ctx))
 }

@@ -13,14 +13,16 @@ type Exclusions struct {
 
 // ChangeExclusions changes the list inside one transaction, so that two people's changes both hold.
 func (c *Catalog) ChangeExclusions(ctx context.Context, id string, change Exclusions) error {
-	return c.Change(ctx, id, func(tx Tx) error {
-		study, err := tx.Study()
-		if err != nil {
-			return err
-		}
-		excluded := slices.DeleteFunc(append(study.ExcludedWorkers, change.Exclude...), func(worker string) bool {
-			return change.IncludeAll || slices.Contains(change.Include, worker)
-		})
-		return tx.Update(Update{ExcludedWorkers: &excluded})
+	return c.Change(ctx, id, change.apply)
+}
+
+func (e Exclusions) apply(tx Tx) error {
+	study, err := tx.Study()
+	if err != nil {
+		return err
+	}
+	excluded := slices.DeleteFunc(append(study.ExcludedWorkers, e.Exclude...), func(worker string) bool {
+		return e.IncludeAll || slices.Contains(e.Include, worker)
 	})
+	return tx.Update(Update{ExcludedWorkers: &excluded})
 }

@@ -37,15 +37,6 @@ func Without(rows *studydata.Study, workers []string) *studydata.Study {
 	return &kept
 }
 
-// Load returns all the rows as they stand in this transaction.
-func (tx Tx) Load() (*studydata.Study, error) {
-	study, err := tx.Study()
-	if err != nil {
-		return nil, err
-	}
-	return load(tx.DB, study)
-}
-
 // Conditions returns a study's conditions, in order.
 func (c *Catalog) Conditions(ctx context.Context, id string) ([]studydata.Condition, error) {
 	return conditionsOf(c.Reader(ctx), id)
@@ -57,57 +48,59 @@ func conditionsOf(db *gorm.DB, id string) ([]studydata.Condition, error) {
 	return conditions, err
 }
 
-func load(db *gorm.DB, study *Study) (_ *studydata.Study, err error) {
-	loaded := &studydata.Study{Simulated: study.Simulated, Paraphrases: make([]studydata.Paraphrase, 0, study.Paraphrases)}
-	if loaded.Conditions, err = conditionsOf(db, study.ID); err != nil {
-		return nil, err
-	}
-	if err := db.Table("stints").Where("study_id = ?", study.ID).Order("condition, worker").
-		Find(&loaded.Stints).Error; err != nil {
-		return nil, err
-	}
-	err = eachRow(db.Raw(
-		`SELECT number, condition, original, prompt, text, answer, worker, submission, submitted_at, seconds, depth, parent,
-		correct, grammatical, flags FROM paraphrases WHERE study_id = ? ORDER BY number`, study.ID),
-		func(row *sql.Rows) error {
-			var p studydata.Paraphrase
-			var flags sql.RawBytes
-			err := row.Scan(&p.Number, &p.Condition, &p.Original, &p.Prompt, &p.Text, &p.Answer, &p.Worker, &p.Submission,
-				&p.SubmittedAt,
-				&p.Seconds, &p.Depth, &p.Parent, &p.Consensus.Correct, &p.Consensus.Grammatical, &flags)
-			if err == nil && len(flags) > 0 {
-				err = json.Unmarshal(flags, &p.Flags)
-			}
-			if p.Prompt == p.Original {
-				p.Prompt = p.Original // one copy in memory
-			}
-			loaded.Paraphrases = append(loaded.Paraphrases, p)
-			return err
-		})
+// Load returns all the rows as they stand in this transaction.
+func (tx Tx) Load() (*studydata.Study, error) {
+	study, err := tx.Study()
 	if err != nil {
 		return nil, err
 	}
-	at := 0
-	return loaded,
-		eachRow(db.Raw("SELECT paraphrase, judge, correct, "+
-			"grammatical FROM ratings WHERE study_id = ? ORDER BY paraphrase, place", study.ID),
-			func(row *sql.Rows) error {
-				var number int
-				var rating studydata.Rating
-				if err := row.Scan(&number, &rating.Judge, &rating.Correct, &rating.Grammatical); err != nil {
-					return err
-				}
-				for loaded.Paraphrases[at].Number < number {
-					at++
-				}
-				loaded.Paraphrases[at].Ratings = append(loaded.Paraphrases[at].Ratings, rating)
-				return nil
-			})
+	loaded := &studydata.Study{Simulated: study.Simulated, Paraphrases: make([]studydata.Paraphrase, 0, study.Paraphrases)}
+	if loaded.Conditions, err = conditionsOf(tx.DB, study.ID); err != nil {
+		return nil, err
+	}
+	err = tx.DB.Table("stints").Where("study_id = ?", study.ID).Order("condition, worker").Find(&loaded.Stints).Error
+	if err != nil {
+		return nil, err
+	}
+	const paraphrases = `SELECT number, condition, original, prompt, text, answer, worker, submission, submitted_at,
+		seconds, depth, parent, correct, grammatical, flags FROM paraphrases WHERE study_id = ? ORDER BY number`
+	err = tx.eachRow(paraphrases, func(row *sql.Rows) error {
+		var p studydata.Paraphrase
+		var flags sql.RawBytes
+		err := row.Scan(&p.Number, &p.Condition, &p.Original, &p.Prompt, &p.Text, &p.Answer, &p.Worker, &p.Submission,
+			&p.SubmittedAt, &p.Seconds, &p.Depth, &p.Parent, &p.Consensus.Correct, &p.Consensus.Grammatical, &flags)
+		if err == nil && len(flags) > 0 {
+			err = json.Unmarshal(flags, &p.Flags)
+		}
+		if p.Prompt == p.Original {
+			p.Prompt = p.Original // one copy in memory
+		}
+		loaded.Paraphrases = append(loaded.Paraphrases, p)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	const ratings = "SELECT paraphrase, judge, correct, grammatical FROM ratings WHERE study_id = ? " +
+		"ORDER BY paraphrase, place"
+	rest := loaded.Paraphrases
+	return loaded, tx.eachRow(ratings, func(row *sql.Rows) error {
+		var number int
+		var rating studydata.Rating
+		if err := row.Scan(&number, &rating.Judge, &rating.Correct, &rating.Grammatical); err != nil {
+			return err
+		}
+		for rest[0].Number < number {
+			rest = rest[1:]
+		}
+		rest[0].Ratings = append(rest[0].Ratings, rating)
+		return nil
+	})
 }
 
-// eachRow spares a large study GORM's reflection.
-func eachRow(query *gorm.DB, scan func(*sql.Rows) error) error {
-	rows, err := query.Rows()
+// eachRow runs a query whose one parameter is the study's id. It spares a large study GORM's reflection.
+func (tx Tx) eachRow(query string, scan func(*sql.Rows) error) error {
+	rows, err := tx.DB.Raw(query, tx.StudyID).Rows()
 	if err != nil {
 		return err
 	}

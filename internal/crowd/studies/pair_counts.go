@@ -15,15 +15,8 @@ type PairCounts struct {
 // Judged is the number of labelled pairs.
 func (p PairCounts) Judged() int { return p.Correct + p.Incorrect }
 
-func (p *PairCounts) add(verdict studydata.Verdict) {
-	switch verdict {
-	case studydata.Yes:
-		p.Correct++
-	case studydata.No:
-		p.Incorrect++
-	default:
-		p.Unjudged++
-	}
+func pairCounts(name string, verdicts studydata.Tally) PairCounts {
+	return PairCounts{name, verdicts[studydata.Yes], verdicts[studydata.No], verdicts[studydata.Unjudged]}
 }
 
 // CountPairs says what a dataset made of the study would hold, for each condition and in all.
@@ -32,16 +25,16 @@ func (c *Catalog) CountPairs(ctx context.Context, study *Study) (conditions []Pa
 	if err != nil {
 		return nil, total, err
 	}
-	counts := map[string]*PairCounts{}
-	conditions = make([]PairCounts, len(rows.Conditions))
-	for i, condition := range rows.Conditions {
-		conditions[i].Name, counts[condition.Name] = condition.Name, &conditions[i]
+	var all studydata.Tally
+	byCondition := map[string]studydata.Tally{}
+	for _, p := range rows.Paraphrases {
+		own, verdict := byCondition[p.Condition], p.Decided().Correct
+		own[verdict]++
+		all[verdict]++
+		byCondition[p.Condition] = own
 	}
-	for i := range rows.Paraphrases {
-		verdict := rows.Paraphrases[i].Decided().Correct
-		if total.add(verdict); counts[rows.Paraphrases[i].Condition] != nil {
-			counts[rows.Paraphrases[i].Condition].add(verdict)
-		}
+	for _, condition := range rows.Conditions {
+		conditions = append(conditions, pairCounts(condition.Name, byCondition[condition.Name]))
 	}
-	return conditions, total, nil
+	return conditions, pairCounts("", all), nil
 }

@@ -24,9 +24,6 @@ type Tx struct {
 // Study returns the record as it stands in this transaction.
 func (tx Tx) Study() (*Study, error) { return find(tx.DB, tx.StudyID) }
 
-// Conditions returns the study's conditions, in order.
-func (tx Tx) Conditions() ([]studydata.Condition, error) { return conditionsOf(tx.DB, tx.StudyID) }
-
 // SetConditions replaces the study's conditions. If the baseline is not among them, the first takes its place.
 func (tx Tx) SetConditions(conditions []studydata.Condition) error {
 	if err := tx.DB.Delete(&conditionRow{}, "study_id = ?", tx.StudyID).Error; err != nil || len(conditions) == 0 {
@@ -47,12 +44,7 @@ func (tx Tx) SetConditions(conditions []studydata.Condition) error {
 }
 
 func insert[Row any](db *gorm.DB, rows []Row) error {
-	for batch := range slices.Chunk(rows, rowsPerInsert) {
-		if err := db.Create(&batch).Error; err != nil {
-			return err
-		}
-	}
-	return nil
+	return db.CreateInBatches(rows, rowsPerInsert).Error
 }
 
 // AppendParaphrases stores paraphrases, with their ratings, under the study's next numbers, and returns those.
@@ -66,10 +58,14 @@ func (tx Tx) AppendParaphrases(paraphrases ...studydata.Paraphrase) ([]int, erro
 	for batch := range slices.Chunk(paraphrases, rowsPerInsert) {
 		var ratings []ratingRow
 		rows := make([]paraphraseRow, len(batch))
-		for i := range batch {
+		for i, p := range batch {
 			last++
-			rows[i], numbers = rowOf(tx.StudyID, last, &batch[i]), append(numbers, last)
-			for place, rating := range batch[i].Ratings {
+			p.Number = last
+			if p.SubmittedAt != nil {
+				p.SubmittedAt = new(p.SubmittedAt.UTC())
+			}
+			rows[i], numbers = paraphraseRow{tx.StudyID, p}, append(numbers, last)
+			for place, rating := range p.Ratings {
 				ratings = append(ratings, ratingRow{tx.StudyID, last, place, rating})
 			}
 		}

@@ -57,7 +57,7 @@ func assign[T any](field, value *T) {
 }
 
 func (tx Tx) updateConditions(update Update) error {
-	conditions, err := tx.Conditions()
+	conditions, err := conditionsOf(tx.DB, tx.StudyID)
 	if err != nil {
 		return err
 	}

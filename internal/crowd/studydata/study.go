@@ -2,7 +2,10 @@
 // It uses no SQL, HTTP or files.
 package studydata
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Study is everything that an analysis needs.
 type Study struct {
@@ -13,42 +16,17 @@ type Study struct {
 	Simulated bool
 }
 
+// HasCondition says whether the study lists a condition of this name.
+func (s *Study) HasCondition(name string) bool {
+	return slices.ContainsFunc(s.Conditions, func(c Condition) bool { return c.Name == name })
+}
+
 // Condition is one task design.
 type Condition struct {
 	Name string `json:"name"`
 	// Factor is what it changes from the baseline, such as "Examples". Conditions of one factor are shown together.
 	Factor      string `json:"factor"`
 	Description string `json:"description"`
-}
-
-// Verdict is an answer to "is it correct?" or "is it grammatical?". The values are stored.
-type Verdict int8
-
-// The verdicts.
-const (
-	Unjudged Verdict = iota
-	No
-	Yes
-)
-
-// Answer gives the verdict as JSON has it: nil for Unjudged.
-func (v Verdict) Answer() *bool {
-	if v == Unjudged {
-		return nil
-	}
-	return new(v == Yes)
-}
-
-// Judgment holds both verdicts on a paraphrase.
-type Judgment struct {
-	Correct     Verdict // it means the same as the original
-	Grammatical Verdict
-}
-
-// Rating is what one judge said alone, before any consensus.
-type Rating struct {
-	Judge string // empty where a file does not say who rated
-	Judgment
 }
 
 // Paraphrase is one sentence that a worker wrote. Text that is not known is empty.
@@ -69,9 +47,9 @@ type Paraphrase struct {
 	Depth  int // steps from the original: 1 when the prompt is the original, 0 when not known
 	Parent int // the Number of the paraphrase that was its prompt, or 0
 
-	Consensus Judgment // as recorded; where it is Unjudged, the majority of the ratings decides
-	Ratings   []Rating
-	Flags     []string // for the team's eyes, such as "pasted"
+	Consensus Judgment `gorm:"embedded"` // as recorded; where it is Unjudged, the majority of the ratings decides
+	Ratings   []Rating `gorm:"-"`
+	Flags     []string `gorm:"serializer:json"` // for the team's eyes, such as "pasted"
 }
 
 // Stint is one worker's whole part in one condition. Nil is not known.

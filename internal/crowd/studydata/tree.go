@@ -20,6 +20,22 @@ type Node struct {
 	Detached bool
 }
 
+// Chains names the conditions in which some paraphrase had another as its prompt.
+func (s *Study) Chains() (conditions []string) {
+	chained := map[string]bool{}
+	for i := range s.Paraphrases {
+		if p := &s.Paraphrases[i]; p.Depth > 1 || p.Parent > 0 {
+			chained[p.Condition] = true
+		}
+	}
+	for _, condition := range s.Conditions {
+		if chained[condition.Name] {
+			conditions = append(conditions, condition.Name)
+		}
+	}
+	return conditions
+}
+
 // Trees arranges the paraphrases of a condition by their prompts. Trees and branches keep the order of the rows.
 func Trees(paraphrases []Paraphrase, condition string) (trees []*Tree) {
 	byOriginal, byNumber, said := map[string]*Tree{}, map[int]*Node{}, map[[2]string]bool{}

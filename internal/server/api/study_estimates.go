@@ -57,14 +57,11 @@ func (a *Studies) listEstimates(ctx context.Context, in *EstimateQuery) (*answer
 	if err != nil {
 		return nil, err
 	}
-	rows := crowd.Filter(estimate.Ranked, in.Condition, in.Show)
+	rows := estimate.Filter(in.Condition, in.Show)
 	listed := EstimateAnswer{estimate, len(rows), []EstimatedPair{}}
 	for _, row := range partOf(rows, in.Paged) {
-		pair := EstimatedPair{
-			Number: row.Number, Condition: row.Condition, Original: row.Original, Paraphrase: row.Text, Score: row.Score,
-			Correct: row.Judged.Answer(),
-		}
-		listed.Paraphrases = append(listed.Paraphrases, pair)
+		listed.Paraphrases = append(listed.Paraphrases,
+			EstimatedPair{row.Number, row.Condition, row.Original, row.Text, row.Score, row.Judged.Answer()})
 	}
 	return respond(listed, nil)
 }

@@ -56,8 +56,12 @@ type SampleAnswer struct {
 	Usable  int             `json:"usable" doc:"The corpus's sentences that are neither empty, too long nor repeats"`
 }
 
-func answerDesign(ctx context.Context) func(*fieldwork.Study, error) (*answer[DesignAnswer], error) {
-	return func(study *fieldwork.Study, err error) (*answer[DesignAnswer], error) {
+// onDesign adapts an operation that answers with a collected study.
+func onDesign[In any](
+	work func(context.Context, *In) (*fieldwork.Study, error),
+) func(context.Context, *In) (*answer[DesignAnswer], error) {
+	return func(ctx context.Context, in *In) (*answer[DesignAnswer], error) {
+		study, err := work(ctx, in)
 		if err != nil {
 			return nil, err
 		}
@@ -72,46 +76,44 @@ func (a *Studies) mountFieldwork() {
 			return respond(design.Paper(), nil)
 		})
 	register(a.API, post("/prompt-samples", "Draw prompts from a corpus"), a.samplePrompts)
-	register(a.API, create("/studies/design", "Design a study"), a.createDesign)
+	register(a.API, create("/studies/design", "Design a study"), onDesign(a.createDesign))
+	field := a.Crowd.Field
 	register(a.API, post("/studies/{id}/design", "Replace a draft's design"),
-		func(ctx context.Context, in *withBody[design.Design]) (*answer[DesignAnswer], error) {
-			return answerDesign(ctx)(a.Crowd.Field.Revise(ctx, in.ID, func(d *design.Design) error { *d = in.Body; return nil }))
-		})
+		onDesign(func(ctx context.Context, in *withBody[design.Design]) (*fieldwork.Study, error) {
+			return field.Revise(ctx, in.ID, func(d *design.Design) error { *d = in.Body; return nil })
+		}))
 	register(a.API, post("/studies/{id}/recruiting", "Replace a study's admitted ids and completion code"),
-		func(ctx context.Context, in *withBody[design.Recruiting]) (*answer[DesignAnswer], error) {
-			return answerDesign(ctx)(a.Crowd.Field.Recruit(ctx, in.ID, in.Body))
-		})
+		onDesign(func(ctx context.Context, in *withBody[design.Recruiting]) (*fieldwork.Study, error) {
+			return field.Recruit(ctx, in.ID, in.Body)
+		}))
 	register(a.API, post("/studies/{id}/extend", "Extend a study"),
-		func(ctx context.Context, in *withBody[Extension]) (*answer[DesignAnswer], error) {
-			return answerDesign(ctx)(a.Crowd.Field.Extend(ctx, in.ID, in.Body.Quota))
-		})
-	step := func(
-		take func(context.Context, string) (*fieldwork.Study, error),
-	) func(context.Context, *ByID) (*answer[DesignAnswer], error) {
-		return func(ctx context.Context, in *ByID) (*answer[DesignAnswer], error) {
-			return answerDesign(ctx)(take(ctx, in.ID))
-		}
+		onDesign(func(ctx context.Context, in *withBody[Extension]) (*fieldwork.Study, error) {
+			return field.Extend(ctx, in.ID, in.Body.Quota)
+		}))
+	step := func(op operation, take func(context.Context, string) (*fieldwork.Study, error)) {
+		register(a.API, op, onDesign(func(ctx context.Context, in *ByID) (*fieldwork.Study, error) {
+			return take(ctx, in.ID)
+		}))
 	}
-	register(a.API, get("/studies/{id}/design", "Get a study's design and its link").openTo(site.Members),
-		step(a.Crowd.Field.Find))
-	register(a.API, post("/studies/{id}/open", "Open a study, or take it up again"), step(a.Crowd.Field.Open))
-	register(a.API, post("/studies/{id}/pause", "Pause a study"), step(a.Crowd.Field.Pause))
-	register(a.API, post("/studies/{id}/close", "Close a study for good, and work out its pay"), step(a.Crowd.Field.Close))
+	step(get("/studies/{id}/design", "Get a study's design and its link").openTo(site.Members), field.Find)
+	step(post("/studies/{id}/open", "Open a study, or take it up again"), field.Open)
+	step(post("/studies/{id}/pause", "Pause a study"), field.Pause)
+	step(post("/studies/{id}/close", "Close a study for good, and work out its pay"), field.Close)
 	register(a.API, post("/studies/{id}/erase", "Erase a worker's data from a study"),
 		func(ctx context.Context, in *withBody[ErasureRequest]) (*answer[*fieldwork.Erasure], error) {
 			return respond(a.Crowd.Erase(ctx, in.ID, in.Body.Worker))
 		})
-	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), onRecord(a.Crowd.Field.Find, a.studyProgress))
+	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), onRecord(field.Find, a.studyProgress))
 	register(a.API, get("/studies/{id}/participants", "List the workers who accepted a study"),
-		onRecord(a.Crowd.Field.Find, a.listParticipants))
+		onRecord(field.Find, a.listParticipants))
 }
 
-func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignRequest }) (*answer[DesignAnswer], error) {
+func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignRequest }) (*fieldwork.Study, error) {
 	if in.Body.Design == nil {
 		in.Body.Design = design.Paper()
 	}
 	details := studies.Study{Name: in.Body.Name, Notes: in.Body.Notes, Simulated: in.Body.Simulated}
-	return answerDesign(ctx)(a.Crowd.Field.Create(ctx, details, in.Body.Design))
+	return a.Crowd.Field.Create(ctx, details, in.Body.Design)
 }
 
 func (a *Studies) samplePrompts(

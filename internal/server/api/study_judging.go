@@ -93,7 +93,7 @@ func (a *Studies) mountRating() {
 			BySecret
 			Limited
 		}) (*answer[*judging.Desk], error) {
-			judge, err := a.Crowd.JudgeLinks.Admit(ctx, in.Secret, in.request.ClientIP())
+			judge, err := a.Crowd.Panel.Admit(ctx, in.Secret, in.request.ClientIP())
 			if err != nil {
 				return nil, err
 			}
@@ -105,7 +105,7 @@ func (a *Studies) mountRating() {
 			ByItem
 			Body Verdicts
 		}) (*struct{}, error) {
-			judge, err := a.Crowd.JudgeLinks.Admit(ctx, in.Secret, in.request.ClientIP())
+			judge, err := a.Crowd.Panel.Admit(ctx, in.Secret, in.request.ClientIP())
 			if err != nil {
 				return nil, err
 			}
@@ -116,7 +116,7 @@ func (a *Studies) mountRating() {
 			BySecret
 			ByItem
 		}) (*struct{}, error) {
-			judge, err := a.Crowd.JudgeLinks.Admit(ctx, in.Secret, in.request.ClientIP())
+			judge, err := a.Crowd.Panel.Admit(ctx, in.Secret, in.request.ClientIP())
 			if err != nil {
 				return nil, err
 			}

@@ -35,14 +35,14 @@ var payMediaTypes = map[string]string{
 func (a *Studies) mountPay() {
 	register(a.API, get("/studies/{id}/pay", "Get what a study owes its workers").openTo(site.Members),
 		func(ctx context.Context, in *ByID) (*answer[*fieldwork.Statement], error) {
-			return respond(fieldwork.FindStatement(ctx, a.Crowd.Studies, in.ID))
+			return respond(a.Crowd.Field.Statement(ctx, in.ID))
 		})
 	register(a.API, get("/studies/{id}/pay/{file}", "Download a closed study's payment file").openTo(site.Members),
 		onRecord(a.Crowd.Studies.Find, a.downloadPay))
 }
 
 func (a *Studies) downloadPay(ctx context.Context, study *studies.Study, in *PayFile) (*payDownload, error) {
-	statement, err := fieldwork.FindStatement(ctx, a.Crowd.Studies, study.ID)
+	statement, err := a.Crowd.Field.Statement(ctx, study.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
 	"parascope/internal/dataset/export"
@@ -27,10 +26,10 @@ func (in IDChoice) apply(analysis *crowdstats.Report) *crowdstats.Report {
 	if in.IDs == "keep" {
 		return analysis
 	}
-	return new(analysis.Anonymous())
+	return analysis.Anonymous()
 }
 
-// paraphraseQuery describes the parameters that crowdstats.ParseQuery reads from the URL itself.
+// paraphraseQuery describes the parameters that Report.Find reads from the URL itself.
 type paraphraseQuery struct {
 	StudyChoices
 	IDChoice
@@ -93,7 +92,7 @@ func listParaphrases(
 	_ *studies.Study, analysis *crowdstats.Report, in *paraphraseQuery,
 ) (*answer[ParaphraseList], error) {
 	analysis = in.apply(analysis)
-	_, places, err := crowd.FindParaphrases(analysis, in.request.Request.URL.Query())
+	_, places, err := analysis.Find(in.request.Request.URL.Query())
 	page := partOf(places, in.Paged)
 	return respond(ParaphraseList{analysis.Entries(page), len(places), analysis.Simulated}, err)
 }

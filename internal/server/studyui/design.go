@@ -25,14 +25,14 @@ type designFrame struct {
 // IsDraft says whether the design can still change.
 func (f designFrame) IsDraft() bool { return f.Field.State == fieldwork.Draft }
 
-func (ui *Pages) onDesign(tab string, show func(*gin.Context, designFrame) error) site.Handler {
-	return ui.onStudy(tab, func(c *gin.Context, f studyFrame) error {
+func (ui *Pages) onDesign(show func(*gin.Context, designFrame) error) studyHandler {
+	return func(c *gin.Context, f studyFrame) error {
 		study, err := ui.Crowd.Field.Find(c.Request.Context(), f.Study.ID)
 		if err != nil {
 			return err
 		}
 		return show(c, designFrame{f, study, study.Design})
-	})
+	}
 }
 
 type newDesignPage struct {
@@ -140,6 +140,7 @@ func (ui *Pages) previewCondition(c *gin.Context, f designFrame) error {
 	if f.Query.Get("step") == "welcome" {
 		page = welcomePage(f.Design, fieldwork.Arrival{})
 	}
+	f.Tab += "/preview"
 	page.Preview = &workPreview{f.studyFrame, condition}
 	return ui.Page(c, "work", page)
 }

@@ -32,13 +32,13 @@ type judgeSeat struct {
 
 type seatHandler = func(*gin.Context, judgeSeat) error
 
-func (ui *Pages) asMember(serve seatHandler) site.Handler {
-	return ui.onStudy("/judging", func(c *gin.Context, f studyFrame) error {
+func asMember(serve seatHandler) studyHandler {
+	return func(c *gin.Context, f studyFrame) error {
 		return serve(c, judgeSeat{
 			Name: auth.Actor(c.Request.Context()), Simulated: f.Study.Simulated, studyID: f.Study.ID,
 			Tab: f.Link("/judging"), RatePath: f.Link("/judging/rate"), ConsensusPath: f.Link("/judging/consensus"),
 		})
-	})
+	}
 }
 
 func (ui *Pages) byLink(serve seatHandler) site.Handler {
@@ -46,7 +46,7 @@ func (ui *Pages) byLink(serve seatHandler) site.Handler {
 		site.KeepPrivate(c)
 		c.Header("X-Robots-Tag", "noindex")
 		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxJudgeForm)
-		judge, err := ui.Crowd.JudgeLinks.Admit(c.Request.Context(), c.Param("secret"), c.ClientIP())
+		judge, err := ui.Crowd.Panel.Admit(c.Request.Context(), c.Param("secret"), c.ClientIP())
 		var study *studies.Study
 		if err == nil {
 			study, err = ui.Crowd.Studies.Find(c.Request.Context(), judge.StudyID)
@@ -162,8 +162,8 @@ func (ui *Pages) ratingPage(c *gin.Context, seat judgeSeat, refusal error) error
 		if err != nil {
 			return err
 		}
-		page.Waiting, page.Disputes = len(progress.Unfinished()) > 0 ||
-			progress.RatedTwice+progress.Imported == 0, progress.Disputes
+		page.Waiting = len(progress.Unfinished()) > 0 || progress.RatedTwice+progress.Imported == 0
+		page.Disputes = progress.Disputes
 	}
 	return ui.Page(c, "judge", page)
 }

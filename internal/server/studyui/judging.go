@@ -18,7 +18,6 @@ type issuedLink struct{ Name, Link string }
 
 type judgingPage struct {
 	studyFrame
-	site.Feedback
 	*judging.Report
 	Own         *judging.Judge // nil unless whoever is asking is a judge
 	Invitation  *issuedLink
@@ -64,7 +63,8 @@ func (ui *Pages) linkJudge(c *gin.Context, f studyFrame) error {
 	}
 	judge, secret, err := makeLink(c.Request.Context(), f.Study.ID, who)
 	if err != nil {
-		return ui.judgingTab(c, judgingPage{studyFrame: f, Feedback: ui.TurnBack(err), TypedName: fields.Get("name")})
+		f.Feedback = ui.TurnBack(err)
+		return ui.judgingTab(c, judgingPage{studyFrame: f, TypedName: fields.Get("name")})
 	}
 	// No redirect, whose address would keep the secret in the browser's history.
 	site.KeepPrivate(c)
@@ -74,26 +74,16 @@ func (ui *Pages) linkJudge(c *gin.Context, f studyFrame) error {
 }
 
 func (ui *Pages) startJudging(c *gin.Context, f studyFrame) error {
-	if err := ui.Crowd.Panel.Join(c.Request.Context(), f.Study.ID); err != nil {
-		return err
-	}
-	return site.Redirect(c, f.Link("/judging/rate"))
+	return goOn(c, f.Link("/judging/rate"), ui.Crowd.Panel.Join(c.Request.Context(), f.Study.ID))
 }
 
 func (ui *Pages) reopenDispute(c *gin.Context, f studyFrame) error {
-	if err := ui.Crowd.Panel.Reopen(c.Request.Context(), f.Study.ID, c.PostForm("reopen"), nil); err != nil {
-		return err
-	}
-	return site.Redirect(c, f.Link(f.Tab))
+	return goOn(c, f.Link(f.Tab), ui.Crowd.Panel.Reopen(c.Request.Context(), f.Study.ID, c.PostForm("reopen"), nil))
 }
 
-func changeJudge(
-	change func(ctx context.Context, studyID, id string) (*judging.Judge, error),
-) func(*gin.Context, studyFrame) error {
+func changeJudge(change func(ctx context.Context, studyID, id string) (*judging.Judge, error)) studyHandler {
 	return func(c *gin.Context, f studyFrame) error {
-		if _, err := change(c.Request.Context(), f.Study.ID, c.PostForm("judge")); err != nil {
-			return err
-		}
-		return site.Redirect(c, f.Link(f.Tab))
+		_, err := change(c.Request.Context(), f.Study.ID, c.PostForm("judge"))
+		return goOn(c, f.Link(f.Tab), err)
 	}
 }

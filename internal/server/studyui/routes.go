@@ -2,6 +2,8 @@
 package studyui
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -44,6 +46,35 @@ func (ui *Pages) Mount() {
 	ui.mountJudging()
 }
 
+// get adds a page of the study that the route's :id names.
+func (ui *Pages) get(who site.Audience, path string, show studyHandler) {
+	ui.Get(who, "/studies/:id"+path, ui.onStudy(path, show))
+}
+
+// post adds a form of a study, for members. The action is its entry in the log of changes.
+func (ui *Pages) post(path, action string, serve studyHandler) {
+	ui.Post(site.Members, "/studies/:id"+path, action, ui.onStudy(path, serve))
+}
+
+// otherTabs holds the tabs of the paths that do not begin with their own.
+var otherTabs = map[string]string{
+	"/open": "/progress", "/pause": "/progress", "/extend": "/progress", "/close": "/progress", "/erase": "/workers",
+}
+
+func (ui *Pages) onStudy(path string, serve studyHandler) site.Handler {
+	tab := cmp.Or(otherTabs[path], path)
+	if end := strings.LastIndex(tab, "/"); end > 0 {
+		tab = tab[:end]
+	}
+	return func(c *gin.Context) error {
+		study, err := ui.Crowd.Studies.Find(c.Request.Context(), c.Param("id"))
+		if err != nil {
+			return err
+		}
+		return serve(c, studyFrame{Study: study, Tab: tab, Query: c.Request.URL.Query()})
+	}
+}
+
 func (ui *Pages) mountStudies() {
 	ui.Get(site.Viewers, "/studies", ui.showStudies)
 	ui.Get(site.Members, "/studies/new", func(c *gin.Context) error { return ui.studyUploadForm(c, nil) })
@@ -52,21 +83,21 @@ func (ui *Pages) mountStudies() {
 	ui.Post(site.Members, "/studies/drafts/:id", "Import a study, or judgments", ui.studyDraft)
 	ui.Post(site.Members, "/studies/drafts/:id/discard", site.Unlogged, ui.Drafts.DiscardThen("/studies"))
 
-	ui.Get(site.Viewers, "/studies/:id", ui.onStudyResults("", "study"))
-	ui.Get(site.Viewers, "/studies/:id/breakdowns", ui.onStudyResults("/breakdowns", "study_breakdowns"))
-	ui.Get(site.Viewers, "/studies/:id/paraphrases", ui.onStudy("/paraphrases", ui.showParaphrases))
-	ui.Get(site.Members, "/studies/:id/edit", ui.onStudy("/edit", ui.showStudyEdit))
-	ui.Post(site.Members, "/studies/:id/edit", "Edit a study", ui.onStudy("/edit", ui.saveStudyEdit))
-	ui.Get(site.Members, "/studies/:id/delete", ui.onStudy("/delete", ui.showStudyRemoval))
-	ui.Post(site.Members, "/studies/:id/delete", "Delete a study", ui.onStudy("/delete", ui.confirmStudyRemoval))
-	ui.Get(site.Viewers, "/studies/:id/files", ui.onStudy("/files", ui.showStudyFiles))
-	ui.Post(site.Members, "/studies/:id/files", site.Unlogged, ui.onStudy("/files", ui.receiveJudgments))
-	ui.Get(site.Viewers, "/studies/:id/workers", ui.onStudy("/workers", ui.showStudyWorkers))
-	ui.Post(site.Members, "/studies/:id/workers", "Exclude or include a worker", ui.onStudy("/workers", ui.excludeWorkers))
-	ui.Get(site.Viewers, "/studies/:id/model", ui.onStudy("/model", ui.showModelHelp))
-	ui.Post(site.Members, "/studies/:id/model", "Score a study with a model", ui.onStudy("/model", ui.changeModelHelp))
-	ui.Get(site.Viewers, "/studies/:id/dataset", ui.onStudy("/dataset", ui.showStudyDataset))
-	ui.Post(site.Members, "/studies/:id/dataset", "Make a dataset of a study", ui.onStudy("/dataset", ui.makeStudyDataset))
+	ui.get(site.Viewers, "", ui.showResults("study"))
+	ui.get(site.Viewers, "/breakdowns", ui.showResults("study_breakdowns"))
+	ui.get(site.Viewers, "/paraphrases", ui.showParaphrases)
+	ui.get(site.Members, "/edit", ui.editStudy)
+	ui.post("/edit", "Edit a study", ui.editStudy)
+	ui.get(site.Members, "/delete", ui.showStudyRemoval)
+	ui.post("/delete", "Delete a study", ui.confirmStudyRemoval)
+	ui.get(site.Viewers, "/files", ui.showStudyFiles)
+	ui.post("/files", site.Unlogged, ui.receiveJudgments)
+	ui.get(site.Viewers, "/workers", ui.showStudyWorkers)
+	ui.post("/workers", "Exclude or include a worker", ui.excludeWorkers)
+	ui.get(site.Viewers, "/model", ui.showModelHelp)
+	ui.post("/model", "Score a study with a model", ui.changeModelHelp)
+	ui.get(site.Viewers, "/dataset", ui.showStudyDataset)
+	ui.post("/dataset", "Make a dataset of a study", ui.makeStudyDataset)
 }
 
 func (ui *Pages) mountFieldwork() {
@@ -77,42 +108,38 @@ func (ui *Pages) mountFieldwork() {
 
 	ui.Get(site.Members, "/studies/design", ui.showNewDesign)
 	ui.Post(site.Members, "/studies/design", "Design a study", ui.startDesign)
-	ui.Get(site.Viewers, "/studies/:id/design", ui.onDesign("/design", ui.showDesign))
-	ui.Get(site.Viewers, "/studies/:id/design/preview", ui.onDesign("/design/preview", ui.previewCondition))
-	for _, part := range ui.designParts() {
-		ui.Get(site.Members, "/studies/:id/design/"+part.name, ui.onDesign("/design", ui.showPart(part)))
-		ui.Post(site.Members, "/studies/:id/design/"+part.name, "Change a study's "+part.subject,
-			ui.onDesign("/design", ui.savePart(part)))
+	ui.get(site.Viewers, "/design", ui.onDesign(ui.showDesign))
+	ui.get(site.Viewers, "/design/preview", ui.onDesign(ui.previewCondition))
+	for _, part := range designParts {
+		ui.get(site.Members, "/design/"+part.name, ui.showPart(part))
+		ui.post("/design/"+part.name, "Change a study's "+part.subject, ui.savePart(part))
 	}
 
-	ui.Get(site.Viewers, "/studies/:id/progress", ui.onDesign("/progress", ui.showProgress))
-	ui.Post(site.Members, "/studies/:id/extend", "Extend a study", ui.onDesign("/progress", ui.extendStudy))
-	ui.Post(site.Members, "/studies/:id/open", "Open a study", ui.takeStep(ui.Crowd.Field.Open))
-	ui.Post(site.Members, "/studies/:id/pause", "Pause a study", ui.takeStep(ui.Crowd.Field.Pause))
-	ui.Post(site.Members, "/studies/:id/close", "Close a study", ui.takeStep(ui.Crowd.Field.Close))
-	ui.Get(site.Viewers, "/studies/:id/chains", ui.onStudy("/chains", ui.showChains))
-	ui.Get(site.Members, "/studies/:id/erase", ui.onStudy("/workers", ui.showErasure))
-	ui.Post(site.Members, "/studies/:id/erase", "Erase a worker", ui.onStudy("/workers", ui.eraseWorker))
+	ui.get(site.Viewers, "/progress", ui.onDesign(ui.showProgress))
+	ui.post("/extend", "Extend a study", ui.onDesign(ui.extendStudy))
+	ui.post("/open", "Open a study", ui.takeStep(ui.Crowd.Field.Open))
+	ui.post("/pause", "Pause a study", ui.takeStep(ui.Crowd.Field.Pause))
+	ui.post("/close", "Close a study", ui.takeStep(ui.Crowd.Field.Close))
+	ui.get(site.Viewers, "/chains", ui.showChains)
+	ui.get(site.Members, "/erase", ui.showErasure)
+	ui.post("/erase", "Erase a worker", ui.eraseWorker)
+	ui.get(site.Members, "/pay", ui.showPay)
 }
 
 func (ui *Pages) mountJudging() {
-	const tab = "/judging"
-	ui.Get(site.Viewers, "/studies/:id/judging", ui.onStudy(tab, ui.showJudging))
-	ui.Post(site.Members, "/studies/:id/judging", "Give a judge a link", ui.onStudy(tab, ui.linkJudge))
-	ui.Post(site.Members, "/studies/:id/judging/start", "Start judging", ui.onStudy(tab, ui.startJudging))
-	ui.Post(site.Members, "/studies/:id/judging/stop", "Stop a judge", ui.onStudy(tab, changeJudge(ui.Crowd.Panel.Revoke)))
-	ui.Post(site.Members, "/studies/:id/judging/delete", "Delete a judge and their ratings",
-		ui.onStudy(tab, changeJudge(ui.Crowd.Panel.Remove)))
-	ui.Post(site.Members, "/studies/:id/judging/reopen", "Reopen a disagreement", ui.onStudy(tab, ui.reopenDispute))
-	ui.Get(site.Members, "/studies/:id/judging/rate", ui.asMember(ui.showRating))
-	ui.Post(site.Members, "/studies/:id/judging/rate", site.Unlogged, ui.asMember(ui.receiveRating))
-	ui.Get(site.Members, "/studies/:id/judging/consensus", ui.asMember(ui.showConsensus))
-	ui.Post(site.Members, "/studies/:id/judging/consensus", "Record or undo a consensus", ui.asMember(ui.receiveConsensus))
+	ui.get(site.Viewers, "/judging", ui.showJudging)
+	ui.post("/judging", "Give a judge a link", ui.linkJudge)
+	ui.post("/judging/start", "Start judging", ui.startJudging)
+	ui.post("/judging/stop", "Stop a judge", changeJudge(ui.Crowd.Panel.Revoke))
+	ui.post("/judging/delete", "Delete a judge and their ratings", changeJudge(ui.Crowd.Panel.Remove))
+	ui.post("/judging/reopen", "Reopen a disagreement", ui.reopenDispute)
+	ui.get(site.Members, "/judging/rate", asMember(ui.showRating))
+	ui.post("/judging/rate", site.Unlogged, asMember(ui.receiveRating))
+	ui.get(site.Members, "/judging/consensus", asMember(ui.showConsensus))
+	ui.post("/judging/consensus", "Record or undo a consensus", asMember(ui.receiveConsensus))
 
 	ui.Get(site.Anyone, "/judge/:secret", ui.byLink(ui.showRating))
 	ui.Post(site.Anyone, "/judge/:secret", site.Unlogged, ui.byLink(ui.receiveRating))
 	ui.Get(site.Anyone, "/judge/:secret/consensus", ui.byLink(ui.showConsensus))
 	ui.Post(site.Anyone, "/judge/:secret/consensus", site.Unlogged, ui.byLink(ui.receiveConsensus))
-
-	ui.Get(site.Members, "/studies/:id/pay", ui.onStudy("/pay", ui.showPay))
 }

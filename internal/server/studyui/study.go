@@ -1,6 +1,7 @@
 package studyui
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -10,7 +11,6 @@ import (
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/site"
-	"parascope/internal/server/uploads"
 )
 
 // studyFrame is what all the pages of a study share: its heading and its tabs.
@@ -18,17 +18,18 @@ type studyFrame struct {
 	Study *studies.Study
 	Tab   string     // such as "/workers"
 	Query url.Values // of this page
+	// Feedback is set when the page answers a form that was turned back.
+	site.Feedback
 }
 
-// onStudy serves a page of the study that the route's :id names.
-func (ui *Pages) onStudy(tab string, show func(*gin.Context, studyFrame) error) site.Handler {
-	return func(c *gin.Context) error {
-		study, err := ui.Crowd.Studies.Find(c.Request.Context(), c.Param("id"))
-		if err != nil {
-			return err
-		}
-		return show(c, studyFrame{Study: study, Tab: tab, Query: c.Request.URL.Query()})
+type studyHandler = func(*gin.Context, studyFrame) error
+
+// goOn ends a form that has no page of its own to show a fault on.
+func goOn(c *gin.Context, next string, err error) error {
+	if err != nil {
+		return err
 	}
+	return site.Redirect(c, next)
 }
 
 type studyTab struct{ Path, Name string }
@@ -82,42 +83,40 @@ func (ui *Pages) showStudies(c *gin.Context) error {
 
 type studyEditPage struct {
 	studyFrame
-	site.Feedback
 	Name, Notes, Baseline string
 	Conditions            []studydata.Condition
 }
 
-func (ui *Pages) showStudyEdit(c *gin.Context, frame studyFrame) error {
+// editStudy shows the form, and saves it.
+func (ui *Pages) editStudy(c *gin.Context, frame studyFrame) error {
 	conditions, err := ui.Crowd.Studies.Conditions(c.Request.Context(), frame.Study.ID)
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "study_edit",
-		studyEditPage{frame, site.Feedback{}, frame.Study.Name, frame.Study.Notes, frame.Study.Baseline, conditions})
+	page := studyEditPage{frame, frame.Study.Name, frame.Study.Notes, frame.Study.Baseline, conditions}
+	if c.Request.Method == http.MethodPost {
+		err := ui.Crowd.Studies.Update(c.Request.Context(), frame.Study.ID, page.read(c.Request.PostForm))
+		if err == nil {
+			return site.Redirect(c, frame.Link(""))
+		}
+		page.Feedback = ui.TurnBack(err)
+	}
+	return ui.Page(c, "study_edit", page)
 }
 
-func (ui *Pages) saveStudyEdit(c *gin.Context, frame studyFrame) (err error) {
-	fields := c.Request.PostForm
-	page := studyEditPage{
-		studyFrame: frame, Name: fields.Get("name"), Notes: fields.Get("notes"), Baseline: fields.Get("baseline"),
+// read puts what was typed on the page, and returns the change that it asks for.
+func (p *studyEditPage) read(fields url.Values) studies.Update {
+	p.Name, p.Notes, p.Baseline = fields.Get("name"), fields.Get("notes"), fields.Get("baseline")
+	update := studies.Update{Name: &p.Name, Notes: &p.Notes, Factors: map[string]string{}}
+	if p.Baseline != "" {
+		update.Baseline = &p.Baseline
 	}
-	if page.Conditions, err = ui.Crowd.Studies.Conditions(c.Request.Context(), frame.Study.ID); err != nil {
-		return err
-	}
-	update := studies.Update{Name: &page.Name, Notes: &page.Notes, Factors: map[string]string{}}
-	if page.Baseline != "" {
-		update.Baseline = &page.Baseline
-	}
-	for i := range page.Conditions {
+	for i, condition := range p.Conditions {
 		if field := "factor." + strconv.Itoa(i); fields.Has(field) {
-			page.Conditions[i].Factor, update.Factors[page.Conditions[i].Name] = fields.Get(field), fields.Get(field)
+			p.Conditions[i].Factor, update.Factors[condition.Name] = fields.Get(field), fields.Get(field)
 		}
 	}
-	if err := ui.Crowd.Studies.Update(c.Request.Context(), frame.Study.ID, update); err != nil {
-		page.Feedback = ui.TurnBack(err)
-		return ui.Page(c, "study_edit", page)
-	}
-	return site.Redirect(c, frame.Link(""))
+	return update
 }
 
 func (ui *Pages) showStudyRemoval(c *gin.Context, frame studyFrame) error {
@@ -125,24 +124,17 @@ func (ui *Pages) showStudyRemoval(c *gin.Context, frame studyFrame) error {
 }
 
 func (ui *Pages) confirmStudyRemoval(c *gin.Context, frame studyFrame) error {
-	if err := ui.Crowd.Delete(c.Request.Context(), frame.Study.ID); err != nil {
-		return err
-	}
-	return site.Redirect(c, "/studies")
+	return goOn(c, "/studies", ui.Crowd.Delete(c.Request.Context(), frame.Study.ID))
 }
 
 type studyFilesPage struct {
 	studyFrame
-	uploads.FormPage
-	Skipped skippedRows
+	MaxUpload int64
+	Skipped   skippedRows
 }
 
-func (ui *Pages) showStudyFiles(c *gin.Context, frame studyFrame) error {
-	return ui.studyFiles(c, frame, nil)
-}
-
-func (ui *Pages) studyFiles(c *gin.Context, frame studyFrame, problem error) (err error) {
-	page := studyFilesPage{studyFrame: frame, FormPage: ui.Importer.FormPage(url.Values{}, ui.TurnBack(problem))}
+func (ui *Pages) showStudyFiles(c *gin.Context, frame studyFrame) (err error) {
+	page := studyFilesPage{studyFrame: frame, MaxUpload: ui.Importer.MaxUpload}
 	page.Skipped.Pager = site.NewPager(c, "skipped", skippedPerPage, frame.Study.Skipped)
 	if page.Skipped.Rows, err = ui.Crowd.Studies.Skipped(c.Request.Context(), frame.Study.ID, page.Skipped.Pager.First-1,
 		skippedPerPage); err != nil {
@@ -153,7 +145,8 @@ func (ui *Pages) studyFiles(c *gin.Context, frame studyFrame, problem error) (er
 
 func (ui *Pages) receiveJudgments(c *gin.Context, frame studyFrame) error {
 	if err := ui.draftStudy(c, frame.Study.ID); err != nil {
-		return ui.studyFiles(c, frame, err)
+		frame.Feedback = ui.TurnBack(err)
+		return ui.showStudyFiles(c, frame)
 	}
 	return nil
 }

@@ -12,7 +12,6 @@ import (
 
 type studyDatasetPage struct {
 	studyFrame
-	site.Feedback
 	Request    studies.DatasetRequest
 	Conditions []studies.PairCounts
 	Total      studies.PairCounts
@@ -20,11 +19,11 @@ type studyDatasetPage struct {
 }
 
 func (ui *Pages) showStudyDataset(c *gin.Context, frame studyFrame) error {
-	return ui.studyDataset(c,
-		studyDatasetPage{studyFrame: frame, Request: studies.DatasetRequest{Name: frame.Study.DatasetName("")}})
+	return ui.studyDataset(c, frame, studies.DatasetRequest{Name: frame.Study.DatasetName("")})
 }
 
-func (ui *Pages) studyDataset(c *gin.Context, page studyDatasetPage) (err error) {
+func (ui *Pages) studyDataset(c *gin.Context, frame studyFrame, request studies.DatasetRequest) (err error) {
+	page := studyDatasetPage{studyFrame: frame, Request: request}
 	if page.Conditions, page.Total, err = ui.Crowd.Studies.CountPairs(c.Request.Context(), page.Study); err != nil {
 		return err
 	}
@@ -44,7 +43,8 @@ func (ui *Pages) makeStudyDataset(c *gin.Context, frame studyFrame) error {
 	}
 	made, err := ui.Crowd.Studies.ToDataset(c.Request.Context(), ui.Catalog, frame.Study, request)
 	if err != nil {
-		return ui.studyDataset(c, studyDatasetPage{studyFrame: frame, Feedback: ui.TurnBack(err), Request: request})
+		frame.Feedback = ui.TurnBack(err)
+		return ui.studyDataset(c, frame, request)
 	}
 	if fields.Has("run") {
 		return site.Redirect(c, site.Link("/runs/new", nil, "dataset", made.ID))

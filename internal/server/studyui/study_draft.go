@@ -2,7 +2,6 @@ package studyui
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/gin-gonic/gin"
 
@@ -15,8 +14,7 @@ import (
 )
 
 func (ui *Pages) studyUploadForm(c *gin.Context, problem error) error {
-	page := ui.Importer.FormPage(nil, ui.TurnBack(problem))
-	return ui.Page(c, "study_form", page)
+	return ui.Page(c, "study_form", ui.Importer.FormPage(nil, ui.TurnBack(problem)))
 }
 
 func (ui *Pages) receiveStudy(c *gin.Context) error {
@@ -32,10 +30,7 @@ func (ui *Pages) draftStudy(c *gin.Context, studyID string) error {
 	if err == nil {
 		var read *importer.Result
 		read, err = ui.Importer.ReadStudy(c.Request.Context(), form, nil, studyID)
-		_, isQuestion := errors.AsType[*importer.Question](err)
-		// Whatever else is wrong with files that opened, other columns may mend it.
-		if isQuestion ||
-			(len(read.Files) > 0 && read.Files[len(read.Files)-1].Rows > 0 && read.Files[len(read.Files)-1].Choices != nil) {
+		if _, isQuestion := errors.AsType[*importer.Question](err); isQuestion || read.LastHasRows() {
 			err = nil
 		}
 	}
@@ -96,9 +91,7 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 	}
 
 	page.Details = uploads.StudyDetails(fields, page.Read)
-	if !slices.ContainsFunc(page.Read.Study.Conditions, func(c studydata.Condition) bool {
-		return c.Name == page.Details.Baseline
-	}) {
+	if !page.Read.Study.HasCondition(page.Details.Baseline) {
 		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study) // the one chosen has been renamed
 	}
 	if save {

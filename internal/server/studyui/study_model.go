@@ -47,7 +47,7 @@ func (ui *Pages) showModelHelp(c *gin.Context, frame studyFrame) (err error) {
 		if page.Conditions, err = ui.Crowd.Studies.Conditions(ctx, frame.Study.ID); err != nil {
 			return err
 		}
-		rows := crowd.Filter(page.Estimate.Ranked, c.Query("condition"), c.Query("show"))
+		rows := page.Estimate.Filter(c.Query("condition"), c.Query("show"))
 		page.Rows, page.Pager = site.Paginate(c, "page", estimatesPerPage, rows)
 	}
 	return ui.Page(c, "study_model", page)

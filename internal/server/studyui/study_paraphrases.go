@@ -2,13 +2,11 @@ package studyui
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
-	"parascope/internal/crowd"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/crowdstats"
 	"parascope/internal/server/site"
@@ -18,7 +16,6 @@ const paraphrasesPerPage = 50
 
 type paraphrasesPage struct {
 	studyPage
-	site.Feedback
 	Asked        crowdstats.Query
 	Entries      []crowdstats.Entry
 	Pager        site.Pager
@@ -30,10 +27,9 @@ func (ui *Pages) showParaphrases(c *gin.Context, frame studyFrame) error {
 	if err != nil {
 		return err
 	}
-	query, places, err := crowd.FindParaphrases(results.Report, frame.Query)
-	page := paraphrasesPage{
-		studyPage: results, Feedback: ui.TurnBack(err), Asked: query, Kinds: crowdstats.Kinds, Sorts: crowdstats.Sorts,
-	}
+	query, places, err := results.Report.Find(frame.Query)
+	results.Feedback = ui.TurnBack(err)
+	page := paraphrasesPage{studyPage: results, Asked: query, Kinds: crowdstats.Kinds, Sorts: crowdstats.Sorts}
 	places, page.Pager = site.Paginate(c, "page", paraphrasesPerPage, places)
 	page.Entries = results.Report.Entries(places)
 	return ui.Page(c, "study_paraphrases", page)
@@ -63,21 +59,9 @@ func (ui *Pages) showChains(c *gin.Context, f studyFrame) error {
 	if err != nil {
 		return err
 	}
-	chained := map[string]bool{}
-	for i := range rows.Paraphrases {
-		if p := &rows.Paraphrases[i]; p.Depth > 1 || p.Parent > 0 {
-			chained[p.Condition] = true
-		}
-	}
-	page := chainsPage{studyFrame: f}
-	for _, condition := range rows.Conditions {
-		if chained[condition.Name] {
-			page.Conditions = append(page.Conditions, condition.Name)
-		}
-	}
+	page := chainsPage{studyFrame: f, Conditions: rows.Chains()}
 	page.Condition = cmp.Or(f.Query.Get("condition"), itemOrZero(page.Conditions, 0))
-	if page.Condition != "" &&
-		!slices.ContainsFunc(rows.Conditions, func(c studydata.Condition) bool { return c.Name == page.Condition }) {
+	if page.Condition != "" && !rows.HasCondition(page.Condition) {
 		return fault.NotFound.Errorf("the study has no condition named %q", page.Condition)
 	}
 	trees := studydata.Trees(rows.Paraphrases, page.Condition)

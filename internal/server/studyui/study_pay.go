@@ -37,7 +37,7 @@ func (p payPage) AlteredInCSV() (ids int) {
 }
 
 func (ui *Pages) showPay(c *gin.Context, f studyFrame) error {
-	statement, err := fieldwork.FindStatement(c.Request.Context(), ui.Crowd.Studies, f.Study.ID)
+	statement, err := ui.Crowd.Field.Statement(c.Request.Context(), f.Study.ID)
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,9 @@ func (ui *Pages) showPay(c *gin.Context, f studyFrame) error {
 		row := payCondition{Name: condition.Name, Wage: pay.WageOf(condition.Name, statement.Workers)}
 		for _, payee := range statement.Workers {
 			if payee.Condition == condition.Name {
-				row.Workers, row.PayCents, row.BonusCents = row.Workers+1, row.PayCents+payee.PayCents,
-					row.BonusCents+payee.BonusCents
+				row.Workers++
+				row.PayCents += payee.PayCents
+				row.BonusCents += payee.BonusCents
 			}
 		}
 		page.Conditions = append(page.Conditions, row)

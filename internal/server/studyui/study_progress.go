@@ -17,7 +17,6 @@ const participantsPerPage = 50
 
 type progressPage struct {
 	designFrame
-	site.Feedback
 	*fieldwork.Progress
 	WorkLink string // empty for those who may not write
 	Warnings []string
@@ -48,20 +47,18 @@ func (p progressPage) Live() bool {
 // NextQuota is the smallest extension that every condition can meet.
 func (p progressPage) NextQuota() int { return p.Design.Quota + p.Design.QuotaStep() }
 
-func (ui *Pages) showProgress(c *gin.Context, f designFrame) error { return ui.progressForm(c, f, nil) }
-
-func (ui *Pages) progressForm(c *gin.Context, f designFrame, cause error) error {
+func (ui *Pages) showProgress(c *gin.Context, f designFrame) error {
 	ctx := c.Request.Context()
 	progress, err := ui.Crowd.Field.Progress(ctx, f.Field)
 	if err != nil {
 		return err
 	}
-	page := progressPage{designFrame: f, Feedback: ui.TurnBack(cause), Progress: progress, Quota: c.PostForm("quota")}
+	page := progressPage{designFrame: f, Progress: progress, Quota: c.PostForm("quota")}
 	if site.VisitOf(ctx).IsMember() && f.Field.State != fieldwork.Closed {
 		page.WorkLink = site.WorkLink(ctx, f.Field)
 		page.Warnings = linkWarnings(site.Absolute(ctx, "/"), f.Design.Recruiting)
 	}
-	statement, err := fieldwork.FindStatement(ctx, ui.Crowd.Studies, f.Study.ID)
+	statement, err := ui.Crowd.Field.Statement(ctx, f.Study.ID)
 	if err != nil {
 		return err
 	}
@@ -93,23 +90,25 @@ func linkWarnings(root string, recruiting design.Recruiting) []string {
 }
 
 // takeStep serves a button that opens, pauses or closes a study.
-func (ui *Pages) takeStep(step func(context.Context, string) (*fieldwork.Study, error)) site.Handler {
-	return ui.onDesign("/progress", func(c *gin.Context, f designFrame) error {
-		if _, err := step(c.Request.Context(), f.Study.ID); err != nil {
-			return ui.progressForm(c, f, err)
-		}
-		return site.Redirect(c, f.Link("/progress"))
+func (ui *Pages) takeStep(step func(context.Context, string) (*fieldwork.Study, error)) studyHandler {
+	return ui.onDesign(func(c *gin.Context, f designFrame) error {
+		_, err := step(c.Request.Context(), f.Study.ID)
+		return ui.afterStep(c, f, err)
 	})
 }
 
 func (ui *Pages) extendStudy(c *gin.Context, f designFrame) error {
-	form := formValues{Values: url.Values{"quota": {c.PostForm("quota")}}}
-	quota := form.whole("quota", "the number of paraphrases to collect of each prompt", 1)
-	if form.err == nil {
-		_, form.err = ui.Crowd.Field.Extend(c.Request.Context(), f.Study.ID, quota)
+	posted, quota := form{Values: c.Request.PostForm}, 0
+	if posted.quota(&quota); posted.err == nil {
+		_, posted.err = ui.Crowd.Field.Extend(c.Request.Context(), f.Study.ID, quota)
 	}
-	if form.err != nil {
-		return ui.progressForm(c, f, form.err)
+	return ui.afterStep(c, f, posted.err)
+}
+
+func (ui *Pages) afterStep(c *gin.Context, f designFrame, err error) error {
+	if err == nil {
+		return site.Redirect(c, f.Link("/progress"))
 	}
-	return site.Redirect(c, f.Link("/progress"))
+	f.Feedback = ui.TurnBack(err)
+	return ui.showProgress(c, f)
 }

@@ -28,14 +28,14 @@ func (ui *Pages) newStudyPage(c *gin.Context, frame studyFrame) (studyPage, erro
 	return studyPage{studyFrame: frame, Report: analysis, Sentences: true}, err
 }
 
-func (ui *Pages) onStudyResults(tab, view string) site.Handler {
-	return ui.onStudy(tab, func(c *gin.Context, frame studyFrame) error {
+func (ui *Pages) showResults(view string) studyHandler {
+	return func(c *gin.Context, frame studyFrame) error {
 		page, err := ui.newStudyPage(c, frame)
 		if err != nil {
 			return err
 		}
 		return ui.Page(c, view, page)
-	})
+	}
 }
 
 // Live says whether rows may arrive while the page is open.
@@ -118,7 +118,7 @@ func (p studyPage) Samples() map[string][]crowdstats.Entry { return p.Report.Sam
 // savedStudy is the page of a study's report, which never names a worker or a judge.
 func savedStudy(study *studies.Study, analysis *crowdstats.Report, sentences, published bool) studyPage {
 	page := studyPage{
-		studyFrame: studyFrame{Study: study}, Report: new(analysis.Anonymous()), Offline: true, Sentences: sentences,
+		studyFrame: studyFrame{Study: study}, Report: analysis.Anonymous(), Offline: true, Sentences: sentences,
 	}
 	if published {
 		page.Query = url.Values{"published": {"1"}}

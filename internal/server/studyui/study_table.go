@@ -51,7 +51,7 @@ func (t conditionTable) show(key crowdstats.Key, cell *crowdstats.Cell, baseline
 	shown := conditionCell{
 		Value: key.Format(cell.Value), Interval: key.FormatInterval(cell.Low, cell.High), Cases: "n = " + prose.Count(cell.N),
 		Bold: cell.Significant, Dagger: cell.Strong, Rough: cell.FewExpected, Reason: cell.Untested,
-		Doubtful: cell.Significant && cell.ByWorker.P != nil && !cell.Survives(),
+		Doubtful: cell.Doubtful(),
 	}
 	p, adjusted := cell.P, cell.PHolm
 	if level := cell.ByWorker; t.ByWorker {
@@ -85,9 +85,7 @@ func (t conditionTable) any(test func(*crowdstats.Cell) bool) bool {
 
 // HasDoubtful says whether a mark of the table fails the worker-level test.
 func (t conditionTable) HasDoubtful() bool {
-	return t.any(func(cell *crowdstats.Cell) bool {
-		return cell.Significant && cell.ByWorker.P != nil && !cell.Survives()
-	})
+	return t.any((*crowdstats.Cell).Doubtful)
 }
 
 // AcrossWorkers is the same table at the worker level, or nil if the study has none.

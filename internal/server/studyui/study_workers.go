@@ -111,16 +111,13 @@ func (ui *Pages) excludeWorkers(c *gin.Context, frame studyFrame) error {
 	change := studies.Exclusions{
 		Exclude: fields["exclude"], Include: fields["include"], IncludeAll: fields.Has("everybody"),
 	}
-	if err := ui.Crowd.Studies.ChangeExclusions(c.Request.Context(), frame.Study.ID, change); err != nil {
-		return err
-	}
-	return site.Redirect(c, site.Link(frame.Link("/workers"), frame.Query))
+	return goOn(c, site.Link(frame.Link("/workers"), frame.Query),
+		ui.Crowd.Studies.ChangeExclusions(c.Request.Context(), frame.Study.ID, change))
 }
 
 type erasurePage struct {
 	studyFrame
-	Shared bool // the database is PostgreSQL
-	site.Feedback
+	Shared     bool // the database is PostgreSQL
 	Worker     string
 	Plan, Done *fieldwork.Erasure
 }

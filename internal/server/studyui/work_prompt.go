@@ -47,13 +47,6 @@ func readAnswer(fields url.Values) fieldwork.Answer {
 	return answer
 }
 
-func itemOrZero[Item any](items []Item, i int) (item Item) {
-	if i < len(items) {
-		return items[i]
-	}
-	return item
-}
-
 // deskPage shows a worker's prompt with what they typed and what is wrong with it, or their last page.
 func deskPage(desk *fieldwork.Desk, typed fieldwork.Answer, back fieldwork.TurnedBack) workPage {
 	page := workPage{Kind: "finished", Design: desk.Study.Design, Desk: desk}

@@ -2,15 +2,14 @@ package studyui
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"regexp"
-	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/fieldwork"
+	"parascope/internal/crowd/pay"
 	"parascope/internal/server/site"
 	"parascope/internal/store"
 )
@@ -23,10 +22,10 @@ var workSecret = regexp.MustCompile(`^[a-z2-7]{26}$`)
 // welcomeForm is the first page. Nothing on it depends on a condition.
 type welcomeForm struct {
 	fieldwork.Arrival
-	Consented               bool
-	NameError, ConsentError string
-	Fewest, Most            int // paraphrases that one worker writes, over all conditions
-	AnyBonus                bool
+	Consented    bool
+	Objections   fieldwork.Objections
+	Fewest, Most int // paraphrases that one worker writes, over all conditions
+	AnyBonus     bool
 }
 
 func welcomePage(d *design.Design, visitor fieldwork.Arrival) workPage {
@@ -36,7 +35,7 @@ func welcomePage(d *design.Design, visitor fieldwork.Arrival) workPage {
 		if i == 0 || written < form.Fewest {
 			form.Fewest = written
 		}
-		form.Most, form.AnyBonus = max(form.Most, written), form.AnyBonus || condition.Bonus != design.NoBonus
+		form.Most, form.AnyBonus = max(form.Most, written), form.AnyBonus || condition.Bonus != pay.NoBonus
 	}
 	return workPage{Kind: "welcome", Design: d, Welcome: form}
 }
@@ -63,34 +62,25 @@ func rememberBrowser(c *gin.Context, posted string) string {
 }
 
 func (ui *Pages) welcomeWorker(c *gin.Context, study *fieldwork.Study) error {
-	ctx, query := c.Request.Context(), c.Request.URL.Query()
+	query := c.Request.URL.Query()
 	visitor, err := fieldwork.ReadArrival(study.Design.Recruiting, query)
 	if err != nil {
 		return err
 	}
-	if study.Design.Recruiting.Platform == design.Link {
+	plain := study.Design.Recruiting.Platform == design.Link
+	if plain {
 		visitor.Worker, visitor.Browser = design.Line(query.Get("worker")), rememberBrowser(c, "")
-		if !query.Has("worker") {
-			last, err := ui.Crowd.Field.LastInBrowser(ctx, study, visitor.Browser)
-			switch {
-			case err != nil:
-				return err
-			case last != nil && last.FinishedAt == nil:
-				return site.Redirect(c, ownPage(study, last))
-			case last != nil:
-				page := workPage{
-					Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, last),
-					Afresh: "/work/" + study.Code + "?worker=",
-				}
-				return ui.Render(c, http.StatusConflict, "work", page)
-			}
-		}
 	}
-	known, err := ui.Crowd.Field.Greet(ctx, study, visitor)
-	if err != nil {
+	known, err := ui.Crowd.Field.Greet(c.Request.Context(), study, visitor, plain && !query.Has("worker"))
+	switch {
+	case known != nil && errors.Is(err, fieldwork.Returning):
+		return ui.Render(c, http.StatusConflict, "work", workPage{
+			Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, known),
+			Afresh: "/work/" + study.Code + "?worker=",
+		})
+	case err != nil:
 		return err
-	}
-	if known != nil {
+	case known != nil:
 		return site.Redirect(c, ownPage(study, known))
 	}
 	return ui.Page(c, "work", welcomePage(study.Design, visitor))
@@ -106,39 +96,26 @@ func (ui *Pages) admitWorker(c *gin.Context, study *fieldwork.Study) error {
 	if err != nil {
 		return err
 	}
-	plain := study.Design.Recruiting.Platform == design.Link
-	if plain {
+	if study.Design.Recruiting.Platform == design.Link {
 		visitor.Worker, visitor.Browser = design.Line(fields.Get("worker")), rememberBrowser(c, fields.Get("browser"))
 	}
-	page := welcomePage(study.Design, visitor)
-	form := page.Welcome
-	if form.Consented = fields.Get("consent") == "yes"; !form.Consented {
-		form.ConsentError = "Please tick the box if you agree. If you do not, simply close this page."
-	}
-
-	known, err := ui.Crowd.Field.Greet(ctx, study, visitor)
-	switch {
-	case plain && errors.Is(err, fieldwork.Unlisted):
-		form.NameError = "This id is not among those invited. Please check it against your invitation."
-	case err != nil:
-		return err
-	case known != nil:
-		return site.Redirect(c, ownPage(study, known))
-	case plain && visitor.Worker == "":
-		form.NameError = "Please give your name or id, so that the team knows whose work this is."
-	case utf8.RuneCountInString(visitor.Worker) > design.MaxName:
-		form.NameError = fmt.Sprintf("Please shorten this to %d characters.", design.MaxName)
-	}
-	if form.NameError != "" || form.ConsentError != "" {
-		return ui.Render(c, http.StatusUnprocessableEntity, "work", page)
-	}
-
-	if err := takeWorkTurn(c, ui.Limits.JoinsByAddress, c.ClientIP()); err != nil {
-		return err
-	}
-	joined, err := ui.Crowd.Field.Join(ctx, study.ID, visitor)
+	consented := fields.Get("consent") == "yes"
+	worker, objections, err := ui.Crowd.Field.Vet(ctx, study, visitor, consented)
 	if err != nil {
 		return err
 	}
-	return site.Redirect(c, ownPage(study, joined))
+	if objections != (fieldwork.Objections{}) {
+		page := welcomePage(study.Design, visitor)
+		page.Welcome.Consented, page.Welcome.Objections = consented, objections
+		return ui.Render(c, http.StatusUnprocessableEntity, "work", page)
+	}
+	if worker == nil {
+		if err := takeWorkTurn(c, ui.Limits.JoinsByAddress, c.ClientIP()); err != nil {
+			return err
+		}
+		if worker, err = ui.Crowd.Field.Join(ctx, study.ID, visitor); err != nil {
+			return err
+		}
+	}
+	return site.Redirect(c, ownPage(study, worker))
 }
