@@ -18,48 +18,48 @@ type item struct {
 }
 
 // Choice is an entry of a menu.
-type Choice struct {
+type Choice[Rule any] struct {
 	Value, Name string
-
-	keep    func(item) bool
-	compare func(a, b item) int
+	rule        Rule
 }
 
+// Kind says which paraphrases to keep, and Sort compares two.
+type (
+	Kind = Choice[func(item) bool]
+	Sort = Choice[func(a, b item) int]
+)
+
+func incorrect(i item) bool     { return i.Correct == studydata.No }
+func ungrammatical(i item) bool { return i.Grammatical == studydata.No }
+
 // Kinds are the choices of which paraphrases to show. The first is the default.
-var Kinds = []Choice{
-	{Value: "", Name: "All paraphrases", keep: func(item) bool { return true }},
-	{Value: "correct", Name: "Correct", keep: func(i item) bool { return i.Correct == studydata.Yes }},
-	{Value: "incorrect", Name: "Incorrect", keep: func(i item) bool { return i.Correct == studydata.No }},
-	{Value: "ungrammatical", Name: "Ungrammatical", keep: func(i item) bool { return i.Grammatical == studydata.No }},
-	{Value: "unjudged", Name: "Unjudged or tied", keep: func(i item) bool { return i.Correct == studydata.Unjudged }},
-	{Value: "disputed", Name: "Disputed by the judges", keep: disputed},
-	{Value: "duplicate", Name: "Duplicates", keep: func(i item) bool { return i.Duplicate }},
-	{Value: "uses_answer", Name: "Using the answer", keep: func(i item) bool { return i.UsesAnswer }},
-	{Value: "flagged", Name: "Flagged", keep: func(i item) bool { return len(i.Flags) > 0 }},
-	{Value: "judged", Name: "Judged for meaning", keep: func(i item) bool { return i.Correct != studydata.Unjudged }},
-	{Value: "judged_grammar", Name: "Judged for grammar", keep: func(i item) bool {
-		return i.Grammatical != studydata.Unjudged
-	}},
-	{Value: "timed", Name: "Counted in Time", keep: func(i item) bool { return i.HasSeconds }},
-	{Value: "counted", Name: "Counted in Distinct and PINC", keep: func(i item) bool { return i.Counted }},
+var Kinds = []Kind{
+	{"", "All paraphrases", func(item) bool { return true }},
+	{"correct", "Correct", func(i item) bool { return i.Correct == studydata.Yes }},
+	{"incorrect", "Incorrect", incorrect},
+	{"ungrammatical", "Ungrammatical", ungrammatical},
+	{"unjudged", "Unjudged or tied", func(i item) bool { return i.Correct == studydata.Unjudged }},
+	{"disputed", "Disputed by the judges", disputed},
+	{"duplicate", "Duplicates", func(i item) bool { return i.Duplicate }},
+	{"uses_answer", "Using the answer", func(i item) bool { return i.UsesAnswer }},
+	{"flagged", "Flagged", func(i item) bool { return len(i.Flags) > 0 }},
+	{"judged", "Judged for meaning", func(i item) bool { return i.Correct != studydata.Unjudged }},
+	{"judged_grammar", "Judged for grammar", func(i item) bool { return i.Grammatical != studydata.Unjudged }},
+	{"timed", "Counted in Time", func(i item) bool { return i.HasSeconds }},
+	{"counted", "Counted in Distinct and PINC", func(i item) bool { return i.Counted }},
 }
 
 // Sorts are the choices of order. The first is the default, and breaks the ties of the others.
-var Sorts = []Choice{
-	{Value: "", Name: "As collected", compare: func(a, b item) int { return a.Number - b.Number }},
-	{
-		Value: "incorrect", Name: "Incorrect first", compare: firstIf(func(i item) bool { return i.Correct == studydata.No }),
-	},
-	{
-		Value: "ungrammatical", Name: "Ungrammatical first",
-		compare: firstIf(func(i item) bool { return i.Grammatical == studydata.No }),
-	},
-	{Value: "duplicate", Name: "Duplicates first", compare: duplicatesFirst},
-	{Value: "-pinc", Name: "Highest PINC", compare: byValue(pincOf, -1)},
-	{Value: "pinc", Name: "Lowest PINC", compare: byValue(pincOf, 1)},
-	{Value: "-seconds", Name: "Slowest", compare: byValue(secondsOf, -1)},
-	{Value: "seconds", Name: "Fastest", compare: byValue(secondsOf, 1)},
-	{Value: "original", Name: "By original", compare: func(a, b item) int { return cmp.Compare(a.Original, b.Original) }},
+var Sorts = []Sort{
+	{"", "As collected", func(a, b item) int { return a.Number - b.Number }},
+	{"incorrect", "Incorrect first", firstIf(incorrect)},
+	{"ungrammatical", "Ungrammatical first", firstIf(ungrammatical)},
+	{"duplicate", "Duplicates first", duplicatesFirst},
+	{"-pinc", "Highest PINC", byValue(pincOf, -1)},
+	{"pinc", "Lowest PINC", byValue(pincOf, 1)},
+	{"-seconds", "Slowest", byValue(secondsOf, -1)},
+	{"seconds", "Fastest", byValue(secondsOf, 1)},
+	{"original", "By original", func(a, b item) int { return cmp.Compare(a.Original, b.Original) }},
 }
 
 func pincOf(i item) (float64, bool)    { return i.PINC, i.HasPINC }
@@ -97,7 +97,8 @@ type Query struct {
 	Condition, Worker, Original string
 	Depth                       int
 	Words                       []string // folded; each must occur in the paraphrase, its prompt or its original
-	Kind, Sort                  Choice
+	Kind                        Kind
+	Sort                        Sort
 }
 
 func parseQuery(values url.Values) (query Query, err error) {
@@ -117,7 +118,7 @@ func parseQuery(values url.Values) (query Query, err error) {
 	return query, err
 }
 
-func choose(choices []Choice, parameter string, values url.Values) (Choice, error) {
+func choose[Rule any](choices []Choice[Rule], parameter string, values url.Values) (Choice[Rule], error) {
 	var known []string
 	for _, choice := range choices {
 		if choice.Value == values.Get(parameter) {
@@ -125,7 +126,7 @@ func choose(choices []Choice, parameter string, values url.Values) (Choice, erro
 		}
 		known = append(known, choice.Value)
 	}
-	return Choice{}, fault.Invalid.Errorf("%q cannot follow %s=: leave it out, or give one of %s",
+	return Choice[Rule]{}, fault.Invalid.Errorf("%q cannot follow %s=: leave it out, or give one of %s",
 		values.Get(parameter), parameter, strings.Join(known[1:], ", "))
 }
 
@@ -139,13 +140,13 @@ func (r Report) Find(values url.Values) (query Query, places []int, err error) {
 		return query, nil, fault.Invalid.Errorf("the study has no condition %q", query.Condition)
 	}
 	places = slices.DeleteFunc(r.included(), func(place int) bool { return !query.matches(r.item(place), r.aliases) })
-	slices.SortFunc(places, func(a, b int) int { return cmp.Or(query.Sort.compare(r.item(a), r.item(b)), a-b) })
+	slices.SortFunc(places, func(a, b int) int { return cmp.Or(query.Sort.rule(r.item(a), r.item(b)), a-b) })
 	return query, places, nil
 }
 
 func (q Query) matches(i item, ids *aliases) bool {
 	if q.Condition != "" && i.Condition != q.Condition || q.Worker != "" && ids.worker(i.Worker) != q.Worker ||
-		q.Original != "" && i.Original != q.Original || q.Depth != 0 && i.Depth != q.Depth || !q.Kind.keep(i) {
+		q.Original != "" && i.Original != q.Original || q.Depth != 0 && i.Depth != q.Depth || !q.Kind.rule(i) {
 		return false
 	}
 	if len(q.Words) == 0 {

@@ -12,7 +12,7 @@ import (
 	"parascope/internal/store"
 )
 
-// Desk is what lies before one worker.
+// Desk is a worker with their task and their current prompt.
 type Desk struct {
 	Study       *Study
 	Participant *Participant
@@ -162,8 +162,8 @@ func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error
 	prompt := choices[f.Pick(len(choices))]
 	lease := &Lease{
 		ID: store.NewID(), StudyID: p.StudyID, Worker: p.Worker, Position: p.Answered + 1, Condition: p.Condition,
-		Prompt: prompt, Shown: condition.Material.Prompts[prompt].Text, Depth: 1, LeasedAt: now,
-		ExpiresAt: now.Add(desk.Study.Design.Lease()),
+		Prompt: prompt, Shown: condition.Material.Prompts[prompt].Text, Depth: 1,
+		LeasedAt: now, ExpiresAt: now.Add(desk.Study.Design.Lease()),
 	}
 	if condition.Chain {
 		return lease, f.chain(tx, lease)

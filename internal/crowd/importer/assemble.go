@@ -14,21 +14,21 @@ import (
 
 // assembler makes one study of the sheets' entries.
 type assembler struct {
-	*importer
+	*job
 	conditions, folded map[string]int // their places, by name
 	submissions        map[submissionKey]string
 	labels             map[string]bool // of submissions
 	ledger             ledger
 }
 
-func (im *importer) ofKind(kind Kind) []*sheet {
+func (im *job) ofKind(kind Kind) []*sheet {
 	return slices.DeleteFunc(slices.Clone(im.sheets), func(s *sheet) bool { return s.Kind != kind })
 }
 
-func (im *importer) assemble() error {
+func (im *job) assemble() error {
 	im.Study = &studydata.Study{Simulated: slices.ContainsFunc(im.sheets, func(s *sheet) bool { return s.simulated })}
 	a := &assembler{
-		importer: im, conditions: map[string]int{}, folded: map[string]int{}, submissions: map[submissionKey]string{},
+		job: im, conditions: map[string]int{}, folded: map[string]int{}, submissions: map[submissionKey]string{},
 		labels: map[string]bool{}, ledger: ledger{byWorker: map[[2]string]*account{}},
 	}
 	written, judged := im.ofKind(Paraphrases), im.ofKind(Judgments)

@@ -119,7 +119,7 @@ func (r *Result) LastHasRows() bool {
 
 // Read makes a study of the files. The error may be a *Question. The result is never nil.
 func Read(files []File, opts Options) (*Result, error) {
-	return read(files, opts, (*importer).assemble)
+	return read(files, opts, (*job).assemble)
 }
 
 // ReadJudgments matches files of judgments with the paraphrases of a study, which it leaves as it is.
@@ -129,7 +129,7 @@ func ReadJudgments(study *studydata.Study, files []File, opts Options) (*Result,
 	for i := range files {
 		files[i].Kind = Judgments
 	}
-	return read(files, opts, func(im *importer) error {
+	return read(files, opts, func(im *job) error {
 		copied := *study
 		copied.Paraphrases = slices.Clone(study.Paraphrases)
 		im.Study = &copied
@@ -137,15 +137,15 @@ func ReadJudgments(study *studydata.Study, files []File, opts Options) (*Result,
 	})
 }
 
-// importer holds one import as it goes.
-type importer struct {
+// job holds one import as it goes.
+type job struct {
 	Result
 	opts   Options
 	sheets []*sheet
 }
 
-func read(files []File, opts Options, finish func(*importer) error) (*Result, error) {
-	im := &importer{opts: opts}
+func read(files []File, opts Options, finish func(*job) error) (*Result, error) {
+	im := &job{opts: opts}
 	err := im.readFiles(files)
 	if err == nil {
 		err = finish(im)
@@ -162,7 +162,7 @@ func read(files []File, opts Options, finish func(*importer) error) (*Result, er
 	return &result, nil
 }
 
-func (im *importer) readFiles(files []File) error {
+func (im *job) readFiles(files []File) error {
 	if len(files) == 0 || len(files) > MaxFiles {
 		return fault.Invalid.Errorf("a study is read from 1 to %d files, and there are %d", MaxFiles, len(files))
 	}

@@ -109,7 +109,7 @@ func (j judgments) add(s *sheet, f finder) error {
 }
 
 // judge adds the sheets' judgments to the study.
-func (im *importer) judge(sheets []*sheet) error {
+func (im *job) judge(sheets []*sheet) error {
 	f, judged := newFinder(im.Study.Paraphrases), judgments{}
 	for _, s := range sheets {
 		if err := judged.add(s, f); err != nil {

@@ -13,7 +13,7 @@ import (
 const AllSheets = "*"
 
 // sheetsOf returns a sheet for each table that is to be read from a file.
-func (im *importer) sheetsOf(file File) (sheets []*sheet) {
+func (im *job) sheetsOf(file File) (sheets []*sheet) {
 	if file.Sheet == AllSheets {
 		file.Sheet = ""
 		for _, table := range tablesIn(file, im.opts.Limits) {
@@ -46,7 +46,7 @@ func tablesIn(file File, limits tabular.Limits) []string {
 }
 
 // noteReading keeps one reading for each file. The columns are those of its last table, which any question is about.
-func (im *importer) noteReading(s *sheet) {
+func (im *job) noteReading(s *sheet) {
 	reading := s.Reading
 	if reading.Name = s.file.Name; s.place < len(im.Files) {
 		earlier := im.Files[s.place]

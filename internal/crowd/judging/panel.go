@@ -66,7 +66,7 @@ func (p *Panel) catchUp(ctx context.Context, studyID string) error {
 	return p.studies.Write(ctx, func(tx *gorm.DB) error { return deal(tx, studyID) })
 }
 
-// deal makes an item of each new paraphrase, and gives every judge the turns that they lack. All judges meet the
+// deal makes an item of each new paraphrase, and adds it to every judge's list (judge_turns). All judges meet the
 // originals in one order, so that agreement shows early; each has an order of their own within an original.
 func deal(tx *gorm.DB, studyID string) error {
 	var fresh []struct {

@@ -12,7 +12,7 @@ import (
 	"parascope/internal/store"
 )
 
-// Desk is what lies before one judge.
+// Desk is a judge's progress, with what they are to rate next.
 type Desk struct {
 	Rated int     `json:"rated"`
 	Total int     `json:"total"`

@@ -1,7 +1,6 @@
 package pay
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -148,11 +147,9 @@ func (p *Payout) add(name, purpose string, lines []line) {
 		return
 	}
 	file := File{Name: name, Purpose: purpose, Workers: len(lines)}
-	var content bytes.Buffer
 	for _, line := range lines {
-		content.WriteString(line.text + "\n")
+		file.Content = append(file.Content, line.text+"\n"...)
 		file.Cents += line.cents
 	}
-	file.Content = content.Bytes()
 	p.Files = append(p.Files, file)
 }

@@ -127,7 +127,7 @@ func TestIDsStayTextInSheets(t *testing.T) {
 	rows, _ := book.GetRows("Sheet1")
 	for i, id := range ids {
 		if kind, _ := book.GetCellType("Sheet1", fmt.Sprint("A", i+2)); rows[i+1][0] != id ||
-			kind != excelize.CellTypeInlineString || rows[i+1][8] != "10.05" {
+			kind != excelize.CellTypeSharedString || rows[i+1][8] != "10.05" {
 			t.Errorf("%q became %q, of type %d", id, rows[i+1], kind)
 		}
 	}

@@ -21,8 +21,8 @@ type Traces struct {
 const (
 	ownRows = "study_id = @study AND worker = @worker"
 	// A file may give a chain's prompt with no way to link it, so the text counts too.
-	promptedRows = `study_id = @study AND worker <> @worker AND (parent IN (SELECT number FROM paraphrases WHERE ` +
-		ownRows + `)
+	promptedRows = `study_id = @study AND worker <> @worker AND (
+		parent IN (SELECT number FROM paraphrases WHERE ` + ownRows + `)
 		OR (parent = 0 AND prompt <> original AND prompt IN (SELECT text FROM paraphrases WHERE ` + ownRows + `)))`
 	// A judge who was invited here is somebody else, even under the same name.
 	ownRatings = "study_id = @study AND judge = @worker AND judge NOT IN (SELECT name FROM judges WHERE study_id = @study)"
@@ -30,10 +30,10 @@ const (
 
 // FindTraces counts what EraseWorker would remove.
 func FindTraces(db *gorm.DB, id, worker string) (traces Traces, err error) {
-	err = db.Raw(`SELECT (SELECT COUNT(*) FROM paraphrases WHERE `+ownRows+
-		`) AS paraphrases, (SELECT COUNT(*) FROM paraphrases WHERE `+promptedRows+`) AS prompts,
-		(SELECT COUNT(*) FROM ratings WHERE `+ownRatings+`) AS ratings, (SELECT COUNT(*) FROM stints WHERE `+ownRows+
-		`) AS stints`,
+	err = db.Raw(`SELECT (SELECT COUNT(*) FROM paraphrases WHERE `+ownRows+`) AS paraphrases,
+		(SELECT COUNT(*) FROM paraphrases WHERE `+promptedRows+`) AS prompts,
+		(SELECT COUNT(*) FROM ratings WHERE `+ownRatings+`) AS ratings,
+		(SELECT COUNT(*) FROM stints WHERE `+ownRows+`) AS stints`,
 		sql.Named("study", id), sql.Named("worker", worker)).Scan(&traces).Error
 	return traces, err
 }

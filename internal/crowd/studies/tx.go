@@ -38,8 +38,8 @@ func (tx Tx) SetConditions(conditions []studydata.Condition) error {
 	} else if err != nil {
 		return err
 	}
-	return tx.DB.Exec(`UPDATE studies SET baseline = ? WHERE id = ? AND baseline NOT IN (SELECT name FROM `+
-		`study_conditions WHERE study_id = ?)`,
+	return tx.DB.Exec(`UPDATE studies SET baseline = ?
+		WHERE id = ? AND baseline NOT IN (SELECT name FROM study_conditions WHERE study_id = ?)`,
 		conditions[0].Name, tx.StudyID, tx.StudyID).Error
 }
 
@@ -83,8 +83,8 @@ func (tx Tx) AppendParaphrases(paraphrases ...studydata.Paraphrase) ([]int, erro
 // A rating without a judge is always added.
 func (tx Tx) SaveRating(number int, rating studydata.Rating) error {
 	if rating.Judge != "" {
-		replaced := tx.DB.Exec("UPDATE ratings SET correct = ?, "+
-			"grammatical = ? WHERE study_id = ? AND paraphrase = ? AND judge = ?",
+		replaced := tx.DB.Exec(
+			"UPDATE ratings SET correct = ?, grammatical = ? WHERE study_id = ? AND paraphrase = ? AND judge = ?",
 			rating.Correct, rating.Grammatical, tx.StudyID, number, rating.Judge)
 		if replaced.Error != nil || replaced.RowsAffected > 0 {
 			return replaced.Error

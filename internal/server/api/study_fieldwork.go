@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"parascope/internal/base/fault"
@@ -109,11 +110,9 @@ func (a *Studies) mountFieldwork() {
 }
 
 func (a *Studies) createDesign(ctx context.Context, in *struct{ Body DesignRequest }) (*fieldwork.Study, error) {
-	if in.Body.Design == nil {
-		in.Body.Design = design.Paper()
-	}
+
 	details := studies.Study{Name: in.Body.Name, Notes: in.Body.Notes, Simulated: in.Body.Simulated}
-	return a.Crowd.Field.Create(ctx, details, in.Body.Design)
+	return a.Crowd.Field.Create(ctx, details, cmp.Or(in.Body.Design, design.Paper()))
 }
 
 func (a *Studies) samplePrompts(

@@ -54,8 +54,7 @@ func (ui *Pages) newDesignForm(c *gin.Context, fields url.Values, cause error) (
 }
 
 func (ui *Pages) startDesign(c *gin.Context) error {
-	ctx := c.Request.Context()
-	fields := c.Request.PostForm
+	ctx, fields := c.Request.Context(), c.Request.PostForm
 	d := design.Paper()
 	switch fields.Get("start") {
 	case "blank":

@@ -1,6 +1,7 @@
 package studyui
 
 import (
+	"cmp"
 	"slices"
 
 	"parascope/internal/base/prose"
@@ -15,6 +16,8 @@ type breakdown struct {
 	Lacks           []string
 }
 
+func section(id, title, size string) *breakdown { return &breakdown{ID: id, Title: title, Size: size} }
+
 // add takes charts, or else says why the subject cannot be shown.
 func (b *breakdown) add(subject, reason string, all ...*charts.Chart) *breakdown {
 	all = slices.DeleteFunc(all, func(chart *charts.Chart) bool { return chart == nil })
@@ -28,7 +31,7 @@ func (b *breakdown) add(subject, reason string, all ...*charts.Chart) *breakdown
 func (p studyPage) Breakdowns() []*breakdown {
 	draw, found := p.Charts(), p.Report.Breakdowns
 	why := found.Undefined
-	spread := &breakdown{ID: "distributions", Title: "Distributions", Size: p.ChartSize()}
+	spread := section("distributions", "Distributions", p.ChartSize())
 	for _, key := range []crowdstats.Key{crowdstats.PINCKey, crowdstats.Seconds} {
 		reason := "there are no paraphrases"
 		if base := p.Report.Condition(p.Report.Baseline); base != nil {
@@ -36,31 +39,28 @@ func (p studyPage) Breakdowns() []*breakdown {
 		}
 		spread.add("The distribution of "+key.Name(), reason, draw.Distributions(key)...)
 	}
-	cost := &breakdown{ID: "cost", Title: "Cost", Size: p.ChartSize()}
+	cost := section("cost", "Cost", p.ChartSize())
 	if total, bars := found.TotalCost, draw.Costs(); total == nil {
 		cost.add("Cost", why["costs"])
 	} else {
 		cost.add("The cost of a paraphrase", total.Undefined["per_correct_distinct"], bars[0]).
 			add("The hourly wage", total.Undefined["hourly_wage"], bars[1])
 	}
-	noDepth := why["depths"]
-	if noDepth == "" {
-		noDepth = "no paraphrase of a chain is judged"
-	}
+	noDepth := cmp.Or(why["depths"], "no paraphrase of a chain is judged")
 	return []*breakdown{
 		spread,
-		(&breakdown{ID: "by-worker", Title: "Workers"}).
+		section("by-worker", "Workers", "").
 			add("Errors by worker", why["errors_by_worker"], draw.Concentration("Errors by worker", "worker", found.Errors)).
 			add("Grammar by worker", why["ungrammatical_by_worker"],
 				draw.Concentration("Ungrammatical paraphrases by worker", "worker", found.Ungrammatical)),
-		(&breakdown{ID: "by-prompt", Title: "Prompts"}).
+		section("by-prompt", "Prompts", "").
 			add("Errors by prompt", why["errors_by_prompt"],
 				draw.Concentration("Errors by prompt", "prompt", found.PromptErrors)),
-		(&breakdown{ID: "by-depth", Title: "Chain depth"}).add("Figures by depth", noDepth, draw.Depths()...),
-		(&breakdown{ID: "submissions", Title: "Within a submission, and answer leakage", Size: p.ChartSize()}).
+		section("by-depth", "Chain depth", "").add("Figures by depth", noDepth, draw.Depths()...),
+		section("submissions", "Within a submission, and answer leakage", p.ChartSize()).
 			add("PINC within a submission", why["within_submission"], draw.WithinSubmission()).
 			add("Use of the answer", why["answer_use"], draw.AnswerUse()),
-		(&breakdown{ID: "agreement", Title: "Agreement", Size: "few"}).add("Agreement", p.Report.Agreement.Correct.Reason,
+		section("agreement", "Agreement", "few").add("Agreement", p.Report.Agreement.Correct.Reason,
 			draw.Agreements()),
 		cost,
 	}

@@ -16,10 +16,11 @@ const paraphrasesPerPage = 50
 
 type paraphrasesPage struct {
 	studyPage
-	Asked        crowdstats.Query
-	Entries      []crowdstats.Entry
-	Pager        site.Pager
-	Kinds, Sorts []crowdstats.Choice
+	Asked   crowdstats.Query
+	Entries []crowdstats.Entry
+	Pager   site.Pager
+	Kinds   []crowdstats.Kind
+	Sorts   []crowdstats.Sort
 }
 
 func (ui *Pages) showParaphrases(c *gin.Context, frame studyFrame) error {

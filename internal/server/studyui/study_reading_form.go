@@ -56,8 +56,10 @@ const (
 // Files returns the forms of the files that have been opened.
 func (f readingForm) Files() (files []fileForm) {
 	for place, reading := range f.Read.Files {
-		file := fileForm{Reading: reading, NameField: uploads.FileField(place, "name"), Asked: f.Question != nil &&
-			f.Question.Place == place, About: f.aboutFile(place)}
+		file := fileForm{
+			Reading: reading, NameField: uploads.FileField(place, "name"), About: f.aboutFile(place),
+			Asked: f.Question != nil && f.Question.Place == place,
+		}
 		for i, role := range importer.Roles {
 			switch menus := f.columnMenus(place, role); {
 			case reading.Choices == nil || !reading.Kind.Takes(role) || (reading.Like != "" && !file.Asked):

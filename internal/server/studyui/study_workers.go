@@ -36,8 +36,9 @@ func (ui *Pages) showStudyWorkers(c *gin.Context, frame studyFrame) (err error) 
 			return err
 		}
 	}
+	sought := strings.ToLower(strings.TrimSpace(c.Query("q")))
 	workers := slices.DeleteFunc(slices.Clone(page.Everybody.Breakdowns.Workers), func(row crowdstats.WorkerRow) bool {
-		return !strings.Contains(strings.ToLower(row.Worker), strings.ToLower(strings.TrimSpace(c.Query("q"))))
+		return !strings.Contains(strings.ToLower(row.Worker), sought)
 	})
 	slices.SortFunc(workers, func(a, b crowdstats.WorkerRow) int {
 		return cmp.Or(cmp.Compare(b.Incorrect, a.Incorrect), cmp.Compare(b.Ungrammatical, a.Ungrammatical),

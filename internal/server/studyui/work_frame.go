@@ -1,6 +1,7 @@
 package studyui
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -72,7 +73,7 @@ func (ui *Pages) forWorkers(serve func(*gin.Context, *fieldwork.Study) error) si
 			page.Design = study.Design
 			allowHost(c.Writer.Header(), fieldwork.Host(study.Design.Recruiting))
 		}
-		if err = errors.Join(takeWorkTurn(c, ui.Limits.WorkByAddress, c.ClientIP()), err); err == nil {
+		if err = errors.Join(limitRate(c, ui.Limits.WorkByAddress, c.ClientIP()), err); err == nil {
 			if err = serve(c, study); err == nil {
 				return nil
 			}
@@ -83,11 +84,7 @@ func (ui *Pages) forWorkers(serve func(*gin.Context, *fieldwork.Study) error) si
 			refusal = serverTrouble
 		}
 		page.Kind = string(refusal)
-		status, special := refusalStatus[refusal]
-		if !special {
-			status = http.StatusConflict
-		}
-		return ui.Render(c, status, "work", page)
+		return ui.Render(c, cmp.Or(refusalStatus[refusal], http.StatusConflict), "work", page)
 	}
 }
 
@@ -102,7 +99,7 @@ func allowHost(header http.Header, host string) {
 	header.Set("Cross-Origin-Resource-Policy", "cross-origin")
 }
 
-func takeWorkTurn(c *gin.Context, limiter *ratelimit.Limiter, key string) error {
+func limitRate(c *gin.Context, limiter *ratelimit.Limiter, key string) error {
 	wait := limiter.Take(key, time.Now())
 	if wait == 0 {
 		return nil

@@ -72,15 +72,15 @@ func deskPage(desk *fieldwork.Desk, typed fieldwork.Answer, back fieldwork.Turne
 	return page
 }
 
-func (ui *Pages) takeWorkersTurn(c *gin.Context) error {
+func (ui *Pages) limitWorker(c *gin.Context) error {
 	if !workSecret.MatchString(c.Param("token")) {
 		return fieldwork.UnknownLink
 	}
-	return takeWorkTurn(c, ui.Limits.WorkByWorker, c.Param("token"))
+	return limitRate(c, ui.Limits.WorkByWorker, c.Param("token"))
 }
 
 func (ui *Pages) showPrompt(c *gin.Context, study *fieldwork.Study) error {
-	if err := ui.takeWorkersTurn(c); err != nil {
+	if err := ui.limitWorker(c); err != nil {
 		return err
 	}
 	desk, err := ui.Crowd.Field.Resume(c.Request.Context(), study, c.Param("token"))
@@ -93,7 +93,7 @@ func (ui *Pages) showPrompt(c *gin.Context, study *fieldwork.Study) error {
 }
 
 func (ui *Pages) takeAnswer(c *gin.Context, study *fieldwork.Study) error {
-	if err := ui.takeWorkersTurn(c); err != nil {
+	if err := ui.limitWorker(c); err != nil {
 		return err
 	}
 	ctx, token := c.Request.Context(), c.Param("token")

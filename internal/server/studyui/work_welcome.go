@@ -110,7 +110,7 @@ func (ui *Pages) admitWorker(c *gin.Context, study *fieldwork.Study) error {
 		return ui.Render(c, http.StatusUnprocessableEntity, "work", page)
 	}
 	if worker == nil {
-		if err := takeWorkTurn(c, ui.Limits.JoinsByAddress, c.ClientIP()); err != nil {
+		if err := limitRate(c, ui.Limits.JoinsByAddress, c.ClientIP()); err != nil {
 			return err
 		}
 		if worker, err = ui.Crowd.Field.Join(ctx, study.ID, visitor); err != nil {
