@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,11 +24,14 @@ const plansAtOnce = 32
 
 // ownQueue holds the shards of a planned run. Only workers that can score them alike listen to it.
 func ownQueue(run *runs.Run) string {
-	kind := cpuQueue
-	if run.Scoring.Device == scorer.DeviceCUDA {
-		kind = gpuQueue
+	return fmt.Sprintf("%s-%s-%d", queueOf(run.Scoring.Device), run.ID, run.Attempt)
+}
+
+func queueOf(device string) string {
+	if device == scorer.DeviceCUDA {
+		return gpuQueue
 	}
-	return fmt.Sprintf("%s-%s-%d", kind, run.ID, run.Attempt)
+	return cpuQueue
 }
 
 // devices returns the kinds of device that this process scores on.
@@ -47,10 +51,8 @@ func (q *Queue) planQueues() map[string]river.QueueConfig {
 		return nil
 	}
 	queues := map[string]river.QueueConfig{anyQueue: {MaxWorkers: plansAtOnce}}
-	for device, queue := range map[string]string{scorer.DeviceCPU: cpuQueue, scorer.DeviceCUDA: gpuQueue} {
-		if q.presence.self.Has(device) {
-			queues[queue] = river.QueueConfig{MaxWorkers: plansAtOnce}
-		}
+	for _, device := range q.devices() {
+		queues[queueOf(device)] = queues[anyQueue]
 	}
 	return queues
 }
@@ -59,11 +61,9 @@ func (q *Queue) planQueues() map[string]river.QueueConfig {
 func (q *Queue) configFor(run *runs.Run) scorer.Config {
 	config := q.scoring
 	config.Precision = run.Precision
-	if device := run.NeededDevice(); device != "" {
-		config.Device = device
-	}
-	if run.Planned() && run.Scoring.Engine != "" {
-		config.Engine = run.Scoring.Engine
+	config.Device = cmp.Or(run.NeededDevice(), config.Device)
+	if run.Planned() {
+		config.Engine = cmp.Or(run.Scoring.Engine, config.Engine)
 	}
 	return config
 }

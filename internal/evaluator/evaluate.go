@@ -56,7 +56,7 @@ func Evaluate(ctx context.Context, task Task) (*Result, error) {
 	if err := task.score(ctx, result, &source); err != nil {
 		return nil, result.explain(err)
 	}
-	err := recheckInFP32(ctx, &source, func(ctx context.Context) (scorer.Scorer, error) {
+	err := recheckInFP32(ctx, &source, func() (scorer.Scorer, error) {
 		config := task.Scoring
 		if config.Precision = scorer.PrecisionFP32; source.Provenance.Device == scorer.DeviceCPU {
 			config.Device = scorer.DeviceCPU // since a GPU would add rounding of its own

@@ -29,25 +29,19 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 	if run.Version.Scorer().HasWeights {
 		source.Provenance.Model = &run.Version.Description
 	}
-	if err := q.recheck(ctx, run, live, &source); err != nil {
-		return err
-	}
-	result := report.Build(source)
-	if err := q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error {
-		return tx.Complete(run, result)
-	}); err != nil {
-		return err
-	}
-	q.sessions.end(job.attempt, errStale)
-	return nil
-}
-
-// recheck scores a sample of a run in int8 or fp16 again in fp32, on the same device.
-func (q *Queue) recheck(ctx context.Context, run *runs.Run, live *session, source *report.Source) error {
-	return recheckInFP32(ctx, source, func(ctx context.Context) (scorer.Scorer, error) {
+	err = recheckInFP32(ctx, &source, func() (scorer.Scorer, error) {
 		live.unload()
-		config := q.configFor(run)
+		config := q.configFor(run) // so on the same device
 		config.Precision, config.Engine = scorer.PrecisionFP32, q.scoring.Engine
 		return q.start(ctx, &run.Version, config)
 	})
+	if err != nil {
+		return err
+	}
+	result := report.Build(source)
+	err = q.advance(ctx, job.attempt, func(tx runs.Tx, run *runs.Run) error { return tx.Complete(run, result) })
+	if err == nil {
+		q.sessions.end(job.attempt, errStale)
+	}
+	return err
 }

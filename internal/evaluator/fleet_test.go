@@ -280,7 +280,10 @@ func TestAWorkerFreesAModelThatItNoLongerNeeds(t *testing.T) {
 	quick := onCPU(nil)
 	idle := s.hire("idle", quick)
 	s.await(id, hasScoredAtLeast(80))
-	quick.until(t, "the idle model to be freed", func() bool { idle.sessions.endIdle(0); return quick.open == 0 })
+	quick.until(t, "the idle model to be freed", func() bool {
+		idle.sessions.endWhere(errIdle, func(_ attempt, s *session) bool { return s.idleFor(0) })
+		return quick.open == 0
+	})
 	if len(quick.configs) != 1 {
 		t.Errorf("the model was loaded %d times for eight shards", len(quick.configs))
 	}

@@ -31,7 +31,7 @@ func (q *Queue) followRuns(ctx context.Context) {
 }
 
 func (q *Queue) follow(ctx context.Context, listening map[string]bool) error {
-	ended := q.sessions.attempts() // first, since a session that is newer than the list of runs may be missing from it
+	ended := q.sessions.snapshot() // first, since a session that is newer than the list of runs may be missing from it
 	running, err := q.catalog.OutlineRunning(ctx)
 	if err != nil {
 		return err
@@ -47,12 +47,12 @@ func (q *Queue) follow(ctx context.Context, listening map[string]bool) error {
 	for owner := range ended {
 		q.sessions.end(owner, errStale)
 	}
-	q.sessions.endIdle(idleModel)
+	q.sessions.endWhere(errIdle, func(_ attempt, s *session) bool { return s.idleFor(idleModel) })
 
 	for queue := range wanted {
 		if !listening[queue] {
-			if err := q.jobs.Queues().
-				Add(queue, river.QueueConfig{MaxWorkers: shardsAtOnce, FetchPollInterval: followPause}); err != nil {
+			config := river.QueueConfig{MaxWorkers: shardsAtOnce, FetchPollInterval: followPause}
+			if err := q.jobs.Queues().Add(queue, config); err != nil {
 				return errors.Join(err, q.jobs.Queues().Remove(ctx, queue)) // River keeps a queue that did not start
 			}
 			listening[queue] = true

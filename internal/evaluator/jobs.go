@@ -65,7 +65,7 @@ func addWorker[Job runJob](
 	q *Queue, workers *river.Workers, step func(context.Context, Job, *runs.Run, *session) error,
 ) {
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[Job]) error {
-		defer q.sessions.arrived.add(job.JobRow)()
+		defer q.arrived.add(job.JobRow)()
 		owner := job.Args.owner()
 		if job.Kind != (planJob{}).Kind() && q.presence.refusal(owner) != nil {
 			return river.JobSnooze(passingPause)

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// MaxPlayed is the most versions that the playground scores at once, and so the most that it keeps loaded.
-	MaxPlayed = 6
-	// MaxPlayedLength is the most characters in a sentence.
-	MaxPlayedLength = 5000
+	// maxPlayed is the most versions that the playground scores at once, and so the most that it keeps loaded.
+	maxPlayed = 6
+	// maxPlayedLength is the most characters in a sentence.
+	maxPlayedLength = 5000
 	playgroundIdle  = 2 * time.Minute
 )
 
@@ -56,10 +56,10 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 	switch {
 	case a == "" || b == "":
 		return nil, fault.Invalid.Errorf("type both sentences")
-	case max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > MaxPlayedLength:
-		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", prose.Count(MaxPlayedLength))
-	case len(versionIDs) == 0 || len(versionIDs) > MaxPlayed:
-		return nil, fault.Invalid.Errorf("choose from 1 to %d model versions", MaxPlayed)
+	case max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > maxPlayedLength:
+		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", prose.Count(maxPlayedLength))
+	case len(versionIDs) == 0 || len(versionIDs) > maxPlayed:
+		return nil, fault.Invalid.Errorf("choose from 1 to %d model versions", maxPlayed)
 	}
 	for _, id := range versionIDs {
 		version, err := p.Catalog.FindVersion(ctx, id)
@@ -117,7 +117,7 @@ func (p *Playground) take(ctx context.Context, version *runs.Version) (loaded lo
 		p.loaded = slices.Delete(p.loaded, at, at+1)
 		return loaded, nil
 	}
-	if len(p.loaded) == MaxPlayed {
+	if len(p.loaded) == maxPlayed {
 		_ = p.loaded[0].engine.Close() // nothing depends on it
 		p.loaded = p.loaded[1:]
 	}

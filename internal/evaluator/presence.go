@@ -85,9 +85,6 @@ func (p *presence) countShard() {
 func (p *presence) decline(owner attempt, cause unfitError) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.declined == nil {
-		p.declined = map[attempt]refusal{}
-	}
 	p.declined[owner] = refusal{cause, time.Now()}
 	p.changed.send()
 }

@@ -48,7 +48,11 @@ type Queue struct {
 
 	sessions sessions
 	presence presence
+	arrived  arrivals
 	turns    *turns
+	// restarts bounds the tries that a run may lose, and probation is full while a suspect has yet to store a score.
+	restarts  int
+	probation chan struct{}
 	// runsChanged has the running runs looked at again.
 	runsChanged nudge
 	// stopLoops ends the work in the background, and waits for it.
@@ -63,11 +67,13 @@ func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, op
 	q = &Queue{
 		catalog: catalog, scoring: scoring, options: options, log: log, alone: !catalog.Store().Shared(),
 		turns: newTurns(turnLength), runsChanged: newNudge(), stopLoops: func() {}, start: catalog.StartVersion,
+		sessions: sessions{live: map[attempt]*session{}}, arrived: arrivals{left: map[fetch]time.Time{}},
+		restarts: DefaultRestarts, probation: make(chan struct{}, 1),
 	}
 	if q.alone && options.Role != ScoringServer {
 		return nil, errors.New("with SQLite only the server can score: workers need PostgreSQL, named by --database")
 	}
-	q.presence = presence{changed: newNudge(), self: q.describeSelf()}
+	q.presence = presence{changed: newNudge(), self: q.describeSelf(), declined: map[attempt]refusal{}}
 
 	workers := river.NewWorkers()
 	addWorker(q, workers, q.plan)
@@ -133,14 +139,14 @@ func (q *Queue) resume(ctx context.Context, tx runs.Tx) (err error) {
 // go on with the runs.
 func (q *Queue) Stop(ctx context.Context) (err error) {
 	q.stopLoops()
-	q.sessions.endAll()
+	q.sessions.stop()
 	if q.options.Role != ServerOnly {
 		err = q.jobs.StopAndCancel(ctx)
 	}
 	if q.holdsLease() {
 		err = errors.Join(err, q.endLease(ctx))
 	}
-	q.sessions.wait()
+	q.sessions.closing.Wait()
 	return err
 }
 

@@ -15,9 +15,7 @@ import (
 // recheckInFP32 gives the source of a run in int8 or fp16 its sample in fp32, and leaves any other alone.
 // Close the run's own scorer first, so that only one copy of the model is in memory.
 // It fails only when ctx ends: a run is not lost because its model is too large for fp32, but its report says so.
-func recheckInFP32(
-	ctx context.Context, source *report.Source, startFP32 func(context.Context) (scorer.Scorer, error),
-) error {
+func recheckInFP32(ctx context.Context, source *report.Source, startFP32 func() (scorer.Scorer, error)) error {
 	if report.Reduced(source.Provenance.Precision) == "" {
 		return nil
 	}
@@ -28,9 +26,9 @@ func recheckInFP32(
 }
 
 func rescoreSample(
-	ctx context.Context, data *dataset.Dataset, start func(context.Context) (scorer.Scorer, error),
+	ctx context.Context, data *dataset.Dataset, start func() (scorer.Scorer, error),
 ) ([]drift.Rescored, error) {
-	engine, err := start(ctx)
+	engine, err := start()
 	if err != nil {
 		return nil, err
 	}

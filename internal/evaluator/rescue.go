@@ -39,9 +39,6 @@ func (a *arrivals) add(job *rivertype.JobRow) (done func()) {
 	set := func(left time.Time) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.left == nil {
-			a.left = map[fetch]time.Time{}
-		}
 		a.left[fetchOf(job)] = left
 	}
 	set(time.Time{})
@@ -80,7 +77,7 @@ func (q *Queue) rescue(ctx context.Context, before time.Time) error {
 	if err != nil {
 		return err
 	}
-	for _, job := range q.sessions.arrived.missing(running.Jobs) {
+	for _, job := range q.arrived.missing(running.Jobs) {
 		if job.AttemptedAt != nil && job.AttemptedAt.After(before) {
 			continue
 		}

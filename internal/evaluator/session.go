@@ -3,6 +3,7 @@ package evaluator
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -53,11 +54,8 @@ type sessions struct {
 	mu      sync.Mutex
 	live    map[attempt]*session
 	stopped bool
-	closing sync.WaitGroup
+	closing sync.WaitGroup // done when every ended session has freed its model
 
-	arrived   arrivals
-	restarts  int
-	probation chan struct{} // full while a suspect has yet to store a score
 }
 
 // enter returns the attempt's session for one job, which must leave it. It returns nil once the queue has stopped.
@@ -66,9 +64,6 @@ func (all *sessions) enter(owner attempt) (s *session, isNew bool) {
 	defer all.mu.Unlock()
 	if all.stopped {
 		return nil, false
-	}
-	if all.live == nil {
-		all.live, all.probation = map[attempt]*session{}, make(chan struct{}, 1)
 	}
 	s = all.live[owner]
 	if isNew = s == nil; isNew {
@@ -88,14 +83,10 @@ func (all *sessions) leave(s *session) {
 	s.jobs.Done()
 }
 
-func (all *sessions) attempts() map[attempt]bool {
+func (all *sessions) snapshot() map[attempt]*session {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	owners := make(map[attempt]bool, len(all.live))
-	for owner := range all.live {
-		owners[owner] = true
-	}
-	return owners
+	return maps.Clone(all.live)
 }
 
 // busyRuns returns the runs that have a job here, or had one a moment ago.
@@ -118,44 +109,31 @@ func (s *session) idleFor(span time.Duration) bool {
 
 // end interrupts the attempt's jobs, and frees its model once they have left.
 func (all *sessions) end(owner attempt, cause error) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	all.endLocked(owner, cause)
+	all.endWhere(cause, func(other attempt, _ *session) bool { return other == owner })
 }
 
-func (all *sessions) endIdle(span time.Duration) {
+// stop ends every session, and lets none begin.
+func (all *sessions) stop() {
+	all.mu.Lock()
+	all.stopped = true
+	all.mu.Unlock()
+	all.endWhere(errStopping, func(attempt, *session) bool { return true })
+}
+
+func (all *sessions) endWhere(cause error, matches func(attempt, *session) bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for owner, s := range all.live {
-		if s.idleFor(span) {
-			all.endLocked(owner, errIdle)
+		if !matches(owner, s) {
+			continue
 		}
+		delete(all.live, owner)
+		s.cancel(cause)
+		all.closing.Go(func() {
+			s.jobs.Wait()
+			s.unload()
+			s.endTry()
+			s.acquit()
+		})
 	}
 }
-
-func (all *sessions) endAll() {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	all.stopped = true
-	for owner := range all.live {
-		all.endLocked(owner, errStopping)
-	}
-}
-
-func (all *sessions) endLocked(owner attempt, cause error) {
-	s := all.live[owner]
-	if s == nil {
-		return
-	}
-	delete(all.live, owner)
-	s.cancel(cause)
-	all.closing.Go(func() {
-		s.jobs.Wait()
-		s.unload()
-		s.endTry()
-		s.acquit()
-	})
-}
-
-// wait returns when every ended session has freed its model.
-func (all *sessions) wait() { all.closing.Wait() }

@@ -8,8 +8,8 @@ import (
 	"parascope/internal/scorer"
 )
 
-// MaxGrid is the most runs that one request may start.
-const MaxGrid = 1000
+// maxGrid is the most runs that one request may start.
+const maxGrid = 1000
 
 // Submit queues a run of each version on each dataset: all of them, or none.
 func (q *Queue) Submit(
@@ -18,8 +18,8 @@ func (q *Queue) Submit(
 	switch size := len(versionIDs) * len(datasetIDs); {
 	case size == 0:
 		return nil, fault.Invalid.Errorf("choose at least one model and one dataset")
-	case size > MaxGrid:
-		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, MaxGrid)
+	case size > maxGrid:
+		return nil, fault.Invalid.Errorf("that makes %d runs: start at most %d at a time", size, maxGrid)
 	}
 	err = q.catalog.Change(ctx, func(tx runs.Tx) error {
 		for _, versionID := range versionIDs {

@@ -20,7 +20,7 @@ const (
 )
 
 // LimitRestarts replaces DefaultRestarts. Call it before Start.
-func (q *Queue) LimitRestarts(restarts int) { q.sessions.restarts = restarts }
+func (q *Queue) LimitRestarts(restarts int) { q.restarts = cmp.Or(restarts, DefaultRestarts) }
 
 // checkRecord refuses a job that has taken too many processes down, and has one under suspicion wait for the others.
 // Once the job is done, acquit lets the next suspect start.
@@ -33,22 +33,23 @@ func (q *Queue) checkRecord(job *rivertype.JobRow, run *runs.Run, live *session)
 		return live.acquit, live.tryErr
 	}
 	lost := job.Attempt - 1 // a job that is handed back keeps its count
-	if lost >= cmp.Or(q.sessions.restarts, DefaultRestarts) {
+	if lost >= q.restarts {
 		return nil, fmt.Errorf("%d workers in a row died on the same part of this run. "+
 			"If the model is not the cause, retry the run or raise the workers' --max-restarts", lost)
 	}
-	if lost >= suspectAfter {
-		return q.sessions.awaitProbation(live.ctx)
-	}
-	return func() {}, nil
+	return q.awaitProbation(live.ctx, lost)
 }
 
-func (all *sessions) awaitProbation(ctx context.Context) (acquit func(), err error) {
+// awaitProbation makes only a suspect wait.
+func (q *Queue) awaitProbation(ctx context.Context, lost int) (acquit func(), err error) {
+	if lost < suspectAfter {
+		return func() {}, nil
+	}
 	select {
-	case all.probation <- struct{}{}:
-		return sync.OnceFunc(func() { <-all.probation }), nil
+	case q.probation <- struct{}{}:
+		return sync.OnceFunc(func() { <-q.probation }), nil
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return func() {}, ctx.Err()
 	}
 }
 
@@ -67,18 +68,14 @@ func (q *Queue) beginTry(run *runs.Run, live *session) error {
 			q.log.Warn("could not record that a model was closed", "run", run.ID, "error", err)
 		}
 	}
-	if lost >= cmp.Or(q.sessions.restarts, DefaultRestarts) {
+	if lost >= q.restarts {
 		endTry() // so that a retry starts afresh
 		return fmt.Errorf("the server went down %d times in a row while this run was under way, "+
 			"and no score was stored in between. "+
 			"If the model is not the cause, retry the run or raise --max-restarts", lost)
 	}
-	if lost >= suspectAfter {
-		acquit, err := q.sessions.awaitProbation(live.ctx)
-		if err != nil {
-			return err
-		}
-		live.acquit = acquit
+	if live.acquit, err = q.awaitProbation(live.ctx, lost); err != nil {
+		return err
 	}
 	live.endTry = endTry
 	return q.catalog.BeginTry(live.ctx, run, lost)
