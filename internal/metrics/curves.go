@@ -112,8 +112,8 @@ func (s step) threshold() float64 {
 	middle := s.from + (s.to-s.from)/2
 	for decimals := 1; decimals <= 17; decimals++ {
 		// On a score itself, the slightest rounding would change that pair's verdict.
-		if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'f', decimals, 64), 64); s.from < rounded &&
-			rounded <= s.to {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'f', decimals, 64), 64)
+		if s.from < rounded && rounded <= s.to {
 			return rounded
 		}
 	}

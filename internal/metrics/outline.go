@@ -1,6 +1,9 @@
 package metrics
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // maxPoints is the most points that a curve keeps.
 const maxPoints = 200
@@ -20,10 +23,7 @@ func outline(points []Point) []int {
 	for _, point := range points {
 		height = max(height, point.Y)
 	}
-	stretch := 1.0
-	if height > 0 {
-		stretch = 1 / height
-	}
+	stretch := 1 / cmp.Or(height, 1)
 
 	chords := []chord{newChord(points, 0, len(points)-1, stretch)}
 	for len(chords) < maxPoints-1 {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/store"
@@ -29,12 +30,30 @@ func (c *Catalog) Store() *store.Store { return c.store }
 func (c *Catalog) read(ctx context.Context) *gorm.DB { return c.store.Reader.WithContext(ctx) }
 
 func (c *Catalog) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return c.store.Writer.WithContext(ctx).Transaction(work)
+	return c.writer(ctx).Transaction(work)
 }
+
+// writer is for a change of one statement.
+func (c *Catalog) writer(ctx context.Context) *gorm.DB { return c.store.Writer.WithContext(ctx) }
 
 // find loads the record with this id; what names its kind in the error.
 func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
 	return store.Take[Record](db.Where("id = ?", id), NotFound(what, id))
+}
+
+func findDataset(db *gorm.DB, id string) (*Dataset, error) { return find[Dataset](db, "dataset", id) }
+
+func findVersion(db *gorm.DB, id string) (*Version, error) {
+	return find[Version](db.Preload("Model"), "model version", id)
+}
+
+// upsert stores rows in place of any with the same keys, and insertNew leaves those as they are.
+func upsert(db *gorm.DB, rows any) error {
+	return db.Clauses(clause.OnConflict{UpdateAll: true}).Create(rows).Error
+}
+
+func insertNew(db *gorm.DB, rows any) error {
+	return db.Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
 }
 
 // NotFound is the fault for an id that no record has; what names its kind.

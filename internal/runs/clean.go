@@ -8,6 +8,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
+	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
 )
 
@@ -15,8 +16,8 @@ import (
 const (
 	MaxNameLength  = 200 // characters in a name, a tag, a parameter or a list of families
 	MaxNotesLength = 20_000
-	MaxTags        = 50
-	MaxParams      = 200
+	maxTags        = 50
+	maxParams      = 200
 )
 
 // CleanName tidies the spacing of a name that a user gave, and refuses one that cannot be shown on a line.
@@ -50,8 +51,16 @@ func checkText(what, text string, limit int) error {
 	return nil
 }
 
-// CleanFamilies tidies a list of families such as "QQP, PAWS". The list may be empty.
-func CleanFamilies(list string) (string, error) {
+// edit sets a field to the cleaned form of what was typed, unless that is nil.
+func edit[Value any](field, typed *Value, clean func(Value) (Value, error)) (err error) {
+	if typed != nil {
+		*field, err = clean(*typed)
+	}
+	return err
+}
+
+// cleanFamilies tidies a list of families such as "QQP, PAWS". The list may be empty.
+func cleanFamilies(list string) (string, error) {
 	return cleanOptional("list of families", report.JoinFamilies(list))
 }
 
@@ -66,8 +75,8 @@ func cleanTags(typed []string) (tags []string, err error) {
 		if tag != "" && !slices.ContainsFunc(tags, func(other string) bool { return strings.EqualFold(other, tag) }) {
 			tags = append(tags, tag)
 		}
-		if len(tags) > MaxTags {
-			return nil, fault.Invalid.Errorf("a run takes at most %d tags", MaxTags)
+		if len(tags) > maxTags {
+			return nil, fault.Invalid.Errorf("a run takes at most %d tags", maxTags)
 		}
 	}
 	return tags, nil
@@ -91,8 +100,8 @@ func ParseParams(lines []string) (map[string]string, error) {
 }
 
 func cleanParams(typed map[string]string) (params map[string]string, err error) {
-	if len(typed) > MaxParams {
-		return nil, fault.Invalid.Errorf("a version takes at most %d parameters", MaxParams)
+	if len(typed) > maxParams {
+		return nil, fault.Invalid.Errorf("a version takes at most %d parameters", maxParams)
 	}
 	params = map[string]string{}
 	for name, value := range typed {
@@ -113,4 +122,24 @@ func CheckThreshold(threshold float64) error {
 	}
 	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5",
 		threshold)
+}
+
+// MaxRules bounds the work of one gate.
+const MaxRules = 100
+
+// CleanRules checks and tidies a gate's rules. As in a file of rules, empty lines and comments are passed over.
+func CleanRules(lines []string) (rules []string, err error) {
+	for _, line := range lines {
+		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) == "" {
+			continue
+		}
+		rule, err := gate.Parse(line)
+		if err != nil {
+			return nil, err
+		}
+		if rules = append(rules, rule.Text); len(rules) > MaxRules {
+			return nil, fault.Invalid.Errorf("a gate takes at most %d rules", MaxRules)
+		}
+	}
+	return rules, nil
 }

@@ -81,8 +81,8 @@ func (a Augmentation) splitStep(side string, pairs int) Step {
 // trainingSteps also returns what they add to a name.
 func (a Augmentation) trainingSteps(result dataset.Augmented) (steps []Step, suffix string) {
 	if result.HeldOut != nil {
-		steps, suffix = append(steps, a.splitStep(SideTraining, len(result.Training.Pairs)-result.Reversed-result.Identical)),
-			" (training side)"
+		kept := len(result.Training.Pairs) - result.Reversed - result.Identical
+		steps, suffix = append(steps, a.splitStep(SideTraining, kept)), " (training side)"
 	}
 	if a.Reversed {
 		steps, suffix = append(steps, Step{Kind: StepReversed, Pairs: result.Reversed}), suffix+" + reversed"
@@ -125,8 +125,8 @@ func (c *Catalog) joinDatasets(ctx context.Context, ids []string) (*joined, erro
 			data.Parts[0].Name = record.Name
 		}
 		parts, names = append(parts, data), append(names, record.Name)
-		base.Parents, base.families = append(base.Parents, record.asRelative()),
-			report.JoinFamilies(base.families, record.Family)
+		base.Parents = append(base.Parents, record.asRelative())
+		base.families = report.JoinFamilies(base.families, record.Family)
 	}
 	base.name, base.data = strings.Join(names, " + "), dataset.Concat(parts...)
 	if len(ids) > 1 {

@@ -72,12 +72,10 @@ func (d *Dataset) asRelative() Relative {
 // FindOrigin returns how a dataset was made, with its relatives' present names, or nil if it was read from a file.
 func (c *Catalog) FindOrigin(ctx context.Context, record *Dataset) (*Origin, error) {
 	var stored datasetOrigin
-	if err := c.read(ctx).Limit(1).Find(&stored, "dataset_id = ?", record.ID).Error; err != nil {
-		return nil, err
-	}
+	err := c.read(ctx).Limit(1).Find(&stored, "dataset_id = ?", record.ID).Error
 	origin := stored.Origin
 	if origin == nil {
-		return nil, nil
+		return nil, err
 	}
 	for i := range origin.Parents {
 		if err := c.refresh(ctx, &origin.Parents[i]); err != nil {

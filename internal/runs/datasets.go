@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics/report"
@@ -45,7 +44,7 @@ func (d DatasetDetails) clean() (cleaned DatasetDetails, err error) {
 	if cleaned.Name, err = CleanName("dataset's name", d.Name); err != nil {
 		return cleaned, err
 	}
-	cleaned.Family, err = CleanFamilies(cmp.Or(report.JoinFamilies(d.Family), cleaned.Name))
+	cleaned.Family, err = cleanFamilies(cmp.Or(report.JoinFamilies(d.Family), cleaned.Name))
 	return cleaned, err
 }
 
@@ -121,7 +120,7 @@ func (n *newDataset) insert(tx *gorm.DB) error {
 	if err := tx.Create(n.Dataset).Error; err != nil {
 		return ExplainNameTaken(err, "dataset", n.Name)
 	}
-	if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&n.parts).Error; err != nil || n.origin == nil {
+	if err := insertNew(tx, &n.parts); err != nil || n.origin == nil {
 		return err
 	}
 	return tx.Create(&datasetOrigin{n.ID, n.origin}).Error
@@ -145,7 +144,7 @@ func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetD
 		return err
 	}
 	return c.write(ctx, func(tx *gorm.DB) error {
-		record, err := find[Dataset](tx, "dataset", id)
+		record, err := findDataset(tx, id)
 		if err != nil {
 			return err
 		}
@@ -156,7 +155,7 @@ func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetD
 
 // FindDataset returns the dataset with this id.
 func (c *Catalog) FindDataset(ctx context.Context, id string) (*Dataset, error) {
-	return find[Dataset](c.read(ctx), "dataset", id)
+	return findDataset(c.read(ctx), id)
 }
 
 // FindDatasets returns every dataset, the newest first.

@@ -3,8 +3,6 @@ package runs
 import (
 	"time"
 
-	"gorm.io/gorm/clause"
-
 	"parascope/internal/metrics"
 )
 
@@ -28,7 +26,7 @@ func (tx Tx) indexFigures(run *Run, list metrics.List) error {
 			rows[i].Value = &run.Summary.Model.Metrics[metric.Key].Value
 		}
 	}
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&rows).Error
+	return upsert(tx.db, &rows)
 }
 
 // figureOf is SQL for one figure of a row of runs. The key must be a registered one.

@@ -13,6 +13,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 )
 
 // RunFilter narrows and orders a list of runs. Zero fields match every run that is not archived.
@@ -201,4 +202,14 @@ func (c *Catalog) FindAmounts(ctx context.Context, datasetID, name string) ([]in
 	return slices.SortedFunc(maps.Keys(versions), func(a, b int) int {
 		return cmp.Or(len(versions[b])-len(versions[a]), b-a)
 	}), err
+}
+
+// reducedInSQL is true of the runs that Reduced names.
+const reducedInSQL = `"precision" IN ('int8', 'fp16')`
+
+func inPrecision(query *gorm.DB, precision string) *gorm.DB {
+	if report.Reduced(precision) == "" {
+		return query.Where("NOT (" + reducedInSQL + ")")
+	}
+	return query.Where(`"precision" = ?`, precision)
 }

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 )
@@ -17,33 +18,29 @@ type Stock struct {
 
 // Stock counts the datasets and versions, and reads only the newest of each.
 func (c *Catalog) Stock(ctx context.Context) (stock Stock, err error) {
-	versions := c.read(ctx).Model(&Version{}).Where("id <> ?", BagOfWordsID)
-	if stock.Versions, stock.UntriedVersion, err = countAndFindUntried(ctx, c, versions, "version_id",
-		c.FindVersion); err != nil {
+	db := c.read(ctx)
+	versions := db.Model(&Version{}).Where("id <> ?", BagOfWordsID)
+	if stock.Versions, stock.UntriedVersion, err = takeStock(db, versions, "version_id", findVersion); err != nil {
 		return stock, err
 	}
-	stock.Datasets, stock.UntriedDataset, err = countAndFindUntried(ctx, c, c.read(ctx).Model(&Dataset{}), "dataset_id",
-		c.FindDataset)
+	stock.Datasets, stock.UntriedDataset, err = takeStock(db, db.Model(&Dataset{}), "dataset_id", findDataset)
 	return stock, err
 }
 
-func countAndFindUntried[Record any](ctx context.Context, c *Catalog, all *gorm.DB, runColumn string,
-	find func(context.Context, string) (*Record, error),
-) (_ int, untried *Record, err error) {
-	all = all.Session(&gorm.Session{})
-	var count int64
+// takeStock counts some records, and returns the newest unless a run names it in runColumn.
+func takeStock[Record any](
+	db, all *gorm.DB, runColumn string, find func(*gorm.DB, string) (*Record, error),
+) (count int, untried *Record, err error) {
 	var newest, itsRuns []string
-	if err := all.Count(&count).Error; err != nil {
+	var total int64
+	if err := all.Count(&total).Order("created_at DESC").Limit(1).Pluck("id", &newest).Error; len(newest) == 0 {
 		return 0, nil, err
 	}
-	if err := all.Order("created_at DESC").Limit(1).Pluck("id", &newest).Error; err != nil || len(newest) == 0 {
-		return 0, nil, err
+	err = db.Model(&Run{}).Where(runColumn+" = ?", newest[0]).Limit(1).Pluck("id", &itsRuns).Error
+	if err == nil && len(itsRuns) == 0 {
+		untried, err = find(db, newest[0])
 	}
-	if err = c.read(ctx).Model(&Run{}).Where(runColumn+" = ?", newest[0]).Limit(1).
-		Pluck("id", &itsRuns).Error; err == nil && len(itsRuns) == 0 {
-		untried, err = find(ctx, newest[0])
-	}
-	return int(count), untried, err
+	return int(total), untried, err
 }
 
 // endedAmong is how many of the newest runs of each status FindEnded looks at, so that an index can choose them.
@@ -85,4 +82,32 @@ func (c *Catalog) FindPredecessor(ctx context.Context, own Version) (*Version, e
 		return nil, err
 	}
 	return &earlier[0], err
+}
+
+// Activity is how much work the evaluator has, and has had.
+type Activity struct {
+	ByStatus map[Status]int
+	Waited   time.Duration // by the oldest queued run
+}
+
+// Activity counts the runs, archived ones too.
+func (c *Catalog) Activity(ctx context.Context) (Activity, error) {
+	activity := Activity{ByStatus: map[Status]int{Queued: 0, Running: 0, Done: 0, Failed: 0, Cancelled: 0}}
+	var counts []struct {
+		Status Status
+		Runs   int
+	}
+	if err := c.read(ctx).Model(&Run{}).Select("status, COUNT(*) AS runs").Group("status").
+		Scan(&counts).Error; err != nil {
+		return activity, err
+	}
+	for _, count := range counts {
+		activity.ByStatus[count.Status] = count.Runs
+	}
+	var oldest Run
+	found := c.read(ctx).Select("created_at").Order("created_at").Limit(1).Find(&oldest, "status = ?", Queued)
+	if found.RowsAffected > 0 {
+		activity.Waited = time.Since(oldest.CreatedAt)
+	}
+	return activity, found.Error
 }

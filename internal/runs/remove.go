@@ -111,7 +111,7 @@ func planRunRemoval(db *gorm.DB, ids []string) (*Removal, error) {
 }
 
 func (c *Catalog) planDatasetRemoval(db *gorm.DB, id string) (*Removal, error) {
-	record, err := find[Dataset](db, "dataset", id)
+	record, err := findDataset(db, id)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (c *Catalog) planDatasetRemoval(db *gorm.DB, id string) (*Removal, error) {
 }
 
 func (c *Catalog) planVersionRemoval(db *gorm.DB, id string) (*Removal, error) {
-	version, err := find[Version](db.Preload("Model"), "model version", id)
+	version, err := findVersion(db, id)
 	if err != nil {
 		return nil, err
 	}

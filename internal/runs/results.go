@@ -53,19 +53,23 @@ type ResultRow struct {
 // Results lays out Tables 1 to 4 from the newest finished run of each version on each dataset.
 func (c *Catalog) Results(ctx context.Context) ([]ResultTable, error) {
 	finished, _, err := c.FindRuns(ctx, RunFilter{LatestDone: true})
-	if err != nil {
-		return nil, err
-	}
-	return layOutTables(finished), nil
+	return layOutTables(finished), err
 }
 
-func layOutTables(latest []Run) []ResultTable {
-	shown := runsToShow(latest)
-	var tables []ResultTable
+func layOutTables(latest []Run) (tables []ResultTable) {
+	hasModel := map[string]bool{}
+	for _, run := range latest {
+		hasModel[run.DatasetID] = hasModel[run.DatasetID] || !isBaseline(&run)
+	}
 	for _, table := range report.PaperTables() {
-		tables = append(tables, layOut(table, slices.DeleteFunc(slices.Clone(shown), func(run *Run) bool {
-			return !run.Setting().BelongsIn(table)
-		})))
+		var shown []*Run
+		for _, run := range latest {
+			// Bag of words needs no row where another shows it as the baseline.
+			if run.Setting().BelongsIn(table) && (!isBaseline(&run) || !hasModel[run.DatasetID]) {
+				shown = append(shown, &run)
+			}
+		}
+		tables = append(tables, layOut(table, shown))
 	}
 	return tables
 }
@@ -74,16 +78,6 @@ type rowKey struct{ label, datasetID string }
 
 func rowOf(run *Run) rowKey {
 	return rowKey{run.Setting().Label(run.Dataset.Name), run.DatasetID}
-}
-
-// runsToShow drops bag of words where another row already shows it as the baseline.
-func runsToShow(latest []Run) (shown []*Run) {
-	hasModel := map[string]bool{}
-	for i, run := range latest {
-		shown = append(shown, &latest[i])
-		hasModel[run.DatasetID] = hasModel[run.DatasetID] || !isBaseline(&run)
-	}
-	return slices.DeleteFunc(shown, func(run *Run) bool { return isBaseline(run) && hasModel[run.DatasetID] })
 }
 
 func isBaseline(run *Run) bool {

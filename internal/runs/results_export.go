@@ -36,7 +36,7 @@ func (t ResultTable) columns() (columns []report.Column) {
 
 func (t ResultTable) sheet() export.Sheet {
 	sheet := export.Sheet{
-		Title: t.Caption(), Header: []string{"Trained → tested", "Figure", BagOfWordsName}, TextColumns: 2,
+		Title: t.Caption(), Header: []string{"Trained → tested", "Figure", bagOfWordsName}, TextColumns: 2,
 		Note: report.SheetNote,
 	}
 	if t.Number == 1 {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
@@ -99,7 +98,7 @@ func (r Run) Column(name, datasetName string) report.Column {
 
 // BaselineColumn does the same for bag of words on the run's cases.
 func (r Run) BaselineColumn(datasetName string) report.Column {
-	column := r.Column(BagOfWordsName, datasetName)
+	column := r.Column(bagOfWordsName, datasetName)
 	column.Threshold, column.Summary = metrics.DefaultThreshold, r.Summary.Baseline
 	return column
 }
@@ -141,27 +140,15 @@ func (c *Catalog) UpdateRuns(ctx context.Context, update RunUpdate, ids ...strin
 	})
 }
 
-func (u RunUpdate) apply(run *Run) (err error) {
-	if u.Name != nil {
-		if run.Name, err = cleanOptional("run's name", *u.Name); err != nil {
-			return err
-		}
-	}
-	if u.Notes != nil {
-		if run.Notes, err = cleanNotes(*u.Notes); err != nil {
-			return err
-		}
-	}
-	if u.Tags != nil {
-		if run.Tags, err = cleanTags(*u.Tags); err != nil {
-			return err
-		}
-	}
-	if u.Archived != nil {
-		run.Archived = *u.Archived
-	}
+func (u RunUpdate) apply(run *Run) error {
+	err := cmp.Or(
+		edit(&run.Name, u.Name, func(name string) (string, error) { return cleanOptional("run's name", name) }),
+		edit(&run.Notes, u.Notes, cleanNotes),
+		edit(&run.Tags, u.Tags, cleanTags),
+	)
+	run.Archived = *cmp.Or(u.Archived, &run.Archived)
 	run.Search = strings.ToLower(run.Name + "\n" + run.Notes + tagMark + strings.Join(run.Tags, tagMark) + tagMark)
-	return nil
+	return err
 }
 
 type storedReport struct {
@@ -200,7 +187,5 @@ func (c *Catalog) Comparison(
 	if stored.Comparison, err = compare(); err != nil {
 		return nil, err
 	}
-	return &stored.Comparison, c.write(ctx, func(tx *gorm.DB) error {
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&stored).Error
-	})
+	return &stored.Comparison, upsert(c.writer(ctx), &stored)
 }

@@ -6,6 +6,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/condition"
+	"parascope/internal/metrics/report"
 	"parascope/internal/scorer"
 )
 
@@ -45,4 +46,27 @@ func (s Settings) Resolve(precision, device string) (Settings, error) {
 
 func (s Settings) deviceSuits(precision string) bool {
 	return slices.Contains([]string{"", scorer.DeviceAuto, cmp.Or(deviceOf[precision], s.Device)}, s.Device)
+}
+
+// Reduced returns the run's precision if that is int8 or fp16, and else nothing.
+func (r Run) Reduced() string { return report.Reduced(r.Precision) }
+
+// PrecisionNote is the mark that goes wherever a run in int8 or fp16 is named.
+func (r Run) PrecisionNote() string { return report.PrecisionNote(r.Precision) }
+
+// Label names the run's version, with that mark.
+func (r Run) Label() string { return r.Version.Label() + r.PrecisionNote() }
+
+// ResolveFor is Resolve for one version. The server's precision gives way to fp32 where the version cannot take it.
+func (s Settings) ResolveFor(version *Version, precision, device string) (Settings, error) {
+	check := func(precision string) error {
+		return version.Scorer().CheckPrecision(precision, version.Label(), version.Description.Format)
+	}
+	if err := check(s.Precision); err != nil {
+		return s, err
+	}
+	if check(precision) != nil {
+		precision = ""
+	}
+	return s.Resolve(precision, device)
 }

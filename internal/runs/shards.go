@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"parascope/internal/scorer"
 )
@@ -46,7 +45,9 @@ func (c *Catalog) EachScoredShard(ctx context.Context, runID string, use func([]
 			return fmt.Errorf("a stored shard of run %s is damaged: %d bytes of inputs, %d of scores",
 				runID, len(inputs), len(scores))
 		}
-		if err := use(unpackInputs(inputs), unpackScores(scores)); err != nil {
+		unpacked := make([]float64, len(scores)/packedSize)
+		_, _ = binary.Decode(scores, binary.LittleEndian, unpacked) // which cannot run short
+		if err := use(unpackInputs(inputs), unpacked); err != nil {
 			return err
 		}
 	}
@@ -69,20 +70,4 @@ func unpackInputs(packed []byte) []scorer.Input {
 		inputs[i] = scorer.Input{A: int32(both), B: int32(both >> 32)}
 	}
 	return inputs
-}
-
-func packScores(scores []float64) []byte {
-	packed := make([]byte, 0, packedSize*len(scores))
-	for _, score := range scores {
-		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(score))
-	}
-	return packed
-}
-
-func unpackScores(packed []byte) []float64 {
-	scores := make([]float64, len(packed)/packedSize)
-	for i := range scores {
-		scores[i] = math.Float64frombits(binary.LittleEndian.Uint64(packed[packedSize*i:]))
-	}
-	return scores
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"gorm.io/gorm/clause"
-
 	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
@@ -38,7 +36,7 @@ func (tx Tx) StoreSuite(run *Run, suite condition.Suite) error {
 	if !run.Conditions.Generates() {
 		return nil
 	}
-	return tx.db.Clauses(clause.OnConflict{DoNothing: true}).Create(&generatedCases{run.ID, suite.Generated}).Error
+	return insertNew(tx.db, &generatedCases{run.ID, suite.Generated})
 }
 
 // Scores reads back all the scores of a run whose shards are scored.

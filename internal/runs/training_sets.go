@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/dataset/audit"
@@ -49,7 +48,7 @@ type datasetOverlap struct {
 // SetTrainingSet records the dataset that a version was trained on. An empty id forgets it.
 func (c *Catalog) SetTrainingSet(ctx context.Context, versionID, datasetID string) error {
 	return c.write(ctx, func(tx *gorm.DB) error {
-		version, err := find[Version](tx, "model version", versionID)
+		version, err := findVersion(tx, versionID)
 		if err != nil {
 			return err
 		}
@@ -59,7 +58,7 @@ func (c *Catalog) SetTrainingSet(ctx context.Context, versionID, datasetID strin
 		if err := tx.Delete(&trainingSet{VersionID: versionID}).Error; err != nil || datasetID == "" {
 			return err
 		}
-		if _, err := find[Dataset](tx, "dataset", datasetID); err != nil {
+		if _, err := findDataset(tx, datasetID); err != nil {
 			return err
 		}
 		return tx.Create(&trainingSet{versionID, datasetID}).Error
@@ -107,13 +106,13 @@ func (c *Catalog) FindOverlap(ctx context.Context, id, otherID string) (*audit.O
 }
 
 // SaveOverlap stores it, unless that has been done or one of the two has been deleted.
-func (c *Catalog) SaveOverlap(ctx context.Context, id, otherID string, overlap audit.Overlap) error {
+func (c *Catalog) SaveOverlap(ctx context.Context, id, otherID string, overlap *audit.Overlap) error {
 	return c.write(ctx, func(tx *gorm.DB) error {
 		ids := slices.Compact([]string{id, otherID})
 		var present int64
 		if err := tx.Model(&Dataset{}).Where("id IN ?", ids).Count(&present).Error; err != nil || int(present) < len(ids) {
 			return err
 		}
-		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&datasetOverlap{id, otherID, &overlap}).Error
+		return insertNew(tx, &datasetOverlap{id, otherID, overlap})
 	})
 }

@@ -2,9 +2,6 @@ package runs
 
 import (
 	"context"
-
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 )
 
 // runTry marks a run whose model is open.
@@ -24,15 +21,10 @@ func (c *Catalog) LostTries(ctx context.Context, run *Run) (int, error) {
 
 // BeginTry records that a run's model is about to be opened. Unless EndTry follows, that try counts as lost.
 func (c *Catalog) BeginTry(ctx context.Context, run *Run, lost int) error {
-	return c.write(ctx, func(tx *gorm.DB) error {
-		return tx.Clauses(clause.OnConflict{UpdateAll: true}).
-			Create(&runTry{run.ID, run.Attempt, lost + 1, run.Done.Inputs}).Error
-	})
+	return upsert(c.writer(ctx), &runTry{run.ID, run.Attempt, lost + 1, run.Done.Inputs})
 }
 
 // EndTry forgets the tries of a run up to its attempt.
 func (c *Catalog) EndTry(ctx context.Context, run *Run) error {
-	return c.write(ctx, func(tx *gorm.DB) error {
-		return tx.Delete(&runTry{}, "run_id = ? AND attempt <= ?", run.ID, run.Attempt).Error
-	})
+	return c.writer(ctx).Delete(&runTry{}, "run_id = ? AND attempt <= ?", run.ID, run.Attempt).Error
 }

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"slices"
 
 	"gorm.io/gorm"
@@ -38,12 +39,12 @@ func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.db, "run", i
 
 // FindVersion returns the version with this id.
 func (tx Tx) FindVersion(id string) (*Version, error) {
-	return find[Version](tx.db.Preload("Model"), "model version", id)
+	return findVersion(tx.db, id)
 }
 
 // CreateRun adds a queued run.
 func (tx Tx) CreateRun(version *Version, datasetID string, settings Settings) (*Run, error) {
-	data, err := find[Dataset](tx.db, "dataset", datasetID)
+	data, err := findDataset(tx.db, datasetID)
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +104,9 @@ func (tx Tx) UnscoredShards(run *Run) (numbers []int, err error) {
 
 // StoreScores keeps a shard's scores and counts them as done. It reports false if the shard had scores already.
 func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []float64) (bool, error) {
+	packed, _ := binary.Append([]byte{}, binary.LittleEndian, scores) // which fails only for other types
 	result := tx.db.Model(&storedShard{}).Where("run_id = ? AND number = ? AND scores IS NULL", run.ID, number).
-		Update("scores", packScores(scores))
+		Update("scores", packed)
 	if result.Error != nil || result.RowsAffected == 0 {
 		return false, result.Error
 	}

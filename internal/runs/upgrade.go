@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
@@ -32,9 +30,9 @@ func (c *Catalog) Upgrade(ctx context.Context, log *slog.Logger) error {
 	}
 
 	var lacking []string
+	keys := metrics.All().Keys()
 	err = c.read(ctx).Model(&Run{}).
-		Where("(SELECT COUNT(*) FROM figures WHERE run_id = runs.id AND metric IN ?) < ?", metrics.All().
-			Keys(), len(metrics.All())).
+		Where("(SELECT COUNT(*) FROM figures WHERE run_id = runs.id AND metric IN ?) < ?", keys, len(keys)).
 		Order("dataset_id").Pluck("id", &lacking).Error
 	if len(lacking) > 0 {
 		log.Info("working out the figures that stored runs lack", "runs", len(lacking))
@@ -121,5 +119,5 @@ func (c *Catalog) addOrigin(ctx context.Context, record *Dataset) error {
 		}
 		origin.Parents = append(origin.Parents, parent)
 	}
-	return c.write(ctx, func(tx *gorm.DB) error { return tx.Create(&datasetOrigin{record.ID, origin}).Error })
+	return c.writer(ctx).Create(&datasetOrigin{record.ID, origin}).Error
 }

@@ -42,18 +42,3 @@ func (v *Version) readAs(opened *model.Model, probes []scorer.Probe) (err error)
 	v.Hash, err = opened.Hash()
 	return err
 }
-
-func (c *Catalog) storeFiles(opened *model.Model, hash string) error {
-	if err := c.store.PutFolder(store.ModelFiles, hash, opened.Dir, opened.FilesToKeep()); err != nil {
-		return fmt.Errorf("storing the model: %w", err)
-	}
-	return nil
-}
-
-func (c *Catalog) removeUnusedFiles(ctx context.Context, hash string) error {
-	var users int64
-	if err := c.read(ctx).Model(&Version{}).Where("hash = ?", hash).Count(&users).Error; err != nil || users > 0 {
-		return err
-	}
-	return c.store.Discard(c.store.Path(store.ModelFiles, hash))
-}

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -23,7 +24,7 @@ type VersionUpdate struct {
 // UpdateVersion edits a version.
 func (c *Catalog) UpdateVersion(ctx context.Context, id string, update VersionUpdate) error {
 	return c.write(ctx, func(tx *gorm.DB) error {
-		version, err := find[Version](tx.Preload("Model"), "model version", id)
+		version, err := findVersion(tx, id)
 		if err != nil {
 			return err
 		}
@@ -40,27 +41,13 @@ func (c *Catalog) UpdateVersion(ctx context.Context, id string, update VersionUp
 	})
 }
 
-func (u VersionUpdate) apply(version *Version) (err error) {
-	if u.TrainedOn != nil {
-		if version.TrainedOn, err = CleanFamilies(*u.TrainedOn); err != nil {
-			return err
-		}
-	}
-	if u.Notes != nil {
-		if version.Notes, err = cleanNotes(*u.Notes); err != nil {
-			return err
-		}
-	}
-	if u.Params != nil {
-		if version.Params, err = cleanParams(*u.Params); err != nil {
-			return err
-		}
-	}
-	if u.Rules != nil {
-		if version.Model.Rules, err = CleanRules(*u.Rules); err != nil {
-			return err
-		}
-	}
+func (u VersionUpdate) apply(version *Version) error {
+	err := cmp.Or(
+		edit(&version.TrainedOn, u.TrainedOn, cleanFamilies),
+		edit(&version.Notes, u.Notes, cleanNotes),
+		edit(&version.Params, u.Params, cleanParams),
+		edit(&version.Model.Rules, u.Rules, CleanRules),
+	)
 	switch {
 	case u.Baseline == nil:
 	case *u.Baseline:
@@ -71,12 +58,10 @@ func (u VersionUpdate) apply(version *Version) (err error) {
 	if u.ForgetThreshold {
 		version.Threshold = nil
 	}
-	if u.Threshold == nil {
-		return nil
-	}
-	version.Threshold = &KeptThreshold{Value: u.Threshold.Value}
-	if version.Threshold.ChosenOn, err = cleanOptional("dataset's name", u.Threshold.ChosenOn); err != nil {
+	if err != nil || u.Threshold == nil {
 		return err
 	}
-	return CheckThreshold(u.Threshold.Value)
+	chosenOn, err := cleanOptional("dataset's name", u.Threshold.ChosenOn)
+	version.Threshold = &KeptThreshold{u.Threshold.Value, chosenOn}
+	return cmp.Or(err, CheckThreshold(u.Threshold.Value))
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -23,8 +24,8 @@ import (
 // BagOfWordsID is the id of the built-in baseline, as a model and as its one version.
 const BagOfWordsID = "bow"
 
-// BagOfWordsName is its name.
-const BagOfWordsName = "Bag of words"
+// bagOfWordsName is its name.
+const bagOfWordsName = "Bag of words"
 
 // Model is a name under which versions are numbered.
 type Model struct {
@@ -81,6 +82,16 @@ func (v Version) ThresholdOr(given *float64) float64 {
 // IsBaseline says whether the model's other versions are compared with this one.
 func (v Version) IsBaseline() bool { return v.Model.BaselineID != nil && *v.Model.BaselineID == v.ID }
 
+// ProbesLookInverted says whether the probes of different pairs score higher, on average, than the others.
+func (v Version) ProbesLookInverted() bool {
+	scores := map[bool][]float64{}
+	for _, probe := range v.Probes {
+		different := probe.Expect == "different"
+		scores[different] = append(scores[different], probe.Score)
+	}
+	return stat.Mean(scores[true], nil) > stat.Mean(scores[false], nil)
+}
+
 // Label names the version for people: "MiniLM v2".
 func (v Version) Label() string {
 	if v.Scorer().BuiltIn {
@@ -98,19 +109,13 @@ type NewVersion struct {
 }
 
 // Clean tidies and checks the details, so that a mistake can be reported before a long download.
-func (n NewVersion) Clean() (cleaned NewVersion, err error) {
-	cleaned.Source, cleaned.TrainedAsBefore = n.Source, n.TrainedAsBefore
-	if cleaned.Name, err = CleanName("model's name", n.Name); err != nil {
-		return cleaned, err
-	}
-	if cleaned.Notes, err = cleanNotes(n.Notes); err != nil {
-		return cleaned, err
-	}
-	if cleaned.Params, err = cleanParams(n.Params); err != nil {
-		return cleaned, err
-	}
-	cleaned.TrainedOn, err = CleanFamilies(n.TrainedOn)
-	return cleaned, err
+func (n NewVersion) Clean() (NewVersion, error) {
+	var errs [4]error
+	n.Name, errs[0] = CleanName("model's name", n.Name)
+	n.Notes, errs[1] = cleanNotes(n.Notes)
+	n.Params, errs[2] = cleanParams(n.Params)
+	n.TrainedOn, errs[3] = cleanFamilies(n.TrainedOn)
+	return n, cmp.Or(errs[:]...)
 }
 
 // addsNothingTo says whether a stored version has all that these details say.
@@ -135,8 +140,8 @@ func (c *Catalog) CreateVersion(
 	}
 	c.modelFiles.Lock()
 	defer c.modelFiles.Unlock()
-	if err := c.storeFiles(opened, version.Hash); err != nil {
-		return nil, err
+	if err := c.store.PutFolder(store.ModelFiles, version.Hash, opened.Dir, opened.FilesToKeep()); err != nil {
+		return nil, fmt.Errorf("storing the model: %w", err)
 	}
 	twins, err := c.FindVersions(ctx, VersionFilter{Hash: version.Hash})
 	if err != nil {
@@ -149,7 +154,10 @@ func (c *Catalog) CreateVersion(
 		}
 	}
 	if err := c.write(ctx, func(tx *gorm.DB) error { return createVersion(tx, details, version) }); err != nil {
-		return nil, errors.Join(err, c.removeUnusedFiles(context.WithoutCancel(ctx), version.Hash))
+		if len(twins) == 0 {
+			err = errors.Join(err, c.store.Discard(c.VersionDir(version)))
+		}
+		return nil, err
 	}
 	return version, nil
 }
@@ -160,14 +168,14 @@ func (c *Catalog) RereadVersion(
 	ctx context.Context, id string, opened *model.Model, probes []scorer.Probe,
 ) (version *Version, err error) {
 	err = c.write(ctx, func(tx *gorm.DB) error {
-		if version, err = find[Version](tx.Preload("Model"), "model version", id); err != nil {
+		if version, err = findVersion(tx, id); err != nil {
 			return err
 		}
 		if version.readsAlike(opened) {
 			return nil
 		}
-		version.Options, version.Description, version.Probes, version.Threshold = opened.Options, opened.Description,
-			probes, nil
+		version.Options, version.Description = opened.Options, opened.Description
+		version.Probes, version.Threshold = probes, nil
 		var runCount int64
 		if err := tx.Model(&Run{}).Where("version_id = ?", id).Count(&runCount).Error; err != nil {
 			return err
@@ -194,7 +202,7 @@ func (v Version) readsAlike(opened *model.Model) bool {
 
 // FindVersion returns the version with this id.
 func (c *Catalog) FindVersion(ctx context.Context, id string) (*Version, error) {
-	return find[Version](c.read(ctx).Preload("Model"), "model version", id)
+	return findVersion(c.read(ctx), id)
 }
 
 // VersionFilter narrows a list of versions. Zero fields match everything.
@@ -233,7 +241,7 @@ func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
 		return err
 	}
 	version.ID, version.ModelID, version.Model, version.CreatedAt = store.NewID(), owner.ID, owner, store.Now()
-	version.Source, version.TrainedOn, version.Notes, version.Params = details.Source, details.TrainedOn, details.Notes,
-		details.Params
+	version.Source, version.TrainedOn = details.Source, details.TrainedOn
+	version.Notes, version.Params = details.Notes, details.Params
 	return tx.Omit(clause.Associations).Create(version).Error
 }

@@ -110,7 +110,7 @@ func (tx Tx) LiveWorkers() ([]Worker, error) {
 	return statuses(live), err
 }
 
-// LiveWorkers returns the workers whose lease holds, by name.
+// LiveWorkers does the same outside a transaction.
 func (c *Catalog) LiveWorkers(ctx context.Context) ([]Worker, error) {
 	return Tx{c.read(ctx)}.LiveWorkers()
 }

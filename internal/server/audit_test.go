@@ -167,7 +167,7 @@ func TestARunWarnsWithoutReadingThePairsAgain(t *testing.T) {
 	s.get("/runs/"+run.ID).want(http.StatusOK, warning)
 
 	check(t, os.Remove(s.Catalog.Store().Path(store.DatasetFiles, train)))
-	*s.runPages.Auditor = *analysis.NewAuditor(analysis.New(s.Catalog))
+	*s.runPages.Analyst = *analysis.New(s.Catalog)
 	s.get("/runs/"+run.ID).want(http.StatusOK, warning)
 	s.get("/api/v1/runs/" + run.ID).into(&run)
 	if !slices.ContainsFunc(run.Warnings, func(text string) bool { return strings.HasPrefix(text, warning) }) {

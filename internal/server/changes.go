@@ -32,7 +32,6 @@ func (s *Server) record(c *gin.Context) {
 		before = s.team.Describe(ctx, append(idsIn(c.Request.URL.Query()), c.Param("id"))...)
 	}
 	c.Next()
-
 	var changes []auth.Change
 	switch {
 	case v.Noted != nil:

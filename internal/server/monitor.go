@@ -9,6 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"parascope/internal/base/version"
@@ -18,22 +19,6 @@ import (
 )
 
 const scrapeTimeout = 10 * time.Second
-
-var (
-	runsMetric = prometheus.NewDesc("parascope_runs", "Stored runs.", []string{"status"}, nil)
-	waitMetric = prometheus.NewDesc("parascope_queue_oldest_seconds",
-		"The age of the oldest queued run, or 0.", nil, nil)
-	deathsMetric = prometheus.NewDesc("parascope_scoring_process_deaths_total",
-		"Scoring processes that crashed or passed a limit.", nil, nil)
-	dataMetric = prometheus.NewDesc("parascope_data_bytes", "The size of each part of the data directory.",
-		[]string{"part"}, nil)
-	diskFreeMetric = prometheus.NewDesc("parascope_disk_free_bytes",
-		"Room left on the disk of the data directory.", nil, nil)
-	diskTotalMetric = prometheus.NewDesc("parascope_disk_total_bytes",
-		"The size of the disk of the data directory.", nil, nil)
-	buildMetric = prometheus.NewDesc("parascope_build_info", "The program's version, as a label.",
-		[]string{"version"}, nil)
-)
 
 // monitor holds one server's Prometheus metrics. Those of the queue and the disk are read at each scrape.
 type monitor struct {
@@ -45,26 +30,28 @@ type monitor struct {
 }
 
 func newMonitor(catalog *runs.Catalog) *monitor {
+	registry := prometheus.NewRegistry()
+	add := promauto.With(registry)
 	m := &monitor{
 		catalog: catalog,
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+		requests: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "parascope_http_requests_total", Help: "Requests answered.",
-		},
-			[]string{"method", "route", "code"}),
-		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		}, []string{"method", "route", "code"}),
+		durations: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "parascope_http_request_duration_seconds", Help: "The time to answer a request.",
-		},
-			[]string{"method", "route"}),
-		inFlight: prometheus.NewGauge(prometheus.GaugeOpts{
+		}, []string{"method", "route"}),
+		inFlight: add.NewGauge(prometheus.GaugeOpts{
 			Name: "parascope_http_requests_in_flight", Help: "Requests being answered.",
 		}),
+		handler: promhttp.HandlerFor(registry,
+			promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: registry}),
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(m, m.requests, m.durations, m.inFlight, collectors.NewGoCollector(),
+	add.NewCounterFunc(prometheus.CounterOpts{
+		Name: "parascope_scoring_process_deaths_total", Help: "Scoring processes that crashed or passed a limit.",
+	}, func() float64 { return float64(neural.Deaths()) })
+	registry.MustRegister(m, collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		collectors.NewDBStatsCollector(catalog.Store().WriterSQL, "writer"))
-	m.handler = promhttp.HandlerFor(registry,
-		promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: registry})
 	return m
 }
 
@@ -73,46 +60,37 @@ func (m *monitor) serve(c *gin.Context) error {
 	return nil
 }
 
-// Describe is half of prometheus.Collector.
-func (m *monitor) Describe(out chan<- *prometheus.Desc) {
-	for _, metric := range []*prometheus.Desc{
-		runsMetric, waitMetric, deathsMetric, dataMetric, diskFreeMetric, diskTotalMetric, buildMetric,
-	} {
-		out <- metric
-	}
-}
+// Describe sends nothing, so that Collect may describe each metric as it reads it.
+func (*monitor) Describe(chan<- *prometheus.Desc) {}
 
-// Collect is the other half.
+// Collect reads the metrics of the queue and the disk.
 func (m *monitor) Collect(out chan<- prometheus.Metric) {
-	gauge := func(metric *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
+	gauge := func(name, help string, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
 	}
-	gauge(buildMetric, 1, version.Program())
-	out <- prometheus.MustNewConstMetric(deathsMetric, prometheus.CounterValue, float64(neural.Deaths()))
+	gauge("parascope_build_info", "The program's version, as a label.", 1, prometheus.Labels{"version": version.Program()})
 
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	activity, runsErr := m.catalog.Activity(ctx)
 	if runsErr == nil {
 		for status, count := range activity.ByStatus {
-			gauge(runsMetric, float64(count), string(status))
+			gauge("parascope_runs", "Stored runs.", float64(count), prometheus.Labels{"status": string(status)})
 		}
-		var waited time.Duration
-		if activity.WaitingSince != nil {
-			waited = time.Since(*activity.WaitingSince)
-		}
-		gauge(waitMetric, waited.Seconds())
+		gauge("parascope_queue_oldest_seconds", "The age of the oldest queued run, or 0.", activity.Waited.Seconds(), nil)
 	}
+
 	usage, diskErr := store.MeasureUsage(m.catalog.Store().Dir())
 	if diskErr == nil {
 		for _, part := range usage.Parts {
-			gauge(dataMetric, float64(part.Bytes), part.Name)
+			gauge("parascope_data_bytes", "The size of each part of the data directory.", float64(part.Bytes),
+				prometheus.Labels{"part": part.Name})
 		}
-		gauge(diskFreeMetric, float64(usage.Free))
-		gauge(diskTotalMetric, float64(usage.Total))
+		gauge("parascope_disk_free_bytes", "Room left on the disk of the data directory.", float64(usage.Free), nil)
+		gauge("parascope_disk_total_bytes", "The size of the disk of the data directory.", float64(usage.Total), nil)
 	}
 	if err := errors.Join(runsErr, diskErr); err != nil {
-		out <- prometheus.NewInvalidMetric(runsMetric, err)
+		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
 	}
 }
 

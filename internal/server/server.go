@@ -56,7 +56,6 @@ func New(config Config) (_ *Server, err error) {
 
 func (s *Server) mountAreas() {
 	analyst := analysis.New(s.Catalog)
-	auditor := analysis.NewAuditor(analyst)
 	playground := &evaluator.Playground{Catalog: s.Catalog, Scoring: s.Intake.Scoring}
 	studies := crowd.New(s.Catalog, analyst, s.Intake.Scoring)
 	importer := &uploads.Importer{
@@ -68,7 +67,7 @@ func (s *Server) mountAreas() {
 	}
 
 	s.runPages = &runui.Pages{
-		Site: s.site, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Auditor: auditor,
+		Site: s.site, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst,
 		Newsroom: analysis.NewNewsroom(analyst, s.Log), Playground: playground, Importer: importer,
 		Drafts: uploads.NewDrafts(), Crowd: studies, Demo: s.Demo, LogChange: s.team.LogChange,
 	}
@@ -87,7 +86,7 @@ func (s *Server) mountAreas() {
 
 	s.api = api.New(s.site, s.Access.PublicURL)
 	(&api.Runs{
-		API: s.api, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Auditor: auditor, Playground: playground,
+		API: s.api, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Playground: playground,
 		Importer: importer, WriteReport: runui.WriteReport,
 	}).Mount()
 	(&api.Studies{

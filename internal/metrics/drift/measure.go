@@ -14,8 +14,8 @@ import (
 const (
 	// LeastAgreement is the share of verdicts that should be the same as in fp32.
 	LeastAgreement = 0.99
-	// Clearance is how many times its noise a figure must exceed to be taken for the model's own.
-	Clearance = 3
+	// clearance is how many times its noise a figure must exceed to be taken for the model's own.
+	clearance = 3
 )
 
 // Result is what a sample shows at one threshold.
@@ -95,7 +95,7 @@ func Measure(run metrics.Side, sample []Rescored) *Result {
 		t := &all.overIdentical[label]
 		if result.judge(keys[0], t, 2); t.violations > 0 {
 			// A mean over violations that are in doubt is in doubt too.
-			doubtful := result.Figures[keys[0]].WithinNoise || t.gaps <= Clearance*t.moved
+			doubtful := result.Figures[keys[0]].WithinNoise || t.gaps <= clearance*t.moved
 			result.Figures[keys[1]] = &Figure{Noise: t.moved / float64(t.violations), WithinNoise: doubtful}
 		}
 	}
@@ -116,7 +116,7 @@ func (r *Result) judge(key metrics.Key, t *tally, together int) {
 	}
 	figure.Noise = noise / float64(t.cases)
 	// Counting no violations as one lets a figure of 0 be within noise only if a violation may well be hidden.
-	figure.WithinNoise = float64(max(t.violations, 1)) <= Clearance*noise
+	figure.WithinNoise = float64(max(t.violations, 1)) <= clearance*noise
 	r.Figures[key] = figure
 }
 

@@ -25,19 +25,16 @@ type QueryDetail struct {
 }
 
 // Candidates describes the query of this number.
-func (ix *Index) Candidates(own Ranked, against *Ranked, number, offset, limit int) (QueryDetail, error) {
-	if number < 1 || number > len(ix.data.Sentences) {
-		return QueryDetail{}, fault.NotFound.Errorf("there is no query %d: they are numbered from 1 to %d",
-			number, len(ix.data.Sentences))
+func (q Queries) Candidates(number, offset, limit int) (QueryDetail, error) {
+	if count := len(q.Own.Identical); number < 1 || number > count {
+		return QueryDetail{}, fault.NotFound.Errorf("there is no query %d: they are numbered from 1 to %d", number, count)
 	}
 	sentence := int32(number - 1)
-	rows := ix.candidateRows(own.Candidates(sentence))
-	detail := QueryDetail{
-		ix.queryRow(own, against, sentence), rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows),
-	}
-	if against != nil {
+	rows := q.Index.candidateRows(q.Own.Candidates(sentence))
+	detail := QueryDetail{q.row(sentence), rows[min(offset, len(rows)):min(offset+limit, len(rows))], len(rows)}
+	if q.Against != nil {
 		ranks := map[int]int{}
-		for _, row := range ix.candidateRows(against.Candidates(sentence)) {
+		for _, row := range q.Index.candidateRows(q.Against.Candidates(sentence)) {
 			ranks[row.Number] = row.Rank
 		}
 		for i, row := range detail.Candidates {
@@ -54,8 +51,10 @@ func (ix *Index) candidateRows(candidates []metrics.Candidate) []CandidateRow {
 	}
 	rows := make([]CandidateRow, len(candidates))
 	for i, c := range candidates {
-		rows[i] = CandidateRow{Rank: i + 1, Number: int(c.Sentence) +
-			1, Sentence: ix.data.Sentences[c.Sentence], Kind: kinds[c.Label], Score: c.Score}
+		rows[i] = CandidateRow{
+			Rank: i + 1, Number: int(c.Sentence) + 1, Sentence: ix.data.Sentences[c.Sentence], Kind: kinds[c.Label],
+			Score: c.Score,
+		}
 		if c.Stranger {
 			rows[i].Kind = metrics.StrangerPairs
 		}

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 
@@ -43,8 +42,8 @@ type CasePage struct {
 
 // FindCases lists the cases that a search asks for.
 func (ix *Index) FindCases(side metrics.Side, search CaseSearch) CasePage {
-	scoreAbove, scoreTo := search.Score.bounds(lowestScore)
-	marginAbove, marginTo := search.Margin.bounds(lowestMargin)
+	scoreAbove, scoreTo := search.Score.bounds()
+	marginAbove, marginTo := search.Margin.bounds()
 	cases, matches := side.Scores.Cases[search.Condition.Name].Cases, ix.matcher(search.Search, side.Scores.Generated)
 	var entries []entry
 	for i, c := range cases {
@@ -55,7 +54,7 @@ func (ix *Index) FindCases(side metrics.Side, search CaseSearch) CasePage {
 		}
 	}
 	page := CasePage{Rows: []report.Case{}, Total: len(entries)}
-	for _, e := range window(entries, search.Offset, cmp.Or(search.Limit, DefaultLimit)) {
+	for _, e := range window(entries, search.Offset, search.Limit) {
 		page.Rows = append(page.Rows, report.NewCase(ix.data, side.Scores, cases[e.row]))
 	}
 	return page

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -16,10 +17,7 @@ var labelPhrases = map[metrics.SeriesKey]string{
 
 // Describe says which rows the query asks for, as a heading.
 func (q Query) Describe() string {
-	o := q.outcome()
-	if o == nil {
-		o = &outcomes[0]
-	}
+	o := cmp.Or(q.outcome(), &outcomes[0])
 	var phrases []string
 	if phrase, known := labelPhrases[metrics.SeriesKey(q.Label)]; known {
 		phrases = append(phrases, phrase)
@@ -28,10 +26,10 @@ func (q Query) Describe() string {
 	if o.unit == perSentence && len(phrases) > 0 {
 		phrases[0] = "from pairs " + phrases[0]
 	}
-	if bounds := q.Score.describe(lowestScore); bounds != "" {
+	if bounds := q.Score.describe(); bounds != "" {
 		phrases = append(phrases, "scoring "+bounds)
 	}
-	if bounds := q.Margin.describe(lowestMargin); bounds != "" {
+	if bounds := q.Margin.describe(); bounds != "" {
 		phrases = append(phrases, "with a margin "+bounds)
 	}
 	if words := strings.Fields(q.Search); len(words) > 0 {
@@ -76,15 +74,14 @@ func describeSlice(key, value string) string {
 	return "whose " + strings.TrimPrefix(key, columnPrefix) + " is " + value
 }
 
-func (r Range) describe(lowest float64) string {
-	switch above, to := r.bounds(lowest); {
-	case math.IsInf(above, 0) && math.IsInf(to, 0):
-		return ""
-	case math.IsInf(above, 0):
-		return fmt.Sprintf("up to %g", to)
-	case math.IsInf(to, 0):
-		return fmt.Sprintf("above %g", above)
-	default:
-		return fmt.Sprintf("above %g and up to %g", above, to)
+func (r Range) describe() string {
+	var phrases []string
+	above, to := r.bounds()
+	if !math.IsInf(above, 0) {
+		phrases = append(phrases, fmt.Sprintf("above %g", above))
 	}
+	if !math.IsInf(to, 0) {
+		phrases = append(phrases, fmt.Sprintf("up to %g", to))
+	}
+	return prose.And(phrases)
 }

@@ -29,12 +29,8 @@ func (ix *Index) Find(side metrics.Side, against *metrics.Side, q Query) (Page, 
 		return Page{}, err
 	}
 	found := f.scan()
-	limit := q.Limit
-	if limit <= 0 {
-		limit = DefaultLimit
-	}
 	page := Page{Total: len(found), Rows: []Row{}}
-	for _, entry := range window(found, max(q.Offset, 0), limit) {
+	for _, entry := range window(found, max(q.Offset, 0), q.Limit) {
 		page.Rows = append(page.Rows, f.row(entry.row))
 	}
 	return page, nil

@@ -127,9 +127,8 @@ var outcomes = []outcome{
 	},
 	{
 		Choice{"flip_fixed", "No longer flips", true}, "Pairs whose verdict no longer flips", perPair,
-		func(c *candidate) bool {
-			return c.there.flips() && !c.here.flips()
-		}, func(c *candidate) float64 { return c.there.asymmetry() },
+		func(c *candidate) bool { return c.there.flips() && !c.here.flips() },
+		func(c *candidate) float64 { return c.there.asymmetry() },
 	},
 	{
 		Choice{"flip_broken", "Now flips", true}, "Pairs whose verdict now flips", perPair,

@@ -27,10 +27,9 @@ var Shows = []Choice{
 
 // QuerySearch chooses queries, which come worst first.
 type QuerySearch struct {
-	Show          string      // a value of Shows
-	Figure        metrics.Key // of metrics.QueryKeys, by which a query is worst
-	Search        string      // words that must all occur in the query
-	Offset, Limit int
+	Show   string      // a value of Shows
+	Figure metrics.Key // of metrics.QueryKeys, by which a query is worst
+	Search string      // words that must all occur in the query
 }
 
 // ParseQuerySearch reads a search from a URL's parameters.
@@ -71,10 +70,17 @@ type Ranked struct {
 	metrics.Ranking
 }
 
-// FindQueries lists queries, worst first. Against another run with the same candidates, the worst lost the most.
-func (ix *Index) FindQueries(own Ranked, against *Ranked, search QuerySearch) QueryPage {
+// Queries is a run's queries, ready to be searched. Against, if not nil, is another run with the same candidates.
+type Queries struct {
+	Index        *Index
+	Own, Against *Ranked
+}
+
+// Find lists queries, worst first. Against another run, the worst lost the most.
+func (q Queries) Find(search QuerySearch, offset, limit int) QueryPage {
 	var entries []entry
-	matches, at := ix.matcher(search.Search, nil), slices.Index(metrics.QueryKeys, search.Figure)
+	own, against := q.Own, q.Against
+	matches, at := q.Index.matcher(search.Search, nil), slices.Index(metrics.QueryKeys, search.Figure)
 	next := 0 // in own.Qualified
 	for sentence := range int32(len(own.Outscoring)) {
 		const afterQualified = 2
@@ -94,8 +100,8 @@ func (ix *Index) FindQueries(own Ranked, against *Ranked, search QuerySearch) Qu
 		}
 	}
 	page := QueryPage{Rows: []QueryRow{}, Total: len(entries)}
-	for _, e := range window(entries, search.Offset, cmp.Or(search.Limit, DefaultLimit)) {
-		page.Rows = append(page.Rows, ix.queryRow(own, against, int32(e.row)))
+	for _, e := range window(entries, offset, limit) {
+		page.Rows = append(page.Rows, q.row(int32(e.row)))
 	}
 	return page
 }
@@ -117,13 +123,13 @@ func (ix *Index) matcher(search string, generated []string) func(a, b int32) boo
 	}
 }
 
-func (ix *Index) queryRow(own Ranked, against *Ranked, sentence int32) QueryRow {
+func (q Queries) row(sentence int32) QueryRow {
 	row := QueryRow{
-		Number: int(sentence) + 1, Sentence: ix.data.Sentences[sentence], Identical: own.Identical[sentence],
-		Outscoring: int(own.Outscoring[sentence]), Values: own.valuesOf(sentence),
+		Number: int(sentence) + 1, Sentence: q.Index.data.Sentences[sentence], Identical: q.Own.Identical[sentence],
+		Outscoring: int(q.Own.Outscoring[sentence]), Values: q.Own.valuesOf(sentence),
 	}
-	if against != nil {
-		row.Against = against.valuesOf(sentence)
+	if q.Against != nil {
+		row.Against = q.Against.valuesOf(sentence)
 	}
 	return row
 }

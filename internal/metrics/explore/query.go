@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// DefaultLimit is the number of rows for a query that sets no limit.
-	DefaultLimit = 50
+	// defaultLimit is the number of rows for a query that sets no limit.
+	defaultLimit = 50
 	// maxSearchWords bounds the work that one search can ask for.
 	maxSearchWords = 200
 
@@ -34,9 +34,15 @@ type Query struct {
 	Offset, Limit int
 }
 
-// Range is (Above, To], open where a bound is nil. Like a histogram's first bin, a range that starts at the
-// lowest possible value holds that value too.
-type Range struct{ Above, To *float64 }
+// Range is (above, to], with an infinite bound where it is open. The zero value holds everything.
+type Range struct{ above, to float64 }
+
+func (r Range) bounds() (above, to float64) {
+	if r == (Range{}) {
+		return math.Inf(-1), math.Inf(1)
+	}
+	return r.above, r.to
+}
 
 // Choice is an entry of a menu.
 type Choice struct {
@@ -100,46 +106,32 @@ func ParseQuery(values url.Values) (Query, error) {
 	if q.Score, err = parseRange(values, "score", lowestScore); err != nil {
 		return Query{}, err
 	}
-	if q.Margin, err = parseRange(values, "margin", lowestMargin); err != nil {
-		return Query{}, err
-	}
-	if err := q.validate(); err != nil {
-		return Query{}, err
-	}
-	return q, nil
+	q.Margin, err = parseRange(values, "margin", lowestMargin)
+	return q, cmp.Or(err, q.validate())
 }
 
+// parseRange follows a histogram's first bin: a range that starts at the lowest possible value holds that value too.
 func parseRange(values url.Values, name string, lowest float64) (Range, error) {
-	var bounds [2]*float64
+	bounds := [2]float64{math.Inf(-1), math.Inf(1)}
 	for i, parameter := range []string{name + "_above", name + "_to"} {
 		text := strings.TrimSpace(values.Get(parameter))
 		if text == "" {
 			continue
 		}
-		value := number(text)
-		if math.IsNaN(value) || value < lowest || value > 1 {
+		if bounds[i] = number(text); math.IsNaN(bounds[i]) || bounds[i] < lowest || bounds[i] > 1 {
 			return Range{}, fault.Invalid.Errorf("%s cannot be %q: give a number from %g to 1, such as 0.5",
 				parameter, shorten(text), lowest)
 		}
-		bounds[i] = &value
 	}
 	r := Range{bounds[0], bounds[1]}
-	if above, to := r.bounds(lowest); above >= to {
-		return Range{}, fault.Invalid.Errorf("no %[1]s is above %[2]g and at most %[3]g: make %[1]s_above less than %[1]s_to",
-			name, above, to)
+	if r.above == lowest {
+		r.above = math.Inf(-1)
+	}
+	if r.above >= r.to {
+		return r, fault.Invalid.Errorf("no %[1]s is above %[2]g and at most %[3]g: make %[1]s_above less than %[1]s_to",
+			name, r.above, r.to)
 	}
 	return r, nil
-}
-
-func (r Range) bounds(lowest float64) (above, to float64) {
-	above, to = math.Inf(-1), math.Inf(1)
-	if r.Above != nil && *r.Above > lowest {
-		above = *r.Above
-	}
-	if r.To != nil {
-		to = *r.To
-	}
-	return above, to
 }
 
 func (q Query) validate() error {

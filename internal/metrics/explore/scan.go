@@ -22,8 +22,8 @@ type finder struct {
 // scan returns the rows that pass every filter, each with its sort key.
 func (f *finder) scan() []entry {
 	inSlices, sortKey := f.sliceFilter(), f.sortKey()
-	scoreAbove, scoreTo := f.query.Score.bounds(lowestScore)
-	marginAbove, marginTo := f.query.Margin.bounds(lowestMargin)
+	scoreAbove, scoreTo := f.query.Score.bounds()
+	marginAbove, marginTo := f.query.Margin.bounds()
 	entries := make([]entry, f.countRows())
 	var (
 		mu        sync.Mutex

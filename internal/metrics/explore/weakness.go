@@ -53,8 +53,8 @@ var checks = []check{
 
 func overIdenticalCheck(key metrics.Key, label metrics.Label, noun string) check {
 	return check{
-		key, string(key), "A " + noun +
-			" outscores the sentence itself in %s%% of comparisons on pairs %s, against %s%% on the rest.",
+		key, string(key),
+		"A " + noun + " outscores the sentence itself in %s%% of comparisons on pairs %s, against %s%% on the rest.",
 		func(t tally) *metrics.Figure { return t.byLabel[label].rate() },
 		func(t tally) (int, int) { v := t.byLabel[label]; return v[1] + v[2], v.pairs() },
 	}

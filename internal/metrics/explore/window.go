@@ -22,6 +22,9 @@ func window(entries []entry, offset, limit int) []entry {
 	if offset >= len(entries) {
 		return nil
 	}
+	if limit <= 0 {
+		limit = defaultLimit
+	}
 	selectFirst(entries, offset)
 	entries = entries[offset:]
 	limit = min(limit, len(entries))

@@ -10,6 +10,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 )
 
 // Outcome is the answer to one rule.
@@ -72,12 +73,9 @@ func (r Rule) undefined(what, reason string) error {
 
 func (r Rule) checkLimit(figure *metrics.Figure) Outcome {
 	passed := r.Operator.holds(figure.Value, r.Limit)
-	cases := "n = " + prose.Count(figure.Total)
+	cases := report.Cases(figure)
 	if slices.Contains(metrics.QueryKeys, r.Key) {
 		cases = "qualifying queries: " + prose.Count(figure.Total)
-	}
-	if figure.Count != nil {
-		cases = prose.Count(*figure.Count) + " of " + prose.Count(figure.Total)
 	}
 	if figure.Low != nil && figure.High != nil {
 		cases += fmt.Sprintf("; 95%% interval %.2f to %.2f", 100**figure.Low, 100**figure.High)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 )
@@ -47,4 +48,65 @@ func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair)
 		Original: pair.Original, Reversed: pair.Reversed,
 		Identical1: scores.Identical[pair.A], Identical2: scores.Identical[pair.B],
 	}
+}
+
+// Case is a scored case of an optional condition.
+type Case struct {
+	Number    int      `json:"number"` // of the query, from 1; 0 if it is generated
+	Query     string   `json:"query"`
+	Text      string   `json:"text"`
+	Score     float64  `json:"score"`
+	Identical *float64 `json:"identical"` // the query with itself, unless it is generated
+}
+
+// Stranger is a Case under the keys that strangers have in JSON.
+type Stranger struct {
+	Number    int      `json:"number"`
+	Query     string   `json:"query"`
+	Text      string   `json:"stranger"`
+	Score     float64  `json:"score"`
+	Identical *float64 `json:"identical"`
+}
+
+// NewCase gives a scored case its text.
+func NewCase(data *dataset.Dataset, scores metrics.Scores, c metrics.Case) Case {
+	own := int32(len(data.Sentences))
+	text := func(sentence int32) string {
+		if sentence < own {
+			return data.Sentences[sentence]
+		}
+		return scores.Generated[sentence-own]
+	}
+	row := Case{Query: text(c.A), Text: text(c.B), Score: c.Score}
+	if c.A < own {
+		row.Number, row.Identical = int(c.A)+1, new(scores.Identical[c.A])
+	}
+	return row
+}
+
+func (r *Report) keepWorstCases(data *dataset.Dataset, scores metrics.Scores) {
+	for _, c := range condition.Optional() {
+		for _, worst := range metrics.WorstCases(scores.Cases[c.Name].Cases, c.Option.Expected, examplesKept) {
+			row := NewCase(data, scores, worst)
+			if c.Name == metrics.Strangers {
+				r.ClosestStrangers = append(r.ClosestStrangers, Stranger(row))
+				continue
+			}
+			if r.WorstCases == nil {
+				r.WorstCases = map[string][]Case{}
+			}
+			r.WorstCases[c.Name] = append(r.WorstCases[c.Name], row)
+		}
+	}
+}
+
+// WorstOf returns the cases of an optional condition that lie furthest from the right verdict.
+func (r *Report) WorstOf(name string) (worst []Case) {
+	if name != metrics.Strangers {
+		return r.WorstCases[name]
+	}
+	for _, stranger := range r.ClosestStrangers {
+		worst = append(worst, Case(stranger))
+	}
+	return worst
 }

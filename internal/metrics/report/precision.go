@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -146,8 +147,5 @@ func MixedPrecisions(own, base string) string {
 
 // NamePrecision counts every run that is not in int8 or fp16 as one in fp32.
 func NamePrecision(precision string) string {
-	if Reduced(precision) == "" {
-		return provenance.PrecisionFP32
-	}
-	return precision
+	return cmp.Or(Reduced(precision), provenance.PrecisionFP32)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 )
 
@@ -107,7 +108,7 @@ func (s Setting) Label(tested string) string {
 func Families(list string) []string {
 	var families []string
 	for family := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == '+' || r == ',' }) {
-		if family = strings.Join(strings.Fields(family), " "); family != "" && !hasFamily(families, family) {
+		if family = prose.Tidy(family); family != "" && !hasFamily(families, family) {
 			families = append(families, family)
 		}
 	}

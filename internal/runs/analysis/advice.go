@@ -40,13 +40,13 @@ func (a *Advice) AddedWarnings() []string {
 
 // AdvisedReport returns the report at the threshold in view, with its advice. The advice reads no pairs after its
 // first call.
-func (a *Auditor) AdvisedReport(ctx context.Context, view View) (*report.Report, *Advice, error) {
-	result, err := view.Report(ctx)
+func (v View) AdvisedReport(ctx context.Context) (*report.Report, *Advice, error) {
+	result, err := v.Report(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	advice := &Advice{Cures: curesFor(result)}
-	advice.TrainingSet, err = a.TrainingSet(ctx, view.Run)
+	advice.TrainingSet, err = v.analyst.trainingSet(ctx, v.Run)
 	return result, advice, err
 }
 
@@ -62,11 +62,4 @@ func curesFor(figures *report.Report) []Cure {
 		}
 	}
 	return needed
-}
-
-// Futile says that the best threshold gets no more pairs right than one verdict for all.
-func (r *Remedies) Futile() bool {
-	const rounding = 1e-12
-	best := r.Curves.BestAccuracy
-	return best != nil && best.Y <= r.AsScored.Confusion.Majority()+rounding
 }

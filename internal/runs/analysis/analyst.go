@@ -4,25 +4,26 @@ package analysis
 
 import (
 	"context"
-	"sync"
 
 	"parascope/internal/base/lru"
 	"parascope/internal/dataset"
-	"parascope/internal/metrics"
+	"parascope/internal/dataset/audit"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/runs"
 )
 
-// Analyst keeps the datasets and scores that were last asked about in memory.
+// Analyst keeps the datasets, scores and audits that were last asked about in memory.
 type Analyst struct {
 	catalog  *runs.Catalog
 	datasets *lru.Cache[string, *Data]
-	scored   *lru.Cache[string, *Scored]
+	scored   *lru.Cache[string, *scored]
+	audits   *lru.Cache[string, *audit.Audit]
+	matches  *lru.Cache[string, *audit.Match]
 }
 
 // New returns an analyst of a catalog's runs.
 func New(catalog *runs.Catalog) *Analyst {
-	return &Analyst{catalog: catalog, datasets: newCache[*Data](), scored: newCache[*Scored]()}
+	return &Analyst{catalog, newCache[*Data](), newCache[*scored](), newCache[*audit.Audit](), newCache[*audit.Match]()}
 }
 
 // newCache returns a cache whose entries weigh as much as they have pairs.
@@ -37,8 +38,7 @@ type Data struct {
 	Index *explore.Index
 }
 
-// Data loads a dataset.
-func (a *Analyst) Data(record *runs.Dataset) (*Data, error) {
+func (a *Analyst) data(record *runs.Dataset) (*Data, error) {
 	return a.datasets.Get(record.ID, record.Pairs, func() (*Data, error) {
 		data, err := a.catalog.LoadDataset(record)
 		if err != nil {
@@ -48,32 +48,12 @@ func (a *Analyst) Data(record *runs.Dataset) (*Data, error) {
 	})
 }
 
-// Scored is a finished run's scores, with what is worked out from them once.
-type Scored struct {
-	metrics.Scores
-	ranking  func() metrics.Ranking
-	curves   func() metrics.Curves
-	averaged func() (metrics.Scores, metrics.Summary)
-}
-
-func newScored(scores metrics.Scores) *Scored {
-	return &Scored{
-		Scores:  scores,
-		ranking: sync.OnceValue(func() metrics.Ranking { return metrics.NewRanking(scores) }),
-		curves:  sync.OnceValue(func() metrics.Curves { return metrics.NewCurves(scores) }),
-		averaged: sync.OnceValues(func() (metrics.Scores, metrics.Summary) {
-			averaged := metrics.AverageOrders(scores)
-			return averaged, metrics.InPaper().Summarize(averaged, metrics.DefaultThreshold)
-		}),
-	}
-}
-
 // Dataset finds a dataset, and loads its pairs.
 func (a *Analyst) Dataset(ctx context.Context, id string) (*runs.Dataset, *Data, error) {
 	record, err := a.catalog.FindDataset(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := a.Data(record)
+	data, err := a.data(record)
 	return record, data, err
 }

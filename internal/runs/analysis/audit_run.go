@@ -38,12 +38,12 @@ func (t *TrainingSet) Closest() *Shared {
 	return &t.Overlaps[0]
 }
 
-// TrainingSet returns nil for bag of words, which has none.
-func (a *Auditor) TrainingSet(ctx context.Context, run *runs.Run) (*TrainingSet, error) {
+// trainingSet returns nil for bag of words, which has none.
+func (a *Analyst) trainingSet(ctx context.Context, run *runs.Run) (*TrainingSet, error) {
 	if run.Version.Scorer().BuiltIn {
 		return nil, nil
 	}
-	basis, candidates, err := a.analyst.catalog.FindTrainingSets(ctx, &run.Version)
+	basis, candidates, err := a.catalog.FindTrainingSets(ctx, &run.Version)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +60,11 @@ func (a *Auditor) TrainingSet(ctx context.Context, run *runs.Run) (*TrainingSet,
 		return found, nil
 	}
 	for i := range min(len(candidates), mostCandidates) {
-		shared, err := a.Shared(ctx, &run.Dataset, &candidates[i])
+		shared, err := a.shared(ctx, &run.Dataset, &candidates[i])
 		if err != nil {
 			return nil, err
 		}
-		found.Overlaps = append(found.Overlaps, shared)
+		found.Overlaps = append(found.Overlaps, *shared)
 	}
 	slices.SortStableFunc(found.Overlaps, func(x, y Shared) int {
 		return cmp.Or(cmp.Compare(y.Pairs.Value, x.Pairs.Value), cmp.Compare(y.Sentences.Value, x.Sentences.Value))
@@ -123,25 +123,27 @@ type RunAudit struct {
 	Own, InTraining audit.Frequency `json:"-"`
 }
 
-// Run audits a finished run at the view's threshold.
-func (a *Auditor) Run(ctx context.Context, view View) (*RunAudit, error) {
-	side, err := view.Side(ctx)
+// Audit audits the run at the threshold in view.
+func (v View) Audit(ctx context.Context) (*RunAudit, error) {
+	loaded, err := v.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	own, err := a.Audit(&view.Run.Dataset)
+	own, err := v.analyst.Audit(&v.Run.Dataset)
 	if err != nil {
 		return nil, err
 	}
-	found := &RunAudit{Threshold: view.Threshold, Own: own.Frequency(), Flips: own.Flips(side, own.Frequency())}
-	if found.Training, err = a.TrainingSet(ctx, view.Run); err != nil || found.Training == nil ||
-		found.Training.Record == nil || found.Training.HeldOut {
+	training, err := v.analyst.trainingSet(ctx, v.Run)
+	found := &RunAudit{
+		Threshold: v.Threshold, Training: training, Own: own.Frequency(), Flips: own.Flips(loaded.Side, own.Frequency()),
+	}
+	if training == nil || training.Record == nil || training.HeldOut {
 		return found, err
 	}
-	match, err := a.Match(&view.Run.Dataset, found.Training.Record)
+	match, err := v.analyst.match(&v.Run.Dataset, training.Record)
 	if err != nil {
 		return nil, err
 	}
-	found.InTraining, found.TrainingFlips = match.Frequency(), new(own.Flips(side, match.Frequency()))
+	found.InTraining, found.TrainingFlips = match.Frequency(), new(own.Flips(loaded.Side, match.Frequency()))
 	return found, nil
 }

@@ -2,13 +2,11 @@ package analysis
 
 import (
 	"context"
+	"sync"
 
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 )
-
-// readAtOnceBelow is the number of pairs from which a report leaves to other tabs all that needs the scores.
-const readAtOnceBelow = 20_000
 
 // blindUpTo is the highest AUC that a blind model's interval may allow. A wider one says only that the pairs are few.
 const blindUpTo = 0.65
@@ -35,16 +33,15 @@ func (v View) Diagnose(ctx context.Context, figures metrics.Summary) (*Diagnosis
 		return nil, nil
 	}
 	d := &Diagnosis{AUC: auc, Blind: isBlind(auc)}
-	if v.Run.Dataset.Pairs >= readAtOnceBelow {
+	if v.isLarge() {
 		return d, nil
 	}
-	data, scored, err := v.Load(ctx)
+	loaded, err := v.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	side := metrics.Side{Scores: scored.Scores, Threshold: v.Threshold}
-	d.Mistakes, d.Worst = data.Index.Mistakes(side), data.Index.Slices(side).Worst
-	if best := scored.curves().BestAccuracy; best != nil && !d.Blind && best.Y > *accuracy.High &&
+	d.Mistakes, d.Worst = loaded.Index.Mistakes(loaded.Side), loaded.Index.Slices(loaded.Side).Worst
+	if best := loaded.curves().BestAccuracy; best != nil && !d.Blind && best.Y > *accuracy.High &&
 		best.Y > figures.Confusion.Majority() {
 		d.Better = best
 	}
@@ -58,11 +55,33 @@ func isBlind(auc *metrics.Figure) bool {
 	return *auc.Low <= 0.5 && *auc.High < blindUpTo
 }
 
-// Mistakes describes the run's wrong verdicts, at any size.
-func (v View) Mistakes(ctx context.Context) ([]explore.Mistake, error) {
-	data, scored, err := v.Load(ctx)
+// Remedies is what another threshold, or averaging the two orders, would do.
+type Remedies struct {
+	Threshold float64         `json:"threshold"`
+	AsScored  metrics.Summary `json:"as_scored"`
+	Averaged  metrics.Summary `json:"orders_averaged"`
+	Curves    metrics.Curves  `json:"curves"`
+}
+
+// Remedies works them out.
+func (v View) Remedies(ctx context.Context) (*Remedies, error) {
+	loaded, err := v.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return data.Index.Mistakes(metrics.Side{Scores: scored.Scores, Threshold: v.Threshold}), nil
+	remedies := &Remedies{Threshold: v.Threshold}
+	var curves sync.WaitGroup
+	curves.Go(func() {
+		remedies.AsScored, remedies.Curves = v.Run.Summary.Model.AtThreshold(loaded.Scores, v.Threshold), loaded.curves()
+	})
+	averaged, summary := loaded.averaged()
+	remedies.Averaged = summary.AtThreshold(averaged, v.Threshold)
+	curves.Wait()
+	return remedies, nil
+}
+
+// Futile says that the best threshold gets no more pairs right than one verdict for all.
+func (r *Remedies) Futile() bool {
+	best := r.Curves.BestAccuracy
+	return best != nil && best.Y <= r.AsScored.Confusion.Majority()+rounding
 }

@@ -57,12 +57,15 @@ func firstReversal(byAccuracy []runs.Run, rankedRun map[string]*runs.Run, key me
 	return nil, nil
 }
 
+// rounding is how far equal figures may lie apart, having been summed in another order.
+const rounding = 1e-12
+
 // leads is false where a run or its figure is missing.
 func leads(a, b *runs.Run, key metrics.Key) bool {
 	if a == nil || b == nil {
 		return false
 	}
-	const rounding = 1e-12 // equal means may have been summed in another order
+
 	ours, theirs := a.Summary.Model.Metrics[key], b.Summary.Model.Metrics[key]
 	return ours != nil && theirs != nil && ours.Value > theirs.Value+rounding
 }

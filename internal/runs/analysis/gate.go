@@ -15,87 +15,84 @@ import (
 )
 
 // Gate checks rules on a finished run. A rule that cannot be checked is an error, never a pass.
-func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (gate.Result, error) {
+func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (result gate.Result, err error) {
 	if len(rules) == 0 || len(rules) > runs.MaxRules {
-		return gate.Result{}, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
+		return result, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
 	}
 	view, err := a.View(ctx, runID, nil)
 	if err != nil {
-		return gate.Result{}, err
+		return result, err
 	}
-	result := gate.Result{
-		RunID: runID, Model: view.Run.Version.Label(), Dataset: view.Run.Dataset.Name, Precision: view.Run.Reduced(),
-	}
+	run := view.Run
+	result = gate.Result{RunID: runID, Model: run.Version.Label(), Dataset: run.Dataset.Name, Precision: run.Reduced()}
 	if result.Precision != "" {
 		found, err := view.Report(ctx)
 		if err != nil {
-			return gate.Result{}, err
+			return result, err
 		}
 		result.Warnings = found.PrecisionWarnings()
 	}
 	for _, text := range rules {
-		rule, err := gate.Parse(text)
+		outcome, err := a.checkRule(ctx, run, text)
 		if err != nil {
-			return gate.Result{}, err
-		}
-		var comparison *metrics.Comparison
-		base := view
-		if rule.Against != nil {
-			if base, err = a.referredRun(ctx, view, rule); err == nil {
-				comparison, err = a.test(ctx, base, view)
-			}
-			if err != nil {
-				return gate.Result{}, fmt.Errorf("cannot check %q: %w", rule.Text, err)
-			}
-		}
-		outcome, err := rule.Check(view.Run.Summary.Model, comparison)
-		if err != nil {
-			return gate.Result{}, err
-		}
-		switch {
-		case base.Threshold != view.Threshold:
-			outcome.Detail += fmt.Sprintf(" The thresholds differ: %g against %g.", view.Threshold, base.Threshold)
-		case view.Threshold != metrics.DefaultThreshold:
-			outcome.Detail += fmt.Sprintf(" The threshold is %g.", view.Threshold)
-		}
-		if caution := report.MixedPrecisions(view.Run.Precision, base.Run.Precision); caution != "" {
-			outcome.Detail += " " + caution
-		}
-		if chosen := view.Run.Conditions.For(rule.Key); chosen.Amount > 0 {
-			outcome.Detail += fmt.Sprintf(" The run has %s for each query.", chosen)
+			return result, err
 		}
 		result.Add(outcome)
 	}
 	return result, nil
 }
 
-func (a *Analyst) referredRun(ctx context.Context, own View, rule gate.Rule) (View, error) {
-	reference := *rule.Against
-	id := reference.RunID
-	if reference.Kind != gate.Run {
-		version, err := a.referredVersion(ctx, own.Run.Version, reference)
-		if err != nil {
-			return View{}, err
-		}
-		if id, err = a.counterpart(ctx, own.Run, version, rule.Key); err != nil {
-			return View{}, err
-		}
-	}
-	base, err := a.View(ctx, id, nil)
+func (a *Analyst) checkRule(ctx context.Context, run *runs.Run, text string) (outcome gate.Outcome, err error) {
+	rule, err := gate.Parse(text)
 	if err != nil {
-		return View{}, err
+		return outcome, err
 	}
-	if !own.PairsWith(base) {
-		return View{}, errUnpaired(own.Run, base.Run)
+	var comparison *metrics.Comparison
+	base := run
+	if rule.Against != nil {
+		if base, err = a.referredRun(ctx, run, rule); err == nil {
+			comparison, err = a.test(ctx, base, run)
+		}
+		if err != nil {
+			return outcome, fmt.Errorf("cannot check %q: %w", rule.Text, err)
+		}
 	}
-	return base, nil
+	outcome, err = rule.Check(run.Summary.Model, comparison)
+	switch {
+	case base.Threshold != run.Threshold:
+		outcome.Detail += fmt.Sprintf(" The thresholds differ: %g against %g.", run.Threshold, base.Threshold)
+	case run.Threshold != metrics.DefaultThreshold:
+		outcome.Detail += fmt.Sprintf(" The threshold is %g.", run.Threshold)
+	}
+	if caution := report.MixedPrecisions(run.Precision, base.Precision); caution != "" {
+		outcome.Detail += " " + caution
+	}
+	if chosen := run.Conditions.For(rule.Key); chosen.Amount > 0 {
+		outcome.Detail += fmt.Sprintf(" The run has %s for each query.", chosen)
+	}
+	return outcome, err
+}
+
+func (a *Analyst) referredRun(ctx context.Context, own *runs.Run, rule gate.Rule) (*runs.Run, error) {
+	if rule.Against.Kind == gate.Run {
+		base, err := a.View(ctx, rule.Against.RunID, nil)
+		if err != nil {
+			return nil, err
+		}
+		return base.Run, a.viewOf(own).checkPaired(base)
+	}
+	version, err := a.referredVersion(ctx, own.Version, *rule.Against)
+	if err != nil {
+		return nil, err
+	}
+	return a.counterpart(ctx, own, version, rule.Key)
 }
 
 // counterpart finds another version's newest run on the same pairs: in the same precision, or else in fp32.
 // A run in int8 never stands in for one in fp32, since the violations that rounding adds to it would lower the bar.
 func (a *Analyst) counterpart(
 	ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key,
-) (id string, err error) {
+) (*runs.Run, error) {
 	filter := runs.RunFilter{
 		VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1,
 	}
@@ -107,17 +104,17 @@ func (a *Analyst) counterpart(
 		theirs, _, err := a.catalog.FindRuns(ctx, filter)
 		switch {
 		case err != nil:
-			return "", err
+			return nil, err
 		case len(theirs) == 0:
 		case filter.Precision == "":
-			return "", fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, "+
+			return nil, fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, "+
 				"or write \"run %s\" in the rule to accept that one",
 				version.Label(), where, theirs[0].Precision, theirs[0].ID)
 		default:
-			return theirs[0].ID, nil
+			return &theirs[0], nil
 		}
 	}
-	return "", fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first",
+	return nil, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first",
 		version.Label(), where)
 }
 
@@ -131,13 +128,11 @@ func (a *Analyst) referredVersion(
 	matches, lack := runs.Version.IsBaseline, "has no baseline version: choose one on a version's page"
 	switch reference.Kind {
 	case gate.Version:
-		matches, lack = func(v runs.Version) bool {
-			return v.Number == reference.Number
-		}, fmt.Sprintf("has no version %d", reference.Number)
+		matches = func(v runs.Version) bool { return v.Number == reference.Number }
+		lack = fmt.Sprintf("has no version %d", reference.Number)
 	case gate.Previous:
-		matches, lack = func(v runs.Version) bool {
-			return v.Number < own.Number
-		}, fmt.Sprintf("has no version before %d", own.Number)
+		matches = func(v runs.Version) bool { return v.Number < own.Number }
+		lack = fmt.Sprintf("has no version before %d", own.Number)
 	}
 	at := slices.IndexFunc(newestFirst, matches)
 	if at < 0 {

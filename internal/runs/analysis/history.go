@@ -119,8 +119,8 @@ func newSeedGroup(members []runs.Run) SeedGroup {
 		Params: withoutSeed(members[0].Version), Spread: map[metrics.Key]*Spread{}, Precision: members[0].Reduced(),
 	}
 	for _, run := range members {
-		group.Versions, group.Seeds = append(group.Versions, run.Version.Number),
-			append(group.Seeds, run.Version.Params[seedParam])
+		group.Versions = append(group.Versions, run.Version.Number)
+		group.Seeds = append(group.Seeds, run.Version.Params[seedParam])
 	}
 	for _, key := range metrics.InPaper().Keys() {
 		var values []float64

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 
 	"parascope/internal/base/fault"
@@ -25,14 +26,26 @@ type Place struct {
 	Run runs.Run
 }
 
-// Board is a leaderboard.
+// Board is the leaderboard of a dataset by one figure.
 type Board struct {
+	Dataset *runs.Dataset
+	Figure  *metrics.Metric
 	Places  []Place
 	LeftOut int // versions that have a run on the dataset, and no place
 	// Strangers is the number that the runs behind its ranking figures share, of the StrangerChoices that runs have.
 	Strangers       int
 	StrangerChoices []int
 	Disagreement    *Disagreement // nil if accuracy and ranking agree, or the board is by neither
+}
+
+// Leaders counts the runs that the tests cannot keep from first place.
+func (b Board) Leaders() (count int) {
+	for _, place := range b.Places {
+		if place.Best == 1 {
+			count++
+		}
+	}
+	return count
 }
 
 // Caution says that the board mixes precisions, if it does.
@@ -44,69 +57,67 @@ func (b Board) Caution() string {
 		"A version is ranked by a run in int8 or fp16 only while it has none in fp32."
 }
 
-// Board makes a leaderboard. For a ranking figure it takes only the runs with one number of strangers:
-// if none is given, the number that most versions have.
-func (a *Analyst) Board(
-	ctx context.Context, data *runs.Dataset, key metrics.Key, strangers *int,
-) (board Board, err error) {
-	if all := Ranked().Keys(); !slices.Contains(all, key) {
-		return board, fault.Invalid.Errorf("cannot rank by %q: choose one of %v", key, all)
-	}
-	latest, total, err := a.catalog.FindRuns(ctx, runs.RunFilter{DatasetID: data.ID, LatestDone: true})
+// Board ranks the runs on a dataset. Without a figure it takes the first that the dataset can have. For a ranking
+// figure it takes only the runs with one number of strangers: if none is given, the number that most versions have.
+func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, strangers string) (b Board, err error) {
+	asked, err := condition.ParseChoice(url.Values{metrics.Strangers: {strangers}}.Get)
 	if err != nil {
-		return board, err
+		return b, err
+	}
+	if b.Dataset, err = a.catalog.FindDataset(ctx, datasetID); err != nil {
+		return b, err
+	}
+	if b.Dataset.Unlabelled == b.Dataset.Pairs {
+		key = cmp.Or(key, metrics.ReverseFlips)
+	}
+	key = cmp.Or(key, metrics.Accuracy)
+	if b.Figure = key.Metric(); !slices.Contains(Ranked(), b.Figure) {
+		return b, fault.Invalid.Errorf("cannot rank by %q: choose one of %v", key, Ranked().Keys())
+	}
+	latest, total, err := a.catalog.FindRuns(ctx, runs.RunFilter{DatasetID: datasetID, LatestDone: true})
+	if err != nil {
+		return b, err
 	}
 	entrants := latest
 	if key == metrics.Accuracy || key.OfRanking() {
-		alike, err := a.rankedAlike(ctx, data, strangers, &board)
+		numbers, err := a.catalog.FindAmounts(ctx, datasetID, metrics.Strangers)
 		if err != nil {
-			return board, err
+			return b, err
+		}
+		if b.StrangerChoices = slices.Sorted(slices.Values(numbers)); strangers != "" {
+			numbers = []int{asked[metrics.Strangers]}
+		}
+		alike, err := a.settleStrangers(ctx, &b, numbers)
+		if err != nil {
+			return b, err
 		}
 		against := metrics.QueryKeys
 		if key.OfRanking() {
 			entrants, against = alike, []metrics.Key{key}
 		}
-		board.Disagreement = findDisagreement(bestFirst(latest, metrics.Accuracy), alike, against)
+		b.Disagreement = findDisagreement(bestFirst(latest, metrics.Accuracy), alike, against)
 	}
-
 	entrants = bestFirst(entrants, key)
-	sides := make([]metrics.Side, min(len(entrants), maxRanked))
-	for i := range sides {
-		if sides[i], err = (View{Run: &entrants[i], Threshold: entrants[i].Threshold, analyst: a}).Side(ctx); err != nil {
-			return board, err
-		}
-	}
+	sides, err := a.sides(ctx, entrants[:min(len(entrants), maxRanked)]...)
 	for _, rank := range metrics.Leaderboard(sides, key) {
-		board.Places = append(board.Places, Place{rank, entrants[rank.Index]})
+		b.Places = append(b.Places, Place{rank, entrants[rank.Index]})
 	}
-	board.LeftOut = total - len(board.Places)
-	return board, nil
+	b.LeftOut = total - len(b.Places)
+	return b, err
 }
 
-// rankedAlike settles the board's number of strangers, and returns each version's newest run with so many.
-// Unless told the number, it passes over one with which no query qualifies.
-func (a *Analyst) rankedAlike(
-	ctx context.Context, data *runs.Dataset, strangers *int, board *Board,
-) (alike []runs.Run, err error) {
-	numbers, err := a.catalog.FindAmounts(ctx, data.ID, metrics.Strangers)
-	if err != nil {
-		return nil, err
-	}
-	if board.StrangerChoices = slices.Sorted(slices.Values(numbers)); strangers != nil {
-		numbers = []int{*strangers}
-	}
-	for _, board.Strangers = range numbers {
-		filter := runs.RunFilter{
-			DatasetID: data.ID, Amounts: condition.Choice{metrics.Strangers: board.Strangers}, LatestDone: true,
-		}
-		if alike, _, err = a.catalog.FindRuns(ctx, filter); err != nil {
-			return nil, err
-		}
-		if len(bestFirst(alike, metrics.MRR)) > 0 {
+// settleStrangers gives the board the first of these numbers with which a query qualifies, or else the last. It
+// returns each version's newest run with so many.
+func (a *Analyst) settleStrangers(ctx context.Context, b *Board, numbers []int) (alike []runs.Run, err error) {
+	for _, b.Strangers = range numbers {
+		alike, _, err = a.catalog.FindRuns(ctx, runs.RunFilter{
+			DatasetID: b.Dataset.ID, Amounts: condition.Choice{metrics.Strangers: b.Strangers}, LatestDone: true,
+		})
+		if err != nil || len(bestFirst(alike, metrics.MRR)) > 0 {
 			break
 		}
 	}
-	return alike, nil
+	return alike, err
 }
 
 // bestFirst returns the runs that have a figure, in its order.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"parascope/internal/base/lru"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
@@ -70,15 +72,18 @@ func (n *Newsroom) Latest(ctx context.Context, limit int) ([]News, error) {
 			continue
 		}
 		news.Headline = (&report.Report{Summary: run.Summary.Model, Baseline: run.Summary.Baseline}).Headline()
-		if news.Predecessor, err = n.analyst.PredecessorRun(ctx, &run); err != nil {
+		predecessor, err := n.analyst.predecessor(ctx, &run)
+		if err != nil {
 			return nil, err
 		}
-		if news.Predecessor != nil {
-			begun[news] = n.begin(news.Predecessor.ID, run.ID)
+		if predecessor != nil && predecessor.Run != nil {
+			news.Predecessor, begun[news] = predecessor.Run, n.begin(predecessor.Run, &run)
 		}
 	}
 	for news, test := range begun {
-		news.Tests, news.Testing = test.await(testsPatience)
+		<-test.awaited.Done()
+		news.Testing = !test.ended.Load()
+		news.Tests = test.result.Load()
 	}
 	return all, nil
 }
@@ -95,60 +100,42 @@ type Newsroom struct {
 	work    sync.WaitGroup
 	turn    sync.Mutex
 
-	mu    sync.Mutex
-	tests map[[2]string]*pairedTest
+	tests *lru.Cache[[2]string, *pairedTest]
 }
 
 type pairedTest struct {
-	began  time.Time
-	done   chan struct{}
-	result *metrics.Comparison // nil if it failed
+	awaited context.Context                    // ends with the test, or testsPatience after it began
+	result  atomic.Pointer[metrics.Comparison] // stays nil if it fails
+	ended   atomic.Bool
 }
 
 // NewNewsroom returns a newsroom, which must be closed.
 func NewNewsroom(analyst *Analyst, log *slog.Logger) *Newsroom {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Newsroom{analyst: analyst, log: log, ctx: ctx, stop: stop}
+	tests := lru.New[[2]string, *pairedTest](maxKeptTests, 0)
+	return &Newsroom{analyst: analyst, log: log, ctx: ctx, stop: stop, tests: tests}
 }
 
 // begin starts to test a run against another, unless that has been done.
-func (n *Newsroom) begin(baseID, otherID string) *pairedTest {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	ids := [2]string{baseID, otherID}
-	if test := n.tests[ids]; test != nil {
-		return test
-	}
-	if n.tests == nil || len(n.tests) >= maxKeptTests {
-		n.tests = map[[2]string]*pairedTest{}
-	}
-	test := &pairedTest{began: time.Now(), done: make(chan struct{})}
-	n.tests[ids] = test
-	n.work.Go(func() {
-		defer close(test.done)
-		n.turn.Lock()
-		defer n.turn.Unlock()
-		if compared, err := n.analyst.Compare(n.ctx, ids[:]); err == nil {
-			test.result = compared[1].Tests
-		} else if n.ctx.Err() == nil {
-			n.log.Warn("two runs could not be compared for the home page", "runs", ids, "error", err)
-		}
+func (n *Newsroom) begin(base, other *runs.Run) *pairedTest {
+	ids := [2]string{base.ID, other.ID}
+	test, _ := n.tests.Get(ids, 0, func() (*pairedTest, error) {
+		awaited, release := context.WithTimeout(n.ctx, testsPatience)
+		test := &pairedTest{awaited: awaited}
+		n.work.Go(func() {
+			defer release()
+			defer test.ended.Store(true)
+			n.turn.Lock()
+			defer n.turn.Unlock()
+			if result, err := n.analyst.test(n.ctx, base, other); err == nil {
+				test.result.Store(result)
+			} else if n.ctx.Err() == nil {
+				n.log.Warn("two runs could not be compared for the home page", "runs", ids, "error", err)
+			}
+		})
+		return test, nil
 	})
 	return test
-}
-
-// await waits for the result until the test is as old as patience.
-func (p *pairedTest) await(patience time.Duration) (result *metrics.Comparison, pending bool) {
-	select {
-	case <-p.done:
-	case <-time.After(patience - time.Since(p.began)):
-	}
-	select {
-	case <-p.done:
-		return p.result, false
-	default:
-		return nil, true
-	}
 }
 
 // Close stops the tests that are under way.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/runs"
@@ -19,53 +20,55 @@ type Predecessor struct {
 	Tests *metrics.Comparison
 }
 
-// Predecessor returns nil for a version that has none. It leaves Run and Tests empty.
-func (a *Analyst) Predecessor(ctx context.Context, own runs.Version) (*Predecessor, error) {
-	version, err := a.catalog.FindPredecessor(ctx, own)
-	if version == nil {
-		return nil, err
-	}
-	kind := gate.Previous
-	if version.IsBaseline() {
-		kind = gate.Baseline
-	}
-	return &Predecessor{Version: version, Kind: kind}, nil
-}
-
-// PredecessorRun returns the run that a gate would set this one against, or nil.
-func (a *Analyst) PredecessorRun(ctx context.Context, own *runs.Run) (*runs.Run, error) {
+// predecessor returns the version and the run that a gate would set a run against, or nil. It leaves Tests empty.
+func (a *Analyst) predecessor(ctx context.Context, own *runs.Run) (*Predecessor, error) {
 	version, err := a.catalog.FindPredecessor(ctx, own.Version)
 	if version == nil {
 		return nil, err
 	}
-	id, err := a.counterpart(ctx, own, version, metrics.Accuracy)
-	if err != nil {
-		return nil, unlessLacking(err)
+	p := &Predecessor{Version: version, Kind: gate.Previous}
+	if version.IsBaseline() {
+		p.Kind = gate.Baseline
 	}
-	return a.catalog.FindRun(ctx, id)
-}
-
-// Predecessor sets the run against that of its version's predecessor, as a gate would.
-func (v View) Predecessor(ctx context.Context) (*Predecessor, error) {
-	p, err := v.analyst.Predecessor(ctx, v.Run.Version)
-	if p == nil {
-		return nil, err
-	}
-	v.Threshold = v.Run.Threshold // since the comparison is stored
-	base, err := v.analyst.referredRun(ctx, v, gate.Rule{Key: metrics.Accuracy, Against: &gate.Reference{Kind: p.Kind}})
-	if err != nil {
-		return p, unlessLacking(err)
-	}
-	if p.Run = base.Run; v.Run.Dataset.Pairs < readAtOnceBelow {
-		p.Tests, err = v.analyst.test(ctx, base, v)
+	if p.Run, err = a.counterpart(ctx, own, version, metrics.Accuracy); fault.KindOf(err) == fault.Conflict {
+		return p, nil // it has no such run
 	}
 	return p, err
 }
 
-// unlessLacking drops the error that a version or a run to compare with does not exist.
-func unlessLacking(err error) error {
-	if fault.KindOf(err) == fault.Conflict {
-		return nil
+// Predecessor sets the run against that of its version's predecessor. It returns nil for a version that has none.
+func (v View) Predecessor(ctx context.Context) (*Predecessor, error) {
+	p, err := v.analyst.predecessor(ctx, v.Run)
+	if p != nil && p.Run != nil && !v.isLarge() {
+		p.Tests, err = v.analyst.test(ctx, p.Run, v.Run)
 	}
-	return err
+	return p, err
+}
+
+// Trial is the runs that would set a new version against its predecessor.
+type Trial struct {
+	Predecessor *runs.Version
+	Datasets    []runs.Dataset
+	Conditions  condition.Choice // the least of each that any of the predecessor's runs had
+}
+
+// Trial returns nil if the version has no predecessor with runs, or cannot be run here.
+func (a *Analyst) Trial(ctx context.Context, version *runs.Version) (*Trial, error) {
+	predecessor, err := a.catalog.FindPredecessor(ctx, *version)
+	if predecessor == nil || version.Scorer().ScoredElsewhere {
+		return nil, err
+	}
+	theirs, _, err := a.catalog.FindRuns(ctx,
+		runs.RunFilter{VersionID: predecessor.ID, LatestDone: true, Sort: "dataset"})
+	if len(theirs) == 0 {
+		return nil, err
+	}
+	t := &Trial{Predecessor: predecessor, Conditions: theirs[0].Conditions}
+	for _, run := range theirs {
+		t.Datasets = append(t.Datasets, run.Dataset)
+		for name, amount := range t.Conditions {
+			t.Conditions = t.Conditions.With(name, min(amount, run.Conditions[name]))
+		}
+	}
+	return t, nil
 }

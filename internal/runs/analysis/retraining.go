@@ -39,11 +39,8 @@ type Retraining struct {
 
 // RunToCure returns nil for no id, and for a run that has been deleted since the link was made.
 func (a *Analyst) RunToCure(ctx context.Context, id string) (*runs.Run, error) {
-	if id == "" {
-		return nil, nil
-	}
 	run, err := a.catalog.FindRun(ctx, id)
-	if err != nil && fault.KindOf(err) == fault.NotFound {
+	if fault.KindOf(err) == fault.NotFound {
 		return nil, nil
 	}
 	return run, err

@@ -11,88 +11,115 @@ import (
 	"parascope/internal/runs"
 )
 
-// ExampleSearch is a request for a run's pairs, from a page or from the API.
-type ExampleSearch struct {
-	View    View
-	Against *View
-	Query   explore.Query
+// chooseScores reads whose scores a URL's parameters ask for. The means of both orders exist only for pairs.
+func (v View) chooseScores(values url.Values, ofPairs bool) (View, error) {
+	switch v.scores = values.Get("scores"); {
+	case v.scores == "" || v.scores == averagedScores && ofPairs:
+	case v.scores == runs.BagOfWordsID:
+		v.Threshold = metrics.DefaultThreshold
+	case ofPairs:
+		return v, fault.Invalid.Errorf("%q cannot follow scores=: leave it out, or give bow or averaged", v.scores)
+	default:
+		return v, fault.Invalid.Errorf("%.40q cannot follow scores=: leave it out, or give bow", v.scores)
+	}
+	return v, nil
 }
 
-// ParseExampleSearch reads a search from a URL's parameters.
-func (a *Analyst) ParseExampleSearch(
-	ctx context.Context, view View, values url.Values,
-) (search ExampleSearch, err error) {
-	switch scores := values.Get("scores"); scores {
-	case "":
-		search.View = view
-	case runs.BagOfWordsID:
-		search.View = view.Baseline()
-	case "averaged":
-		search.View = view.Averaged()
-	default:
-		return search, fault.Invalid.Errorf("%q cannot follow scores=: leave it out, or give bow or averaged", scores)
+// search is a run's scores, and perhaps those of a run to set against them.
+type search struct {
+	Against    *View // set once that run is found, even if it then proves unfit
+	own, other Loaded
+}
+
+func (v View) newSearch(ctx context.Context, values url.Values, ofPairs bool) (s search, err error) {
+	if v, err = v.chooseScores(values, ofPairs); err != nil {
+		return s, err
 	}
-	if id := values.Get("against"); id != "" {
-		other, err := a.View(ctx, id, nil)
-		if err != nil {
-			return search, err
-		}
-		search.Against = &other
+	if s.own, err = v.Load(ctx); err != nil || values.Get("against") == "" {
+		return s, err
 	}
-	search.Query, err = explore.ParseQuery(values)
-	return search, err
+	against, err := v.analyst.View(ctx, values.Get("against"), nil)
+	if err != nil {
+		return s, err
+	}
+	s.Against = &against
+	if err := v.checkPaired(against); err != nil {
+		return s, err
+	}
+	ours, theirs := v.Run.Conditions[metrics.Strangers], against.Run.Conditions[metrics.Strangers]
+	if !ofPairs && ours != theirs {
+		return s, fault.Invalid.Errorf("%s, so their rankings cannot be compared",
+			metrics.DifferentAmounts(metrics.Strangers, ours, theirs))
+	}
+	s.other, err = against.Load(ctx)
+	return s, err
+}
+
+// PairSearch is a request for a run's pairs, from a page or from the API.
+type PairSearch struct {
+	search
+	Query explore.Query
+}
+
+// SearchPairs reads a search from a URL's parameters.
+func (v View) SearchPairs(ctx context.Context, values url.Values) (s PairSearch, err error) {
+	if s.search, err = v.newSearch(ctx, values, true); err == nil {
+		s.Query, err = explore.ParseQuery(values)
+	}
+	return s, err
 }
 
 // Find returns a page of the pairs.
-func (e ExampleSearch) Find(ctx context.Context, offset, limit int) (explore.Page, error) {
-	e.Query.Offset, e.Query.Limit = offset, limit
-	return e.View.Examples(ctx, e.Query, e.Against)
-}
-
-// rankedView reads whose scores a request is for. The means of both orders have no strangers, so they are not offered.
-func rankedView(view View, values url.Values) (View, error) {
-	switch scores := values.Get("scores"); scores {
-	case "":
-		return view, nil
-	case runs.BagOfWordsID:
-		return view.Baseline(), nil
-	default:
-		return view, fault.Invalid.Errorf("%.40q cannot follow scores=: leave it out, or give bow", scores)
+func (s PairSearch) Find(offset, limit int) (explore.Page, error) {
+	var against *metrics.Side
+	if s.Against != nil {
+		against = &s.other.Side
 	}
+	s.Query.Offset, s.Query.Limit = offset, limit
+	return s.own.Index.Find(s.own.Side, against, s.Query)
 }
 
-// LoadQueries also returns the run that a request sets them against, or nil.
-func (a *Analyst) LoadQueries(
-	ctx context.Context, view View, values url.Values,
-) (queries Queries, against *View, err error) {
-	if view, err = rankedView(view, values); err != nil {
+// Queries loads the run's queries. It also returns the run that a URL's parameters set them against, or nil.
+func (v View) Queries(ctx context.Context, values url.Values) (queries explore.Queries, against *View, err error) {
+	s, err := v.newSearch(ctx, values, false)
+	if err != nil {
 		return queries, nil, err
 	}
-	if id := values.Get("against"); id != "" {
-		against = new(View)
-		if *against, err = a.View(ctx, id, nil); err != nil {
-			return queries, nil, err
-		}
+	queries = explore.Queries{Index: s.own.Index, Own: s.own.ranked()}
+	if s.Against != nil {
+		queries.Against = s.other.ranked()
 	}
-	queries, err = view.Queries(ctx, against)
-	return queries, against, err
+	return queries, s.Against, nil
+}
+
+func (l Loaded) ranked() *explore.Ranked {
+	return &explore.Ranked{Scores: l.Scores, Ranking: l.ranking()}
 }
 
 // FindCases returns a page of the cases that a URL's parameters ask for.
-func FindCases(
-	ctx context.Context, view View, of *condition.Condition, values url.Values, offset, limit int,
+func (v View) FindCases(
+	ctx context.Context, of *condition.Condition, values url.Values, offset, limit int,
 ) (page explore.CasePage, err error) {
-	search, err := explore.ParseCaseSearch(of, values)
+	asked, err := explore.ParseCaseSearch(of, values)
 	if err != nil {
 		return page, err
 	}
-	if view, err = rankedView(view, values); err != nil {
+	if v, err = v.chooseScores(values, false); err != nil {
 		return page, err
 	}
-	search.Offset, search.Limit = offset, limit
-	data, scored, err := view.Load(ctx)
+	loaded, err := v.Load(ctx)
 	if err != nil {
 		return page, err
 	}
-	return data.Index.FindCases(metrics.Side{Scores: scored.Scores, Threshold: view.Threshold}, search), nil
+	asked.Offset, asked.Limit = offset, limit
+	return loaded.Index.FindCases(loaded.Side, asked), nil
+}
+
+// Slices breaks the run's figures down.
+func (v View) Slices(ctx context.Context) (explore.Slices, error) {
+	loaded, err := v.Load(ctx)
+	if err != nil {
+		return explore.Slices{}, err
+	}
+	return loaded.Index.Slices(loaded.Side), nil
 }

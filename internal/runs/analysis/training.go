@@ -35,11 +35,11 @@ var (
 )
 
 // Training reads the curves of a version's trainer_state.json, and gives none if it has no such file.
-func (a *Analyst) Training(version *runs.Version) ([]Curve, error) {
+func (a *Analyst) Training(ctx context.Context, version *runs.Version) ([]Curve, error) {
 	if !version.Scorer().HasWeights {
 		return []Curve{}, nil
 	}
-	text, err := a.catalog.ReadTrainingLog(context.Background(), version, maxTrainingLog)
+	text, err := a.catalog.ReadTrainingLog(ctx, version, maxTrainingLog)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return []Curve{}, nil

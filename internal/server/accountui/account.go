@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -45,9 +44,9 @@ func (ui *Pages) showAccount(c *gin.Context) error {
 }
 
 func (ui *Pages) accountForm(c *gin.Context, page accountPage) (err error) {
-	page.Account, page.Server, page.MinPassword = site.VisitOf(c.Request.Context()).Account,
-		site.Absolute(c.Request.Context(), ""), auth.MinPassword
-	if page.Tokens, err = ui.Keeper.FindTokens(c.Request.Context(), page.ID); err != nil {
+	ctx := c.Request.Context()
+	page.Account, page.Server, page.MinPassword = site.VisitOf(ctx).Account, site.Absolute(ctx, ""), auth.MinPassword
+	if page.Tokens, err = ui.Keeper.FindTokens(ctx, page.ID); err != nil {
 		return err
 	}
 	site.KeepPrivate(c)
@@ -86,8 +85,7 @@ func (ui *Pages) signOutEverywhere(c *gin.Context) error {
 	if err := ui.Keeper.EndSessions(c.Request.Context(), account.ID); err != nil {
 		return err
 	}
-	setCookie(c, site.SessionCookie, "", "/", -time.Second)
-	return site.Redirect(c, "/signin")
+	return ui.signOut(c)
 }
 
 // daysOf reads the choice of how long something lasts.
@@ -114,11 +112,4 @@ func (ui *Pages) addToken(c *gin.Context) error {
 		return ui.accountForm(c, accountPage{Fields: fields, TokenError: ui.TurnBack(err)})
 	}
 	return ui.accountForm(c, accountPage{Secret: issued.Secret})
-}
-
-func (ui *Pages) revokeOwnToken(c *gin.Context) error {
-	if _, err := ui.Team.RevokeToken(c.Request.Context(), c.Param("id")); err != nil {
-		return err
-	}
-	return site.Redirect(c, "/account")
 }

@@ -56,13 +56,6 @@ func (ui *Pages) addInvitation(c *gin.Context) error {
 	return ui.peopleForm(c, peoplePage{Issued: &issued})
 }
 
-func (ui *Pages) withdrawInvitation(c *gin.Context) error {
-	if _, err := ui.Team.Withdraw(c.Request.Context(), c.Param("id")); err != nil {
-		return err
-	}
-	return site.Redirect(c, "/people")
-}
-
 func (ui *Pages) showPerson(c *gin.Context) error { return ui.personForm(c, "", nil) }
 
 func (ui *Pages) personForm(c *gin.Context, resetLink string, cause error) error {
@@ -75,13 +68,12 @@ func (ui *Pages) personForm(c *gin.Context, resetLink string, cause error) error
 		return err
 	}
 	site.KeepPrivate(c)
-	result := ui.TurnBack(cause)
 	return ui.Page(c, "person", struct {
 		site.Feedback
 		*auth.Account
 		Tokens    []auth.Token
 		ResetLink string
-	}{result, account, tokens, resetLink})
+	}{ui.TurnBack(cause), account, tokens, resetLink})
 }
 
 func (ui *Pages) changeRole(c *gin.Context) error {

@@ -2,6 +2,8 @@
 package accountui
 
 import (
+	"context"
+
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/auth"
@@ -44,12 +46,12 @@ func (ui *Pages) Mount() {
 	ui.Post(site.Viewers, "/account/password", site.Unlogged, ui.changePassword)
 	ui.Post(site.Viewers, "/account/signout", site.Unlogged, ui.signOutEverywhere)
 	ui.Post(site.Viewers, "/account/tokens", site.Unlogged, ui.addToken)
-	ui.Post(site.Viewers, "/account/tokens/:id/revoke", site.Unlogged, ui.revokeOwnToken)
+	ui.Post(site.Viewers, "/account/tokens/:id/revoke", site.Unlogged, button(ui.Team.RevokeToken, "/account"))
 
 	ui.Get(site.Admins, "/people", ui.showPeople)
 	ui.Post(site.Admins, "/people/setup", site.Unlogged, ui.beginSetup)
 	ui.Post(site.Admins, "/people/invitations", site.Unlogged, ui.addInvitation)
-	ui.Post(site.Admins, "/people/invitations/:id/withdraw", site.Unlogged, ui.withdrawInvitation)
+	ui.Post(site.Admins, "/people/invitations/:id/withdraw", site.Unlogged, button(ui.Team.Withdraw, "/people"))
 	ui.Get(site.Admins, "/people/:id", ui.showPerson)
 	ui.Post(site.Admins, "/people/:id/role", site.Unlogged, ui.changeRole)
 	ui.Post(site.Admins, "/people/:id/reset", site.Unlogged, ui.resetPerson)
@@ -59,9 +61,19 @@ func (ui *Pages) Mount() {
 	ui.Get(site.Members, "/shares", ui.showShares)
 	ui.Get(site.Members, "/shares/new", ui.showShareForm)
 	ui.Post(site.Members, "/shares", site.Unlogged, ui.addShare)
-	ui.Post(site.Members, "/shares/:id/revoke", site.Unlogged, ui.revokeShareByForm)
+	ui.Post(site.Members, "/shares/:id/revoke", site.Unlogged, button(ui.Team.RevokeShare, "/shares"))
 	ui.Get(site.Anyone, "/s/:secret", ui.showShared)
 
 	ui.Get(site.Viewers, "/changes", ui.showChanges)
 	ui.Get(site.Admins, "/system", ui.showSystem)
+}
+
+// button does something to the record that its path names, and leads on to a page.
+func button[Record any](do func(context.Context, string) (Record, error), next string) site.Handler {
+	return func(c *gin.Context) error {
+		if _, err := do(c.Request.Context(), c.Param("id")); err != nil {
+			return err
+		}
+		return site.Redirect(c, next)
+	}
 }

@@ -73,13 +73,6 @@ func (ui *Pages) showShares(c *gin.Context) (err error) {
 	return ui.Page(c, "shares", page)
 }
 
-func (ui *Pages) revokeShareByForm(c *gin.Context) error {
-	if _, err := ui.Team.RevokeShare(c.Request.Context(), c.Param("id")); err != nil {
-		return err
-	}
-	return site.Redirect(c, "/shares")
-}
-
 // showShared is the same for everyone, so that the sharer sees just what the link's holder will.
 func (ui *Pages) showShared(c *gin.Context) error {
 	ctx := c.Request.Context()

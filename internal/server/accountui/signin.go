@@ -120,14 +120,13 @@ func (ui *Pages) invitationForm(c *gin.Context, name string, cause error) error 
 		return err
 	}
 	site.KeepPrivate(c)
-	result := ui.TurnBack(cause)
 	return ui.Page(c, "join", struct {
 		site.Feedback
 		*auth.Invitation
 		Name, Path  string
 		SSO         bool
 		MinPassword int
-	}{result, invitation, name, site.JoinPath(c.Param("secret")), ui.SSO != nil, auth.MinPassword})
+	}{ui.TurnBack(cause), invitation, name, site.JoinPath(c.Param("secret")), ui.SSO != nil, auth.MinPassword})
 }
 
 func (ui *Pages) acceptInvitation(c *gin.Context) error {

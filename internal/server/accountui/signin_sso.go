@@ -37,7 +37,7 @@ func (ui *Pages) beginSSO(c *gin.Context) error {
 			return site.Redirect(c, site.JoinPath(invitation))
 		}
 	}
-	location, flow, err := ui.SSO.Begin(ctx, site.Absolute(c.Request.Context(), ssoCallback))
+	location, flow, err := ui.SSO.Begin(ctx, site.Absolute(ctx, ssoCallback))
 	if err != nil {
 		return ui.refuseSSO(c, err)
 	}
@@ -65,7 +65,7 @@ func (ui *Pages) finishSSO(c *gin.Context) error {
 	}
 	setCookie(c, flowCookie, "", ssoCallback, -time.Second)
 	flow := auth.Flow{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}
-	person, err := ui.SSO.Finish(ctx, site.Absolute(c.Request.Context(), ssoCallback), flow, c.Request.URL.Query())
+	person, err := ui.SSO.Finish(ctx, site.Absolute(ctx, ssoCallback), flow, c.Request.URL.Query())
 	if err != nil {
 		return ui.refuseSSO(c, err)
 	}

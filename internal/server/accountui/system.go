@@ -61,6 +61,7 @@ func (systemPage) Period(limit time.Duration) string {
 }
 
 func (ui *Pages) showSystem(c *gin.Context) (err error) {
+	ctx := c.Request.Context()
 	data := ui.Catalog.Store()
 	page := systemPage{Dir: data.Dir(), Program: version.Program(), Limits: ui.Limits, MaxUpload: ui.MaxUpload}
 	if page.Usage, err = store.MeasureUsage(data.Dir()); err != nil {
@@ -71,7 +72,7 @@ func (ui *Pages) showSystem(c *gin.Context) (err error) {
 			return part.Name == store.DatabaseFile && part.Bytes == 0
 		})
 	}
-	versions, err := ui.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{})
+	versions, err := ui.Catalog.FindVersions(ctx, runs.VersionFilter{})
 	if err != nil {
 		return err
 	}
@@ -81,12 +82,12 @@ func (ui *Pages) showSystem(c *gin.Context) (err error) {
 				storedThing{version.Label(), "Model", "/models/" + version.ID, "/delete?model=" + version.ID, version.Bytes})
 		}
 	}
-	datasets, err := ui.Catalog.FindDatasets(c.Request.Context())
+	datasets, err := ui.Catalog.FindDatasets(ctx)
 	if err != nil {
 		return err
 	}
 	for _, record := range datasets {
-		if bytes := data.Size(c.Request.Context(), store.DatasetFiles, record.ID); bytes > 0 {
+		if bytes := data.Size(ctx, store.DatasetFiles, record.ID); bytes > 0 {
 			page.Largest = append(page.Largest,
 				storedThing{record.Name, "Dataset", "/datasets/" + record.ID, "/delete?dataset=" + record.ID, bytes})
 		}

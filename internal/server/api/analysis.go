@@ -89,12 +89,7 @@ func onView[In interface{ atThreshold() AtThreshold }, Out any](
 	a *Runs, work func(context.Context, analysis.View, *In) (*Out, error),
 ) func(context.Context, *In) (*Out, error) {
 	return func(ctx context.Context, in *In) (*Out, error) {
-		asked := (*in).atThreshold()
-		threshold, err := site.ParseThreshold(asked.Threshold)
-		if err != nil {
-			return nil, err
-		}
-		view, err := a.Analyst.View(ctx, asked.ID, threshold)
+		view, err := a.viewAt(ctx, (*in).atThreshold())
 		if err != nil {
 			return nil, err
 		}
@@ -102,18 +97,30 @@ func onView[In interface{ atThreshold() AtThreshold }, Out any](
 	}
 }
 
+// ofView makes an operation of what is worked out from a finished run.
+func ofView[Body any](
+	a *Runs, work func(analysis.View, context.Context) (Body, error),
+) func(context.Context, *AtThreshold) (*answer[Body], error) {
+	return onView(a, func(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[Body], error) {
+		return respond(work(view, ctx))
+	})
+}
+
+func (a *Runs) viewAt(ctx context.Context, in AtThreshold) (analysis.View, error) {
+	threshold, err := site.ParseThreshold(in.Threshold)
+	if err != nil {
+		return analysis.View{}, err
+	}
+	return a.Analyst.View(ctx, in.ID, threshold)
+}
+
 func (in AtThreshold) atThreshold() AtThreshold { return in }
 
 func (a *Runs) mountAnalysis() {
 	register(a.API, get("/runs/{id}/examples", "Find the pairs of a run"), onView(a, a.findExamples))
-	register(a.API, get("/runs/{id}/slices", "Break a run down by slice"),
-		onView(a, func(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[explore.Slices], error) {
-			return respond(view.Slices(ctx))
-		}))
+	register(a.API, get("/runs/{id}/slices", "Break a run down by slice"), ofView(a, analysis.View.Slices))
 	register(a.API, get("/runs/{id}/remedies", "Get curves by threshold, and figures with both orders averaged"),
-		onView(a, func(ctx context.Context, view analysis.View, _ *AtThreshold) (*answer[*analysis.Remedies], error) {
-			return respond(view.Remedies(ctx))
-		}))
+		ofView(a, analysis.View.Remedies))
 	register(a.API, get("/runs/{id}/tables", "Download the tables of a run"), onView(a, a.downloadRunTables))
 	register(a.API, get("/runs/{id}/report", "Download a report that opens offline"), onView(a, a.downloadReport))
 	register(a.API, post("/runs/{id}/gate", "Check rules on a run").openTo(site.Viewers),
@@ -126,8 +133,9 @@ func (a *Runs) mountAnalysis() {
 	register(a.API, get("/results/tables", "Download the tables across all runs"),
 		func(ctx context.Context, in *TableFormat) (*huma.StreamResponse, error) {
 			tables, err := a.Catalog.Results(ctx)
-			return a.download("results", in.Format, func(w io.Writer) error { return runs.WriteResults(w, in.Format, tables) }),
-				err
+			return a.download("results", in.Format, func(w io.Writer) error {
+				return runs.WriteResults(w, in.Format, tables)
+			}), err
 		})
 	register(a.API, post("/playground", "Score two sentences").openTo(site.Viewers),
 		func(ctx context.Context, in *struct{ Body PlayRequest }) (*answer[PlayAnswer], error) {
@@ -137,11 +145,11 @@ func (a *Runs) mountAnalysis() {
 }
 
 func (a *Runs) findExamples(ctx context.Context, view analysis.View, in *exampleQuery) (*answer[explore.Page], error) {
-	search, err := a.Analyst.ParseExampleSearch(ctx, view, in.request.Request.URL.Query())
+	search, err := view.SearchPairs(ctx, in.request.Request.URL.Query())
 	if err != nil {
 		return nil, err
 	}
-	return respond(search.Find(ctx, in.Offset, in.Limit))
+	return respond(search.Find(in.Offset, in.Limit))
 }
 
 func runFileName(run *runs.Run) string { return run.Title() + " on " + run.Dataset.Name }
@@ -166,7 +174,7 @@ func (a *Runs) downloadRunTables(ctx context.Context, view analysis.View, in *st
 }
 
 func (a *Runs) downloadReport(ctx context.Context, view analysis.View, _ *AtThreshold) (*huma.StreamResponse, error) {
-	result, advice, err := a.Auditor.AdvisedReport(ctx, view)
+	result, advice, err := view.AdvisedReport(ctx)
 	return a.download(runFileName(view.Run), export.HTML, func(w io.Writer) error {
 		return a.WriteReport(w, view.Run, result, advice)
 	}), err
@@ -176,11 +184,10 @@ func (a *Runs) compareRuns(ctx context.Context, in *RunChoice) (*answer[Comparis
 	all, err := a.Analyst.Compare(ctx, in.Runs)
 	rows := make([]ComparedRun, len(all))
 	for place, compared := range all {
-		if rows[place] = (ComparedRun{
-			RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests,
-		}); place > 0 {
-			rows[place].Verdict, rows[place].RankingVerdict = all.Verdict(place),
-				all.FurtherVerdict(all.FurtherTables()[0], place)
+		rows[place] = ComparedRun{RunRow: newRunRow(compared.Run), Paired: compared.Tests != nil, Comparison: compared.Tests}
+		if place > 0 {
+			rows[place].Verdict = all.Verdict(place)
+			rows[place].RankingVerdict = all.FurtherVerdict(all.FurtherTables()[0], place)
 		}
 	}
 	return respond(ComparisonAnswer{rows, all.Cautions()}, err)

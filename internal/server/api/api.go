@@ -60,7 +60,6 @@ type Runs struct {
 	Catalog     *runs.Catalog
 	Queue       *evaluator.Queue
 	Analyst     *analysis.Analyst
-	Auditor     *analysis.Auditor
 	Playground  *evaluator.Playground
 	Importer    *uploads.Importer
 	WriteReport func(io.Writer, *runs.Run, *report.Report, *analysis.Advice) error

@@ -54,7 +54,7 @@ func (a *Runs) mountAudit() {
 	register(a.API, get("/datasets/{id}/audit", "Audit a dataset"), a.describeAudit)
 	register(a.API, get("/datasets/{id}/audit/examples", "List the pairs behind an audit"), a.listAuditExamples)
 	register(a.API, get("/runs/{id}/audit", "Set a run against its training set and repeats"),
-		onView(a, a.describeRunAudit))
+		ofView(a, analysis.View.Audit))
 	register(a.API, get("/models/{id}/training-set", "Get the training set of a version"), a.describeTrainingSet)
 	register(a.API, post("/models/{id}/training-set", "Name the training set of a version"),
 		func(ctx context.Context, in *withBody[TrainingSetChoice]) (*answer[TrainingSetAnswer], error) {
@@ -93,7 +93,7 @@ func (a *Runs) describeMade(ctx context.Context, record *runs.Dataset) (*Dataset
 }
 
 func (a *Runs) describeAudit(ctx context.Context, in *Audited) (*answer[AuditAnswer], error) {
-	view, err := a.Auditor.Dataset(ctx, in.ID, in.Against)
+	view, err := a.Analyst.AuditDataset(ctx, in.ID, in.Against)
 	if err != nil {
 		return nil, err
 	}
@@ -109,17 +109,11 @@ func (a *Runs) listAuditExamples(ctx context.Context, in *struct {
 	audit.Query
 	Paged
 }) (*answer[AuditExamples], error) {
-	found, err := a.Auditor.Select(ctx, in.ID, in.Against, in.Query)
+	found, err := a.Analyst.AuditedPairs(ctx, in.ID, in.Against, in.Query)
 	if err != nil {
 		return nil, err
 	}
 	return respond(AuditExamples{len(found.Rows), found.Page(in.Offset, in.Limit)}, nil)
-}
-
-func (a *Runs) describeRunAudit(
-	ctx context.Context, view analysis.View, _ *AtThreshold,
-) (*answer[*analysis.RunAudit], error) {
-	return respond(a.Auditor.Run(ctx, view))
 }
 
 func (a *Runs) describeTrainingSet(ctx context.Context, in *ByID) (*answer[TrainingSetAnswer], error) {

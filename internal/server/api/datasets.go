@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net/url"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -17,13 +18,15 @@ import (
 	"parascope/internal/server/uploads"
 )
 
-func (a *Runs) registerDeletion(path, summary string, target func(id string) runs.Target) {
+// registerDeletion takes the kind of record as site.RemovalTarget names it.
+func (a *Runs) registerDeletion(path, summary, kind string) {
 	register(a.API, remove(path, summary), func(ctx context.Context, in *Deletion) (*answer[*runs.Removal], error) {
+		target := site.RemovalTarget(url.Values{kind: {in.ID}})
 		if in.DryRun {
 			site.VisitOf(ctx).Unchanged = true
-			return respond(a.Catalog.PlanRemoval(ctx, target(in.ID)))
+			return respond(a.Catalog.PlanRemoval(ctx, target))
 		}
-		return respond(a.Queue.Remove(ctx, target(in.ID)))
+		return respond(a.Queue.Remove(ctx, target))
 	})
 }
 
@@ -84,9 +87,7 @@ func (a *Runs) mountDataset() {
 		})
 
 	register(a.API, patch("/datasets/{id}", "Edit a dataset"), onRecord(a.Catalog.FindDataset, a.editDataset))
-	a.registerDeletion("/datasets/{id}", "Delete a dataset with its runs", func(id string) runs.Target {
-		return runs.Target{DatasetID: id}
-	})
+	a.registerDeletion("/datasets/{id}", "Delete a dataset with its runs", "dataset")
 	register(a.API, get("/datasets/{id}/leaderboard", "Rank the runs on a dataset"), a.rankRuns)
 	register(a.API, get("/datasets/{id}/profile", "Get the profile of a dataset"),
 		func(ctx context.Context, in *ByID) (*answer[explore.Profile], error) {
@@ -165,7 +166,7 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 	Figure    string `query:"figure" doc:"Default: accuracy, or reverse_flips where there are no labels"`
 	Strangers string `query:"strangers" doc:"For ranking figures, take the runs with this many. Default: the number that most versions have"`
 }) (*answer[Leaderboard], error) {
-	page, err := a.Analyst.Standings(ctx, in.ID, metrics.Key(in.Figure), in.Strangers)
+	page, err := a.Analyst.Board(ctx, in.ID, metrics.Key(in.Figure), in.Strangers)
 	if err != nil {
 		return nil, err
 	}

@@ -55,15 +55,13 @@ func (a *Runs) mountModel() {
 			return respond(a.Catalog.FindVersion(ctx, in.ID))
 		})
 
-	a.registerDeletion("/models/{id}", "Delete a model version with its runs", func(id string) runs.Target {
-		return runs.Target{VersionID: id}
-	})
+	a.registerDeletion("/models/{id}", "Delete a model version with its runs", "model")
 	register(a.API, get("/models/{id}/history", "Follow a model across its versions"),
 		onRecord(a.Catalog.FindVersion, a.describeHistory))
 	register(a.API, get("/models/{id}/training", "Get the training curves of a version"),
 		onRecord(a.Catalog.FindVersion,
-			func(_ context.Context, version *runs.Version, _ *ByID) (*answer[TrainingAnswer], error) {
-				curves, err := a.Analyst.Training(version)
+			func(ctx context.Context, version *runs.Version, _ *ByID) (*answer[TrainingAnswer], error) {
+				curves, err := a.Analyst.Training(ctx, version)
 				return respond(TrainingAnswer{curves}, err)
 			}))
 

@@ -66,7 +66,7 @@ func (a *Runs) mountRanking() {
 func mountCases[Page any](a *Runs, c *condition.Condition, publish func(explore.CasePage) Page) {
 	register(a.API, get("/runs/{id}/"+c.Name, "Find the "+c.Name+" of a run"),
 		onView(a, func(ctx context.Context, view analysis.View, in *caseListInput) (*answer[Page], error) {
-			page, err := analysis.FindCases(ctx, view, c, in.request.Request.URL.Query(), in.Offset, in.Limit)
+			page, err := view.FindCases(ctx, c, in.request.Request.URL.Query(), in.Offset, in.Limit)
 			return respond(publish(page), err)
 		}))
 }
@@ -93,18 +93,17 @@ func (a *Runs) findQueries(
 	if err != nil {
 		return nil, err
 	}
-	queries, _, err := a.Analyst.LoadQueries(ctx, view, values)
+	queries, _, err := view.Queries(ctx, values)
 	if err != nil {
 		return nil, err
 	}
-	search.Offset, search.Limit = in.Offset, in.Limit
-	return respond(queries.Find(search), nil)
+	return respond(queries.Find(search, in.Offset, in.Limit), nil)
 }
 
 func (a *Runs) describeQuery(
 	ctx context.Context, view analysis.View, in *queryInput,
 ) (*answer[explore.QueryDetail], error) {
-	queries, _, err := a.Analyst.LoadQueries(ctx, view, in.request.Request.URL.Query())
+	queries, _, err := view.Queries(ctx, in.request.Request.URL.Query())
 	if err != nil {
 		return nil, err
 	}

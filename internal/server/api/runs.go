@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"parascope/internal/base/fault"
 	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
@@ -15,7 +14,6 @@ import (
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
-	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 	"parascope/internal/store"
 )
@@ -98,9 +96,7 @@ func (a *Runs) mountRun() {
 			}
 			return a.describeRun(ctx, &in.ByID)
 		})
-	a.registerDeletion("/runs/{id}", "Delete a run", func(id string) runs.Target {
-		return runs.Target{RunIDs: []string{id}}
-	})
+	a.registerDeletion("/runs/{id}", "Delete a run", "run")
 	register(a.API, get("/runs/{id}/scores", "Download the scores of a run"), a.downloadScores("", report.WriteScores))
 	register(a.API, post("/runs/{id}/cancel", "Cancel a run"), a.afterChange(a.Queue.Cancel))
 	register(a.API, post("/runs/{id}/retry", "Retry a run"), a.afterChange(a.Queue.Retry))
@@ -122,10 +118,9 @@ func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*a
 	if asked.Strangers != 0 {
 		asked.Conditions = asked.Conditions.With(metrics.Strangers, asked.Strangers)
 	}
-	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset},
-		runs.Settings{
-			Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
-		})
+	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset}, runs.Settings{
+		Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -156,26 +151,17 @@ func (a *Runs) describeRun(ctx context.Context, in *ByID) (*answer[RunAnswer], e
 }
 
 func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunAnswer], error) {
-	threshold, err := site.ParseThreshold(in.Threshold)
-	if err != nil {
+	view, err := a.viewAt(ctx, *in)
+	if view.Run == nil {
 		return nil, err
 	}
-	var (
-		result *report.Report
-		advice *analysis.Advice
-	)
-	view, err := a.Analyst.View(ctx, in.ID, threshold)
-	if err == nil {
-		result, advice, err = a.Auditor.AdvisedReport(ctx, view)
+	run := RunAnswer{RunHead: newRunHead(view.Run), Dataset: view.Run.Dataset.Counts, Threshold: view.Threshold}
+	if view.Run.Status != runs.Done {
+		run.Obstacle, err = a.Queue.FindObstacle(ctx, view.Run)
+	} else if run.Report, run.Advice, err = view.AdvisedReport(ctx); err == nil {
+		run.Warnings = append(run.Warnings, run.AddedWarnings()...)
 	}
-	if err != nil && fault.KindOf(err) != fault.Conflict { // a run that is not done has no report
-		return nil, err
-	}
-	if result != nil {
-		result.Warnings = append(result.Warnings, advice.AddedWarnings()...)
-	}
-	obstacle, err := a.Queue.FindObstacle(ctx, view.Run)
-	return respond(RunAnswer{newRunHead(view.Run), obstacle, view.Run.Dataset.Counts, view.Threshold, result, advice}, err)
+	return respond(run, err)
 }
 
 func (a *Runs) listRuns(ctx context.Context, in *runQuery) (*answer[RunList], error) {
@@ -231,9 +217,9 @@ func (a *Runs) downloadScores(
 		if err != nil {
 			return nil, err
 		}
-		data, scored, err := view.Load(ctx)
+		loaded, err := view.Load(ctx)
 		return a.download(runFileName(view.Run)+suffix, in.Format, func(w io.Writer) error {
-			return write(w, in.Format, data.Dataset, scored.Scores, view.Run.Precision)
+			return write(w, in.Format, loaded.Dataset, loaded.Scores, view.Run.Precision)
 		}), err
 	}
 }

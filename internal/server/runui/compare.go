@@ -152,27 +152,26 @@ func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) erro
 
 func (p *comparePage) comparePairs(ctx context.Context) error {
 	base, other := p.Runs[0].View, p.Runs[p.With].View
-	data, scored, err := other.Load(ctx)
+	own, err := other.Load(ctx)
 	if err != nil {
 		return err
 	}
-	baseSide, err := base.Side(ctx)
+	against, err := base.Load(ctx)
 	if err != nil {
 		return err
 	}
-	quoted := data.Dataset
+	quoted := own.Dataset
 	if p.Unquoted {
 		quoted = nil
 	}
-	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), baseSide,
-		metrics.Side{Scores: scored.Scores, Threshold: other.Threshold})
+	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), against.Side, own.Side)
 	for _, kind := range [][3]string{
 		{"fixed", "Fixed", "The verdict was wrong, and is now right."},
 		{"broken", "Broken", "The verdict was right, and is now wrong."},
 		{"flip_fixed", "No longer flips", "The two orders disagreed, and now agree."},
 		{"flip_broken", "Flips now", "The two orders agreed, and now disagree."},
 	} {
-		found, err := other.Examples(ctx, explore.Query{Outcome: kind[0], Limit: changesShown}, &base)
+		found, err := own.Index.Find(own.Side, &against.Side, explore.Query{Outcome: kind[0], Limit: changesShown})
 		if err != nil {
 			return err
 		}

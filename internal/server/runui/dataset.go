@@ -1,6 +1,7 @@
 package runui
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 
@@ -18,25 +19,16 @@ const (
 	skipsPerPage = 100
 )
 
-type datasetsPage struct {
-	site.Feedback
-	Datasets []runs.Dataset
-	Fields   url.Values
-}
-
-// Chosen says whether a dataset was ticked for concatenation.
-func (p datasetsPage) Chosen(id string) bool { return slices.Contains(p.Fields["dataset"], id) }
-
-func (ui *Pages) showDatasets(c *gin.Context) error { return ui.datasetList(c, nil, nil) }
-
-func (ui *Pages) datasetList(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := datasetsPage{Feedback: ui.TurnBack(problem), Fields: fields}
-	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+func (ui *Pages) datasetList(c *gin.Context, fields url.Values, problem error) error {
+	page, err := ui.newForm(c, fields, problem)
+	if err != nil {
 		return err
 	}
 	slices.Reverse(page.Datasets) // the order in which they would be concatenated
 	return ui.Page(c, "datasets", page)
 }
+
+func (ui *Pages) showDatasets(c *gin.Context) error { return ui.datasetList(c, nil, nil) }
 
 func (ui *Pages) concatenateDatasets(c *gin.Context) error {
 	fields := c.Request.PostForm
@@ -77,31 +69,28 @@ type datasetPage struct {
 func (ui *Pages) showDataset(c *gin.Context) error { return ui.datasetPage(c, nil, nil) }
 
 func (ui *Pages) datasetPage(c *gin.Context, typed *runs.DatasetDetails, problem error) error {
-	record, data, err := ui.Analyst.Dataset(c.Request.Context(), c.Param("id"))
+	ctx := c.Request.Context()
+	record, data, err := ui.Analyst.Dataset(ctx, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	audited, err := ui.Auditor.Audit(record)
+	audited, err := ui.Analyst.Audit(record)
 	if err != nil {
 		return err
 	}
 	go audited.Report() // beside the profile, since each takes a moment the first time
 	page := datasetPage{
 		Feedback: ui.TurnBack(problem), Dataset: record, Preview: newPreview(c, data.Dataset), Profile: data.Index.Profile(),
+		Details: *cmp.Or(typed, &runs.DatasetDetails{Name: record.Name, Family: record.Family}),
 	}
-	if page.Details = (runs.DatasetDetails{Name: record.Name, Family: record.Family}); typed != nil {
-		page.Details = *typed
-	}
-	if page.Runs, err = ui.recentRuns(c.Request.Context(),
-		runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
+	if page.Runs, err = ui.recentRuns(ctx, runs.RunFilter{DatasetID: record.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
-	if page.Origin, err = ui.Catalog.FindOrigin(c.Request.Context(), record); err != nil {
+	if page.Origin, err = ui.Catalog.FindOrigin(ctx, record); err != nil {
 		return err
 	}
-	server := site.Absolute(c.Request.Context(), "")
-	if page.Retrain, err = ui.Analyst.PlanRetraining(c.Request.Context(), server, record, page.Origin,
-		c.Query("for")); err != nil {
+	page.Retrain, err = ui.Analyst.PlanRetraining(ctx, site.Absolute(ctx, ""), record, page.Origin, c.Query("for"))
+	if err != nil {
 		return err
 	}
 	page.Audit = auditView{analysis.DatasetAudit{Dataset: record, Report: audited.Report()}}

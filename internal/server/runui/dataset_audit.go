@@ -47,7 +47,7 @@ type auditPage struct {
 
 func (ui *Pages) showAudit(c *gin.Context) (err error) {
 	var page auditPage
-	if page.DatasetAudit, err = ui.Auditor.Dataset(c.Request.Context(), c.Param("id"), c.Query("against")); err != nil {
+	if page.DatasetAudit, err = ui.Analyst.AuditDataset(c.Request.Context(), c.Param("id"), c.Query("against")); err != nil {
 		return err
 	}
 	if page.Others, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
@@ -83,7 +83,7 @@ func (ui *Pages) showAuditExamples(c *gin.Context) (err error) {
 		}
 	}
 	var page auditExamplesPage
-	page.AuditSelection, err = ui.Auditor.Select(c.Request.Context(), c.Param("id"), c.Query("against"), query)
+	page.AuditSelection, err = ui.Analyst.AuditedPairs(c.Request.Context(), c.Param("id"), c.Query("against"), query)
 	if err != nil {
 		return err
 	}

@@ -15,14 +15,14 @@ import (
 )
 
 type augmentPage struct {
-	datasetsPage
+	formPage
 	// For is the run whose violations led here, if any.
 	For *runs.Run
 }
 
 func (ui *Pages) augmentForm(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := augmentPage{datasetsPage: datasetsPage{Feedback: ui.TurnBack(problem), Fields: fields}}
-	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+	var page augmentPage
+	if page.formPage, err = ui.newForm(c, fields, problem); err != nil {
 		return err
 	}
 	slices.Reverse(page.Datasets) // the order in which they would be concatenated

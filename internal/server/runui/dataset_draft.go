@@ -18,8 +18,7 @@ import (
 func (ui *Pages) showDatasetForm(c *gin.Context) error { return ui.datasetForm(c, nil, nil) }
 
 func (ui *Pages) datasetForm(c *gin.Context, fields url.Values, problem error) error {
-	page := ui.Importer.FormPage(fields, ui.TurnBack(problem))
-	return ui.Page(c, "dataset_form", page)
+	return ui.Page(c, "dataset_form", ui.Importer.FormPage(fields, ui.TurnBack(problem)))
 }
 
 // receiveDataset keeps an upload as a draft, which the user previews before saving it.
@@ -69,19 +68,9 @@ func (p datasetDraftPage) IsPositive(label string) bool {
 }
 
 // datasetDraft reads the draft's file as the fields say, and shows the outcome or saves it.
-func (ui *Pages) datasetDraft(c *gin.Context) error {
+func (ui *Pages) datasetDraft(c *gin.Context, d *uploads.Draft, state uploads.DraftState) error {
 	fields, save := uploads.DraftAnswers(c)
-	d, err := ui.Drafts.Find(c.Param("id"))
-	if err != nil {
-		return err
-	}
-	state := d.Snapshot()
-	switch {
-	case state.Location != "":
-		return site.Redirect(c, state.Location)
-	case state.Working:
-		return ui.Page(c, "working", workingPage{"Adding a dataset", c.Request.URL.Path, state.Step})
-	case state.Err != nil:
+	if state.Err != nil {
 		return ui.datasetForm(c, d.Form.Fields, state.Err)
 	}
 

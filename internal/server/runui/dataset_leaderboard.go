@@ -13,7 +13,7 @@ import (
 )
 
 type leaderboardPage struct {
-	analysis.Standings
+	analysis.Board
 	Query url.Values
 }
 
@@ -40,10 +40,10 @@ func (p leaderboardPage) Offered() int {
 }
 
 func (ui *Pages) showLeaderboard(c *gin.Context) error {
-	standings, err := ui.Analyst.Standings(c.Request.Context(), c.Param("id"), metrics.Key(c.Query("figure")),
-		c.Query("strangers"))
+	figure := metrics.Key(c.Query("figure"))
+	board, err := ui.Analyst.Board(c.Request.Context(), c.Param("id"), figure, c.Query("strangers"))
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "leaderboard", leaderboardPage{standings, c.Request.URL.Query()})
+	return ui.Page(c, "leaderboard", leaderboardPage{board, c.Request.URL.Query()})
 }

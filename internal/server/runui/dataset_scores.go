@@ -9,14 +9,12 @@ import (
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
-	"parascope/internal/server/uploads"
 )
 
 type scoresPage struct {
-	uploads.FormPage
+	formPage
 	Dataset  *runs.Dataset
 	Versions []runs.Version // those that are scored elsewhere
-	Datasets []runs.Dataset // for their families
 	Guarded  int            // sentences that the CSV has to change
 }
 
@@ -25,14 +23,11 @@ func (ui *Pages) scoresForm(c *gin.Context, fields url.Values, problem error) er
 	if err != nil {
 		return err
 	}
-	page := scoresPage{
-		FormPage: ui.Importer.FormPage(fields, ui.TurnBack(problem)), Dataset: record,
-		Guarded: evaluator.CountFormulaLike(data.Dataset),
-	}
+	page := scoresPage{Dataset: record, Guarded: evaluator.CountFormulaLike(data.Dataset)}
 	if page.Versions, err = ui.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{}); err != nil {
 		return err
 	}
-	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+	if page.formPage, err = ui.newForm(c, fields, problem); err != nil {
 		return err
 	}
 	page.Versions = slices.DeleteFunc(page.Versions, func(version runs.Version) bool {

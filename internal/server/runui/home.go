@@ -84,14 +84,10 @@ func (ui *Pages) showHome(c *gin.Context) (err error) {
 		page.Notice = ui.Demo.Notice()
 	}
 	// Before the news, so that a run that ends in between keeps the page live.
-	if _, page.Waiting, err = ui.Catalog.FindRuns(ctx,
-		runs.RunFilter{Statuses: []runs.Status{runs.Queued}, WithArchived: true, Limit: 1}); err != nil {
+	if _, page.Waiting, err = ui.Catalog.FindRuns(ctx, inQueue(runs.Queued, 1)); err != nil {
 		return err
 	}
-	running := runs.RunFilter{
-		Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started", Limit: runningOnHome,
-	}
-	if page.Running, page.Scoring, err = ui.Catalog.FindRuns(ctx, running); err != nil {
+	if page.Running, page.Scoring, err = ui.Catalog.FindRuns(ctx, inQueue(runs.Running, runningOnHome)); err != nil {
 		return err
 	}
 	if page.News, err = ui.Newsroom.Latest(ctx, newsOnHome); err != nil {
@@ -140,21 +136,19 @@ func (ui *Pages) nextSteps(ctx context.Context, page homePage) (steps []nextStep
 
 func stepLink(step analysis.Step) string {
 	switch step.Action {
-	case analysis.RetryRun:
-		return runPath(step.ID)
 	case analysis.SeeWhatGotWorse:
 		return site.CompareLink(step.BaseID, step.ID)
-	case analysis.AddDataset:
-		return "/datasets/new"
-	case analysis.RunVersion:
-		return "/runs/new?model=" + step.ID
-	case analysis.RunOnDataset:
-		return "/runs/new?dataset=" + step.ID
-	case analysis.AddModel:
-		return "/models/new"
 	case analysis.ReadExamples:
 		return site.FigureLink(step.ID, step.Figure)
-	default:
-		return "/playground"
 	}
+	return stepPaths[step.Action] + step.ID
+}
+
+var stepPaths = map[analysis.Action]string{
+	analysis.RetryRun:     "/runs/",
+	analysis.AddDataset:   "/datasets/new",
+	analysis.RunVersion:   "/runs/new?model=",
+	analysis.RunOnDataset: "/runs/new?dataset=",
+	analysis.AddModel:     "/models/new",
+	analysis.TrySentences: "/playground",
 }

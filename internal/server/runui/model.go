@@ -1,11 +1,9 @@
 package runui
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -13,7 +11,6 @@ import (
 	"parascope/internal/charts"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
-	"parascope/internal/runs/intake"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 )
@@ -33,42 +30,38 @@ func (ui *Pages) showModels(c *gin.Context) error {
 }
 
 type versionPage struct {
-	site.Feedback
-	Version            *runs.Version
-	Siblings           []runs.Version
-	Runs               runList
-	Datasets           []runs.Dataset
-	Fields             url.Values     // of the form that edits the details
-	Twins              []runs.Version // others with the same files
-	Training           []charts.Chart
-	TrainingError      string
-	ProbesLookInverted bool
-	Recognised         bool // the user has just uploaded it again
-	Choices            intake.ModelChoices
-	Trial              *analysis.Trial
+	formPage
+	Version       *runs.Version
+	Siblings      []runs.Version
+	Runs          runList
+	Twins         []runs.Version // others with the same files
+	Training      []charts.Chart
+	TrainingError string
+	Recognised    bool // the user has just uploaded it again
+	Trial         *analysis.Trial
 }
 
 func (ui *Pages) showVersion(c *gin.Context) error { return ui.versionPage(c, nil, nil) }
 
-// versionPage shows a version. After a failed form, keepTyped puts back what was typed.
-func (ui *Pages) versionPage(c *gin.Context, problem error, keepTyped func(*versionPage)) error {
+// versionPage shows a version, with what was typed into a form that failed.
+func (ui *Pages) versionPage(c *gin.Context, typed url.Values, problem error) error {
 	ctx := c.Request.Context()
 	version, err := ui.Catalog.FindVersion(ctx, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	page := versionPage{
-		Feedback: ui.TurnBack(problem), Version: version, Fields: storedDetails(version), Choices: storedChoices(version),
+	page := versionPage{Version: version, Recognised: c.Query("uploaded") == "again"}
+	if page.formPage, err = ui.newForm(c, storedFields(version), problem); err != nil {
+		return err
 	}
-	page.ProbesLookInverted = analysis.ProbesLookInverted(version.Probes)
-	page.Recognised = c.Query("uploaded") == "again"
+	maps.Copy(page.Fields, typed)
 	if version.Scorer().HasWeights {
 		if page.Twins, err = ui.Catalog.FindVersions(ctx, runs.VersionFilter{Hash: version.Hash}); err != nil {
 			return err
 		}
 		page.Twins = slices.DeleteFunc(page.Twins, func(twin runs.Version) bool { return twin.ID == version.ID })
 	}
-	curves, err := ui.Analyst.Training(version)
+	curves, err := ui.Analyst.Training(ctx, version)
 	page.TrainingError = ui.TurnBack(err).Error
 	for _, curve := range curves {
 		page.Training = append(page.Training, charts.Training(curve.Name, curve.Points))
@@ -79,38 +72,24 @@ func (ui *Pages) versionPage(c *gin.Context, problem error, keepTyped func(*vers
 	if page.Runs, err = ui.recentRuns(ctx, runs.RunFilter{VersionID: version.ID, Limit: ownRunsShown}); err != nil {
 		return err
 	}
-	if page.Datasets, err = ui.Catalog.FindDatasets(ctx); err != nil {
-		return err
-	}
 	if page.Runs.Total == 0 {
 		if page.Trial, err = ui.Analyst.Trial(ctx, version); err != nil {
 			return err
 		}
 	}
-	if keepTyped != nil {
-		keepTyped(&page)
-	}
 	return ui.Page(c, "version", page)
 }
 
-func storedChoices(version *runs.Version) intake.ModelChoices {
-	opts := version.Options
-	choices := intake.ModelChoices{Kind: string(opts.Kind), PositiveLabel: opts.PositiveLabel}
-	if opts.MaxLength > 0 {
-		choices.MaxLength = strconv.Itoa(opts.MaxLength)
-	}
-	if opts.ScoreRange != nil {
-		choices.ScoreRange = fmt.Sprintf("%g,%g", opts.ScoreRange[0], opts.ScoreRange[1])
-	}
-	return choices
-}
-
-func storedDetails(version *runs.Version) url.Values {
+func storedFields(version *runs.Version) url.Values {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(version.Params)) {
 		lines = append(lines, name+"="+version.Params[name])
 	}
-	return url.Values{"trained_on": {version.TrainedOn}, "notes": {version.Notes}, "param": {strings.Join(lines, "\n")}}
+	fields := uploads.ModelFields(version.Options)
+	fields.Set("trained_on", version.TrainedOn)
+	fields.Set("notes", version.Notes)
+	fields.Set("param", strings.Join(lines, "\n"))
+	return fields
 }
 
 // updateVersion takes the form of details, or one of the buttons that change a single thing.
@@ -130,17 +109,16 @@ func (ui *Pages) updateVersion(c *gin.Context) error {
 		err = ui.Catalog.UpdateVersion(c.Request.Context(), c.Param("id"), update)
 	}
 	if err != nil {
-		return ui.versionPage(c, err, func(page *versionPage) { maps.Copy(page.Fields, fields) })
+		return ui.versionPage(c, fields, err)
 	}
 	return site.Redirect(c, "/models/"+c.Param("id"))
 }
 
 func (ui *Pages) rereadVersion(c *gin.Context) error {
 	fields := c.Request.PostForm
-	choices := uploads.ModelChoices(fields)
-	version, err := ui.Importer.RereadModel(c.Request.Context(), c.Param("id"), choices)
+	version, err := ui.Importer.RereadModel(c.Request.Context(), c.Param("id"), uploads.ModelChoices(fields))
 	if err != nil {
-		return ui.versionPage(c, err, func(page *versionPage) { page.Choices = choices })
+		return ui.versionPage(c, fields, err)
 	}
 	return site.Redirect(c, "/models/"+version.ID)
 }

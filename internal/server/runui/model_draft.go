@@ -8,26 +8,14 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/model"
-	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 )
 
-// workingPage is the page of a draft whose task is under way.
-type workingPage struct {
-	Title, Path string
-	Step        intake.Step
-}
-
-type modelFormPage struct {
-	uploads.FormPage
-	Datasets []runs.Dataset // for their families
-}
-
-func (ui *Pages) modelForm(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := modelFormPage{FormPage: ui.Importer.FormPage(fields, ui.TurnBack(problem))}
-	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+func (ui *Pages) modelForm(c *gin.Context, fields url.Values, problem error) error {
+	page, err := ui.newForm(c, fields, problem)
+	if err != nil {
 		return err
 	}
 	return ui.Page(c, "model_form", page)
@@ -81,18 +69,8 @@ type modelDraftPage struct {
 	Path string
 }
 
-func (ui *Pages) showModelDraft(c *gin.Context) error {
-	d, err := ui.Drafts.Find(c.Param("id"))
-	if err != nil {
-		return err
-	}
-	state := d.Snapshot()
-	switch {
-	case state.Location != "":
-		return site.Redirect(c, state.Location)
-	case state.Working:
-		return ui.Page(c, "working", workingPage{"Adding a model", c.Request.URL.Path, state.Step})
-	case state.Question == nil:
+func (ui *Pages) showModelDraft(c *gin.Context, d *uploads.Draft, state uploads.DraftState) error {
+	if state.Question == nil {
 		return ui.modelForm(c, d.Form.Fields, state.Err)
 	}
 	// The files stay while a question is open, so that a wrong answer costs no second upload.

@@ -52,8 +52,10 @@ func (p historyPage) Charts() (drawn []charts.Chart) {
 		figures, defined := make([]charts.VersionFigure, len(p.Runs)), false
 		for i, run := range p.Runs {
 			figure := run.Summary.Model.Metrics[key]
-			figures[i] = charts.VersionFigure{Name: fmt.Sprint("v", run.Version.Number, run.PrecisionNote()), Link: "/runs/" +
-				run.ID, Figure: figure, Baseline: run.Version.IsBaseline()}
+			figures[i] = charts.VersionFigure{
+				Name: fmt.Sprint("v", run.Version.Number, run.PrecisionNote()), Link: runPath(run.ID), Figure: figure,
+				Baseline: run.Version.IsBaseline(),
+			}
 			defined = defined || figure != nil
 		}
 		if defined {

@@ -71,11 +71,16 @@ func (p queuePage) Finding() string {
 	return "Scoring " + prose.Plural(p.Running.Total, "run") + ", with " + waiting + " queued."
 }
 
+// inQueue asks for the runs with a status, the oldest first. Archiving does not stop a run.
+func inQueue(status runs.Status, limit int) runs.RunFilter {
+	return runs.RunFilter{Statuses: []runs.Status{status}, WithArchived: true, Sort: "started", Limit: limit}
+}
+
 func (ui *Pages) showQueue(c *gin.Context) (err error) {
 	var page queuePage
 	for section, filter := range map[*queueSection]runs.RunFilter{
-		&page.Running: {Statuses: []runs.Status{runs.Running}, WithArchived: true, Sort: "started"},
-		&page.Waiting: {Statuses: []runs.Status{runs.Queued}, WithArchived: true, Sort: "started", Limit: waitingShown},
+		&page.Running: inQueue(runs.Running, 0),
+		&page.Waiting: inQueue(runs.Queued, waitingShown),
 		&page.Failed:  {Statuses: []runs.Status{runs.Failed}, Limit: failedShown},
 	} {
 		if section.Runs, section.Total, err = ui.Catalog.FindRuns(c.Request.Context(), filter); err != nil {

@@ -1,21 +1,15 @@
 package runui
 
 import (
-	"net/url"
-
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
 )
 
-func removalTarget(query url.Values) runs.Target {
-	return runs.Target{RunIDs: query["run"], VersionID: query.Get("model"), DatasetID: query.Get("dataset")}
-}
-
 // showRemoval says what would go, before anything does.
 func (ui *Pages) showRemoval(c *gin.Context) error {
-	target := removalTarget(c.Request.URL.Query())
+	target := site.RemovalTarget(c.Request.URL.Query())
 	removal, err := ui.Catalog.PlanRemoval(c.Request.Context(), target)
 	if err != nil {
 		return err
@@ -34,7 +28,7 @@ func (ui *Pages) showRemoval(c *gin.Context) error {
 }
 
 func (ui *Pages) remove(c *gin.Context) error {
-	removal, err := ui.Queue.Remove(c.Request.Context(), removalTarget(c.Request.URL.Query()))
+	removal, err := ui.Queue.Remove(c.Request.Context(), site.RemovalTarget(c.Request.URL.Query()))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,6 @@ type Pages struct {
 	Catalog    *runs.Catalog
 	Queue      *evaluator.Queue
 	Analyst    *analysis.Analyst
-	Auditor    *analysis.Auditor
 	Newsroom   *analysis.Newsroom
 	Playground *evaluator.Playground
 	Importer   *uploads.Importer
@@ -49,14 +48,15 @@ func (ui *Pages) Mount() {
 }
 
 func (ui *Pages) mountDatasets() {
+	draft := ui.onDraft("Adding a dataset", ui.datasetDraft)
 	ui.Get(site.Viewers, "/datasets", ui.showDatasets)
 	ui.Get(site.Members, "/datasets/new", ui.showDatasetForm)
 	ui.Post(site.Members, "/datasets", site.Unlogged, ui.receiveDataset)
 	ui.Post(site.Members, "/datasets/concatenate", "Concatenate datasets", ui.concatenateDatasets)
 	ui.Get(site.Members, "/datasets/augment", site.Prefilled(ui.augmentForm))
 	ui.Post(site.Members, "/datasets/augment", "Augment a dataset", ui.augmentDatasets)
-	ui.Get(site.Members, "/datasets/drafts/:id", ui.datasetDraft)
-	ui.Post(site.Members, "/datasets/drafts/:id", "Add a dataset", ui.datasetDraft)
+	ui.Get(site.Members, "/datasets/drafts/:id", draft)
+	ui.Post(site.Members, "/datasets/drafts/:id", "Add a dataset", draft)
 	ui.Post(site.Members, "/datasets/drafts/:id/discard", site.Unlogged, ui.Drafts.DiscardThen("/datasets"))
 	ui.Get(site.Viewers, "/datasets/:id", ui.showDataset)
 	ui.Post(site.Members, "/datasets/:id", "Edit a dataset", ui.updateDataset)
@@ -73,7 +73,7 @@ func (ui *Pages) mountModels() {
 	ui.Get(site.Viewers, "/models", ui.showModels)
 	ui.Get(site.Members, "/models/new", site.Prefilled(ui.modelForm))
 	ui.Post(site.Members, "/models", site.Unlogged, ui.receiveModel)
-	ui.Get(site.Members, "/models/drafts/:id", ui.showModelDraft)
+	ui.Get(site.Members, "/models/drafts/:id", ui.onDraft("Adding a model", ui.showModelDraft))
 	ui.Post(site.Members, "/models/drafts/:id", site.Unlogged, ui.answerModelDraft)
 	ui.Post(site.Members, "/models/drafts/:id/discard", site.Unlogged, ui.Drafts.DiscardThen("/models"))
 	ui.Get(site.Viewers, "/models/:id", ui.showVersion)
@@ -100,7 +100,7 @@ func (ui *Pages) mountRuns() {
 	ui.Post(site.Members, "/runs/:id/threshold", "Keep a run's threshold", ui.onRun("/threshold", ui.keepThreshold))
 	ui.Get(site.Viewers, "/runs/:id/gate", ui.onRun("/gate", ui.showGate))
 	ui.Post(site.Members, "/runs/:id/gate", "Keep the rules of a model's gate", ui.onRun("/gate", ui.keepRules))
-	ui.Get(site.Members, "/runs/:id/edit", ui.showRunDetails)
+	ui.Get(site.Members, "/runs/:id/edit", site.Prefilled(ui.runDetailsForm))
 	ui.Post(site.Members, "/runs/:id/edit", "Edit a run", ui.updateRun)
 	ui.Post(site.Members, "/runs/:id/cancel", "Cancel a run", changeRun(ui.Queue.Cancel, runPath))
 	ui.Post(site.Members, "/runs/:id/retry", "Retry a run", changeRun(ui.Queue.Retry, runPath))

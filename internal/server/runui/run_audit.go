@@ -30,15 +30,15 @@ type runAuditPage struct {
 }
 
 func (ui *Pages) showRunAudit(c *gin.Context, frame runFrame) (err error) {
-	ctx, page := c.Request.Context(),
-		runAuditPage{runFrame: frame, Flipped: exampleRows{Outcome: string(metrics.ReverseFlips)}}
-	if page.Found, err = ui.Auditor.Run(ctx, frame.View); err != nil {
+	ctx := c.Request.Context()
+	page := runAuditPage{runFrame: frame, Flipped: exampleRows{Outcome: string(metrics.ReverseFlips)}}
+	if page.Found, err = frame.Audit(ctx); err != nil {
 		return err
 	}
 	if page.Datasets, err = ui.Catalog.FindDatasets(ctx); err != nil {
 		return err
 	}
-	data, scored, err := frame.Load(ctx)
+	loaded, err := frame.Load(ctx)
 	if err != nil {
 		return err
 	}
@@ -46,14 +46,14 @@ func (ui *Pages) showRunAudit(c *gin.Context, frame runFrame) (err error) {
 	if page.CountedInTraining() {
 		frequency = page.Found.InTraining
 	}
-	rows, err := frequency.Flipped(metrics.Side{Scores: scored.Scores, Threshold: frame.Threshold}, c.Query("band"))
+	rows, err := frequency.Flipped(loaded.Side, c.Query("band"))
 	if err != nil {
 		return err
 	}
 	rows, page.Pager = site.Paginate(c, "page", flipsPerPage, rows)
 	for _, row := range rows {
 		page.Flipped.Rows = append(page.Flipped.Rows,
-			explore.Row{Example: report.NewExample(data.Dataset, scored.Scores, scored.Pairs[row]), Pair: row + 1})
+			explore.Row{Example: report.NewExample(loaded.Dataset, loaded.Scores, loaded.Scores.Pairs[row]), Pair: row + 1})
 	}
 	return ui.Page(c, "run_audit", page)
 }

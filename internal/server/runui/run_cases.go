@@ -10,7 +10,6 @@ import (
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
-	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
 
@@ -81,8 +80,7 @@ func (p casesPage) Outcomes() []explore.Choice {
 func (ui *Pages) showCases(c *gin.Context, frame runFrame) (err error) {
 	page := casesPage{runFrame: frame, Cases: caseRows{Condition: condition.Named(frame.Tab[1:]), Frame: frame}}
 	page.Pager, err = site.FetchPage(c, examplesPerPage, func(offset int) (int, error) {
-		found, err := analysis.FindCases(c.Request.Context(), frame.View, page.Cases.Condition, frame.Query, offset,
-			examplesPerPage)
+		found, err := frame.FindCases(c.Request.Context(), page.Cases.Condition, frame.Query, offset, examplesPerPage)
 		page.Cases.Rows = found.Rows
 		return found.Total, err
 	})

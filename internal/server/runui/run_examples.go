@@ -44,33 +44,29 @@ func (p examplesPage) InSlice(filter string) bool { return slices.Contains(p.Que
 
 func (ui *Pages) showExamples(c *gin.Context, frame runFrame) error {
 	ctx := c.Request.Context()
-	data, _, err := frame.Load(ctx)
+	loaded, err := frame.Load(ctx)
 	if err != nil {
 		return err
 	}
-	page := examplesPage{runFrame: frame, Facets: data.Index.Facets(), Labels: explore.Labels}
-	search, err := ui.Analyst.ParseExampleSearch(ctx, frame.View, frame.Query)
+	page := examplesPage{runFrame: frame, Facets: loaded.Index.Facets(), Labels: explore.Labels}
+	search, err := frame.SearchPairs(ctx, frame.Query)
 	if page.Against = search.Against; err == nil {
 		page.Description, page.Rows.Outcome = search.Query.Describe(), search.Query.Outcome
 		page.Pager, err = site.FetchPage(c, examplesPerPage, func(offset int) (int, error) {
-			found, err := search.Find(ctx, offset, examplesPerPage)
+			found, err := search.Find(offset, examplesPerPage)
 			page.Rows.Rows = found.Rows
 			return found.Total, err
 		})
 	}
 	unusable := func(choice explore.Choice) bool { return choice.NeedsSecondRun && page.Against == nil }
-	page.Outcomes, page.Sorts = slices.DeleteFunc(slices.Clone(explore.Outcomes), unusable),
-		slices.DeleteFunc(slices.Clone(explore.Sorts), unusable)
+	page.Outcomes = slices.DeleteFunc(slices.Clone(explore.Outcomes), unusable)
+	page.Sorts = slices.DeleteFunc(slices.Clone(explore.Sorts), unusable)
 	page.Feedback = ui.TurnBack(err)
 	return ui.Page(c, "examples", page)
 }
 
 func (ui *Pages) showSlices(c *gin.Context, frame runFrame) error {
-	found, err := frame.Slices(c.Request.Context())
-	if err != nil {
-		return err
-	}
-	mistakes, err := frame.Mistakes(c.Request.Context())
+	loaded, err := frame.Load(c.Request.Context())
 	if err != nil {
 		return err
 	}
@@ -78,5 +74,5 @@ func (ui *Pages) showSlices(c *gin.Context, frame runFrame) error {
 		runFrame
 		Found    explore.Slices
 		Mistaken []explore.Mistake
-	}{frame, found, mistakes})
+	}{frame, loaded.Index.Slices(loaded.Side), loaded.Index.Mistakes(loaded.Side)})
 }

@@ -4,29 +4,22 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"slices"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/server/site"
 )
 
 type runFormPage struct {
-	site.Feedback
+	formPage
 	Versions []runs.Version
-	Datasets []runs.Dataset
-	Fields   url.Values
 	// Usual is the server's precision, and GPU says whether there is one to choose.
 	Usual string
 	GPU   bool
 }
-
-// Chosen says whether a checkbox was ticked, or asked for in the URL.
-func (p runFormPage) Chosen(field, id string) bool { return slices.Contains(p.Fields[field], id) }
 
 // precisionChoice is a radio button. The server's own precision has no value, so that it gives way for a model that
 // cannot take it.
@@ -56,11 +49,11 @@ func (p runFormPage) Precisions() (choices []precisionChoice) {
 }
 
 func (ui *Pages) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
-	page := runFormPage{Feedback: ui.TurnBack(problem), Fields: fields, Usual: ui.Queue.DefaultPrecision()}
+	page := runFormPage{Usual: ui.Queue.DefaultPrecision()}
 	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context()); err != nil {
 		return err
 	}
-	if page.Datasets, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
+	if page.formPage, err = ui.newForm(c, fields, problem); err != nil {
 		return err
 	}
 	if page.GPU, err = ui.Queue.HasGPU(c.Request.Context()); err != nil {
@@ -74,18 +67,11 @@ func (ui *Pages) runForm(c *gin.Context, fields url.Values, problem error) (err 
 
 func (ui *Pages) startRuns(c *gin.Context) error {
 	fields := c.Request.PostForm
-	threshold, err := site.ParseThreshold(fields.Get("threshold"))
+	settings, err := site.ParseSettings(fields)
 	if err != nil {
 		return ui.runForm(c, fields, err)
 	}
-	conditions, err := condition.ParseChoice(fields.Get)
-	if err != nil {
-		return ui.runForm(c, fields, err)
-	}
-	started, err := ui.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"],
-		runs.Settings{
-			Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device"),
-		})
+	started, err := ui.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"], settings)
 	switch {
 	case err != nil:
 		return ui.runForm(c, fields, err)

@@ -136,40 +136,37 @@ func (ui *Pages) compareChosen(c *gin.Context) error {
 
 func (ui *Pages) archiveRuns(archived bool) func(*gin.Context) error {
 	return func(c *gin.Context) error {
-		if err := ui.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived},
-			c.PostFormArray("run")...); err != nil {
+		err := ui.Catalog.UpdateRuns(c.Request.Context(), runs.RunUpdate{Archived: &archived}, c.PostFormArray("run")...)
+		if err != nil {
 			return err
 		}
 		return site.Redirect(c, "/runs")
 	}
 }
 
-type runDetailsPage struct {
-	site.Feedback
-	Run               *runs.Run
-	Name, Tags, Notes string
-}
-
-func (ui *Pages) showRunDetails(c *gin.Context) error {
+func (ui *Pages) runDetailsForm(c *gin.Context, fields url.Values, problem error) error {
 	run, err := ui.Catalog.FindRun(c.Request.Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "run_edit",
-		runDetailsPage{Run: run, Name: run.Name, Tags: strings.Join(run.Tags, ", "), Notes: run.Notes})
+	if problem == nil {
+		fields = url.Values{"name": {run.Name}, "tags": {strings.Join(run.Tags, ", ")}, "notes": {run.Notes}}
+	}
+	return ui.Page(c, "run_edit", struct {
+		site.Feedback
+		Run    *runs.Run
+		Fields url.Values
+	}{ui.TurnBack(problem), run, fields})
 }
 
-func (ui *Pages) updateRun(c *gin.Context) (err error) {
-	page := runDetailsPage{Name: c.PostForm("name"), Tags: c.PostForm("tags"), Notes: c.PostForm("notes")}
-	if page.Run, err = ui.Catalog.FindRun(c.Request.Context(), c.Param("id")); err != nil {
-		return err
+func (ui *Pages) updateRun(c *gin.Context) error {
+	update := runs.RunUpdate{
+		Name: new(c.PostForm("name")), Notes: new(c.PostForm("notes")), Tags: new(strings.Split(c.PostForm("tags"), ",")),
 	}
-	update := runs.RunUpdate{Name: &page.Name, Notes: &page.Notes, Tags: new(strings.Split(page.Tags, ","))}
-	if err := ui.Catalog.UpdateRuns(c.Request.Context(), update, page.Run.ID); err != nil {
-		page.Feedback = ui.TurnBack(err)
-		return ui.Page(c, "run_edit", page)
+	if err := ui.Catalog.UpdateRuns(c.Request.Context(), update, c.Param("id")); err != nil {
+		return ui.runDetailsForm(c, c.Request.PostForm, err)
 	}
-	return site.Redirect(c, "/runs/"+page.Run.ID)
+	return site.Redirect(c, runPath(c.Param("id")))
 }
 
 func (ui *Pages) showResults(c *gin.Context) error {

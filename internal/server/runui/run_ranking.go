@@ -50,42 +50,41 @@ func (p rankingPage) SelfAt() int { return p.Chosen.Outscoring - (p.CandidatePag
 
 func (ui *Pages) showRanking(c *gin.Context, frame runFrame) error {
 	page := rankingPage{runFrame: frame}
-	page.Feedback = ui.TurnBack(ui.fillRanking(c, &page))
+	page.Feedback = ui.TurnBack(page.fill(c))
 	return ui.Page(c, "ranking", page)
 }
 
-func (ui *Pages) fillRanking(c *gin.Context, page *rankingPage) (err error) {
-	if page.Search, err = explore.ParseQuerySearch(page.Query); err != nil {
+func (p *rankingPage) fill(c *gin.Context) (err error) {
+	if p.Search, err = explore.ParseQuerySearch(p.Query); err != nil {
 		return err
 	}
-	if counts := page.Run.Summary.Model.Ranking; c.Query("show") == "" && counts != nil && counts.Qualified == 0 {
-		page.Search.Show = explore.ShowAll
+	if counts := p.Run.Summary.Model.Ranking; c.Query("show") == "" && counts != nil && counts.Qualified == 0 {
+		p.Search.Show = explore.ShowAll
 	}
-	var queries analysis.Queries
-	if queries, page.Against, err = ui.Analyst.LoadQueries(c.Request.Context(), page.View, page.Query); err != nil {
+	var queries explore.Queries
+	if queries, p.Against, err = p.Queries(c.Request.Context(), p.Query); err != nil {
 		return err
 	}
-	page.Pager, _ = site.FetchPage(c, queriesPerPage, func(offset int) (int, error) {
-		page.Search.Offset, page.Search.Limit = offset, queriesPerPage
-		found := queries.Find(page.Search)
-		page.Rows = found.Rows
+	p.Pager, _ = site.FetchPage(c, queriesPerPage, func(offset int) (int, error) {
+		found := queries.Find(p.Search, offset, queriesPerPage)
+		p.Rows = found.Rows
 		return found.Total, nil
 	})
 
 	number, err := strconv.Atoi(c.Query("query"))
 	switch {
-	case c.Query("query") == "" && len(page.Rows) == 0:
+	case c.Query("query") == "" && len(p.Rows) == 0:
 		return nil
 	case c.Query("query") == "":
-		number = page.Rows[0].Number
+		number = p.Rows[0].Number
 	case err != nil:
 		return fault.Invalid.Errorf("%.40q is no query's number: choose a query from the list", c.Query("query"))
 	}
-	chosen, err := queries.Candidates(number, 0, page.Run.Dataset.Sentences)
+	chosen, err := queries.Candidates(number, 0, p.Run.Dataset.Sentences)
 	if err != nil {
 		return err
 	}
-	chosen.Candidates, page.CandidatePager = site.Paginate(c, "candidates", candidatesPerPage, chosen.Candidates)
-	page.Chosen = &chosen
+	chosen.Candidates, p.CandidatePager = site.Paginate(c, "candidates", candidatesPerPage, chosen.Candidates)
+	p.Chosen = &chosen
 	return nil
 }

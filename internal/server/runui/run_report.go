@@ -1,7 +1,6 @@
 package runui
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
+	"parascope/internal/server/uploads"
 )
 
 type runPage struct {
@@ -27,7 +27,7 @@ type runPage struct {
 
 func (ui *Pages) showReport(c *gin.Context, frame runFrame) (err error) {
 	ctx, page := c.Request.Context(), runPage{runFrame: frame, LogScale: c.Query("scale") == "log"}
-	if page.Report, page.Advice, err = ui.Auditor.AdvisedReport(ctx, frame.View); err != nil {
+	if page.Report, page.Advice, err = frame.AdvisedReport(ctx); err != nil {
 		return err
 	}
 	if page.Diagnosis, err = frame.Diagnose(ctx, page.Report.Summary); err != nil {
@@ -89,12 +89,9 @@ func (p runPage) Command() string {
 	}
 	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)
 	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
-	opts := version.Options
-	flag("--kind", string(opts.Kind), opts.Kind != "")
-	flag("--positive-label", opts.PositiveLabel, opts.PositiveLabel != "")
-	flag("--max-length", strconv.Itoa(opts.MaxLength), opts.MaxLength != 0)
-	if opts.ScoreRange != nil {
-		flag("--score-range", fmt.Sprintf("%g,%g", opts.ScoreRange[0], opts.ScoreRange[1]), true)
+	fields := uploads.ModelFields(version.Options)
+	for _, name := range []string{"kind", "positive_label", "max_length", "score_range"} {
+		flag("--"+strings.ReplaceAll(name, "_", "-"), fields.Get(name), fields.Get(name) != "")
 	}
 	for i, word := range words {
 		words[i] = analysis.ShellQuote(word)

@@ -39,8 +39,8 @@ func (ui *Pages) showRemedies(c *gin.Context, frame runFrame) error {
 // keepThreshold makes the threshold in view the one that the version's later runs use.
 func (ui *Pages) keepThreshold(c *gin.Context, frame runFrame) error {
 	kept := &runs.KeptThreshold{Value: frame.Threshold, ChosenOn: frame.Run.Dataset.Name}
-	if err := ui.Catalog.UpdateVersion(c.Request.Context(), frame.Run.VersionID,
-		runs.VersionUpdate{Threshold: kept}); err != nil {
+	err := ui.Catalog.UpdateVersion(c.Request.Context(), frame.Run.VersionID, runs.VersionUpdate{Threshold: kept})
+	if err != nil {
 		return err
 	}
 	return site.Redirect(c, frame.Here())

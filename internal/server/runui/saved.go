@@ -33,7 +33,7 @@ func (ui *Pages) ShowShared(c *gin.Context, id string, sentences bool) error {
 	if err != nil {
 		return err
 	}
-	result, advice, err := ui.Auditor.AdvisedReport(c.Request.Context(), view)
+	result, advice, err := view.AdvisedReport(c.Request.Context())
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
 )
@@ -23,6 +25,20 @@ func ParseThreshold(text string) (*float64, error) {
 		return nil, fault.Invalid.Errorf("%q is no threshold: give a number from 0 to 1, such as 0.5", text)
 	}
 	return &threshold, runs.CheckThreshold(threshold)
+}
+
+// ParseSettings reads what a form chooses for a run.
+func ParseSettings(fields url.Values) (runs.Settings, error) {
+	threshold, badThreshold := ParseThreshold(fields.Get("threshold"))
+	conditions, err := condition.ParseChoice(fields.Get)
+	return runs.Settings{
+		Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device"),
+	}, cmp.Or(badThreshold, err)
+}
+
+// RemovalTarget reads the runs, the model version or the dataset to delete.
+func RemovalTarget(query url.Values) runs.Target {
+	return runs.Target{RunIDs: query["run"], VersionID: query.Get("model"), DatasetID: query.Get("dataset")}
 }
 
 // NonEmpty leaves out the values that are blank.

@@ -128,10 +128,12 @@ func wantsJSON(c *gin.Context) bool {
 
 // Redirect sends the browser on after a form has been accepted.
 func Redirect(c *gin.Context, location string) error {
-	ctx := c.Request.Context()
-	noteDestination(ctx, location)
+	v := VisitOf(c.Request.Context())
+	if ids := IDsOfPage(location); len(ids) == 1 {
+		v.Made = ids[0]
+	}
 	if wantsJSON(c) {
-		c.JSON(http.StatusOK, gin.H{"location": Rooted(VisitOf(ctx).Root, location)})
+		c.JSON(http.StatusOK, gin.H{"location": Rooted(v.Root, location)})
 	} else {
 		c.Redirect(http.StatusSeeOther, location)
 	}

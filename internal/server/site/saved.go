@@ -31,7 +31,7 @@ var loadSavedFrame = sync.OnceValues(func() (frame savedFrame, err error) {
 	}
 	inline := func(name string) string {
 		// A browser reads CRLF as LF before it checks the policy's hashes.
-		return strings.ReplaceAll(string(static.files["/static/"+name].content), "\r\n", "\n")
+		return strings.ReplaceAll(string(static["/static/"+name].content), "\r\n", "\n")
 	}
 	style, library, script := inline("app.css"), inline("vendor/echarts/echarts.common.min.js"), inline("charts.js")
 	frame.Policy = fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src %s; "+

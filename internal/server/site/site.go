@@ -44,7 +44,7 @@ type Site struct {
 	Rules  map[string]Rule // by method and route, as in "GET /runs/:id"
 	Log    *slog.Logger
 
-	static      *assets
+	static      assets
 	memberViews views
 	viewerViews func() (views, error) // parsed for the first viewer, since many servers have none
 	remoteData  bool                  // there is a database server or a bucket
@@ -57,8 +57,8 @@ func New(root string, data *store.Store, log *slog.Logger) (*Site, error) {
 		return nil, err
 	}
 	gin.SetMode(gin.ReleaseMode)
-	s := &Site{Router: gin.New(), Rules: map[string]Rule{}, Log: log, static: static, remoteData: data.Database()+
-		data.Bucket() != ""}
+	s := &Site{Router: gin.New(), Rules: map[string]Rule{}, Log: log, static: static}
+	s.remoteData = data.Database() != "" || data.Bucket() != ""
 	s.viewerViews = sync.OnceValues(func() (views, error) { return parseViews(static, root, false) })
 	s.memberViews, err = parseViews(static, root, true)
 

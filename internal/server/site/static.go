@@ -15,10 +15,8 @@ import (
 	"parascope/web"
 )
 
-// assets serves the static files. Their URLs carry a checksum, so a browser may keep them for good.
-type assets struct {
-	files map[string]asset // by URL path
-}
+// assets holds the static files by URL path. Their URLs carry a checksum, so a browser may keep them for good.
+type assets map[string]asset
 
 type asset struct {
 	content  []byte
@@ -31,8 +29,8 @@ var stylesheets = map[string][]string{
 	"worker.css": {"base", "components", "forms", "work"},
 }
 
-func loadAssets() (*assets, error) {
-	all := &assets{files: map[string]asset{}}
+func loadAssets() (assets, error) {
+	all := assets{}
 	for name, parts := range stylesheets {
 		var joined []byte
 		for _, part := range parts {
@@ -54,22 +52,22 @@ func loadAssets() (*assets, error) {
 	})
 }
 
-func (a *assets) add(name string, content []byte) {
+func (a assets) add(name string, content []byte) {
 	sum := sha256.Sum256(content)
-	a.files["/"+name] = asset{content, hex.EncodeToString(sum[:6])}
+	a["/"+name] = asset{content, hex.EncodeToString(sum[:6])}
 }
 
-func (a *assets) url(root, name string) (string, error) {
-	file, ok := a.files["/static/"+name]
+func (a assets) url(root, name string) (string, error) {
+	file, ok := a["/static/"+name]
 	if !ok {
 		return "", fmt.Errorf("there is no static file %s", name)
 	}
 	return root + "/static/" + name + "?v=" + file.checksum, nil
 }
 
-func (a *assets) serve(c *gin.Context) error {
+func (a assets) serve(c *gin.Context) error {
 	name := c.Request.URL.Path
-	file, ok := a.files[name]
+	file, ok := a[name]
 	if !ok {
 		return fault.NotFound.Errorf("there is nothing at %s", name)
 	}

@@ -22,7 +22,7 @@ type views map[string]*template.Template
 // parseViews parses the templates for one kind of reader, so that a template at any depth can ask:
 //   - member says whether the reader may change things. A viewer is offered no link or form that they may not use.
 //   - root is the server's sub-path, to stand before a written path, and rooted puts it before a computed link.
-func parseViews(static *assets, root string, member bool) (views, error) {
+func parseViews(static assets, root string, member bool) (views, error) {
 	fragments := &fragmentCache{}
 	common, err := template.New("").Funcs(viewFuncs).Funcs(template.FuncMap{
 		"member":      func() bool { return member },

@@ -57,13 +57,6 @@ func Absolute(ctx context.Context, path string) string {
 	return v.Origin + v.Root + path
 }
 
-// noteDestination takes the id from where a form leads.
-func noteDestination(ctx context.Context, location string) {
-	if ids := IDsOfPage(location); len(ids) == 1 {
-		VisitOf(ctx).Made = ids[0]
-	}
-}
-
 type visitKey struct{}
 
 // VisitOf gives a stranger's visit for a context that is no request's.

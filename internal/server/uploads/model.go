@@ -3,13 +3,16 @@ package uploads
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/dataset/tabular"
+	"parascope/internal/model"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 )
@@ -20,6 +23,18 @@ func ModelChoices(fields url.Values) intake.ModelChoices {
 		Kind: fields.Get("kind"), PositiveLabel: fields.Get("positive_label"),
 		ScoreRange: fields.Get("score_range"), MaxLength: fields.Get("max_length"),
 	}
+}
+
+// ModelFields is the reverse, for the options that were chosen.
+func ModelFields(opts model.Options) url.Values {
+	fields := url.Values{"kind": {string(opts.Kind)}, "positive_label": {opts.PositiveLabel}}
+	if opts.MaxLength > 0 {
+		fields.Set("max_length", strconv.Itoa(opts.MaxLength))
+	}
+	if opts.ScoreRange != nil {
+		fields.Set("score_range", fmt.Sprintf("%g,%g", opts.ScoreRange[0], opts.ScoreRange[1]))
+	}
+	return fields
 }
 
 func versionDetails(fields url.Values, folder intake.ModelFolder) (runs.NewVersion, error) {

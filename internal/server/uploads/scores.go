@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition"
 	"parascope/internal/dataset/tabular"
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
@@ -22,11 +21,7 @@ func (im *Importer) AddScores(ctx context.Context, datasetID string, form *Form)
 	if len(form.Files) != 1 {
 		return nil, fault.Invalid.Errorf("choose one file of scores")
 	}
-	threshold, err := site.ParseThreshold(form.Fields.Get("threshold"))
-	if err != nil {
-		return nil, err
-	}
-	conditions, err := condition.ParseChoice(form.Fields.Get)
+	settings, err := site.ParseSettings(form.Fields)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +32,7 @@ func (im *Importer) AddScores(ctx context.Context, datasetID string, form *Form)
 	}
 	return im.Queue.SubmitScores(ctx, evaluator.Upload{
 		File:      scorer.Source{Location: form.Path(file), Table: tabular.Options{Name: file, Limits: im.Intake.Limits}},
-		DatasetID: record.ID, Settings: runs.Settings{Threshold: threshold, Conditions: conditions},
+		DatasetID: record.ID, Settings: settings,
 		VersionID: form.Fields.Get("model"), NewVersion: details,
 	}, data.Dataset)
 }
