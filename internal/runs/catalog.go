@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/maypok86/otter/v2"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -18,11 +19,14 @@ type Catalog struct {
 	store *store.Store
 	// modelFiles is held while a model's folder is stored but its row is not, since versions share folders.
 	modelFiles sync.Mutex
-	summaries  summaries
+	// summaries are kept by run, since decoding them is most of the cost of a list. They never change.
+	summaries *otter.Cache[string, *Summary]
 }
 
 // NewCatalog returns the catalog of an open data directory.
-func NewCatalog(s *store.Store) *Catalog { return &Catalog{store: s} }
+func NewCatalog(s *store.Store) *Catalog {
+	return &Catalog{store: s, summaries: otter.Must(&otter.Options[string, *Summary]{MaximumSize: maxSummaries})}
+}
 
 // Store returns the data directory under the catalog.
 func (c *Catalog) Store() *store.Store { return c.store }

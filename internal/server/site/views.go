@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/gin-gonic/gin"
+	"github.com/maypok86/otter/v2"
 
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
@@ -23,7 +23,7 @@ type views map[string]*template.Template
 //   - member says whether the reader may change things. A viewer is offered no link or form that they may not use.
 //   - root is the server's sub-path, to stand before a written path, and rooted puts it before a computed link.
 func parseViews(static assets, root string, member bool) (views, error) {
-	fragments := &fragmentCache{}
+	fragments := &fragmentCache{kept: otter.Must(&otter.Options[any, template.HTML]{MaximumSize: maxFragments})}
 	common, err := template.New("").Funcs(viewFuncs).Funcs(template.FuncMap{
 		"member":      func() bool { return member },
 		"root":        func() string { return root },
@@ -96,28 +96,17 @@ const maxFragments = 5000
 type fragmentCache struct {
 	templates *template.Template
 
-	mu   sync.Mutex
-	kept map[any]template.HTML
+	kept *otter.Cache[any, template.HTML]
 }
 
 func (c *fragmentCache) render(fragment Fragment) (template.HTML, error) {
-	c.mu.Lock()
-	rendered, found := c.kept[fragment.Key]
-	c.mu.Unlock()
-	if found {
-		return rendered, nil
+	if kept, found := c.kept.GetIfPresent(fragment.Key); found {
+		return kept, nil
 	}
 	var text strings.Builder
-	if err := c.templates.ExecuteTemplate(&text, fragment.Template, fragment.Data); err != nil {
-		return "", err
+	err := c.templates.ExecuteTemplate(&text, fragment.Template, fragment.Data)
+	if err == nil && fragment.Key != nil {
+		c.kept.Set(fragment.Key, template.HTML(text.String()))
 	}
-	if rendered = template.HTML(text.String()); fragment.Key != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.kept == nil || len(c.kept) >= maxFragments {
-			c.kept = map[any]template.HTML{}
-		}
-		c.kept[fragment.Key] = rendered
-	}
-	return rendered, nil
+	return template.HTML(text.String()), err
 }
