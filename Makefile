@@ -2,6 +2,8 @@
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .cache/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOTESTSUM_VERSION := v1.13.0
+GOTESTSUM := .cache/gotestsum-$(GOTESTSUM_VERSION)/gotestsum
 LINT_PYTHON := .cache/lint-python
 RECIPE_PYTHON := .cache/python-for-recipe
 # Set PYTHON to an interpreter that has reference/requirements.txt, to spare a second copy of PyTorch.
@@ -9,21 +11,29 @@ PYTHON ?= .cache/python-for-reference/bin/python
 MLFLOW_PYTHON ?= .cache/python-for-bench/bin/python
 # Not ./..., which would take in any Go code that npm brings.
 PACKAGES := ./cmd/... ./data/... ./internal/... ./packaging/... ./web/...
+RACE_PACKAGES := $(addprefix ./internal/,auth base/lru base/ratelimit crowd crowd/fieldwork crowd/judging evaluator \
+	metrics/explore model/hub ops/backup runs/... server/... store testenv/extension)
 MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
-export ORT_DISABLE_TELEMETRY := 1
+# Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
+TEST := $(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -vet=off -count=1
 
-.PHONY: build dist check-installs reference-docs test test-postgres test-recipe recipe-python test-long study-simulation \
-	lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load bench-tracking \
-	bench-workers bench-server bench-database
+export ORT_DISABLE_TELEMETRY := 1
+# Without paths in it, one build cache serves every target and every clone. The tag leaves out Gin's MessagePack
+# codec, which nothing uses and which is among the slowest packages to compile.
+export GOFLAGS += -trimpath -tags=nomsgpack
+
+.PHONY: build dist check-installs reference-docs test test-postgres test-race test-recipe recipe-python test-long \
+	study-simulation format lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load \
+	bench-tracking bench-workers bench-server bench-database
 
 build:
 	go build -o dashboard ./cmd/dashboard
 
 # An archive for this platform in dist/, which needs no Go, Python or Node to run.
 dist:
-	go build -trimpath -ldflags=-s -o .cache/dist/ ./cmd/dashboard
-	go run -trimpath ./packaging/dist .cache/dist/dashboard$$(go env GOEXE) dist
+	go build -ldflags=-s -o .cache/dist/ ./cmd/dashboard
+	go run ./packaging/dist .cache/dist/dashboard$$(go env GOEXE) dist
 
 # Tries the archive and `go install` outside the checkout, with an empty home directory.
 check-installs:
@@ -33,31 +43,38 @@ check-installs:
 reference-docs:
 	PARASCOPE_WRITE_DOCS=1 go test -count=1 -run 'ReferenceIsCurrent$$' ./cmd/dashboard ./internal/server
 
-# Four packages at once, since several mostly wait. Vetting is part of lint.
-test:
-	go test -p 4 -vet=off -count=1 -timeout 30m $(PACKAGES)
+# Four packages at once, since several mostly wait.
+test: $(GOTESTSUM)
+	$(TEST) -p 4 -timeout 30m $(PACKAGES)
 
 # The suites that store things, again on PostgreSQL and S3. All at once, since each first waits for its own servers.
-test-postgres:
-	PARASCOPE_TEST_STORE=postgres go test -p 8 -vet=off -count=1 -timeout 30m $(addprefix ./internal/,auth ops/demo evaluator crowd/... \
-		server/...)
+test-postgres: $(GOTESTSUM)
+	PARASCOPE_TEST_STORE=postgres $(TEST) -p 8 -timeout 30m \
+		$(addprefix ./internal/,auth ops/demo evaluator crowd crowd/fieldwork crowd/judging server testenv/extension)
+
+# The packages that share state among goroutines, under the race detector.
+test-race: $(GOTESTSUM)
+	$(TEST) -race -p 4 -timeout 30m $(RACE_PACKAGES)
 
 # Trains a tiny model with the recipe, and pushes it to a real server.
 test-recipe: build recipe-python
 	$(RECIPE_PYTHON)/bin/pytest --quiet recipes/finetune
 
-# Runs the long forms of the tests, and the race detector on the packages that share state.
-test-long:
-	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h $(addprefix ./internal/,crowdstats scorer/... testenv/survival model/tokenizer)
-	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 1h -run EveryPage ./cmd/dashboard
-	go test -race -count=1 -timeout 1h $(addprefix ./internal/,auth ops/... evaluator metrics/explore crowd/... model/hub \
-		runs/... server/... store)
+# Runs the long forms of the tests.
+test-long: $(GOTESTSUM)
+	PARASCOPE_LONG_TESTS=1 $(TEST) -timeout 1h \
+		$(addprefix ./internal/,crowdstats scorer/neural testenv/survival model/tokenizer)
+	PARASCOPE_LONG_TESTS=1 $(TEST) -timeout 1h -run EveryPage ./cmd/dashboard
 
 # Fills the paper's 13 conditions with simulated workers, through a kill of the server.
 study-simulation:
 	PARASCOPE_LONG_TESTS=1 go test -count=1 -timeout 30m -v -run '^TestStudySimulation$$' ./cmd/dashboard
 
 lint-tools: $(LINT_PYTHON)/installed node_modules/.package-lock.json
+
+# Breaks long lines, and sorts imports.
+format: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) fmt $(PACKAGES)
 
 lint: $(GOLANGCI_LINT) lint-tools
 	go vet $(PACKAGES)
@@ -107,6 +124,9 @@ bench-tracking: build $(MLFLOW_PYTHON)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(GOTESTSUM):
+	GOBIN=$(abspath $(@D)) go install gotest.tools/gotestsum@$(GOTESTSUM_VERSION)
 
 $(LINT_PYTHON)/installed: Makefile
 	python3 -m venv $(@D)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -42,19 +43,24 @@ func TestScripts(t *testing.T) {
 	hub.AddModelDir("team/tiny", modeltest.Tiny(t, "bert-cross"))
 	hub.AddDataset("team/pairs",
 		map[string][]byte{"test.jsonl": []byte(`{"sentence1": "It rains.", "sentence2": "Rain falls.", "label": -1}`)})
-	library, err := ortlib.Find(t.Context(), ortlib.Options{})
-	if err != nil {
-		testenv.Unavailable(t, "ONNX Runtime: %v", err)
-	}
+	findRuntime := sync.OnceValues(func() (ortlib.Library, error) { return ortlib.Find(t.Context(), ortlib.Options{}) })
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HF_ENDPOINT", hub.URL)
 			env.Setenv("HF_HOME", env.WorkDir+"/hf")
-			env.Setenv("DASHBOARD_ORT_LIB", library.Path)
+			env.Values["t"] = env.T()
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// onnxruntime is for a script that scores with a model, since the others need no library.
+			"onnxruntime": func(ts *testscript.TestScript, _ bool, _ []string) {
+				library, err := findRuntime()
+				if err != nil {
+					testenv.Unavailable(ts.Value("t").(testing.TB), "ONNX Runtime: %v", err)
+				}
+				ts.Setenv("DASHBOARD_ORT_LIB", library.Path)
+			},
 			"tiny": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(modeltest.Tiny(t, args[0]))))
 			},

@@ -37,9 +37,14 @@ func Root(t testing.TB) string {
 }
 
 // SharedFile returns the path of a public data file, named by its slash-separated path under ../shared/data.
+// Those files may not be redistributed, so without the folder a test is skipped even in CI.
 func SharedFile(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(Root(t), "..", "shared", "data", filepath.FromSlash(name))
+	folder := filepath.Join(Root(t), "..", "shared", "data")
+	if _, err := os.Stat(folder); err != nil {
+		t.Skipf("there is no folder ../shared/data, which would hold the public file %s", name)
+	}
+	path := filepath.Join(folder, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
 		Unavailable(t, "the public data file ../shared/data/%s is missing", name)
 	}

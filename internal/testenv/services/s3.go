@@ -25,6 +25,9 @@ var seaweed struct {
 // environment.
 func Bucket(t testing.TB) string {
 	t.Helper()
+	if os.Getenv("WEED") == "none" {
+		t.Skip("SeaweedFS is not installed, and .ci/run found no micromamba to install it with")
+	}
 	weed, err := exec.LookPath(cmp.Or(os.Getenv("WEED"), "weed"))
 	if err != nil {
 		testenv.Unavailable(t, "SeaweedFS is not installed: put weed on the PATH, or its path in WEED")

@@ -28,7 +28,8 @@ type memory struct {
 
 // storedAnswer matches the questions that read back records and scores. What is worked out from those may improve.
 var storedAnswer = regexp.MustCompile(
-	`^/api/v1/((datasets|models|runs)/\w+(/pairs|/scores)?|studies/\w+/(rows|skipped)|compare\?.*|datasets|models|studies|users|shares)$`)
+	`^/api/v1/((datasets|models|runs)/\w+(/pairs|/scores)?|studies/\w+/(rows|skipped)|compare\?.*|datasets|models|studies|users|shares)$`,
+)
 
 func formatFile(schema int64) string { return fmt.Sprintf("testdata/schema-%d.tar.gz", schema) }
 

@@ -134,12 +134,22 @@ func addOddities(s *server) (questions []string) {
 		s.do(withJSON(http.MethodPatch, "/api/v1/runs/"+run,
 			object{"name": name, "notes": fmt.Sprintf("%x", noise), "tags": []string{"Ü" + fmt.Sprint(i%2)}}))
 	}
-	s.create(upload("/studies", "Odd"+round,
-		files{"odd.jsonl": `{"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it \ufdd000 near?", "worker": "zoe", "submission": "a\u0000b"}
+	s.create(upload(
+		"/studies",
+		"Odd"+round,
+		files{
+			"odd.jsonl": `{"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it \ufdd000 near?", "worker": "zoe", "submission": "a\u0000b"}
 {"condition": "b", "prompt": "Is it far?", "paraphrase": "Is it close?", "worker": "Émile"}
 {"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it distant?", "worker": "Zoe"}
-{"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it remote?", "worker": "` + fmt.Sprintf("%x", noise) +
-			`", "pay_cents": 5}`}, "simulated", "true"))
+{"condition": "B2", "prompt": "Is it far?", "paraphrase": "Is it remote?", "worker": "` + fmt.Sprintf(
+				"%x",
+				noise,
+			) +
+				`", "pay_cents": 5}`,
+		},
+		"simulated",
+		"true",
+	))
 	for _, sort := range []string{"name", "-name", "dataset", "status", "-auc", "mrr"} {
 		questions = append(questions, "/api/v1/runs?sort="+sort)
 	}
