@@ -20,7 +20,7 @@ linters:
     depguard:
       rules:
         below-tests:
-          files: [$all, "!$test", &tests "!**/internal/{hub/hubtest,model/modeltest,store/storetest,survival,testenv}/**"]
+          files: [$all, "!$test", &tests "!**/internal/{testenv,**/*test}/**"]
           deny:
             - pkg: testing$
             - pkg: parascope/internal/model/hub/hubtest$
@@ -28,82 +28,90 @@ linters:
             - pkg: parascope/internal/store/storetest$
             - pkg: parascope/internal/testenv
         below-interfaces:
-          files: [$all, "!$test", *tests, &interfaces "!**/{cmd/dashboard,internal/server/client,internal/server,packaging/dist}/*.go"]
+          files: [$all, "!$test", *tests, &interfaces "!**/{cmd,internal/server,packaging}/**"]
           deny:
             - pkg: github.com/danielgtaylor/huma
             - pkg: github.com/gin-gonic/gin
             - pkg: github.com/spf13/cobra
-            - pkg: parascope/internal/server/client$
-            - pkg: parascope/internal/server$
+            - pkg: parascope/internal/server
             - pkg: parascope/web$
-        below-work:
-          files: [$all, "!$test", *tests, *interfaces, &work "!**/internal/{analysis,backup,demo,doctor,evaluator,modelhelp,payroll}/*.go"]
+        # The areas of the server meet only in its own package, which mounts them.
+        server-areas:
+          files: ["**/internal/server/*/*.go", "!$test"]
           deny:
-            - pkg: parascope/internal/runs/analysis$
-            - pkg: parascope/internal/ops/backup$
-            - pkg: parascope/internal/ops/demo$
-            - pkg: parascope/internal/ops/doctor$
+            - pkg: parascope/internal/server/accountui$
+            - pkg: parascope/internal/server/api$
+            - pkg: parascope/internal/server/runui$
+            - pkg: parascope/internal/server/studyui$
+        below-work:
+          files: [$all, "!$test", *tests, *interfaces, &work "!**/internal/{crowd,evaluator,ops/*,runs/analysis}/*.go"]
+          deny:
+            - pkg: parascope/internal/crowd$
             - pkg: parascope/internal/evaluator$
-            - pkg: parascope/internal/crowd/modelhelp$
-            - pkg: parascope/internal/crowd/payroll$
+            - pkg: parascope/internal/ops/
+            - pkg: parascope/internal/runs/analysis$
         below-records:
-          files: [$all, "!$test", *tests, *interfaces, *work, &records "!**/internal/{auth,bucket,fieldwork,judging,postgres,runs,store,studies}/*.go"]
+          files: [$all, "!$test", *tests, *interfaces, *work,
+            &records "!**/internal/{auth,crowd/fieldwork,crowd/judging,crowd/studies,runs,store,store/*}/*.go"]
           deny:
             - pkg: database/
             - pkg: gorm.io/
             - pkg: parascope/internal/auth$
-            - pkg: parascope/internal/store/bucket$
             - pkg: parascope/internal/crowd/fieldwork$
             - pkg: parascope/internal/crowd/judging$
-            - pkg: parascope/internal/store/postgres$
-            - pkg: parascope/internal/runs$
-            - pkg: parascope/internal/store$
             - pkg: parascope/internal/crowd/studies$
-        below-scoring:
+            - pkg: parascope/internal/runs$
+            - pkg: parascope/internal/store
+        below-models:
           files: [$all, "!$test", *tests, *interfaces, *work, *records,
-            &scoring "!**/internal/{builtin,intake,kernels,model,nvidia,onnx,ortlib,safetensors,scorer,tokenizer}/*.go"]
+            &models "!**/internal/{model,model/hub,model/onnx,model/safetensors,model/tokenizer,runs/intake,scorer/neural,scorer/neural/*}/*.go"]
           deny:
-            - pkg: parascope/internal/scorer/neural/builtin$
-            - pkg: parascope/internal/runs/intake$
-            - pkg: parascope/internal/scorer/neural/kernels$
             - pkg: parascope/internal/model$
-            - pkg: parascope/internal/scorer/neural/nvidia$
+            - pkg: parascope/internal/model/hub$
             - pkg: parascope/internal/model/onnx$
-            - pkg: parascope/internal/scorer/neural/ortlib$
             - pkg: parascope/internal/model/safetensors$
-            - pkg: parascope/internal/scorer$
             - pkg: parascope/internal/model/tokenizer$
+            - pkg: parascope/internal/runs/intake$
+            - pkg: parascope/internal/scorer/neural
         pure:
-          files: [$all, "!$test", *tests, *interfaces, *work, *records, *scoring,
-            "!**/internal/{archive,corpus,crowdfile,dataset,host,hub,tabular}/*.go"]
+          files: [$all, "!$test", *tests, *interfaces, *work, *records, *models,
+            "!**/internal/{base/archive,base/checksum,base/host,crowd/importer,dataset,dataset/tabular,scorer,scorer/*}/*.go"]
           list-mode: strict
           allow: [
-            bufio$, bytes$, cmp$, crypto/sha256$, embed$, encoding/, errors$, fmt$, hash/, io$, iter$, maps$, math$, math/, net/url$,
-            path$, reflect$, regexp$, runtime$, runtime/debug$, slices$, sort$, strconv$, strings$, sync$, text/tabwriter$, time$,
-            unicode$, unicode/,
+            bufio$, bytes$, cmp$, crypto/sha256$, embed$, encoding/, errors$, fmt$, hash/, io$, iter$, maps$, math$, math/,
+            net/url$, path$, reflect$, regexp$, runtime$, runtime/debug$, slices$, sort$, strconv$, strings$, sync$,
+            text/tabwriter$, time$, unicode$, unicode/,
 
-            github.com/dustin/go-humanize$, github.com/go-echarts/go-echarts/v2/charts$, github.com/go-echarts/go-echarts/v2/opts$,
-            github.com/parquet-go/parquet-go$, github.com/rivo/uniseg$, github.com/xuri/excelize/v2$, golang.org/x/sync/,
-            golang.org/x/text/, golang.org/x/time/rate$, gonum.org/v1/gonum/,
+            github.com/dustin/go-humanize$, github.com/go-echarts/go-echarts/v2/charts$,
+            github.com/go-echarts/go-echarts/v2/opts$, github.com/parquet-go/parquet-go$, github.com/rivo/uniseg$,
+            github.com/xuri/excelize/v2$, golang.org/x/sync/, golang.org/x/text/, golang.org/x/time/rate$, gonum.org/v1/gonum/,
 
-            parascope/internal/dataset/audit$, parascope/internal/scorer/bow$, parascope/internal/charts$, parascope/internal/crowd$,
-            parascope/internal/crowdstats/crowdreport$, parascope/internal/crowdstats$, parascope/internal/crowd/design$, parascope/internal/metrics/drift$,
-            parascope/internal/metrics/explore$, parascope/internal/dataset/export$, parascope/internal/base/fault$, parascope/internal/metrics/gate$,
-            parascope/internal/base/lru$, parascope/internal/metrics$, parascope/internal/crowd/pay$, parascope/internal/base/prose$,
-            parascope/internal/model/provenance$, parascope/internal/base/ratelimit$, parascope/internal/metrics/report$, parascope/internal/base/stats$,
-            parascope/internal/condition/strangers$,
+            parascope/internal/base/fault$, parascope/internal/base/lru$, parascope/internal/base/prose$,
+            parascope/internal/base/ratelimit$, parascope/internal/base/stats$, parascope/internal/base/version$,
+            parascope/internal/charts$, parascope/internal/condition$, parascope/internal/crowd/design$,
+            parascope/internal/crowd/pay$, parascope/internal/crowd/studydata$,
+            parascope/internal/crowdstats, parascope/internal/dataset/audit$,
+            parascope/internal/dataset/export$, parascope/internal/metrics, parascope/internal/model/provenance$,
 
-            # For a dataset's types and the CSV writer. forbidigo, below, keeps out the functions that open a file.
-            parascope/internal/dataset$, parascope/internal/dataset/tabular$,
+            # For their types, the CSV writer and the baseline. forbidigo, below, keeps out the functions that open a file.
+            parascope/internal/dataset$, parascope/internal/dataset/tabular$, parascope/internal/scorer$,
+            parascope/internal/scorer/bow$,
           ]
         # Pure packages import it, so it reaches files through tabular alone.
         dataset:
           files: ["**/internal/dataset/*.go", "!$test"]
           list-mode: strict
           allow: [
-            bufio$, bytes$, cmp$, crypto/sha256$, encoding/, errors$, fmt$, hash/, io$, io/fs$, maps$, math$, math/, path$, regexp$,
-            slices$, strconv$, strings$, unicode$, unicode/, golang.org/x/text/, parascope/internal/base/prose$, parascope/internal/dataset/tabular$,
+            bufio$, bytes$, cmp$, crypto/sha256$, encoding/, errors$, fmt$, hash/, io$, io/fs$, iter$, maps$, math$, math/, path$,
+            regexp$, slices$, strconv$, strings$, unicode$, unicode/, golang.org/x/text/, parascope/internal/base/prose$,
+            parascope/internal/dataset/tabular$,
           ]
+        base:
+          files: ["**/internal/base/**", "!$test"]
+          list-mode: lax
+          allow: [parascope/internal/base/]
+          deny:
+            - pkg: parascope/
     forbidigo:
       analyze-types: true
       forbid:
@@ -115,7 +123,16 @@ linters:
     rules:
       # These may open a table file.
       - linters: [forbidigo]
-        path: _test\.go$|^cmd/|^internal/(corpus|crowdfile|demo|evaluator|intake|studies|tabular)/|^internal/dataset/read\.go$
+        path: _test\.go$|^cmd/|^internal/(crowd/importer|crowd/studies|dataset/tabular|ops/demo|runs/intake|scorer/uploaded)/[^/]+$|^internal/dataset/read\.go$
 formatters:
   enable:
-    - gofmt
+    - goimports
+    - golines
+  settings:
+    goimports:
+      local-prefixes: [parascope]
+    golines:
+      max-len: 120
+      tab-len: 1
+      reformat-tags: false
+      shorten-comments: true

@@ -53,8 +53,9 @@ func (v *tour) signIn(password string) {
 }
 
 func (v *tour) postForm(link string, form url.Values) {
+	//nolint:bodyclose // send has closed it
 	v.send(http.MethodPost, link, "application/x-www-form-urlencoded",
-		strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
+		strings.NewReader(form.Encode()))
 }
 
 func (v *tour) fileForm(name, filename string, content []byte) (contentType string, body *bytes.Buffer) {

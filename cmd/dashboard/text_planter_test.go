@@ -160,8 +160,9 @@ func (p *planter) plantStudies() []string {
 		}}).ID
 	work, _, _ := strings.Cut(p.api(http.MethodPost, designed+"/open", nil).Link, "?")
 	submit := func(link string, form url.Values) (next, page string) {
+		//nolint:bodyclose // send has closed it
 		response, page := p.send(http.MethodPost, link, "application/x-www-form-urlencoded",
-			strings.NewReader(form.Encode())) //nolint:bodyclose // send has closed it
+			strings.NewReader(form.Encode()))
 		return response.Request.URL.String(), page
 	}
 	finished, page := submit(work, url.Values{"worker": {p.text("joined worker")}, "consent": {"yes"}})

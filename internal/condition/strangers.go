@@ -11,8 +11,8 @@ var strangers = &Condition{
 	Option: &Option{
 		Noun:  "stranger",
 		About: "Strangers are unrelated sentences of the dataset. A model should call none of them a paraphrase.",
-		Help:  "also score each sentence against `K` unrelated ones, and add them to its candidates",
-		Hint: "Also scores each sentence against this many unrelated ones, " +
+		Help:  "also pair each sentence with `K` unrelated ones, and add them to its candidates",
+		Hint: "Also pairs each sentence with this many unrelated ones, " +
 			"so that ranking works where most sentences have one partner.",
 		Caveat: "The dataset does not relate these sentences. A few may still be paraphrases that nobody labelled.",
 		Usual:  5, Expected: metrics.NotParaphrase, Repeatable: true,

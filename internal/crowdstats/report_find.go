@@ -23,11 +23,11 @@ type Choice[Rule any] struct {
 	rule        Rule
 }
 
-// Kind says which paraphrases to keep, and Sort compares two.
-type (
-	Kind = Choice[func(item) bool]
-	Sort = Choice[func(a, b item) int]
-)
+// Kind says which paraphrases to keep.
+type Kind = Choice[func(item) bool]
+
+// Sort compares two paraphrases.
+type Sort = Choice[func(a, b item) int]
 
 func incorrect(i item) bool     { return i.Correct == studydata.No }
 func ungrammatical(i item) bool { return i.Grammatical == studydata.No }

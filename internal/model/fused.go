@@ -67,7 +67,7 @@ func (g *fusedGraph) finish(x string, readout Readout) Output {
 	if !output.PerToken {
 		x = g.Op("Squeeze", x, g.Ints(1))
 	}
-	output.Name, output.Type = g.Builder.Output(x, onnx.Float), onnx.Float
+	output.Name, output.Type = g.Output(x, onnx.Float), onnx.Float
 	return output
 }
 

@@ -53,7 +53,8 @@ func (tx Tx) Suppliers() (map[string][]string, error) {
 		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
 		JOIN dataset_parts own ON own.hash = shared.hash
 		JOIN runs ON runs.dataset_id = own.dataset_id AND runs.status = ? AND runs.precision = other.precision
-		JOIN versions ours ON ours.id = runs.version_id AND ours.hash <> '' AND ours.hash = theirs.hash AND ours.options = theirs.options
+		JOIN versions ours ON ours.id = runs.version_id
+			AND ours.hash <> '' AND ours.hash = theirs.hash AND ours.options = theirs.options
 		WHERE other.status = ?`, Queued, Running).Scan(&pairs).Error
 	suppliers := map[string][]string{}
 	for _, pair := range pairs {

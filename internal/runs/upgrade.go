@@ -57,7 +57,12 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 	}
 	lacking := metrics.All().Where(func(m *metrics.Metric) bool { return !slices.Contains(held, m.Key) })
 	if run.Status != Done {
-		return c.Change(ctx, func(tx Tx) error { return tx.indexFigures(run, lacking) })
+		return c.Change(ctx, func(tx Tx) error {
+			if run, err = tx.FindRun(id); err != nil { // again, since a worker may have finished it
+				return err
+			}
+			return tx.indexFigures(run, lacking)
+		})
 	}
 	stored, err := c.FindReport(ctx, run)
 	if err != nil {

@@ -23,12 +23,14 @@ var descriptions = [][2]string{
 			CASE is_nullable WHEN 'NO' THEN ' not null' ELSE '' END || COALESCE(' default ' || replace(column_default, '::text', ''), '') || ' at ' ||
 			ROW_NUMBER() OVER (ORDER BY ordinal_position)
 		FROM information_schema.columns WHERE table_schema = current_schema() AND table_name = $1`,
-	}, {
+	},
+	{
 		`SELECT CASE WHEN "unique" THEN 'unique ' ELSE 'index ' END || (SELECT group_concat(name, ', ' ORDER BY seqno) FROM pragma_index_info(list.name) WHERE name <> 'search')
 		FROM pragma_index_list($1) list`,
 		`SELECT CASE WHEN indexdef LIKE 'CREATE UNIQUE%' THEN 'unique ' ELSE 'index ' END || substring(indexdef FROM '\((.*)\)')
 		FROM pg_indexes WHERE schemaname = current_schema() AND tablename = $1`,
-	}, {
+	},
+	{
 		`SELECT 'FOREIGN KEY (' || group_concat("from", ', ' ORDER BY seq) || ') REFERENCES ' || "table" || '(' || group_concat("to", ', ' ORDER BY seq) || ')' ||
 			CASE on_delete WHEN 'NO ACTION' THEN '' ELSE ' ON DELETE ' || on_delete END
 		FROM pragma_foreign_key_list($1) GROUP BY id`,

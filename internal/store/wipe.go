@@ -19,7 +19,8 @@ func (s *Store) Wipe(ctx context.Context) (bool, error) {
 
 func (s *Store) rewriteStudyTables(ctx context.Context) error {
 	tables, err := column[string](ctx, s.readerSQL, `SELECT quote_ident(table_name) FROM information_schema.columns
-		WHERE table_schema = current_schema() AND (column_name = 'study_id' OR table_name = 'studies' AND column_name = 'id')`)
+		WHERE table_schema = current_schema()
+		AND (column_name = 'study_id' OR table_name = 'studies' AND column_name = 'id')`)
 	if err != nil {
 		return err
 	}

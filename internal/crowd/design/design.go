@@ -105,7 +105,7 @@ type Check struct {
 func (d *Design) Terms() (terms []pay.Terms) {
 	for _, c := range d.Conditions() {
 		terms = append(terms, pay.Terms{
-			Condition: c.Name, ParaphraseCents: d.Pay.ParaphraseCents, Bonus: pay.Bonus(c.Bonus), BonusCents: d.Pay.BonusCents,
+			Condition: c.Name, ParaphraseCents: d.Pay.ParaphraseCents, Bonus: c.Bonus, BonusCents: d.Pay.BonusCents,
 		})
 	}
 	return terms

@@ -15,7 +15,8 @@ import (
 
 var (
 	clockPattern = regexp.MustCompile(
-		`(?i)T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\b\.?)?\s*(?:Z\b|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?\b)?`)
+		`(?i)T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\b\.?)?\s*(?:Z\b|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?\b)?`,
+	)
 	dateToken = regexp.MustCompile(`\d+|\pL+`)
 	// Go knows only the abbreviations of the machine's own zone. Others count as UTC, which keeps the time between
 	// submissions.

@@ -25,7 +25,8 @@ func (p *Panel) Progress(ctx context.Context, studyID string) (*Progress, error)
 		return nil, err
 	}
 	if err := rowsOf(db, studyID).Select(`COUNT(*) AS paraphrases, COUNT(i.settled_at) AS settled,
-		COUNT(*) FILTER (WHERE (SELECT COUNT(*) FROM ratings r WHERE r.study_id = p.study_id AND r.paraphrase = p.number) > 1) AS rated_twice,
+		COUNT(*) FILTER (WHERE (SELECT COUNT(*) FROM ratings r WHERE r.study_id = p.study_id AND r.paraphrase = p.number) > 1)
+			AS rated_twice,
 		COUNT(*) FILTER (WHERE i.settled_at IS NULL AND p.correct + p.grammatical > 0) AS imported,
 		COUNT(*) FILTER (WHERE ` + queued + `) AS disputes`).Find(progress).Error; err != nil {
 		return nil, err

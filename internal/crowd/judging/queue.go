@@ -37,7 +37,8 @@ type Dispute struct {
 // with a file has already settled that file's ratings, so only a judge here can dispute it.
 func disputed(question string) string {
 	return strings.ReplaceAll(`(CASE WHEN p.QUESTION = 0
-		THEN (SELECT MIN(r.QUESTION) < MAX(r.QUESTION) FROM ratings r WHERE r.study_id = p.study_id AND r.paraphrase = p.number AND r.QUESTION <> 0) IS TRUE
+		THEN (SELECT MIN(r.QUESTION) < MAX(r.QUESTION) FROM ratings r
+			WHERE r.study_id = p.study_id AND r.paraphrase = p.number AND r.QUESTION <> 0) IS TRUE
 		ELSE EXISTS (SELECT 1 FROM ratings r JOIN judges j ON j.study_id = r.study_id AND j.name = r.judge
 			WHERE r.study_id = p.study_id AND r.paraphrase = p.number AND r.QUESTION <> p.QUESTION) END)`, "QUESTION", question)
 }

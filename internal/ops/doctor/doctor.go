@@ -71,7 +71,7 @@ func checkRuntime(ctx context.Context, scoring scorer.Config) (Status, string) {
 	if err != nil {
 		return Failed, err.Error()
 	}
-	loaded, err := neural.CheckRuntime(ctx, library, false, scoring.Limits)
+	loaded, err := neural.CheckRuntime(ctx, library, scoring.Limits)
 	if err != nil {
 		return Failed, err.Error()
 	}

@@ -11,10 +11,10 @@ import (
 	"parascope/internal/scorer/neural/ortlib"
 )
 
-// CheckRuntime has a scoring process multiply two small matrices with a library, on the CPU or with CUDA.
+// CheckRuntime has a scoring process multiply two small matrices with a library, on the CPU.
 // It returns the library's version.
-func CheckRuntime(ctx context.Context, library ortlib.Library, cuda bool, limits scorer.Limits) (string, error) {
-	return checkRuntime(ctx, loadRequest{Library: library, CUDA: cuda}, limits)
+func CheckRuntime(ctx context.Context, library ortlib.Library, limits scorer.Limits) (string, error) {
+	return checkRuntime(ctx, loadRequest{Library: library}, limits)
 }
 
 func checkRuntime(ctx context.Context, load loadRequest, limits scorer.Limits) (string, error) {

@@ -2,7 +2,6 @@
 package api
 
 import (
-	"cmp"
 	"io"
 	"net/http"
 	"net/url"
@@ -103,14 +102,6 @@ type Accounts struct {
 	Team *team.Team
 }
 
-// publishedNames keeps the names of schemas whose Go types live elsewhere than their names say.
-var publishedNames = map[string]string{
-	"analysis.Cure": "Cure", "judging.Report": "JudgingAnswer", "importer.Skip": "crowdfile.Skip",
-	"crowd.Agreement": "modelhelp.Agreement", "crowd.Figure": "modelhelp.Figure",
-	"crowdstats.Entry": "crowdreport.Entry", "crowdstats.Rating": "crowdreport.Rating",
-	"fieldwork.Statement": "payroll.Statement",
-}
-
 // schemaName adds the package to a type's name, since dataset and model each have their Options.
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
@@ -120,7 +111,5 @@ func schemaName(t reflect.Type, hint string) string {
 	if !strings.HasPrefix(home, "parascope/") || strings.HasPrefix(home, "parascope/internal/server/") {
 		return name
 	}
-	// The types of provenance are published as those of model.
-	name = strings.Replace(path.Base(home), "provenance", "model", 1) + "." + name
-	return cmp.Or(publishedNames[name], name)
+	return path.Base(home) + "." + name
 }

@@ -56,7 +56,7 @@ type Limited struct {
 func (a *Studies) mountJudges() {
 	register(a.API, get("/studies/{id}/judging", "Get a study's judges, their progress and their agreement"),
 		onRecord(a.Crowd.Studies.Find,
-			func(ctx context.Context, study *studies.Study, in *ByID) (*answer[*judging.Report], error) {
+			func(ctx context.Context, study *studies.Study, _ *ByID) (*answer[*judging.Report], error) {
 				return respond(a.Crowd.Panel.Report(ctx, study))
 			}))
 	const one = "/studies/{id}/judges/{judge}"

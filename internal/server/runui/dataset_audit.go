@@ -47,7 +47,8 @@ type auditPage struct {
 
 func (ui *Pages) showAudit(c *gin.Context) (err error) {
 	var page auditPage
-	if page.DatasetAudit, err = ui.Analyst.AuditDataset(c.Request.Context(), c.Param("id"), c.Query("against")); err != nil {
+	page.DatasetAudit, err = ui.Analyst.AuditDataset(c.Request.Context(), c.Param("id"), c.Query("against"))
+	if err != nil {
 		return err
 	}
 	if page.Others, err = ui.Catalog.FindDatasets(c.Request.Context()); err != nil {
