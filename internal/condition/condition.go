@@ -12,12 +12,13 @@ import (
 
 // Condition is one way of putting a dataset to a model.
 type Condition struct {
-	// Name is lower case. An optional condition's flag, form field, tab and API route all have it.
+	// Name is a plural noun in lower case. An optional condition's flag, form field, tab and API route all have it.
 	Name string
-	// Inputs yields the ordered pairs of sentences to score. The amount is that of its Option, if it has one.
-	// A condition that only reads the scores of others has none.
+	// Inputs yields the ordered pairs of sentences to score. With an Option, it gets the amount that was asked for, and
+	// keeps the pairs of one first sentence together. It is nil where a condition only reads the scores of others.
 	Inputs func(text *Text, amount int) iter.Seq2[int32, int32]
-	// Place files the score of its i-th input. Every run has a condition with a Place and no Option.
+	// Place files the score of its i-th input.
+	// A condition has either this, and is part of every run, or an Option.
 	Place func(scores *metrics.Scores, i int, score float64)
 	// Option makes it one that a run may ask for. Its scores become a metrics.CaseList under its name.
 	Option  *Option

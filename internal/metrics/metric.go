@@ -45,6 +45,7 @@ type Metric struct {
 	// NeedsThreshold says that it counts verdicts, and so is worked out again when the threshold moves.
 	NeedsThreshold bool
 	// Option names the optional condition whose amount changes it. Runs compare only where they have the same amount.
+	// Registering an optional condition sets it on that condition's own metrics.
 	Option string
 
 	// Main gives it a column where many runs stand side by side, and Ranked gives it a leaderboard.

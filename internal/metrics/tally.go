@@ -24,7 +24,8 @@ type tally struct {
 	plain, exact bool
 }
 
-// ShareOfPairs is the share of all pairs that pass a test, with Wilson's interval and McNemar's test.
+// ShareOfPairs is the share of all pairs, labelled or not, that pass a test, with Wilson's interval and
+// McNemar's test.
 func ShareOfPairs(counted func(*Side, *Pair) bool) Measure {
 	return plainShare(noPairs, func(r *run) partition {
 		return sortInTwo(len(r.Scores.Pairs), func(i int) bool { return counted(&r.Side, &r.Scores.Pairs[i]) })

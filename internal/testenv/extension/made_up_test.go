@@ -33,6 +33,7 @@ var shouts = &condition.Condition{
 	},
 	Option: &condition.Option{
 		Noun: "shout", About: "A shout is a sentence in capitals.", Hint: "Also scores each sentence in capitals.",
+		Help: "also pair each sentence with `K` shouted forms of it", Caveat: "Capitals can change a meaning.",
 		Usual: 1, Expected: metrics.Paraphrase,
 	},
 	Metrics: metrics.List{{
@@ -66,7 +67,7 @@ func init() {
 	scorer.Register(firstWord)
 }
 
-// addTopScores is called late, as a release would add it to runs that are stored already.
+// addTopScores stands for a later release that adds the entry to a condition's Metrics, once runs are stored.
 var addTopScores = sync.OnceFunc(func() { metrics.Register(topScores) })
 
 const shardSize = 10
