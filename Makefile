@@ -11,8 +11,8 @@ PYTHON ?= .cache/python-for-reference/bin/python
 MLFLOW_PYTHON ?= .cache/python-for-bench/bin/python
 # Not ./..., which would take in any Go code that npm brings.
 PACKAGES := ./cmd/... ./data/... ./internal/... ./packaging/... ./web/...
-RACE_PACKAGES := $(addprefix ./internal/,auth base/lru base/ratelimit crowd crowd/fieldwork crowd/judging evaluator \
-	metrics/explore model/hub ops/backup runs/... server/... store testenv/extension)
+RACE_PACKAGES := $(addprefix ./internal/,server/... evaluator auth base/lru base/ratelimit crowd crowd/fieldwork \
+	crowd/judging crowd/studies metrics/explore model/hub ops/backup ops/demo runs/... store testenv/extension)
 MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 # Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
@@ -52,9 +52,10 @@ test-postgres: $(GOTESTSUM)
 	PARASCOPE_TEST_STORE=postgres $(TEST) -p 8 -timeout 30m \
 		$(addprefix ./internal/,auth ops/demo evaluator crowd crowd/fieldwork crowd/judging server testenv/extension)
 
-# The packages that share state among goroutines, under the race detector.
+# The packages that share state among goroutines, the slowest first, and the tests of the scoring process's pipes.
 test-race: $(GOTESTSUM)
 	$(TEST) -race -p 4 -timeout 30m $(RACE_PACKAGES)
+	$(TEST) -race -run 'Cancel|Concurrent|Death|CloseEnds|TakeTurns|GivesWayOnly|KilledChild' ./internal/scorer/neural
 
 # Trains a tiny model with the recipe, and pushes it to a real server.
 test-recipe: build recipe-python

@@ -79,7 +79,7 @@ func (v *tour) visitRuns() {
 		"models /models", "datasets /datasets", "augment /datasets/augment", "share_form /shares/new?run="+made.run,
 		"playground /playground?a=Ann+called+Bob.&b=Bob+called+Ann.&model=bow&model="+made.version)
 	v.pages("/runs/"+made.run, "run", "examples /examples?q=train", "examples.empty /examples?q=zzz", "ranking /ranking",
-		"strangers /strangers",
+		"cases /strangers",
 		"gate /gate", "slices /slices", "remedies /threshold", "run_audit /audit", "run_edit /edit")
 	v.pages("/models/"+made.version, "version", "history /history")
 	v.pages("/datasets/"+made.dataset, "dataset", "audit /audit", "audit_examples /audit/examples?kind=repeats&position=1",

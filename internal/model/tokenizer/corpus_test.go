@@ -148,8 +148,7 @@ func checkDigests[T any](t *testing.T, name string, want []string, inputs []T, c
 func checkSweep(t *testing.T, digests string, result func(string) []byte) {
 	want := strings.Fields(digests)
 	checkDigests(t, "code points, 64 to an input", want[:1], sweepTexts()[:sweepChunk], sweepChunk, result)
-	t.Run("every code point", func(t *testing.T) {
-		testenv.Long(t)
+	if testenv.IsLong() {
 		checkDigests(t, "code points, 64 to an input", want, sweepTexts(), sweepChunk, result)
-	})
+	}
 }

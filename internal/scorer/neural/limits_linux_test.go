@@ -66,11 +66,18 @@ func TestAKilledChildIsReplacedAndScoresTheSame(t *testing.T) {
 // sabotage sends a signal to the present child and to every later one, and counts them.
 func sabotage(s *restarting, signal syscall.Signal) *int {
 	children, relaunch := 1, s.relaunch
-	_ = s.child.cmd.Process.Signal(signal)
+	send := func(child *os.Process) error {
+		err := child.Signal(signal)
+		if err == nil && signal == syscall.SIGSTOP { // on a busy machine, some threads would have time to answer
+			err = unix.Waitid(unix.P_PID, child.Pid, new(unix.Siginfo), unix.WSTOPPED|unix.WNOWAIT, nil)
+		}
+		return err
+	}
+	_ = send(s.child.cmd.Process)
 	s.relaunch = func(ctx context.Context) (*loadedModel, error) {
 		fresh, err := relaunch(ctx)
 		if children++; err == nil {
-			err = fresh.child.cmd.Process.Signal(signal)
+			err = send(fresh.child.cmd.Process)
 		}
 		return fresh, err
 	}
