@@ -1,4 +1,4 @@
-"""Write what scikit-learn, SciPy and pandas find in seeded and public datasets, for the tests of internal/dataset/audit.
+"""Write what scikit-learn, SciPy and pandas find in seeded and public datasets, for internal/dataset/audit.
 
 Run from the repository's root: python reference/audit.py
 """

@@ -63,7 +63,8 @@ def main() -> None:
         subprocess.run(["pip", *install], check=True)
         stand_in = Path(folder, "stand_in.so")
         subprocess.run(
-            ["cc", "-shared", "-fPIC", "-o", stand_in, ROOT / "internal/scorer/neural/testdata/cuda_stand_in.c"], check=True
+            ["cc", "-shared", "-fPIC", "-o", stand_in, ROOT / "internal/scorer/neural/testdata/cuda_stand_in.c"],
+            check=True,
         )
         for name in LIBRARIES.split():
             Path(folder, f"lib{name}").symlink_to(stand_in)

@@ -1,4 +1,4 @@
-"""Writes internal/model/tokenizer/testdata from Python's tokenizers and transformers, and prints where the two disagree.
+"""Writes internal/model/tokenizer/testdata from Python's tokenizers and transformers, and prints where they differ.
 
 python reference/tokenizer_expected.py [components] [tiny] [real]
 """
