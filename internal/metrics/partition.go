@@ -12,12 +12,24 @@ func newPartition(cases int) (p partition) {
 	return p
 }
 
-func sortInTwo(cases int, second func(int) bool) partition {
+// sortInTwo is given the cases of the second kind, as marked returns them.
+func sortInTwo(cases int, second []uint64) partition {
 	sorted := newPartition(cases)
-	for i := range cases {
-		sorted.put(i, one(second(i)))
+	for i, word := range second {
+		sorted[0][i], sorted[1][i] = ^word&(1<<min(64, cases-64*i)-1), word
 	}
 	return sorted
+}
+
+// marked is small enough to be inlined with its test, which spares a call for each case at every new threshold.
+func marked(cases int, test func(int) bool) []uint64 {
+	set := make([]uint64, (cases+63)/64)
+	for i := range cases {
+		if test(i) {
+			set[uint(i)/64] |= 1 << (uint(i) % 64)
+		}
+	}
+	return set
 }
 
 // merge joins some kinds into kind 0 and others into kind 1, and leaves the rest out.

@@ -19,7 +19,7 @@ var smallestReversal = QueryValues{
 func ShareSelfFirst() Measure {
 	return plainShare(noPairs, func(r *run) partition {
 		outscoring := r.ranking().Outscoring
-		return sortInTwo(len(outscoring), func(query int) bool { return outscoring[query] == 0 })
+		return sortInTwo(len(outscoring), marked(len(outscoring), func(query int) bool { return outscoring[query] == 0 }))
 	}).measure()
 }
 

@@ -28,14 +28,16 @@ type tally struct {
 // McNemar's test.
 func ShareOfPairs(counted func(*Side, *Pair) bool) Measure {
 	return plainShare(noPairs, func(r *run) partition {
-		return sortInTwo(len(r.Scores.Pairs), func(i int) bool { return counted(&r.Side, &r.Scores.Pairs[i]) })
+		pairs := r.Scores.Pairs
+		return sortInTwo(len(pairs), marked(len(pairs), func(i int) bool { return counted(&r.Side, &pairs[i]) }))
 	}).measure()
 }
 
 // ShareOfSentences is the same for the dataset's distinct sentences.
 func ShareOfSentences(counted func(side *Side, sentence int) bool) Measure {
 	return plainShare(noPairs, func(r *run) partition {
-		return sortInTwo(len(r.Scores.Identical), func(i int) bool { return counted(&r.Side, i) })
+		sentences := len(r.Scores.Identical)
+		return sortInTwo(sentences, marked(sentences, func(i int) bool { return counted(&r.Side, i) }))
 	}).measure()
 }
 

@@ -60,7 +60,7 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 		return nil, 0, err
 	}
 	var count int64
-	if err := matching.ids(matching.bounded()).Count(&count).Error; err != nil {
+	if err := matching.ids(matching.bounded()).Select("*").Count(&count).Error; err != nil { // reads no column
 		return nil, 0, err
 	}
 
