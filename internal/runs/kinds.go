@@ -21,8 +21,11 @@ func (tx Tx) CreateVersion(kind *scorer.Kind, details NewVersion) (*Version, err
 	return version, createVersion(tx.db, details, version)
 }
 
-// OpenVersion returns a version's model, ready to be started. The kind must not be one that is scored elsewhere.
-func (c *Catalog) OpenVersion(ctx context.Context, version *Version) (_ *scorer.Model, err error) {
+// StartVersion loads a version for scoring, and the caller closes the scorer. The kind must not be one that is scored
+// elsewhere.
+func (c *Catalog) StartVersion(
+	ctx context.Context, version *Version, config scorer.Config,
+) (_ scorer.Scorer, err error) {
 	kind := version.Scorer()
 	source := scorer.Source{Location: strings.TrimPrefix(version.Source, kind.Prefix), Options: version.Options}
 	if kind.HasWeights {
@@ -30,12 +33,7 @@ func (c *Catalog) OpenVersion(ctx context.Context, version *Version) (_ *scorer.
 			return nil, err
 		}
 	}
-	return kind.Open(source)
-}
-
-// StartVersion loads a version for scoring outside a run. The caller closes the scorer.
-func (c *Catalog) StartVersion(ctx context.Context, version *Version, config scorer.Config) (scorer.Scorer, error) {
-	opened, err := c.OpenVersion(ctx, version)
+	opened, err := kind.Open(source)
 	if err != nil {
 		return nil, err
 	}
