@@ -15,10 +15,8 @@ var reversed = &Condition{
 	Place: func(scores *metrics.Scores, i int, score float64) { scores.Pairs[i].Reversed = score },
 	Metrics: metrics.List{{
 		Key: metrics.ReverseFlips, Name: "Reverse flips", Table: metrics.Consistency,
-		Definition: "Share of all pairs whose verdict changes when the sentences swap places.",
-		Measure: metrics.ShareOfPairs(func(side *metrics.Side, pair *metrics.Pair) bool {
-			return pair.Flips(side.Threshold)
-		}),
+		Definition:     "Share of all pairs whose verdict changes when the sentences swap places.",
+		Measure:        metrics.ShareOfPairs((*metrics.Pair).Flips),
 		NeedsThreshold: true, Main: true, Ranked: true, Filter: "outcome=reverse_flips",
 		Check: &metrics.Check{
 			Unit:   "pair",

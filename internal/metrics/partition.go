@@ -12,24 +12,17 @@ func newPartition(cases int) (p partition) {
 	return p
 }
 
-// sortInTwo is given the cases of the second kind, as marked returns them.
-func sortInTwo(cases int, second []uint64) partition {
-	sorted := newPartition(cases)
-	for i, word := range second {
-		sorted[0][i], sorted[1][i] = ^word&(1<<min(64, cases-64*i)-1), word
+// sortInTwo puts the cases that pass a test in kind 1, and the others in kind 0.
+func sortInTwo[Case any](cases []Case, threshold float64, test func(*Case, float64) bool) partition {
+	sorted := newPartition(len(cases))
+	for at := range sorted[0] {
+		chunk, passed := cases[64*at:min(64*at+64, len(cases))], uint64(0)
+		for i := range chunk {
+			passed |= uint64(one(test(&chunk[i], threshold))) << (i & 63)
+		}
+		sorted[0][at], sorted[1][at] = ^passed&(1<<len(chunk)-1), passed
 	}
 	return sorted
-}
-
-// marked is small enough to be inlined with its test, which spares a call for each case at every new threshold.
-func marked(cases int, test func(int) bool) []uint64 {
-	set := make([]uint64, (cases+63)/64)
-	for i := range cases {
-		if test(i) {
-			set[uint(i)/64] |= 1 << (uint(i) % 64)
-		}
-	}
-	return set
 }
 
 // merge joins some kinds into kind 0 and others into kind 1, and leaves the rest out.

@@ -18,8 +18,7 @@ var smallestReversal = QueryValues{
 // ShareSelfFirst is the share of all queries for which no candidate outscores the sentence itself.
 func ShareSelfFirst() Measure {
 	return plainShare(noPairs, func(r *run) partition {
-		outscoring := r.ranking().Outscoring
-		return sortInTwo(len(outscoring), marked(len(outscoring), func(query int) bool { return outscoring[query] == 0 }))
+		return sortInTwo(r.ranking().Outscoring, r.Threshold, func(above *int32, _ float64) bool { return *above == 0 })
 	}).measure()
 }
 

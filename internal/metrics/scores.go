@@ -44,7 +44,7 @@ func (s Scores) margins(pair Pair) [2]float64 {
 }
 
 // Flips says whether the two orders get different verdicts.
-func (p Pair) Flips(threshold float64) bool {
+func (p *Pair) Flips(threshold float64) bool {
 	return (p.Original > threshold) != (p.Reversed > threshold)
 }
 

@@ -26,18 +26,14 @@ type tally struct {
 
 // ShareOfPairs is the share of all pairs, labelled or not, that pass a test, with Wilson's interval and
 // McNemar's test.
-func ShareOfPairs(counted func(*Side, *Pair) bool) Measure {
-	return plainShare(noPairs, func(r *run) partition {
-		pairs := r.Scores.Pairs
-		return sortInTwo(len(pairs), marked(len(pairs), func(i int) bool { return counted(&r.Side, &pairs[i]) }))
-	}).measure()
+func ShareOfPairs(counted func(pair *Pair, threshold float64) bool) Measure {
+	return plainShare(noPairs, func(r *run) partition { return sortInTwo(r.Scores.Pairs, r.Threshold, counted) }).measure()
 }
 
-// ShareOfSentences is the same for the dataset's distinct sentences.
-func ShareOfSentences(counted func(side *Side, sentence int) bool) Measure {
+// ShareOfSentences is the same for the dataset's distinct sentences, by the score of each with itself.
+func ShareOfSentences(counted func(score *float64, threshold float64) bool) Measure {
 	return plainShare(noPairs, func(r *run) partition {
-		sentences := len(r.Scores.Identical)
-		return sortInTwo(sentences, marked(sentences, func(i int) bool { return counted(&r.Side, i) }))
+		return sortInTwo(r.Scores.Identical, r.Threshold, counted)
 	}).measure()
 }
 

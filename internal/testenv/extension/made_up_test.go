@@ -50,7 +50,7 @@ var shouts = &condition.Condition{
 
 var topScores = &metrics.Metric{
 	Key: "top_scores", Name: "Top scores", Definition: "Share of pairs that score 1.", Table: metrics.Consistency,
-	Measure: metrics.ShareOfPairs(func(_ *metrics.Side, pair *metrics.Pair) bool { return pair.Original == 1 }),
+	Measure: metrics.ShareOfPairs(func(pair *metrics.Pair, _ float64) bool { return pair.Original == 1 }),
 	Ranked:  true, Filter: "sort=-score",
 }
 
