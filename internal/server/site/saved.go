@@ -49,8 +49,12 @@ func WriteSaved(w io.Writer, view string, page any) (policy string, err error) {
 	if err != nil {
 		return "", err
 	}
+	found, err := frame.views.find(view)
+	if err != nil {
+		return "", err
+	}
 	frame.Page = page
-	layout := cmp.Or(frame.views[view].Lookup("saved-"+view), frame.views[view].Lookup("saved-page"))
+	layout := cmp.Or(found.Lookup("saved-"+view), found.Lookup("saved-page"))
 	return frame.Policy, layout.Execute(w, frame)
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/gin-gonic/gin"
 	"github.com/maypok86/otter/v2"
@@ -16,8 +17,16 @@ import (
 	"parascope/web"
 )
 
-// views holds a template for each page, by the name of its file.
-type views map[string]*template.Template
+// views gives the template of each page, by the name of its file. Each has its own copy of the common templates,
+// which is made on first use, since making them all would take most of the server's start.
+type views map[string]func() (*template.Template, error)
+
+func (v views) find(name string) (*template.Template, error) {
+	if v[name] == nil {
+		return nil, fmt.Errorf("there is no view named %q", name)
+	}
+	return v[name]()
+}
 
 // parseViews parses the templates for one kind of reader, so that a template at any depth can ask:
 //   - member says whether the reader may change things. A viewer is offered no link or form that they may not use.
@@ -45,13 +54,13 @@ func parseViews(static assets, root string, member bool) (views, error) {
 	}
 	all := views{}
 	for _, file := range files {
-		view, err := common.Clone()
-		if err != nil {
-			return nil, err
-		}
-		if all[strings.TrimSuffix(path.Base(file), ".html")], err = view.ParseFS(web.Templates, file); err != nil {
-			return nil, err
-		}
+		all[strings.TrimSuffix(path.Base(file), ".html")] = sync.OnceValues(func() (*template.Template, error) {
+			view, err := common.Clone()
+			if err != nil {
+				return nil, err
+			}
+			return view.ParseFS(web.Templates, file)
+		})
 	}
 	return all, nil
 }
@@ -64,9 +73,9 @@ func (s *Site) Render(c *gin.Context, status int, name string, data any) (err er
 			return err
 		}
 	}
-	view, ok := all[name]
-	if !ok {
-		return fmt.Errorf("there is no view named %q", name)
+	view, err := all.find(name)
+	if err != nil {
+		return err
 	}
 	section, _, _ := strings.Cut(strings.TrimPrefix(c.Request.URL.Path, "/"), "/")
 	if section == "compare" {
