@@ -44,17 +44,10 @@ func (a Agreement) Text() string {
 	return fmt.Sprintf("%.2f", *a.Value)
 }
 
-// Agree measures agreement with Cohen's κ where the same two judges rated all that is rated, with Fleiss' κ where each
-// rated paraphrase has the same number of ratings, and otherwise with Krippendorff's α.
-func Agree(paraphrases []studydata.Paraphrase) Agreements {
-	ratings := make([][]studydata.Rating, len(paraphrases))
-	for i := range paraphrases {
-		ratings[i] = paraphrases[i].Ratings
-	}
-	return agreeOn(ratings)
-}
-
-func agreeOn(ratings [][]studydata.Rating) Agreements {
+// Agree takes the ratings of each paraphrase. It measures agreement with Cohen's κ where the same two judges rated all
+// that is rated, with Fleiss' κ where each rated paraphrase has the same number of ratings, and otherwise with
+// Krippendorff's α.
+func Agree(ratings [][]studydata.Rating) Agreements {
 	return Agreements{
 		agree(ratings, func(r studydata.Rating) studydata.Verdict { return r.Correct }),
 		agree(ratings, func(r studydata.Rating) studydata.Verdict { return r.Grammatical }),

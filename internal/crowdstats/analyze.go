@@ -19,7 +19,7 @@ import (
 func Analyze(study *studydata.Study, options Options) (*Result, error) {
 	conditions := conditionsOf(study)
 	result := &Result{
-		Baseline: cmp.Or(options.Baseline, defaultBaseline(conditions)), Simulated: study.Simulated, Seed: options.Seed,
+		Baseline: cmp.Or(options.Baseline, DefaultBaseline(conditions)), Simulated: study.Simulated, Seed: options.Seed,
 		Conditions: make([]Condition, len(conditions)), Facts: make([]Facts, len(study.Paraphrases)),
 	}
 	groups, names := make([]*group, len(conditions)), make([]string, len(conditions))
@@ -52,7 +52,7 @@ func Analyze(study *studydata.Study, options Options) (*Result, error) {
 	})
 
 	addDistributions(groups)
-	result.Agreement = agreeOn(ratings)
+	result.Agreement = Agree(ratings)
 	stints := slices.DeleteFunc(slices.Clone(study.Stints), func(s studydata.Stint) bool { return excluded[s.Worker] })
 	result.Breakdowns = breakDown(groups, stints, result.Judged > 0)
 	result.Findings, result.Warnings = result.findings(), result.warnings(groups)
@@ -112,9 +112,7 @@ func conditionsOf(study *studydata.Study) []studydata.Condition {
 }
 
 // DefaultBaseline is the condition called "baseline" or "control", in any letter case, or else the first.
-func DefaultBaseline(study *studydata.Study) string { return defaultBaseline(conditionsOf(study)) }
-
-func defaultBaseline(conditions []studydata.Condition) string {
+func DefaultBaseline(conditions []studydata.Condition) string {
 	for _, name := range []string{"baseline", "control"} {
 		for _, condition := range conditions {
 			if strings.EqualFold(condition.Name, name) {

@@ -191,15 +191,15 @@ func TestAgreementPicksItsMeasure(t *testing.T) {
 	for want, items := range map[string][]string{
 		Cohen: {"a+ b+", "b- a+", "", "a- b-"}, Fleiss: {"a+ b+", "a+ c-"}, Krippendorff: {"a+ b-", "a+"}, "": {"a+", "b-"},
 	} {
-		paraphrases := make([]studydata.Paraphrase, len(items))
+		ratings := make([][]studydata.Rating, len(items))
 		for i, item := range items {
 			for rating := range strings.FieldsSeq(item) {
-				paraphrases[i].Ratings = append(paraphrases[i].Ratings, studydata.Rating{
+				ratings[i] = append(ratings[i], studydata.Rating{
 					Judge: rating[:1], Judgment: studydata.Judgment{Correct: verdictOf(rating[1] == '+'), Grammatical: studydata.Yes},
 				})
 			}
 		}
-		if got := Agree(paraphrases); got.Correct.Method != want || got.Grammatical.Value != nil ||
+		if got := Agree(ratings); got.Correct.Method != want || got.Grammatical.Value != nil ||
 			got.Grammatical.Reason == "" {
 			t.Errorf("%q: %+v", items, got)
 		}

@@ -71,35 +71,27 @@ func breakDown(groups []*group, stints []studydata.Stint, judged bool) Breakdown
 }
 
 // byDepth returns nothing unless the condition is a chain.
-func (g *group) byDepth() []DepthRow {
-	type step struct {
-		paraphrases int
-		correct     stats.Share
-		pincs       []float64
-	}
-	steps := map[int]*step{}
+func (g *group) byDepth() (rows []DepthRow) {
+	steps := map[int][]*Facts{}
 	for _, r := range g.rows {
-		if r.Depth <= 0 {
-			continue
-		}
-		if steps[r.Depth] == nil {
-			steps[r.Depth] = &step{}
-		}
-		s := steps[r.Depth]
-		s.paraphrases++
-		tally(&s.correct, r.facts.Correct)
-		if r.facts.Counted && r.facts.HasPINC {
-			s.pincs = append(s.pincs, r.facts.PINC)
+		if r.Depth > 0 {
+			steps[r.Depth] = append(steps[r.Depth], r.facts)
 		}
 	}
 	if len(steps) < 2 {
 		return nil
 	}
-	var rows []DepthRow
 	for _, depth := range slices.Sorted(maps.Keys(steps)) {
-		s := steps[depth]
+		var correct stats.Share
+		var pincs []float64
+		for _, facts := range steps[depth] {
+			tally(&correct, facts.Correct)
+			if facts.Counted && facts.HasPINC {
+				pincs = append(pincs, facts.PINC)
+			}
+		}
 		rows = append(rows,
-			DepthRow{g.Name, depth, s.paraphrases, shareEstimate(s.correct), meanEstimate(stats.MomentsOf(s.pincs))})
+			DepthRow{g.Name, depth, len(steps[depth]), shareEstimate(correct), meanEstimate(stats.MomentsOf(pincs))})
 	}
 	return rows
 }

@@ -10,6 +10,7 @@ const (
 // compare tests each figure of a condition against the baseline's, and adjusts across the row.
 func (g *group) compare(base *group, seed uint64) {
 	var tested []*Cell
+	var ps []float64
 	for _, key := range Keys {
 		cell, baseCell := g.Metrics[key], base.Metrics[key]
 		switch {
@@ -24,10 +25,10 @@ func (g *group) compare(base *group, seed uint64) {
 		}
 		cell.Difference = new(cell.Value - baseCell.Value)
 		if g.test(key, cell, base, seed); cell.P != nil {
-			tested = append(tested, cell)
+			tested, ps = append(tested, cell), append(ps, *cell.P)
 		}
 	}
-	for i, adjusted := range holm(tested, func(c *Cell) float64 { return *c.P }) {
+	for i, adjusted := range stats.Holm(ps) {
 		tested[i].PHolm = &adjusted
 		tested[i].Significant, tested[i].Strong = adjusted < stats.Alpha, adjusted < strongLevel
 	}
@@ -39,14 +40,6 @@ func (g *group) compare(base *group, seed uint64) {
 	if len(tested) > 0 {
 		g.compareWorkers(base, seed)
 	}
-}
-
-func holm(cells []*Cell, p func(*Cell) float64) []float64 {
-	ps := make([]float64, len(cells))
-	for i, cell := range cells {
-		ps[i] = p(cell)
-	}
-	return stats.Holm(ps)
 }
 
 func (g *group) test(key Key, cell *Cell, base *group, seed uint64) {

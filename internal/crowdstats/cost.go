@@ -39,7 +39,7 @@ func (b *Breakdowns) addCosts(groups []*group, stints []studydata.Stint, judged 
 		if len(paid) == 0 {
 			continue
 		}
-		cost := costOf(g.Name, paid, g.distinct.Hits, judged && g.correct.Cases > 0)
+		cost := costOf(g.Name, paid, g.distinct.Hits, g.correct.Cases > 0)
 		cost.Unjudged = len(g.rows) - g.correct.Cases
 		b.Costs, all, unjudged = append(b.Costs, cost), append(all, paid...), unjudged+cost.Unjudged
 		for _, r := range g.counted {

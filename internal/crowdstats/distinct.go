@@ -28,13 +28,13 @@ func shuffleDistinct(g, base *group, seed uint64) float64 {
 		large shuffle
 		small [][]textCounts
 	)
-	for _, stratum := range distinctStrata(g, base) {
-		if deals := listDeals(stratum[0], stratum[1]); deals != nil {
-			small = append(small, deals)
+	stratify(g, base, func(own, theirs [][]*row) {
+		if units := slices.Concat(own, theirs); len(units) <= mostListed {
+			small = append(small, listDeals(units, len(own)))
 		} else {
-			large.addStratum(stratum[0], stratum[1])
+			large.addStratum(units, len(own))
 		}
-	}
+	})
 	drawn, random := make([]textCounts, Permutations), stats.Random(stats.Mix(seed+3))
 	for _, deals := range small {
 		for draw := range drawn {
@@ -53,25 +53,23 @@ func shuffleDistinct(g, base *group, seed uint64) float64 {
 	return tails.P()
 }
 
-// distinctStrata returns the condition's units and the baseline's in each stratum. Where the two share originals, the
+// stratify calls add with the condition's units and the baseline's in each stratum. Where the two share originals, the
 // units are the submissions within each original. Otherwise they are the originals.
-func distinctStrata(g, base *group) (strata [][2][][]*row) {
+func stratify(g, base *group, add func(own, theirs [][]*row)) {
 	own, theirs := slices.Collect(runs(g.counted, originalOf)), slices.Collect(runs(base.counted, originalOf))
 	if !sharesOriginals(g, base) {
-		return [][2][][]*row{{own, theirs}}
+		add(own, theirs)
+		return
 	}
 	unmatched := make(map[*original][]*row, len(theirs))
 	for _, rows := range theirs {
 		unmatched[rows[0].original] = rows
 	}
 	for _, rows := range own {
-		matched := unmatched[rows[0].original]
-		strata = append(strata,
-			[2][][]*row{slices.Collect(runs(rows, submissionOf)), slices.Collect(runs(matched, submissionOf))})
+		add(slices.Collect(runs(rows, submissionOf)), slices.Collect(runs(unmatched[rows[0].original], submissionOf)))
 		delete(unmatched, rows[0].original)
 	}
-	return append(strata,
-		[2][][]*row{nil, slices.DeleteFunc(theirs, func(rows []*row) bool { return unmatched[rows[0].original] == nil })})
+	add(nil, slices.DeleteFunc(theirs, func(rows []*row) bool { return unmatched[rows[0].original] == nil }))
 }
 
 func sharesOriginals(g, base *group) bool {
@@ -85,12 +83,8 @@ func sharesOriginals(g, base *group) bool {
 // mostListed is the most units whose deals are listed: 12 can be dealt in up to 924 ways.
 const mostListed = 12
 
-// listDeals counts every deal of a stratum, or returns nil if it has too many units.
-func listDeals(own, base [][]*row) []textCounts {
-	units := slices.Concat(own, base)
-	if len(units) > mostListed {
-		return nil
-	}
+// listDeals counts every deal of a stratum that gives the condition so many of its units.
+func listDeals(units [][]*row, own int) []textCounts {
 	holders, all := map[uint64]uint{}, int32(0) // a bit for each unit that has the text
 	for unit, rows := range units {
 		for _, r := range rows {
@@ -109,9 +103,9 @@ func listDeals(own, base [][]*row) []textCounts {
 			shared = append(shared, holder)
 		}
 	}
-	deals := make([]textCounts, 0, combin.Binomial(len(units), len(own)))
+	deals := make([]textCounts, 0, combin.Binomial(len(units), own))
 	for deal := range uint(1) << len(units) {
-		if bits.OnesCount(deal) != len(own) {
+		if bits.OnesCount(deal) != own {
 			continue
 		}
 		var c textCounts

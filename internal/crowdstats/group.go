@@ -28,7 +28,7 @@ type part struct {
 	first   int
 	counted []*row
 	times   []float64
-	totals  totals // but for Time, which is no ratio
+	totals  totals // of Time and Distinct, only the denominators
 }
 
 // totals holds each column's numerator and denominator.
@@ -71,6 +71,7 @@ func (g *group) measure() {
 			continue
 		}
 		g.counted, own.counted = append(g.counted, r), append(own.counted, r)
+		own.totals[distinctAt].n++
 		copies[r.text]++
 		if r.facts.HasPINC {
 			g.pincs = append(g.pincs, r.facts.PINC)
@@ -111,6 +112,7 @@ func (g *group) split() map[*worker]*part {
 		own.first = min(own.first, s.first)
 		if s.timed {
 			g.times, own.times = append(g.times, s.seconds), append(own.times, s.seconds)
+			own.totals[secondsAt].n++
 		}
 	}
 	slices.Sort(g.times)

@@ -35,6 +35,16 @@ func (r Report) included() []int {
 	return places
 }
 
+// byCondition returns the same places by the name of their condition.
+func (r Report) byCondition() map[string][]int {
+	places := map[string][]int{}
+	for _, place := range r.included() {
+		condition := r.item(place).Condition
+		places[condition] = append(places[condition], place)
+	}
+	return places
+}
+
 // Entry is a paraphrase as it is listed. Nil is not known, or not judged.
 type Entry struct {
 	Number      int        `json:"number"`
@@ -132,13 +142,8 @@ func (r Report) Entries(places []int) []Entry {
 
 // Samples returns up to so many paraphrases of each condition, evenly spaced through it.
 func (r Report) Samples(most int) map[string][]Entry {
-	places := map[string][]int{}
-	for _, place := range r.included() {
-		condition := r.item(place).Condition
-		places[condition] = append(places[condition], place)
-	}
 	samples := map[string][]Entry{}
-	for condition, all := range places {
+	for condition, all := range r.byCondition() {
 		spaced := make([]int, min(most, len(all)))
 		for i := range spaced {
 			spaced[i] = all[i*len(all)/len(spaced)]

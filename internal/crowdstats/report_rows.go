@@ -16,8 +16,8 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 		"condition", "original", "prompt", "paraphrase", "worker", "submission", "submitted_at", "seconds", "correct",
 		"grammatical", "depth", "answer", "factor", "worker_seconds", "pay_cents", "bonus_cents", "simulated",
 	}
-	places, judges := r.included(), map[string]int{} // the first of each judge's two columns
-	for _, place := range places {
+	judges := map[string]int{} // the first of each judge's two columns
+	for _, place := range r.included() {
 		ratings := r.aliases.paraphrase(r.Rows.Paraphrases[place]).Ratings
 		for i := range ratings {
 			if name := judgeName(ratings, i); judges[name] == 0 {
@@ -25,36 +25,33 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 			}
 		}
 	}
-	stints, factors := map[[2]string]studydata.Stint{}, map[string]string{}
+	stints := map[[2]string]studydata.Stint{}
 	for _, stint := range r.Rows.Stints {
 		stints[[2]string{stint.Condition, stint.Worker}] = stint
 	}
-	order := map[string]int{}
-	for i, c := range r.Conditions {
-		order[c.Name], factors[c.Name] = i, c.Factor
-	}
-	slices.SortStableFunc(places, func(a, b int) int { return order[r.item(a).Condition] - order[r.item(b).Condition] })
 
-	table := export.NewTable(w, format, columns...)
-	for _, place := range places {
-		stint := stints[[2]string{r.Rows.Paraphrases[place].Condition, r.Rows.Paraphrases[place].Worker}]
-		p := r.aliases.paraphrase(r.Rows.Paraphrases[place])
-		at, depth := "", (*int)(nil)
-		if p.SubmittedAt != nil {
-			at = p.SubmittedAt.UTC().Format(time.RFC3339Nano)
+	table, places := export.NewTable(w, format, columns...), r.byCondition()
+	for _, c := range r.Conditions {
+		for _, place := range places[c.Name] {
+			own := r.item(place)
+			p, stint := r.aliases.paraphrase(*own.Paraphrase), stints[[2]string{c.Name, own.Worker}]
+			at, depth := "", (*int)(nil)
+			if p.SubmittedAt != nil {
+				at = p.SubmittedAt.UTC().Format(time.RFC3339Nano)
+			}
+			if p.Depth > 0 {
+				depth = &p.Depth
+			}
+			row := append(make([]any, 0, len(columns)),
+				p.Condition, p.Original, p.Prompt, p.Text, p.Worker, p.Submission, at, p.Seconds,
+				verdictCell(own.Correct), verdictCell(own.Grammatical), depth, p.Answer,
+				c.Factor, stint.Seconds, stint.PayCents, stint.BonusCents, flag(r.Simulated))[:len(columns)]
+			for i, rating := range p.Ratings {
+				column := judges[judgeName(p.Ratings, i)]
+				row[column], row[column+1] = verdictCell(rating.Correct), verdictCell(rating.Grammatical)
+			}
+			table.Row(row...)
 		}
-		if p.Depth > 0 {
-			depth = &p.Depth
-		}
-		row := append(make([]any, 0, len(columns)),
-			p.Condition, p.Original, p.Prompt, p.Text, p.Worker, p.Submission, at, p.Seconds,
-			verdictCell(r.Facts[place].Correct), verdictCell(r.Facts[place].Grammatical), depth, p.Answer,
-			factors[p.Condition], stint.Seconds, stint.PayCents, stint.BonusCents, flag(r.Simulated))[:len(columns)]
-		for i, rating := range p.Ratings {
-			column := judges[judgeName(p.Ratings, i)]
-			row[column], row[column+1] = verdictCell(rating.Correct), verdictCell(rating.Grammatical)
-		}
-		table.Row(row...)
 	}
 	return table.Close()
 }

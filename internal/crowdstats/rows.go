@@ -3,6 +3,7 @@ package crowdstats
 import (
 	"cmp"
 	"hash/fnv"
+	"iter"
 	"math"
 	"slices"
 
@@ -136,14 +137,14 @@ func (g *group) sort() {
 			return cmp.Compare(a.original.hash, b.original.hash)
 		}
 		if a.submission != b.submission {
-			return cmp.Or(bySubmission(a.submission, b.submission), cmp.Compare(a.submission.first, b.submission.first))
+			return bySubmission(a.submission, b.submission)
 		}
 		return cmp.Compare(a.hash, b.hash)
 	})
 }
 
 func bySubmission(a, b *submission) int {
-	return cmp.Or(cmp.Compare(a.worker.hash, b.worker.hash), cmp.Compare(a.hash, b.hash))
+	return cmp.Or(cmp.Compare(a.worker.hash, b.worker.hash), cmp.Compare(a.hash, b.hash), cmp.Compare(a.first, b.first))
 }
 
 func hashText(text string) uint64 {
@@ -160,7 +161,7 @@ func combine(values ...uint64) (hash uint64) {
 }
 
 // runs yields the stretches of a slice whose neighbours have the same key.
-func runs[T any, K comparable](items []T, key func(T) K) func(yield func([]T) bool) {
+func runs[T any, K comparable](items []T, key func(T) K) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		for rest := items; len(rest) > 0; {
 			end := 1

@@ -18,9 +18,10 @@ type shuffle struct {
 // stratum is a stretch of units that are dealt among themselves. The condition has, and gets, so many.
 type stratum struct{ size, own int }
 
-func (s *shuffle) addStratum(own, base [][]*row) {
-	s.strata = append(s.strata, stratum{len(own) + len(base), len(own)})
-	s.units = append(append(s.units, own...), base...)
+// addStratum takes units of which the first so many are the condition's.
+func (s *shuffle) addStratum(units [][]*row, own int) {
+	s.strata = append(s.strata, stratum{len(units), own})
+	s.units = append(s.units, units...)
 }
 
 // run calls count after each deal, with the number of lanes that are wanted of it.

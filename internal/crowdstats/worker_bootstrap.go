@@ -66,7 +66,6 @@ func (g *group) workerTotals(random *stats.Random) []totals {
 	units := make([]totals, len(g.parts))
 	for unit, p := range g.parts {
 		units[unit] = p.totals
-		units[unit][secondsAt].n, units[unit][distinctAt].n = float64(len(p.times)), float64(len(p.counted))
 		for _, r := range p.counted {
 			if !r.facts.Duplicate {
 				units[unit][distinctAt].sum++

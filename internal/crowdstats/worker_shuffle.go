@@ -4,23 +4,24 @@ import "parascope/internal/base/stats"
 
 // compareWorkers repeats a row's tests with whole workers dealt between the condition and the baseline.
 func (g *group) compareWorkers(base *group, seed uint64) {
-	var ps [columns]float64
+	var byColumn [columns]float64
 	reason := whyNoWorkerLevel(g, base)
 	if reason == "" {
-		ps = shuffleWorkers(g, base, seed)
+		byColumn = shuffleWorkers(g, base, seed)
 	}
 	var tested []*Cell
+	var ps []float64
 	for column, key := range Keys {
 		switch cell := g.Metrics[key]; {
 		case cell == nil || cell.P == nil:
 		case reason != "":
 			cell.ByWorker.Untested = reason
 		default:
-			cell.ByWorker.P, tested = &ps[column], append(tested, cell)
+			tested, ps = append(tested, cell), append(ps, byColumn[column])
 		}
 	}
-	for i, adjusted := range holm(tested, func(c *Cell) float64 { return *c.ByWorker.P }) {
-		tested[i].ByWorker.PHolm = &adjusted
+	for i, adjusted := range stats.Holm(ps) {
+		tested[i].ByWorker.P, tested[i].ByWorker.PHolm = &ps[i], &adjusted
 	}
 }
 
@@ -40,34 +41,33 @@ func whyNoWorkerLevel(groups ...*group) string {
 // parts swapped or not.
 func dealWorkers(g, base *group) (s *shuffle, parts []*part) {
 	s = &shuffle{}
-	deal := func(own, theirs []*part) {
+	deal := func(own int, dealt ...*part) {
 		var units [][]*row
-		for _, side := range [][]*part{own, theirs} {
-			for _, p := range side {
-				units, parts = append(units, p.counted), append(parts, p)
-			}
+		for _, p := range dealt {
+			units, parts = append(units, p.counted), append(parts, p)
 		}
-		s.addStratum(units[:len(own)], units[len(own):])
+		s.addStratum(units, own)
 	}
 	onlyInBase := make(map[*worker]*part, len(base.parts))
 	for _, p := range base.parts {
 		onlyInBase[p.worker] = p
 	}
-	var own, theirs []*part
+	var unpaired []*part
 	for _, p := range g.parts {
 		if twin := onlyInBase[p.worker]; twin != nil {
-			deal([]*part{p}, []*part{twin})
+			deal(1, p, twin)
 			delete(onlyInBase, p.worker)
 		} else {
-			own = append(own, p)
+			unpaired = append(unpaired, p)
 		}
 	}
+	own := len(unpaired)
 	for _, p := range base.parts {
 		if onlyInBase[p.worker] != nil {
-			theirs = append(theirs, p)
+			unpaired = append(unpaired, p)
 		}
 	}
-	deal(own, theirs)
+	deal(own, unpaired...)
 	return s, parts
 }
 
@@ -142,7 +142,6 @@ func sumsOfEights(units []totals) [][256]totals {
 
 func (p *part) totalsAbove(median float64) totals {
 	own := p.totals
-	own[secondsAt].n = float64(len(p.times))
 	for _, seconds := range p.times {
 		if seconds > median {
 			own[secondsAt].sum++

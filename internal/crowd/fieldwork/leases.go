@@ -2,6 +2,7 @@ package fieldwork
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -145,18 +146,15 @@ func (f *Field) nextLease(tx *gorm.DB, desk *Desk, now time.Time) (*Lease, error
 			given[tally.Prompt] = condition.Turns
 		}
 	}
+	least := slices.Min(given)
+	if least >= condition.Turns {
+		return nil, nil
+	}
 	var choices []int
-	least := condition.Turns - 1
 	for prompt, turns := range given {
-		if turns < least {
-			least, choices = turns, nil
-		}
 		if turns == least {
 			choices = append(choices, prompt)
 		}
-	}
-	if len(choices) == 0 {
-		return nil, nil
 	}
 
 	prompt := choices[f.Pick(len(choices))]

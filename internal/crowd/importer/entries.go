@@ -234,7 +234,7 @@ func (er *entryReader) remarkOnCells() {
 	}
 	for _, role := range Roles {
 		if lines := slices.Compact(er.unread[role]); len(lines) > 0 {
-			listed := strings.ReplaceAll(strings.Trim(fmt.Sprint(lines[:min(len(lines), 10)]), "[]"), " ", ", ")
+			listed := prose.First(lines[:min(len(lines), 10)], 10, strconv.Itoa)
 			if len(lines) > 10 {
 				listed += " and later"
 			}

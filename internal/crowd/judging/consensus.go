@@ -25,14 +25,9 @@ type itemState struct {
 	WasCorrect, WasGrammatical studydata.Verdict
 }
 
-func stateOf(tx *gorm.DB, studyID, handle string) (state itemState, err error) {
-	found := rowsOf(tx, studyID).Where("i.handle = ?", handle).
-		Select("p.number, p.correct, p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by, i.was_correct, " +
-			"i.was_grammatical").Find(&state)
-	if found.Error == nil && found.RowsAffected == 0 {
-		return state, errNoItem
-	}
-	return state, found.Error
+func stateOf(tx *gorm.DB, studyID, handle string) (*itemState, error) {
+	return store.Take[itemState](rowsOf(tx, studyID).Where("i.handle = ?", handle).Select(`p.number, p.correct,
+		p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by, i.was_correct, i.was_grammatical`), errNoItem)
 }
 
 // Settle records the consensus on a dispute, and leaves the ratings as they are. It must answer each question in
@@ -47,7 +42,7 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed s
 		if state.Settled && consensus == state.Judgment {
 			return nil
 		}
-		dispute, _, err := findDispute(tx.DB, studyID, handle)
+		dispute, err := findDispute(tx.DB, studyID, handle)
 		switch {
 		case err != nil:
 			return err

@@ -42,10 +42,7 @@ type Judged struct {
 	studydata.Judgment
 }
 
-const (
-	itemColumns = "i.handle, p.original, p.text"
-	joinText    = "JOIN paraphrases p ON p.study_id = i.study_id AND p.number = i.paraphrase"
-)
+const itemColumns = "i.handle, p.original, p.text"
 
 var errNoItem = fault.NotFound.Errorf("this paraphrase is not in the study, or no longer is: go on with the next")
 

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/store"
 )
 
 // Votes are the first ratings on one question.
@@ -31,6 +32,8 @@ type Dispute struct {
 	Item
 	Correct     Votes `json:"correct"`
 	Grammatical Votes `json:"grammatical"`
+
+	number int // the paraphrase's
 }
 
 // disputed is SQL on paraphrases p. Without a recorded verdict, any two ratings may differ. A verdict that came
@@ -87,7 +90,7 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 				queue.Next = handle
 				break
 			}
-			dispute, number, err := findDispute(tx, studyID, handle)
+			dispute, err := findDispute(tx, studyID, handle)
 			if err != nil {
 				return err
 			}
@@ -96,7 +99,7 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 				continue
 			}
 			queue.Disputes = append(queue.Disputes, *dispute)
-			if err := makeFinal(tx, studyID, number); err != nil {
+			if err := makeFinal(tx, studyID, dispute.number); err != nil {
 				return err
 			}
 		}
@@ -110,25 +113,25 @@ func makeFinal(tx *gorm.DB, studyID string, number int) error {
 }
 
 // findDispute returns nil for an item that is not in the queue.
-func findDispute(db *gorm.DB, studyID, handle string) (_ *Dispute, number int, err error) {
-	var row struct {
+func findDispute(db *gorm.DB, studyID, handle string) (*Dispute, error) {
+	type disputeRow struct {
 		Judged
 		Number                               int
 		CorrectDisputed, GrammaticalDisputed bool
 	}
-	found := rowsOf(db, studyID).Where("i.handle = ?", handle).Where(queued).
-		Select(itemColumns + ", p.number, p.correct, p.grammatical, " +
-			disputed("correct") + " AS correct_disputed, " + disputed("grammatical") + " AS grammatical_disputed").Find(&row)
-	if found.Error != nil || found.RowsAffected == 0 {
-		return nil, 0, found.Error
+	row, err := store.Take[disputeRow](rowsOf(db, studyID).Where("i.handle = ?", handle).Where(queued).
+		Select(itemColumns+", p.number, p.correct, p.grammatical, "+
+			disputed("correct")+" AS correct_disputed, "+disputed("grammatical")+" AS grammatical_disputed"), nil)
+	if row == nil {
+		return nil, err
 	}
 	var ratings []studydata.Rating
 	err = db.Table("ratings").Where("study_id = ? AND paraphrase = ?", studyID, row.Number).Find(&ratings).Error
 	correct, grammatical := studydata.Votes(ratings)
 	return &Dispute{
-		row.Item,
-		votesOf(correct, row.Correct, row.CorrectDisputed), votesOf(grammatical, row.Grammatical, row.GrammaticalDisputed),
-	}, row.Number, err
+		row.Item, votesOf(correct, row.Correct, row.CorrectDisputed),
+		votesOf(grammatical, row.Grammatical, row.GrammaticalDisputed), row.Number,
+	}, err
 }
 
 func votesOf(ratings studydata.Tally, imported studydata.Verdict, disputed bool) Votes {

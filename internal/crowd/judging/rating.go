@@ -22,7 +22,20 @@ type Desk struct {
 
 func turnsOf(db *gorm.DB, judge *Judge) *gorm.DB {
 	return db.Table("judge_turns t").Where("t.judge_id = ?", judge.ID).
-		Joins("JOIN judging_items i ON i.study_id = t.study_id AND i.paraphrase = t.paraphrase").Joins(joinText)
+		Joins("JOIN judging_items i ON i.study_id = t.study_id AND i.paraphrase = t.paraphrase").
+		Joins("JOIN paraphrases p ON p.study_id = i.study_id AND p.number = i.paraphrase")
+}
+
+// ratedTurn is an item in a judge's list, with any rating that they gave it.
+type ratedTurn struct {
+	Judged
+	Paraphrase int
+	Final      bool
+}
+
+func ratedTurnsOf(db *gorm.DB, judge *Judge) *gorm.DB {
+	return turnsOf(db, judge).Select(itemColumns+", t.paraphrase, t.final, r.correct, r.grammatical").
+		Joins("LEFT JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name)
 }
 
 // Desk returns a judge's progress and up to limit items that they have yet to rate.
@@ -39,15 +52,10 @@ func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error
 		Find(&desk.Next).Error; err != nil {
 		return nil, err
 	}
-	var last []struct {
-		Judged
-		Final bool
-	}
-	err := turnsOf(db, judge).Select(itemColumns+", r.correct, r.grammatical, t.final").
-		Joins("JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name).
-		Where("t.rated_at IS NOT NULL").Order("t.rated_at DESC").Limit(1).Find(&last).Error
-	if len(last) > 0 && !last[0].Final {
-		desk.Last = &last[0].Judged
+	last, err := store.Take[ratedTurn](
+		ratedTurnsOf(db, judge).Where("t.rated_at IS NOT NULL AND r.judge IS NOT NULL").Order("t.rated_at DESC"), nil)
+	if last != nil && !last.Final {
+		desk.Last = &last.Judged
 	}
 	return desk, err
 }
@@ -68,19 +76,10 @@ func (p *Panel) Unrate(ctx context.Context, judge *Judge, handle string) error {
 // setRating can be repeated, as after a dropped connection, and changes nothing the second time.
 func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rating studydata.Judgment) error {
 	return p.studies.Change(ctx, judge.StudyID, func(tx studies.Tx) error {
-		var turn struct {
-			Paraphrase int
-			Final      bool
-			studydata.Judgment
-		}
-		found := turnsOf(tx.DB, judge).Select("t.paraphrase, t.final, r.correct, r.grammatical").
-			Joins("LEFT JOIN ratings r ON r.study_id = t.study_id AND r.paraphrase = t.paraphrase AND r.judge = ?", judge.Name).
-			Where("i.handle = ?", handle).Find(&turn)
+		turn, err := store.Take[ratedTurn](ratedTurnsOf(tx.DB, judge).Where("i.handle = ?", handle), errNoItem)
 		switch {
-		case found.Error != nil:
-			return found.Error
-		case found.RowsAffected == 0:
-			return errNoItem
+		case err != nil:
+			return err
 		case turn.Judgment == rating:
 			return nil
 		case turn.Final:

@@ -27,10 +27,10 @@ func (p *Panel) Report(ctx context.Context, study *studies.Study) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	var compared []studydata.Paraphrase
+	var compared [][]studydata.Rating
 	for _, paraphrase := range rows.Paraphrases {
 		if len(paraphrase.Ratings) > 1 {
-			compared = append(compared, paraphrase)
+			compared = append(compared, paraphrase.Ratings)
 		}
 	}
 	return &Report{*progress, crowdstats.Agree(compared)}, nil

@@ -18,14 +18,12 @@ type skippedRow struct {
 	importer.Skip
 }
 
-func (skippedRow) TableName() string { return "study_skipped_rows" }
-
 // Import stores what was read from files as a study. Of the details it takes the name, notes, baseline
 // and simulated mark.
 func (c *Catalog) Import(ctx context.Context, details Study, read *importer.Result) (*Study, error) {
 	details.Origin, details.Source, details.Remarks = Imported, read.Source(), read.Remarks
 	details.Simulated = details.Simulated || read.Study.Simulated
-	details.Baseline = cmp.Or(details.Baseline, crowdstats.DefaultBaseline(read.Study))
+	details.Baseline = cmp.Or(details.Baseline, crowdstats.DefaultBaseline(read.Study.Conditions))
 	if _, err := placeOf(read.Study.Conditions, details.Baseline); err != nil {
 		return nil, err
 	}
@@ -42,7 +40,7 @@ func (tx Tx) addSkipped(from int, skipped []importer.Skip) error {
 	for i, skip := range skipped {
 		rows[i] = skippedRow{tx.StudyID, from + i, skip}
 	}
-	return insert(tx.DB, rows)
+	return tx.insert("study_skipped_rows", rows)
 }
 
 // AddJudgments stores what importer.ReadJudgments has read for a study.

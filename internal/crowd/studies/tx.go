@@ -21,19 +21,42 @@ type Tx struct {
 	StudyID string
 }
 
+type conditionRow struct {
+	StudyID  string
+	Position int
+	studydata.Condition
+}
+
+type paraphraseRow struct {
+	StudyID string
+	studydata.Paraphrase
+}
+
+type ratingRow struct {
+	StudyID           string
+	Paraphrase, Place int
+	studydata.Rating
+}
+
+type stintRow struct {
+	StudyID string
+	studydata.Stint
+}
+
 // Study returns the record as it stands in this transaction.
 func (tx Tx) Study() (*Study, error) { return find(tx.DB, tx.StudyID) }
 
 // SetConditions replaces the study's conditions. If the baseline is not among them, the first takes its place.
 func (tx Tx) SetConditions(conditions []studydata.Condition) error {
-	if err := tx.DB.Delete(&conditionRow{}, "study_id = ?", tx.StudyID).Error; err != nil || len(conditions) == 0 {
+	err := tx.DB.Exec("DELETE FROM study_conditions WHERE study_id = ?", tx.StudyID).Error
+	if err != nil || len(conditions) == 0 {
 		return err
 	}
 	rows := make([]conditionRow, len(conditions))
 	for i, condition := range conditions {
 		rows[i] = conditionRow{tx.StudyID, i, condition}
 	}
-	if err := insert(tx.DB, rows); errors.Is(err, gorm.ErrDuplicatedKey) {
+	if err := tx.insert("study_conditions", rows); errors.Is(err, gorm.ErrDuplicatedKey) {
 		return fault.Invalid.Errorf("two conditions have the same name: give each its own")
 	} else if err != nil {
 		return err
@@ -43,8 +66,8 @@ func (tx Tx) SetConditions(conditions []studydata.Condition) error {
 		conditions[0].Name, tx.StudyID, tx.StudyID).Error
 }
 
-func insert[Row any](db *gorm.DB, rows []Row) error {
-	return db.CreateInBatches(rows, rowsPerInsert).Error
+func (tx Tx) insert(table string, rows any) error {
+	return tx.DB.Table(table).CreateInBatches(rows, rowsPerInsert).Error
 }
 
 // AppendParaphrases stores paraphrases, with their ratings, under the study's next numbers, and returns those.
@@ -69,10 +92,10 @@ func (tx Tx) AppendParaphrases(paraphrases ...studydata.Paraphrase) ([]int, erro
 				ratings = append(ratings, ratingRow{tx.StudyID, last, place, rating})
 			}
 		}
-		if err := insert(tx.DB, rows); err != nil {
+		if err := tx.insert("paraphrases", rows); err != nil {
 			return nil, err
 		}
-		if err := insert(tx.DB, ratings); err != nil {
+		if err := tx.insert("ratings", ratings); err != nil {
 			return nil, err
 		}
 	}
@@ -115,7 +138,7 @@ func noParaphrase(number int) error {
 
 // SaveStint stores a worker's part in a condition, in place of what was known of it.
 func (tx Tx) SaveStint(stint studydata.Stint) error {
-	return tx.DB.Clauses(clause.OnConflict{
+	return tx.DB.Table("stints").Clauses(clause.OnConflict{
 		Columns:   []clause.Column{{Name: "study_id"}, {Name: "condition"}, {Name: "worker"}},
 		DoUpdates: clause.AssignmentColumns([]string{"seconds", "pay_cents", "bonus_cents"}),
 	}).Create(&stintRow{tx.StudyID, stint}).Error
@@ -133,5 +156,5 @@ func (tx Tx) Fill(rows *studydata.Study) error {
 	for i, stint := range rows.Stints {
 		stints[i] = stintRow{tx.StudyID, stint}
 	}
-	return insert(tx.DB, stints)
+	return tx.insert("stints", stints)
 }

@@ -23,11 +23,10 @@ type Update struct {
 
 // Update changes a study's details.
 func (c *Catalog) Update(ctx context.Context, id string, update Update) error {
-	return c.Change(ctx, id, func(tx Tx) error { return tx.Update(update) })
+	return c.Change(ctx, id, update.apply)
 }
 
-// Update changes the study's details.
-func (tx Tx) Update(update Update) error {
+func (update Update) apply(tx Tx) error {
 	study, err := tx.Study()
 	if err != nil {
 		return err
@@ -90,7 +89,7 @@ func placeOf(conditions []studydata.Condition, name string) (int, error) {
 
 func (tx Tx) knownWorkers(workers []string) ([]string, error) {
 	var known []string
-	err := tx.DB.Model(&paraphraseRow{}).Where("study_id = ? AND worker <> ''", tx.StudyID).Distinct().
+	err := tx.DB.Table("paraphrases").Where("study_id = ? AND worker <> ''", tx.StudyID).Distinct().
 		Pluck("worker", &known).Error
 	if err != nil {
 		return nil, err
@@ -117,4 +116,26 @@ func (s *Study) clean() (err error) {
 		return fault.Invalid.Errorf("the note holds bytes that are not text: type it again")
 	}
 	return nil
+}
+
+// Exclusions is a change to the workers that a study leaves out. Including wins over excluding.
+type Exclusions struct {
+	Exclude, Include []string
+	IncludeAll       bool
+}
+
+// ChangeExclusions changes the list inside one transaction, so that two people's changes both hold.
+func (c *Catalog) ChangeExclusions(ctx context.Context, id string, change Exclusions) error {
+	return c.Change(ctx, id, change.apply)
+}
+
+func (e Exclusions) apply(tx Tx) error {
+	study, err := tx.Study()
+	if err != nil {
+		return err
+	}
+	excluded := slices.DeleteFunc(append(study.ExcludedWorkers, e.Exclude...), func(worker string) bool {
+		return e.IncludeAll || slices.Contains(e.Include, worker)
+	})
+	return Update{ExcludedWorkers: &excluded}.apply(tx)
 }

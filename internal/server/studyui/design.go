@@ -41,10 +41,10 @@ type newDesignPage struct {
 	Copy   *studies.Study // whose design is on offer
 }
 
-func (ui *Pages) showNewDesign(c *gin.Context) error { return ui.newDesignForm(c, url.Values{}, nil) }
+func (ui *Pages) showNewDesign(c *gin.Context) error { return ui.newDesignForm(c, nil) }
 
-func (ui *Pages) newDesignForm(c *gin.Context, fields url.Values, cause error) (err error) {
-	page := newDesignPage{Feedback: ui.TurnBack(cause), Fields: fields}
+func (ui *Pages) newDesignForm(c *gin.Context, cause error) (err error) {
+	page := newDesignPage{Feedback: ui.TurnBack(cause), Fields: c.Request.PostForm}
 	if id := c.Query("from"); id != "" {
 		if page.Copy, err = ui.Crowd.Studies.Find(c.Request.Context(), id); err != nil {
 			return err
@@ -70,7 +70,7 @@ func (ui *Pages) startDesign(c *gin.Context) error {
 	study, err := ui.Crowd.Field.Create(ctx,
 		studies.Study{Name: fields.Get("name"), Simulated: fields.Has("simulated")}, d)
 	if err != nil {
-		return ui.newDesignForm(c, fields, err)
+		return ui.newDesignForm(c, err)
 	}
 	return site.Redirect(c, "/studies/"+study.ID+"/design")
 }

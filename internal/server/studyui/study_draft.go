@@ -92,7 +92,7 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 
 	page.Details = uploads.StudyDetails(fields, page.Read)
 	if !page.Read.Study.HasCondition(page.Details.Baseline) {
-		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study) // the one chosen has been renamed
+		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study.Conditions) // the one chosen has been renamed
 	}
 	if save {
 		saved := page.Onto

@@ -2,7 +2,6 @@ package studyui
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -150,6 +149,5 @@ func (ui *Pages) eraseWorker(c *gin.Context, f studyFrame) error {
 	if f.Study, err = ui.Crowd.Studies.Find(c.Request.Context(), f.Study.ID); err != nil {
 		return err
 	}
-	return ui.Render(c, http.StatusOK, "erasure",
-		erasurePage{studyFrame: f, Done: done, Shared: ui.Catalog.Store().Shared()})
+	return ui.Page(c, "erasure", erasurePage{studyFrame: f, Done: done, Shared: ui.Catalog.Store().Shared()})
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/base/ratelimit"
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/fieldwork"
@@ -104,7 +103,7 @@ func limitRate(c *gin.Context, limiter *ratelimit.Limiter, key string) error {
 	if wait == 0 {
 		return nil
 	}
-	c.Header("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+	site.SetRetryAfter(c, fault.Wait(wait, ""))
 	return tooManyRequests
 }
 

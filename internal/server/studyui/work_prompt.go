@@ -121,7 +121,7 @@ func (ui *Pages) takeAnswer(c *gin.Context, study *fieldwork.Study) error {
 	if err != nil {
 		return err
 	}
-	next := "/work/" + study.Code + "/" + token
+	next := ownPage(study, token)
 	if outcome != fieldwork.Stored {
 		next = site.Link(next, nil, "note", string(outcome))
 	}

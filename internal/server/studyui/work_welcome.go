@@ -40,9 +40,7 @@ func welcomePage(d *design.Design, visitor fieldwork.Arrival) workPage {
 	return workPage{Kind: "welcome", Design: d, Welcome: form}
 }
 
-func ownPage(study *fieldwork.Study, p *fieldwork.Participant) string {
-	return "/work/" + study.Code + "/" + p.Token
-}
+func ownPage(study *fieldwork.Study, token string) string { return "/work/" + study.Code + "/" + token }
 
 // rememberBrowser returns the browser's key, or a new one. The form carries it too, for a browser
 // that keeps no cookies.
@@ -75,13 +73,13 @@ func (ui *Pages) welcomeWorker(c *gin.Context, study *fieldwork.Study) error {
 	switch {
 	case known != nil && errors.Is(err, fieldwork.Returning):
 		return ui.Render(c, http.StatusConflict, "work", workPage{
-			Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, known),
+			Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, known.Token),
 			Afresh: "/work/" + study.Code + "?worker=",
 		})
 	case err != nil:
 		return err
 	case known != nil:
-		return site.Redirect(c, ownPage(study, known))
+		return site.Redirect(c, ownPage(study, known.Token))
 	}
 	return ui.Page(c, "work", welcomePage(study.Design, visitor))
 }
@@ -117,5 +115,5 @@ func (ui *Pages) admitWorker(c *gin.Context, study *fieldwork.Study) error {
 			return err
 		}
 	}
-	return site.Redirect(c, ownPage(study, worker))
+	return site.Redirect(c, ownPage(study, worker.Token))
 }
