@@ -72,14 +72,6 @@ func (v *addedVocabulary) id(content string) int32 {
 	return v.vocab.id(content)
 }
 
-func (v *addedVocabulary) largestID() int32 {
-	largest := v.vocab.largestID
-	for _, token := range v.tokens {
-		largest = max(largest, token.ID)
-	}
-	return largest
-}
-
 // matcher collects the tokens that are matched before normalizing, or else those matched after.
 func (v *addedVocabulary) matcher(normalized bool, normalize normalizer, skipSpecial bool) addedTokens {
 	a := addedTokens{skipSpecial: skipSpecial}

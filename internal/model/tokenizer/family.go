@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -8,16 +9,16 @@ import (
 // family is what a tokenizer class of transformers knows and the files do not say.
 type family struct {
 	kind       string
-	classes    []string          // tokenizer_class, without "Tokenizer" and "Fast"
-	modelTypes []string          // used when no class is named
-	specials   map[string]string // the usual token for each role
+	classes    []string // tokenizer_class, without "Tokenizer" and "Fast"
+	modelTypes []string // used when no class is named
+	specials   []string // the usual token for each of roles
 	layout     func(cls, sep int32) layout
 	apply      func(*pipelineSpec, *settings) // lets the stated settings override the pipeline
 }
 
 var (
-	bertSpecials    = specialsOf("", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]")
-	robertaSpecials = specialsOf("<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>")
+	bertSpecials    = []string{"", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"}
+	robertaSpecials = []string{"<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"}
 
 	bertFamily = &family{
 		kind:    kindWordPiece,
@@ -30,7 +31,7 @@ var (
 	}
 	mpnetFamily = &family{
 		kind: kindWordPiece, classes: []string{"MPNet"}, modelTypes: []string{"mpnet"},
-		specials: specialsOf("<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"), layout: robertaLayout,
+		specials: []string{"<s>", "</s>", "[UNK]", "</s>", "<pad>", "<s>", "<mask>"}, layout: robertaLayout,
 		apply: applyBert,
 	}
 	robertaFamily = &family{
@@ -47,7 +48,7 @@ var (
 		},
 		{
 			kind: kindUnigram, classes: []string{"Albert"}, modelTypes: []string{"albert"},
-			specials: specialsOf("[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"), layout: bertLayout,
+			specials: []string{"[CLS]", "[SEP]", "<unk>", "[SEP]", "<pad>", "[CLS]", "[MASK]"}, layout: bertLayout,
 			apply: applyAlbert,
 		},
 		{
@@ -61,15 +62,6 @@ var (
 var untypedClasses = []string{
 	"DistilBertTokenizer", "RobertaTokenizer", "XLMRobertaTokenizer", "CamembertTokenizer", "MPNetTokenizer",
 	"TokenizersBackend",
-}
-
-// specialsOf takes the tokens in the order of roles.
-func specialsOf(tokens ...string) map[string]string {
-	byRole := map[string]string{}
-	for i, token := range tokens {
-		byRole[roles[i]] = token
-	}
-	return byRole
 }
 
 // hasGenericClass reports whether the settings ask for tokenizer.json as it is.
@@ -93,12 +85,8 @@ func applyBert(p *pipelineSpec, s *settings) {
 		if step.Type != "BertNormalizer" {
 			continue
 		}
-		if s.Lowercase != nil {
-			step.Lowercase = s.Lowercase
-		}
-		if s.ChineseChars != nil {
-			step.ChineseChars = s.ChineseChars
-		}
+		step.Lowercase = cmp.Or(s.Lowercase, step.Lowercase)
+		step.ChineseChars = cmp.Or(s.ChineseChars, step.ChineseChars)
 		if s.StripAccents.present {
 			step.StripAccents = s.StripAccents.value
 		}

@@ -84,7 +84,7 @@ func (f *folder) decode(name string, targets ...any) error {
 		return err
 	}
 	if name == settingsFile || name == modelConfigFile {
-		data = withoutNonFinite(data)
+		data = nonFiniteValue.ReplaceAll(data, []byte("${1}null"))
 	}
 	for _, target := range targets {
 		if err := json.Unmarshal(data, target); err != nil {
@@ -108,7 +108,5 @@ func explainJSON(data []byte, err error) error {
 	return err
 }
 
+// nonFiniteValue matches the Infinity and NaN that Python writes, and JSON lacks.
 var nonFiniteValue = regexp.MustCompile(`(":\s*)(?:-?Infinity|NaN)\b`)
-
-// withoutNonFinite puts null for the Infinity and NaN that Python writes, and JSON lacks.
-func withoutNonFinite(data []byte) []byte { return nonFiniteValue.ReplaceAll(data, []byte("${1}null")) }

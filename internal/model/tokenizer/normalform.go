@@ -11,21 +11,24 @@ import (
 
 // The normal forms take their data from x/text but not its algorithm, which knows newer characters
 // than tokenizers does, and inserts U+034F into a run of more than 30 marks.
+var (
+	nfd  = normalForm(norm.NFD, norm.NFD)
+	nfkd = normalForm(norm.NFKD, norm.NFKD)
+	nfc  = normalForm(norm.NFC, norm.NFD)
+	nfkc = normalForm(norm.NFKC, norm.NFKD)
+)
 
-func nfd(text string) string  { return normalForm(text, norm.NFD, norm.NFD) }
-func nfkd(text string) string { return normalForm(text, norm.NFKD, norm.NFKD) }
-func nfc(text string) string  { return normalForm(text, norm.NFC, norm.NFD) }
-func nfkc(text string) string { return normalForm(text, norm.NFKC, norm.NFKD) }
-
-func normalForm(text string, form, decomposition norm.Form) string {
-	if form.QuickSpanString(text) == len(text) {
-		return text
+func normalForm(form, decomposition norm.Form) normalizer {
+	return func(text string) string {
+		if form.QuickSpanString(text) == len(text) {
+			return text
+		}
+		runes := decompose(text, decomposition)
+		if form != decomposition {
+			runes = compose(runes)
+		}
+		return string(runes)
 	}
-	runes := decompose(text, decomposition)
-	if form != decomposition {
-		runes = compose(runes)
-	}
-	return string(runes)
 }
 
 func decompose(text string, form norm.Form) []rune {

@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // pipelineSpec describes a tokenizer, whichever files it came from.
@@ -69,12 +70,17 @@ func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 	added := p.addedVocabulary(vocab, s)
 	t.rawTokens = added.matcher(false, t.normalize, s.SplitSpecialTokens)
 	t.normalizedTokens = added.matcher(true, t.normalize, s.SplitSpecialTokens)
-	templates, err := p.layout(added, s)
-	if err != nil {
+	if t.layout, err = p.layout(added, s); err != nil {
 		return nil, err
 	}
-	t.single, t.pair, t.PadID = templates.single, templates.pair, p.padID(added, s)
-	t.VocabSize = int(max(added.largestID(), t.single.largestID(), t.pair.largestID())) + 1
+	largestID := slices.Max(vocab.ids)
+	for _, token := range added.tokens {
+		largestID = max(largestID, token.ID)
+	}
+	for _, slot := range slices.Concat(t.single, t.pair) {
+		largestID = max(largestID, slot.id)
+	}
+	t.VocabSize, t.PadID = int(largestID)+1, p.padID(added, s)
 	return t, nil
 }
 
@@ -83,7 +89,7 @@ func (p *pipelineSpec) special(role string, s *settings) string {
 	if token := s.specials.byRole[role].Content; token != "" || p.family == nil {
 		return token
 	}
-	return p.family.specials[role]
+	return p.family.specials[slices.Index(roles, role)]
 }
 
 func (p *pipelineSpec) addedVocabulary(vocab *trie, s *settings) *addedVocabulary {
@@ -111,7 +117,7 @@ func (p *pipelineSpec) layout(added *addedVocabulary, s *settings) (layout, erro
 	case len(steps) == 1:
 		return steps[0].build()
 	case p.family == nil:
-		return bareLayout(), nil
+		return bareLayout, nil
 	}
 	cls, sep := p.special("cls_token", s), p.special("sep_token", s)
 	for _, token := range []string{cls, sep} {

@@ -13,7 +13,7 @@ import (
 type settings struct {
 	Class              string                   `json:"tokenizer_class"`
 	Lowercase          *bool                    `json:"do_lower_case"`
-	StripAccents       stated[*bool]            `json:"strip_accents"`
+	StripAccents       statedBool               `json:"strip_accents"`
 	ChineseChars       *bool                    `json:"tokenize_chinese_chars"`
 	KeepAccents        *bool                    `json:"keep_accents"`
 	SplitByPunctuation *bool                    `json:"split_by_punct"`
@@ -31,13 +31,13 @@ type settings struct {
 	oldAdded   map[string]int32 // added_tokens.json
 }
 
-// stated tells a null from an absent key.
-type stated[T any] struct {
-	value   T
+// statedBool tells a null from an absent key.
+type statedBool struct {
+	value   *bool
 	present bool
 }
 
-func (s *stated[T]) UnmarshalJSON(data []byte) error {
+func (s *statedBool) UnmarshalJSON(data []byte) error {
 	s.present = true
 	return json.Unmarshal(data, &s.value)
 }

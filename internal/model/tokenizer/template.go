@@ -8,10 +8,7 @@ import (
 )
 
 // template lays out a model input: where the sentences go, and the special tokens around them.
-type template struct {
-	slots    []slot
-	specials int
-}
+type template []slot
 
 // slot holds a special token's id, or sentenceA or sentenceB.
 type slot struct{ id, typeID int32 }
@@ -21,23 +18,13 @@ const (
 	sentenceB int32 = -2
 )
 
-func newTemplate(slots ...slot) template {
-	t := template{slots: slots}
-	for _, s := range slots {
+func (t template) specials() (count int) {
+	for _, s := range t {
 		if s.id >= 0 {
-			t.specials++
+			count++
 		}
 	}
-	return t
-}
-
-// largestID returns the largest special id, or a negative number if there is none.
-func (t template) largestID() int32 {
-	largest := sentenceA
-	for _, s := range t.slots {
-		largest = max(largest, s.id)
-	}
-	return largest
+	return count
 }
 
 // room returns how many sentence tokens fit beside the special ones.
@@ -45,14 +32,14 @@ func (t template) room(maxLength int) int {
 	if maxLength <= 0 {
 		return math.MaxInt
 	}
-	return max(maxLength-t.specials, 0)
+	return max(maxLength-t.specials(), 0)
 }
 
 func (t template) fill(a, b []int32) Encoding {
-	n := len(a) + len(b) + t.specials
+	n := len(a) + len(b) + t.specials()
 	both := make([]int32, 2*n)
 	ids, typeIDs := both[:0:n], both[n:]
-	for _, s := range t.slots {
+	for _, s := range t {
 		start := len(ids)
 		switch s.id {
 		case sentenceA:
@@ -72,21 +59,19 @@ func (t template) fill(a, b []int32) Encoding {
 // layout is what a post-processor comes to: a template for one sentence and one for two.
 type layout struct{ single, pair template }
 
-func bareLayout() layout {
-	return layout{newTemplate(slot{sentenceA, 0}), newTemplate(slot{sentenceA, 0}, slot{sentenceB, 1})}
-}
+var bareLayout = layout{template{{sentenceA, 0}}, template{{sentenceA, 0}, {sentenceB, 1}}}
 
 func bertLayout(cls, sep int32) layout {
 	return layout{
-		newTemplate(slot{cls, 0}, slot{sentenceA, 0}, slot{sep, 0}),
-		newTemplate(slot{cls, 0}, slot{sentenceA, 0}, slot{sep, 0}, slot{sentenceB, 1}, slot{sep, 1}),
+		template{{cls, 0}, {sentenceA, 0}, {sep, 0}},
+		template{{cls, 0}, {sentenceA, 0}, {sep, 0}, {sentenceB, 1}, {sep, 1}},
 	}
 }
 
 func robertaLayout(cls, sep int32) layout {
 	return layout{
-		newTemplate(slot{cls, 0}, slot{sentenceA, 0}, slot{sep, 0}),
-		newTemplate(slot{cls, 0}, slot{sentenceA, 0}, slot{sep, 0}, slot{sep, 0}, slot{sentenceB, 0}, slot{sep, 0}),
+		template{{cls, 0}, {sentenceA, 0}, {sep, 0}},
+		template{{cls, 0}, {sentenceA, 0}, {sep, 0}, {sep, 0}, {sentenceB, 0}, {sep, 0}},
 	}
 }
 
@@ -144,19 +129,19 @@ func (s *postProcessorSpec) build() (layout, error) {
 }
 
 func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, wantB int) (template, error) {
-	var slots []slot
+	var slots template
 	var countA, countB int
 	for _, piece := range pieces {
 		switch special, sentence := piece.SpecialToken, piece.Sequence; {
 		case special != nil && special.TypeID >= 0:
 			token, ok := s.SpecialTokens[special.ID]
 			if !ok {
-				return template{}, fmt.Errorf("post_processor: the %s template uses %q, which special_tokens lacks",
+				return nil, fmt.Errorf("post_processor: the %s template uses %q, which special_tokens lacks",
 					name, special.ID)
 			}
 			for _, id := range token.IDs {
 				if id < 0 {
-					return template{}, fmt.Errorf("post_processor: %q has the negative id %d", special.ID, id)
+					return nil, fmt.Errorf("post_processor: %q has the negative id %d", special.ID, id)
 				}
 				slots = append(slots, slot{id, special.TypeID})
 			}
@@ -167,13 +152,13 @@ func (s *postProcessorSpec) buildTemplate(name string, pieces []templatePiece, w
 			slots = append(slots, slot{sentenceB, sentence.TypeID})
 			countB++
 		default:
-			return template{}, fmt.Errorf("post_processor: the %s template has a piece that is "+
+			return nil, fmt.Errorf("post_processor: the %s template has a piece that is "+
 				"neither a special token nor sequence A or B", name)
 		}
 	}
 	if countA != 1 || countB != wantB {
-		return template{}, fmt.Errorf("post_processor: the %s template must hold each sentence once, "+
+		return nil, fmt.Errorf("post_processor: the %s template must hold each sentence once, "+
 			"but holds A %d times and B %d times", name, countA, countB)
 	}
-	return newTemplate(slots...), nil
+	return slots, nil
 }

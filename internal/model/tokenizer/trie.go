@@ -14,7 +14,6 @@ type trie struct {
 	firstChild []int32 // node n has the children firstChild[n] up to firstChild[n+1]
 	ids        []int32 // the token that ends at each node, or none
 	tokens     int
-	largestID  int32
 }
 
 const (
@@ -35,13 +34,12 @@ func newTrie(entries []entry) *trie {
 		}
 		return cmp.Compare(a.id, b.id)
 	})
-	t := &trie{largestID: none}
 	nodes, previous := 1, ""
 	for _, e := range entries {
 		nodes += len(e.token) - commonPrefix(previous, e.token)
-		previous, t.largestID = e.token, max(t.largestID, e.id)
+		previous = e.token
 	}
-	t.labels, t.firstChild, t.ids = make([]byte, 1, nodes), make([]int32, 0, nodes+1), make([]int32, 0, nodes)
+	t := &trie{labels: make([]byte, 1, nodes), firstChild: make([]int32, 0, nodes+1), ids: make([]int32, 0, nodes)}
 
 	level, next := [][]entry{entries}, [][]entry(nil)
 	for depth := 0; len(level) > 0; depth++ {
