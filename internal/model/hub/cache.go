@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -54,11 +55,11 @@ func (c cache) blobPath(file entry) string    { return filepath.Join(c.dir, "blo
 func (c cache) treePath(commit string) string { return filepath.Join(c.dir, "trees", commit+".json") }
 
 func (c cache) refPath(revision string) string {
-	return filepath.Join(c.dir, "refs", filepath.FromSlash(revision))
+	return filepath.Join(c.dir, "refs", revision)
 }
 
 func (c cache) snapshotPath(commit, name string) string {
-	return filepath.Join(c.dir, "snapshots", commit, filepath.FromSlash(name))
+	return filepath.Join(c.dir, "snapshots", commit, name)
 }
 
 // commit returns the cached snapshot that the revision last stood for, or "".
@@ -85,7 +86,7 @@ func (c cache) saveCommit(revision, commit string) {
 
 func (c cache) saveTree(commit string, files listing) {
 	if text, err := json.Marshal(treeFile{treeFormat, files}); err == nil && files.verifiable() {
-		_ = writeAtomically(c.treePath(commit), strings.NewReader(string(text)))
+		_ = writeAtomically(c.treePath(commit), bytes.NewReader(text))
 	}
 }
 

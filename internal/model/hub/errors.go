@@ -77,11 +77,12 @@ func (r *repository) refusal(resp *http.Response, file string) error {
 
 // notCached explains why what is missing cannot be fetched: cause, or offline mode if cause is nil.
 func (r *repository) notCached(what string, cause error) error {
+	_, transient := errors.AsType[*transientError](cause)
 	switch {
 	case cause == nil:
 		return fail(ErrOffline, "%s is not in the Hugging Face cache (%s), and offline mode is on: "+
 			"unset HF_HUB_OFFLINE to download it", what, r.CacheDir)
-	case isTransient(cause):
+	case transient:
 		return fail(ErrOffline, "%s is not in the Hugging Face cache, and could not be downloaded (%v): "+
 			"check the network, HTTPS_PROXY and HF_ENDPOINT, then try again", what, cause)
 	}

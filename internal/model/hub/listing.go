@@ -129,7 +129,7 @@ func (r *repository) getJSON(ctx context.Context, address, folder string, into a
 		if err := json.Unmarshal(body, into); err != nil {
 			// Usually a guest network's sign-in page, so it counts as being offline.
 			err = fmt.Errorf("%s did not answer as a Hugging Face hub does", resp.Request.URL.Host)
-			return false, &transientError{cause: err}
+			return false, &transientError{error: err}
 		}
 		header = resp.Header
 		return false, nil

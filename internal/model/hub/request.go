@@ -40,17 +40,11 @@ func (r *repository) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // transientError is a failure that another attempt may not meet.
 type transientError struct {
-	cause    error
+	error
 	response *http.Response // if there was one, for its Retry-After
 }
 
-func (e *transientError) Error() string { return e.cause.Error() }
-func (e *transientError) Unwrap() error { return e.cause }
-
-func isTransient(err error) bool {
-	_, ok := errors.AsType[*transientError](err)
-	return ok
-}
+func (e *transientError) Unwrap() error { return e.error }
 
 // networkError marks a failed request or read as worth another attempt.
 func networkError(ctx context.Context, err error) error {
@@ -59,7 +53,7 @@ func networkError(ctx context.Context, err error) error {
 	} else if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		err = urlErr.Err // The address may be a signed one, which does not belong in a log.
 	}
-	return &transientError{cause: err}
+	return &transientError{error: err}
 }
 
 // get returns a successful response, whose body the caller closes. file names what is asked for, in errors.

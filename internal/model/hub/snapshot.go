@@ -62,9 +62,6 @@ func (c *Client) open(ref Ref) (*repository, error) {
 func (c *Client) Model(
 	ctx context.Context, ref Ref, choose func(files []string) ([]string, error), progress func(Progress),
 ) (Snapshot, error) {
-	if ref.Dataset {
-		return Snapshot{}, fmt.Errorf("%s is a dataset file: name a model as hf:owner/name", ref)
-	}
 	r, err := c.open(ref)
 	if err != nil {
 		return Snapshot{}, err
@@ -134,7 +131,6 @@ func (r *repository) listModel(ctx context.Context) error {
 // DatasetFile downloads one file of a dataset and returns its path in the cache, which ends in the file's own name.
 // When the hub cannot be had, the cache answers. progress may be nil.
 func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progress)) (string, error) {
-	ref.Dataset = true
 	r, err := c.open(ref)
 	if err != nil {
 		return "", err

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -153,7 +154,7 @@ func (t *transfer) receive(ctx context.Context, part *os.File, have int64) (int6
 		case have == t.file.Size:
 			return have, nil
 		case errors.Is(readErr, io.EOF), errors.Is(readErr, io.ErrUnexpectedEOF):
-			return have, &transientError{cause: fmt.Errorf("the connection closed after %d of %d bytes", have, t.file.Size)}
+			return have, &transientError{error: fmt.Errorf("the connection closed after %d of %d bytes", have, t.file.Size)}
 		case readErr != nil:
 			return have, networkError(ctx, readErr)
 		}
@@ -167,10 +168,7 @@ func (t *transfer) verify(part *os.File) error {
 		hash = sha1.New()
 		fmt.Fprintf(hash, "blob %d\x00", t.file.Size)
 	}
-	if _, err := part.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	if _, err := io.Copy(hash, part); err != nil {
+	if _, err := io.Copy(hash, io.NewSectionReader(part, 0, math.MaxInt64)); err != nil {
 		return err
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != t.file.checksum() {

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,10 +42,7 @@ func (in *Intake) FetchModel(ctx context.Context, name string, tell Tell) (Model
 	}
 	tell.step(Step{Text: "Looking up " + ref.Repo})
 	readConfig := func() ([]byte, error) {
-		snapshot, err := in.Hub.Model(ctx, ref, func(files []string) ([]string, error) {
-			if !slices.Contains(files, "config.json") {
-				return nil, fs.ErrNotExist
-			}
+		snapshot, err := in.Hub.Model(ctx, ref, func([]string) ([]string, error) {
 			return []string{"config.json"}, nil
 		}, nil)
 		if err != nil {
@@ -151,9 +149,7 @@ func (in *Intake) OpenModel(
 
 // Open checks the folder's model. The error may be a *model.Question.
 func (f ModelFolder) Open(opts model.Options) (*model.Model, error) {
-	if opts.ONNXFile == "" {
-		opts.ONNXFile = f.ONNXFile
-	}
+	opts.ONNXFile = cmp.Or(opts.ONNXFile, f.ONNXFile)
 	opened, err := model.Open(f.Dir, opts)
 	return opened, f.explain(err, f.Dir)
 }
