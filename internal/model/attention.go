@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -24,7 +23,7 @@ func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 	headSize := hidden / heads
 	byHead := func(t safetensors.Tensor) string {
 		t.Shape = []int64{heads, headSize, hidden}
-		return g.toFloat(g.matrix(t), t)
+		return g.weight(t)
 	}
 	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", x, g.Ints(dims...)) }
 
@@ -42,9 +41,6 @@ func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 
 // distanceBias adds MPNet's attention bias, shaped [1, heads, length, length], which every layer shares.
 func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
-	byDistance, err := g.biasByDistance(maxLength)
-	g.err = cmp.Or(g.err, err)
-
 	var tokens string
 	if g.Padded {
 		// Whatever starts from a shape, ONNX Runtime would leave to the CPU.
@@ -55,25 +51,21 @@ func (g *fusedGraph) distanceBias(ids string, maxLength int) string {
 	}
 	keys := g.Op("Add", tokens, g.Scalar(int64(maxLength-1)))
 	queries := g.Op("Unsqueeze", tokens, g.Ints(1))
-	table := g.cast(g.Floats(byDistance, 1, int64(g.Heads), int64(2*maxLength-1)), onnx.Float)
+	table := g.cast(g.Floats(g.biasByDistance(maxLength), 1, int64(g.Heads), int64(2*maxLength-1)), onnx.Float)
 	return g.OpWith("Gather", onnx.IntAttribute("axis", 2), table, g.Op("Sub", keys, queries))
 }
 
 // biasByDistance returns a row for each head, with the bias of every distance from 1-maxLength to maxLength-1.
-func (e *encoder) biasByDistance(maxLength int) ([]float32, error) {
-	byBucket, err := e.checkpoint.read(e.relativeBias)
-	if err != nil {
-		return nil, err
-	}
+func (e *encoder) biasByDistance(maxLength int) []float32 {
 	heads, distances := e.Heads, 2*maxLength-1
 	byDistance := make([]float32, heads*distances)
 	for i := range distances {
 		bucket := distanceBucket(i - (maxLength - 1))
 		for head := range heads {
-			byDistance[head*distances+i] = byBucket[bucket*heads+head]
+			byDistance[head*distances+i] = e.biasByBucket[bucket*heads+head]
 		}
 	}
-	return byDistance, nil
+	return byDistance
 }
 
 // distanceBucket sorts the distance from a query to a key into 16 buckets for each direction: one for each distance

@@ -27,7 +27,7 @@ type config struct {
 	Activation   string  `json:"hidden_act"`
 	Epsilon      float64 `json:"layer_norm_eps"`
 	Vocabulary   int     `json:"vocab_size"`
-	TokenTypes   *int    `json:"type_vocab_size"`
+	TokenTypes   int     `json:"type_vocab_size"`
 	Positions    int     `json:"max_position_embeddings"`
 	PadID        int32   `json:"pad_token_id"`
 
@@ -57,13 +57,9 @@ type config struct {
 	AutoMap        map[string]any `json:"auto_map"`
 }
 
-// newConfig holds the values of the keys that a file may leave out.
-func newConfig() *config { return &config{Epsilon: defaultEpsilon, PadID: 1} }
-
-func readConfig(f *folder, base string) (*config, error) {
-	cfg := newConfig()
-	found, err := f.readJSON(path.Join(base, configFile), cfg)
-	cfg.found = found
+func readConfig(f *folder, base string) (cfg *config, err error) {
+	cfg = &config{Epsilon: defaultEpsilon, PadID: 1, TokenTypes: 2} // for the keys that a file leaves out
+	cfg.found, err = f.readJSON(path.Join(base, configFile), cfg)
 	cfg.normalize()
 	return cfg, err
 }

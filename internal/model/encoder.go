@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-
-	"parascope/internal/model/safetensors"
 )
 
 const (
@@ -20,7 +18,7 @@ type encoder struct {
 	cfg          *config
 	family       family
 	checkpoint   *weights
-	relativeBias safetensors.Tensor
+	biasByBucket []float32 // of a family with relativeBias
 }
 
 func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
@@ -90,7 +88,7 @@ func (e *encoder) takeEmbeddings() {
 	}
 	e.EmbeddingNorm = w.norm("embeddings.LayerNorm", width)
 	if e.family.relativeBias {
-		e.relativeBias = w.take(relativeBiasTable, relativeBuckets, e.Heads)
+		e.biasByBucket = w.floats(w.take(relativeBiasTable, relativeBuckets, e.Heads))
 	}
 }
 

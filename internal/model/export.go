@@ -222,23 +222,15 @@ func (e *export) use(out onnx.Value, perToken bool, implied int) error {
 func (e *export) size() size {
 	s := size{
 		vocabulary: cmp.Or(int(e.summary.TableRows(e.input(TokenIDs))), e.cfg.Vocabulary),
-		tokenTypes: int(e.summary.TableRows(e.input(TokenTypes))),
-		positions:  max(e.cfg.Positions-int(e.cfg.firstPosition()), 0),
+		positions:  cmp.Or(e.fixedLength, max(e.cfg.Positions-int(e.cfg.firstPosition()), 0)),
 		hidden:     max(e.cfg.Hidden, 0),
 		layers:     max(e.cfg.Layers, 0),
 	}
 	if e.output.PerToken {
 		s.hidden = e.output.Width
 	}
-	if e.fixedLength > 0 {
-		s.positions = e.fixedLength
-	}
-	switch {
-	case e.input(TokenTypes) == "":
-	case s.tokenTypes == 0 && e.cfg.TokenTypes != nil:
-		s.tokenTypes = *e.cfg.TokenTypes
-	case s.tokenTypes == 0:
-		s.tokenTypes = 2
+	if input := e.input(TokenTypes); input != "" {
+		s.tokenTypes = cmp.Or(int(e.summary.TableRows(input)), e.cfg.TokenTypes)
 	}
 	for _, elements := range e.summary.WeightTypes {
 		s.parameters += max(elements, 0)

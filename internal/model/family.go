@@ -130,7 +130,7 @@ func guessModelType(cfg *config, w *weights) string {
 	switch {
 	case w.has(relativeBiasTable):
 		return "mpnet"
-	case cfg.TokenTypes != nil && *cfg.TokenTypes == 1:
+	case cfg.TokenTypes == 1:
 		return "roberta"
 	}
 	return "bert"

@@ -40,7 +40,7 @@ func openFolder(dir string) (*folder, error) {
 	return &folder{dir: abs, used: map[string]bool{}}, nil
 }
 
-func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f *folder) has(name string) bool { return isFile(f.path(name)) }
 
@@ -100,7 +100,7 @@ func decodeJSON(name string, data []byte, targets ...any) error {
 	}
 	for _, target := range targets {
 		err := json.Unmarshal(data, target)
-		if wrongType := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrongType) && wrongType.Field != "" {
+		if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrongType.Field != "" {
 			return fmt.Errorf("%s: %q cannot be a JSON %s. Correct it, or save the model again",
 				name, wrongType.Field, wrongType.Value)
 		}
@@ -113,7 +113,7 @@ func decodeJSON(name string, data []byte, targets ...any) error {
 
 // withoutPath keeps the server's own paths out of a message that already names the file.
 func withoutPath(err error) error {
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
 	return err

@@ -138,8 +138,7 @@ var transposed = onnx.IntAttribute("transB", 1)
 
 // product multiplies by a linear layer's weight, and leaves its bias to the fused operator that follows.
 func (g *fusedGraph) product(x string, l Affine) string {
-	weight := g.toFloat(g.matrix(l.Weight), l.Weight)
-	return g.OpWith(onnx.Microsoft+"FusedMatMul", transposed, x, weight)
+	return g.OpWith(onnx.Microsoft+"FusedMatMul", transposed, x, g.weight(l.Weight))
 }
 
 func (g *fusedGraph) linear(x string, l Affine) string {
@@ -161,7 +160,7 @@ func (g *fusedGraph) activate(activation Activation, x string, l Affine) string 
 
 // lookUp converts only the rows that it reads, so that a half-precision vocabulary is never held in full.
 func (g *fusedGraph) lookUp(table safetensors.Tensor, indexes string) string {
-	return g.toFloat(g.Op("Gather", g.matrix(table), indexes), table)
+	return g.cast(g.Op("Gather", g.matrix(table), indexes), storedTypes[table.DType])
 }
 
 var storedTypes = map[string]onnx.Type{
@@ -173,9 +172,9 @@ func (g *fusedGraph) matrix(t safetensors.Tensor) string {
 		onnx.External{Location: g.locations[t.Path], Offset: t.Offset, Length: t.Size})
 }
 
-// toFloat converts a stored tensor. ONNX Runtime converts a whole matrix once, as it loads the graph.
-func (g *fusedGraph) toFloat(x string, stored safetensors.Tensor) string {
-	return g.cast(x, storedTypes[stored.DType])
+// weight is a whole stored matrix, which ONNX Runtime converts once, as it loads the graph.
+func (g *fusedGraph) weight(t safetensors.Tensor) string {
+	return g.cast(g.matrix(t), storedTypes[t.DType])
 }
 
 func (g *fusedGraph) cast(x string, from onnx.Type) string {
@@ -191,10 +190,7 @@ func (g *fusedGraph) castTo(x string, to onnx.Type) string {
 
 // vector copies small tensors into the graph, end to end.
 func (g *fusedGraph) vector(tensors ...safetensors.Tensor) string {
-	var values []float32
-	for _, t := range tensors {
-		read, err := g.checkpoint.read(t)
-		values, g.err = append(values, read...), cmp.Or(g.err, err)
-	}
+	values, err := g.checkpoint.read(tensors...)
+	g.err = cmp.Or(g.err, err)
 	return g.cast(g.Floats(values, int64(len(values))), onnx.Float)
 }

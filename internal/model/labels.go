@@ -72,7 +72,7 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 			return fmt.Errorf("the score range %g to %g is empty. Give the lowest output and then the highest, such as 0 and 5",
 				r[0], r[1])
 		}
-		m.Readout.Range = &[2]float64{r[0], r[1]}
+		m.Readout.Range = r
 		m.Description.ScoreRule = fmt.Sprintf("the output, scaled from [%g, %g] and clamped to [0, 1]", r[0], r[1])
 		return nil
 	}

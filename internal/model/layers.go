@@ -48,11 +48,10 @@ func (m *Model) Weights() (*Weights, error) {
 		return nil, errors.New("an ONNX export has only its graph")
 	}
 	w := e.Weights
-	var err error
 	if e.family.relativeBias {
-		w.DistanceBias, err = e.biasByDistance(m.Description.MaxLength)
+		w.DistanceBias = e.biasByDistance(m.Description.MaxLength)
 	}
-	return &w, err
+	return &w, nil
 }
 
 // Describe adds to an engine's summary of itself whether it can skip most of the last layer.
@@ -61,4 +60,23 @@ func (w *Weights) Describe(summary string) string {
 		return summary
 	}
 	return summary + ", last layer for the first token only"
+}
+
+// Activation is a nonlinearity.
+type Activation string
+
+// The activations.
+const (
+	GELU     Activation = "gelu"
+	GELUTanh Activation = "gelu_pytorch_tanh"
+	ReLU     Activation = "relu"
+	Tanh     Activation = "tanh"
+	SiLU     Activation = "silu"
+)
+
+// activations is keyed by the names that transformers gives them.
+var activations = map[string]Activation{
+	"gelu": GELU, "gelu_python": GELU,
+	"gelu_new": GELUTanh, "gelu_fast": GELUTanh, "gelu_pytorch_tanh": GELUTanh,
+	"relu": ReLU, "tanh": Tanh, "silu": SiLU, "swish": SiLU,
 }

@@ -20,10 +20,8 @@ func Locate(dir string) (string, error) {
 	}
 	found := f.outermost(".", holdsModel, maxWrappingFolders)
 	if len(found) == 0 {
-		likely := f.outermost(".", holdsModelPart, maxWrappingFolders)
-		return filepath.Join(dir, filepath.FromSlash(append(likely, ".")[0])), nil
-	}
-	if len(found) > 1 {
+		found = append(f.outermost(".", holdsModelPart, maxWrappingFolders), ".")
+	} else if len(found) > 1 {
 		best := f.bestCheckpoint(found)
 		if best == "" {
 			return "", fmt.Errorf("there are %d models here (%s). Choose one of these folders",
@@ -31,7 +29,7 @@ func Locate(dir string) (string, error) {
 		}
 		found[0] = best
 	}
-	return filepath.Join(dir, filepath.FromSlash(found[0])), nil
+	return filepath.Join(dir, found[0]), nil
 }
 
 // LocateONNX returns the folder and the Options.ONNXFile for an .onnx file, whose tokenizer lies beside it or,

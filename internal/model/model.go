@@ -109,7 +109,7 @@ func (m *Model) FilesToKeep() []string {
 func (m *Model) Hash() (string, error) {
 	all := sha256.New()
 	for _, name := range m.files {
-		sum, err := checksum.Of(filepath.Join(m.Dir, filepath.FromSlash(name)))
+		sum, err := checksum.Of(filepath.Join(m.Dir, name))
 		if err != nil {
 			return "", fmt.Errorf("hash the model: %w", err)
 		}

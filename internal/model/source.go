@@ -39,7 +39,7 @@ func chooseWeights(listing []string, base string, cfg *config) (string, error) {
 	switch {
 	case ambiguous != nil:
 		return "", ambiguous
-	case findFile(listing, base, func(name string) bool { return name == "adapter_config.json" }) != "":
+	case slices.Contains(listing, path.Join(base, "adapter_config.json")):
 		return "", errors.New("this is a PEFT adapter, without the model that it adapts. " +
 			"Save the result of merge_and_unload(), with its tokenizer, and use that folder")
 	case safetensors != "" && !cfg.found:

@@ -146,8 +146,8 @@ func (w *weights) floats(t safetensors.Tensor) (values []float32) {
 	return values
 }
 
-func (w *weights) read(t safetensors.Tensor) ([]float32, error) {
-	values, err := t.Floats()
+func (w *weights) read(tensors ...safetensors.Tensor) ([]float32, error) {
+	values, err := safetensors.AppendFloats(nil, tensors...)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
 	}

@@ -2,7 +2,6 @@
 package safetensors
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -55,9 +54,9 @@ type headerEntry struct {
 	Offsets []int64 `json:"data_offsets"`
 }
 
-func parseHeader(r io.Reader, fileSize int64, path string) (map[string]Tensor, error) {
+func parseHeader(r io.ReaderAt, fileSize int64, path string) (map[string]Tensor, error) {
 	var start [9]byte
-	if _, err := io.ReadFull(r, start[:]); err != nil {
+	if _, err := r.ReadAt(start[:], 0); err != nil {
 		return nil, fmt.Errorf("the file is truncated: it has only %d bytes", fileSize)
 	}
 	headerSize := binary.LittleEndian.Uint64(start[:8])
@@ -65,12 +64,12 @@ func parseHeader(r io.Reader, fileSize int64, path string) (map[string]Tensor, e
 		return nil, errors.New("it is not a safetensors file")
 	}
 	dataStart := 8 + int64(headerSize)
-	header, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start[8:]), r), int64(headerSize)))
-	if err != nil {
-		return nil, err
-	}
 	if dataStart > fileSize {
 		return nil, fmt.Errorf("the file is truncated: it has %d bytes, and its header alone needs %d", fileSize, dataStart)
+	}
+	header := make([]byte, headerSize)
+	if _, err := r.ReadAt(header, 8); err != nil {
+		return nil, err
 	}
 	var entries map[string]json.RawMessage
 	if err := json.Unmarshal(header, &entries); err != nil {

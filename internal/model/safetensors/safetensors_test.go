@@ -35,7 +35,7 @@ func TestReadsEveryFloatType(t *testing.T) {
 		t.Fatalf("got %v, %v", tensors, err)
 	}
 	for name, tensor := range tensors {
-		if values, err := tensor.Floats(); err != nil || !slices.Equal(values, []float32{1.5, -2}) {
+		if values, err := AppendFloats(nil, tensor); err != nil || !slices.Equal(values, []float32{1.5, -2}) {
 			t.Errorf("%s = %v, %v", name, values, err)
 		}
 	}

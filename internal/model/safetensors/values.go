@@ -1,34 +1,35 @@
 package safetensors
 
 import (
+	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/x448/float16"
 	"golang.org/x/sys/cpu"
 )
 
-// IsFloat reports whether Floats can read the tensor.
+// IsFloat reports whether AppendFloats and Map can read the tensor.
 func (t Tensor) IsFloat() bool {
 	return t.DType == "F32" || t.DType == "F16" || t.DType == "BF16" || t.DType == "F64"
 }
 
-// Floats reads the tensor's values.
-func (t Tensor) Floats() ([]float32, error) {
-	values := make([]float32, t.Elements())
-	if err := t.ReadFloats(values); err != nil {
-		return nil, err
+// AppendFloats appends the tensors' values, end to end. The result has its full length even after an error.
+func AppendFloats(values []float32, tensors ...Tensor) (_ []float32, err error) {
+	for _, t := range tensors {
+		start, count := len(values), int(t.Elements())
+		values = slices.Grow(values, count)[:start+count]
+		err = cmp.Or(err, t.read(values[start:]))
 	}
-	return values, nil
+	return values, err
 }
 
-// ReadFloats reads the tensor into values, which has its number of elements.
-func (t Tensor) ReadFloats(values []float32) error {
-	f, err := t.open()
+func (t Tensor) read(values []float32) error {
+	f, err := os.Open(t.Path)
 	if err != nil {
 		return err
 	}
@@ -43,13 +44,6 @@ func (t Tensor) ReadFloats(values []float32) error {
 	}
 	t.decode(values, raw)
 	return nil
-}
-
-func (t Tensor) open() (*os.File, error) {
-	if !t.IsFloat() {
-		return nil, fmt.Errorf("holds %s values, not floating-point ones", t.DType)
-	}
-	return os.Open(t.Path)
 }
 
 // isNative reports whether the file holds the very bytes of a []float32.
@@ -90,7 +84,7 @@ type Table struct {
 
 // Map returns a tensor of two dimensions as a Table.
 func (t Tensor) Map() (*Table, error) {
-	f, err := t.open()
+	f, err := os.Open(t.Path)
 	if err != nil {
 		return nil, err
 	}

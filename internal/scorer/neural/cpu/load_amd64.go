@@ -38,14 +38,7 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 		group.Go(func() error {
 			l := loader{Network: n, epsilon: w.Epsilon}
 			for i := worker; i < len(w.Layers); i += threads {
-				switch {
-				case i == len(w.Layers)-1 && !w.Output.PerToken:
-					n.layers[i] = l.firstTokenLayer(w.Layers[i])
-				case i == 0 && w.Projection == nil:
-					n.layers[i] = l.cachingLayer(w.Layers[i], w.EmbeddingNorm, pack)
-				default:
-					n.layers[i] = l.layer(w.Layers[i], pack)
-				}
+				n.layers[i] = l.layer(w, i, pack)
 			}
 			return l.err
 		})
@@ -84,50 +77,47 @@ func (l *loader) ends(w *model.Weights) error {
 	return l.err
 }
 
-func (l *loader) layer(w model.Layer, pack packing) layer {
-	loaded := l.afterAttention(w, pack)
-	loaded.queryKeyValue = pack(l.queryKeyValue(w))
-	return loaded
-}
-
-func (l *loader) cachingLayer(w model.Layer, norm model.Affine, pack packing) layer {
-	loaded := l.afterAttention(w, pack)
-	weights, bias := l.queryKeyValue(w)
-	loaded.cache = newProductCache(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
-	return loaded
-}
-
-func (l *loader) queryKeyValue(w model.Layer) (weights, bias []float32) {
-	return l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden),
-		l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
-}
-
-func (l *loader) firstTokenLayer(w model.Layer) layer {
-	loaded := l.afterAttention(w, kernels.NewLinear)
-	loaded.first = &firstToken{
-		query: kernels.NewLinear(l.widen(l.matrix(w.Query.Weight), l.hidden), l.widen(l.vector(w.Query.Bias), 1)),
-	}
-	for keys := range slices.Chunk(l.matrix(w.Key.Weight), l.headSize*l.hidden) {
-		loaded.first.keys = append(loaded.first.keys, kernels.NewLinear(transpose(keys, l.hidden), make([]float32, l.hidden)))
-	}
-	bias := l.vector(w.Value.Bias)
-	for values := range slices.Chunk(l.matrix(w.Value.Weight), l.headSize*l.hidden) {
-		loaded.first.values = append(loaded.first.values, kernels.NewLinear(values, bias[:l.headSize]))
-		bias = bias[l.headSize:]
-	}
-	return loaded
-}
-
 type packing func(weights, bias []float32) *kernels.Linear
 
-func (l *loader) afterAttention(w model.Layer, pack packing) layer {
-	return layer{
+func (l *loader) layer(all *model.Weights, index int, pack packing) layer {
+	w, firstOnly := all.Layers[index], index == len(all.Layers)-1 && !all.Output.PerToken
+	if firstOnly {
+		pack = kernels.NewLinear
+	}
+	loaded := layer{
 		attentionOut: pack(l.widen(l.matrix(w.AttentionOut.Weight), 1), l.vector(w.AttentionOut.Bias)),
 		middleNorm:   l.norm(w.MiddleNorm),
 		expand:       l.linear(w.Expand, pack),
 		contract:     l.linear(w.Contract, pack),
 		finalNorm:    l.norm(w.FinalNorm),
 	}
+	if firstOnly {
+		loaded.first = l.firstToken(w)
+		return loaded
+	}
+	weights := l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden)
+	bias := l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
+	if norm := all.EmbeddingNorm; index == 0 && all.Projection == nil {
+		loaded.cache = newProductCache(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
+	} else {
+		loaded.queryKeyValue = pack(weights, bias)
+	}
+	return loaded
+}
+
+func (l *loader) firstToken(w model.Layer) *firstToken {
+	first := &firstToken{
+		query: kernels.NewLinear(l.widen(l.matrix(w.Query.Weight), l.hidden), l.widen(l.vector(w.Query.Bias), 1)),
+	}
+	for keys := range slices.Chunk(l.matrix(w.Key.Weight), l.headSize*l.hidden) {
+		first.keys = append(first.keys, kernels.NewLinear(transpose(keys, l.hidden), make([]float32, l.hidden)))
+	}
+	bias := l.vector(w.Value.Bias)
+	for values := range slices.Chunk(l.matrix(w.Value.Weight), l.headSize*l.hidden) {
+		first.values = append(first.values, kernels.NewLinear(values, bias[:l.headSize]))
+		bias = bias[l.headSize:]
+	}
+	return first
 }
 
 func (l *loader) linear(w model.Affine, pack packing) *kernels.Linear {
@@ -159,11 +149,8 @@ func (l *loader) matrix(tensors ...safetensors.Tensor) []float32 {
 func (l *loader) vector(tensors ...safetensors.Tensor) []float32 { return l.read(nil, tensors) }
 
 func (l *loader) read(values []float32, tensors []safetensors.Tensor) []float32 {
-	for _, t := range tensors {
-		start, count := len(values), int(t.Elements())
-		values = slices.Grow(values, count)[:start+count]
-		l.err = cmp.Or(l.err, t.ReadFloats(values[start:]))
-	}
+	values, err := safetensors.AppendFloats(values, tensors...)
+	l.err = cmp.Or(l.err, err)
 	return values
 }
 
