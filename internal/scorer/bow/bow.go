@@ -25,7 +25,7 @@ func New(sentences []string) *Model {
 		starts:    make([]int, len(sentences)+1),
 		norms:     make([]int64, len(sentences)),
 	}
-	vocabulary := newVocabulary()
+	vocabulary := vocabulary{ids: map[string]int32{}}
 	for i, sentence := range sentences {
 		m.words = vocabulary.appendWords(m.words, sentence)
 		m.starts[i+1] = len(m.words)

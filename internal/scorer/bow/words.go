@@ -12,10 +12,6 @@ type vocabulary struct {
 	word []byte // reused between words
 }
 
-func newVocabulary() *vocabulary {
-	return &vocabulary{ids: make(map[string]int32)}
-}
-
 // appendWords appends the ids of what Python finds with re.findall(r"\b\w\w+\b", sentence.lower()).
 func (v *vocabulary) appendWords(ids []int32, sentence string) []int32 {
 	word, letters := v.word[:0], 0

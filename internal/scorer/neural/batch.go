@@ -90,7 +90,7 @@ func fill(g *model.Graph, role model.Role, batch []sequence, rows, length int) [
 				row[i] = g.PadID
 			}
 		case model.TokenTypes:
-			copy(row, seq.Types)
+			copy(row, seq.TypeIDs)
 		case model.Mask:
 			for i := range seq.IDs {
 				row[i] = 1

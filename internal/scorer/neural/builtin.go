@@ -81,10 +81,10 @@ func (e *engine) useBuiltin(request loadRequest) (loadReply, error) {
 	e.width, e.batching = request.Weights.Output.Width, batching{tokens: builtinBatchTokens, mixLengths: true}
 	e.batches = func(ctx context.Context, batch []sequence) ([][]float32, error) {
 		return network.Run(ctx, convert(batch, func(s sequence) cpu.Input {
-			if s.Types == nil {
-				s.Types = make([]int32, len(s.IDs))
+			if s.TypeIDs == nil {
+				s.TypeIDs = make([]int32, len(s.IDs))
 			}
-			return cpu.Input{IDs: s.IDs, Types: s.Types, Positions: s.positions(request.Weights.FirstPosition)}
+			return cpu.Input{IDs: s.IDs, Types: s.TypeIDs, Positions: s.positions(request.Weights.FirstPosition)}
 		}))
 	}
 	return loadReply{}, err

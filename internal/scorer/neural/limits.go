@@ -30,11 +30,10 @@ func (p *process) deadline(limit time.Duration, task, flag string) (met func() b
 
 // watchMemory measures what the child really holds. A limit on address space would stop CUDA, which reserves terabytes.
 func (p *process) watchMemory() {
-	ticker := time.NewTicker(host.MemoryPause)
-	defer ticker.Stop()
+	ticks := time.Tick(host.MemoryPause)
 	for p.checkMemory() {
 		select {
-		case <-ticker.C:
+		case <-ticks:
 		case <-p.exited:
 			return
 		}

@@ -14,6 +14,29 @@ import (
 	"parascope/internal/scorer"
 )
 
+// Kind is a Hugging Face or sentence-transformers folder, or an ONNX export.
+var Kind = scorer.Register(&scorer.Kind{
+	Name: "files", Placeholder: "MODEL_FOLDER", HasWeights: true,
+	WhyOnlyFP32: func(format string) string {
+		if format == model.FormatSafetensors {
+			return ""
+		}
+		return "an ONNX export runs as it was exported, and only safetensors weights can be rounded"
+	},
+	Open: func(source scorer.Source) (*scorer.Model, error) {
+		opened, err := model.Open(source.Location, source.Options)
+		if err != nil {
+			return nil, err
+		}
+		return &scorer.Model{
+			Start: func(ctx context.Context, config scorer.Config) (scorer.Scorer, error) {
+				return Start(ctx, opened, config)
+			},
+			Description: &opened.Description, Options: opened.Options, Hash: opened.Hash,
+		}, nil
+	},
+})
+
 // loadedModel tokenizes in this process, and has a child run the model.
 type loadedModel struct {
 	model *model.Model
@@ -141,7 +164,7 @@ type sequenceSet struct {
 }
 
 func (s *sequenceSet) add(e tokenizer.Encoding) int32 {
-	seq := sequence{e.IDs, e.TypeIDs}
+	seq := sequence(e)
 	key := seq.key()
 	i, ok := s.index[key]
 	if !ok {
@@ -156,8 +179,8 @@ func (s sequence) key() string {
 	key := make([]byte, 0, 4*len(s.IDs))
 	for i, id := range s.IDs {
 		key = binary.AppendUvarint(key, uint64(id))
-		if s.Types != nil {
-			key = append(key, byte(s.Types[i]))
+		if s.TypeIDs != nil {
+			key = append(key, byte(s.TypeIDs[i]))
 		}
 	}
 	return string(key)

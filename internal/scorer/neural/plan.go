@@ -95,9 +95,7 @@ func (n *loadedModel) planByLength(ctx context.Context, tokens [][]int32, inputs
 	order := make([]ranked, len(inputs))
 	err := forEach(ctx, len(inputs), n.info.Threads, func(i int) {
 		e := n.model.Text.Pair(tokens[inputs[i].A], tokens[inputs[i].B])
-		order[i] = ranked{
-			inputs[i], uint32(len(e.IDs)), crc32.ChecksumIEEE([]byte(sequence{e.IDs, e.TypeIDs}.key())), e.Truncated,
-		}
+		order[i] = ranked{inputs[i], uint32(len(e.IDs)), crc32.ChecksumIEEE([]byte(sequence(e).key())), e.Truncated}
 	})
 	if err != nil {
 		return scorer.Plan{}, err

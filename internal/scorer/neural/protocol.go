@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"parascope/internal/model"
+	"parascope/internal/model/tokenizer"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural/nvidia"
 	"parascope/internal/scorer/neural/ortlib"
@@ -48,11 +49,8 @@ type loadReply = struct {
 	GPU          nvidia.GPU
 }
 
-// sequence is one tokenized input.
-type sequence struct {
-	IDs   []int32
-	Types []int32 // nil for all zeros
-}
+// sequence is one tokenized input. Its TypeIDs are nil for all zeros.
+type sequence tokenizer.Encoding
 
 type scoreRequest = struct {
 	ID uint64 // by which it is cancelled

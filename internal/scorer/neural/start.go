@@ -147,7 +147,7 @@ func samples(m *model.Model) []sequence {
 		if m.Description.Kind == model.CrossEncoder {
 			encoding = m.Text.Pair(tokens, tokens)
 		}
-		all = append(all, sequence{encoding.IDs, encoding.TypeIDs})
+		all = append(all, sequence(encoding))
 		third := len(tokens) / 3
 		tokens = slices.Concat(tokens[third:], tokens[:third])
 	}

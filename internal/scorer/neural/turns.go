@@ -84,13 +84,12 @@ func (t turns) take(ctx context.Context) (*flock.Flock, error) {
 // holdWhileNeeded returns once the child has ended, and so has freed the GPU's memory.
 func (t turns) holdWhileNeeded(child *process) {
 	began := time.Now()
-	ticker := time.NewTicker(turnPoll)
-	defer ticker.Stop()
+	ticks := time.Tick(turnPoll)
 	for {
 		select {
 		case <-child.exited:
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		if (child.idleFor() >= t.idle || time.Since(began) >= t.whole) && t.isWanted() {
 			child.giveWay()

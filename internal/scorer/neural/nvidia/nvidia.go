@@ -98,8 +98,7 @@ func Describe(number int) (GPU, error) {
 		return GPU{}, noSuchGPU(number, int(f.count))
 	}
 	return GPU{
-		Number: number, Name: C.GoString(&f.name[0]),
-		UUID:       fmt.Sprintf("%x", C.GoBytes(unsafe.Pointer(&f.uuid), C.int(len(f.uuid)))),
+		Number: number, Name: C.GoString(&f.name[0]), UUID: fmt.Sprintf("%x", f.uuid),
 		Capability: int(10*f.major + f.minor), DriverCUDA: int(f.version) / 1000,
 	}, nil
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"parascope/internal/base/archive"
 	"parascope/internal/base/checksum"
 )
 
@@ -96,9 +99,9 @@ func (f finder) inspectBuild(dir, source string, cuda bool) (Library, error) {
 
 // fetchBy fills dir by one route.
 func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool) error {
-	return fillWhole(dir, func(downloads, staged string) error {
+	return fillWhole(dir, func(staged string) error {
 		news := fmt.Sprintf("Fetching %s %s with %s into %s (once only)", route.pkg, Version, route.client, dir)
-		if err := f.fetchFiles(ctx, route, news, downloads, staged, f.libraryFiles(route)); err != nil {
+		if err := f.fetchFiles(ctx, route, news, staged, f.libraryFiles(route)); err != nil {
 			return err
 		}
 		_, err := f.inspectBuild(staged, "", cuda)
@@ -106,10 +109,9 @@ func (f finder) fetchBy(ctx context.Context, route route, dir string, cuda bool)
 	})
 }
 
-// fetchFiles moves into dir each file of a package to which choose gives a name. It removes the folder downloads.
-func (f finder) fetchFiles(
-	ctx context.Context, route route, news, downloads, dir string, choose func(name string) string,
-) error {
+// fetchFiles moves into dir each file of a package to which choose gives a name.
+func (f finder) fetchFiles(ctx context.Context, route route, news, dir string, choose func(name string) string) error {
+	downloads := dir + ".download"
 	if err := os.MkdirAll(downloads, 0o755); err != nil {
 		return err
 	}
@@ -128,14 +130,14 @@ func (f finder) fetchFiles(
 
 // fillWhole makes dir whole or not at all, from what fill puts in staged.
 // The caller holds the lock, so what is in the work folder is from a killed run.
-func fillWhole(dir string, fill func(downloads, staged string) error) error {
+func fillWhole(dir string, fill func(staged string) error) error {
 	work := dir + ".partial"
-	downloads, staged := filepath.Join(work, "download"), filepath.Join(work, "unpacked")
+	staged := filepath.Join(work, "unpacked")
 	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(staged, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	if err := fill(downloads, staged); err != nil {
+	if err := fill(staged); err != nil {
 		return err
 	}
 	if err := os.RemoveAll(dir); err != nil {
@@ -165,4 +167,48 @@ func (r route) download(ctx context.Context, client []string, dir string) (strin
 			"(check the mirror that the client is set to use)", entries[i].Name(), got.SHA256, r.sha256)
 	}
 	return file, err
+}
+
+// libraryFiles chooses the library, its CUDA provider and the licence, without their folders.
+func (f finder) libraryFiles(route route) func(name string) string {
+	providers := []string{f.platform.sharedObject("onnxruntime_providers_shared"), f.platform.cudaProviderName()}
+	hasLibrary := false
+	return func(name string) string {
+		base := path.Base(name)
+		switch {
+		case slices.Contains(route.licences, name):
+		case path.Dir(name) != route.libraryDir:
+			return ""
+		case f.platform.isLibrary(base) && !hasLibrary: // One package holds it under two names.
+			hasLibrary = true
+		case !slices.Contains(providers, base):
+			return ""
+		}
+		return base
+	}
+}
+
+// extract unpacks a package beside its file, and moves into dir each file to which choose gives a name.
+func extract(ctx context.Context, packageFile, dir string, choose func(name string) string) error {
+	unpacked := packageFile + ".unpacked"
+	if err := archive.Unpack(ctx, packageFile, unpacked, archive.Limits{}); err != nil {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(unpacked), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if chosen := choose(name); chosen != "" {
+			return moveSynced(filepath.Join(unpacked, name), filepath.Join(dir, chosen))
+		}
+		return nil
+	})
+}
+
+func moveSynced(from, to string) error {
+	file, err := os.OpenFile(from, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close(), os.Rename(from, to))
 }

@@ -36,11 +36,11 @@ func (f finder) setUpCUDA(ctx context.Context) (Library, error) {
 }
 
 func (f finder) fetchNVIDIA(ctx context.Context, dir string) error {
-	return fillWhole(dir, func(downloads, staged string) error {
+	return fillWhole(dir, func(staged string) error {
 		for i, wheel := range f.release.nvidia {
 			news := fmt.Sprintf("Fetching %s %s with pip (%d of %d)", wheel.name, wheel.version, i+1, len(f.release.nvidia))
 			route := pipRoute(wheel.name, wheel.version, wheel.pin)
-			if err := f.fetchFiles(ctx, route, news, downloads, staged, wheel.choose); err != nil {
+			if err := f.fetchFiles(ctx, route, news, staged, wheel.choose); err != nil {
 				return fmt.Errorf("fetch %s with pip: %w", wheel.name, errors.Join(ctx.Err(), err))
 			}
 		}
