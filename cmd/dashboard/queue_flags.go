@@ -47,11 +47,11 @@ func (f *queueFlags) startQueue(
 	if options.Lease = time.Duration(f.lease); options.Lease < shortestLease {
 		return nil, fmt.Errorf("--lease %s is too short: give at least %s", options.Lease, shortestLease)
 	}
+	options.Restarts = f.restarts.value
 	queue, err := evaluator.NewQueue(catalog, scoring, log, options)
 	if err != nil {
 		return nil, err
 	}
-	queue.LimitRestarts(f.restarts.value)
 	return queue, queue.Start(ctx)
 }
 

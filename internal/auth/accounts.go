@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -60,9 +61,7 @@ func hasAccounts(db *gorm.DB) (found bool, err error) {
 
 // FindAccounts returns every account, by name.
 func (k *Keeper) FindAccounts(ctx context.Context) ([]Account, error) {
-	accounts := []Account{}
-	err := k.read(ctx).Order("name_key").Find(&accounts).Error
-	return accounts, err
+	return store.All[Account](k.read(ctx).Order("name_key"))
 }
 
 // FindAccountNamed takes no notice of case.
@@ -118,15 +117,25 @@ func checkNewRole(tx *gorm.DB, role Role) error {
 	return err
 }
 
-// SetRole takes effect at the account's next request.
-func (k *Keeper) SetRole(ctx context.Context, id string, role Role) (account *Account, err error) {
-	if err := role.Check(); err != nil {
-		return nil, err
-	}
-	err = k.write(ctx, func(tx *gorm.DB) (err error) {
+// changeAccount finds an account and changes it, in one transaction.
+func (k *Keeper) changeAccount(
+	ctx context.Context, id string, change func(*gorm.DB, *Account) error,
+) (account *Account, err error) {
+	err = k.write(ctx, func(tx *gorm.DB) error {
 		if account, err = findAccount(tx, id); err != nil {
 			return err
 		}
+		return change(tx, account)
+	})
+	return account, err
+}
+
+// SetRole takes effect at the account's next request.
+func (k *Keeper) SetRole(ctx context.Context, id string, role Role) (*Account, error) {
+	if err := role.Check(); err != nil {
+		return nil, err
+	}
+	return k.changeAccount(ctx, id, func(tx *gorm.DB, account *Account) error {
 		if role != Admin {
 			if err := giveUpAdmin(tx, account); err != nil {
 				return err
@@ -134,21 +143,16 @@ func (k *Keeper) SetRole(ctx context.Context, id string, role Role) (account *Ac
 		}
 		return tx.Model(account).Update("role", role).Error
 	})
-	return account, err
 }
 
 // RemoveAccount also ends its sessions and tokens. What it made stays, under its name.
-func (k *Keeper) RemoveAccount(ctx context.Context, id string) (account *Account, err error) {
-	err = k.write(ctx, func(tx *gorm.DB) (err error) {
-		if account, err = findAccount(tx, id); err != nil {
-			return err
-		}
+func (k *Keeper) RemoveAccount(ctx context.Context, id string) (*Account, error) {
+	return k.changeAccount(ctx, id, func(tx *gorm.DB, account *Account) error {
 		if err := giveUpAdmin(tx, account); err != nil {
 			return err
 		}
 		return tx.Delete(account).Error
 	})
-	return account, err
 }
 
 // giveUpAdmin keeps the last admin, and withdraws the invitations by which a former one could come back.
@@ -167,19 +171,15 @@ func giveUpAdmin(tx *gorm.DB, account *Account) error {
 }
 
 // SetPassword also signs the account out everywhere.
-func (k *Keeper) SetPassword(ctx context.Context, id, password string) (account *Account, err error) {
+func (k *Keeper) SetPassword(ctx context.Context, id, password string) (*Account, error) {
 	hash, err := hashPassword(ctx, password)
 	if err != nil {
 		return nil, err
 	}
-	err = k.write(ctx, func(tx *gorm.DB) (err error) {
-		if account, err = findAccount(tx, id); err != nil {
-			return err
-		}
+	return k.changeAccount(ctx, id, func(tx *gorm.DB, account *Account) error {
 		account.Password = hash
 		return saveCredentials(tx, account)
 	})
-	return account, err
 }
 
 // saveCredentials stores a new way of signing in, and ends what was opened the old way.
@@ -191,4 +191,39 @@ func saveCredentials(tx *gorm.DB, account *Account) error {
 		return err
 	}
 	return tx.Select("password", "identity").Updates(account).Error
+}
+
+// Role says what an account may do.
+type Role string
+
+// Each role includes those before it.
+const (
+	Viewer Role = "viewer" // reads everything
+	Member Role = "member" // also adds, changes, deletes and shares
+	Admin  Role = "admin"  // also manages people and the server
+)
+
+// Roles lists the roles, the weakest first.
+func Roles() []Role { return []Role{Viewer, Member, Admin} }
+
+// Includes says whether r may do all that other may.
+func (r Role) Includes(other Role) bool {
+	roles := Roles()
+	return slices.Index(roles, r) >= max(0, slices.Index(roles, other))
+}
+
+// Check refuses a word that is no role.
+func (r Role) Check() error {
+	if !slices.Contains(Roles(), r) {
+		return fault.Invalid.Errorf("%q is no role: choose viewer, member or admin", string(r))
+	}
+	return nil
+}
+
+// WithArticle gives "an admin" or "a member".
+func (r Role) WithArticle() string {
+	if r == Admin {
+		return "an admin"
+	}
+	return "a " + string(r)
 }

@@ -33,7 +33,7 @@ func (k *Keeper) Record(ctx context.Context, changes ...Change) error {
 	for i := range changes {
 		changes[i].ID = store.NewID()
 	}
-	return k.write(ctx, func(tx *gorm.DB) error { return tx.CreateInBatches(changes, 100).Error })
+	return k.writer(ctx).CreateInBatches(changes, 100).Error
 }
 
 // FindChanges returns a page of the log, the newest first, and how many entries match.
@@ -51,7 +51,6 @@ func findPage[Record any](query *gorm.DB, offset, limit int) ([]Record, int, err
 	if err := query.Count(&total).Error; err != nil {
 		return nil, 0, err
 	}
-	page := []Record{}
-	err := query.Order("created_at DESC, id").Offset(offset).Limit(limit).Find(&page).Error
+	page, err := store.All[Record](query.Order("created_at DESC, id").Offset(offset).Limit(limit))
 	return page, int(total), err
 }

@@ -90,9 +90,7 @@ func (k *Keeper) pending(db *gorm.DB) *gorm.DB {
 
 // FindInvitations returns those that can still be used, the newest first.
 func (k *Keeper) FindInvitations(ctx context.Context) ([]Invitation, error) {
-	invitations := []Invitation{}
-	err := k.pending(k.read(ctx)).Order("created_at DESC").Find(&invitations).Error
-	return invitations, err
+	return store.All[Invitation](k.pending(k.read(ctx)).Order("created_at DESC"))
 }
 
 // FindInvitation returns the invitation with this secret, without using it up.

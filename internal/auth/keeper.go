@@ -1,3 +1,4 @@
+// Package auth keeps accounts, sessions, tokens and share links.
 package auth
 
 import (
@@ -39,8 +40,11 @@ func NewKeeper(s *store.Store) *Keeper {
 func (k *Keeper) read(ctx context.Context) *gorm.DB { return k.store.Reader.WithContext(ctx) }
 
 func (k *Keeper) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return k.store.Writer.WithContext(ctx).Transaction(work)
+	return k.writer(ctx).Transaction(work)
 }
+
+// writer is for a change of one statement.
+func (k *Keeper) writer(ctx context.Context) *gorm.DB { return k.store.Writer.WithContext(ctx) }
 
 // unexpired narrows a query to the records that still work.
 func (k *Keeper) unexpired(db *gorm.DB) *gorm.DB {
@@ -80,4 +84,17 @@ func remove[Record any](ctx context.Context, k *Keeper, id string, missing error
 		return tx.Delete(record).Error
 	})
 	return record, err
+}
+
+type actorKey struct{}
+
+// WithActor notes who is asking, for the records that the request makes.
+func WithActor(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, actorKey{}, name)
+}
+
+// Actor returns the name of the account that is asking. It is empty on a server without accounts.
+func Actor(ctx context.Context) string {
+	name, _ := ctx.Value(actorKey{}).(string)
+	return name
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"gorm.io/gorm"
-
 	"parascope/internal/base/fault"
 	"parascope/internal/store"
 )
@@ -42,7 +40,7 @@ func (k *Keeper) CreateShare(ctx context.Context, shared Shared, days int) (shar
 	if share.ExpiresAt, err = k.expiry(days); err != nil {
 		return nil, "", err
 	}
-	return share, secret, k.write(ctx, func(tx *gorm.DB) error { return tx.Create(share).Error })
+	return share, secret, k.writer(ctx).Create(share).Error
 }
 
 // FindShare returns the working link with this secret.

@@ -75,7 +75,7 @@ func (k *Keeper) CreateToken(
 		return nil, "", fault.Invalid.Errorf("%s cannot have the token of %s",
 			account.Role.WithArticle(), token.Role.WithArticle())
 	}
-	return token, secret, k.write(ctx, func(tx *gorm.DB) error { return tx.Omit("Account").Create(token).Error })
+	return token, secret, k.writer(ctx).Omit("Account").Create(token).Error
 }
 
 // UseToken returns the token with this secret, and notes that it is in use.
@@ -86,17 +86,15 @@ func (k *Keeper) UseToken(ctx context.Context, secret string) (*Token, error) {
 		ctx, cancel := context.WithTimeout(ctx, useNotedWithin)
 		defer cancel()
 		// A busy or full disk must not stop a request that only reads.
-		_ = k.store.Writer.WithContext(ctx).Model(&Token{ID: token.ID}).Update("used_at", k.now())
+		_ = k.writer(ctx).Model(&Token{ID: token.ID}).Update("used_at", k.now())
 	}
 	return token, err
 }
 
 // FindTokens returns the working tokens of an account, or of all if its id is empty, the newest first.
 func (k *Keeper) FindTokens(ctx context.Context, accountID string) ([]Token, error) {
-	tokens := []Token{}
-	err := k.unexpired(k.read(ctx)).Joins("Account").Where(&Token{AccountID: accountID}).Order("tokens.created_at DESC").
-		Find(&tokens).Error
-	return tokens, err
+	return store.All[Token](k.unexpired(k.read(ctx)).Joins("Account").Where(&Token{AccountID: accountID}).
+		Order("tokens.created_at DESC"))
 }
 
 // RevokeToken ends a token of an account, or of any if its id is empty.

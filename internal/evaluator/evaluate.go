@@ -15,6 +15,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -53,10 +54,16 @@ func Evaluate(ctx context.Context, task Task) (*Result, error) {
 	}
 	result := &Result{suite: condition.NewSuite(task.Data, task.Conditions)}
 	source := report.Source{Data: task.Data, Threshold: task.Threshold, BagOfWords: task.Kind.BuiltIn}
-	if err := task.score(ctx, result, &source); err != nil {
-		return nil, result.explain(err)
+	err := task.score(ctx, result, &source)
+	if mismatch, ok := errors.AsType[uploaded.MismatchError](err); ok {
+		if cause := result.suite.Explain(mismatch.Rows); cause != "" {
+			err = fmt.Errorf("%w\n%s", err, cause)
+		}
 	}
-	err := recheckInFP32(ctx, &source, func() (scorer.Scorer, error) {
+	if err != nil {
+		return nil, err
+	}
+	err = recheckInFP32(ctx, &source, func() (scorer.Scorer, error) {
 		config := task.Scoring
 		if config.Precision = scorer.PrecisionFP32; source.Provenance.Device == scorer.DeviceCPU {
 			config.Device = scorer.DeviceCPU // since a GPU would add rounding of its own
@@ -101,16 +108,6 @@ func (task Task) score(ctx context.Context, result *Result, source *report.Sourc
 	source.Truncated = countTruncated(task.Data, truncated)
 	if task.Kind.ScoredElsewhere {
 		result.inputs, provenance.Timings = wanted, report.Timings{}
-	}
-	return err
-}
-
-// explain adds the likely cause to the refusal of a file of scores.
-func (r *Result) explain(err error) error {
-	if mismatch, ok := errors.AsType[uploaded.MismatchError](err); ok {
-		if cause := r.suite.Explain(mismatch.Rows); cause != "" {
-			return fmt.Errorf("%w\n%s", err, cause)
-		}
 	}
 	return err
 }
@@ -168,3 +165,64 @@ func countTruncated(data *dataset.Dataset, truncated []scorer.Input) (counts rep
 	}
 	return counts
 }
+
+// recheckInFP32 gives the source of a run in int8 or fp16 its sample in fp32, and leaves any other alone.
+// Close the run's own scorer first, so that only one copy of the model is in memory.
+// It fails only when ctx ends: a run is not lost because its model is too large for fp32, but its report says so.
+func recheckInFP32(ctx context.Context, source *report.Source, startFP32 func() (scorer.Scorer, error)) error {
+	if report.Reduced(source.Provenance.Precision) == "" {
+		return nil
+	}
+	began := time.Now()
+	source.Sample, source.RecheckFailure = rescoreSample(ctx, source.Data, startFP32)
+	source.Provenance.Timings.RecheckSeconds = time.Since(began).Seconds()
+	return ctx.Err()
+}
+
+func rescoreSample(
+	ctx context.Context, data *dataset.Dataset, start func() (scorer.Scorer, error),
+) ([]drift.Rescored, error) {
+	engine, err := start()
+	if err != nil {
+		return nil, err
+	}
+	defer engine.Close()
+	if precision := report.Reduced(engine.Info().Precision); precision != "" {
+		return nil, fmt.Errorf("the model was loaded in %s again", precision)
+	}
+
+	chosen := drift.Choose(len(data.Pairs), len(data.Sentences))
+	wanted := condition.NewSuite(subset(data, chosen), nil).Inputs()
+	if _, err := scoreAll(ctx, engine, wanted, nil); err != nil {
+		return nil, err
+	}
+	scores, err := wanted.Arrange()
+	if err != nil {
+		return nil, err
+	}
+	sample := make([]drift.Rescored, len(chosen))
+	for i, pair := range scores.Pairs {
+		sample[i] = drift.Rescored{Pair: chosen[i], FP32: drift.ScoresOf(scores, pair)}
+	}
+	return sample, nil
+}
+
+// subset returns some pairs, with only their own sentences.
+func subset(data *dataset.Dataset, chosen []int) *dataset.Dataset {
+	part, numbers := &dataset.Dataset{}, map[int32]int32{}
+	renumber := func(sentence int32) int32 {
+		if _, seen := numbers[sentence]; !seen {
+			numbers[sentence], part.Sentences = int32(len(part.Sentences)), append(part.Sentences, data.Sentences[sentence])
+		}
+		return numbers[sentence]
+	}
+	for _, index := range chosen {
+		pair := data.Pairs[index]
+		pair.A, pair.B = renumber(pair.A), renumber(pair.B)
+		part.Pairs = append(part.Pairs, pair)
+	}
+	return part
+}
+
+// DefaultPrecision is that of a run which asks for none, where its model can take it.
+func (q *Queue) DefaultPrecision() string { return report.NamePrecision(q.scoring.Precision) }

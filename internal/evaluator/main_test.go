@@ -125,9 +125,11 @@ func openBench(t testing.TB, dir string, engine *steered) bench {
 }
 
 func startBench(t testing.TB, data *store.Store, engine *steered, scoring scorer.Config, options Options) bench {
+	if engine != nil {
+		options.Restarts = engine.restarts
+	}
 	queue := must(NewQueue(runs.NewCatalog(data), scoring, slog.New(slog.DiscardHandler), options))(t)
 	if engine != nil {
-		queue.LimitRestarts(engine.restarts)
 		queue.start = func(_ context.Context, _ *runs.Version, config scorer.Config) (scorer.Scorer, error) {
 			if engine.broken != nil {
 				return nil, engine.broken

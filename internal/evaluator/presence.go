@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"parascope/internal/base/host"
@@ -23,9 +24,9 @@ const declineMemory = time.Minute
 type presence struct {
 	self    runs.Worker // the part that never changes
 	changed nudge
+	shards  atomic.Int64
 
 	mu       sync.Mutex
-	shards   int
 	declined map[attempt]refusal
 }
 
@@ -46,10 +47,10 @@ func (q *Queue) describeSelf() runs.Worker {
 
 func (q *Queue) status() runs.Worker {
 	worker := q.presence.self
+	worker.Shards = int(q.presence.shards.Load())
 	worker.Scoring, worker.Declined = q.sessions.busyRuns(), []runs.Decline{}
 	q.presence.mu.Lock()
 	defer q.presence.mu.Unlock()
-	worker.Shards = q.presence.shards
 	for owner, refused := range q.presence.declined {
 		worker.Declined = append(worker.Declined,
 			runs.Decline{RunID: owner.RunID, Attempt: owner.Number, Reason: refused.Error()})
@@ -74,12 +75,6 @@ func (q *Queue) Workers(ctx context.Context) ([]runs.Worker, error) {
 func (q *Queue) HasGPU(ctx context.Context) (bool, error) {
 	workers, err := q.Workers(ctx)
 	return fleet(workers).hasGPU(), err
-}
-
-func (p *presence) countShard() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.shards++
 }
 
 func (p *presence) decline(owner attempt, cause unfitError) {

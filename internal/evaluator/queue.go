@@ -32,6 +32,8 @@ type Options struct {
 	Name string // on the Queue page; default: the host's
 	// Lease is how long the process may be silent before it counts as dead. Default: DefaultLease.
 	Lease time.Duration
+	// Restarts bounds the tries that a run may lose. Default: DefaultRestarts.
+	Restarts int
 	// GPU names the GPU that scoring can use. Without one, runs on a GPU are left to other processes, if there can be any.
 	GPU string
 }
@@ -50,8 +52,7 @@ type Queue struct {
 	presence presence
 	arrived  arrivals
 	turns    *turns
-	// restarts bounds the tries that a run may lose, and probation is full while a suspect has yet to store a score.
-	restarts  int
+	// probation is full while a suspect has yet to store a score.
 	probation chan struct{}
 	// runsChanged has the running runs looked at again.
 	runsChanged nudge
@@ -64,11 +65,12 @@ type Queue struct {
 // NewQueue returns a queue that takes runs, and works on them once it is started.
 func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, options Options) (q *Queue, err error) {
 	options.Lease = cmp.Or(options.Lease, DefaultLease)
+	options.Restarts = cmp.Or(options.Restarts, DefaultRestarts)
 	q = &Queue{
 		catalog: catalog, scoring: scoring, options: options, log: log, alone: !catalog.Store().Shared(),
 		turns: newTurns(turnLength), runsChanged: newNudge(), stopLoops: func() {}, start: catalog.StartVersion,
 		sessions: sessions{live: map[attempt]*session{}}, arrived: arrivals{left: map[fetch]time.Time{}},
-		restarts: DefaultRestarts, probation: make(chan struct{}, 1),
+		probation: make(chan struct{}, 1),
 	}
 	if q.alone && options.Role != ScoringServer {
 		return nil, errors.New("with SQLite only the server can score: workers need PostgreSQL, named by --database")
@@ -96,15 +98,13 @@ func (q *Queue) Start(ctx context.Context) error {
 	if err := q.catalog.Change(ctx, func(tx runs.Tx) error { return q.resume(ctx, tx) }); err != nil {
 		return fmt.Errorf("resuming runs: %w", err)
 	}
-	if q.options.Role != ServerOnly {
-		if err := q.jobs.Start(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-	}
 	var loops sync.WaitGroup
 	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	q.stopLoops = func() { cancel(); loops.Wait() }
 	if q.options.Role != ServerOnly {
+		if err := q.jobs.Start(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
 		loops.Go(func() { q.followRuns(background) })
 	}
 	if q.holdsLease() {

@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -19,9 +18,6 @@ const (
 	suspectAfter = 2
 )
 
-// LimitRestarts replaces DefaultRestarts. Call it before Start.
-func (q *Queue) LimitRestarts(restarts int) { q.restarts = cmp.Or(restarts, DefaultRestarts) }
-
 // checkRecord refuses a job that has taken too many processes down, and has one under suspicion wait for the others.
 // Once the job is done, acquit lets the next suspect start.
 func (q *Queue) checkRecord(job *rivertype.JobRow, run *runs.Run, live *session) (acquit func(), err error) {
@@ -33,7 +29,7 @@ func (q *Queue) checkRecord(job *rivertype.JobRow, run *runs.Run, live *session)
 		return live.acquit, live.tryErr
 	}
 	lost := job.Attempt - 1 // a job that is handed back keeps its count
-	if lost >= q.restarts {
+	if lost >= q.options.Restarts {
 		return nil, fmt.Errorf("%d workers in a row died on the same part of this run. "+
 			"If the model is not the cause, retry the run or raise the workers' --max-restarts", lost)
 	}
@@ -68,7 +64,7 @@ func (q *Queue) beginTry(run *runs.Run, live *session) error {
 			q.log.Warn("could not record that a model was closed", "run", run.ID, "error", err)
 		}
 	}
-	if lost >= q.restarts {
+	if lost >= q.options.Restarts {
 		endTry() // so that a retry starts afresh
 		return fmt.Errorf("the server went down %d times in a row while this run was under way, "+
 			"and no score was stored in between. "+

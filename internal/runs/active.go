@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"parascope/internal/model"
+	"parascope/internal/store"
 )
 
 // leastModelBytes stands in for the size of bag of words, and of any model that is smaller still.
@@ -25,30 +26,28 @@ func (r Run) WorkLeft() float64 {
 }
 
 // outlines reads only what it takes to share runs out. Such a run must not be saved.
-func outlines(db *gorm.DB, status Status) *gorm.DB {
-	return db.Where("runs.status = ?", status).Order("runs.created_at, runs.id").
+func (tx Tx) outlines(status Status) *gorm.DB {
+	return tx.Where("runs.status = ?", status).Order("runs.created_at, runs.id").
 		Select("id", "version_id", "dataset_id", "status", "attempt", "device", "scoring", "conditions", "total_work",
 			"done_work", "resumed_at").
 		Preload("Version", func(db *gorm.DB) *gorm.DB { return db.Select("id", "runner", "bytes", "description") })
 }
 
 // OutlineRunning returns the running runs, with only what says who can score them.
-func (c *Catalog) OutlineRunning(ctx context.Context) (running []*Run, err error) {
-	err = outlines(c.read(ctx), Running).Find(&running).Error
-	return running, err
+func (c *Catalog) OutlineRunning(ctx context.Context) ([]*Run, error) {
+	return store.All[*Run](c.read(ctx).outlines(Running))
 }
 
 // Outline returns the runs with a status, oldest first, with only what says who can score them and how large they are.
-func (tx Tx) Outline(status Status) (found []*Run, err error) {
-	err = outlines(tx.db, status).Preload("Dataset").Find(&found).Error
-	return found, err
+func (tx Tx) Outline(status Status) ([]*Run, error) {
+	return store.All[*Run](tx.outlines(status).Preload("Dataset"))
 }
 
 // Suppliers returns, for each queued run, the running ones that score some of the same pairs in the same way.
 // By waiting for them it can reuse those scores.
 func (tx Tx) Suppliers() (map[string][]string, error) {
 	var pairs []struct{ Waiting, Supplier string }
-	err := tx.db.Raw(`SELECT DISTINCT runs.id AS waiting, other.id AS supplier FROM runs other
+	err := tx.Raw(`SELECT DISTINCT runs.id AS waiting, other.id AS supplier FROM runs other
 		JOIN versions theirs ON theirs.id = other.version_id
 		JOIN dataset_parts shared ON shared.dataset_id = other.dataset_id
 		JOIN dataset_parts own ON own.hash = shared.hash
@@ -61,4 +60,29 @@ func (tx Tx) Suppliers() (map[string][]string, error) {
 		suppliers[pair.Waiting] = append(suppliers[pair.Waiting], pair.Supplier)
 	}
 	return suppliers, err
+}
+
+// runTry marks a run whose model is open.
+type runTry struct {
+	RunID      string `gorm:"primaryKey"`
+	Attempt    int
+	Tries      int
+	DoneInputs int
+}
+
+// LostTries counts the servers that went down with this run's model open, since it last stored a score.
+func (c *Catalog) LostTries(ctx context.Context, run *Run) (int, error) {
+	var try runTry
+	err := c.read(ctx).Limit(1).Find(&try, "run_id = ? AND done_inputs = ?", run.ID, run.Done.Inputs).Error
+	return try.Tries, err
+}
+
+// BeginTry records that a run's model is about to be opened. Unless EndTry follows, that try counts as lost.
+func (c *Catalog) BeginTry(ctx context.Context, run *Run, lost int) error {
+	return c.writer(ctx).upsert(&runTry{run.ID, run.Attempt, lost + 1, run.Done.Inputs})
+}
+
+// EndTry forgets the tries of a run up to its attempt.
+func (c *Catalog) EndTry(ctx context.Context, run *Run) error {
+	return c.writer(ctx).Delete(&runTry{}, "run_id = ? AND attempt <= ?", run.ID, run.Attempt).Error
 }

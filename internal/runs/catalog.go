@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"parascope/internal/auth"
 	"parascope/internal/base/fault"
 	"parascope/internal/store"
 )
@@ -31,33 +32,31 @@ func NewCatalog(s *store.Store) *Catalog {
 // Store returns the data directory under the catalog.
 func (c *Catalog) Store() *store.Store { return c.store }
 
-func (c *Catalog) read(ctx context.Context) *gorm.DB { return c.store.Reader.WithContext(ctx) }
+// Tx is the database inside a transaction, which the evaluator shares with the jobs that it queues.
+// In those that read and writer return, each statement stands alone.
+type Tx struct{ *gorm.DB }
 
-func (c *Catalog) write(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return c.writer(ctx).Transaction(work)
+// Change runs work in a transaction, and commits it unless work fails.
+func (c *Catalog) Change(ctx context.Context, work func(tx Tx) error) error {
+	return c.writer(ctx).Transaction(func(db *gorm.DB) error { return work(Tx{db}) })
 }
 
-// writer is for a change of one statement.
-func (c *Catalog) writer(ctx context.Context) *gorm.DB { return c.store.Writer.WithContext(ctx) }
+func (c *Catalog) read(ctx context.Context) Tx { return Tx{c.store.Reader.WithContext(ctx)} }
+
+func (c *Catalog) writer(ctx context.Context) Tx { return Tx{c.store.Writer.WithContext(ctx)} }
 
 // find loads the record with this id; what names its kind in the error.
 func find[Record any](db *gorm.DB, what, id string) (*Record, error) {
 	return store.Take[Record](db.Where("id = ?", id), NotFound(what, id))
 }
 
-func findDataset(db *gorm.DB, id string) (*Dataset, error) { return find[Dataset](db, "dataset", id) }
-
-func findVersion(db *gorm.DB, id string) (*Version, error) {
-	return find[Version](db.Preload("Model"), "model version", id)
-}
-
 // upsert stores rows in place of any with the same keys, and insertNew leaves those as they are.
-func upsert(db *gorm.DB, rows any) error {
-	return db.Clauses(clause.OnConflict{UpdateAll: true}).Create(rows).Error
+func (tx Tx) upsert(rows any) error {
+	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(rows).Error
 }
 
-func insertNew(db *gorm.DB, rows any) error {
-	return db.Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
+func (tx Tx) insertNew(rows any) error {
+	return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
 }
 
 // NotFound is the fault for an id that no record has; what names its kind.
@@ -72,4 +71,15 @@ func ExplainNameTaken(err error, what, name string) error {
 		return fault.Conflict.Errorf("another %s is named %q: choose a different name", what, name)
 	}
 	return err
+}
+
+// Author says who made a record.
+type Author struct {
+	CreatedBy string `json:"created_by,omitempty" doc:"The account that made it, on a server with accounts"`
+}
+
+// BeforeCreate is GORM's hook, so that no way of making a record can forget its author.
+func (a *Author) BeforeCreate(tx *gorm.DB) error {
+	a.CreatedBy = auth.Actor(tx.Statement.Context)
+	return nil
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
 	"parascope/internal/dataset"
 	"parascope/internal/metrics/report"
 	"parascope/internal/store"
@@ -97,7 +95,7 @@ func (c *Catalog) storeDatasets(ctx context.Context, all ...*newDataset) (err er
 	defer func() {
 		for _, made := range all {
 			if err != nil {
-				err = errors.Join(err, c.store.Discard(c.store.Path(store.DatasetFiles, made.ID)))
+				err = errors.Join(err, c.store.Discard(store.DatasetFiles, made.ID))
 			}
 		}
 	}()
@@ -106,7 +104,7 @@ func (c *Catalog) storeDatasets(ctx context.Context, all ...*newDataset) (err er
 			return fmt.Errorf("storing the dataset: %w", err)
 		}
 	}
-	return c.write(ctx, func(tx *gorm.DB) error {
+	return c.Change(ctx, func(tx Tx) error {
 		for _, made := range all {
 			if err := made.insert(tx); err != nil {
 				return err
@@ -116,11 +114,11 @@ func (c *Catalog) storeDatasets(ctx context.Context, all ...*newDataset) (err er
 	})
 }
 
-func (n *newDataset) insert(tx *gorm.DB) error {
+func (n *newDataset) insert(tx Tx) error {
 	if err := tx.Create(n.Dataset).Error; err != nil {
 		return ExplainNameTaken(err, "dataset", n.Name)
 	}
-	if err := insertNew(tx, &n.parts); err != nil || n.origin == nil {
+	if err := tx.insertNew(&n.parts); err != nil || n.origin == nil {
 		return err
 	}
 	return tx.Create(&datasetOrigin{n.ID, n.origin}).Error
@@ -143,8 +141,8 @@ func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetD
 	if err != nil {
 		return err
 	}
-	return c.write(ctx, func(tx *gorm.DB) error {
-		record, err := findDataset(tx, id)
+	return c.Change(ctx, func(tx Tx) error {
+		record, err := tx.findDataset(id)
 		if err != nil {
 			return err
 		}
@@ -155,20 +153,17 @@ func (c *Catalog) UpdateDataset(ctx context.Context, id string, details DatasetD
 
 // FindDataset returns the dataset with this id.
 func (c *Catalog) FindDataset(ctx context.Context, id string) (*Dataset, error) {
-	return findDataset(c.read(ctx), id)
+	return c.read(ctx).findDataset(id)
 }
 
 // FindDatasets returns every dataset, the newest first.
 func (c *Catalog) FindDatasets(ctx context.Context) ([]Dataset, error) {
-	records := []Dataset{}
-	err := c.read(ctx).Order("created_at DESC").Find(&records).Error
-	return records, err
+	return store.All[Dataset](c.read(ctx).Order("created_at DESC"))
 }
 
 // FindDatasetsByHash returns the datasets that hold exactly these pairs, the oldest first.
-func (c *Catalog) FindDatasetsByHash(ctx context.Context, hash string) (records []Dataset, err error) {
-	err = c.read(ctx).Order("created_at").Find(&records, "hash = ?", hash).Error
-	return records, err
+func (c *Catalog) FindDatasetsByHash(ctx context.Context, hash string) ([]Dataset, error) {
+	return store.All[Dataset](c.read(ctx).Where("hash = ?", hash).Order("created_at"))
 }
 
 // LoadDataset reads a dataset's pairs.

@@ -18,7 +18,7 @@ func (v Version) Scorer() *scorer.Kind { return scorer.KindNamed(v.Runner) }
 // CreateVersion adds a version of a kind without weights. Its Source is what --model would be.
 func (tx Tx) CreateVersion(kind *scorer.Kind, details NewVersion) (*Version, error) {
 	version := &Version{Runner: kind.Name}
-	return version, createVersion(tx.db, details, version)
+	return version, tx.addVersion(details, version)
 }
 
 // StartVersion loads a version for scoring, and the caller closes the scorer. The kind must not be one that is scored

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -14,6 +15,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/store"
 )
 
 // RunFilter narrows and orders a list of runs. Zero fields match every run that is not archived.
@@ -79,7 +81,7 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 	if filter.Limit > 0 {
 		chosen = chosen.Limit(filter.Limit).Offset(filter.Offset)
 	}
-	rows := withOwners(c.read(ctx)).Omit("summary", "scoring", "truncation", "scoring_key", "search")
+	rows := c.read(ctx).withOwners().Omit("summary", "scoring", "truncation", "scoring_key", "search")
 	if err := rows.Where("id IN (?)", chosen).Order(sortOrder(column, descending)).Find(&page).Error; err != nil {
 		return nil, 0, err
 	}
@@ -137,7 +139,7 @@ func (m matches) ids(figure metrics.Key) *gorm.DB {
 }
 
 func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (m matches, err error) {
-	m.db = c.read(ctx)
+	m.db = c.read(ctx).DB
 	query := m.db.Model(&Run{}).Where(&Run{VersionID: filter.VersionID, DatasetID: filter.DatasetID})
 	if !filter.WithArchived {
 		m.archived = &filter.Archived
@@ -178,13 +180,12 @@ func (c *Catalog) matchRuns(ctx context.Context, filter RunFilter) (m matches, e
 
 // FindRunsToReuse returns, for each dataset that shares a part with this run's, a finished run that was scored alike:
 // the one with the most inputs, since a larger draw of strangers includes any smaller one.
-func (c *Catalog) FindRunsToReuse(ctx context.Context, run *Run, scoringKey string) (found []Run, err error) {
-	err = c.read(ctx).Preload("Dataset").Where(`id IN (
+func (c *Catalog) FindRunsToReuse(ctx context.Context, run *Run, scoringKey string) ([]Run, error) {
+	return store.All[Run](c.read(ctx).Preload("Dataset").Where(`id IN (
 		SELECT (SELECT id FROM runs WHERE dataset_id = theirs.dataset_id AND scoring_key = ? AND status = ?
 			ORDER BY total_inputs DESC LIMIT 1)
 		FROM dataset_parts ours JOIN dataset_parts theirs ON theirs.hash = ours.hash WHERE ours.dataset_id = ?)`,
-		scoringKey, Done, run.DatasetID).Order("created_at").Find(&found).Error
-	return found, err
+		scoringKey, Done, run.DatasetID).Order("created_at"))
 }
 
 // FindAmounts returns the amounts of an optional condition among a dataset's finished runs, the one that most
@@ -212,4 +213,59 @@ func inPrecision(query *gorm.DB, precision string) *gorm.DB {
 		return query.Where("NOT (" + reducedInSQL + ")")
 	}
 	return query.Where(`"precision" = ?`, precision)
+}
+
+// figureRow is a run's value of one metric, or nil. Every run has a row for every metric, with enough of the run
+// beside it that a list can be sorted or bounded by a figure from one index alone.
+type figureRow struct {
+	RunID     string      `gorm:"primaryKey"`
+	Metric    metrics.Key `gorm:"primaryKey"`
+	Value     *float64
+	Archived  bool
+	CreatedAt time.Time
+}
+
+func (figureRow) TableName() string { return "figures" }
+
+func (tx Tx) indexFigures(run *Run, list metrics.List) error {
+	rows := make([]figureRow, len(list))
+	for i, metric := range list {
+		rows[i] = figureRow{RunID: run.ID, Metric: metric.Key, Archived: run.Archived, CreatedAt: run.CreatedAt}
+		if run.Summary != nil && run.Summary.Model.Metrics[metric.Key] != nil {
+			rows[i].Value = &run.Summary.Model.Metrics[metric.Key].Value
+		}
+	}
+	return tx.upsert(&rows)
+}
+
+// figureOf is SQL for one figure of a row of runs. The key must be a registered one.
+func figureOf(key metrics.Key) string {
+	return "(SELECT value FROM figures WHERE run_id = runs.id AND metric = '" + string(key) + "')"
+}
+
+// maxSummaries bounds the cache at some tens of megabytes.
+const maxSummaries = 10_000
+
+// addSummaries gives each finished run its summary, which is shared and so must not be changed.
+// It leaves out a run that has been deleted meanwhile.
+func (c *Catalog) addSummaries(ctx context.Context, all []Run) ([]Run, error) {
+	missing := map[string]*Run{}
+	for i := range all {
+		if run := &all[i]; run.Status == Done {
+			if run.Summary, _ = c.summaries.GetIfPresent(run.ID); run.Summary == nil {
+				missing[run.ID] = run
+			}
+		}
+	}
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(missing)), 500) {
+		var stored []Run
+		if err := c.read(ctx).Select("id", "summary").Find(&stored, "id IN ?", ids).Error; err != nil {
+			return nil, err
+		}
+		for _, run := range stored {
+			missing[run.ID].Summary = run.Summary
+			c.summaries.Set(run.ID, run.Summary)
+		}
+	}
+	return slices.DeleteFunc(all, func(run Run) bool { return run.Status == Done && run.Summary == nil }), nil
 }

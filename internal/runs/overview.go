@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"parascope/internal/store"
 )
 
 // Stock is what there is to run.
@@ -20,16 +22,16 @@ type Stock struct {
 func (c *Catalog) Stock(ctx context.Context) (stock Stock, err error) {
 	db := c.read(ctx)
 	versions := db.Model(&Version{}).Where("id <> ?", BagOfWordsID)
-	if stock.Versions, stock.UntriedVersion, err = takeStock(db, versions, "version_id", findVersion); err != nil {
+	if stock.Versions, stock.UntriedVersion, err = takeStock(db, versions, "version_id", db.FindVersion); err != nil {
 		return stock, err
 	}
-	stock.Datasets, stock.UntriedDataset, err = takeStock(db, db.Model(&Dataset{}), "dataset_id", findDataset)
+	stock.Datasets, stock.UntriedDataset, err = takeStock(db, db.Model(&Dataset{}), "dataset_id", db.findDataset)
 	return stock, err
 }
 
 // takeStock counts some records, and returns the newest unless a run names it in runColumn.
 func takeStock[Record any](
-	db, all *gorm.DB, runColumn string, find func(*gorm.DB, string) (*Record, error),
+	db Tx, all *gorm.DB, runColumn string, find func(id string) (*Record, error),
 ) (count int, untried *Record, err error) {
 	var newest, itsRuns []string
 	var total int64
@@ -38,7 +40,7 @@ func takeStock[Record any](
 	}
 	err = db.Model(&Run{}).Where(runColumn+" = ?", newest[0]).Limit(1).Pluck("id", &itsRuns).Error
 	if err == nil && len(itsRuns) == 0 {
-		untried, err = find(db, newest[0])
+		untried, err = find(newest[0])
 	}
 	return int(total), untried, err
 }
@@ -75,13 +77,8 @@ func (c *Catalog) FindPredecessor(ctx context.Context, own Version) (*Version, e
 	if own.Model.BaselineID != nil && !own.IsBaseline() {
 		return c.FindVersion(ctx, *own.Model.BaselineID)
 	}
-	var earlier []Version
-	err := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number).Order("number DESC").
-		Limit(1).Find(&earlier).Error
-	if len(earlier) == 0 {
-		return nil, err
-	}
-	return &earlier[0], err
+	earlier := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number)
+	return store.Take[Version](earlier.Order("number DESC"), nil)
 }
 
 // Activity is how much work the evaluator has, and has had.

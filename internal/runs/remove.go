@@ -26,8 +26,8 @@ type Removal struct {
 	Bytes     int64 `json:"bytes"`
 	Active    []Run `json:"-"`
 
-	runs *gorm.DB
-	file string // to remove once the rows are gone
+	runs         *gorm.DB
+	folder, file string // to remove once the rows are gone
 }
 
 // PlanRemoval says what Remove would delete.
@@ -40,25 +40,25 @@ func (c *Catalog) PlanRemoval(ctx context.Context, target Target) (*Removal, err
 func (c *Catalog) Remove(ctx context.Context, target Target, then func(Tx) error) (removal *Removal, err error) {
 	c.modelFiles.Lock()
 	defer c.modelFiles.Unlock()
-	err = c.write(ctx, func(tx *gorm.DB) error {
+	err = c.Change(ctx, func(tx Tx) error {
 		if removal, err = c.planRemoval(tx, target); err != nil {
 			return err
 		}
 		if err := removal.deleteRows(tx); err != nil {
 			return err
 		}
-		return then(Tx{tx})
+		return then(tx)
 	})
 	if err != nil {
 		return nil, err
 	}
 	if removal.file != "" {
-		err = c.store.Discard(removal.file)
+		err = c.store.Discard(removal.folder, removal.file)
 	}
 	return removal, errors.Join(err, c.store.Shrink(context.WithoutCancel(ctx)))
 }
 
-func (r *Removal) deleteRows(tx *gorm.DB) error {
+func (r *Removal) deleteRows(tx Tx) error {
 	if err := r.runs.Delete(&Run{}).Error; err != nil {
 		return err
 	}
@@ -74,14 +74,19 @@ func (r *Removal) deleteRows(tx *gorm.DB) error {
 	return tx.Delete(&r.Version.Model).Error
 }
 
-func (c *Catalog) planRemoval(db *gorm.DB, target Target) (r *Removal, err error) {
+func (c *Catalog) planRemoval(tx Tx, target Target) (r *Removal, err error) {
+	r = &Removal{}
 	switch {
 	case target.VersionID != "":
-		r, err = c.planVersionRemoval(db, target.VersionID)
+		err = r.planVersion(tx, target.VersionID)
 	case target.DatasetID != "":
-		r, err = c.planDatasetRemoval(db, target.DatasetID)
+		if r.Dataset, err = tx.findDataset(target.DatasetID); err == nil {
+			r.FreesName, r.runs = true, tx.Where("dataset_id = ?", r.Dataset.ID)
+			r.folder, r.file = store.DatasetFiles, r.Dataset.ID
+			r.Bytes = c.store.Size(tx.Statement.Context, r.folder, r.file)
+		}
 	default:
-		r, err = planRunRemoval(db, target.RunIDs)
+		r.runs, err = tx.Where("id IN ?", target.RunIDs), tx.checkRunsExist(target.RunIDs)
 	}
 	if err != nil {
 		return nil, err
@@ -91,54 +96,41 @@ func (c *Catalog) planRemoval(db *gorm.DB, target Target) (r *Removal, err error
 	err = errors.Join(
 		r.runs.Count(&count).Error,
 		r.runs.Where("status = ?", Running).Find(&r.Active).Error,
-		db.Model(&storedShard{}).Where("run_id IN (?)", r.runs.Select("id")).
+		tx.Model(&storedShard{}).Where("run_id IN (?)", r.runs.Select("id")).
 			Select("COALESCE(SUM(LENGTH(inputs) + COALESCE(LENGTH(scores), 0)), 0)").Scan(&scoreBytes).Error,
 	)
 	r.Runs, r.Bytes = int(count), r.Bytes+scoreBytes
 	return r, err
 }
 
-func planRunRemoval(db *gorm.DB, ids []string) (*Removal, error) {
+func (tx Tx) checkRunsExist(ids []string) error {
 	if len(ids) == 0 {
-		return nil, fault.Invalid.Errorf("choose something to delete")
+		return fault.Invalid.Errorf("choose something to delete")
 	}
 	for _, id := range ids {
-		if _, err := find[Run](db.Select("id"), "run", id); err != nil {
-			return nil, err
+		if _, err := find[Run](tx.Select("id"), "run", id); err != nil {
+			return err
 		}
 	}
-	return &Removal{runs: db.Where("id IN ?", ids)}, nil
+	return nil
 }
 
-func (c *Catalog) planDatasetRemoval(db *gorm.DB, id string) (*Removal, error) {
-	record, err := findDataset(db, id)
+func (r *Removal) planVersion(tx Tx, id string) error {
+	version, err := tx.FindVersion(id)
 	if err != nil {
-		return nil, err
-	}
-	r := &Removal{
-		Dataset: record, FreesName: true, runs: db.Where("dataset_id = ?", id),
-		file: c.store.Path(store.DatasetFiles, record.ID),
-	}
-	r.Bytes = c.store.Size(db.Statement.Context, store.DatasetFiles, record.ID)
-	return r, nil
-}
-
-func (c *Catalog) planVersionRemoval(db *gorm.DB, id string) (*Removal, error) {
-	version, err := findVersion(db, id)
-	if err != nil {
-		return nil, err
+		return err
 	}
 	if version.Scorer().BuiltIn {
-		return nil, fault.Invalid.Errorf("bag of words is the built-in baseline, so it cannot be deleted")
+		return fault.Invalid.Errorf("bag of words is the built-in baseline, so it cannot be deleted")
 	}
 	var siblings, sharingFiles int64
 	err = errors.Join(
-		db.Model(&Version{}).Where("id <> ? AND model_id = ?", id, version.ModelID).Count(&siblings).Error,
-		db.Model(&Version{}).Where("id <> ? AND hash = ?", id, version.Hash).Count(&sharingFiles).Error,
+		tx.Model(&Version{}).Where("id <> ? AND model_id = ?", id, version.ModelID).Count(&siblings).Error,
+		tx.Model(&Version{}).Where("id <> ? AND hash = ?", id, version.Hash).Count(&sharingFiles).Error,
 	)
-	r := &Removal{Version: version, FreesName: siblings == 0, runs: db.Where("version_id = ?", id)}
+	r.Version, r.FreesName, r.runs = version, siblings == 0, tx.Where("version_id = ?", id)
 	if version.Scorer().HasWeights && sharingFiles == 0 {
-		r.file, r.Bytes = c.VersionDir(version), version.Bytes
+		r.folder, r.file, r.Bytes = store.ModelFiles, version.Hash, version.Bytes
 	}
-	return r, err
+	return err
 }

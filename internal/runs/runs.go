@@ -103,11 +103,11 @@ func (r Run) BaselineColumn(datasetName string) report.Column {
 	return column
 }
 
-func withOwners(db *gorm.DB) *gorm.DB { return db.Preload("Version.Model").Preload("Dataset") }
+func (tx Tx) withOwners() *gorm.DB { return tx.Preload("Version.Model").Preload("Dataset") }
 
 // FindRun returns the run with this id.
 func (c *Catalog) FindRun(ctx context.Context, id string) (*Run, error) {
-	return find[Run](withOwners(c.read(ctx)), "run", id)
+	return find[Run](c.read(ctx).withOwners(), "run", id)
 }
 
 // RunUpdate edits what a user says of a run. Nil fields stay as they are.
@@ -132,7 +132,7 @@ func (c *Catalog) UpdateRuns(ctx context.Context, update RunUpdate, ids ...strin
 			if err := tx.SaveRun(run); err != nil {
 				return err
 			}
-			if err := tx.db.Model(&figureRow{}).Where("run_id = ?", id).Update("archived", run.Archived).Error; err != nil {
+			if err := tx.Model(&figureRow{}).Where("run_id = ?", id).Update("archived", run.Archived).Error; err != nil {
 				return err
 			}
 		}
@@ -187,5 +187,5 @@ func (c *Catalog) Comparison(
 	if stored.Comparison, err = compare(); err != nil {
 		return nil, err
 	}
-	return &stored.Comparison, upsert(c.writer(ctx), &stored)
+	return &stored.Comparison, c.writer(ctx).upsert(&stored)
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"parascope/internal/base/fault"
 	"parascope/internal/dataset/audit"
 	"parascope/internal/metrics/report"
@@ -47,8 +45,8 @@ type datasetOverlap struct {
 
 // SetTrainingSet records the dataset that a version was trained on. An empty id forgets it.
 func (c *Catalog) SetTrainingSet(ctx context.Context, versionID, datasetID string) error {
-	return c.write(ctx, func(tx *gorm.DB) error {
-		version, err := findVersion(tx, versionID)
+	return c.Change(ctx, func(tx Tx) error {
+		version, err := tx.FindVersion(versionID)
 		if err != nil {
 			return err
 		}
@@ -58,7 +56,7 @@ func (c *Catalog) SetTrainingSet(ctx context.Context, versionID, datasetID strin
 		if err := tx.Delete(&trainingSet{VersionID: versionID}).Error; err != nil || datasetID == "" {
 			return err
 		}
-		if _, err := findDataset(tx, datasetID); err != nil {
+		if _, err := tx.findDataset(datasetID); err != nil {
 			return err
 		}
 		return tx.Create(&trainingSet{versionID, datasetID}).Error
@@ -107,12 +105,12 @@ func (c *Catalog) FindOverlap(ctx context.Context, id, otherID string) (*audit.O
 
 // SaveOverlap stores it, unless that has been done or one of the two has been deleted.
 func (c *Catalog) SaveOverlap(ctx context.Context, id, otherID string, overlap *audit.Overlap) error {
-	return c.write(ctx, func(tx *gorm.DB) error {
+	return c.Change(ctx, func(tx Tx) error {
 		ids := slices.Compact([]string{id, otherID})
 		var present int64
 		if err := tx.Model(&Dataset{}).Where("id IN ?", ids).Count(&present).Error; err != nil || int(present) < len(ids) {
 			return err
 		}
-		return insertNew(tx, &datasetOverlap{id, otherID, overlap})
+		return tx.insertNew(&datasetOverlap{id, otherID, overlap})
 	})
 }

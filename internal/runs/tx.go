@@ -1,12 +1,10 @@
 package runs
 
 import (
-	"context"
 	"database/sql"
 	"encoding/binary"
 	"slices"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/condition"
@@ -16,35 +14,27 @@ import (
 	"parascope/internal/store"
 )
 
-// Tx changes runs inside one transaction, which the evaluator shares with the jobs that it queues.
-type Tx struct {
-	db *gorm.DB
-}
-
-// Change runs work in a transaction, and commits it unless work fails.
-func (c *Catalog) Change(ctx context.Context, work func(tx Tx) error) error {
-	return c.write(ctx, func(db *gorm.DB) error { return work(Tx{db}) })
-}
-
 // SQL returns the transaction for libraries that know only database/sql.
-func (tx Tx) SQL() *sql.Tx { return tx.db.Statement.ConnPool.(*sql.Tx) }
+func (tx Tx) SQL() *sql.Tx { return tx.Statement.ConnPool.(*sql.Tx) }
 
 // Exec runs a statement on the job queue's own tables.
 func (tx Tx) Exec(statement string, values ...any) error {
-	return tx.db.Exec(statement, values...).Error
+	return tx.DB.Exec(statement, values...).Error
 }
 
 // FindRun returns the run with this id, without its version and dataset.
-func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.db, "run", id) }
+func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.DB, "run", id) }
 
 // FindVersion returns the version with this id.
 func (tx Tx) FindVersion(id string) (*Version, error) {
-	return findVersion(tx.db, id)
+	return find[Version](tx.Preload("Model"), "model version", id)
 }
+
+func (tx Tx) findDataset(id string) (*Dataset, error) { return find[Dataset](tx.DB, "dataset", id) }
 
 // CreateRun adds a queued run.
 func (tx Tx) CreateRun(version *Version, datasetID string, settings Settings) (*Run, error) {
-	data, err := findDataset(tx.db, datasetID)
+	data, err := tx.findDataset(datasetID)
 	if err != nil {
 		return nil, err
 	}
@@ -61,23 +51,23 @@ func (tx Tx) CreateRun(version *Version, datasetID string, settings Settings) (*
 	if version.Scorer().HasWeights {
 		run.Precision, run.Device = settings.Precision, settings.Device
 	}
-	if err := tx.db.Omit(clause.Associations).Create(run).Error; err != nil {
+	if err := tx.Omit(clause.Associations).Create(run).Error; err != nil {
 		return nil, err
 	}
 	return run, tx.indexFigures(run, metrics.All())
 }
 
 // SaveRun stores the changes made to a run.
-func (tx Tx) SaveRun(run *Run) error { return tx.db.Omit(clause.Associations).Save(run).Error }
+func (tx Tx) SaveRun(run *Run) error { return tx.Omit(clause.Associations).Save(run).Error }
 
 // RequeueRunning puts every running run back in the queue, with the shards that it has scored.
 func (tx Tx) RequeueRunning() error {
-	return tx.db.Model(&Run{}).Where("status = ?", Running).Update("status", Queued).Error
+	return tx.Model(&Run{}).Where("status = ?", Running).Update("status", Queued).Error
 }
 
 // ReplaceShards gives a run a new plan, and forgets any scores and timings of an earlier one.
 func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
-	if err := tx.db.Delete(&storedShard{}, "run_id = ?", run.ID).Error; err != nil {
+	if err := tx.Delete(&storedShard{}, "run_id = ?", run.ID).Error; err != nil {
 		return err
 	}
 	run.Total, run.Done, run.ScoreSeconds = Amount{}, Amount{}, 0
@@ -88,7 +78,7 @@ func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
 	}
 	const rowsAtOnce = 100
 	for rows := range slices.Chunk(stored, rowsAtOnce) {
-		if err := tx.db.Omit("scores").Create(&rows).Error; err != nil {
+		if err := tx.Omit("scores").Create(&rows).Error; err != nil {
 			return err
 		}
 	}
@@ -97,7 +87,7 @@ func (tx Tx) ReplaceShards(run *Run, shards []scorer.Shard) error {
 
 // UnscoredShards returns the numbers of the shards that a run has yet to score, in order.
 func (tx Tx) UnscoredShards(run *Run) (numbers []int, err error) {
-	err = tx.db.Model(&storedShard{}).Where("run_id = ? AND scores IS NULL", run.ID).Order("number").
+	err = tx.Model(&storedShard{}).Where("run_id = ? AND scores IS NULL", run.ID).Order("number").
 		Pluck("number", &numbers).Error
 	return numbers, err
 }
@@ -105,7 +95,7 @@ func (tx Tx) UnscoredShards(run *Run) (numbers []int, err error) {
 // StoreScores keeps a shard's scores and counts them as done. It reports false if the shard had scores already.
 func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []float64) (bool, error) {
 	packed, _ := binary.Append([]byte{}, binary.LittleEndian, scores) // which fails only for other types
-	result := tx.db.Model(&storedShard{}).Where("run_id = ? AND number = ? AND scores IS NULL", run.ID, number).
+	result := tx.Model(&storedShard{}).Where("run_id = ? AND number = ? AND scores IS NULL", run.ID, number).
 		Update("scores", packed)
 	if result.Error != nil || result.RowsAffected == 0 {
 		return false, result.Error
@@ -121,5 +111,5 @@ func (tx Tx) Complete(run *Run, result *report.Report) error {
 	if err := tx.indexFigures(run, metrics.All()); err != nil {
 		return err
 	}
-	return tx.db.Create(&storedReport{RunID: run.ID, Report: result}).Error
+	return tx.Create(&storedReport{RunID: run.ID, Report: result}).Error
 }

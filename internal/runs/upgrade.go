@@ -72,8 +72,8 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 	stored.Summary, stored.Baseline = stored.With(own), stored.Baseline.With(baseline)
 	run.Summary = &Summary{Model: stored.Summary, Baseline: stored.Baseline}
 	return errors.Join(unread, c.Change(ctx, func(tx Tx) error {
-		err := errors.Join(tx.SaveRun(run), tx.db.Save(&storedReport{id, stored}).Error,
-			tx.db.Delete(&storedComparison{}, "base_id = ? OR other_id = ?", id, id).Error)
+		err := errors.Join(tx.SaveRun(run), tx.Save(&storedReport{id, stored}).Error,
+			tx.Delete(&storedComparison{}, "base_id = ? OR other_id = ?", id, id).Error)
 		if err != nil || unread != nil {
 			return err
 		}

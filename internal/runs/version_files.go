@@ -11,11 +11,6 @@ import (
 	"parascope/internal/store"
 )
 
-// VersionDir returns where a version's files lie once they are fetched.
-func (c *Catalog) VersionDir(version *Version) string {
-	return c.store.Path(store.ModelFiles, version.Hash)
-}
-
 // FetchVersion returns the folder of a version's files, having downloaded them if only the bucket has them.
 func (c *Catalog) FetchVersion(ctx context.Context, version *Version) (string, error) {
 	dir, err := c.store.Fetch(ctx, store.ModelFiles, version.Hash)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
@@ -23,8 +22,8 @@ type VersionUpdate struct {
 
 // UpdateVersion edits a version.
 func (c *Catalog) UpdateVersion(ctx context.Context, id string, update VersionUpdate) error {
-	return c.write(ctx, func(tx *gorm.DB) error {
-		version, err := findVersion(tx, id)
+	return c.Change(ctx, func(tx Tx) error {
+		version, err := tx.FindVersion(id)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/stat"
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
@@ -153,9 +152,9 @@ func (c *Catalog) CreateVersion(
 			return &twin, nil
 		}
 	}
-	if err := c.write(ctx, func(tx *gorm.DB) error { return createVersion(tx, details, version) }); err != nil {
+	if err := c.Change(ctx, func(tx Tx) error { return tx.addVersion(details, version) }); err != nil {
 		if len(twins) == 0 {
-			err = errors.Join(err, c.store.Discard(c.VersionDir(version)))
+			err = errors.Join(err, c.store.Discard(store.ModelFiles, version.Hash))
 		}
 		return nil, err
 	}
@@ -167,12 +166,9 @@ func (c *Catalog) CreateVersion(
 func (c *Catalog) RereadVersion(
 	ctx context.Context, id string, opened *model.Model, probes []scorer.Probe,
 ) (version *Version, err error) {
-	err = c.write(ctx, func(tx *gorm.DB) error {
-		if version, err = findVersion(tx, id); err != nil {
+	err = c.Change(ctx, func(tx Tx) error {
+		if version, err = tx.FindVersion(id); err != nil || version.readsAlike(opened) {
 			return err
-		}
-		if version.readsAlike(opened) {
-			return nil
 		}
 		version.Options, version.Description = opened.Options, opened.Description
 		version.Probes, version.Threshold = probes, nil
@@ -185,7 +181,7 @@ func (c *Catalog) RereadVersion(
 				Name: version.Model.Name, TrainedOn: version.TrainedOn, Source: version.Source, Notes: version.Notes,
 				Params: version.Params,
 			}
-			return createVersion(tx, details, version)
+			return tx.addVersion(details, version)
 		}
 		return tx.Omit(clause.Associations).Save(version).Error
 	})
@@ -202,7 +198,7 @@ func (v Version) readsAlike(opened *model.Model) bool {
 
 // FindVersion returns the version with this id.
 func (c *Catalog) FindVersion(ctx context.Context, id string) (*Version, error) {
-	return findVersion(c.read(ctx), id)
+	return c.read(ctx).FindVersion(id)
 }
 
 // VersionFilter narrows a list of versions. Zero fields match everything.
@@ -212,13 +208,11 @@ type VersionFilter struct {
 
 // FindVersions returns the matching versions, the newest first.
 func (c *Catalog) FindVersions(ctx context.Context, filter VersionFilter) ([]Version, error) {
-	versions := []Version{}
-	err := c.read(ctx).Preload("Model").Where(&Version{ModelID: filter.ModelID, Hash: filter.Hash}).
-		Order("created_at DESC").Find(&versions).Error
-	return versions, err
+	return store.All[Version](c.read(ctx).Preload("Model").Where(&Version{ModelID: filter.ModelID, Hash: filter.Hash}).
+		Order("created_at DESC"))
 }
 
-func createVersion(tx *gorm.DB, details NewVersion, version *Version) error {
+func (tx Tx) addVersion(details NewVersion, version *Version) error {
 	details, err := details.Clean()
 	if err != nil {
 		return err

@@ -85,34 +85,34 @@ func (tx Tx) RenewLease(worker Worker, lease time.Duration) (joined bool, err er
 		"status":     string(status),
 		"expires_at": gorm.Expr("clock_timestamp() + make_interval(secs => ?)", lease.Seconds()),
 	}
-	renewed := tx.db.Table("workers").Where("id = ?", worker.ID).Updates(row)
+	renewed := tx.Table("workers").Where("id = ?", worker.ID).Updates(row)
 	if renewed.Error != nil || renewed.RowsAffected > 0 {
 		return false, renewed.Error
 	}
 	row["id"] = worker.ID
-	return true, tx.db.Table("workers").Create(row).Error
+	return true, tx.Table("workers").Create(row).Error
 }
 
 // EndLease takes a worker off the list.
-func (tx Tx) EndLease(id string) error { return tx.db.Delete(&workerLease{ID: id}).Error }
+func (tx Tx) EndLease(id string) error { return tx.Delete(&workerLease{ID: id}).Error }
 
 // DropDeadWorkers takes those whose lease has expired off the list, and returns them.
 func (tx Tx) DropDeadWorkers() ([]Worker, error) {
 	var dead []workerLease
-	err := tx.db.Clauses(clause.Returning{}).Where("expires_at <= clock_timestamp()").Delete(&dead).Error
+	err := tx.Clauses(clause.Returning{}).Where("expires_at <= clock_timestamp()").Delete(&dead).Error
 	return statuses(dead), err
 }
 
 // LiveWorkers returns the workers whose lease holds, by name.
 func (tx Tx) LiveWorkers() ([]Worker, error) {
 	var live []workerLease
-	err := tx.db.Where("expires_at > clock_timestamp()").Find(&live).Error
+	err := tx.Where("expires_at > clock_timestamp()").Find(&live).Error
 	return statuses(live), err
 }
 
 // LiveWorkers does the same outside a transaction.
 func (c *Catalog) LiveWorkers(ctx context.Context) ([]Worker, error) {
-	return Tx{c.read(ctx)}.LiveWorkers()
+	return c.read(ctx).LiveWorkers()
 }
 
 func statuses(leases []workerLease) []Worker {

@@ -10,6 +10,7 @@ import (
 
 	"parascope/internal/model/modeltest"
 	"parascope/internal/runs"
+	"parascope/internal/store"
 )
 
 func TestOtherSitesAreKeptOut(t *testing.T) {
@@ -139,7 +140,7 @@ func TestARunWhoseModelIsDamagedFailsAndCanBeRetried(t *testing.T) {
 	s := newSite(t)
 	var version runs.Version
 	s.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "tiny/")).into(&version)
-	weights := filepath.Join(s.Catalog.VersionDir(&version), "model.safetensors")
+	weights := filepath.Join(s.Catalog.Store().Path(store.ModelFiles, version.Hash), "model.safetensors")
 	check(t, os.Rename(weights, weights+".moved"))
 	page := "/runs/" + s.finishRun(version.ID, s.addPairs("Shops"))
 	s.get(page).want(http.StatusOK, "This run failed", "Retry")

@@ -109,7 +109,7 @@ func TestWorkersThatShareACacheFetchAModelOnceAndWhole(t *testing.T) {
 		}
 
 		check(t, server.Writer.Exec("UPDATE versions SET hash = ''").Error)
-		check(t, errors.Join(server.Discard(server.Path(ModelFiles, someModel)), workers[0].PruneCache(t.Context())))
+		check(t, errors.Join(server.Discard(ModelFiles, someModel), workers[0].PruneCache(t.Context())))
 		cached, long := workers[0].Path(ModelFiles, someModel), time.Now().Add(-2*cacheGrace)
 		// The first pruning spared it.
 		check(t, errors.Join(os.Chtimes(cached, long, long), workers[0].PruneCache(t.Context())))

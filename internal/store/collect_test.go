@@ -67,7 +67,7 @@ func TestASnapshotOutlastsDeletionsAndMissesLaterRows(t *testing.T) {
 
 	addDataset(t, s, late)
 	check(t, s.Writer.Exec("DELETE FROM datasets WHERE id = ?", early).Error)
-	check(t, s.Discard(s.Path(DatasetFiles, early)))
+	check(t, s.Discard(DatasetFiles, early))
 	if len(snapshot.Files) != 2 || !slices.Equal(snapshot.Missing, []string{"datasets/lost"}) {
 		t.Fatalf("snapshot = %+v", snapshot)
 	}

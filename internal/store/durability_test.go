@@ -122,7 +122,7 @@ func addModel(t *testing.T, catalog *runs.Catalog, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return catalog.VersionDir(version), nil
+	return catalog.Store().Path(store.ModelFiles, version.Hash), nil
 }
 
 func TestFilesAreWrittenSyncedRenamedAndSyncedBeforeTheirRowCommits(t *testing.T) {

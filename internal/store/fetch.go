@@ -31,7 +31,7 @@ func (s *Store) Fetch(ctx context.Context, folder, name string) (string, error) 
 		return target, nil
 	}
 	staged := filepath.Join(s.dir, fetchFolder, folder+"-"+name)
-	if err := os.MkdirAll(filepath.Dir(staged), 0o700); err != nil {
+	if err := makeParent(staged); err != nil {
 		return "", err
 	}
 	lock := flock.New(staged + ".lock")
@@ -62,7 +62,7 @@ func (s *Store) download(ctx context.Context, item, staged string) error {
 	}
 	for name, file := range files {
 		to := filepath.Join(staged, name)
-		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		if err := makeParent(to); err != nil {
 			return err
 		}
 		if err := WriteSynced(s.files, to, func(w io.Writer) error {

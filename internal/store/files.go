@@ -113,16 +113,16 @@ func (s *Store) put(folder, name string, stage func(staged string) error) error 
 		return err
 	}
 	defer os.RemoveAll(temp)
-	staged, target := filepath.Join(temp, filepath.Base(name)), s.Path(folder, name)
+	staged := filepath.Join(temp, filepath.Base(name))
 	if err := stage(staged); err != nil {
 		return err
 	}
-	return s.place(staged, target)
+	return s.place(staged, s.Path(folder, name))
 }
 
 // place renames a file or folder into place, and syncs every folder on the way there.
 func (s *Store) place(staged, target string) error {
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+	if err := makeParent(target); err != nil {
 		return err
 	}
 	if err := s.files.Rename(staged, target); err != nil {
@@ -138,7 +138,7 @@ func (s *Store) place(staged, target string) error {
 
 // adopt links a file that is ours already, and copies any other, since its owner may change it.
 func (s *Store) adopt(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+	if err := makeParent(to); err != nil {
 		return err
 	}
 	if strings.HasPrefix(from, s.dir+string(filepath.Separator)) && s.files.Link(from, to) == nil {
@@ -155,11 +155,11 @@ func (s *Store) adopt(from, to string) error {
 	})
 }
 
-// Discard deletes the stored file or folder at a Path, and its copy in the bucket, once its row is gone.
-func (s *Store) Discard(local string) error {
-	err := s.discardLocal(local)
-	if folder := filepath.Base(filepath.Dir(local)); s.bucket != nil && isFileFolder(folder) {
-		err = errors.Join(err, s.bucket.Delete(context.Background(), path.Join(folder, filepath.Base(local))))
+// Discard deletes a stored file or folder, and its copy in the bucket, once its row is gone.
+func (s *Store) Discard(folder, name string) error {
+	err := s.discardLocal(s.Path(folder, name))
+	if s.bucket != nil {
+		err = errors.Join(err, s.bucket.Delete(context.Background(), path.Join(folder, name)))
 	}
 	return err
 }

@@ -76,6 +76,9 @@ func syncFolders(files FileSystem, root string) error {
 	})
 }
 
+// makeParent makes the folders that lead to a path.
+func makeParent(path string) error { return os.MkdirAll(filepath.Dir(path), 0o700) }
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)

@@ -59,7 +59,7 @@ func (s *Store) inspectShared(ctx context.Context) (found Inspection, err error)
 	if err := s.checkDirectory(ctx, ours); err != nil {
 		return found, err
 	}
-	found.Strays, err = findStrays(ctx, s.readerSQL, onDisk(s.dir))
+	found.Strays, err = s.localStrays(ctx)
 	return found, err
 }
 
@@ -121,7 +121,7 @@ func Gather(ctx context.Context, dir string, options Options) error {
 	if ours, err := s.installationIfAny(ctx); ours.blobs == "" {
 		return err
 	}
-	strays, err := findStrays(ctx, s.readerSQL, onDisk(s.dir))
+	strays, err := s.localStrays(ctx)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (s *Store) lockSource(context.Context) error {
 		return fmt.Errorf("%s has been used with PostgreSQL already, so there is nothing to move", s.dir)
 	case exists(s.stage("")):
 		return fmt.Errorf("a restore into %s has not ended: start the server there once, and stop it", s.dir)
-	case !exists(s.databasePath()):
+	case !HasDatabase(s.dir):
 		return fmt.Errorf("%s %w: name the data directory with --data-dir", s.dir, ErrNoDatabase)
 	}
 	s.lock = flock.New(filepath.Join(s.dir, lockFile))

@@ -41,7 +41,7 @@ func Restore(
 		return "", err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
-	if !replace && exists(s.databasePath()) {
+	if !replace && HasDatabase(s.dir) {
 		return "", fmt.Errorf("%s %w", s.dir, ErrHasData)
 	}
 	staged := s.stage(stageUnpacking)

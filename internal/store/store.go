@@ -113,7 +113,7 @@ func (s *Store) openFiles(ctx context.Context) error {
 }
 
 func (s *Store) openSQLite(ctx context.Context) (err error) {
-	if !exists(s.databasePath()) {
+	if !HasDatabase(s.dir) {
 		if err := errors.Join(createEmpty(s.databasePath()), s.files.Sync(s.dir)); err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func (s *Store) claim(ctx context.Context) error {
 
 // checkOwnership refuses somebody else's folder in which we would later clear away files.
 func (s *Store) checkOwnership() error {
-	if exists(s.databasePath()) {
+	if HasDatabase(s.dir) {
 		return nil
 	}
 	for _, folder := range []string{tempFolder, DatasetFiles, ModelFiles} {
@@ -168,10 +168,6 @@ func (s *Store) checkOwnership() error {
 }
 
 func (s *Store) databasePath() string { return filepath.Join(s.dir, DatabaseFile) }
-
-// Now is the time as it is stored: in UTC, so that SQLite's text sorts in order of time, and to the
-// microsecond, which is all that PostgreSQL keeps.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Ping reads from the database.
 func (s *Store) Ping(ctx context.Context) error {

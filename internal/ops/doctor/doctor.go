@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -39,18 +40,18 @@ type Check struct {
 // Examine makes every check. storage says where the rows and files are, if not in the data directory.
 func Examine(ctx context.Context, dataDir string, storage store.Options, scoring scorer.Config) []Check {
 	var checks []Check
-	add := func(name string, check func() (Status, string)) {
-		status, detail := check()
-		checks = append(checks, Check{name, status, detail})
+	// record takes a check's two results in a call of their own.
+	record := func(name string) func(Status, string) {
+		return func(status Status, detail string) { checks = append(checks, Check{name, status, detail}) }
 	}
-	add("program", func() (Status, string) { return OK, describeProgram(scoring.Limits) })
-	add("engine", func() (Status, string) { return OK, neural.DescribeEngines(scoring) })
-	add("runtime", func() (Status, string) { return checkRuntime(ctx, scoring) })
-	add("gpu", func() (Status, string) { return checkGPU(ctx, scoring) })
-	add("disk", func() (Status, string) { return checkDisk(dataDir) })
-	add("database", func() (Status, string) { return checkDatabase(ctx, dataDir, storage) })
+	record("program")(OK, describeProgram(scoring.Limits))
+	record("engine")(OK, neural.DescribeEngines(scoring))
+	record("runtime")(checkRuntime(ctx, scoring))
+	record("gpu")(checkGPU(ctx, scoring))
+	record("disk")(checkDisk(dataDir))
+	record("database")(checkDatabase(ctx, dataDir, storage))
 	if storage.Blobs != "" {
-		add("bucket", func() (Status, string) { return checkBucket(ctx, storage.Blobs) })
+		record("bucket")(checkBucket(ctx, storage.Blobs))
 	}
 	return checks
 }
@@ -135,4 +136,51 @@ func checkDisk(dataDir string) (Status, string) {
 		return Warning, "the disk is nearly full: " + detail
 	}
 	return OK, detail
+}
+
+func checkDatabase(ctx context.Context, dir string, storage store.Options) (Status, string) {
+	found, err := store.InspectInstallation(ctx, dir, storage)
+	switch {
+	case errors.Is(err, store.ErrNoDatabase):
+		return Warning, err.Error() + " yet. The server will make one, unless you meant another --data-dir"
+	case errors.Is(err, store.ErrNoTables):
+		return Warning, err.Error() + " yet. The server will make them, or 'dashboard move' will"
+	case errors.Is(err, store.ErrUnreachable):
+		return Warning, fmt.Sprintf("at schema %d, but its files could not be looked for", found.Schema.Stored)
+	case err != nil:
+		return Failed, err.Error()
+	}
+	state, upgrade, keeper := "sound", "back it up and upgrade it", "the data directory"
+	if storage.Database != "" {
+		state, upgrade = "PostgreSQL answers", "upgrade it"
+	}
+	if storage.Blobs != "" {
+		keeper = "the bucket"
+	}
+	if n := len(found.Missing); n > 0 {
+		return Failed, fmt.Sprintf("it needs %s that %s has lost (%s): restore a backup, or delete those datasets and models",
+			prose.Plural(n, "file"), keeper, strings.Join(found.Missing[:min(n, 5)], ", "))
+	}
+	detail := fmt.Sprintf("%s, at schema %d, with every file that it names", state, found.Schema.Stored)
+	if !found.Schema.Current() {
+		detail += fmt.Sprintf("; the next start will %s to schema %d", upgrade, found.Schema.Known)
+	}
+	if store.InUse(dir) { // and so may be about to add the row of what looks like an orphan
+		return OK, detail + "; a server is using it"
+	}
+	if n := len(found.Orphans); n > 0 {
+		detail += "; the next start will set aside " + prose.Plural(n, "file") + " that it does not name"
+	}
+	return OK, detail
+}
+
+func checkBucket(ctx context.Context, address string) (Status, string) {
+	name, err := store.CheckBucket(ctx, address)
+	if errors.Is(err, store.ErrNoBucketYet) {
+		return Warning, err.Error()
+	}
+	if err != nil {
+		return Failed, err.Error()
+	}
+	return OK, name + " can be listed"
 }

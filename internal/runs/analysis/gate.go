@@ -79,7 +79,7 @@ func (a *Analyst) referredRun(ctx context.Context, own *runs.Run, rule gate.Rule
 		if err != nil {
 			return nil, err
 		}
-		return base.Run, a.viewOf(own).checkPaired(base)
+		return base.Run, checkPaired(own, base.Run)
 	}
 	version, err := a.referredVersion(ctx, own.Version, *rule.Against)
 	if err != nil {

@@ -43,7 +43,7 @@ func (v View) newSearch(ctx context.Context, values url.Values, ofPairs bool) (s
 		return s, err
 	}
 	s.Against = &against
-	if err := v.checkPaired(against); err != nil {
+	if err := checkPaired(v.Run, against.Run); err != nil {
 		return s, err
 	}
 	ours, theirs := v.Run.Conditions[metrics.Strangers], against.Run.Conditions[metrics.Strangers]

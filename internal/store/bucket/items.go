@@ -87,7 +87,7 @@ func (b *Bucket) upload(ctx context.Context, key, from string) (checksum.File, e
 		return checksum.File{}, err
 	}
 	defer source.Close()
-	watch := watchProgress(ctx)
+	watch := b.watchProgress(ctx)
 	defer watch.stop()
 	w, err := b.objects.NewWriter(watch.ctx, key, &blob.WriterOptions{ContentType: "application/octet-stream"})
 	if err != nil {
@@ -97,19 +97,19 @@ func (b *Bucket) upload(ctx context.Context, key, from string) (checksum.File, e
 	if err != nil {
 		watch.cancel(err) // or Close would store the part that was read
 	}
-	return file, b.explain(watch.cause(errors.Join(err, w.Close())))
+	return file, watch.explain(errors.Join(err, w.Close()))
 }
 
 // Download writes one file of an item to w, and then fails if it was not the file that the manifest describes.
 func (b *Bucket) Download(ctx context.Context, item, name string, want checksum.File, w io.Writer) error {
-	key, watch := path.Join(item, name), watchProgress(ctx)
+	key, watch := path.Join(item, name), b.watchProgress(ctx)
 	defer watch.stop()
 	source, err := b.objects.NewReader(watch.ctx, key, nil)
 	if err != nil {
-		return fmt.Errorf("%s: %w", key, b.explain(watch.cause(err)))
+		return fmt.Errorf("%s: %w", key, watch.explain(err))
 	}
 	defer source.Close()
-	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explainingReader{source, b, watch}, want.Bytes+1))
+	got, err := checksum.Copy(io.MultiWriter(w, watch), io.LimitReader(explainingReader{source, watch}, want.Bytes+1))
 	if err == nil && got != want {
 		return fmt.Errorf("%s in %s %w: restore it from a backup, or delete its dataset or model and add that again",
 			key, b, ErrDamaged)
@@ -120,7 +120,6 @@ func (b *Bucket) Download(ctx context.Context, item, name string, want checksum.
 // explainingReader tells a failure to read from the bucket apart from one to write to the disk.
 type explainingReader struct {
 	source io.Reader
-	bucket *Bucket
 	watch  *watchdog
 }
 
@@ -129,7 +128,7 @@ func (e explainingReader) Read(into []byte) (int, error) {
 	if err == nil || err == io.EOF {
 		return n, err
 	}
-	return n, e.bucket.explain(e.watch.cause(err))
+	return n, e.watch.explain(err)
 }
 
 // Verify reads a whole item, and returns its size.

@@ -43,7 +43,7 @@ type Object struct {
 
 // List returns the objects whose keys begin with a prefix.
 func (b *Bucket) List(ctx context.Context, prefix string) (map[string]Object, error) {
-	watch := watchProgress(ctx)
+	watch := b.watchProgress(ctx)
 	defer watch.stop()
 	found := map[string]Object{}
 	for listing := b.objects.List(&blob.ListOptions{Prefix: prefix}); ; watch.progress() {
@@ -52,7 +52,7 @@ func (b *Bucket) List(ctx context.Context, prefix string) (map[string]Object, er
 			return found, nil
 		}
 		if err != nil {
-			return nil, b.explain(watch.cause(err))
+			return nil, watch.explain(err)
 		}
 		found[object.Key] = Object{object.Size, object.ModTime}
 	}
@@ -60,14 +60,15 @@ func (b *Bucket) List(ctx context.Context, prefix string) (map[string]Object, er
 
 // watchdog ends a transfer that has stalled, however long a healthy one takes. Writing to it counts as progress.
 type watchdog struct {
+	bucket *Bucket
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	timer  *time.Timer
 }
 
-func watchProgress(ctx context.Context) *watchdog {
+func (b *Bucket) watchProgress(ctx context.Context) *watchdog {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return &watchdog{ctx, cancel, time.AfterFunc(stallTimeout, func() { cancel(context.DeadlineExceeded) })}
+	return &watchdog{b, ctx, cancel, time.AfterFunc(stallTimeout, func() { cancel(context.DeadlineExceeded) })}
 }
 
 func (w *watchdog) progress() { w.timer.Reset(stallTimeout) }
@@ -82,9 +83,10 @@ func (w *watchdog) stop() {
 	w.cancel(nil)
 }
 
-func (w *watchdog) cause(err error) error {
+// explain gives the stall, if there was one, as the cause of an error.
+func (w *watchdog) explain(err error) error {
 	if err != nil && w.ctx.Err() != nil {
-		return context.Cause(w.ctx)
+		err = context.Cause(w.ctx)
 	}
-	return err
+	return w.bucket.explain(err)
 }

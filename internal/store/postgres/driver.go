@@ -4,8 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/hex"
 	"errors"
 	"math"
+	"regexp"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -112,5 +116,40 @@ func Copy(ctx context.Context, writer *sql.Conn, table string, columns []string,
 			return row, err
 		}))
 		return err
+	})
+}
+
+// PostgreSQL's text holds neither NUL nor broken UTF-8, which users' files and URLs do. Each such byte is stored as
+// mark and two hex digits, as are the bytes of mark itself. Unicode sets it aside for a program's own use.
+const mark = "\uFDD0"
+
+func hasEscapes(text string) bool { return strings.Contains(text, mark) }
+
+func escape(text string) string {
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") && !hasEscapes(text) {
+		return text
+	}
+	var out []byte
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == 0 || r == utf8.RuneError && size == 1 || text[:size] == mark {
+			for i := range size {
+				out = hex.AppendEncode(append(out, mark...), []byte{text[i]})
+			}
+		} else {
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(out)
+}
+
+// escapedByte leaves alone a mark that something else wrote, without the digits.
+var escapedByte = regexp.MustCompile(mark + "[[:xdigit:]]{2}")
+
+func unescape(text string) string {
+	return escapedByte.ReplaceAllStringFunc(text, func(escaped string) string {
+		value, _ := hex.DecodeString(escaped[len(mark):]) // which matched as hex
+		return string(value)
 	})
 }
