@@ -61,10 +61,6 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 	if err != nil {
 		return nil, 0, err
 	}
-	var count int64
-	if err := matching.ids(matching.bounded()).Select("*").Count(&count).Error; err != nil { // reads no column
-		return nil, 0, err
-	}
 
 	// The page is chosen from the indexes alone, so that sorting never has to read whole rows.
 	var chosen *gorm.DB
@@ -78,15 +74,20 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 	default:
 		chosen = matching.ids("").Order(sortOrder(column, descending))
 	}
-	if filter.Limit > 0 {
+	var count int64
+	if filter.Limit > 0 { // without one, the page is its own count
+		if err := matching.ids(matching.bounded()).Select("*").Count(&count).Error; err != nil { // reads no column
+			return nil, 0, err
+		}
 		chosen = chosen.Limit(filter.Limit).Offset(filter.Offset)
 	}
-	rows := c.read(ctx).withOwners().Omit("summary", "scoring", "truncation", "scoring_key", "search")
+	rows := c.read(ctx).withOwners().Omit("summary", "scoring", "truncation", "scoring_key", "search",
+		"reused_inputs", "load_seconds", "score_seconds")
 	if err := rows.Where("id IN (?)", chosen).Order(sortOrder(column, descending)).Find(&page).Error; err != nil {
 		return nil, 0, err
 	}
 	page, err = c.addSummaries(ctx, page)
-	return page, int(count), err
+	return page, max(int(count), len(page)), err
 }
 
 // sortOrder puts undefined figures last, whichever way the list is sorted.

@@ -22,7 +22,8 @@ const (
 
 	// FULL syncs the log at every commit, where SQLite's usual setting for WAL may lose the last ones to a power cut.
 	writerSettings = "_txlock=immediate&_auto_vacuum=incremental&_journal_mode=WAL&_synchronous=FULL"
-	readerSettings = "_query_only=true"
+	// Pages ask the same few queries again and again, so each connection keeps the last ones prepared.
+	readerSettings = "_query_only=true&_stmt_cache_size=64"
 )
 
 func init() {
