@@ -152,7 +152,7 @@ func nextRegexToken(source string) string {
 	if source[0] != '\\' || len(source) == 1 {
 		return source[:1]
 	}
-	if end := strings.IndexByte(source, '}'); end > 0 && source[2:3] == "{" && strings.Contains("pPx", source[1:2]) {
+	if end := strings.IndexByte(source, '}'); end > 2 && source[2] == '{' && strings.Contains("pPx", source[1:2]) {
 		return source[:end+1]
 	}
 	return source[:2]
