@@ -17,11 +17,16 @@ MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 # Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
 TEST := $(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -vet=off -count=1
+RACE_TEST = CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
 
 export ORT_DISABLE_TELEMETRY := 1
 # Without paths in it, one build cache serves every target and every clone. The tag leaves out Gin's MessagePack
-# codec, which nothing uses and which is among the slowest packages to compile.
-export GOFLAGS += -trimpath -tags=nomsgpack
+# codec, which nothing uses and which is among the slowest packages to compile. The rest leaves out what only a
+# debugger needs.
+export GOFLAGS += -trimpath -tags=nomsgpack -gcflags=all=-dwarf=false -ldflags=-w
+export CGO_CFLAGS ?= -O2
+# Without inlining, code compiles in half the time. That pays for what is compiled apart and then run only briefly.
+QUICK_COMPILE := '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false
 
 .PHONY: build dist check-installs reference-docs test test-postgres test-race test-recipe recipe-python test-long \
 	study-simulation format lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load \
@@ -54,8 +59,8 @@ test-postgres: $(GOTESTSUM)
 
 # The packages that share state among goroutines, the slowest first, and the tests of the scoring process's pipes.
 test-race: $(GOTESTSUM)
-	$(TEST) -race -p 4 -timeout 30m $(RACE_PACKAGES)
-	$(TEST) -race -run 'Cancel|Concurrent|Death|CloseEnds|TakeTurns|GivesWayOnly|KilledChild' ./internal/scorer/neural
+	$(RACE_TEST) -p 4 -timeout 30m $(RACE_PACKAGES)
+	$(RACE_TEST) -run 'Cancel|Concurrent|Death|CloseEnds|TakeTurns|GivesWayOnly|KilledChild' ./internal/scorer/neural
 
 # Trains a tiny model with the recipe, and pushes it to a real server.
 test-recipe: build recipe-python
@@ -124,10 +129,11 @@ bench-tracking: build $(MLFLOW_PYTHON)
 	$(MLFLOW_PYTHON) bench/tracking.py ./dashboard $(BENCH_FLAGS)
 
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	GOBIN=$(abspath $(@D)) go install $(QUICK_COMPILE) \
+		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 $(GOTESTSUM):
-	GOBIN=$(abspath $(@D)) go install gotest.tools/gotestsum@$(GOTESTSUM_VERSION)
+	GOBIN=$(abspath $(@D)) go install $(QUICK_COMPILE) gotest.tools/gotestsum@$(GOTESTSUM_VERSION)
 
 $(LINT_PYTHON)/installed: Makefile
 	python3 -m venv $(@D)
