@@ -14,6 +14,8 @@ linters:
     - rowserrcheck
     - unconvert
     - usestdlibvars
+  disable:
+    - govet # make lint runs go vet itself
   settings:
     # The layers of docs/architecture.md, from the top down. Each rule names a layer, and keeps it from all that lies below.
     # A package that no rule names falls to the bottom, where it is held to be pure. A $ ends an exact name.

@@ -17,7 +17,7 @@ MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 # Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
 TEST := $(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -vet=off -count=1
-RACE_TEST = CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
+RACE_TEST = GOGC=200 CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
 
 export ORT_DISABLE_TELEMETRY := 1
 # Without paths in it, one build cache serves every target and every clone. The tag leaves out Gin's MessagePack

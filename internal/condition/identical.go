@@ -18,8 +18,10 @@ var identical = &Condition{
 	Metrics: slices.Concat(
 		metrics.List{{
 			Key: metrics.IdenticalRejected, Name: "Identical rejected", Table: metrics.Consistency,
-			Definition:     "Share of distinct sentences not called a paraphrase of themselves.",
-			Measure:        metrics.ShareOfSentences(func(score *float64, threshold float64) bool { return *score <= threshold }),
+			Definition: "Share of distinct sentences not called a paraphrase of themselves.",
+			Measure: metrics.ShareOfSentences(func(score *float64, threshold float64) bool {
+				return *score <= threshold
+			}),
 			NeedsThreshold: true, Main: true, Ranked: true, Filter: "outcome=identical_rejected",
 			Check: &metrics.Check{
 				Unit:   "sentence",
