@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"parascope/internal/model/modeltest"
 	"parascope/internal/scorer/neural/ortlib"
 	"parascope/internal/testenv"
+	"parascope/internal/testenv/services"
 )
 
 const shownAddress = "127.0.0.1:8080"
@@ -88,9 +88,7 @@ func TestManualCommandsRun(t *testing.T) {
 }
 
 func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := services.FreePorts(1)
 	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return "127.0.0.1:" + ports[0]
 }

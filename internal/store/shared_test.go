@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -227,12 +226,11 @@ func TestUpgradesOnPostgreSQL(t *testing.T) {
 	asServer.refuses(t, dir, options, "a newer release")
 }
 
-// closedAddress is one at which this test listened a moment ago.
+// closedAddress is one at which nothing listens, and no other test will.
 func closedAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := services.FreePorts(1)
 	check(t, err)
-	check(t, listener.Close())
-	return listener.Addr().String()
+	return "127.0.0.1:" + ports[0]
 }
 
 func TestAWrongDatabaseIsRefusedInWordsWithoutItsPassword(t *testing.T) {

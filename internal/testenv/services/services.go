@@ -6,11 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"time"
 )
 
@@ -52,17 +50,4 @@ func start(cmd *exec.Cmd, ready func(context.Context) error) error {
 		return fmt.Errorf("the server did not start: %w\n%s", err, said[max(0, len(said)-4000):])
 	}
 	return nil
-}
-
-// freePorts returns so many different ports.
-func freePorts(n int) (ports []string, err error) {
-	for range n {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports, nil
 }

@@ -1,0 +1,28 @@
+package services
+
+import (
+	"net"
+	"slices"
+	"testing"
+)
+
+func TestAPortIsGivenOnceAndCanBeListenedOn(t *testing.T) {
+	var given []string
+	for range 3 {
+		ports, err := FreePorts(2)
+		if err != nil || len(ports) != 2 {
+			t.Fatalf("got %v, %v", ports, err)
+		}
+		for _, port := range ports {
+			if slices.Contains(given, port) {
+				t.Errorf("%s was given twice", port)
+			}
+			given = append(given, port)
+			listener, err := net.Listen("tcp", "127.0.0.1:"+port)
+			if err != nil {
+				t.Fatal(err)
+			}
+			listener.Close()
+		}
+	}
+}
