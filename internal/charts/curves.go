@@ -59,9 +59,9 @@ func byThreshold(
 		"axis", false)
 	var points []point
 	for _, at := range curve {
-		shown := fmt.Sprintf("%.6g", at.X)
-		points = append(points, point{at.X, 100 * at.Y, report.Percent(at.Y) + "% at " + shown, link(at.X)})
-		p.addRow(link(at.X), shown, report.Percent(at.Y))
+		shown, href := fmt.Sprintf("%.6g", at.X), link(at.X)
+		points = append(points, point{at.X, 100 * at.Y, report.Percent(at.Y) + "% at " + shown, href})
+		p.addRow(href, shown, report.Percent(at.Y))
 	}
 	p.line(name, "var(--accent)", points)
 	p.mark(threshold, 100*now.Value)

@@ -12,6 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/maypok86/otter/v2"
 
+	"parascope/internal/charts"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
 	"parascope/web"
@@ -40,6 +41,7 @@ func parseViews(static assets, root string, member bool) (views, error) {
 		"asset":       func(name string) (string, error) { return static.url(root, name) },
 		"figureCells": func(run *runs.Run, keys []metrics.Key) template.HTML { return figureCells(root, run, keys...) },
 		"figureCell":  func(run *runs.Run, key metrics.Key) template.HTML { return figureCells(root, run, key) },
+		"chartRows":   func(chart charts.Chart) template.HTML { return chartRows(root, chart) },
 		"fragment":    fragments.render,
 	}).ParseFS(web.Templates, "templates/common/*.html")
 	if err != nil {
