@@ -65,7 +65,7 @@ func TestManualCommandsRun(t *testing.T) {
 			for _, named := range shownModel.FindAllStringSubmatch(script, -1) {
 				hub.AddModelDir(named[1], modeltest.Tiny(t, "bert-cross"))
 			}
-			dir, address := t.TempDir(), freeAddress(t)
+			dir, address := t.TempDir(), services.FreeAddress(t)
 			check(t, os.CopyFS(filepath.Join(dir, "data"), os.DirFS(filepath.Join(root, "data"))))
 			check(t, os.CopyFS(filepath.Join(dir, "out", "best"), os.DirFS(modeltest.Tiny(t, "bert-cross"))))
 
@@ -85,10 +85,4 @@ func TestManualCommandsRun(t *testing.T) {
 			}
 		})
 	}
-}
-
-func freeAddress(t *testing.T) string {
-	ports, err := services.FreePorts(1)
-	check(t, err)
-	return "127.0.0.1:" + ports[0]
 }

@@ -219,7 +219,7 @@ func TestAWrongBucketIsRefusedInWordsWithoutItsKeys(t *testing.T) {
 		good + "&secret=" + services.Password:                                `unknown query parameter "secret"`,
 		strings.Replace(good, "http://", "", 1):                              "the endpoint in --blobs",
 		strings.Replace(good, "s3://parascope", "s3://absent", 1):            "no such bucket",
-		"s3://parascope?endpoint=http://" + closedAddress(t):                 "connection refused",
+		"s3://parascope?endpoint=http://" + services.FreeAddress(t):          "connection refused",
 	} {
 		asServer.refuses(t, dir, Options{Blobs: address}, reason)
 	}

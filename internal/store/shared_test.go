@@ -226,36 +226,29 @@ func TestUpgradesOnPostgreSQL(t *testing.T) {
 	asServer.refuses(t, dir, options, "a newer release")
 }
 
-// closedAddress is one at which nothing listens, and no other test will.
-func closedAddress(t *testing.T) string {
-	ports, err := services.FreePorts(1)
-	check(t, err)
-	return "127.0.0.1:" + ports[0]
-}
-
 func TestAWrongDatabaseIsRefusedInWordsWithoutItsPassword(t *testing.T) {
 	t.Parallel()
 	good, secret := services.Postgres(t), services.Password
 	for address, reason := range map[string]string{
-		"mysql://me:" + secret + "@127.0.0.1/x":                        "takes a URL such as postgres://",
-		"host=127.0.0.1 password=" + secret:                            "takes a URL such as postgres://",
-		strings.Replace(good, secret, secret+"%zz", 1):                 "percent-encode",
-		strings.Replace(good, secret, "12/"+secret, 1):                 "percent-encode",
-		strings.Replace(good, secret, "12?"+secret, 1):                 "percent-encode",
-		strings.Replace(good, secret, "12#"+secret, 1):                 "percent-encode",
-		strings.Replace(good, "disable", secret, 1):                    "check sslmode",
-		strings.Replace(good, secret, secret+"-not", 1):                "check the password",
-		strings.Replace(good, "/test_", "/absent_", 1):                 "make it with createdb",
-		good + "&search_path=absent":                                   "has no schema",
-		"postgres://me@" + closedAddress(t) + "/x?password=" + secret:  "connection refused: check the host and the port",
-		strings.Replace(good, "sslmode=disable", "sslmode=require", 1): "TLS",
+		"mysql://me:" + secret + "@127.0.0.1/x":                              "takes a URL such as postgres://",
+		"host=127.0.0.1 password=" + secret:                                  "takes a URL such as postgres://",
+		strings.Replace(good, secret, secret+"%zz", 1):                       "percent-encode",
+		strings.Replace(good, secret, "12/"+secret, 1):                       "percent-encode",
+		strings.Replace(good, secret, "12?"+secret, 1):                       "percent-encode",
+		strings.Replace(good, secret, "12#"+secret, 1):                       "percent-encode",
+		strings.Replace(good, "disable", secret, 1):                          "check sslmode",
+		strings.Replace(good, secret, secret+"-not", 1):                      "check the password",
+		strings.Replace(good, "/test_", "/absent_", 1):                       "make it with createdb",
+		good + "&search_path=absent":                                         "has no schema",
+		"postgres://me@" + services.FreeAddress(t) + "/x?password=" + secret: "connection refused: check the host and the port",
+		strings.Replace(good, "sslmode=disable", "sslmode=require", 1):       "TLS",
 	} {
 		asServer.refuses(t, t.TempDir(), Options{Database: address}, reason)
 	}
 }
 
 func TestADatabaseThatIsDownIsToldFromOtherFaults(t *testing.T) {
-	database, err := postgres.Parse("postgres://me@" + closedAddress(t) + "/x")
+	database, err := postgres.Parse("postgres://me@" + services.FreeAddress(t) + "/x")
 	check(t, err)
 	pool := database.Readers(1)
 	defer pool.Close()

@@ -9,7 +9,7 @@ import (
 func TestAPortIsGivenOnceAndCanBeListenedOn(t *testing.T) {
 	var given []string
 	for range 3 {
-		ports, err := FreePorts(2)
+		ports, err := freePorts(2)
 		if err != nil || len(ports) != 2 {
 			t.Fatalf("got %v, %v", ports, err)
 		}

@@ -73,7 +73,7 @@ func startPostgres(initdb, server string) error {
 	if err != nil {
 		return err
 	}
-	ports, err := FreePorts(1)
+	ports, err := freePorts(1)
 	if err != nil {
 		return err
 	}

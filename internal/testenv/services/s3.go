@@ -50,7 +50,7 @@ func startSeaweed(weed string) error {
 	if err != nil {
 		return err
 	}
-	ports, err := FreePorts(8)
+	ports, err := freePorts(8)
 	if err != nil {
 		return err
 	}
