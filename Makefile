@@ -17,7 +17,6 @@ MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 # Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
 TEST := $(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -vet=off -count=1
-RACE_TEST = GOGC=200 CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
 
 export ORT_DISABLE_TELEMETRY := 1
 # Without paths in it, one build cache serves every target and every clone. The tag leaves out Gin's MessagePack
@@ -27,6 +26,8 @@ export GOFLAGS += -trimpath -tags=nomsgpack -gcflags=all=-dwarf=false -ldflags=-
 export CGO_CFLAGS ?= -O2
 # Without inlining, code compiles in half the time. That pays for what is compiled apart and then run only briefly.
 QUICK_COMPILE := '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false
+# The race detector compiles everything again, so it optimizes C less too, and collects garbage less often.
+RACE_TEST := GOGC=200 CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
 
 .PHONY: build dist check-installs reference-docs test test-postgres test-race test-recipe recipe-python test-long \
 	study-simulation format lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load \

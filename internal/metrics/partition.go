@@ -13,7 +13,7 @@ func newPartition(cases int) (p partition) {
 }
 
 // sortInTwo puts the cases that pass a test in kind 1, and the others in kind 0.
-func sortInTwo[Case any](cases []Case, threshold float64, test func(*Case, float64) bool) partition {
+func sortInTwo[T any](cases []T, threshold float64, test func(*T, float64) bool) partition {
 	sorted := newPartition(len(cases))
 	for at := range sorted[0] {
 		chunk, passed := cases[64*at:min(64*at+64, len(cases))], uint64(0)
