@@ -1,6 +1,7 @@
 package scorer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -30,6 +31,8 @@ type Kind struct {
 	// WhyOnlyFP32 says why a model in this format cannot be scored in int8 or fp16, or nothing if it can.
 	// Nil means that none can.
 	WhyOnlyFP32 func(format string) string
+	// Traits says what the scores of a model with this description mean. Nil claims nothing.
+	Traits func(provenance.Description) provenance.Traits
 	// Open reads and checks a model, without loading it.
 	Open func(Source) (*Model, error)
 }
@@ -88,6 +91,14 @@ func ParseModel(text string) (kind *Kind, location string) {
 		}
 	}
 	return kind, location
+}
+
+// TraitsOf takes a model's description, which a kind without weights may lack.
+func (k *Kind) TraitsOf(about *provenance.Description) provenance.Traits {
+	if k.Traits == nil {
+		return provenance.Traits{}
+	}
+	return k.Traits(*cmp.Or(about, &provenance.Description{}))
 }
 
 // CheckPrecision refuses int8 and fp16 for a model that has no such arithmetic.

@@ -33,3 +33,13 @@ type Description struct {
 	Tokenizer     string   `json:"tokenizer"`
 	Warnings      []string `json:"warnings,omitempty"`
 }
+
+// Traits says what a scorer's scores mean.
+type Traits struct {
+	// OwnRule says that 0.5 divides yes from no, as it does for a probability and not for a cosine.
+	OwnRule bool `json:"own_rule"`
+	// Symmetric says that the order of the two sentences cannot change a score.
+	Symmetric bool `json:"symmetric"`
+	// SelfHighest says that no pair can outscore a sentence with itself, as with a cosine.
+	SelfHighest bool `json:"self_highest"`
+}

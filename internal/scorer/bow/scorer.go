@@ -3,6 +3,7 @@ package bow
 import (
 	"context"
 
+	"parascope/internal/model/provenance"
 	"parascope/internal/scorer"
 )
 
@@ -12,7 +13,11 @@ const shardInputs = 100_000
 var Kind = scorer.Register(&scorer.Kind{
 	Name: "bow", Prefix: "bow", Summary: "Built in", BuiltIn: true,
 	WhyOnlyFP32: func(string) string { return "it counts words, and has no weights to round" },
-	Open:        func(scorer.Source) (*scorer.Model, error) { return scorer.Ready(Scorer()), nil },
+	// It is a cosine, but the paper cuts it at 0.5.
+	Traits: func(provenance.Description) provenance.Traits {
+		return provenance.Traits{OwnRule: true, Symmetric: true, SelfHighest: true}
+	},
+	Open: func(scorer.Source) (*scorer.Model, error) { return scorer.Ready(Scorer()), nil },
 })
 
 // Scorer returns the baseline's scorer.

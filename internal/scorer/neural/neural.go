@@ -6,10 +6,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strings"
 	"sync"
 
 	"parascope/internal/base/prose"
 	"parascope/internal/model"
+	"parascope/internal/model/provenance"
 	"parascope/internal/model/tokenizer"
 	"parascope/internal/scorer"
 )
@@ -22,6 +24,11 @@ var Kind = scorer.Register(&scorer.Kind{
 			return ""
 		}
 		return "an ONNX export runs as it was exported, and only safetensors weights can be rounded"
+	},
+	Traits: func(about provenance.Description) provenance.Traits {
+		cosine := about.Kind == model.BiEncoder
+		regression := strings.HasPrefix(about.ScoreRule, "the output") // stored versions record it nowhere else
+		return provenance.Traits{OwnRule: !cosine && !regression, Symmetric: cosine, SelfHighest: cosine}
 	},
 	Open: func(source scorer.Source) (*scorer.Model, error) {
 		opened, err := model.Open(source.Location, source.Options)
