@@ -3,11 +3,8 @@ package dataset
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"parascope/internal/base/prose"
-	"parascope/internal/dataset/tabular"
 )
 
 // finish labels the collected pairs, and adds what the user should know about the file.
@@ -33,7 +30,7 @@ func (b *builder) finish(opts Options) (*Dataset, error) {
 	if len(d.Extra) == 0 {
 		d.Extra = nil
 	}
-	warnings := []string{b.columns.warning, rule.warning, b.encodingWarning()}
+	warnings := []string{b.columns.warning, rule.warning}
 	if rows := malformed + len(d.Pairs); malformed*20 > rows {
 		warnings = append(warnings,
 			fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", prose.Plural(malformed, "row"), rows))
@@ -107,20 +104,4 @@ func (b *builder) tooFewPairs() error {
 	return fmt.Errorf("%s does not read as a table of pairs: %d of its %d rows are unusable. Line %d, for one, %s. "+
 		"Mend the file, or name the columns (--columns) to take the other rows",
 		name, len(d.Skipped), len(d.Skipped)+len(d.Pairs), first.Line, first.Reason)
-}
-
-// encodingWarning shows how an accent came out, since some encodings cannot be told from Windows-1252.
-func (b *builder) encodingWarning() string {
-	if b.table.Source.Encoding != tabular.Windows1252 {
-		return ""
-	}
-	for _, sentence := range b.data.Sentences {
-		for word := range strings.FieldsSeq(sentence) {
-			if utf8.RuneCountInString(word) < len(word) {
-				return fmt.Sprintf("the text is not UTF-8 and was read as Windows-1252. If %q looks wrong, save the file as UTF-8.",
-					prose.Excerpt(word))
-			}
-		}
-	}
-	return ""
 }

@@ -54,7 +54,8 @@ func TestEveryWayOfSavingGivesTheSamePairs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := render(mustRead(t, string(content), Options{})); got != want {
+			encodings := map[string]string{"german-excel.csv": "windows-1252", "utf-16-be-no-mark.csv": "utf-16be"}
+			if got := render(mustRead(t, string(content), Options{Encoding: encodings[filepath.Base(path)]})); got != want {
 				t.Errorf("got  %q\nwant %q", got, want)
 			}
 		})
@@ -172,7 +173,6 @@ func TestWarnings(t *testing.T) {
 			`Conflicting labels on 1 pair, listed both as a paraphrase and as not one, such as "A" with "B"`},
 		{"A,B,1\nC,D,-1\n", "-1 was read as unlabelled"},
 		{"A,B,1\nC,D,0\nE,,0\n", "1 row of 3 gave no pair"},
-		{"A caf\xe9,B,1\nC,D,0\n", `If "café" looks wrong`},
 	} {
 		got := strings.Join(mustRead(t, "s1,s2,label\n"+c.rows, Options{}).Warnings, "\n")
 		if !strings.Contains(got, c.want) || (c.want == "") != (got == "") {

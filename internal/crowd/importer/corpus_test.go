@@ -37,7 +37,6 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 		{Name: "no extension"}:                  "\n" + strings.TrimSpace(lines),
 		{Name: "windows.txt"}:                   "\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n\r\n"),
 		{Name: "mac.txt"}:                       strings.ReplaceAll(lines, "\n", "\r"),
-		{Name: "latin.txt"}:                     strings.ReplaceAll(lines, "é", "\xe9"),
 		{Name: "wide.txt"}:                      wide,
 		{Name: "packed.txt.gz"}:                 packed.String(),
 		{Name: "headed.txt"}:                    "Sentence\n" + lines,

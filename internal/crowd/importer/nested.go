@@ -1,13 +1,11 @@
 package importer
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"parascope/internal/dataset/tabular"
 )
 
 // maxNesting is how many lists deep the paraphrases may lie.
@@ -103,69 +101,20 @@ func (s *sheet) explode(at int) error {
 func flatten(name string, value any, put func(name, cell string)) {
 	object, isObject := value.(map[string]any)
 	if !isObject {
-		put(name, cellOf(value))
+		put(name, tabular.CellOf(value))
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		flatten(name+"."+key, object[key], put)
 	}
 }
 
-func cellOf(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case string:
-		return value
-	}
-	text, _ := json.Marshal(value) // it came from JSON
-	return string(text)
-}
-
 // listIn also reads the answers that Appen's aggregated report puts on a line each.
 func (s *sheet) listIn(cell string) (list []any) {
 	if !s.isFrom(appenAggregated) || !strings.Contains(trim(cell), "\n") {
-		return parseList(cell)
+		return tabular.ParseList(trim(cell))
 	}
 	for line := range strings.Lines(trim(cell)) {
 		list = append(list, line)
 	}
 	return list
-}
-
-var pythonToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b`)
-
-// parseList reads a list as JSON or Python writes it. It returns nil for any other cell.
-func parseList(cell string) (list []any) {
-	if cell = trim(cell); !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {
-		return nil
-	}
-	text := []byte(cell)
-	if !json.Valid(text) {
-		if text = pythonToken.ReplaceAllFunc(text, pythonToJSON); !json.Valid(text) {
-			return nil
-		}
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&list) != nil {
-		return nil
-	}
-	return list
-}
-
-func pythonToJSON(token []byte) []byte {
-	if word, ok := map[string]string{"True": "true", "False": "false", "None": "null"}[string(token)]; ok {
-		return []byte(word)
-	}
-	var text strings.Builder
-	for rest := string(token[1 : len(token)-1]); rest != ""; {
-		r, _, tail, err := strconv.UnquoteChar(rest, token[0])
-		if err != nil {
-			return token
-		}
-		text.WriteRune(r)
-		rest = tail
-	}
-	quoted, _ := json.Marshal(text.String()) // any string can be
-	return quoted
 }

@@ -101,23 +101,11 @@ func (s *sheet) readRows(r *tabular.Reader) error {
 		case slices.EqualFunc(next.Cells, s.header, func(cell, name string) bool { return trim(cell) == name }):
 			s.skip(next.Line, "repeats the header")
 		default:
-			if r.Source.Format == tabular.Delimited {
-				unguard(next.Cells)
-			}
 			s.rows = append(s.rows, row{next, len(s.rows)})
 		}
 		s.Rows++
 		if err := s.checkSize(len(s.rows), len(s.header)); err != nil {
 			return err
-		}
-	}
-}
-
-// unguard takes off the apostrophe that keeps a spreadsheet from running text as a formula.
-func unguard(cells []string) {
-	for i, cell := range cells {
-		if rest, guarded := strings.CutPrefix(cell, "'"); guarded && tabular.LooksLikeFormula(rest) {
-			cells[i] = rest
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/dataset/tabular"
 )
 
 // Word is one of the values of a role's columns.
@@ -28,7 +29,7 @@ type vote struct {
 }
 
 func votesIn(cell string, role Role) (votes []vote) {
-	list := parseList(cell)
+	list := tabular.ParseList(trim(cell))
 	if list == nil || len(list) > maxRatings {
 		return []vote{{value: cell}}
 	}

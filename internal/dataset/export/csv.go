@@ -36,10 +36,7 @@ func (t csvTable) Row(cells ...any) {
 func (t csvTable) Close() error { return t.out.Flush() }
 
 func csvText(text string) string {
-	if tabular.LooksLikeFormula(text) {
-		text = "'" + text
-	}
-	if strings.ContainsAny(text, ",;\t\"\r\n") {
+	if text = tabular.Guard(text); strings.ContainsAny(text, ",;\t\"\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

@@ -57,9 +57,18 @@ func ungroup(whole, mark string) string {
 	return strings.Join(groups, "")
 }
 
-// LooksLikeFormula reports whether a spreadsheet might evaluate a cell that holds this text.
+// LooksLikeFormula reports whether a spreadsheet might evaluate a cell that holds this text, apostrophes aside.
 func LooksLikeFormula(text string) bool {
+	text = strings.TrimLeft(text, "'")
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}
+
+// Guard keeps a spreadsheet from running a cell of delimited text. Reading the file undoes it.
+func Guard(text string) string {
+	if LooksLikeFormula(text) {
+		return "'" + text
+	}
+	return text
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -91,4 +92,17 @@ func rateRows(rows []Row, opts Options) int {
 		return 1
 	}
 	return 0
+}
+
+// Sheets lists the tables of a file of a kind that can hold several.
+func Sheets(path string, opts Options) []string {
+	opts.Sheet = "\x00" // which no table is called
+	r, err := Open(path, opts)
+	if err == nil {
+		_ = r.Close()
+	}
+	if choice, ok := errors.AsType[*ChoiceError](err); ok && choice.Option == ChooseSheet {
+		return choice.Choices
+	}
+	return nil
 }

@@ -22,7 +22,7 @@ var (
 	errNoTable = errors.New("the file holds no table; " + formatAdvice)
 )
 
-const formatAdvice = "save the data as CSV, TSV, JSON, JSON Lines, Parquet or xlsx"
+const formatAdvice = "save the data as CSV, TSV, JSON, JSON Lines, Parquet, xlsx or XML"
 
 // foreignTypes are the types of file that people mistake for a table we read.
 var foreignTypes = map[string]string{
@@ -197,7 +197,7 @@ func (r *Reader) unzip(packed *zip.Reader) (*io.SectionReader, error) {
 func rateEntry(name string) int {
 	base := strings.ToLower(path.Base(name))
 	isTable := slices.Contains([]string{
-		".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz",
+		".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xml", ".gz",
 	}, path.Ext(base))
 	if !isTable || strings.HasPrefix(base, "readme") || strings.HasPrefix(base, "licen") {
 		return 0

@@ -13,15 +13,18 @@ const maxTitleRows = 40
 
 // splitHeader finds the header among a table's first rows, and drops any title above it.
 // Without a header all the rows are data.
-func splitHeader(rows []Row, opts Options, delimited bool) (header []string, data []Row) {
-	at := headingRow(rows, opts)
+func (r *Reader) splitHeader(rows []Row) (data []Row) {
+	if r.opts.Header == No {
+		return rows
+	}
+	at := headingRow(rows, r.opts)
 	if at < 0 {
-		at = unnamedHeaderRow(rows, opts, delimited)
+		at = r.unnamedHeaderRow(rows)
 	}
 	if at < 0 {
-		return nil, rows
+		return rows
 	}
-	header = slices.Clone(rows[at].Cells)
+	r.Header = slices.Clone(rows[at].Cells)
 	for _, row := range rows[:at] {
 		// A title is narrower than the table. A full row may be data, and must not vanish unreported.
 		if filledCount(row) >= max(filledCount(rows[at]), 3) && slices.ContainsFunc(row.Cells, isNumeric) {
@@ -29,10 +32,10 @@ func splitHeader(rows []Row, opts Options, delimited bool) (header []string, dat
 				Row{Line: row.Line, Cells: []string{strings.Join(row.Cells, " ")}, Problem: "is above the header"})
 		}
 	}
-	if delimited && hasRowNames(rows[at+1:], len(header)) {
-		header = slices.Insert(header, 0, "")
+	if r.Source.Format == Delimited && hasRowNames(rows[at+1:], len(r.Header)) {
+		r.Header = slices.Insert(r.Header, 0, "")
 	}
-	return header, append(data, rows[at+1:]...)
+	return append(data, rows[at+1:]...)
 }
 
 // headingRow returns the first of the top rows with the most names that the caller expects, at least two, or -1.
@@ -54,65 +57,66 @@ func headingCount(cells []string, opts Options) int {
 }
 
 // unnamedHeaderRow returns the first row as wide as the table, if it is unlike the rest, or -1.
-func unnamedHeaderRow(rows []Row, opts Options, delimited bool) int {
+func (r *Reader) unnamedHeaderRow(rows []Row) int {
 	usual := commonest(rows, extent)
 	at := slices.IndexFunc(rows, func(row Row) bool {
 		return row.Problem == "" && extent(row) >= usual && filledCount(row) >= min(usual, 2)
 	})
-	switch {
-	case at < 0 || at > maxTitleRows:
+	if at < 0 || at > maxTitleRows {
 		return -1
-	case looksLikeHeader(rows[at], rows[at+1:], opts):
-		return at
 	}
+	isHeader, sure := looksLikeHeader(rows[at], rows[at+1:], r.opts)
 	// Row names, or a bare decimal comma, make each row one field longer than the header.
-	if top := rows[0]; delimited && at == 1 && top.Line+1 == rows[1].Line && filledCount(top) == usual-1 && usual > 2 &&
+	if top := rows[0]; !isHeader && r.Source.Format == Delimited && at == 1 && top.Line+1 == rows[1].Line &&
+		filledCount(top) == usual-1 && usual > 2 &&
 		!slices.ContainsFunc(top.Cells, func(cell string) bool { return isNumeric(cell) || !isName(cell) }) {
 		return 0
+	}
+	if r.HeaderInDoubt = !sure && r.opts.Header == ""; isHeader || r.opts.Header == Yes {
+		return at
 	}
 	return -1
 }
 
-// looksLikeHeader lets each column vote on whether the row's cell is unlike the cells below it.
-func looksLikeHeader(row Row, below []Row, opts Options) bool {
+// looksLikeHeader compares each of the row's cells with those below it. It is sure unless the columns disagree, or
+// all are text that tells nothing.
+func looksLikeHeader(row Row, below []Row, opts Options) (isHeader, sure bool) {
 	if isDefaultHeader(row.Cells) && hasProse(below) {
-		return true
+		return true, true
 	}
-	votes, allNames, overText := 0, true, 0
+	unlike, like, allNames, overText := 0, 0, true, 0
 	for column, cell := range row.Cells {
-		cell = strings.TrimSpace(cell)
-		if isMissing(cell) {
+		if cell = strings.TrimSpace(cell); isMissing(cell) {
 			continue
 		}
 		values := columnValues(below, column)
-		numbers, names, runes := 0, 0, 0
-		for _, value := range values {
-			runes += utf8.RuneCountInString(value)
-			if isNumeric(value) {
-				numbers++
-			} else if isName(value) {
-				names++
-			}
-		}
+		mostly := func(test func(string) bool) bool { return 2*count(values, test) > len(values) }
+		classes := len(slices.Compact(slices.Sorted(slices.Values(values))))
 		switch {
 		case isNumeric(cell), slices.Contains(values, cell):
-			votes--
-		case 2*numbers > len(values):
-			votes++
-		case endsSentence(cell), len(strings.Fields(cell)) >= 5:
-			votes--
+			like++
+		case mostly(isNumeric), mostly(isName) && classes > 1 && 3*classes <= 2*len(values):
+			unlike++
+		case endsSentence(cell) && !mostly(isName) && (mostly(isQuestion) || !isQuestion(cell) || !isName(cell[:len(cell)-1])):
+			like++
 		}
-		allNames = allNames && isName(cell)
-		if 2*utf8.RuneCountInString(cell)*len(values) < runes || (2*names < len(values) && !strings.Contains(cell, " ")) {
+		allNames = allNames && isName(strings.TrimSuffix(cell, "?"))
+		if mostly(func(value string) bool {
+			return len(value) > 2*len(cell) || (endsSentence(value) && !endsSentence(cell)) ||
+				(!isName(value) && !strings.Contains(cell, " "))
+		}) {
 			overText++
 		}
 	}
-	if votes != 0 {
-		return votes > 0
+	if like+unlike > 0 {
+		return unlike > like, min(like, unlike) == 0
 	}
 	// With only text to go by, a header is a row of names over longer text.
-	return allNames && (overText >= 2 || opts.IsHeading == nil || headingCount(row.Cells, opts) > 0)
+	sure = allNames && (overText >= 2 || headingCount(row.Cells, opts) > 0)
+	return sure || (allNames && opts.IsHeading == nil), sure
 }
+
+func isQuestion(cell string) bool { return strings.HasSuffix(cell, "?") }
 
 // isDefaultHeader reports whether the cells are 0, 1, 2…, which pandas writes for unnamed columns.
 func isDefaultHeader(cells []string) bool {
@@ -174,7 +178,7 @@ func isMissing(cell string) bool {
 }
 
 func isName(cell string) bool {
-	return len(strings.Fields(cell)) <= 2 && utf8.RuneCountInString(cell) <= 30 && !endsSentence(cell)
+	return len(strings.Fields(cell)) <= 3 && utf8.RuneCountInString(cell) <= 30 && !endsSentence(cell)
 }
 
 // isLongSentence leaves out questions, which a form's export may have for column names.

@@ -82,8 +82,9 @@ func (r *Reader) openObject(j *jsonText, object jsonValue) error {
 		}
 		return err
 	}
-	lists := j.recordLists("", m, 3)
+	lists := r.recordLists(j, "", m, 3)
 	switch {
+	case slices.ContainsFunc(lists.values, j.isObject):
 	case m.all(j.isObject) && len(m.keys) > 1 && r.keysAreColumns(m.keys, j.list(m.values[0]).keys):
 		return r.openColumns(j, m)
 	case m.all(j.isObject) && (len(lists.keys) == 0 || headingCount(j.list(m.values[0]).keys, r.opts) >= 2):
@@ -113,12 +114,24 @@ func (r *Reader) openObject(j *jsonText, object jsonValue) error {
 	return r.openValues(j, j.list(lists.values[chosen]).values)
 }
 
-// recordLists returns the arrays of records among the members, down to the given depth.
-func (j *jsonText) recordLists(prefix string, m jsonMembers, depth int) jsonMembers {
+// isKeyed reports whether an object's members are records by their ids.
+func (r *Reader) isKeyed(j *jsonText, m jsonMembers) bool {
+	if !m.all(j.isObject) || headingCount(m.keys, r.opts) >= 2 {
+		return false
+	}
+	first := j.list(m.values[0])
+	return headingCount(first.keys, r.opts) >= 2 ||
+		(len(m.keys) > 1 && len(first.keys) > 1 && !first.all(j.isObject) && slices.Equal(first.keys, j.list(m.values[1]).keys))
+}
+
+// recordLists returns the arrays and objects of records among the members, down to the given depth.
+func (r *Reader) recordLists(j *jsonText, prefix string, m jsonMembers, depth int) jsonMembers {
 	var lists jsonMembers
 	for i, value := range m.values {
-		if j.isObject(value) && depth > 1 {
-			inner := j.recordLists(prefix+m.keys[i]+".", j.list(value), depth-1)
+		if j.isObject(value) && r.isKeyed(j, j.list(value)) {
+			lists.keys, lists.values = append(lists.keys, prefix+m.keys[i]), append(lists.values, value)
+		} else if j.isObject(value) && depth > 1 {
+			inner := r.recordLists(j, prefix+m.keys[i]+".", j.list(value), depth-1)
 			lists.keys, lists.values = append(lists.keys, inner.keys...), append(lists.values, inner.values...)
 		} else if first, found := j.first(value); j.isArray(value) && found && (j.isObject(first) || j.isArray(first)) {
 			lists.keys, lists.values = append(lists.keys, prefix+m.keys[i]), append(lists.values, value)

@@ -10,6 +10,8 @@ import (
 type line struct {
 	number int
 	text   string // without its line end
+	// returns are the CRs before the LF, in a file whose own lines end without any.
+	returns string
 }
 
 // lineReader cuts lines out of large blocks, so that neither a line nor its cells are copied again.
@@ -17,6 +19,7 @@ type lineReader struct {
 	text        io.Reader
 	limits      Limits
 	crEndsLines bool
+	lfEndsLines bool
 
 	buffer   []byte
 	rest     string // what is left of the current block
@@ -67,9 +70,13 @@ func (r *lineReader) cut(end int) line {
 	text, rest := r.rest[:end], r.rest[end:]
 	r.rest = strings.TrimPrefix(strings.TrimPrefix(rest, "\r"), "\n")
 	r.number++
+	returns := ""
+	if r.lfEndsLines {
+		returns = text[len(strings.TrimRight(text, "\r")):]
+	}
 	// Joined files have a byte-order mark in the middle, and DOS ended a file with Ctrl-Z.
 	text = strings.TrimPrefix(strings.TrimRight(text, "\r"), "\ufeff")
-	return line{number: r.number, text: strings.TrimSuffix(text, "\x1a")}
+	return line{number: r.number, text: strings.TrimSuffix(text, "\x1a"), returns: returns}
 }
 
 func (r *lineReader) fill() error {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
@@ -155,20 +156,18 @@ func (c parquetColumn) cell(values []parquet.Value) string {
 	if !c.isList {
 		return c.text(values[0])
 	}
-	var items []string
-	for _, value := range values {
-		if value.IsNull() {
-			continue
-		}
-		item := c.text(value)
-		if value.Kind() == parquet.ByteArray {
-			quoted, _ := json.Marshal(item)
-			item = string(quoted)
-		}
-		items = append(items, item)
-	}
-	if items == nil {
+	if len(values) == 1 && values[0].IsNull() {
 		return ""
+	}
+	items := make([]string, len(values)) // nulls too, since lists side by side are matched by place
+	for i, value := range values {
+		switch items[i] = c.text(value); {
+		case value.IsNull() || (items[i] == "" && value.Kind() != parquet.ByteArray):
+			items[i] = "null"
+		case value.Kind() == parquet.ByteArray || !json.Valid([]byte(items[i])):
+			quoted, _ := json.Marshal(items[i])
+			items[i] = string(quoted)
+		}
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }
@@ -180,6 +179,11 @@ func (c parquetColumn) text(value parquet.Value) string {
 	switch logical := c.logical.(type) {
 	case *format.DecimalType:
 		return decimalText(value, int(logical.Scale))
+	case *format.TimestampType:
+		perSecond := int64(time.Second / logical.Unit.Value.Duration())
+		return timeText(value.Int64()/perSecond, value.Int64()%perSecond*int64(logical.Unit.Value.Duration()))
+	case *format.DateType:
+		return time.Unix(integerOf(value)*secondsPerDay, 0).UTC().Format(time.DateOnly)
 	case *format.Float16Type:
 		return floatText(float64(float16.Frombits(binary.LittleEndian.Uint16(value.ByteArray())).Float32()), 32)
 	}
@@ -190,6 +194,10 @@ func (c parquetColumn) text(value parquet.Value) string {
 			return c.classNames[number]
 		}
 		return strconv.FormatInt(number, 10)
+	case parquet.Int96: // the time of Spark and Impala: nanoseconds, then a Julian day
+		const julian1970 = 2_440_588
+		words := value.Int96()
+		return timeText((int64(words[2])-julian1970)*secondsPerDay, int64(words[1])<<32|int64(words[0]))
 	case parquet.Float:
 		return floatText(float64(value.Float()), 32)
 	case parquet.Double:
@@ -201,6 +209,12 @@ func (c parquetColumn) text(value parquet.Value) string {
 		return string(value.ByteArray())
 	}
 	return value.String()
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+func timeText(seconds, nanoseconds int64) string {
+	return time.Unix(seconds, nanoseconds).UTC().Format(time.RFC3339Nano)
 }
 
 func integerOf(value parquet.Value) int64 {

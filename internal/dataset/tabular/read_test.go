@@ -127,10 +127,15 @@ var readCases = []struct{ name, content, want string }{
 	{"quotes as quoting", "n\ta\tb\n1\t\"a \"\"b\"\"\"\t\"Go.\"\n", `n|a|b / 2:1|a "b"|Go.`},
 	{"backslash escapes", "n,a\n1,\"say \\\"hi\\\", then go\"\n", `n|a / 2:1|say "hi", then go`},
 	{"backslash before a closing quote", "n,a\n1,\"a, C:\\\"\n2,\"b \"\"c\"\"\"\n", `n|a / 2:1|a, C:\ / 3:2|b "c"`},
-	{"windows-1252", "n,a\n1,caf\xe9 \x93x\x94 it\x92s\n", "n|a / 2:1|café “x” it’s"},
-	{"one damaged row of utf-8", "n,a\n1,été\n2,caf\xc3\n", "n|a / 2:1|été / 3!"},
+	{"guarded formulas", "n,a\n1,'-5\n2,''=x\n3,'tis\n", "n|a / 2:1|-5 / 3:2|'=x / 4:3|'tis"},
+	{"a field's own line ends", "n,a\n1,\"x\r\ny\"\n", "n|a / 2:1|x\r\ny"},
+	{"xml", "<r><about><by>me</by></about>\n<p id='1'><a>x &amp; y</a><v name='n'>2</v></p>\n<p id='2'><a/></p></r>",
+		"id|a|n / 2:1|x & y|2 / 3:2||"},
+	{"xml that names its encoding", "<?xml version='1.0' encoding='windows-1250'?><r><p><a>\xe8</a><b>2</b></p></r>",
+		"a|b / 1:č|2"},
+	{"json, by id under a key", `{"about": "x", "data": {"k": {"a": 1, "b": 2}, "l": {"a": 3, "b": 4}}}`,
+		"a|b / 1:1|2 / 1:3|4"},
 	{"utf-16", "\xff\xfe" + encoded("utf-16le", "n\ta\n1\t天气\n"), "n|a / 2:1|天气"},
-	{"utf-16 without a mark", encoded("utf-16le", "n\ta\n1\t天气\n"), "n|a / 2:1|天气"},
 	{"text that starts with a bracket", "[Help] It is.\t1\n[Help] It is not.\t0\n",
 		" / 1:[Help] It is.|1 / 2:[Help] It is not.|0"},
 
@@ -169,7 +174,6 @@ func TestReadTable(t *testing.T) {
 func TestEvidenceLateInTheFileCounts(t *testing.T) {
 	filler := strings.Repeat("1\tsome ordinary text here\n", 2*blockBytes/26)
 	for _, c := range []struct{ name, content, wantLast string }{
-		{"accent", "n\ta\n" + filler + "2\tcaf\xe9\n", "café"},
 		{"quoting", "n\ta\n" + filler + "2\t\"a \"\"b\"\"\"\n", `a "b"`},
 		{"plain quotes", "n\ta\n" + filler + "2\t\"Go,\" he said\n3\t\"Go.\"\n", `"Go."`},
 		{"key", strings.Repeat("{\"n\": 1}\n", 2*sampleRows) + `{"n": 2, "late": "x"}`, "x"},
@@ -280,6 +284,8 @@ func TestSeveralTablesNeedAChoice(t *testing.T) {
 		{workbook([][]any{{"id", "n"}, {1, 2}}, [][]any{{"id", "n"}, {3, 4}}), []string{"Sheet1", "Sheet2"}},
 		{workbook(slices.Repeat([][]any{{"odd", "names"}}, 6), [][]any{{"id", "n"}, {3, 4}}), []string{"Sheet1", "Sheet2"}},
 		{zipped("train.csv", "id,n\n1,2", "test.csv", "id,n\n3,4"), []string{"train.csv", "test.csv"}},
+		{`{"train": {"0": {"id": 1, "n": 2}, "1": {"id": 1, "n": 2}}, "test": {"0": {"id": 3, "n": 4}, "1": {"id": 3, "n": 4}}}`,
+			[]string{"train", "test"}},
 		{`{"train": [{"id": 1, "n": 2}], "test": [{"id": 3, "n": 4}]}`, []string{"train", "test"}},
 	} {
 		for _, sheet := range []string{"", "other"} {
@@ -298,18 +304,18 @@ func TestSeveralTablesNeedAChoice(t *testing.T) {
 	}
 }
 
-func TestOtherEncodingsAreNotTakenForWindows1252(t *testing.T) {
+func TestAnEncodingIsAskedForAndNeverGuessed(t *testing.T) {
 	for name, text := range map[string]string{
 		"windows-1251": "Где мой кот?", "windows-1253": "Πού είναι η γάτα;", "windows-1250": "Gdzie był mały żółw?",
 		"gb18030": "今天天气很好", "shift_jis": "今日はいい天気です", "euc-kr": "오늘 날씨가 좋다", "macintosh": "It’s a café",
+		"windows-1252": "café “x”", "windows-1254": "Yarın yağmur", "utf-16le": "天气",
 	} {
-		content := "n,text\n1," + encoded(name, text) + "\n"
+		content := encoded(name, "n,text\n1,"+text+"\n")
 		var choice *ChoiceError
 		if _, err := readText(t, content, Options{}); !errors.As(err, &choice) || choice.Option != ChooseEncoding {
 			t.Errorf("%s: got %v, want a choice of encoding", name, err)
-		} else if sample := choice.Samples[slices.Index(choice.Choices, name)]; !strings.Contains(text,
-			strings.TrimSpace(sample)) {
-			t.Errorf("%s: the sample %q is not from %q", name, sample, text)
+		} else if sample := choice.Samples[slices.Index(choice.Choices, name)]; !strings.Contains(sample, text) {
+			t.Errorf("%s: the sample %q lacks %q", name, sample, text)
 		}
 		if got := must(readText(t, content, Options{Encoding: name})).Rows[0].Cell(1); got != text {
 			t.Errorf("%s: got %q, want %q", name, got, text)
@@ -332,5 +338,41 @@ func TestDamagedBinaryFilesNeverPanic(t *testing.T) {
 		if refused < 20 {
 			t.Errorf("%s: only %d damaged copies were refused", name, refused)
 		}
+	}
+}
+
+func TestTheChosenEncoding(t *testing.T) {
+	late := "n,a\n" + strings.Repeat("1,plain\n", blockBytes/4) + "2,caf\xe9\n"
+	if _, err := readText(t, late, Options{}); err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("an accent on the last line: got %v", err)
+	}
+	for _, c := range []struct{ content, encoding, want string }{
+		{"n,a\n1,été\n2,caf\xc3\n", "utf-8", "n|a / 2:1|été / 3!"},
+		{"n,a\n1,été\n", "windows-1250", "n|a / 2:1|été"},
+		{"n,a\n1,\x93\xfa\n2,\xff\n", "shift_jis", "n|a / 2:1|日 / 3!"},
+	} {
+		if got := render(must(readText(t, c.content, Options{Encoding: c.encoding}))); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.encoding, got, c.want)
+		}
+	}
+}
+
+func TestListsOfEachWriter(t *testing.T) {
+	for _, cell := range []string{`["it's", 1, null]`, `["it's", 1, None]`, "['it\\'s' 1.\n nan]"} {
+		if got, _ := ListCells(cell); !slices.Equal(got, []string{"it's", "1", ""}) {
+			t.Errorf("%s: got %q", cell, got)
+		}
+	}
+	for _, cell := range []string{"[deleted]", "[1] See [2]", "{name} left {place}", `"quoted"`} {
+		if IsNested(cell) {
+			t.Errorf("%s is text", cell)
+		}
+	}
+}
+
+func TestAListMayBeLongerThanAField(t *testing.T) {
+	content := `[{"a": [` + strings.Repeat(`"some text", `, 50) + `"x"]}]`
+	if _, err := readText(t, content, Options{Limits: Limits{FieldBytes: 20}}); err != nil {
+		t.Error(err)
 	}
 }

@@ -26,6 +26,8 @@ type Reader struct {
 	Source Source
 	// Header holds the trimmed column names. It is nil if the first row is data.
 	Header []string
+	// HeaderInDoubt is set where the first row could as well be names as data. Options.Header settles it.
+	HeaderInDoubt bool
 	// Width is the number of columns. No row has more cells.
 	Width int
 	// Sample holds the first rows, which Next also returns.
@@ -84,6 +86,9 @@ func (r *Reader) Close() error {
 }
 
 func (r *Reader) open(path string) error {
+	if !slices.Contains([]string{"", Yes, No}, r.opts.Header) {
+		return fmt.Errorf("whether it has a header is answered with %s or %s, not %q", Yes, No, r.opts.Header)
+	}
 	content, err := r.openFile(path)
 	if err != nil {
 		return err
@@ -91,18 +96,22 @@ func (r *Reader) open(path string) error {
 	if err := r.openContent(content); err != nil {
 		return err
 	}
+	return r.readSample()
+}
+
+func (r *Reader) readSample() error {
 	rows, err := firstRows(r.nextChecked)
 	if err != nil {
 		return err
 	}
 	if r.Header == nil {
-		r.Header, rows = splitHeader(rows, r.opts, r.Source.Format == Delimited)
+		rows = r.splitHeader(rows)
 	}
 	if r.Header == nil && len(rows) == 0 {
 		return errEmpty
 	}
 	for i, name := range r.Header {
-		r.Header[i] = validText(strings.TrimSpace(name))
+		r.Header[i] = validText(strings.TrimSpace(r.unguard(name)))
 	}
 	r.Width = r.widthOf(rows)
 	for _, row := range rows {
@@ -157,7 +166,7 @@ func (r *Reader) nextChecked() (Row, error) {
 		// Counted here too, because shared strings and dictionaries let a small file repeat a long value without end.
 		r.unpacked += int64(len(row.Cells))
 		for _, cell := range row.Cells {
-			if len(cell) > r.opts.Limits.FieldBytes {
+			if len(cell) > r.opts.Limits.FieldBytes && !r.isListOfFields(cell) {
 				return Row{}, r.opts.Limits.fieldError(row.Line)
 			}
 			r.unpacked += int64(len(cell))
@@ -171,6 +180,12 @@ func (r *Reader) nextChecked() (Row, error) {
 	}
 }
 
+// isListOfFields lets through a whole column that is stored as one list, as MTEB's are.
+func (r *Reader) isListOfFields(cell string) bool {
+	items, isList := ListCells(cell)
+	return isList && !slices.ContainsFunc(items, func(item string) bool { return len(item) > r.opts.Limits.FieldBytes })
+}
+
 // fitted holds a row to the table's width and to valid UTF-8, or gives it a Problem.
 func (r *Reader) fitted(row Row) Row {
 	switch {
@@ -181,13 +196,23 @@ func (r *Reader) fitted(row Row) Row {
 	case len(row.Cells) > r.Width:
 		row = r.withoutSurplus(row)
 	}
-	for _, cell := range row.Cells {
-		if !utf8.ValidString(cell) {
-			text := validText(strings.Join(row.Cells, " "))
-			return Row{Line: row.Line, Cells: []string{text}, Problem: cmp.Or(row.Problem, "has bytes that are not valid UTF-8")}
+	// A decoder puts the replacement character for bytes that its encoding lacks.
+	decoded := r.Source.Encoding != "" && !strings.HasPrefix(r.Source.Encoding, "UTF-")
+	for i, cell := range row.Cells {
+		if !utf8.ValidString(cell) || (decoded && strings.Contains(cell, "\ufffd")) {
+			problem := cmp.Or(row.Problem, "has bytes that are not valid "+cmp.Or(r.Source.Encoding, "UTF-8"))
+			return Row{Line: row.Line, Cells: []string{validText(strings.Join(row.Cells, " "))}, Problem: problem}
 		}
+		row.Cells[i] = r.unguard(cell)
 	}
 	return row
+}
+
+func (r *Reader) unguard(cell string) string {
+	if r.Source.Format == Delimited && strings.HasPrefix(cell, "'") && LooksLikeFormula(cell) {
+		return cell[1:]
+	}
+	return cell
 }
 
 // withoutSurplus drops the empty cells that make a row too long: trailing ones, and those between doubled tabs.

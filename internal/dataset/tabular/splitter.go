@@ -61,7 +61,7 @@ func (s *splitter) record(first line) (Row, quoteUse, error) {
 		return row, quotesAsText, nil
 	}
 
-	quoted := quotedRecord{splitter: s, rest: first.text}
+	quoted := quotedRecord{splitter: s, rest: first.text, returns: first.returns}
 	wellFormed, err := quoted.parse()
 	if err != nil {
 		return Row{}, quotesBroken, err
@@ -149,6 +149,7 @@ func (s *splitter) swallowsRows(first line, extra []line) bool {
 type quotedRecord struct {
 	*splitter
 	rest       string // what is left of the current line
+	returns    string // that end it
 	oneLine    bool
 	cells      []string
 	extraLines []line
@@ -200,8 +201,7 @@ func (q *quotedRecord) quotedField() (bool, error) {
 		}
 		switch {
 		case at < 0:
-			cell.WriteString(rest)
-			cell.WriteByte('\n')
+			cell.WriteString(rest + q.returns + "\n")
 			if q.tooLong = cell.Len() > q.lines.limits.FieldBytes; q.tooLong || q.oneLine {
 				return false, nil
 			}
@@ -211,7 +211,7 @@ func (q *quotedRecord) quotedField() (bool, error) {
 			} else if err != nil {
 				return false, err
 			}
-			q.extraLines, rest = append(q.extraLines, next), next.text
+			q.extraLines, rest, q.returns = append(q.extraLines, next), next.text, next.returns
 		case at+1 < len(rest) && (rest[at+1] == '"' || rest[at:at+2] == `\\`):
 			q.sawEscape = true
 			cell.WriteString(rest[:at])

@@ -10,7 +10,7 @@ func Stem(name string) string {
 	for {
 		switch extension := path.Ext(name); strings.ToLower(extension) {
 		case ".gz", ".bz2", ".zip", ".tar", ".tgz", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet",
-			".xlsx", ".onnx":
+			".xlsx", ".xml", ".onnx":
 			if extension == name {
 				return name
 			}

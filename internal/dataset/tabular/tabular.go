@@ -1,6 +1,6 @@
 // Package tabular reads any table file as rows of text with line numbers.
 //
-// The format, compression, encoding, separator and quoting are found from the content.
+// The format, compression, separator and quoting are found from the content.
 // Open streams the rows of a file of any size; ReadTable reads a whole table into memory.
 package tabular
 
@@ -14,6 +14,8 @@ const (
 	JSONLines Format = "jsonl"
 	Parquet   Format = "parquet"
 	XLSX      Format = "xlsx"
+	XML       Format = "xml"
+	Aligned   Format = "aligned" // several files, each with a column's cells on its lines
 )
 
 // Source says how a file was read.
@@ -32,7 +34,8 @@ type Source struct {
 type Row struct {
 	// Line is where the row starts, from 1: a line of a text file, or a row of a worksheet or Parquet file.
 	Line int
-	// Cells are as written, in valid UTF-8. A row of delimited text may have fewer than the table has columns.
+	// Cells are as written, in valid UTF-8. A row of delimited text may have fewer than the table has columns,
+	// and has lost the apostrophes that Guard adds.
 	// A null is "", and a list is its JSON text.
 	Cells []string
 	// Problem says why the row could not be split into cells. Cells then holds its raw text.
@@ -47,14 +50,22 @@ func (r Row) Cell(column int) string {
 	return r.Cells[column]
 }
 
+// The values of Options.Header.
+const (
+	Yes = "yes"
+	No  = "no"
+)
+
 // Options say how to read a file. The zero value suits most files.
 type Options struct {
 	// Name is the file's name in messages. Default: the last element of its path.
 	Name string
 	// Sheet chooses among the tables of a file that holds several, by name or by number from 1.
 	Sheet string
-	// Encoding names the character set of a text file that is not Unicode, such as "windows-1251".
+	// Encoding names the character set of a text file that is not UTF-8 and has no byte-order mark.
 	Encoding string
+	// Header is Yes or No to say whether the first row names the columns, where the format leaves that open.
+	Header string
 	// IsHeading reports whether a cell is a column name that the caller expects. It finds the header
 	// below a title, and the right sheet among several. It may be nil.
 	IsHeading func(cell string) bool

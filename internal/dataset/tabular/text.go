@@ -19,7 +19,10 @@ var (
 	// preamble is what may come before JSON: a code fence, comments and space.
 	preamble  = regexp.MustCompile("^(?:\\s+|(?:```|//|#)[^\r\n]*|/\\*(?s:.*?)\\*/)*")
 	jsonStart = regexp.MustCompile(`^(?:\{\s*(?:["'}]|//)|\[\s*(?:[\[{\]"]|//))`)
-	markup    = regexp.MustCompile(`(?i)^<(?:!doctype|html|head|body|table|\?xml|!--)`)
+	webPage   = regexp.MustCompile(`(?is)^(?:<\?xml.*?>|<!--.*?-->|\s)*<(?:!doctype html|html|head|body|table)[\s>]`)
+	xmlStart  = regexp.MustCompile(`^<(?:\?xml|!--|!DOCTYPE|[\w:.-]+(?:\s[^<>]*)?>\s*<[\w!])`)
+	// xmlEncoding is how an XML file names its own encoding.
+	xmlEncoding = regexp.MustCompile(`^<\?xml[^>]* encoding=["']([\w-]+)`)
 	codeFence = regexp.MustCompile("^```\\w*\\s*$")
 )
 
@@ -31,6 +34,8 @@ type textFile struct {
 	head    string // its first lines
 	// crEndsLines is set for old Mac line ends. In other files a lone CR is part of the text.
 	crEndsLines bool
+	// lfEndsLines is set where the first line ends in a bare LF. A CRLF within a field is then part of the text too.
+	lfEndsLines bool
 }
 
 // asText finds the encoding and the line ends, and refuses binary data.
@@ -44,7 +49,9 @@ func (r *Reader) asText(content *io.SectionReader) (file textFile, err error) {
 		err = errBinary
 	}
 	loneCRs := strings.Count(file.head, "\r") - strings.Count(file.head, "\r\n") - strings.Count(file.head, "\r\r\n")
-	file.crEndsLines = loneCRs > strings.Count(file.head, "\n")/2
+	firstEnd := strings.IndexAny(file.head, "\r\n")
+	file.lfEndsLines = firstEnd >= 0 && file.head[firstEnd] == '\n'
+	file.crEndsLines = !file.lfEndsLines && loneCRs > strings.Count(file.head, "\n")/2
 	return file, err
 }
 
@@ -55,8 +62,10 @@ func (r *Reader) openText(content *io.SectionReader) error {
 	}
 	r.Source.Encoding = file.charset.name
 	switch start := file.head[len(preamble.FindString(file.head)):]; {
-	case markup.MatchString(start):
-		return errors.New("the file is a web page or XML, not a table; if it was downloaded, use the link to the raw file")
+	case webPage.MatchString(start):
+		return errors.New("the file is a web page, not a table; if it was downloaded, use the link to the raw file")
+	case xmlStart.MatchString(start):
+		return r.openXML(file)
 	case !jsonStart.MatchString(start):
 		return r.openDelimited(file)
 	case isJSONLines(file, start):
@@ -109,7 +118,7 @@ func (f textFile) lines() *lineReader {
 }
 
 func (f textFile) linesOf(text io.Reader) *lineReader {
-	return &lineReader{text: text, limits: f.limits, crEndsLines: f.crEndsLines}
+	return &lineReader{text: text, limits: f.limits, crEndsLines: f.crEndsLines, lfEndsLines: f.lfEndsLines}
 }
 
 // isFence reports whether a line is the code fence that comes with text copied from a chat or a README.
