@@ -93,7 +93,7 @@ def serve(command: Callable[[int], list[str]], folder: Path, ready: str, setting
 @contextmanager
 def parascope(dashboard: Path, folder: Path) -> Iterator[Server]:
     def command(port: int) -> list[str]:
-        return [str(dashboard), "serve", "--listen", f"{HOST}:{port}", "--data-dir", "data"]
+        return [str(dashboard), "serve", "--trust-loopback", "--listen", f"{HOST}:{port}", "--data-dir", "data"]
 
     with serve(command, folder, "/api/v1/runs?limit=1", {}) as server:
         yield server

@@ -61,7 +61,7 @@ def guarded(text: str) -> str:
 
 @contextmanager
 def serve(dashboard: str, folder: Path) -> Iterator[str]:
-    command = [dashboard, "serve", "--listen", "127.0.0.1:0", "--data-dir", str(folder / "data")]
+    command = [dashboard, "serve", "--trust-loopback", "--listen", "127.0.0.1:0", "--data-dir", str(folder / "data")]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

@@ -86,6 +86,16 @@ func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) 
 
 func (b *browser) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 
+// clickTwice is a double click whose first request reaches the server, though its answer is dropped.
+func (b *browser) clickTwice(selector string) {
+	b.eval(fmt.Sprintf(`(async ({form}) => {
+		await fetch(form.action, {
+			method: "POST", body: new URLSearchParams(new FormData(form)), credentials: "omit", redirect: "manual",
+		});
+		form.submit();
+	})(document.querySelector(%q))`, selector))
+}
+
 func (b *browser) fill(selector, text string) {
 	b.t.Helper()
 	b.do(chromedp.SetValue(chromedp.CSS(selector), text))

@@ -54,6 +54,7 @@ func rootCommand() *cobra.Command {
 		crowdCommand(),
 		auditCommand(),
 		augmentCommand(),
+		keyCommand(),
 		userCommand(),
 		backupCommand(),
 		restoreCommand(),

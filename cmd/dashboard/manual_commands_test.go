@@ -41,6 +41,9 @@ func (p manualPage) script(t *testing.T) (script string) {
 				t.Fatalf("line %d: %q is outside the test: do without it, or put <!-- not run: REASON --> above the block",
 					block.line, outside)
 			}
+			if strings.Contains(block.text, "dashboard key)") {
+				script += "need_server\n"
+			}
 			script += fmt.Sprintf("echo '--- line %d'\n%s", block.line, block.text)
 		}
 	}

@@ -163,9 +163,12 @@ func TestBrowserBehindAProxy(t *testing.T) {
 	b.see("#findings", "Swapping the sentences")
 
 	// A viewer arrives by single sign-on at the page that they asked for.
-	b.open(link)
+	b.open(link + "#findings")
 	b.click("#sso")
 	b.see("#account-menu", "jane.doe")
+	if at := b.eval("location.href"); at != link+"#findings" {
+		t.Errorf("signing in led to %s", at)
+	}
 	if b.see("#findings", "Swapping the sentences"); strings.Contains(b.text("main .actions"), "Edit") {
 		t.Error("a viewer is offered Edit")
 	}

@@ -120,11 +120,18 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		})
 	}
 
-	handler, err := f.newHandler(ctx, config, listener, stdout)
+	handler, err := f.newHandler(config)
 	if err != nil {
 		return err
 	}
 	defer handler.Close()
+	withdraw, err := f.announce(ctx, handler, listener, stdout)
+	if err != nil {
+		return err
+	}
+	withdraw = sync.OnceFunc(withdraw)
+	context.AfterFunc(ctx, withdraw) // since the port is freed before the requests under way have finished
+	defer withdraw()
 	handler.Start(ctx)
 	log.Info("serving", "data_dir", data.Dir())
 	return serveUntilDone(ctx, listener, handler, log)

@@ -21,6 +21,7 @@ import (
 type accessFlags struct {
 	listen, publicURL string
 	proxies           []string
+	trustLoopback     bool
 	oidc              struct {
 		issuer, clientID, clientSecret string
 		domains                        []string
@@ -32,6 +33,8 @@ type accessFlags struct {
 
 func (f *accessFlags) addAccess(flags *pflag.FlagSet) {
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `address` to listen on; any but loopback needs accounts")
+	flags.BoolVar(&f.trustLoopback, "trust-loopback", false,
+		"without accounts, ask for no key: every user of this machine, and every proxy on it, is then an admin")
 	flags.StringVar(&f.publicURL, "public-url", "",
 		"the `URL` at which people reach the server, with any sub-path; needs accounts")
 	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil,
@@ -111,18 +114,27 @@ func (f *accessFlags) singleSignOn() (*auth.SSO, error) {
 	return sso, nil
 }
 
-// newHandler makes the server, and prints where it is.
-func (f *accessFlags) newHandler(
-	ctx context.Context, config server.Config, listener net.Listener, stdout io.Writer,
-) (*server.Server, error) {
+// newHandler makes the server, with a key if it may need one.
+func (f *accessFlags) newHandler(config server.Config) (_ *server.Server, err error) {
+	if !f.trustLoopback && !f.access.NeedsAccounts() {
+		if f.access.Key, err = auth.OpenLocalKey(config.Catalog.Store().Dir()); err != nil {
+			return nil, fmt.Errorf("keeping the server's key: %w", err)
+		}
+	}
 	config.Access = f.access
-	handler, err := server.New(config)
+	return server.New(config)
+}
+
+// announce tells the user, and the user's commands, where the server is and how to get in.
+func (f *accessFlags) announce(
+	ctx context.Context, handler *server.Server, listener net.Listener, stdout io.Writer,
+) (withdraw func(), err error) {
+	setup, err := handler.InviteFirstAdmin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	setup, err := handler.InviteFirstAdmin(ctx)
+	needsKey, err := handler.NeedsKey(ctx)
 	if err != nil {
-		handler.Close()
 		return nil, err
 	}
 
@@ -131,7 +143,16 @@ func (f *accessFlags) newHandler(
 	if bound.IP.IsUnspecified() {
 		address = fmt.Sprint("http://127.0.0.1:", bound.Port)
 	}
-	fmt.Fprintln(stdout, "Parascope is at", address)
+	link, withdraw := address, func() {}
+	if needsKey {
+		link += site.Link("/", nil, site.KeyParameter, string(f.access.Key))
+		if undo, err := f.access.Key.Announce(bound.String()); err == nil {
+			withdraw = undo
+		} else {
+			handler.Log.Warn("commands will not find the key by themselves: set it as DASHBOARD_TOKEN", "error", err)
+		}
+	}
+	fmt.Fprintln(stdout, "Parascope is at", link)
 	if public := f.access.PublicURL; public != nil {
 		address = public.String()
 		fmt.Fprintln(stdout, "Its public address is", address)
@@ -142,8 +163,8 @@ func (f *accessFlags) newHandler(
 		fmt.Fprintf(stdout, "It has no accounts yet. Make the first admin with 'dashboard user add NAME', "+
 			"or within an hour at\n%s\n", address+setup)
 	}
-	f.warn(config, address)
-	return handler, nil
+	f.warn(handler.Config, address)
+	return withdraw, nil
 }
 
 func (f *accessFlags) warn(config server.Config, address string) {

@@ -12,16 +12,17 @@ import (
 
 // served is `dashboard serve` in a process of its own.
 type served struct {
-	t       *testing.T
-	url     string
-	process *exec.Cmd
-	stdout  *bufio.Reader // after the line with the address
+	t        *testing.T
+	url, key string
+	process  *exec.Cmd
+	stdout   *bufio.Reader // after the line with the address
 }
 
+// serve asks for no key, unless a flag says --trust-loopback=false.
 func serve(t *testing.T, dataDir string, flags ...string) *served {
 	t.Helper()
 	process := exec.Command("dashboard",
-		append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
+		append([]string{"serve", "--trust-loopback", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
 	process.Stderr = t.Output()
 	stdout, err := process.StdoutPipe()
 	check(t, err)
@@ -30,7 +31,7 @@ func serve(t *testing.T, dataDir string, flags ...string) *served {
 	t.Cleanup(func() { _ = s.stop(os.Kill) })
 	line, err := s.stdout.ReadString('\n')
 	check(t, err)
-	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Parascope is at "))
+	s.url, s.key, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "Parascope is at ")), "/?key=")
 	return s
 }
 

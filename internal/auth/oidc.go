@@ -101,25 +101,19 @@ func identify(
 	if !sameSecret(flow.Nonce, token.Nonce) || token.Subject == "" {
 		return Identity{}, errors.New("the ID token has the wrong nonce, or no subject")
 	}
-	var claims struct {
-		Email    string `json:"email"`
-		Verified any    `json:"email_verified"` // which some providers send as text
-		Username string `json:"preferred_username"`
-	}
-	if err := token.Claims(&claims); err != nil {
+	var said claims
+	if err := token.Claims(&said); err != nil {
 		return Identity{}, err
 	}
+	said.Issuer = token.Issuer
 	// Some providers keep the address, or its standing, out of the ID token.
-	if (claims.Email == "" || claims.Verified == nil) && provider.UserInfoEndpoint() != "" {
+	if (said.Email == "" || said.Verified == nil) && !said.identity().EmailVerified && provider.UserInfoEndpoint() != "" {
 		if info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(granted)); err == nil &&
 			info.Subject == token.Subject && info.Email != "" {
-			claims.Email, claims.Verified = info.Email, info.EmailVerified
+			said.Email, said.Verified, said.DomainVerified = info.Email, info.EmailVerified, nil
 		}
 	}
-	return Identity{
-		Issuer: token.Issuer, Subject: token.Subject, Email: claims.Email, Username: claims.Username,
-		EmailVerified: claims.Verified == true || claims.Verified == "true",
-	}, nil
+	return said.identity(), nil
 }
 
 func sameSecret(ours, theirs string) bool {
@@ -149,14 +143,14 @@ type Welcome struct {
 	Role    Role
 }
 
-func (w Welcome) admits(person Identity) bool {
+func (w Welcome) coversAddress(person Identity) bool {
 	at := strings.LastIndexByte(person.Email, '@')
 	// Not EqualFold, for which the Kelvin sign is a k.
 	same := func(domain string) bool {
 		theirs := person.Email[at+1:]
 		return len(theirs) == len(domain) && strings.EqualFold(theirs, domain)
 	}
-	return person.EmailVerified && at > 0 && slices.ContainsFunc(w.Domains, same)
+	return at > 0 && slices.ContainsFunc(w.Domains, same)
 }
 
 // Admit returns the account of an identity, which it makes if the invitation or the welcome allows. The invitation may
@@ -177,7 +171,10 @@ func (k *Keeper) Admit(
 			return nil
 		case invitation != "":
 			account, purpose, err = k.accept(tx, invitation, newcomer)
-		case welcome.admits(person):
+		case welcome.coversAddress(person) && !person.EmailVerified:
+			return fault.Forbidden.Errorf("the provider does not say that %q is verified: ask an admin for an invitation",
+				person.Email)
+		case welcome.coversAddress(person):
 			account, purpose, err = &newcomer, Join, createAccount(tx, &newcomer)
 		default:
 			return fault.Forbidden.Errorf("there is no account here for %q: ask an admin for an invitation", person.name())

@@ -20,6 +20,8 @@ type Access struct {
 	// TrustedProxies are the only senders whose X-Forwarded headers count.
 	TrustedProxies []netip.Prefix
 	SSO            *auth.SSO
+	// Key opens the server while it has no accounts. Without one, it trusts whoever reaches it on loopback.
+	Key auth.LocalKey
 }
 
 // NeedsAccounts says whether the server asks who is there even before it has an account.

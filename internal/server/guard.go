@@ -31,7 +31,7 @@ func (s *Server) guard() (gin.HandlerFunc, error) {
 		if origins.Check(c.Request) != nil {
 			return fault.Forbidden.Errorf("this request came from another site, so it may not change anything")
 		}
-		if err := s.identify(c, who); err != nil {
+		if err := s.identify(c, who); err != nil || c.IsAborted() {
 			return err
 		}
 		v.Bare = who == site.Anyone || v.Role == ""
@@ -66,7 +66,7 @@ func (s *Server) identify(c *gin.Context, who site.Audience) error {
 			return err
 		}
 		if !populated {
-			return admitNeighbour(c, who)
+			return s.admitNeighbour(c, who)
 		}
 	}
 	if who == site.Anyone {
@@ -75,13 +75,14 @@ func (s *Server) identify(c *gin.Context, who site.Audience) error {
 	if err := v.ReadCredentials(c, s.team.Keeper); err != nil || v.Account == nil {
 		return err
 	}
+	site.KeepPrivate(c) // or Back would show the page after signing out
 	c.Request = c.Request.WithContext(auth.WithActor(ctx, v.Account.Name))
 	return nil
 }
 
-// admitNeighbour is for a server without accounts, which trusts this machine and must be sure that it is talking to it:
-// a page elsewhere can point its own name at 127.0.0.1, and a proxy here can pass on the whole world.
-func admitNeighbour(c *gin.Context, who site.Audience) error {
+// admitNeighbour is for a server without accounts, which serves only this machine: a page elsewhere can point its own
+// name at 127.0.0.1, and a proxy here can pass on the whole world.
+func (s *Server) admitNeighbour(c *gin.Context, who site.Audience) error {
 	v := site.VisitOf(c.Request.Context())
 	switch {
 	case !site.IsLoopback(c.Request.Host):
@@ -91,8 +92,32 @@ func admitNeighbour(c *gin.Context, who site.Audience) error {
 		return fault.Forbidden.Errorf("this request came through a proxy, and the server has no accounts: " +
 			"start it with --public-url")
 	}
-	v.Open, v.Role = true, auth.Admin
+	if v.NeedsKey = s.Access.Key != "" && !s.showsKey(c); !v.NeedsKey {
+		v.Open, v.Role = true, auth.Admin
+	}
 	return nil
+}
+
+// showsKey also moves a key from the link into a cookie, so that it is not copied or bookmarked with the address.
+func (s *Server) showsKey(c *gin.Context) bool {
+	query := c.Request.URL.Query()
+	if !query.Has(site.KeyParameter) {
+		return site.HoldsKey(c, s.Access.Key)
+	}
+	right := s.Access.Key.Is(query.Get(site.KeyParameter))
+	if right {
+		site.RememberKey(c, s.Access.Key)
+	}
+	query.Del(site.KeyParameter)
+	if c.Request.URL.RawQuery = query.Encode(); wantsPage(c) {
+		c.Abort()
+		c.Redirect(http.StatusSeeOther, site.LocalOr(c.Request.URL.RequestURI(), "/"))
+	}
+	return right || site.HoldsKey(c, s.Access.Key)
+}
+
+func wantsPage(c *gin.Context) bool {
+	return c.Request.Method == http.MethodGet && strings.Contains(c.GetHeader("Accept"), "text/html")
 }
 
 func (s *Server) admit(c *gin.Context, who site.Audience) error {
@@ -108,10 +133,13 @@ func (s *Server) admit(c *gin.Context, who site.Audience) error {
 	case v.Account != nil:
 		return fault.Forbidden.Errorf("this needs the role of %s, and yours is that of %s",
 			site.LeastRole[who].WithArticle(), v.Role.WithArticle())
-	case c.Request.Method == http.MethodGet && strings.Contains(c.GetHeader("Accept"), "text/html"):
+	case wantsPage(c):
 		c.Abort()
 		c.Redirect(http.StatusSeeOther, site.SignInLink(c.Request.URL.RequestURI()))
 		return nil
+	case v.NeedsKey:
+		return fault.Unauthorized.Errorf("this server needs its key, which is in the link that it printed " +
+			"when it started: open that link, or send Authorization: Bearer KEY")
 	case strings.HasPrefix(c.Request.URL.Path, "/api/"):
 		return fault.Unauthorized.Errorf("this server needs an API token, sent as Authorization: Bearer TOKEN; "+
 			"make one at %s", site.Absolute(c.Request.Context(), "/account"))

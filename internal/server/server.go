@@ -79,7 +79,7 @@ func (s *Server) mountAreas() {
 	s.studyPages.Mount()
 	(&accountui.Pages{
 		Site: s.site, Team: s.team, Keeper: s.team.Keeper, Catalog: s.Catalog,
-		SSO: s.Access.SSO, HasPublicURL: s.Access.PublicURL != nil,
+		SSO: s.Access.SSO, Key: s.Access.Key, HasPublicURL: s.Access.PublicURL != nil,
 		Limits: s.Intake.Scoring.Limits, MaxUpload: s.MaxUpload,
 		ShowRun: s.runPages.ShowShared, ShowComparison: s.runPages.ShowSharedComparison, ShowStudy: s.studyPages.ShowShared,
 	}).Mount()
@@ -118,6 +118,12 @@ func (s *Server) InviteFirstAdmin(ctx context.Context) (string, error) {
 	}
 	secret, err := s.team.Keeper.InviteFirstAdmin(ctx)
 	return site.JoinPath(secret), err
+}
+
+// NeedsKey says whether the key is the way in, as it is until there is an account.
+func (s *Server) NeedsKey(ctx context.Context) (bool, error) {
+	populated, err := s.team.Keeper.HasAccounts(ctx)
+	return s.Access.Key != "" && !populated, err
 }
 
 // WriteReport writes a run's report as one HTML file that needs no server and no network.

@@ -41,6 +41,32 @@ func TestOnLoopbackNothingIsAskedUntilThereIsAnAccount(t *testing.T) {
 	ada.postForm("/people/setup", nil).want(http.StatusConflict)
 }
 
+func TestTheKeyOpensAServerWithoutAccounts(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *Config) { c.Access.Key = "the-key" })
+	for _, stranger := range []*testSite{s, s.as(withToken("another-key")), s.as(withToken(""))} {
+		stranger.get("/api/v1/runs?key=").want(http.StatusUnauthorized, "needs its key")
+		stranger.postForm("/people/setup", nil).want(http.StatusUnauthorized)
+		stranger.get("/healthz").want(http.StatusOK)
+	}
+	s.as(withToken("the-key")).get("/api/v1/me").want(http.StatusOK, `"role":"admin"`)
+
+	browser := s.as(withHeader("Accept", "text/html"))
+	if to := browser.staying().get("/runs?key=the-key&q=a").header.Get("Location"); to != "/runs?q=a" {
+		t.Errorf("the printed link leads to %q", to)
+	}
+	browser.get("/models").wantAt(t, "/models").lacks("the-key")
+
+	other := s.as(withHeader("Accept", "text/html"))
+	other.get("/models?key=old").wantAt(t, "/signin").want(http.StatusOK, "server’s key", `name="next" value="/models"`)
+	other.postForm("/signin", url.Values{"key": {"wrong"}}).want(http.StatusUnauthorized, "not this server’s key")
+	other.postForm("/signin", url.Values{"key": {s.url + "/?key=the-key "}, "next": {"/models"}}).wantAt(t, "/models")
+
+	s.person("Ada", auth.Admin)
+	browser.get("/models?key=the-key").wantAt(t, "/signin").want(http.StatusOK, "Password")
+	s.as(withToken("the-key")).get("/api/v1/me").want(http.StatusUnauthorized)
+}
+
 func TestTheFirstAdminComesThroughALink(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, exposed)
@@ -60,6 +86,8 @@ func TestTheFirstAdminComesThroughALink(t *testing.T) {
 		want(http.StatusUnprocessableEntity, "has 5 characters", `value="Ada"`)
 	ada.postForm(link, newcomer("Ada")).wantAt(t, "/")
 	ada.get("/api/v1/me").want(http.StatusOK, `"name":"Ada","role":"admin"`)
+	s.as().postForm(link, newcomer("Ada")).want(http.StatusOK, "Sign out") // the second of a double click
+	s.as().postForm(link, url.Values{"name": {"Ada"}, "password": {"another long password"}}).want(http.StatusNotFound)
 	s.as().postForm(link, newcomer("Eve")).want(http.StatusNotFound)
 	if link, err = s.InviteFirstAdmin(t.Context()); link != "" || err != nil {
 		t.Errorf("a second link for the first admin: %q, %v", link, err)
@@ -99,7 +127,12 @@ func TestSigningInAndOut(t *testing.T) {
 	second := cookieOf(browser.staying().signInAs("Ada", password))
 	first.get("/api/v1/me").want(http.StatusUnauthorized)
 	second.get("/api/v1/me").want(http.StatusOK)
+	if kept := browser.get("/runs").header.Get("Cache-Control"); kept != "no-store" {
+		t.Errorf("Back could show a page after signing out: Cache-Control is %q", kept)
+	}
 	browser.postForm("/signout", nil).wantAt(t, "/signin")
+	s.as(withHeader("Referer", s.url+"/runs/new")).postForm("/runs", nil).
+		want(http.StatusUnauthorized, `href="/signin?next=%2Fruns%2Fnew"`)
 	second.get("/api/v1/me").want(http.StatusUnauthorized)
 }
 

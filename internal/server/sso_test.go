@@ -1,11 +1,14 @@
 package server
 
 import (
+	"encoding/json"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/oauth2-proxy/mockoidc"
 
 	"parascope/internal/auth"
@@ -73,6 +76,30 @@ func TestWhoMayJoinBySingleSignOn(t *testing.T) {
 	moved.get("/api/v1/me").want(http.StatusOK, `"name":"bob@example.org","role":"member"`)
 	bob.signInAs("bob@example.org", password).want(http.StatusUnauthorized)
 	ada.get("/changes").want(http.StatusOK, "Join as a viewer", "Use a reset link")
+}
+
+// entraUser has the claims of Microsoft's ID tokens, among which there is no email_verified.
+type entraUser map[string]any
+
+func (u entraUser) ID() string { return u["sub"].(string) }
+
+func (u entraUser) Userinfo([]string) ([]byte, error) {
+	return json.Marshal(map[string]any{"sub": u["sub"], "email": u["email"]})
+}
+
+func (u entraUser) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+	claims := jwt.MapClaims{"iss": base.Issuer, "aud": base.Audience, "exp": base.ExpiresAt, "nonce": base.Nonce}
+	maps.Copy(claims, u)
+	return claims, nil
+}
+
+func TestAnAddressThatEntraVouchesForIsVerified(t *testing.T) {
+	s, provider := newSiteWithSSO(t, "example.org")
+	s.person("Ada", auth.Admin)
+	provider.QueueUser(entraUser{"sub": "1", "email": "vic@example.org", "xms_edov": true})
+	s.as().get("/signin/sso").want(http.StatusOK, "vic@example.org")
+	provider.QueueUser(entraUser{"sub": "2", "email": "eve@example.org"})
+	s.as().get("/signin/sso").want(http.StatusForbidden, "does not say that", "is verified")
 }
 
 func TestSingleSignOnChecksStateNonceAndVerifier(t *testing.T) {

@@ -19,6 +19,7 @@ type Pages struct {
 	Team         *team.Team
 	Keeper       *auth.Keeper
 	SSO          *auth.SSO // nil without single sign-on
+	Key          auth.LocalKey
 	HasPublicURL bool
 
 	// For the system page.

@@ -18,36 +18,19 @@ import (
 // maxSignInForm bounds what a stranger can make the server read.
 const maxSignInForm = 16 << 10
 
-// setCookie removes the cookie if its life is negative. The way out makes it Secure, and puts it under the sub-path.
-func setCookie(c *gin.Context, name, value, path string, life time.Duration) {
-	http.SetCookie(c.Writer, &http.Cookie{
-		Name: name, Value: value, Path: path, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-	})
-}
-
 func signInFields(c *gin.Context) (url.Values, error) {
 	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxSignInForm)
 	return site.PostedFields(c)
 }
 
-// localOr keeps a crafted link from sending someone elsewhere once they have signed in.
-func localOr(next, otherwise string) string {
-	// A redirect resolves dot segments, which can uncover a backslash or climb out of the sub-path.
-	if address, err := url.Parse(next); err != nil || !site.IsLocal(next) || strings.Contains(address.Path, `\`) ||
-		strings.Contains(address.Path, "/.") {
-		return otherwise
-	}
-	return next
-}
-
 type signInPage struct {
 	site.Feedback
-	Name, Next string
-	SSO, Empty bool
+	Name, Next           string
+	SSO, Empty, NeedsKey bool
 }
 
 func (ui *Pages) showSignIn(c *gin.Context) error {
-	v, next := site.VisitOf(c.Request.Context()), localOr(c.Query("next"), "/")
+	v, next := site.VisitOf(c.Request.Context()), site.LocalOr(c.Query("next"), "/")
 	if v.Open || v.ReadCredentials(c, ui.Keeper) == nil && v.Account != nil {
 		return site.Redirect(c, next)
 	}
@@ -61,6 +44,7 @@ func (ui *Pages) signInForm(c *gin.Context, page signInPage, cause error) error 
 	}
 	site.SetRetryAfter(c, cause)
 	page.Feedback, page.SSO, page.Empty = ui.TurnBack(cause), ui.SSO != nil, !populated
+	page.NeedsKey = site.VisitOf(c.Request.Context()).NeedsKey
 	return ui.Page(c, "signin", page)
 }
 
@@ -69,7 +53,12 @@ func (ui *Pages) signIn(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	page := signInPage{Name: fields.Get("name"), Next: localOr(fields.Get("next"), "/")}
+	page := signInPage{Name: fields.Get("name"), Next: site.LocalOr(fields.Get("next"), "/")}
+	if v := site.VisitOf(c.Request.Context()); v.Open {
+		return site.Redirect(c, page.Next)
+	} else if v.NeedsKey {
+		return ui.takeKey(c, page, fields.Get("key"))
+	}
 	account, err := ui.Keeper.Verify(c.Request.Context(),
 		auth.Attempt{Name: page.Name, Password: fields.Get("password"), Address: c.ClientIP()})
 	if fault.KindOf(err) == fault.Unauthorized {
@@ -82,6 +71,15 @@ func (ui *Pages) signIn(c *gin.Context) error {
 	return ui.enter(c, account, page.Next)
 }
 
+// takeKey takes the key, or the whole link that holds it.
+func (ui *Pages) takeKey(c *gin.Context, page signInPage, typed string) error {
+	if !ui.Key.Is(typed[strings.LastIndexByte(typed, '=')+1:]) {
+		return ui.signInForm(c, page, fault.Unauthorized.Errorf("that is not this server’s key"))
+	}
+	site.RememberKey(c, ui.Key)
+	return site.Redirect(c, page.Next)
+}
+
 // enter starts a session in place of any that the browser had.
 func (ui *Pages) enter(c *gin.Context, account *auth.Account, next string) error {
 	if err := ui.endSession(c); err != nil {
@@ -92,7 +90,7 @@ func (ui *Pages) enter(c *gin.Context, account *auth.Account, next string) error
 		return err
 	}
 	site.KeepPrivate(c)
-	setCookie(c, site.SessionCookie, secret, "/", auth.SessionLife)
+	site.SetCookie(c, site.SessionCookie, secret, "/", auth.SessionLife)
 	return site.Redirect(c, next)
 }
 
@@ -108,7 +106,7 @@ func (ui *Pages) signOut(c *gin.Context) error {
 	if err := ui.endSession(c); err != nil {
 		return err
 	}
-	setCookie(c, site.SessionCookie, "", "/", -time.Second)
+	site.SetCookie(c, site.SessionCookie, "", "/", -time.Second)
 	return site.Redirect(c, "/signin")
 }
 
@@ -136,6 +134,13 @@ func (ui *Pages) acceptInvitation(c *gin.Context) error {
 		return err
 	}
 	account, purpose, err := ui.Keeper.Accept(ctx, c.Param("secret"), fields.Get("name"), fields.Get("password"))
+	// A double click uses the link up, and the browser drops the answer to its first request.
+	if fault.KindOf(err) == fault.NotFound {
+		attempt := auth.Attempt{Name: fields.Get("name"), Password: fields.Get("password"), Address: c.ClientIP()}
+		if account, err := ui.Keeper.Verify(ctx, attempt); err == nil {
+			return ui.enter(c, account, "/")
+		}
+	}
 	if err != nil {
 		return ui.invitationForm(c, fields.Get("name"), err)
 	}

@@ -39,14 +39,14 @@ func (ui *Pages) beginSSO(c *gin.Context) error {
 	}
 	location, flow, err := ui.SSO.Begin(ctx, site.Absolute(ctx, ssoCallback))
 	if err != nil {
-		return ui.refuseSSO(c, err)
+		return ui.refuseSSO(c, c.Query("next"), err)
 	}
 	kept := url.Values{
 		"state": {flow.State}, "nonce": {flow.Nonce}, "verifier": {flow.Verifier}, "invitation": {invitation},
 		"next": {c.Query("next")},
 	}
 	site.KeepPrivate(c)
-	setCookie(c, flowCookie, kept.Encode(), ssoCallback, flowLife)
+	site.SetCookie(c, flowCookie, kept.Encode(), ssoCallback, flowLife)
 	c.Redirect(http.StatusSeeOther, location)
 	return nil
 }
@@ -63,24 +63,24 @@ func (ui *Pages) finishSSO(c *gin.Context) error {
 	if cookie, err := c.Request.Cookie(flowCookie); err == nil {
 		kept, _ = url.ParseQuery(cookie.Value) // a damaged one has no state that matches
 	}
-	setCookie(c, flowCookie, "", ssoCallback, -time.Second)
+	site.SetCookie(c, flowCookie, "", ssoCallback, -time.Second)
 	flow := auth.Flow{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}
 	person, err := ui.SSO.Finish(ctx, site.Absolute(ctx, ssoCallback), flow, c.Request.URL.Query())
 	if err != nil {
-		return ui.refuseSSO(c, err)
+		return ui.refuseSSO(c, kept.Get("next"), err)
 	}
 	account, purpose, err := ui.Keeper.Admit(ctx, person, kept.Get("invitation"), ui.SSO.Welcome)
 	if err != nil {
-		return ui.refuseSSO(c, err)
+		return ui.refuseSSO(c, kept.Get("next"), err)
 	}
 	if purpose != "" {
 		noteArrival(ctx, account, purpose)
 	}
-	return ui.enter(c, account, localOr(kept.Get("next"), "/"))
+	return ui.enter(c, account, site.LocalOr(kept.Get("next"), "/"))
 }
 
-func (ui *Pages) refuseSSO(c *gin.Context, cause error) error {
-	page := signInPage{Next: "/", SSO: true}
+func (ui *Pages) refuseSSO(c *gin.Context, next string, cause error) error {
+	page := signInPage{Next: site.LocalOr(next, "/"), SSO: true}
 	if errors.Is(cause, auth.ErrProvider) {
 		ui.Log.Error("single sign-on failed", "error", cause)
 		page.Feedback = site.Feedback{

@@ -39,7 +39,7 @@ func New(on *site.Site, public *url.URL) *API {
 	config.CreateHooks = nil                     // which would add a $schema key to every answer
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"token": {Type: "http", Scheme: "bearer", Description: "An API token. A server without accounts needs none"},
+		"token": {Type: "http", Scheme: "bearer", Description: "An API token, or the key of a server without accounts"},
 	}
 	config.Security = []map[string][]string{{"token": {}}, {}}
 	if public != nil {

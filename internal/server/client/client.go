@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"parascope/internal/auth"
 	"parascope/internal/base/prose"
 )
 
@@ -118,6 +119,11 @@ func (c *Client) send(request *http.Request, answer any) error {
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
+	// For each request, since the server may stop. As a cookie, since it may have gained accounts and need the token.
+	if key, address := auth.FindLocalKey(request.URL); key != "" {
+		request.URL.Host = address
+		request.AddCookie(&http.Cookie{Name: key.CookieName(), Value: string(key)})
+	}
 	response, err := c.http.Do(request)
 	if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("cannot trust %s (%w): add its authority to the system's certificates", c.server, unverified)
@@ -134,7 +140,10 @@ func (c *Client) send(request *http.Request, answer any) error {
 		return nil
 	}
 	if problem := new(Problem); json.Unmarshal(body, problem) == nil && problem.Status == response.StatusCode {
-		if problem.Status == http.StatusUnauthorized && c.token == "" {
+		if problem.Status == http.StatusUnauthorized && strings.HasPrefix(problem.Detail, "this server needs its key") {
+			problem.Detail = fmt.Sprintf("%[1]s needs its key, which is in the link that it printed when it started: "+
+				"give that key with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
+		} else if problem.Status == http.StatusUnauthorized && c.token == "" {
 			problem.Detail = fmt.Sprintf("%[1]s needs a token: make one at %[1]s/account, "+
 				"and give it with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
 		}

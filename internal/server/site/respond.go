@@ -107,8 +107,9 @@ func (s *Site) refuse(c *gin.Context, status int, detail string) {
 	problem := newProblem(status, detail)
 	page := struct {
 		*Problem
-		Bare bool
-	}{problem, VisitOf(c.Request.Context()).Bare}
+		Bare   bool
+		SignIn string
+	}{problem, VisitOf(c.Request.Context()).Bare, SignInLink(pageAskedFor(c))}
 	if status == http.StatusUnauthorized {
 		c.Header("WWW-Authenticate", `Bearer realm="Parascope"`)
 	}
@@ -119,6 +120,14 @@ func (s *Site) refuse(c *gin.Context, status int, detail string) {
 		s.Log.Error("the error page failed", "error", err)
 		c.String(status, "%s", detail)
 	}
+}
+
+// pageAskedFor is, for a form, the page that it was on.
+func pageAskedFor(c *gin.Context) string {
+	if c.Request.Method == http.MethodGet {
+		return c.Request.URL.RequestURI()
+	}
+	return LocalOr(strings.TrimPrefix(c.Request.Referer(), Absolute(c.Request.Context(), "")), "/")
 }
 
 // wantsJSON is true for the API, and for a form that our script sends so as to show an upload's progress.

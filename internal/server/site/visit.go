@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -19,8 +20,9 @@ type Visit struct {
 	// Relayed says that a proxy passed the request on from another machine, by the request's own word.
 	Relayed bool
 
-	// Open is true on a server without accounts, where everyone may do everything.
-	Open    bool
+	// On a server without accounts, a sender either finds it Open, and may do everything, or NeedsKey.
+	Open, NeedsKey bool
+
 	Account *auth.Account // nil for a stranger
 	Token   *auth.Token   // nil in a browser
 	Role    auth.Role
@@ -79,7 +81,7 @@ func (v *Visit) May(who Audience) bool {
 // IsMember is true for admins too.
 func (v *Visit) IsMember() bool { return v.May(Members) }
 
-// IsAdmin is true for everyone on a server without accounts.
+// IsAdmin is true for whoever finds the server open.
 func (v *Visit) IsAdmin() bool { return v.May(Admins) }
 
 // Secure says whether the sender reaches the server over HTTPS.
@@ -88,6 +90,16 @@ func (v *Visit) Secure() bool { return strings.HasPrefix(v.Origin, "https:") }
 // IsLocal says whether a browser would read a link as a path on the same host.
 func IsLocal(link string) bool {
 	return strings.HasPrefix(link, "/") && (len(link) == 1 || link[1] != '/' && link[1] != '\\' && link[1] > ' ')
+}
+
+// LocalOr keeps a crafted link from sending someone elsewhere once they have signed in.
+func LocalOr(next, otherwise string) string {
+	// A redirect resolves dot segments, which can uncover a backslash or climb out of the sub-path.
+	if address, err := url.Parse(next); err != nil || !IsLocal(next) || strings.Contains(address.Path, `\`) ||
+		strings.Contains(address.Path, "/.") {
+		return otherwise
+	}
+	return next
 }
 
 // KeepPrivate is for an answer that holds a secret, or that a secret opened.
@@ -104,8 +116,8 @@ func Rooted(root, link string) string {
 // ReadCredentials fills in who sent a request, from its token or its session.
 func (v *Visit) ReadCredentials(c *gin.Context, keeper *auth.Keeper) (err error) {
 	ctx := c.Request.Context()
-	if scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		if v.Token, err = keeper.UseToken(ctx, strings.TrimSpace(secret)); err == nil {
+	if secret, sent := bearerToken(c); sent {
+		if v.Token, err = keeper.UseToken(ctx, secret); err == nil {
 			v.Account, v.Role = &v.Token.Account, v.Token.Power()
 		}
 		return err
@@ -121,6 +133,11 @@ func (v *Visit) ReadCredentials(c *gin.Context, keeper *auth.Keeper) (err error)
 		}
 	}
 	return nil
+}
+
+func bearerToken(c *gin.Context) (secret string, sent bool) {
+	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	return strings.TrimSpace(secret), strings.EqualFold(scheme, "Bearer")
 }
 
 // SessionCookie names the cookie of someone who has signed in.

@@ -104,7 +104,7 @@ func (t *Team) RemoveAccount(ctx context.Context, id string) (*auth.Account, err
 	return account, err
 }
 
-var errNoAccounts = fault.Conflict.Errorf("this server has no accounts, and needs no token: " +
+var errNoAccounts = fault.Conflict.Errorf("this server has no accounts, and so no tokens: " +
 	"add the first one with 'dashboard user add', or on the People page")
 
 // OwnAccount is for what only a person may do. A token that could make another would outlive its own revoking.

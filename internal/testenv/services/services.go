@@ -1,22 +1,25 @@
-// Package services gives tests a real PostgreSQL and a real S3 server. A test binary starts each once, on the loopback
-// address, and they end with it, however it ends.
+// Package services gives tests real servers, such as PostgreSQL, S3 and nginx. They listen on the loopback address, and
+// end with the test binary at the latest, however it ends.
 package services
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
+	"testing"
 	"time"
 )
 
 // supervisor runs a server until its own standard input closes, and then deletes the server's folder.
 const supervisor = `trap '' INT; dir=$1 signal=$2; shift 2; "$@" & read _; kill -$signal $!; wait; rm -rf "$dir"`
 
-// lifelines are never closed: the system does that when the tests end.
-var lifelines = make(chan io.Closer, 2)
+// lifelines keeps each server's standard input open. The system closes them when the tests end.
+var lifelines sync.Map
 
 func supervise(dir, stopSignal string, server ...string) *exec.Cmd {
 	cmd := exec.Command("sh", append([]string{"-c", supervisor, "sh", dir, stopSignal}, server...)...)
@@ -36,7 +39,7 @@ func start(cmd *exec.Cmd, ready func(context.Context) error) error {
 	if err != nil {
 		return err
 	}
-	lifelines <- lifeline
+	lifelines.Store(cmd, lifeline)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -50,4 +53,25 @@ func start(cmd *exec.Cmd, ready func(context.Context) error) error {
 		return fmt.Errorf("the server did not start: %w\n%s", err, said[max(0, len(said)-4000):])
 	}
 	return nil
+}
+
+// Run starts a server in a folder, waits until it listens at the address, and stops it when the test ends.
+func Run(t testing.TB, dir, address string, server ...string) {
+	t.Helper()
+	cmd := supervise(dir, "TERM", server...)
+	t.Cleanup(func() {
+		if lifeline, started := lifelines.Load(cmd); started {
+			_, _ = lifeline.(io.Closer).Close(), cmd.Wait()
+		}
+	})
+	err := start(cmd, func(ctx context.Context) error {
+		connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err != nil {
+			return err
+		}
+		return connection.Close()
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }

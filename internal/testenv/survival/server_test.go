@@ -46,7 +46,8 @@ func launch(t testing.TB, args ...string) *server {
 	check(t, err)
 	defer log.Close()
 	// Other packages' tests run alongside, and scoring would give way to all of them.
-	s.process.Env, s.process.Stderr = append(os.Environ(), "DASHBOARD_SCORING_NICE=0"), log
+	s.process.Env = append(os.Environ(), "DASHBOARD_SCORING_NICE=0", "DASHBOARD_TRUST_LOOPBACK=true")
+	s.process.Stderr = log
 	stdout, err := s.process.StdoutPipe()
 	check(t, err)
 	check(t, s.process.Start())

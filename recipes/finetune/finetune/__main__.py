@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run(options: Options) -> None:
-    server, workspace = Server(options.server), Workspace(options.out)
+    server, workspace = Server(options.server, lambda: program.local_key(options)), Workspace(options.out)
     data = pairs.prepare(options, server, workspace.data)
     workspace.claim(options.settings, data.hash)
     tests = choose_tests(options, server, data) if options.push else options.tests

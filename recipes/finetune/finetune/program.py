@@ -21,6 +21,12 @@ def find(program: str) -> str:
     return found
 
 
+def local_key(options: Options) -> str:
+    """Returns the key of a server without accounts that this user is running, or else nothing."""
+    command = [find(options.program), "key", "--server", options.server]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
 def split(options: Options, files: Sequence[str], training: Path, held_out: Path) -> dict[str, Any]:
     """Writes both parts as JSON Lines, and returns what `dashboard augment --json` says of them."""
     settings = options.settings

@@ -1,6 +1,7 @@
 """The few calls to Parascope's API that `dashboard` has no command for."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,8 @@ def as_dataset(record: dict[str, Any]) -> Dataset:
 
 
 class Server:
-    def __init__(self, address: str) -> None:
-        self.address = address.rstrip("/")
+    def __init__(self, address: str, find_key: Callable[[], str]) -> None:
+        self.address, self.find_key = address.rstrip("/"), find_key
 
     def find_dataset(self, name: str) -> Dataset:
         """Returns the dataset of this name, or else the one with this id."""
@@ -58,12 +59,14 @@ class Server:
             fields = {"name": name, "family": family}
             return as_dataset(self.call("POST", "/datasets", files={"file": content}, data=fields).json())
 
-    def call(self, method: str, path: str, **details: Any) -> requests.Response:
-        token = os.environ.get("DASHBOARD_TOKEN", "").strip()
+    def call(self, method: str, path: str, params: dict[str, Any] | None = None, **details: Any) -> requests.Response:
+        token, key = os.environ.get("DASHBOARD_TOKEN", "").strip(), self.find_key()
         try:
             response = requests.request(
                 method,
                 f"{self.address}/api/v1{path}",
+                # Beside the token, which may be another server's, or be needed since this one gained accounts.
+                params=(params or {}) | ({"key": key} if key else {}),
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 timeout=(CONNECT_SECONDS, READ_SECONDS),
                 **details,

@@ -62,7 +62,9 @@ class Dashboard:
         self.reserved.close()
         command = [self.program, "serve", "--listen", self.host, "--data-dir", self.folder]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        assert self.url in self.process.stdout.readline()
+        link, key = self.process.stdout.readline().split()[-1].split("/?key=")
+        assert link == self.url
+        self.headers = {"Authorization": f"Bearer {key}"}
         return self
 
     def stop(self):
@@ -72,13 +74,16 @@ class Dashboard:
             self.process.communicate()
 
     def get(self, path):
-        response = requests.get(f"{self.url}/api/v1{path}")
+        response = requests.get(f"{self.url}/api/v1{path}", headers=self.headers)
         assert response.ok, response.text
         return response.json()
 
     def add(self, file, **fields):
         response = requests.post(
-            f"{self.url}/api/v1/datasets", files={"file": (file.name, file.read_bytes())}, data=fields
+            f"{self.url}/api/v1/datasets",
+            files={"file": (file.name, file.read_bytes())},
+            data=fields,
+            headers=self.headers,
         )
         assert response.ok, response.text
         return response.json()
