@@ -95,6 +95,9 @@ def cross(name: str, family: str, dtype: torch.dtype = torch.float32, shard: str
     tokenizer.save_pretrained(OUT / name)
     positive = config.label2id.get("entailment", 1)
     expected[name] = cross_scores(network.float(), tokenizer, PAIRS, positive)
+    if "entailment" in config.label2id:
+        back = cross_scores(network, tokenizer, [(b, a) for a, b in PAIRS], positive)
+        expected[name] = list(map(min, expected[name], back))
 
 
 def transformer(family: str, folder: Path, **overrides: Any) -> Any:

@@ -152,6 +152,9 @@ func (f *evalFlags) evaluate(
 			return nil, err
 		}
 		status.printf("Reading %s as a %s: %s", f.model, about.Kind, about.ScoreRule)
+		if note := about.PromptNote(); note != "" {
+			status.printf("%s", note)
+		}
 	}
 	return evaluator.Evaluate(ctx, evaluator.Task{
 		Data: data, Conditions: f.conditions.choice(), Kind: kind, Model: opened,

@@ -212,6 +212,16 @@ func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
 	flags.StringVar(&choices.Kind, "kind", "",
 		"read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
 	flags.StringVar(&choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
+	flags.StringVar(
+		&choices.Prompt,
+		"prompt",
+		"",
+		"put this `text` before each sentence, or before a cross-encoder's pair",
+	)
+	flags.StringVar(&choices.PromptName, "prompt-name", "",
+		"use the folder's prompt of this `name`, or none (default: the folder's default)")
+	flags.StringVar(&choices.BothOrders, "both-orders", "",
+		"join a cross-encoder's scores for the two orders by `min|mean|none` (default: min for an NLI model)")
 }
 
 // conditionFlags has a flag for each optional condition.

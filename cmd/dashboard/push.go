@@ -171,10 +171,9 @@ func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, statu
 		}
 		return server.FindVersion(ctx, f.location)
 	}
-	fields := url.Values{
-		"name": {f.details.Name}, "notes": {f.details.Notes}, "param": f.params,
-		"kind": {f.choices.Kind}, "positive_label": {f.choices.PositiveLabel},
-		"score_range": {f.choices.ScoreRange}, "max_length": {f.choices.MaxLength},
+	fields := url.Values{"name": {f.details.Name}, "notes": {f.details.Notes}, "param": f.params}
+	for name, choice := range f.choices.Fields() {
+		fields.Set(name, *choice)
 	}
 	if f.saysTrainedOn {
 		fields.Set("trained_on", f.details.TrainedOn)

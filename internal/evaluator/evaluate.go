@@ -99,26 +99,26 @@ func (task Task) score(ctx context.Context, result *Result, source *report.Sourc
 
 	began = time.Now()
 	wanted := result.suite.Inputs()
-	truncated, err := scoreAll(ctx, engine, wanted, task.Progress)
+	plan, err := scoreAll(ctx, engine, wanted, task.Progress)
 	if err != nil {
 		return err
 	}
 	source.Scores, err = wanted.Arrange()
 	provenance.Inputs, provenance.Timings.ScoreSeconds = len(wanted.List), time.Since(began).Seconds()
-	source.Truncated = countTruncated(task.Data, truncated)
+	source.Truncated = countTruncated(task.Data, plan)
 	if task.Kind.ScoredElsewhere {
 		result.inputs, provenance.Timings = wanted, report.Timings{}
 	}
 	return err
 }
 
-// scoreAll records a score for every input, and returns those that were cut to the model's length limit.
+// scoreAll records a score for every input, and returns the plan that it followed.
 func scoreAll(
 	ctx context.Context, engine scorer.Scorer, wanted *condition.Inputs, tell func(runs.Progress),
-) ([]scorer.Input, error) {
+) (scorer.Plan, error) {
 	plan, err := engine.Plan(ctx, wanted.Sentences, wanted.List)
 	if err != nil {
-		return nil, err
+		return plan, err
 	}
 	var mu sync.Mutex
 	meter := runs.Meter{ResumedAt: new(store.Now())}
@@ -146,21 +146,27 @@ func scoreAll(
 			return wanted.Record(shard.Inputs, scores)
 		})
 	}
-	return plan.Truncated, group.Wait()
+	return plan, group.Wait()
 }
 
 // countTruncated counts the dataset's pairs that were cut in either order, and the identical pairs that were.
-func countTruncated(data *dataset.Dataset, truncated []scorer.Input) (counts report.Truncation) {
-	cut := make(map[scorer.Input]bool, len(truncated))
-	for _, input := range truncated {
-		cut[input] = true
+func countTruncated(data *dataset.Dataset, plan scorer.Plan) report.Truncation {
+	pairsAmong := func(inputs []scorer.Input) (count int) {
+		among := make(map[scorer.Input]bool, len(inputs))
+		for _, input := range inputs {
+			among[input] = true
+		}
+		for _, pair := range data.Pairs {
+			if among[scorer.Input{A: pair.A, B: pair.B}] || among[scorer.Input{A: pair.B, B: pair.A}] {
+				count++
+			}
+		}
+		return count
+	}
+	counts := report.Truncation{Pairs: pairsAmong(plan.Truncated), Hidden: pairsAmong(plan.Hidden)}
+	for _, input := range plan.Truncated {
 		if input.A == input.B && int(input.A) < len(data.Sentences) {
 			counts.Identical++
-		}
-	}
-	for _, pair := range data.Pairs {
-		if cut[scorer.Input{A: pair.A, B: pair.B}] || cut[scorer.Input{A: pair.B, B: pair.A}] {
-			counts.Pairs++
 		}
 	}
 	return counts

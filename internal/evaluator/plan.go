@@ -29,6 +29,9 @@ func scoringKey(version *runs.Version, info scorer.Info) string {
 	if info.Engine != "" && info.Engine != scorer.EngineONNXRuntime { // which stored keys take for granted
 		parts = append(parts, info.Engine)
 	}
+	if about.Input+about.Prompt != "" { // likewise
+		parts = append(parts, about.Input, about.Prompt)
+	}
 	if kind := version.Scorer(); !kind.HasWeights && !kind.BuiltIn { // so it has no hash
 		parts = append(parts, version.Source)
 	}
@@ -53,7 +56,7 @@ func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *s
 	if err != nil {
 		return nil, err
 	}
-	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.suite.Data, whole.Truncated)}
+	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.suite.Data, whole)}
 	if err := q.recordEarlierScores(ctx, run, key, live.suite.Data, wanted); err != nil {
 		return nil, err
 	}

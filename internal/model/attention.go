@@ -21,11 +21,8 @@ func (g *fusedGraph) attend(l Layer, attending, x, bias string) string {
 func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 	heads, hidden := int64(g.Heads), int64(g.Hidden)
 	headSize := hidden / heads
-	byHead := func(t safetensors.Tensor) string {
-		t.Shape = []int64{heads, headSize, hidden}
-		return g.weight(t)
-	}
 	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", x, g.Ints(dims...)) }
+	byHead := func(t safetensors.Tensor) string { return reshape(g.weight(t), heads, headSize, hidden) }
 
 	query := reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
 	query = reshape(g.Op("MatMul", query, byHead(l.Key.Weight)), -1, heads, hidden)

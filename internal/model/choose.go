@@ -47,7 +47,8 @@ func ChooseFiles(listing []string, readConfig func() ([]byte, error)) ([]string,
 		switch {
 		case dir == base || dir == path.Dir(weights):
 			wanted = wanted || name == configFile || slices.Contains(tokenizer.FileNames, name) ||
-				slices.Contains(transformerConfigFiles, name)
+				slices.Contains(transformerConfigFiles, name) ||
+				slices.Contains([]string{adapterConfigFile, adapterWeightsFile, chatTemplateFile}, name)
 		case moduleFolder.MatchString(dir):
 			wanted = name == configFile || name == weightsFile
 			if isPickle(name) && !slices.Contains(listing, path.Join(dir, weightsFile)) {

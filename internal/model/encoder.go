@@ -21,7 +21,7 @@ type encoder struct {
 	biasByBucket []float32 // of a family with relativeBias
 }
 
-func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
+func openEncoder(f *folder, cfg *config, file string, lora *adapter) (*encoder, error) {
 	w, err := readWeights(f, file)
 	if err != nil {
 		return nil, err
@@ -38,6 +38,14 @@ func openEncoder(f *folder, cfg *config, file string) (*encoder, error) {
 	}
 	if err := w.dropPrefix(e.family.prefix); err != nil {
 		return nil, err
+	}
+	if lora != nil {
+		if err := lora.mergeInto(w, e.family.prefix); err != nil {
+			return nil, err
+		}
+		if lora.Task == "SEQ_CLS" { // config.json may be that of the model without a head
+			cfg.Architectures = []string{"PeftModelForSequenceClassification"}
+		}
 	}
 	e.takeEmbeddings()
 	for i := 0; i < cfg.Layers && w.err == nil; i++ {
@@ -81,10 +89,10 @@ func (e *encoder) takeEmbeddings() {
 		projection := w.linear("embeddings_project", e.Hidden, anySize)
 		e.Projection, width = &projection, int(projection.Weight.Shape[1])
 	}
-	e.Words = w.take(wordEmbeddings, anySize, width)
-	e.Positions = w.take("embeddings.position_embeddings.weight", anySize, width)
+	e.Words = w.table(wordEmbeddings, width)
+	e.Positions = w.table("embeddings.position_embeddings.weight", width)
 	if e.family.tokenTypes {
-		e.TokenTypes = w.take("embeddings.token_type_embeddings.weight", anySize, width)
+		e.TokenTypes = w.table("embeddings.token_type_embeddings.weight", width)
 	}
 	e.EmbeddingNorm = w.norm("embeddings.LayerNorm", width)
 	if e.family.relativeBias {

@@ -14,10 +14,11 @@ import (
 
 // export is a network in an .onnx file, which is run as it is.
 type export struct {
-	file    string
-	path    string
-	cfg     *config
-	summary *onnx.Summary
+	file     string
+	path     string
+	cfg      *config
+	summary  *onnx.Summary
+	external map[string]string // the path of each file of external data, by the graph's name for it
 
 	feeds                   []Feed
 	fixedBatch, fixedLength int
@@ -32,7 +33,7 @@ var inputRoles = map[string]Role{
 }
 
 func openExport(f *folder, cfg *config, file string) (*export, error) {
-	e := &export{file: file, path: f.use(file), cfg: cfg}
+	e := &export{file: file, path: f.use(file), cfg: cfg, external: map[string]string{}}
 	var err error
 	if e.summary, err = onnx.Inspect(e.path); err != nil {
 		return nil, f.damaged(file, err)
@@ -53,7 +54,8 @@ func (e *export) checkExternalData(f *folder) error {
 		if err != nil {
 			return err
 		}
-		info, err := os.Stat(f.use(name))
+		e.external[location] = f.use(name)
+		info, err := os.Stat(f.path(name))
 		if size := needed[location]; err == nil && info.Size() < size {
 			err = fmt.Errorf("the file is truncated: it has %d bytes of the %d that %s needs", info.Size(), size, e.file)
 		}
@@ -264,5 +266,30 @@ func (e *export) graph(*Model, Form) (Graph, error) {
 	case types[onnx.Float16] > types[onnx.Float]:
 		g.Precision = "fp16"
 	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(e.external)), isLink) {
+		return g, e.followLinks(&g)
+	}
 	return g, nil
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// followLinks has the graph name the files that its links lead to.
+func (e *export) followLinks(g *Graph) error {
+	dir, locations, err := locateData(e.external)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(e.path)
+	if err == nil {
+		data, err = onnx.Relocate(data, locations)
+	}
+	if err != nil {
+		return fmt.Errorf("read %s: %w", e.file, withoutPath(err))
+	}
+	g.Path, g.Data, g.DataDir = "", data, dir
+	return nil
 }

@@ -21,7 +21,7 @@ type fusedGraph struct {
 }
 
 func (e *encoder) graph(m *Model, form Form) (Graph, error) {
-	dataDir, locations, err := e.checkpoint.locations()
+	dataDir, locations, err := locateData(e.checkpoint.paths())
 	if err != nil {
 		return Graph{}, err
 	}
@@ -174,7 +174,15 @@ func (g *fusedGraph) matrix(t safetensors.Tensor) string {
 
 // weight is a whole stored matrix, which ONNX Runtime converts once, as it loads the graph.
 func (g *fusedGraph) weight(t safetensors.Tensor) string {
-	return g.cast(g.matrix(t), storedTypes[t.DType])
+	if t.Update == nil {
+		return g.cast(g.matrix(t), storedTypes[t.DType])
+	}
+	float, update := g.float, t.Update
+	g.float, t.Update = onnx.Float, nil // an update is often too small to add up in fp16
+	product := g.Op("MatMul", g.Op("Mul", g.weight(update.Up), g.Floats([]float32{update.Scale})), g.weight(update.Down))
+	merged := g.Op("Add", g.weight(t), product)
+	g.float = float
+	return g.cast(merged, onnx.Float)
 }
 
 func (g *fusedGraph) cast(x string, from onnx.Type) string {

@@ -1,6 +1,12 @@
 package model
 
-import "parascope/internal/model/onnx"
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"parascope/internal/model/onnx"
+)
 
 // Graph is all that a runtime needs to load a model and to feed it.
 type Graph struct {
@@ -69,4 +75,29 @@ func (m *Model) Graph(form Form) (Graph, error) {
 	g, err := m.network.graph(m, form)
 	g.PadID, g.FirstPosition = m.Text.tokenizer.PadID, m.Text.firstPosition
 	return g, err
+}
+
+// locateData returns the folder that holds all the files once links are followed, and their paths in it, by the same
+// keys. ONNX Runtime refuses external data that a link leads out of its folder, as those of the hub's cache do.
+func locateData(files map[string]string) (dir string, locations map[string]string, err error) {
+	locations = map[string]string{}
+	for key, file := range files {
+		target, err := filepath.EvalSymlinks(file)
+		if err != nil {
+			return "", nil, fmt.Errorf("read %s: %w", filepath.Base(file), withoutPath(err))
+		}
+		locations[key], dir = target, cmp.Or(dir, filepath.Dir(target))
+		for !contains(dir, target) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	for key, target := range locations {
+		rel, err := filepath.Rel(dir, target)
+		if err != nil {
+			return "", nil, fmt.Errorf("%s lies on another drive than the other weights. Copy them into one folder",
+				filepath.Base(files[key]))
+		}
+		locations[key] = filepath.ToSlash(rel)
+	}
+	return dir, locations, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -26,9 +27,6 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 		return m.readAsBiEncoder(s)
 	}
 
-	if m.Text.prompt != "" {
-		return unsupportedSetting(sentenceConfigFile, "default_prompt_name", s.DefaultPrompt+" for a cross-encoder")
-	}
 	var logits int
 	var err error
 	if headInModules && m.network.naturalKind() != CrossEncoder {
@@ -45,7 +43,22 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 		m.warn("The classifier's bias is exactly zero, as it is before training. If this model was never fine-tuned, " +
 			"its scores mean nothing.")
 	}
-	return m.chooseScoreRule(cfg, s, logits)
+	if err := m.chooseScoreRule(cfg, s, logits); err != nil {
+		return err
+	}
+	m.chooseOrders()
+	return nil
+}
+
+// chooseOrders scores an NLI model both ways, since two sentences are paraphrases when each entails the other.
+func (m *Model) chooseOrders() {
+	d, orders := &m.Description, m.Options.BothOrders
+	if orders == "" && slices.Contains(entailmentNames, plainName(d.PositiveLabel)) {
+		orders = Lower
+	}
+	if how := map[string]string{Lower: "lower", Mean: "mean"}[orders]; how != "" {
+		d.BothOrders, d.ScoreRule = orders, d.ScoreRule+", the "+how+" of the two orders"
+	}
 }
 
 func noHead(cfg *config) error {
@@ -66,8 +79,9 @@ func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
 		return errors.New("this model is read as a bi-encoder, whose score is a cosine, " +
 			"so it takes no positive label and no score range. Leave them out")
 	}
-	if m.Text.prompt != "" && s.unpooledPrompt {
-		return unsupportedSetting("the Pooling module", "include_prompt", "false")
+	if cmp.Or(m.Options.BothOrders, None) != None {
+		return errors.New("this model is read as a bi-encoder, which gives both orders one score already. " +
+			"Leave out the choice of both orders")
 	}
 	assumed := s.pooling == nil
 	if assumed {
@@ -80,11 +94,17 @@ func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
 		m.warn("The model does not say how to pool its token embeddings, so their mean is taken, " +
 			"as sentence-transformers would.")
 	}
-	if s.Similarity != "" && s.Similarity != "cosine" {
-		m.warn("The model is meant for %s similarity, but pairs are scored by cosine.", s.Similarity)
-	}
-	if m.Text.prompt != "" {
-		m.warn("The model's default prompt %q is put before every sentence.", m.Text.prompt)
+	// Between vectors of length 1, the dot product is the cosine, and the Euclidean distance ranks as it does.
+	unit := len(s.steps) > 0 && s.steps[len(s.steps)-1].Kind == stepNormalize && s.TruncateDim == 0
+	if cmp.Or(s.Similarity, "cosine") != "cosine" && (!unit || s.Similarity == "manhattan") {
+		doubt := fmt.Sprintf("The model is meant for %s similarity, but pairs are scored by cosine.", s.Similarity)
+		if m.Options.Kind == "" {
+			return &Question{
+				Kind: QuestionCosine, Flag: "Pass --kind bi-encoder to do so.",
+				Text: doubt + " That can rank them differently. Score it by cosine all the same?",
+			}
+		}
+		m.warn("%s", doubt)
 	}
 	m.Readout.KeepDims = s.TruncateDim
 	m.Description.ScoreRule = "cosine of the two embeddings, clamped to [0, 1]"
@@ -95,6 +115,14 @@ func (m *Model) usePooling(s *sentenceSettings) error {
 	pooled, err := m.network.useEmbeddings(s)
 	if err != nil {
 		return err
+	}
+	if m.Text.prompt != "" && s.unpooledPrompt {
+		// What these modes make of it has changed between releases of sentence-transformers.
+		if pooled || s.ModelType == "CrossEncoder" || slices.Contains(s.pooling, poolFirst) ||
+			slices.Contains(s.pooling, poolWeighted) {
+			return unsupportedSetting("the Pooling module", "include_prompt", "false with this pooling")
+		}
+		m.Readout.Skip = m.Text.tokenizer.PromptLength(m.Text.tokens(m.Text.prompt))
 	}
 	if pooled {
 		m.Description.Pooling = "inside the graph"

@@ -16,10 +16,11 @@ import (
 var (
 	positiveNames = []string{
 		"paraphrase", "paraphrases", "paraphrased", "isparaphrase", "equivalent", "duplicate", "duplicates", "isduplicate",
-		"similar", "same", "samemeaning", "match", "entailment", "yes", "true", "positive",
+		"similar", "same", "samemeaning", "match", "entailment", "entails", "entailed", "yes", "true",
 	}
-	negativeNames = []string{"different", "differentmeaning", "dissimilar", "mismatch", "no", "false", "negative"}
-	negations     = []string{"not", "non", "no"}
+	negativeNames   = []string{"different", "differentmeaning", "dissimilar", "mismatch", "no", "false"}
+	entailmentNames = []string{"entailment", "entails", "entailed"}
+	negations       = []string{"not", "non", "no"}
 )
 
 func plainName(label string) string {
@@ -52,8 +53,12 @@ func (m *Model) chooseScoreRule(cfg *config, s *sentenceSettings, logits int) er
 			"Leave it out", logits)
 	case cfg.ProblemType == "regression":
 		return unsupportedSetting(configFile, "problem_type", fmt.Sprintf("regression with %d outputs", logits))
-	case cfg.ProblemType == "multi_label_classification":
-		m.warn("The model was trained to give each label on its own, but its score is the softmax over all of them.")
+	case !slices.Contains([]string{"", "Identity", "Sigmoid", "Softmax"}, s.activation(cfg)):
+		return unsupportedSetting("the CrossEncoder", "activation_fn", s.activation(cfg))
+	}
+	function := "softmax"
+	if cfg.ProblemType == "multi_label_classification" || s.activation(cfg) == "Sigmoid" {
+		function, m.Readout.Apart = "sigmoid", true
 	}
 	if m.Options.PositiveLabel == "" {
 		if m.Readout.Positive, err = m.inferPositive(cfg, labels); err != nil {
@@ -61,7 +66,7 @@ func (m *Model) chooseScoreRule(cfg *config, s *sentenceSettings, logits int) er
 		}
 	}
 	m.Description.PositiveLabel = labels[m.Readout.Positive]
-	m.Description.ScoreRule = fmt.Sprintf("softmax at %q", m.Description.PositiveLabel)
+	m.Description.ScoreRule = fmt.Sprintf("%s at %q", function, m.Description.PositiveLabel)
 	return nil
 }
 
@@ -76,9 +81,9 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 		m.Description.ScoreRule = fmt.Sprintf("the output, scaled from [%g, %g] and clamped to [0, 1]", r[0], r[1])
 		return nil
 	}
-	function := cmp.Or(s.ScoreFunction, cfg.Sentence.ScoreFunction, cfg.OldScoreFunction)
+	function := s.activation(cfg)
 	regression := cfg.ProblemType == "regression" || plainName(cfg.FinetuningTask) == "stsb"
-	if regression && !strings.HasSuffix(function, ".Sigmoid") {
+	if regression && function != "Sigmoid" {
 		return &Question{
 			Kind: QuestionRange,
 			Text: "This model has a regression head, and does not say what range it was trained on. " +
@@ -86,11 +91,20 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 			Flag: "Pass them as --score-range LOW,HIGH.",
 		}
 	}
-	if function != "" && !strings.HasSuffix(function, ".Sigmoid") && !strings.HasSuffix(function, ".Identity") {
-		m.warn("The model's settings name the activation %s, but its logit is turned into a score by the sigmoid.", function)
+	if !slices.Contains([]string{"", "Identity", "Sigmoid"}, function) {
+		return unsupportedSetting("the CrossEncoder", "activation_fn", function)
 	}
 	m.Description.ScoreRule = "sigmoid of the logit"
 	return nil
+}
+
+// activation is what a CrossEncoder applies to its logits: the name of a class of torch.nn, or another's full name.
+func (s *sentenceSettings) activation(cfg *config) string {
+	name := cmp.Or(s.ScoreFunction, cfg.Sentence.ScoreFunction, cfg.OldScoreFunction)
+	if strings.HasPrefix(name, "torch.nn.") {
+		return name[strings.LastIndex(name, ".")+1:]
+	}
+	return name
 }
 
 // labels names each logit: from id2label, else from label2id, else as transformers does.
@@ -151,8 +165,8 @@ func findLabel(labels []string, choice string) (int, error) {
 }
 
 func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
-	ask := func(why string) (int, error) {
-		return 0, &Question{
+	ask := func(why string) *Question {
+		return &Question{
 			Kind:   QuestionLabel,
 			Text:   fmt.Sprintf("The model's labels are %s, and %s. Which one means \"paraphrase\"?", quoteAll(labels), why),
 			Flag:   "Pass its name or index as --positive-label.",
@@ -161,7 +175,7 @@ func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
 	}
 	for i, label := range labels {
 		if id, ok := cfg.Label2ID[label]; ok && fmt.Sprint(id) != strconv.Itoa(i) {
-			return ask("id2label and label2id in its " + configFile + " order them differently")
+			return 0, ask("id2label and label2id in its " + configFile + " order them differently")
 		}
 	}
 
@@ -170,14 +184,6 @@ func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
 		names[i] = plainName(label)
 	}
 	if i := onlyIndex(names, func(name string) bool { return slices.Contains(positiveNames, name) }); i >= 0 {
-		switch names[i] {
-		case "entailment":
-			m.warn("%q is taken to mean \"paraphrase\". Entailment holds in one direction, "+
-				"so this model may rightly score the two orders differently.", labels[i])
-		case "positive":
-			m.warn("%q is taken to mean \"paraphrase\". Check the probe pairs: a sentiment model has the same labels.",
-				labels[i])
-		}
 		return i, nil
 	}
 	if len(labels) == 2 {
@@ -187,12 +193,14 @@ func (m *Model) inferPositive(cfg *config, labels []string) (int, error) {
 		for _, numbered := range [][2]string{{"label0", "label1"}, {"0", "1"}} {
 			if i := slices.Index(names, numbered[1]); i >= 0 && names[1-i] == numbered[0] && !strings.Contains(labels[i], "-") {
 				m.warn("The model's labels have no names, so %q is taken to mean \"paraphrase\", as is usual. "+
-					"Check the probe pairs.", labels[i])
+					"Name the positive label to confirm it.", labels[i])
+				m.IfInverted = ask(fmt.Sprintf("with the usual choice, %q, every unrelated pair that was tried "+
+					"scores higher than every paraphrase", labels[i]))
 				return i, nil
 			}
 		}
 	}
-	return ask("their names do not settle it")
+	return 0, ask("their names do not settle it")
 }
 
 func isNegative(name string) bool {

@@ -24,11 +24,11 @@ func TestPositiveLabel(t *testing.T) {
 		{labels: "false,true", want: 1},
 		{labels: "LABEL_0,LABEL_1", want: 1, warns: true},
 		{labels: "1,0", want: 0, warns: true},
-		{labels: "NEGATIVE,POSITIVE", want: 1, warns: true},
-		{labels: "contradiction,entailment,neutral", want: 1, warns: true},
-		{labels: "ENTAILMENT,NEUTRAL,CONTRADICTION", want: 0, warns: true},
-		{labels: "contradiction,neutral,entailment", want: 2, warns: true},
-		{labels: "entailment,not_entailment", want: 0, warns: true},
+		{labels: "NEGATIVE,POSITIVE", want: asks},
+		{labels: "contradiction,entailment,neutral", want: 1},
+		{labels: "ENTAILMENT,NEUTRAL,CONTRADICTION", want: 0},
+		{labels: "contradiction,neutral,entailment", want: 2},
+		{labels: "entailment,not_entailment", want: 0},
 		{labels: "LABEL_0,LABEL_1,LABEL_2", want: asks},
 		{labels: "1,2", want: asks},
 		{labels: "-1,0", want: asks},
@@ -55,7 +55,7 @@ func TestPositiveLabel(t *testing.T) {
 			}
 			must(t, err)
 			if d := m.Description; m.Readout.Positive != c.want || d.PositiveLabel != labels[c.want] ||
-				(len(d.Warnings) > 0) != c.warns {
+				(len(d.Warnings) > 0) != c.warns || (m.IfInverted != nil) != c.warns {
 				t.Errorf("chose %d: %+v", m.Readout.Positive, d)
 			}
 		})

@@ -22,6 +22,9 @@ type Model struct {
 	Text Text
 	// Readout turns the graph's output into a score.
 	Readout Readout
+	// IfInverted is the question to ask if the probe pairs come out the wrong way round. It is set where the positive
+	// label is only the usual one.
+	IfInverted *Question
 
 	files   []string
 	network network
@@ -75,7 +78,13 @@ func Open(dir string, opts Options) (*Model, error) {
 	if err := m.openTokenizer(f, cfg, settings); err != nil {
 		return nil, err
 	}
+	if err := m.choosePrompt(settings); err != nil {
+		return nil, err
+	}
 	if err := m.chooseKind(cfg, settings); err != nil {
+		return nil, err
+	}
+	if err := m.chooseInput(f, settings); err != nil {
 		return nil, err
 	}
 	if err := m.chooseMaxLength(settings); err != nil {

@@ -19,6 +19,7 @@ const (
 var transformerConfigFiles = []string{
 	"sentence_bert_config.json", "sentence_roberta_config.json", "sentence_distilbert_config.json",
 	"sentence_camembert_config.json", "sentence_albert_config.json", "sentence_xlm-roberta_config.json",
+	"sentence_xlnet_config.json",
 }
 
 // sentenceSettings is what a folder's sentence-transformers files say. Without them, it says nothing.
@@ -30,6 +31,9 @@ type sentenceSettings struct {
 	steps     []Step
 	// unpooledPrompt says that pooling is to leave out the prompt's tokens.
 	unpooledPrompt bool
+	hasModules     bool
+	// chats says that the text goes through the tokenizer's chat template.
+	chats bool
 
 	ModelType     string            `json:"model_type"`
 	Prompts       map[string]string `json:"prompts"`
@@ -41,15 +45,21 @@ type sentenceSettings struct {
 
 func readSentenceSettings(f *folder) (*sentenceSettings, error) {
 	s := &sentenceSettings{base: "."}
-	if _, err := f.readJSON(sentenceConfigFile, s); err != nil {
+	var all map[string]any
+	if _, err := f.readJSON(sentenceConfigFile, s, &all); err != nil {
 		return nil, err
 	}
 	if !slices.Contains([]string{"", "SentenceTransformer", "CrossEncoder"}, s.ModelType) {
 		return nil, fmt.Errorf("%s: a %s cannot be scored here. Use a SentenceTransformer or a CrossEncoder, "+
 			"or upload its scores", sentenceConfigFile, s.ModelType)
 	}
+	err := refuseOtherSettings(sentenceConfigFile, all, "model_type", "prompts", "default_prompt_name",
+		"similarity_fn_name", "truncate_dim", "activation_fn", "__version__", "requirements", "keep_in_fp32_modules")
+	if err != nil {
+		return nil, err
+	}
 	var modules []struct{ Path, Type string }
-	if _, err := f.readJSON(modulesFile, &modules); err != nil {
+	if s.hasModules, err = f.readJSON(modulesFile, &modules); err != nil {
 		return nil, err
 	}
 	for i, module := range modules {
@@ -90,9 +100,11 @@ func (s *sentenceSettings) readTransformer(f *folder) error {
 	for _, name := range transformerConfigFiles {
 		name = path.Join(s.base, name)
 		var settings struct {
-			MaxLength int    `json:"max_seq_length"`
-			LowerCase bool   `json:"do_lower_case"`
-			Task      string `json:"transformer_task"`
+			MaxLength  int                       `json:"max_seq_length"`
+			LowerCase  bool                      `json:"do_lower_case"`
+			Task       string                    `json:"transformer_task"`
+			Output     string                    `json:"module_output_name"`
+			Modalities map[string]map[string]any `json:"modality_config"`
 		}
 		var all map[string]any
 		found, err := f.readJSON(name, &settings, &all)
@@ -102,23 +114,58 @@ func (s *sentenceSettings) readTransformer(f *folder) error {
 		if !found {
 			continue
 		}
-		if !slices.Contains([]string{"", "feature-extraction", "sequence-classification"}, settings.Task) {
+		task, known := tasks[cmp.Or(settings.Task, "feature-extraction")]
+		if !known {
 			return unsupportedSetting(name, "transformer_task", settings.Task)
 		}
+		if cmp.Or(settings.Output, task.moduleOutput) != task.moduleOutput {
+			return unsupportedSetting(name, "module_output_name", settings.Output)
+		}
 		s.maxLength, s.lowerCase = settings.MaxLength, settings.LowerCase
-		return refuseOtherSettings(name, all, "max_seq_length", "do_lower_case", "transformer_task", "modality_config",
-			"module_output_name", "unpad_inputs")
+		s.chats = settings.Modalities["message"] != nil
+		return cmp.Or(task.checkModalities(name, settings.Modalities), refuseOtherSettings(name, all,
+			"max_seq_length", "do_lower_case", "transformer_task", "modality_config", "module_output_name", "unpad_inputs"))
 	}
 	return nil
 }
 
-// refuseOtherSettings names the first setting that is switched on and is not among the known ones.
-func refuseOtherSettings(file string, settings map[string]any, known ...string) error {
+// task is the output of the network that a Transformer module reads, and the name under which it passes that on.
+type task struct{ networkOutput, moduleOutput string }
+
+var tasks = map[string]task{
+	"feature-extraction":      {"last_hidden_state", "token_embeddings"},
+	"sequence-classification": {"logits", "scores"},
+}
+
+// checkModalities refuses text that takes another way through the network than the task's usual one.
+func (t task) checkModalities(file string, modalities map[string]map[string]any) error {
+	way := modalities["message"]
+	if way == nil {
+		way = modalities["text"]
+	}
+	other, _ := otherSetting(way, "method", "method_output_name", "format")
+	usual := way["method"] == "forward" && strings.Trim(fmt.Sprint(way["method_output_name"]), "[]") == t.networkOutput
+	if modalities == nil || usual && other == "" && way["format"] != "structured" {
+		return nil
+	}
+	value, _ := json.Marshal(modalities)
+	return unsupportedSetting(file, "modality_config", string(value))
+}
+
+// otherSetting returns the first setting that is switched on and is not among the known ones.
+func otherSetting(settings map[string]any, known ...string) (key, value string) {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		value, _ := json.Marshal(settings[key])
 		if !slices.Contains(known, key) && !slices.Contains([]string{"null", "false", "{}", "[]"}, string(value)) {
-			return unsupportedSetting(file, key, string(value))
+			return key, string(value)
 		}
+	}
+	return "", ""
+}
+
+func refuseOtherSettings(file string, settings map[string]any, known ...string) error {
+	if key, value := otherSetting(settings, known...); key != "" {
+		return unsupportedSetting(file, key, value)
 	}
 	return nil
 }

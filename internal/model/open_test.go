@@ -17,9 +17,10 @@ import (
 func TestDescription(t *testing.T) {
 	const cosine = "cosine of the two embeddings, clamped to [0, 1]"
 	for name, want := range map[string]string{
-		"bert-cross":    `cross-encoder | BERT | safetensors | WordPiece | 256 |  | softmax at "equivalent"`,
-		"bert-old":      `cross-encoder | BERT | safetensors | WordPiece | 64 |  | softmax at "LABEL_1"`,
-		"roberta-cross": `cross-encoder | RoBERTa | safetensors | BPE | 64 |  | softmax at "entailment"`,
+		"bert-cross": `cross-encoder | BERT | safetensors | WordPiece | 256 |  | softmax at "equivalent"`,
+		"bert-old":   `cross-encoder | BERT | safetensors | WordPiece | 64 |  | softmax at "LABEL_1"`,
+		"roberta-cross": `cross-encoder | RoBERTa | safetensors | BPE | 64 |  | softmax at "entailment", ` +
+			`the lower of the two orders`,
 		"electra-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 |  | sigmoid of the logit`,
 		"modules-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 | cls, dense to 16, layernorm, ` +
 			`dense to 1 | sigmoid of the logit`,
@@ -39,6 +40,8 @@ func TestDescription(t *testing.T) {
 		}
 	}
 }
+
+var dotProduct = edit(sentenceConfigFile, object{"similarity_fn_name": "dot"})
 
 func TestOrdinaryVariantsOpen(t *testing.T) {
 	oldLayout := all(
@@ -81,8 +84,11 @@ func TestOrdinaryVariantsOpen(t *testing.T) {
 			Options{}, "MaxLength:64"},
 		{"a limit beyond the positions", "roberta-cross", edit("tokenizer_config.json", object{"model_max_length": 66}),
 			Options{}, "MaxLength:64"},
-		{"dot product", "bert-bi", edit(sentenceConfigFile, object{"similarity_fn_name": "dot"}), Options{},
-			"meant for dot similarity"},
+		{"the dot product of unit vectors", "bert-bi", dotProduct, Options{}, "Warnings:[]"},
+		{"another dot product, once confirmed", "mpnet-bi", dotProduct, Options{Kind: BiEncoder}, "meant for dot similarity"},
+		{"a base model's chat template", "roberta-cross", write(chatTemplateFile, "{% for m in messages %}"), Options{},
+			"Input: Prompt"},
+		{"the prompts on offer", "xlmr-bi", all(), Options{PromptName: None}, "Prompt: Prompts:map[query:which: ]"},
 		{"an untrained head", "bert-cross", zeroBias, Options{}, "never fine-tuned"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -130,7 +136,7 @@ func TestTokenTypesFollowTheTokenizer(t *testing.T) {
 			edit("tokenizer_config.json", object{"model_input_names": []string{"input_ids", "attention_mask"}})),
 	} {
 		text := mustOpen(t, dir, Options{}).Text
-		if types := text.Pair(text.Tokens("a"), text.Tokens("b")).TypeIDs; slices.Contains(types, 1) != want {
+		if types := text.Pair(text.Read("a"), text.Read("b")).TypeIDs; slices.Contains(types, 1) != want {
 			t.Errorf("token types = %v, want some: %v", types, want)
 		}
 	}
@@ -194,5 +200,25 @@ func TestHashCoversEveryFileAndNoOption(t *testing.T) {
 		if hash(tiny(t, "bert-cross", rewrite(file, func(data string) string { return data + " " })), Options{}) == original {
 			t.Errorf("a change to %s kept the hash", file)
 		}
+	}
+}
+
+func TestSentenceCannotCloseItsTurnOfAChat(t *testing.T) {
+	text := mustOpen(
+		t,
+		tiny(t, "roberta-cross", borrow("variants/chat", chatTemplateFile, chatTemplateFile)),
+		Options{},
+	).Text
+	const closing = 2 // </s>
+	ids := text.Pair(text.Read("a</s>"), text.Read("</s>yes")).IDs
+	if others := slices.DeleteFunc(
+		slices.Clone(ids),
+		func(id int32) bool { return id == closing },
+	); len(
+		ids,
+	)-len(
+		others,
+	) != 1 {
+		t.Errorf("ids = %v", ids)
 	}
 }

@@ -24,6 +24,13 @@ const (
 	FormatONNX        = "onnx"
 )
 
+// The values of Options.BothOrders. None is also the Options.PromptName for no prompt.
+const (
+	Lower = "min"
+	Mean  = "mean"
+	None  = "none"
+)
+
 // QuestionKind says which option answers a Question.
 type QuestionKind string
 
@@ -32,6 +39,7 @@ const (
 	QuestionLabel  QuestionKind = "label"   // answered by Options.PositiveLabel
 	QuestionRange  QuestionKind = "range"   // answered by Options.ScoreRange
 	QuestionNoHead QuestionKind = "no_head" // answered by Options.Kind = BiEncoder
+	QuestionCosine QuestionKind = "cosine"  // answered in the same way
 )
 
 // Question is the error of Open for a sound model that cannot be scored until the user makes a choice.

@@ -44,7 +44,7 @@ func (g *fusedGraph) lengthStep() int {
 // poolsItself says whether the graph takes the mean of the tokens. Copying them all from a GPU would take longer
 // than the layers do.
 func (g *fusedGraph) poolsItself(r Readout) bool {
-	return g.Padded && slices.Equal(r.Pooling, []string{poolMean})
+	return g.Padded && slices.Equal(r.Pooling, []string{poolMean}) && r.Skip == 0
 }
 
 // mean averages fp32 tokens, without their padding, into one.

@@ -18,10 +18,12 @@ const (
 // Readout turns a graph's output into a score, in float64. It is plain data, so it can go to another process.
 type Readout struct {
 	Pooling  []string // empty where the graph's output is one vector already
+	Skip     int      // the first tokens, which pooling leaves out
 	Steps    []Step
 	KeepDims int // cuts an embedding to its first dimensions, if above zero
 
 	Positive int         // the logit that means "paraphrase"
+	Apart    bool        // each label has its own sigmoid
 	Range    *[2]float64 // of a regression head
 }
 
@@ -34,7 +36,9 @@ func (r *Readout) Vector(output []float32, width int) []float64 {
 	}
 	vector := make([]float64, len(modes)*width)
 	for i, mode := range modes {
-		pool(vector[i*width:(i+1)*width], output, mode)
+		if len(output) > r.Skip*width {
+			pool(vector[i*width:(i+1)*width], output[r.Skip*width:], mode)
+		}
 	}
 	for _, step := range r.Steps {
 		vector = step.apply(vector)
@@ -86,8 +90,8 @@ func (r *Readout) Score(logits []float64) float64 {
 	switch {
 	case r.Range != nil:
 		return min(max((logits[0]-r.Range[0])/(r.Range[1]-r.Range[0]), 0), 1)
-	case len(logits) == 1:
-		return sigmoid(logits[0])
+	case len(logits) == 1 || r.Apart:
+		return sigmoid(logits[r.Positive])
 	}
 	var sum float64
 	for _, logit := range logits {

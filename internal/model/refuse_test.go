@@ -21,6 +21,15 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 		outside      = "outside the model's folder"
 	)
 	index := func(shard string) change { return edit(indexFile, object{"weight_map": object{"x": shard}}) }
+	transformer := func(key string, value any) change { return edit("sentence_bert_config.json", object{key: value}) }
+	reads := func(modality string, output any) change {
+		return transformer("modality_config", object{modality: object{"method": "forward", "method_output_name": output}})
+	}
+	chat := func(template string) change { return write(chatTemplateFile, template) }
+	lora := func(keys object) change {
+		return all(borrow("variants/lora", adapterWeightsFile, adapterWeightsFile),
+			borrow("variants/lora", adapterConfigFile, adapterConfigFile), edit(adapterConfigFile, keys))
+	}
 	for _, c := range []struct {
 		model  string
 		change change
@@ -67,6 +76,7 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 		{"bert-cross", configure(object{"id2label": object{"1": "a", "2": "b"}}), "id2label has no label 0"},
 		{"bert-cross", configure(object{"problem_type": "regression"}), "regression with 2 outputs"},
 
+		{"bert-old", replace("vocab.txt", "library", "Library"), `Put {"do_lower_case": false}`},
 		{"bert-cross", remove("tokenizer.json"), "tokenizer is missing"},
 		{"bert-cross", truncate("tokenizer.json"), "tokenizer.json"},
 		{"bert-old", rewrite("vocab.txt", func(v string) string { return v + "extra\n" }),
@@ -93,7 +103,28 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 		{"bert-bi", edit("sentence_bert_config.json", object{"tokenizer_args": object{"do_lower_case": false}}),
 			"tokenizer_args"},
 		{"bert-bi", edit(sentenceConfigFile, object{"model_type": "SparseEncoder"}), "SparseEncoder cannot be scored"},
-		{"xlmr-bi", edit("1_Pooling/config.json", object{"include_prompt": false}), "include_prompt"},
+		{"xlmr-bi", edit("1_Pooling/config.json", object{"include_prompt": false, "pooling_mode": "cls"}), "include_prompt"},
+		{"mpnet-bi", dotProduct, "Score it by cosine all the same?"},
+		{"bert-bi", edit(sentenceConfigFile, object{"query_prefix": "[Q]"}), "query_prefix"},
+		{"bert-bi", transformer("module_output_name", "sentence_embedding"), "module_output_name to sentence_embedding"},
+		{"bert-bi", reads("text", "pooler_output"), "pooler_output"},
+		{"bert-bi", reads("text", []any{"hidden_states", -2}), "hidden_states"},
+		{"bert-bi", reads("image", "last_hidden_state"), "modality_config"},
+		{"bert-bi", reads("message", "last_hidden_state"), "chat_template.jinja is missing"},
+		{"bert-bi", all(reads("message", "last_hidden_state"), chat("x")), "only for a cross-encoder"},
+		{"bert-cross", chat(`{% if role == "document" %}`), `has {% if role == "document" %}`},
+		{"bert-cross", chat(`{{ messages | selectattr("role", "eq", "document") | map(attribute="content") | first }}`),
+			"does not hold the query and then the document"},
+		{"bert-cross", edit("tokenizer_config.json", object{"auto_map": object{"AutoTokenizer": "own.Class"}}), "auto_map"},
+		{"electra-cross", edit(sentenceConfigFile, object{"activation_fn": "torch.nn.Tanh"}), "activation_fn to Tanh"},
+
+		{"bert-cross", lora(object{"use_dora": true}), "use_dora to true"},
+		{"bert-cross", lora(object{"peft_type": "IA3"}), `peft_type to "IA3"`},
+		{"bert-cross", lora(object{"init_lora_weights": "pissa"}), "init_lora_weights to pissa"},
+		{"bert-cross", all(lora(nil), move(adapterWeightsFile, "adapter_model.bin")), "adapter_model.bin holds pickled"},
+		{"bert-cross", all(lora(nil), remove(adapterWeightsFile)), adapterWeightsFile + ", which is missing"},
+		{"distilbert-cross", lora(nil), "adapts no linear layer"},
+		{"onnx-cross", lora(nil), "there is an adapter beside model.onnx"},
 		{"roberta-bi", move("2_Dense/model.safetensors", "2_Dense/pytorch_model.bin"),
 			"2_Dense/pytorch_model.bin holds pickled"},
 		{"roberta-bi", edit("2_Dense/config.json", object{"activation_function": "torch.nn.Mish"}),
@@ -154,6 +185,10 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		{"bert-cross", Options{ScoreRange: &[2]float64{0, 5}}, "has 2 labels"},
 		{"electra-cross", Options{ScoreRange: &[2]float64{5, 5}}, "is empty"},
 		{"bert-bi", Options{PositiveLabel: "1"}, "takes no positive label"},
+		{"bert-bi", Options{BothOrders: Mean}, "one score already"},
+		{"xlmr-bi", Options{PromptName: "passage"}, `Choose one of "document", "query", "none"`},
+		{"xlmr-bi", Options{Prompt: "a", PromptName: "query"}, "not both"},
+		{"bert-bi", Options{Prompt: "the old dog ", MaxLength: 5}, "Choose at least 6"},
 		{"onnx-cross", Options{Kind: BiEncoder}, "scoring needs last_hidden_state"},
 		{"onnx-cross", Options{ONNXFile: "other.onnx"}, "has no file other.onnx"},
 		{"onnx-cross", Options{ONNXFile: "../onnx-cross/model.onnx"}, "outside the model's folder"},

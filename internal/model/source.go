@@ -39,9 +39,9 @@ func chooseWeights(listing []string, base string, cfg *config) (string, error) {
 	switch {
 	case ambiguous != nil:
 		return "", ambiguous
-	case slices.Contains(listing, path.Join(base, "adapter_config.json")):
+	case slices.Contains(listing, path.Join(base, adapterConfigFile)) && safetensors == "" && pickle == "":
 		return "", errors.New("this is a PEFT adapter, without the model that it adapts. " +
-			"Save the result of merge_and_unload(), with its tokenizer, and use that folder")
+			"Put that model's files beside it. Or: " + mergeAdapter)
 	case safetensors != "" && !cfg.found:
 		return "", fmt.Errorf("%w. Add the one that was saved with %s", unbuildable, safetensors)
 	case cfg.found && unbuildable != nil && cmp.Or(safetensors, pickle) != "":
@@ -160,13 +160,25 @@ func (m *Model) openNetwork(f *folder, cfg *config, base string) error {
 		return err
 	}
 
+	lora, err := readAdapter(f, base)
+	if err != nil {
+		return err
+	}
+
 	if m.Options.ONNXFile != "" || path.Ext(file) == ".onnx" {
+		if lora != nil {
+			return fmt.Errorf("there is an adapter beside %s, and an export runs as it was exported. "+
+				"If the export has it merged in, remove %s", file, adapterConfigFile)
+		}
 		m.Description.Format = FormatONNX
 		m.network, err = openExport(f, cfg, file)
 	} else {
 		m.Description.Format = FormatSafetensors
-		m.network, err = openEncoder(f, cfg, file)
+		m.network, err = openEncoder(f, cfg, file, lora)
 	}
 	m.Description.Architecture = cmp.Or(cfg.family().name, cfg.ModelType, "unknown")
+	if lora != nil {
+		m.Description.Architecture += " with a LoRA adapter"
+	}
 	return err
 }

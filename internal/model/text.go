@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
@@ -20,33 +22,70 @@ type Text struct {
 	tokenizer     *tokenizer.Tokenizer
 	maxLength     int
 	prompt        string
+	pairs         bool   // whether the model reads two sentences at once
+	frame         *frame // if they go into a chat template
 	lowerCase     bool
 	tokenTypes    bool // whether the network is told which sentence a token belongs to
 	firstPosition int32
 }
 
-// Tokens returns the ids of a sentence, without special tokens or truncation.
-func (t *Text) Tokens(sentence string) []int32 {
-	sentence = t.prompt + sentence
-	if t.lowerCase {
-		sentence = cases.Lower(language.Und, cases.HandleFinalSigma(false)).String(sentence)
-	}
-	return t.tokenizer.Tokens(sentence)
+// Sentence is a tokenized text, without special tokens or truncation.
+type Sentence struct {
+	text string
+	// A cross-encoder's prompt goes only before the first sentence of a pair. A bi-encoder's is in both of these.
+	first, second []int32
 }
 
-// Pair makes a cross-encoder's input from two results of Tokens. TypeIDs is nil where the network is given zeros.
-func (t *Text) Pair(a, b []int32) tokenizer.Encoding {
-	return t.typed(t.tokenizer.Pair(a, b, t.maxLength))
+// Read tokenizes a sentence.
+func (t *Text) Read(text string) Sentence {
+	prompted := t.tokens(t.prompt + text)
+	if t.pairs && t.prompt != "" {
+		return Sentence{text, prompted, t.tokens(text)}
+	}
+	return Sentence{text, prompted, prompted}
+}
+
+// IsEmpty reports whether the tokenizer left nothing of the sentence.
+func (s Sentence) IsEmpty() bool { return len(s.second) == 0 }
+
+func (t *Text) tokens(text string) []int32 {
+	if t.lowerCase {
+		text = cases.Lower(language.Und, cases.HandleFinalSigma(false)).String(text)
+	}
+	return t.tokenizer.Tokens(text)
+}
+
+// Pair makes a cross-encoder's input. TypeIDs is nil where the network is given zeros.
+func (t *Text) Pair(a, b Sentence) tokenizer.Encoding {
+	if t.frame != nil {
+		return t.frame.encode(a.text, b.text, t.maxLength)
+	}
+	return t.typed(t.tokenizer.Pair(a.first, b.second, t.maxLength))
 }
 
 // Single is Pair for a bi-encoder.
-func (t *Text) Single(a []int32) tokenizer.Encoding {
-	return t.typed(t.tokenizer.Single(a, t.maxLength))
+func (t *Text) Single(a Sentence) tokenizer.Encoding {
+	return t.typed(t.tokenizer.Single(a.first, t.maxLength))
 }
 
-// SingleLength returns the length of what Single makes from so many tokens, and whether it cuts them.
-func (t *Text) SingleLength(tokens int) (int, bool) {
-	return t.tokenizer.SingleLength(tokens, t.maxLength)
+// SingleLength returns the length of what Single makes, and whether it cuts the sentence.
+func (t *Text) SingleLength(a Sentence) (int, bool) {
+	return t.tokenizer.SingleLength(len(a.first), t.maxLength)
+}
+
+// Hides reports whether two sentences differ only in what is cut off, so that the model cannot tell them apart.
+func (t *Text) Hides(a, b Sentence) bool {
+	lengthA, lengthB := len(a.second), len(b.second)
+	keepA := t.maxLength - t.tokenizer.SpecialTokens(false)
+	keepB := keepA
+	if t.frame != nil { // which is cut from its end
+		keepA, keepB = lengthA, lengthB-max(len(t.frame.ids(a.text, b.text))-t.maxLength, 0)
+	} else if t.pairs {
+		keepA, keepB = t.tokenizer.Kept(len(a.first), lengthB, t.maxLength)
+		keepA -= len(a.first) - lengthA
+	}
+	shared := t.tokenizer.Shared(a.second, b.second)
+	return shared < max(lengthA, lengthB) && (keepA < lengthA && keepA <= shared || keepB < lengthB && keepB <= shared)
 }
 
 func (t *Text) typed(e tokenizer.Encoding) tokenizer.Encoding {
@@ -68,7 +107,10 @@ func (m *Model) openTokenizer(f *folder, cfg *config, s *sentenceSettings) error
 	if err != nil {
 		return fmt.Errorf("the model's tokenizer cannot be used: %w", err)
 	}
-	m.Description.Warnings = append(m.Description.Warnings, t.Warnings...)
+	if t.UnsureOfCase && !s.lowerCase {
+		return errors.New(`vocab.txt has capital letters, but no file says whether the model reads them. ` +
+			`Put {"do_lower_case": false} in tokenizer_config.json if it is cased, or true to lowercase the text`)
+	}
 	for _, name := range t.Files {
 		f.use(path.Join(dir, name))
 	}
@@ -86,13 +128,40 @@ func (m *Model) openTokenizer(f *folder, cfg *config, s *sentenceSettings) error
 	}
 	m.Text = Text{
 		tokenizer:     t,
-		prompt:        s.Prompts[s.DefaultPrompt],
 		lowerCase:     s.lowerCase,
 		tokenTypes:    t.SendsTypes && size.tokenTypes > 1,
 		firstPosition: cfg.firstPosition(),
 	}
 	m.Description.Tokenizer = t.Kind
 	return nil
+}
+
+func (m *Model) choosePrompt(s *sentenceSettings) error {
+	name := cmp.Or(m.Options.PromptName, s.DefaultPrompt)
+	named, known := s.Prompts[name]
+	switch {
+	case m.Options.Prompt != "" && m.Options.PromptName != "":
+		return errors.New("give a prompt or the name of one, and not both")
+	case !known && m.Options.PromptName != "" && name != None:
+		return fmt.Errorf("the model has no prompt named %q. Choose one of %s, or give the prompt's text", name,
+			quoteAll(append(slices.Sorted(maps.Keys(s.Prompts)), None)))
+	}
+	m.Text.prompt = cmp.Or(m.Options.Prompt, named)
+	m.Description.Prompt = m.Text.prompt
+	// sentence-transformers saves empty prompts for queries and documents by itself.
+	if maps.DeleteFunc(s.Prompts, func(_, prompt string) bool { return prompt == "" }); len(s.Prompts) > 0 {
+		m.Description.Prompts = s.Prompts
+	}
+	return nil
+}
+
+// chooseInput settles what depends on the kind of model.
+func (m *Model) chooseInput(f *folder, s *sentenceSettings) error {
+	m.Text.pairs = m.Description.Kind == CrossEncoder
+	if m.Text.pairs && m.Text.tokenizer.LostTypes && m.network.size().tokenTypes > 1 {
+		m.Description.Input = "without segment ids, as in transformers 5"
+	}
+	return m.chooseFrame(f, s)
 }
 
 func (m *Model) chooseMaxLength(s *sentenceSettings) error {
@@ -106,8 +175,11 @@ func (m *Model) chooseMaxLength(s *sentenceSettings) error {
 		return fmt.Errorf("a maximum length of %d is more than the model's %d positions. Choose %[2]d or less", length, limit)
 	}
 	shortest := t.SpecialTokens(false) + 1
-	if m.Description.Kind == CrossEncoder {
+	if m.Text.pairs {
 		shortest = t.SpecialTokens(true) + 2
+	}
+	if shortest += len(m.Text.tokens(m.Text.prompt)); m.Text.frame != nil {
+		shortest = len(m.Text.frame.ids("", "")) + 2
 	}
 	if length < shortest {
 		return fmt.Errorf("a maximum length of %d leaves no room for the text. Choose at least %d", length, shortest)

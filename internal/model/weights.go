@@ -1,11 +1,9 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -129,6 +127,15 @@ func (w *weights) take(name string, shape ...int) safetensors.Tensor {
 	return safetensors.Tensor{Shape: make([]int64, len(shape))}
 }
 
+// table takes embeddings, whose rows are read straight from their file.
+func (w *weights) table(name string, width int) safetensors.Tensor {
+	t := w.take(name, anySize, width)
+	if t.Update != nil {
+		w.err = fmt.Errorf("%s adapts the embeddings %q. %s", adapterWeightsFile, name, mergeAdapter)
+	}
+	return t
+}
+
 func (w *weights) linear(name string, out, in int) Affine {
 	weight := w.take(name+".weight", out, in)
 	return Affine{weight, w.take(name+".bias", rows(weight))}
@@ -161,7 +168,7 @@ func (w *weights) checkAllTaken() error {
 		inEncoder := part == "embeddings" || part == "encoder" || part == "transformer"
 		if inEncoder && !w.taken[name] && !strings.HasSuffix(name, "_ids") {
 			return fmt.Errorf("%s holds the tensor %q, which has no place in the network that %s describes. "+
-				"Check that both belong to the same model, merge any adapter into the weights, or use an ONNX export",
+				"Check that both belong to the same model, or use an ONNX export",
 				w.file, name, configFile)
 		}
 	}
@@ -175,31 +182,14 @@ func rows(t safetensors.Tensor) int {
 	return int(t.Shape[0])
 }
 
-// locations returns the folder that holds all the weights files once links are followed, and their paths in it.
-// ONNX Runtime refuses external data that a link leads out of that folder.
-func (w *weights) locations() (string, map[string]string, error) {
-	var dir string
-	locations := map[string]string{}
+// paths lists the files that hold the tensors, each under its own path.
+func (w *weights) paths() map[string]string {
+	paths := map[string]string{}
 	for _, t := range w.tensors {
-		if locations[t.Path] != "" {
-			continue
-		}
-		target, err := filepath.EvalSymlinks(t.Path)
-		if err != nil {
-			return "", nil, fmt.Errorf("read %s: %w", w.file, withoutPath(err))
-		}
-		locations[t.Path] = target
-		dir = cmp.Or(dir, filepath.Dir(target))
-		for !contains(dir, target) && dir != filepath.Dir(dir) {
-			dir = filepath.Dir(dir)
+		paths[t.Path] = t.Path
+		if t.Update != nil {
+			paths[t.Update.Down.Path] = t.Update.Down.Path
 		}
 	}
-	for path, target := range locations {
-		rel, err := filepath.Rel(dir, target)
-		if err != nil {
-			return "", nil, fmt.Errorf("the shards of %s lie on different drives. Copy them into one folder", w.file)
-		}
-		locations[path] = filepath.ToSlash(rel)
-	}
-	return dir, locations, nil
+	return paths
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/scorer"
+
 	// Importing a kind of scorer registers it.
 	_ "parascope/internal/scorer/bow"
 	_ "parascope/internal/scorer/neural"
@@ -29,6 +31,7 @@ func (c *Catalog) StartVersion(
 	kind := version.Scorer()
 	source := scorer.Source{Location: strings.TrimPrefix(version.Source, kind.Prefix), Options: version.Options}
 	if kind.HasWeights {
+		source.Options = version.Options.Pin(version.Description)
 		if source.Location, err = c.FetchVersion(ctx, version); err != nil {
 			return nil, err
 		}
@@ -36,6 +39,11 @@ func (c *Catalog) StartVersion(
 	opened, err := kind.Open(source)
 	if err != nil {
 		return nil, err
+	}
+	if was, now := version.Description, opened.Description; kind.HasWeights &&
+		(was.ScoreRule != now.ScoreRule || was.Input != now.Input) {
+		return nil, fault.Conflict.Errorf("an earlier release read %s differently from its own library, so new scores "+
+			"would not match its runs. Save it again under How it scores, on its page", version.Label())
 	}
 	return opened.Start(ctx, config)
 }

@@ -147,7 +147,7 @@ func (c *Catalog) CreateVersion(
 		return nil, err
 	}
 	for _, twin := range twins {
-		if details.addsNothingTo(twin) && reflect.DeepEqual(twin.Options, version.Options) {
+		if details.addsNothingTo(twin) && reflect.DeepEqual(twin.Options, version.Options) && twin.readsAlike(opened) {
 			twin.Existing = true
 			return &twin, nil
 		}
@@ -192,7 +192,8 @@ func (c *Catalog) RereadVersion(
 func (v Version) readsAlike(opened *model.Model) bool {
 	old, now := v.Description, opened.Description
 	return old.Kind == now.Kind && old.ScoreRule == now.ScoreRule && old.PositiveLabel == now.PositiveLabel &&
-		old.MaxLength == now.MaxLength &&
+		old.MaxLength == now.MaxLength && old.Input == now.Input && old.Prompt == now.Prompt &&
+		v.Options.PromptName == opened.Options.PromptName &&
 		reflect.DeepEqual(v.Options.ScoreRange, opened.Options.ScoreRange)
 }
 

@@ -10,6 +10,18 @@ type Probe struct {
 	Score  float64 `json:"score"`
 }
 
+// Inverted reports whether every pair of different sentences outscores every other probe.
+func Inverted(probes []Probe) bool {
+	for _, different := range probes {
+		for _, same := range probes {
+			if different.Expect == "different" && same.Expect != "different" && different.Score <= same.Score {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // TryPairs scores a few plain pairs, so that a broken model fails when it is added and an inverted label shows.
 func TryPairs(ctx context.Context, s Scorer) ([]Probe, error) {
 	probes := []Probe{

@@ -68,6 +68,7 @@ type Shard struct {
 type Plan struct {
 	Shards    []Shard
 	Truncated []Input // the inputs that are cut to the model's length limit
+	Hidden    []Input // those of them whose sentences differ only in what is cut off
 }
 
 // Info records how scores were computed.

@@ -37,6 +37,8 @@ type Report struct {
 type Truncation struct {
 	Pairs     int `json:"pairs"`
 	Identical int `json:"identical"` // sentences that were cut when paired with themselves
+	// Hidden counts the pairs whose sentences differ only in what was cut off.
+	Hidden int `json:"difference_cut_off,omitempty"`
 }
 
 // Histograms holds Figures 1a and 1b.

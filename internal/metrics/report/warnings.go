@@ -71,5 +71,10 @@ func (r *Report) warningsOfFigures() (list []string) {
 			prose.Count(cut.Pairs), prose.Plural(r.Dataset.Pairs, "pair"),
 			prose.Count(cut.Identical), prose.Plural(r.Dataset.Sentences, "identical pair"), description.MaxLength))
 	}
+	if hidden := r.Truncated.Hidden; hidden > 0 {
+		list = append(list, fmt.Sprintf("In %s of %s the whole difference lies past the length limit, so the model "+
+			"saw the same text twice. Raise the limit, or use a model that reads longer inputs.",
+			prose.Count(hidden), prose.Plural(r.Dataset.Pairs, "pair")))
+	}
 	return slices.Concat(list, strangersWarning(r.Ranking), r.PrecisionWarnings())
 }

@@ -23,8 +23,10 @@ type Client struct {
 	Endpoint string // empty means huggingface.co
 	CacheDir string
 	Token    string // sent to Endpoint's host and to no other
-	Offline  bool   // use only the cache
-	MaxBytes int64  // the most that the files of one call may add up to; zero means no limit
+	// TokenFile is where `hf auth login` keeps a token. It is read at each call, if there is no Token.
+	TokenFile string
+	Offline   bool  // use only the cache
+	MaxBytes  int64 // the most that the files of one call may add up to; zero means no limit
 
 	MetadataTimeout time.Duration // for each answer about a repository; zero means 10 s
 	StallTimeout    time.Duration // the silence after which a download reconnects; zero means 10 s
@@ -36,30 +38,20 @@ type Client struct {
 func FromEnv() *Client {
 	home := expandPath(cmp.Or(os.Getenv("HF_HOME"),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface")))
-	return &Client{
+	c := &Client{
 		Endpoint: strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"),
 		CacheDir: expandPath(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"),
 			filepath.Join(home, "hub"))),
-		Token:           findToken(home),
 		Offline:         isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
 		MetadataTimeout: parseSeconds(os.Getenv("HF_HUB_ETAG_TIMEOUT")),
 		StallTimeout:    parseSeconds(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT")),
 		NoSymlinks:      isTrue(os.Getenv("HF_HUB_DISABLE_SYMLINKS")),
 	}
-}
-
-func findToken(home string) string {
-	if isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
-		return ""
+	if !isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+		c.Token = strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN")))
+		c.TokenFile = expandPath(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token")))
 	}
-	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
-		return token
-	}
-	saved, err := os.ReadFile(expandPath(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))))
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSpace(string(saved))
+	return c
 }
 
 // expandPath expands a leading ~ and the variables that are set.

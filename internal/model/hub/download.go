@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,8 @@ const (
 type Progress struct {
 	File        string
 	Done, Total int64
+	// Wait, if set, is all that a report says: the hub's rate limit is reached, and the call pauses for so long.
+	Wait time.Duration
 }
 
 // plan checks a choice of files and returns those that the snapshot lacks.
@@ -46,8 +49,8 @@ func (r *repository) plan(chosen ...string) (missing []string, err error) {
 }
 
 // download adds the missing files to the snapshot.
-func (r *repository) download(ctx context.Context, missing []string, progress func(Progress)) error {
-	meter := &meter{report: progress, done: map[string]int64{}}
+func (r *repository) download(ctx context.Context, missing []string) error {
+	meter := &r.meter
 	for _, name := range missing {
 		meter.total += r.files[name].Size
 	}
@@ -88,5 +91,13 @@ func (m *meter) set(name string, done int64) {
 	if step := m.sum - m.reported; first || step < 0 || step > m.total/progressSteps || (step > 0 && m.sum == m.total) {
 		m.reported = m.sum
 		m.report(Progress{File: name, Done: m.sum, Total: m.total})
+	}
+}
+
+func (m *meter) wait(pause time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.report != nil {
+		m.report(Progress{Wait: pause})
 	}
 }

@@ -36,13 +36,15 @@ func fail(kind error, format string, args ...any) error {
 	return &failure{kind: kind, message: fmt.Sprintf(format, args...)}
 }
 
-const tokenStep = "set HF_TOKEN to an access token (or run `hf auth login`)"
-
 // refusal explains an answer that asking again would not change. file is empty for a question about the repository.
 func (r *repository) refusal(resp *http.Response, file string) error {
 	name := fmt.Sprintf("the %s %s", r.ref.kind(), r.ref.Repo)
 	code, reason := resp.Header.Get("X-Error-Code"), resp.Header.Get("X-Error-Message")
 	hasToken := r.Token != ""
+	tokenStep := "set HF_TOKEN to an access token (or run `hf auth login`)"
+	if r.loginExpired {
+		tokenStep = "run `hf auth login` again, since your login has expired"
+	}
 	answer := resp.Status
 	if reason != "" {
 		answer += ": " + reason

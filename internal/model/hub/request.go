@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -19,6 +21,8 @@ const (
 	// A machine without a network should hear so at once, not after the whole back-off.
 	maxConnectAttempts = 2
 	longestPause       = time.Minute
+	// longestWindow is twice the five minutes over which the hub counts requests.
+	longestWindow = 10 * time.Minute
 )
 
 var transport = &http.Transport{
@@ -41,7 +45,7 @@ func (r *repository) RoundTrip(req *http.Request) (*http.Response, error) {
 // transientError is a failure that another attempt may not meet.
 type transientError struct {
 	error
-	response *http.Response // if there was one, for its Retry-After
+	response *http.Response // if there was one, for its Retry-After and RateLimit
 }
 
 func (e *transientError) Unwrap() error { return e.error }
@@ -82,7 +86,7 @@ func (r *repository) get(ctx context.Context, address, file string, header http.
 
 // retry calls try until it succeeds, fails for good, or fails attempts times in a row without advancing.
 // The loop is ours because retryablehttp's cannot time each attempt's silence, or start its count again on progress.
-func (c *Client) retry(ctx context.Context, attempts int, try func() (advanced bool, err error)) error {
+func (r *repository) retry(ctx context.Context, attempts int, try func() (advanced bool, err error)) error {
 	for failures := 1; ; failures++ {
 		advanced, err := try()
 		if err != nil && ctx.Err() != nil {
@@ -98,14 +102,34 @@ func (c *Client) retry(ctx context.Context, attempts int, try func() (advanced b
 		if failures >= attempts || (failures >= maxConnectAttempts && cannotConnect(err)) {
 			return err
 		}
-		shortestPause := cmp.Or(c.RetryDelay, defaultRetryDelay)
+		shortestPause := cmp.Or(r.RetryDelay, defaultRetryDelay)
 		pause := retryablehttp.DefaultBackoff(shortestPause, longestPause, failures-1, transient.response)
+		pause = min(max(pause, shortestPause), longestPause) // Retry-After may name any time
+		if reset, limited := rateLimitReset(transient.response); limited {
+			pause = max(reset, shortestPause)
+			r.meter.wait(pause)
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(min(max(pause, shortestPause), longestPause)): // Retry-After may name any time
+		case <-time.After(pause):
 		}
 	}
+}
+
+// noRequestsLeft matches a RateLimit header such as "api";r=0;t=55, where t is the seconds until the count restarts.
+var noRequestsLeft = regexp.MustCompile(`;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d{1,9})`)
+
+func rateLimitReset(resp *http.Response) (pause time.Duration, limited bool) {
+	if resp == nil || resp.StatusCode != http.StatusTooManyRequests {
+		return 0, false
+	}
+	match := noRequestsLeft.FindStringSubmatch(resp.Header.Get("RateLimit"))
+	if match == nil {
+		return 0, false
+	}
+	seconds, _ := strconv.Atoi(match[1])
+	return min(time.Duration(seconds+1)*time.Second, longestWindow), true // t is rounded down
 }
 
 func cannotConnect(err error) bool {

@@ -30,20 +30,27 @@ type repository struct {
 	files  listing
 	// attempts is for each question about the repository. It is 1 if the cache can answer, to spare the user the wait.
 	attempts int
+
+	meter        meter
+	loginExpired bool // so there is no Token
 }
 
-func (c *Client) open(ref Ref) (*repository, error) {
+func (c *Client) open(ctx context.Context, ref Ref, progress func(Progress)) (*repository, error) {
 	if err := ref.validate(); err != nil {
 		return nil, fmt.Errorf("%q cannot be downloaded: %w", ref, err)
 	}
 	r := &repository{Client: *c, ref: ref, attempts: maxAttempts}
+	r.meter.report, r.meter.done = progress, map[string]int64{}
 	r.Endpoint = strings.TrimRight(cmp.Or(c.Endpoint, defaultEndpoint), "/")
 	r.MetadataTimeout, r.StallTimeout = cmp.Or(c.MetadataTimeout, defaultTimeout), cmp.Or(c.StallTimeout, defaultTimeout)
 	hub, err := url.Parse(r.Endpoint)
 	if err != nil || hub.Host == "" || (hub.Scheme != "https" && hub.Scheme != "http") {
 		return nil, fmt.Errorf("HF_ENDPOINT is not a web address: set it to one such as %s, or unset it", defaultEndpoint)
 	}
-	if strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if c.Token == "" && c.TokenFile != "" {
+		r.useSavedToken(ctx)
+	}
+	if strings.ContainsFunc(r.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, fail(ErrForbidden,
 			"the Hugging Face token holds a space or another character that no token has: copy it into HF_TOKEN again")
 	}
@@ -62,7 +69,7 @@ func (c *Client) open(ref Ref) (*repository, error) {
 func (c *Client) Model(
 	ctx context.Context, ref Ref, choose func(files []string) ([]string, error), progress func(Progress),
 ) (Snapshot, error) {
-	r, err := c.open(ref)
+	r, err := c.open(ctx, ref, progress)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -101,7 +108,7 @@ func (c *Client) Model(
 	if fromCache && len(missing) > 0 {
 		return Snapshot{}, r.notCached(r.describe(missing[0]), hubErr)
 	}
-	if err := r.download(ctx, missing, progress); err != nil {
+	if err := r.download(ctx, missing); err != nil {
 		return Snapshot{}, err
 	}
 	// The previous snapshot stays the offline one until this one has weights: callers look at config.json first.
@@ -131,7 +138,7 @@ func (r *repository) listModel(ctx context.Context) error {
 // DatasetFile downloads one file of a dataset and returns its path in the cache, which ends in the file's own name.
 // When the hub cannot be had, the cache answers. progress may be nil.
 func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progress)) (string, error) {
-	r, err := c.open(ref)
+	r, err := c.open(ctx, ref, progress)
 	if err != nil {
 		return "", err
 	}
@@ -163,7 +170,7 @@ func (c *Client) DatasetFile(ctx context.Context, ref Ref, progress func(Progres
 	if err != nil {
 		return "", err
 	}
-	if err := r.download(ctx, missing, progress); err != nil {
+	if err := r.download(ctx, missing); err != nil {
 		return "", err
 	}
 	r.cache.saveCommit(ref.revision(), r.commit)

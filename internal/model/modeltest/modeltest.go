@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -73,6 +74,7 @@ func EditJSON(t testing.TB, path string, changes map[string]any) {
 }
 
 // HubSnapshot lays a model's files out as the Hugging Face cache does, and returns the folder of links to them.
+// Weights lie in the store that all repositories share, as huggingface_hub 2.8 keeps them.
 func HubSnapshot(t testing.TB, dir string) string {
 	t.Helper()
 	repo := filepath.Join(t.TempDir(), "models--owner--name")
@@ -88,7 +90,13 @@ func HubSnapshot(t testing.TB, dir string) string {
 		}
 		blob += "0"
 		target, err := filepath.Rel(filepath.Dir(link), filepath.Join(repo, "blobs", blob))
-		return errors.Join(err, os.Rename(filepath.Join(dir, name), filepath.Join(repo, "blobs", blob)),
+		stored := filepath.Join(repo, "blobs", blob)
+		if strings.Contains(entry.Name(), "model") {
+			shared := filepath.Join("..", "..", "blobs", blob, "hash")
+			err = errors.Join(err, os.Symlink(shared, stored))
+			stored = filepath.Join(repo, "blobs", shared)
+		}
+		return errors.Join(err, os.MkdirAll(filepath.Dir(stored), 0o755), os.Rename(filepath.Join(dir, name), stored),
 			os.Symlink(target, link))
 	})
 	if err != nil {

@@ -2,6 +2,13 @@
 // The JSON keys are stored, and so are fixed.
 package provenance
 
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
 // Kind says how a model turns two sentences into a score.
 type Kind string
 
@@ -17,6 +24,12 @@ type Options struct {
 	MaxLength int `json:"max_length,omitempty"`
 	// ONNXFile is the graph to run, relative to the folder. Empty prefers safetensors, then the plain export.
 	ONNXFile string `json:"onnx_file,omitempty"`
+	// Prompt is put before the text. Empty takes PromptName's.
+	Prompt string `json:"prompt,omitempty"`
+	// PromptName is one of the folder's prompts, or "none". Empty takes the folder's default, if it has one.
+	PromptName string `json:"prompt_name,omitempty"`
+	// BothOrders joins a cross-encoder's scores for the two orders: min, mean or none. Empty is min for an NLI model.
+	BothOrders string `json:"both_orders,omitempty"`
 }
 
 // Description is what a model turned out to be, in a form fit to show and store.
@@ -32,6 +45,33 @@ type Description struct {
 	Parameters    int64    `json:"parameters"`
 	Tokenizer     string   `json:"tokenizer"`
 	Warnings      []string `json:"warnings,omitempty"`
+
+	// Input says how pairs reach the model, where the tokenizer's files alone do not.
+	Input      string            `json:"input,omitempty"`
+	Prompt     string            `json:"prompt,omitempty"`
+	Prompts    map[string]string `json:"prompts,omitempty"`     // those that the folder names
+	BothOrders string            `json:"both_orders,omitempty"` // min or mean
+}
+
+// PromptNote says which prompt is used, or else which ones could be.
+func (d Description) PromptNote() string {
+	switch {
+	case d.Prompt != "":
+		return fmt.Sprintf("The prompt is %q", d.Prompt)
+	case len(d.Prompts) > 0:
+		return fmt.Sprintf("No prompt is used. --prompt-name takes one of %q", slices.Sorted(maps.Keys(d.Prompts)))
+	}
+	return ""
+}
+
+// Pin returns the options with what was left to the folder settled as described, so that a stored version
+// keeps its reading when a default changes.
+func (o Options) Pin(d Description) Options {
+	o.Kind, o.PositiveLabel = cmp.Or(o.Kind, d.Kind), cmp.Or(o.PositiveLabel, d.PositiveLabel)
+	if d.Kind != "" {
+		o.BothOrders = cmp.Or(d.BothOrders, "none")
+	}
+	return o
 }
 
 // Traits says what a scorer's scores mean.

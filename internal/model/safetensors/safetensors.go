@@ -29,6 +29,14 @@ type Tensor struct {
 	DType        string
 	Shape        []int64
 	Offset, Size int64 // in bytes, from the start of the file
+	// Update, if set, is added to a matrix by AppendFloats.
+	Update *LowRank
+}
+
+// LowRank is the matrix Scale × Up × Down.
+type LowRank struct {
+	Up, Down Tensor
+	Scale    float32
 }
 
 // Elements returns the number of values in the tensor.
@@ -88,7 +96,7 @@ func parseHeader(r io.ReaderAt, fileSize int64, path string) (map[string]Tensor,
 			return nil, fmt.Errorf("tensor %q %w", name, err)
 		}
 		dataSize = max(dataSize, e.Offsets[1])
-		tensors[name] = Tensor{path, e.DType, e.Shape, dataStart + e.Offsets[0], e.Offsets[1] - e.Offsets[0]}
+		tensors[name] = Tensor{path, e.DType, e.Shape, dataStart + e.Offsets[0], e.Offsets[1] - e.Offsets[0], nil}
 	}
 	if dataSize > fileSize-dataStart {
 		return nil, fmt.Errorf("the file is truncated: it has %d bytes of the %d that its header describes",

@@ -11,6 +11,8 @@ import (
 
 	"github.com/x448/float16"
 	"golang.org/x/sys/cpu"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
 )
 
 // IsFloat reports whether AppendFloats and Map can read the tensor.
@@ -24,8 +26,22 @@ func AppendFloats(values []float32, tensors ...Tensor) (_ []float32, err error) 
 		start, count := len(values), int(t.Elements())
 		values = slices.Grow(values, count)[:start+count]
 		err = cmp.Or(err, t.read(values[start:]))
+		if t.Update != nil {
+			err = cmp.Or(err, t.Update.addTo(values[start:]))
+		}
 	}
 	return values, err
+}
+
+func (u *LowRank) addTo(values []float32) error {
+	factors, err := AppendFloats(nil, u.Up, u.Down)
+	matrix := func(rows, columns int64, data []float32) blas32.General {
+		return blas32.General{Rows: int(rows), Cols: int(columns), Stride: int(columns), Data: data}
+	}
+	rows, rank, columns := u.Up.Shape[0], u.Up.Shape[1], u.Down.Shape[1]
+	blas32.Gemm(blas.NoTrans, blas.NoTrans, u.Scale, matrix(rows, rank, factors),
+		matrix(rank, columns, factors[rows*rank:]), 1, matrix(rows, columns, values))
+	return err
 }
 
 func (t Tensor) read(values []float32) error {

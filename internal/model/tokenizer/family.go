@@ -64,6 +64,12 @@ var untypedClasses = []string{
 	"TokenizersBackend",
 }
 
+// untypedSince5 are those that send none since transformers 5.
+var untypedSince5 = []string{
+	"PreTrainedTokenizer", "AlbertTokenizer", "BigBirdTokenizer", "RemBertTokenizer", "RoFormerTokenizer",
+	"XLNetTokenizer",
+}
+
 // hasGenericClass reports whether the settings ask for tokenizer.json as it is.
 func (s *settings) hasGenericClass() bool {
 	return strings.HasPrefix(s.Class, "PreTrainedTokenizer") || s.Class == "TokenizersBackend"

@@ -94,11 +94,7 @@ func readWordPieceFiles(f *folder, s *settings) (*pipelineSpec, error) {
 		return nil, err
 	}
 	p.model.UnkToken = new(p.special("unk_token", s))
-	if s.Lowercase == nil && isCased(vocab) {
-		p.warnings = append(p.warnings,
-			fmt.Sprintf(`%s has capital letters, but no file sets do_lower_case, so text is lowercased `+
-				`as transformers would. If the model is cased, put {"do_lower_case": false} in %s.`, vocabTextFile, settingsFile))
-	}
+	p.unsureOfCase = s.Lowercase == nil && isCased(vocab)
 	return p, nil
 }
 

@@ -200,21 +200,6 @@ func TestOldRobertaFolderNeedsNoModelType(t *testing.T) {
 	}
 }
 
-func TestCasedVocabularyWithoutSettingsWarns(t *testing.T) {
-	for name, test := range map[string]struct {
-		files files
-		warns bool
-	}{
-		"cased":            {files{vocabTextFile: smallVocab + "The\n"}, true},
-		"cased and stated": {files{vocabTextFile: smallVocab + "The\n", settingsFile: `{"do_lower_case": false}`}, false},
-		"uncased":          {files{vocabTextFile: smallVocab}, false},
-	} {
-		if got := test.files.load(t).Warnings; strings.Contains(strings.Join(got, ""), "do_lower_case") != test.warns {
-			t.Errorf("%s: got warnings %q", name, got)
-		}
-	}
-}
-
 func TestFilesListsWhatWasRead(t *testing.T) {
 	all := withPart(`"padding": {"pad_token": "a"}`)
 	all[vocabTextFile], all[modelConfigFile], all[specialTokensFile], all["other.json"] = "unused", "{}", "{}", "{}"

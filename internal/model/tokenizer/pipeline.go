@@ -17,7 +17,7 @@ type pipelineSpec struct {
 	postProcessors []*postProcessorSpec
 	truncationSide string
 	padToken       string
-	warnings       []string
+	unsureOfCase   bool
 }
 
 // nested is a step of tokenizer.json, which may be a Sequence of others.
@@ -53,7 +53,8 @@ func (p *pipelineSpec) build(s *settings) (*Tokenizer, error) {
 		Kind:         p.model.kind(),
 		truncateLeft: cmp.Or(s.TruncationSide, p.truncationSide) == "left",
 		MaxLength:    s.maxLength(),
-		Warnings:     p.warnings,
+		UnsureOfCase: p.unsureOfCase,
+		LostTypes:    s.lostTypes,
 		SendsTypes:   s.sendsTypes,
 	}
 	var err error

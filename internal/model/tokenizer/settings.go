@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -24,9 +25,12 @@ type settings struct {
 	OldMaxLength       float64                  `json:"max_len"`
 	AddedByID          map[int32]addedTokenSpec `json:"added_tokens_decoder"`
 	Inputs             []string                 `json:"model_input_names"`
+	Backend            string                   `json:"backend"` // which only transformers 5 writes
+	Code               any                      `json:"auto_map"`
 
 	modelType  string
 	sendsTypes bool
+	lostTypes  bool
 	specials   specialTokens
 	oldAdded   map[string]int32 // added_tokens.json
 }
@@ -54,8 +58,9 @@ func readSettings(f *folder) (*settings, error) {
 	if err := f.decode(settingsFile, &s, &s.specials); err != nil {
 		return nil, err
 	}
-	s.sendsTypes = slices.Contains(s.Inputs, "token_type_ids") ||
-		s.Inputs == nil && !slices.Contains(untypedClasses, strings.TrimSuffix(s.Class, "Fast"))
+	if s.Code != nil {
+		return nil, damaged(settingsFile, unsupported("tokenizer with code of its own, named in", "auto_map"))
+	}
 	// added_tokens_decoder took the place of these two files.
 	if s.AddedByID == nil {
 		if err := f.decode(specialTokensFile, &s.specials); err != nil {
@@ -68,11 +73,17 @@ func readSettings(f *folder) (*settings, error) {
 	var config struct {
 		ModelType string `json:"model_type"`
 		Class     string `json:"tokenizer_class"`
+		SavedBy   string `json:"transformers_version"`
 	}
 	if err := f.decode(modelConfigFile, &config); err != nil {
 		return nil, err
 	}
 	s.modelType, s.Class = config.ModelType, cmp.Or(s.Class, config.Class)
+	class := strings.TrimSuffix(s.Class, "Fast")
+	major, _ := strconv.Atoi(strings.Split(config.SavedBy, ".")[0])
+	s.lostTypes = s.Inputs == nil && (major >= 5 || s.Backend != "") && slices.Contains(untypedSince5, class)
+	s.sendsTypes = slices.Contains(s.Inputs, "token_type_ids") ||
+		s.Inputs == nil && !s.lostTypes && !slices.Contains(untypedClasses, class)
 	if side := s.TruncationSide; side != "" && side != "left" && side != "right" {
 		return nil, fmt.Errorf(`%s: truncation_side is %q; set it to "left" or "right"`, settingsFile, side)
 	}

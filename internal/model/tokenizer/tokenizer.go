@@ -6,6 +6,7 @@
 package tokenizer
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -15,12 +16,15 @@ import (
 type Tokenizer struct {
 	Kind      string   // "WordPiece", "BPE" or "Unigram"
 	Files     []string // that Load read, in the order of FileNames
-	Warnings  []string // what Load had to assume, and the user should check
 	PadID     int32    // 0 if the files name no padding token
 	VocabSize int      // the largest id plus one
 	MaxLength int      // model_max_length, or 0 if the settings have no limit
 	// SendsTypes says whether transformers hands token_type_ids to the model. If not they are zero, in training too.
 	SendsTypes bool
+	// LostTypes says that it does not only because transformers 5 saved the folder.
+	LostTypes bool
+	// UnsureOfCase says that text is lowercased only for want of a setting, though the vocabulary has capitals.
+	UnsureOfCase bool
 
 	rawTokens        addedTokens // matched in the text as given
 	normalizedTokens addedTokens // matched after normalizing
@@ -72,6 +76,32 @@ func (t *Tokenizer) Tokens(text string) []int32 {
 	return ids
 }
 
+// Frame returns the ids of a template's pieces with a text between each two. Only the pieces can hold special tokens,
+// so a text cannot close its own turn of a chat.
+func (t *Tokenizer) Frame(pieces []string, texts ...string) []int32 {
+	work := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(work)
+	work.ids = work.ids[:0]
+	pending := segment{leads: true}
+	flush := func() {
+		t.encodeText(pending, work)
+		pending.text, pending.leads = "", false
+	}
+	for i, piece := range pieces {
+		for part := range t.rawTokens.split(piece) {
+			if pending.text += part.text; part.isToken() {
+				flush()
+				work.ids = append(work.ids, part.id)
+			}
+		}
+		if i < len(texts) {
+			pending.text += strings.ToValidUTF8(texts[i], "\uFFFD")
+		}
+	}
+	flush()
+	return slices.Clone(work.ids)
+}
+
 func (t *Tokenizer) encodeText(raw segment, work *scratch) {
 	for part := range t.normalizedTokens.split(t.normalize(raw.text)) {
 		if part.isToken() {
@@ -107,8 +137,8 @@ type Encoding struct {
 // Pair joins two results of Tokens with the special tokens, and cuts the longer sentence first
 // until the whole fits in maxLength. A maxLength of 0 or less sets no limit. Special tokens are never cut.
 func (t *Tokenizer) Pair(a, b []int32, maxLength int) Encoding {
-	keepA, keepB := longestFirst(len(a), len(b), t.pair.room(maxLength))
-	encoding := t.pair.fill(t.cut(a, keepA), t.cut(b, keepB))
+	keepA, keepB := t.Kept(len(a), len(b), maxLength)
+	encoding := t.pair.fill(t.Cut(a, keepA), t.Cut(b, keepB))
 	encoding.Truncated = keepA < len(a) || keepB < len(b)
 	return encoding
 }
@@ -116,7 +146,7 @@ func (t *Tokenizer) Pair(a, b []int32, maxLength int) Encoding {
 // Single is Pair for one sentence.
 func (t *Tokenizer) Single(a []int32, maxLength int) Encoding {
 	keep := min(len(a), t.single.room(maxLength))
-	encoding := t.single.fill(t.cut(a, keep), nil)
+	encoding := t.single.fill(t.Cut(a, keep), nil)
 	encoding.Truncated = keep < len(a)
 	return encoding
 }
@@ -127,6 +157,28 @@ func (t *Tokenizer) SingleLength(a, maxLength int) (length int, truncated bool) 
 	return keep + t.single.specials(), keep < a
 }
 
+// PromptLength returns how many ids of Single come before the text that follows a prompt.
+func (t *Tokenizer) PromptLength(prompt []int32) int {
+	return len(prompt) + t.single.specials() - min(t.single[len(t.single)-1:].specials(), 1)
+}
+
+// Kept returns how many tokens of each sentence Pair keeps.
+func (t *Tokenizer) Kept(a, b, maxLength int) (keepA, keepB int) {
+	return longestFirst(a, b, t.pair.room(maxLength))
+}
+
+// Shared counts the tokens that two sentences have in common, from the end that is kept when they are cut.
+func (t *Tokenizer) Shared(a, b []int32) int {
+	shortest := min(len(a), len(b))
+	a, b = t.Cut(a, shortest), t.Cut(b, shortest)
+	for n := range shortest {
+		if i := shortest - 1 - n; t.truncateLeft && a[i] != b[i] || !t.truncateLeft && a[n] != b[n] {
+			return n
+		}
+	}
+	return shortest
+}
+
 // SpecialTokens returns how many ids Pair, or else Single, adds to the sentences.
 func (t *Tokenizer) SpecialTokens(pair bool) int {
 	if pair {
@@ -135,7 +187,8 @@ func (t *Tokenizer) SpecialTokens(pair bool) int {
 	return t.single.specials()
 }
 
-func (t *Tokenizer) cut(ids []int32, keep int) []int32 {
+// Cut keeps so many ids, from the side that the settings say.
+func (t *Tokenizer) Cut(ids []int32, keep int) []int32 {
 	if t.truncateLeft {
 		return ids[len(ids)-keep:]
 	}

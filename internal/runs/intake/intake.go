@@ -49,6 +49,10 @@ func (tell Tell) step(step Step) {
 
 func (tell Tell) download(ref hub.Ref) func(hub.Progress) {
 	return func(progress hub.Progress) {
+		if progress.Wait > 0 {
+			tell.step(Step{Text: "Waiting " + progress.Wait.String() + " for Hugging Face's rate limit"})
+			return
+		}
 		tell.step(Step{"Downloading " + ref.Repo, progress.Done, progress.Total})
 	}
 }

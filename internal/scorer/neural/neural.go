@@ -28,7 +28,9 @@ var Kind = scorer.Register(&scorer.Kind{
 	Traits: func(about provenance.Description) provenance.Traits {
 		cosine := about.Kind == model.BiEncoder
 		regression := strings.HasPrefix(about.ScoreRule, "the output") // stored versions record it nowhere else
-		return provenance.Traits{OwnRule: !cosine && !regression, Symmetric: cosine, SelfHighest: cosine}
+		return provenance.Traits{
+			OwnRule: !cosine && !regression, Symmetric: cosine || about.BothOrders != "", SelfHighest: cosine,
+		}
 	},
 	Open: func(source scorer.Source) (*scorer.Model, error) {
 		opened, err := model.Open(source.Location, source.Options)
@@ -95,15 +97,15 @@ func (n *loadedModel) Score(ctx context.Context, sentences []string, inputs []sc
 }
 
 // checkNotEmpty finds an input without a single token, which a tokenizer that adds no special ones can make.
-func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs []scorer.Input) error {
+func (n *loadedModel) checkNotEmpty(sentences []string, tokens []model.Sentence, inputs []scorer.Input) error {
 	for _, in := range inputs {
 		a, b := tokens[in.A], tokens[in.B]
-		if len(a) > 0 && len(b) > 0 {
+		if !a.IsEmpty() && !b.IsEmpty() {
 			continue
 		}
 		empty := len(n.model.Text.Pair(a, b).IDs) == 0
 		if n.model.Description.Kind == model.BiEncoder {
-			empty = len(n.model.Text.Single(nil).IDs) == 0
+			empty = len(n.model.Text.Single(model.Sentence{}).IDs) == 0
 		}
 		if empty {
 			return fmt.Errorf("the model's tokenizer leaves nothing to score of the pair %q and %q. "+
@@ -113,39 +115,57 @@ func (n *loadedModel) checkNotEmpty(sentences []string, tokens [][]int32, inputs
 	return nil
 }
 
-func (n *loadedModel) scorePairs(ctx context.Context, tokens [][]int32, inputs []scorer.Input) ([]float64, error) {
+func (n *loadedModel) scorePairs(
+	ctx context.Context,
+	tokens []model.Sentence,
+	inputs []scorer.Input,
+) ([]float64, error) {
 	distinct := sequenceSet{index: map[string]int32{}}
-	indexes := convert(inputs, func(in scorer.Input) int32 {
-		return distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B]))
+	orders := n.model.Description.BothOrders
+	indexes := convert(inputs, func(in scorer.Input) [2]int32 {
+		forward := distinct.add(n.model.Text.Pair(tokens[in.A], tokens[in.B]))
+		if orders == "" {
+			return [2]int32{forward, forward}
+		}
+		return [2]int32{forward, distinct.add(n.model.Text.Pair(tokens[in.B], tokens[in.A]))}
 	})
 	scores, err := n.child.score(ctx, scoreRequest{Sequences: distinct.list})
 	if err != nil {
 		return nil, err
 	}
-	return convert(indexes, func(i int32) float64 { return scores[i] }), nil
+	return convert(indexes, func(i [2]int32) float64 {
+		if orders == model.Mean {
+			return (scores[i[0]] + scores[i[1]]) / 2
+		}
+		return min(scores[i[0]], scores[i[1]])
+	}), nil
 }
 
 func (n *loadedModel) compareSentences(
-	ctx context.Context, tokens [][]int32, inputs []scorer.Input,
+	ctx context.Context, tokens []model.Sentence, inputs []scorer.Input,
 ) ([]float64, error) {
 	distinct := sequenceSet{index: map[string]int32{}}
-	indexes := convert(tokens, func(t []int32) int32 { return distinct.add(n.model.Text.Single(t)) })
+	indexes := convert(tokens, func(t model.Sentence) int32 { return distinct.add(n.model.Text.Single(t)) })
 	pairs := convert(inputs, func(in scorer.Input) scorer.Input {
 		return scorer.Input{A: indexes[in.A], B: indexes[in.B]}
 	})
 	return n.child.score(ctx, scoreRequest{Sequences: distinct.list, Pairs: pairs})
 }
 
-// tokenize returns the tokens of the sentences that the inputs name, and nil for the others.
-func (n *loadedModel) tokenize(ctx context.Context, sentences []string, inputs []scorer.Input) ([][]int32, error) {
+// tokenize returns the tokens of the sentences that the inputs name, and leaves the others empty.
+func (n *loadedModel) tokenize(
+	ctx context.Context,
+	sentences []string,
+	inputs []scorer.Input,
+) ([]model.Sentence, error) {
 	named := make([]bool, len(sentences))
 	for _, in := range inputs {
 		named[in.A], named[in.B] = true, true
 	}
-	tokens := make([][]int32, len(sentences))
+	tokens := make([]model.Sentence, len(sentences))
 	return tokens, forEach(ctx, len(sentences), n.info.Threads, func(i int) {
 		if named[i] {
-			tokens[i] = n.model.Text.Tokens(sentences[i])
+			tokens[i] = n.model.Text.Read(sentences[i])
 		}
 	})
 }

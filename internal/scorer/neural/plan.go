@@ -35,10 +35,18 @@ func (n *loadedModel) Plan(ctx context.Context, sentences []string, inputs []sco
 	if err != nil {
 		return scorer.Plan{}, err
 	}
+	var plan scorer.Plan
 	if n.model.Description.Kind == model.BiEncoder {
-		return n.planByGroup(tokens, inputs), nil
+		plan = n.planByGroup(tokens, inputs)
+	} else {
+		plan, err = n.planByLength(ctx, tokens, inputs)
 	}
-	return n.planByLength(ctx, tokens, inputs)
+	for _, in := range plan.Truncated {
+		if n.model.Text.Hides(tokens[in.A], tokens[in.B]) {
+			plan.Hidden = append(plan.Hidden, in)
+		}
+	}
+	return plan, err
 }
 
 // pace returns the assumed speed, and the most sequences in a shard.
@@ -65,17 +73,18 @@ func (n *loadedModel) work(tokens int) int64 {
 	return max(n.model.Operations(tokens)/workUnit, n.budget(firstShards)/vectors, 1)
 }
 
-func (n *loadedModel) planByGroup(tokens [][]int32, inputs []scorer.Input) scorer.Plan {
+func (n *loadedModel) planByGroup(tokens []model.Sentence, inputs []scorer.Input) scorer.Plan {
 	var plan scorer.Plan
 	for _, in := range inputs {
-		if _, cut := n.model.Text.SingleLength(max(len(tokens[in.A]), len(tokens[in.B]))); cut {
+		_, cutA := n.model.Text.SingleLength(tokens[in.A])
+		if _, cutB := n.model.Text.SingleLength(tokens[in.B]); cutA || cutB {
 			plan.Truncated = append(plan.Truncated, in)
 		}
 	}
 	const usualKeyBytes = 100
 	plan.Shards = scorer.ShardByGroup(len(tokens), inputs, scorer.Costs{
 		Sentence: func(i int32) int64 {
-			length, _ := n.model.Text.SingleLength(len(tokens[i]))
+			length, _ := n.model.Text.SingleLength(tokens[i])
 			return n.work(length)
 		},
 		Input:  max(n.work(0)/10, 1),
@@ -85,16 +94,29 @@ func (n *loadedModel) planByGroup(tokens [][]int32, inputs []scorer.Input) score
 	return plan
 }
 
-func (n *loadedModel) planByLength(ctx context.Context, tokens [][]int32, inputs []scorer.Input) (scorer.Plan, error) {
+func (n *loadedModel) planByLength(
+	ctx context.Context,
+	tokens []model.Sentence,
+	inputs []scorer.Input,
+) (scorer.Plan, error) {
 	// Inputs with equal sequences have equal ranks. The reverse need not hold: it only keeps two more together.
 	type ranked struct {
 		scorer.Input
 		length, checksum uint32
 		truncated        bool
 	}
-	order := make([]ranked, len(inputs))
+	order, orders := make([]ranked, len(inputs)), int64(1)
+	if n.model.Description.BothOrders != "" {
+		orders = 2
+	}
 	err := forEach(ctx, len(inputs), n.info.Threads, func(i int) {
-		e := n.model.Text.Pair(tokens[inputs[i].A], tokens[inputs[i].B])
+		a, b := tokens[inputs[i].A], tokens[inputs[i].B]
+		e := n.model.Text.Pair(a, b)
+		if orders == 2 { // a pair and its reverse need the same two sequences, so they rank alike
+			if back := n.model.Text.Pair(b, a); slices.Compare(back.IDs, e.IDs) < 0 {
+				e = back
+			}
+		}
 		order[i] = ranked{inputs[i], uint32(len(e.IDs)), crc32.ChecksumIEEE([]byte(sequence(e).key())), e.Truncated}
 	})
 	if err != nil {
@@ -117,7 +139,7 @@ func (n *loadedModel) planByLength(ctx context.Context, tokens [][]int32, inputs
 			if shard.Work >= n.budget(len(plan.Shards)) {
 				plan.Shards, shard = append(plan.Shards, shard), scorer.Shard{}
 			}
-			shard.Work += n.work(int(r.length))
+			shard.Work += orders * n.work(int(r.length))
 		}
 		shard.Inputs = append(shard.Inputs, r.Input)
 	}

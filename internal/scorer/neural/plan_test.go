@@ -69,7 +69,10 @@ func TestCrossEncoderPlan(t *testing.T) {
 		t.Errorf("want a small first shard among several, got the work %v",
 			convert(plan.Shards, func(s scorer.Shard) int64 { return s.Work }))
 	}
-	length := func(in scorer.Input) int { return 2*len(n.model.Text.Tokens(sentences[in.A])) + 3 }
+	whole := openTiny(t, "bert-cross").Text
+	length := func(in scorer.Input) int {
+		return 2*(len(whole.Single(whole.Read(sentences[in.A])).IDs)-2) + 3
+	}
 	var lengths []int
 	for _, shard := range plan.Shards {
 		lengths = append(lengths, convert(shard.Inputs, func(in scorer.Input) int { return min(length(in), 40) })...)

@@ -14,19 +14,31 @@ import (
 )
 
 // Start chooses a device and an engine, starts a child process and loads the model there. ctx bounds only the start.
+// The error is a *model.Question if the probe pairs speak against a positive label that was assumed.
 func Start(ctx context.Context, m *model.Model, cfg scorer.Config) (scorer.Scorer, error) {
 	var first *loadedModel
 	err := retry(ctx, cfg, func() (err error) {
 		first, err = startOnDevice(ctx, m, cfg)
 		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case cfg.Limits.Tries > 1 || first.info.Device == scorer.DeviceCUDA:
-		return newRestarting(first, cfg), nil
 	}
-	return first, nil
+	var started scorer.Scorer = first
+	if cfg.Limits.Tries > 1 || first.info.Device == scorer.DeviceCUDA {
+		started = newRestarting(first, cfg)
+	}
+	if m.IfInverted != nil {
+		probes, err := scorer.TryPairs(ctx, started)
+		if err == nil && scorer.Inverted(probes) {
+			err = m.IfInverted
+		}
+		if err != nil {
+			_ = started.Close() // cannot fail
+			return nil, err
+		}
+	}
+	return started, nil
 }
 
 func startOnDevice(ctx context.Context, m *model.Model, cfg scorer.Config) (*loadedModel, error) {
@@ -140,16 +152,16 @@ func describeBatches(load loadRequest, loaded loadReply) string {
 
 // samples returns three short inputs of one length: the same tokens in different orders.
 func samples(m *model.Model) []sequence {
-	tokens := m.Text.Tokens("Where is the last train?")
+	sentence := m.Text.Read("Where is the last train?")
+	sample := sequence(m.Text.Single(sentence))
+	if m.Description.Kind == model.CrossEncoder {
+		sample = sequence(m.Text.Pair(sentence, sentence))
+	}
 	var all []sequence
 	for range 3 {
-		encoding := m.Text.Single(tokens)
-		if m.Description.Kind == model.CrossEncoder {
-			encoding = m.Text.Pair(tokens, tokens)
-		}
-		all = append(all, sequence(encoding))
-		third := len(tokens) / 3
-		tokens = slices.Concat(tokens[third:], tokens[:third])
+		all = append(all, sample)
+		third := len(sample.IDs) / 3
+		sample.IDs = slices.Concat(sample.IDs[third:], sample.IDs[:third])
 	}
 	return all
 }

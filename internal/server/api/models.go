@@ -38,6 +38,9 @@ func (a *Runs) mountModel() {
 		"positive_label": "The label that means a paraphrase. Default: found by name",
 		"score_range":    "LOW,HIGH of a regression head",
 		"max_length":     "The tokens at which an input is cut. Default: the model's limit",
+		"prompt":         "Text to put before each sentence, or before a cross-encoder's pair",
+		"prompt_name":    "One of the folder's prompts, or none. Default: the folder's default",
+		"both_orders":    "How a cross-encoder's two orders are joined: min, mean or none. Default: min for NLI",
 	}), onUpload(a.Importer, a.createVersion))
 
 	register(a.API, get("/models", "List model versions"),

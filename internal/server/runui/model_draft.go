@@ -89,7 +89,7 @@ func (ui *Pages) answerModelDraft(c *gin.Context) error {
 	fields := c.Request.PostForm
 	if d.Snapshot().Question != nil {
 		d.Work(func(ctx context.Context, tell intake.Tell) error {
-			d.Update(func(state *uploads.DraftState) { state.Choices = uploads.ModelChoices(fields) })
+			d.Update(func(state *uploads.DraftState) { state.Choices = state.Choices.With(fields) })
 			return ui.saveModelDraft(ctx, d, tell)
 		})
 	}

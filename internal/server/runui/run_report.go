@@ -1,6 +1,8 @@
 package runui
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -90,7 +92,7 @@ func (p runPage) Command() string {
 	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)
 	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
 	fields := uploads.ModelFields(version.Options)
-	for _, name := range []string{"kind", "positive_label", "max_length", "score_range"} {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		flag("--"+strings.ReplaceAll(name, "_", "-"), fields.Get(name), fields.Get(name) != "")
 	}
 	for i, word := range words {

@@ -19,15 +19,15 @@ import (
 
 // ModelChoices reads the fields that say how to read a model.
 func ModelChoices(fields url.Values) intake.ModelChoices {
-	return intake.ModelChoices{
-		Kind: fields.Get("kind"), PositiveLabel: fields.Get("positive_label"),
-		ScoreRange: fields.Get("score_range"), MaxLength: fields.Get("max_length"),
-	}
+	return intake.ModelChoices{}.With(fields)
 }
 
 // ModelFields is the reverse, for the options that were chosen.
 func ModelFields(opts model.Options) url.Values {
-	fields := url.Values{"kind": {string(opts.Kind)}, "positive_label": {opts.PositiveLabel}}
+	fields := url.Values{
+		"kind": {string(opts.Kind)}, "positive_label": {opts.PositiveLabel},
+		"prompt": {opts.Prompt}, "prompt_name": {opts.PromptName}, "both_orders": {opts.BothOrders},
+	}
 	if opts.MaxLength > 0 {
 		fields.Set("max_length", strconv.Itoa(opts.MaxLength))
 	}
