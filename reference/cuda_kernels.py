@@ -16,8 +16,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 OPSETS = {"": 17, "com.microsoft": 1}
 OPERATORS = {
-    "": "Add Cast Div Gather MatMul Mul Relu Sigmoid Slice Squeeze Sub Tanh Unsqueeze",
-    "com.microsoft": "BiasGelu FastGelu FusedMatMul MultiHeadAttention SkipLayerNormalization",
+    "": "Add Cast Concat Cos Div Gather LayerNormalization MatMul Mul Pad Relu Reshape Sigmoid "
+    "SimplifiedLayerNormalization Sin Slice Squeeze Sub Tanh Transpose Unsqueeze",
+    "com.microsoft": "BiasGelu FastGelu FusedMatMul MultiHeadAttention RotaryEmbedding SkipLayerNormalization",
 }
 TYPE_NAMES = {"float": "float32", "double": "float64"}
 LIBRARIES = (

@@ -35,6 +35,16 @@ def byte_level(max_length: int) -> Any:
     return transformers.RobertaTokenizer(vocab=vocab, merges=merges, model_max_length=max_length)
 
 
+def chat_bpe(max_length: int) -> Any:
+    """Qwen's kind, which ends an input with its padding token, as that of Qwen3-Embedding does."""
+    merges = [("e", "s"), ("y", "es"), ("n", "o"), (".", "Ċ"), ("?", "Ċ")] + [("Ġ", c) for c in "taswcboTHW"]
+    pieces = [*sorted(pre_tokenizers.ByteLevel.alphabet()), *(a + b for a, b in merges), "<|endoftext|>"]
+    vocab = {piece: i for i, piece in enumerate(pieces)}
+    tokenizer = transformers.Qwen2Tokenizer(vocab=vocab, merges=merges, model_max_length=max_length, add_eos_token=True)
+    tokenizer.add_tokens(["<|im_start|>", "<|im_end|>", "<think>", "</think>"])
+    return tokenizer
+
+
 def unigram(tokenizer_class: Any, specials: list[str], max_length: int) -> Any:
     pieces = ["▁", *CHARACTERS, *"HTW", *ENDINGS, *(f"▁{w}" for w in WORDS[:40])]
     vocab = [(s, 0.0) for s in specials] + [(p, -3 - i / 64) for i, p in enumerate(pieces)]
@@ -49,7 +59,7 @@ def seed_weights(module: torch.nn.Module, seed: int) -> None:
             noise = torch.randn(weight.shape, generator=generator)
             if weight.dim() == 1:
                 weight.copy_(1 + noise / 4 if name.endswith("weight") else noise / 8)
-            elif "embeddings.weight" in name or "relative_attention_bias" in name:
+            elif "embeddings.weight" in name or "relative_attention_bias" in name or "embed_tokens" in name:
                 weight.copy_(noise)
             else:
                 weight.copy_(noise / weight.shape[1] ** 0.5)

@@ -20,6 +20,7 @@ HEADS = {
 BI_ENCODERS = [
     "sentence-transformers/all-mpnet-base-v2",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "answerdotai/ModernBERT-base",
 ]
 
 
@@ -58,6 +59,10 @@ def main() -> None:
         network = t.AutoModelForSequenceClassification.from_pretrained(repo)
         seed_head(network, layers)
         write(repo, "cross-encoder", cross_scores(network, t.AutoTokenizer.from_pretrained(repo), inputs))
+    repo = "cross-encoder/nli-deberta-v3-xsmall"
+    network, tokenizer = t.AutoModelForSequenceClassification.from_pretrained(repo), t.AutoTokenizer.from_pretrained(repo)
+    orders = (cross_scores(network, tokenizer, order) for order in (inputs, [(b, a) for a, b in inputs]))
+    write(repo, "cross-encoder", list(map(min, *orders)))
     for repo in [*HEADS, *BI_ENCODERS]:
         write(repo, "bi-encoder", bi_scores(SentenceTransformer(repo), inputs))
 

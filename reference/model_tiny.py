@@ -13,7 +13,7 @@ from typing import Any
 import onnx
 import torch
 import transformers as t
-from model_parts import ROOT, Pair, bi_scores, byte_level, cross_scores, seed_weights, unigram, wordpiece
+from model_parts import ROOT, Pair, bi_scores, byte_level, chat_bpe, cross_scores, seed_weights, unigram, wordpiece
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
@@ -43,6 +43,22 @@ LABELS: dict[str, Any] = {
 SIZES = {"hidden_size": HIDDEN, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 24}
 BERT_SPECIALS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 ROBERTA_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+# The prompt on the card of Qwen3-Reranker.
+RERANKER_TEMPLATE = """<|im_start|>system
+Judge whether the Document meets the requirements based on the Query and the Instruct provided. \
+Note that the answer can only be "yes" or "no".<|im_end|>
+<|im_start|>user
+<Instruct>: {{ messages | selectattr("role", "eq", "system") | map(attribute="content") | first \
+| default("Given a web search query, retrieve relevant passages that answer the query") }}
+<Query>: {{ messages | selectattr("role", "eq", "query") | map(attribute="content") | first }}
+<Document>: {{ messages | selectattr("role", "eq", "document") | map(attribute="content") | first }}<|im_end|>
+<|im_start|>assistant
+<think>
+
+</think>
+
+
+"""
 
 expected: dict[str, list[float]] = {}
 
@@ -79,6 +95,9 @@ def architecture(name: str, **overrides: Any) -> tuple[Any, Any]:
     elif name == "modernbert":
         ids = {"pad_token_id": 1, "bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2}
         settings, tokenizer = {**short, **ids, "local_attention": 8, "global_attn_every_n_layers": 2}, byte_level(64)
+    elif name == "qwen3":
+        tokenizer = chat_bpe(64)
+        settings = {**short, "num_key_value_heads": 2, "head_dim": 6, "pad_token_id": tokenizer.pad_token_id}
     return t.AutoConfig.for_model(name, **{"vocab_size": len(tokenizer), **settings, **overrides}), tokenizer
 
 
@@ -228,6 +247,34 @@ def onnx_models() -> None:
         (OUT / name / "model.safetensors").unlink()
 
 
+def newer_architectures() -> None:
+    biases = dict.fromkeys(["norm_bias", "attention_bias", "mlp_bias", "classifier_bias"], True)
+    cross("modernbert-cross", "modernbert", classifier_pooling="mean", num_hidden_layers=3, **LABELS)
+    cross("modernbert-biased", "modernbert", hidden_activation="silu", **biases, **LABELS)
+    bi("modernbert-bi", "modernbert", "cls")
+
+    cross("deberta-v3", "deberta-v2", num_hidden_layers=2, **LABELS)
+    v2 = {"conv_kernel_size": 3, "conv_act": "gelu", "position_biased_input": True, "type_vocab_size": 2}
+    unshared = {"share_att_key": False, "position_buckets": -1, "max_relative_positions": 9, "norm_rel_ebd": "none"}
+    cross("deberta-v2", "deberta-v2", num_hidden_layers=2, **v2, **unshared, **LABELS)
+    bi("deberta-bi", "deberta-v2", "mean")
+
+    cross("qwen3-cross", "qwen3", attention_bias=True, **LABELS)
+    bi("qwen3-bi", "qwen3", "lasttoken", modules.Normalize(), prompts={"q": "Same:\n"}, default_prompt_name="q")
+    with tempfile.TemporaryDirectory() as folder:
+        rotary = {"rope_parameters": {"rope_type": "default", "rope_theta": 1e6}}
+        config, tokenizer = architecture("qwen3", max_position_embeddings=512, tie_word_embeddings=True, **rotary)
+        tokenizer.model_max_length, tokenizer.chat_template = 512, RERANKER_TEMPLATE
+        network = seeded(t.AutoModelForCausalLM, config)
+        network.lm_head.weight.data /= 3  # or the last token would drown the pair
+        network.bfloat16().save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        CrossEncoder(folder).save_pretrained(str(OUT / "qwen3-reranker"), create_model_card=False)
+    (OUT / "qwen3-reranker" / "generation_config.json").unlink()
+    network = CrossEncoder(str(OUT / "qwen3-reranker"), model_kwargs={"dtype": torch.float32})
+    expected["qwen3-reranker"] = network.predict(PAIRS).tolist()
+
+
 def main() -> None:
     shutil.rmtree(OUT, ignore_errors=True)
     nli = ["contradiction", "entailment", "neutral"]
@@ -239,6 +286,7 @@ def main() -> None:
     cross("mpnet-cross", "mpnet")
     cross_with_modules()
     old_bert()
+    newer_architectures()
 
     bi("bert-bi", "bert", "mean", modules.Normalize())
     bi("roberta-bi", "roberta", "cls", modules.Dense(HIDDEN, 12), max_length=32)

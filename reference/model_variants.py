@@ -32,9 +32,12 @@ cases: list[dict[str, Any]] = []
 
 
 def lay(base: str, edits: dict[str, Any], overlay: str = "") -> Path:
-    """Copies a tiny model, with keys set in its JSON files and the overlay's files added."""
+    """Copies a tiny model, with keys set in its JSON files, or files removed, and the overlay's files added."""
     folder = Path(shutil.copytree(OUT / base, Path(tempfile.mkdtemp()) / base))
     for name, keys in edits.items():
+        if keys is None:
+            (folder / name).unlink()
+            continue
         merged = json.loads((folder / name).read_text()) | keys
         (folder / name).write_text(json.dumps({key: value for key, value in merged.items() if value is not None}))
     if overlay:
@@ -58,6 +61,7 @@ def adapter(name: str, base: str, auto_class: Any, **settings: Any) -> Path:
         for key, weight in network.named_parameters():
             weight *= 0.3 if "lora_B" in key else 1
     network.peft_config["default"].base_model_name_or_path = base
+    network.peft_config["default"].target_modules = sorted(network.peft_config["default"].target_modules)
     network.save_pretrained(VARIANTS / name, save_embedding_layers=False)
     (VARIANTS / name / "README.md").unlink()
     return lay(base, {}, name)
@@ -126,9 +130,36 @@ def chats() -> None:
         record(f"a chat template {prompt}", "roberta-cross", scores, overlay="chat", options=options, pairs=PLAIN_PAIRS)
 
 
+def newer_architectures() -> None:
+    classifier = t.AutoModelForSequenceClassification
+    folder = adapter("lora-fused", "modernbert-cross", classifier, target_modules=["Wqkv", "Wi"], lora_alpha=2)
+    record("LoRA on fused matrices", "modernbert-cross", classify(folder), overlay="lora-fused")
+
+    old = {"rope_parameters": None, "layer_types": None}
+    for base, keys in [
+        ("modernbert-cross", old | {"global_attn_every_n_layers": 3, "global_rope_theta": 50.0, "local_rope_theta": 7.0}),
+        ("qwen3-cross", old | {"rope_theta": 50.0, "rope_scaling": None}),
+        ("deberta-v3", {"pos_att_type": "c2p"}),
+    ]:
+        edits: dict[str, Any] = {"config.json": keys}
+        record(f"{base} with the keys of transformers 4", base, classify(lay(base, edits)), edits=edits)
+
+    bare = dict.fromkeys(["modules.json", "config_sentence_transformers.json", "sentence_bert_config.json"])
+    fp32 = {"model_kwargs": {"dtype": torch.float32}}
+    edits = bare | {"chat_template.jinja": None}
+    scores = CrossEncoder(str(lay("qwen3-reranker", edits)), **fp32).predict(PAIRS)
+    record("a language model without a template", "qwen3-reranker", scores, edits=edits)
+    scores = bi_scores(SentenceTransformer(str(lay("qwen3-reranker", edits)), **fp32), PAIRS)
+    record("a language model as an embedder", "qwen3-reranker", scores, edits=edits, options={"kind": "bi-encoder"})
+    scores = CrossEncoder(str(OUT / "qwen3-reranker"), **fp32).predict(PAIRS, prompt="Is it the same?")
+    edits = edits | {"tokenizer_config.json": {"chat_template": "{% for message in messages %}{% endfor %}"}}
+    options = {"prompt": "Is it the same?"}
+    record("a reranker with its base model's template", "qwen3-reranker", scores, edits=edits, options=options)
+
+
 def main() -> None:
     shutil.rmtree(VARIANTS, ignore_errors=True)
-    for write in (adapters, heads_and_segments, orders, prompts, chats):
+    for write in (adapters, heads_and_segments, orders, prompts, chats, newer_architectures):
         write()
     (VARIANTS / "expected.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
 

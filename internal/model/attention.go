@@ -21,19 +21,18 @@ func (g *fusedGraph) attend(l Layer, attending, x, bias string) string {
 func (g *fusedGraph) attendFromFirst(l Layer, first, x, bias string) string {
 	heads, hidden := int64(g.Heads), int64(g.Hidden)
 	headSize := hidden / heads
-	reshape := func(x string, dims ...int64) string { return g.Op("Reshape", x, g.Ints(dims...)) }
-	byHead := func(t safetensors.Tensor) string { return reshape(g.weight(t), heads, headSize, hidden) }
+	byHead := func(t safetensors.Tensor) string { return g.reshape(g.weight(t), heads, headSize, hidden) }
 
-	query := reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
-	query = reshape(g.Op("MatMul", query, byHead(l.Key.Weight)), -1, heads, hidden)
+	query := g.reshape(g.linear(first, l.Query), -1, heads, 1, headSize)
+	query = g.reshape(g.Op("MatMul", query, byHead(l.Key.Weight)), -1, heads, hidden)
 	scale := onnx.FloatAttribute("alpha", 1/math.Sqrt(float64(headSize)))
 	scores := g.OpWith(onnx.Microsoft+"FusedMatMul", slices.Concat(transposed, scale), query, x)
 	if bias != "" {
-		scores = g.Op("Add", scores, reshape(bias, heads, -1))
+		scores = g.Op("Add", scores, g.reshape(bias, heads, -1))
 	}
-	mixed := reshape(g.Op("MatMul", g.Op("Softmax", scores), x), -1, heads, 1, hidden)
+	mixed := g.reshape(g.Op("MatMul", g.Op("Softmax", scores), x), -1, heads, 1, hidden)
 	values := g.OpWith(onnx.Microsoft+"FusedMatMul", transposed, mixed, byHead(l.Value.Weight))
-	return g.Op("Add", reshape(values, -1, 1, hidden), g.vector(l.Value.Bias))
+	return g.Op("Add", g.reshape(values, -1, 1, hidden), g.vector(l.Value.Bias))
 }
 
 // distanceBias adds MPNet's attention bias, shaped [1, heads, length, length], which every layer shares.

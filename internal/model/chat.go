@@ -46,11 +46,15 @@ var pairRoles = regexp.MustCompile(`["']document["']`)
 
 // chooseFrame applies the chat template where sentence-transformers would: where its settings say so, or where it did
 // not save the folder. A classifier's template that has no place for a pair is only its base model's, and is not used.
-func (m *Model) chooseFrame(f *folder, s *sentenceSettings) error {
+func (m *Model) chooseFrame(f *folder, cfg *config, s *sentenceSettings) error {
 	if s.hasModules && !s.chats {
 		return nil
 	}
 	template, err := readChatTemplate(f, s.base)
+	input := "in its chat template"
+	if m.answers && template != "" && !pairRoles.MatchString(template) {
+		template, input = cfg.family().pairTemplate, "in the prompt that "+cfg.family().name+"'s rerankers are trained on"
+	}
 	switch {
 	case err != nil:
 		return err
@@ -71,7 +75,7 @@ func (m *Model) chooseFrame(f *folder, s *sentenceSettings) error {
 	for made.ending = one[max(len(one)-len(other), 0):]; !slices.Equal(made.ending, other[len(other)-len(made.ending):]); {
 		made.ending = made.ending[1:]
 	}
-	m.Text.frame, m.Text.prompt, m.Description.Input = made, "", "in its chat template"
+	m.Text.frame, m.Text.prompt, m.Description.Input = made, "", input
 	return nil
 }
 

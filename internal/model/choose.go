@@ -22,7 +22,7 @@ func ChooseFiles(listing []string, readConfig func() ([]byte, error)) ([]string,
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", configFile, err)
 		}
-		if err := decodeJSON(configFile, data, cfg); err != nil {
+		if err := decodeJSON(configFile, data, cfg, &cfg.raw); err != nil {
 			return nil, err
 		}
 		cfg.found = true

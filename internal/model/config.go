@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -15,7 +16,10 @@ const (
 
 // config is the part of a transformers config.json that bears on scores.
 type config struct {
-	found bool
+	found  bool
+	raw    json.RawMessage
+	own    architecture // of a family that has one
+	ownErr error        // why that cannot be built
 
 	ModelType     string   `json:"model_type"`
 	Architectures []string `json:"architectures"`
@@ -30,6 +34,11 @@ type config struct {
 	TokenTypes   int     `json:"type_vocab_size"`
 	Positions    int     `json:"max_position_embeddings"`
 	PadID        int32   `json:"pad_token_id"`
+
+	// These are set only by a family's own settings.
+	HeadSize     int    `json:"-"`
+	Causal, Tied bool   `json:"-"`
+	Unread       *int32 `json:"-"` // a token that a classifier passes over at the end of an input
 
 	// DistilBERT's names for the same things.
 	Dim              int `json:"dim"`
@@ -59,7 +68,7 @@ type config struct {
 
 func readConfig(f *folder, base string) (cfg *config, err error) {
 	cfg = &config{Epsilon: defaultEpsilon, PadID: 1, TokenTypes: 2} // for the keys that a file leaves out
-	cfg.found, err = f.readJSON(path.Join(base, configFile), cfg)
+	cfg.found, err = f.readJSON(path.Join(base, configFile), cfg, &cfg.raw)
 	cfg.normalize()
 	return cfg, err
 }
@@ -76,33 +85,63 @@ func (c *config) normalize() {
 	if adapt := c.family().adaptConfig; adapt != nil {
 		adapt(c)
 	}
+	if own := c.family().own; own != nil {
+		c.own, c.PositionType, c.IsDecoder, c.CrossAttention = own(), "", false, false // which only BERT's kin read
+		c.ownErr = cmp.Or(decodeJSON(configFile, c.raw, c.own), c.own.adapt(c))
+	}
 	c.Activation = cmp.Or(c.Activation, "gelu")
 }
 
 // checkBuildable says why we cannot build this network from its weights, if so.
 func (c *config) checkBuildable() error {
-	option := func(key string, value any) error {
-		return fmt.Errorf("%s sets %s to %v, which is not built from safetensors", configFile, key, value)
-	}
 	switch {
 	case c.family().name == "" && c.ModelType != "":
 		return fmt.Errorf("the architecture %q is not built from safetensors (%s are)", c.ModelType, familyNames())
+	case c.ownErr != nil:
+		return c.ownErr
 	case c.PositionType != "" && c.PositionType != "absolute":
-		return option("position_embedding_type", fmt.Sprintf("%q", c.PositionType))
+		return unbuilt("position_embedding_type", fmt.Sprintf("%q", c.PositionType))
 	case activations[c.Activation] == "":
-		return option("hidden_act", fmt.Sprintf("%q", c.Activation))
+		return unbuilt("hidden_act", fmt.Sprintf("%q", c.Activation))
 	case c.IsDecoder:
-		return option("is_decoder", true)
+		return unbuilt("is_decoder", true)
 	case c.CrossAttention:
-		return option("add_cross_attention", true)
+		return unbuilt("add_cross_attention", true)
 	case len(c.PrunedHeads) > 0:
-		return option("pruned_heads", c.PrunedHeads)
+		return unbuilt("pruned_heads", c.PrunedHeads)
 	case len(c.Quantization) > 0:
-		return option("quantization_config", "a quantization scheme")
-	case c.AutoMap["AutoModel"] != nil || c.AutoMap["AutoModelForSequenceClassification"] != nil:
-		return option("auto_map", "code of its own")
+		return unbuilt("quantization_config", "a quantization scheme")
+	case c.AutoMap["AutoModel"] != nil || c.AutoMap["AutoModelForSequenceClassification"] != nil ||
+		c.AutoMap["AutoModelForCausalLM"] != nil:
+		return unbuilt("auto_map", "code of its own")
 	}
 	return nil
+}
+
+func unbuilt(key string, value any) error {
+	return fmt.Errorf("%s sets %s to %v, which is not built from safetensors", configFile, key, value)
+}
+
+// rotary is how config.json describes rotary positions. Only the plain kind is built.
+type rotary struct {
+	Type    string  `json:"rope_type"`
+	OldType string  `json:"type"`
+	Base    float64 `json:"rope_theta"`
+}
+
+func (r rotary) check() error {
+	if kind := cmp.Or(r.Type, r.OldType, "default"); kind != "default" {
+		return unbuilt("rope_type", fmt.Sprintf("%q", kind))
+	}
+	if r.Base <= 0 {
+		return unbuilt("rope_theta", r.Base)
+	}
+	return nil
+}
+
+// saysGenerator reports whether the config names a class that predicts the next token.
+func (c *config) saysGenerator() bool {
+	return len(c.Architectures) > 0 && strings.HasSuffix(c.Architectures[0], "ForCausalLM")
 }
 
 // saysClassifier reports whether the config names a class that classifies whole sequences.

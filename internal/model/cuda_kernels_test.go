@@ -54,6 +54,9 @@ func TestEveryOperatorOfTheGPUGraphsHasACUDAKernelForItsTypes(t *testing.T) {
 			}
 			eachNode(graph, func(operator string, inputs []onnx.Type, output onnx.Type) {
 				seen[operator] = true
+				if operator == "Concat" { // which takes any number of one type
+					inputs = slices.Compact(inputs)
+				}
 				if !slices.ContainsFunc(registry.Kernels[operator], func(k cudaKernel) bool { return k.fits(inputs, output) }) {
 					t.Errorf("%s in %s: no CUDA kernel of %s takes %v and gives %v", name, graph.Precision, operator, inputs, output)
 				}

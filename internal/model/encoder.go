@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -10,9 +12,11 @@ const (
 	wordEmbeddings    = "embeddings.word_embeddings.weight"
 	relativeBiasTable = "encoder.relative_attention_bias.weight"
 	relativeBuckets   = 32
+	// maxPositions bounds the tables of a network whose weights set no limit.
+	maxPositions = 1 << 17
 )
 
-// encoder is a BERT-like network that we read from safetensors, and run without an export.
+// encoder is a network that we read from safetensors, and run without an export.
 type encoder struct {
 	Weights
 	cfg          *config
@@ -30,12 +34,20 @@ func openEncoder(f *folder, cfg *config, file string, lora *adapter) (*encoder, 
 		cfg.ModelType = guessModelType(cfg, w)
 	}
 	e := &encoder{cfg: cfg, family: cfg.family(), checkpoint: w, Weights: Weights{
-		Hidden: cfg.Hidden, Heads: cfg.Heads, Epsilon: float32(cfg.Epsilon), Activation: activations[cfg.Activation],
-		FirstPosition: cfg.firstPosition(), Output: Output{PerToken: true, Width: cfg.Hidden},
+		Hidden:        cfg.Hidden,
+		Heads:         cfg.Heads,
+		Epsilon:       float32(cfg.Epsilon),
+		Activation:    activations[cfg.Activation],
+		KeyHeads:      cfg.Heads,
+		Plain:         cfg.own == nil,
+		FirstPosition: cfg.firstPosition(),
+		Output:        Output{PerToken: true, Width: cfg.Hidden},
 	}}
 	if err := checkDimensions(cfg); err != nil {
 		return nil, err
 	}
+	e.HeadSize = cmp.Or(cfg.HeadSize, cfg.Hidden/cfg.Heads)
+	e.Scale = float32(1 / math.Sqrt(float64(e.HeadSize)))
 	if err := w.dropPrefix(e.family.prefix); err != nil {
 		return nil, err
 	}
@@ -47,14 +59,25 @@ func openEncoder(f *folder, cfg *config, file string, lora *adapter) (*encoder, 
 			cfg.Architectures = []string{"PeftModelForSequenceClassification"}
 		}
 	}
-	e.takeEmbeddings()
-	for i := 0; i < cfg.Layers && w.err == nil; i++ {
-		e.Layers = append(e.Layers, e.takeLayer(i))
+	if e.Plain {
+		e.takeEmbeddings()
+		for i := 0; i < cfg.Layers && w.err == nil; i++ {
+			e.Layers = append(e.Layers, e.takeLayer(i))
+		}
+	} else {
+		cfg.own.takeLayers(e)
 	}
 	if w.err != nil {
 		return nil, w.err
 	}
-	if first := int(e.FirstPosition); first < 0 || first >= rows(e.Positions) {
+	if e.Layers[0].RotaryBase > 0 && e.HeadSize%2 != 0 {
+		return nil, fmt.Errorf(
+			"%s gives heads of the odd size %d, which cannot be rotated. Correct it",
+			configFile,
+			e.HeadSize,
+		)
+	}
+	if first := int(e.FirstPosition); e.Plain && (first < 0 || first >= rows(e.Positions)) {
 		return nil, fmt.Errorf("%s: pad_token_id is %d, which leaves none of the model's %d positions. Correct it",
 			configFile, first-1, rows(e.Positions))
 	}
@@ -73,7 +96,7 @@ func checkDimensions(cfg *config) error {
 			return fmt.Errorf("%s gives no positive %s. Use the %[1]s that was saved with these weights", configFile, d.key)
 		}
 	}
-	if cfg.Hidden%cfg.Heads != 0 {
+	if cfg.HeadSize == 0 && cfg.Hidden%cfg.Heads != 0 {
 		return fmt.Errorf("%s: hidden_size %d is no multiple of num_attention_heads %d. Correct it",
 			configFile, cfg.Hidden, cfg.Heads)
 	}
@@ -121,15 +144,27 @@ func (e *encoder) hasHead() bool {
 }
 
 func (e *encoder) naturalKind() Kind {
-	if e.hasHead() {
+	if e.hasHead() || e.canAnswer() {
 		return CrossEncoder
 	}
 	return ""
 }
 
-func (e *encoder) useHead() (int, error) {
-	if !e.hasHead() {
+func (e *encoder) useHead(m *Model, s *sentenceSettings) (int, error) {
+	switch {
+	case s.answers != nil && e.family.pairTemplate == "":
+		return 0, fmt.Errorf("%s: LogitScore is not supported for %s. %s", modulesFile, e.family.name, scoreElsewhere)
+	case s.answers != nil || e.canAnswer():
+		return 1, e.useAnswers(m, s.answers)
+	case !e.hasHead():
 		return 0, noHead(e.cfg)
+	case !e.Plain:
+		pooling, steps := e.cfg.own.takeHead(e)
+		m.Readout.Pooling, m.Readout.Steps = []string{pooling}, steps
+		if e.Causal {
+			m.Text.unread = e.cfg.Unread
+		}
+		return steps[len(steps)-1].Out, e.checkpoint.err
 	}
 	w, hidden := e.checkpoint, e.Hidden
 	e.Head = &Head{
@@ -141,24 +176,36 @@ func (e *encoder) useHead() (int, error) {
 }
 
 // headLooksUntrained reports whether the logits' bias is still all zero, as transformers initializes it.
-func (e *encoder) headLooksUntrained() bool {
-	return e.Head != nil &&
-		!slices.ContainsFunc(e.checkpoint.floats(e.Head.Logits.Bias), func(v float32) bool { return v != 0 })
+func (e *encoder) headLooksUntrained(steps []Step) bool {
+	var bias []float32
+	if e.Head != nil {
+		bias = e.checkpoint.floats(e.Head.Logits.Bias)
+	} else if len(steps) > 0 {
+		bias = steps[len(steps)-1].Bias
+	}
+	return len(bias) > 0 && !slices.ContainsFunc(bias, func(v float32) bool { return v != 0 })
 }
 
 func (e *encoder) useEmbeddings(s *sentenceSettings) (bool, error) {
-	e.Output.PerToken = !slices.Equal(s.pooling, []string{poolFirst})
+	e.Output.PerToken = !e.Plain || !slices.Equal(s.pooling, []string{poolFirst})
 	return false, nil
 }
 
 func (e *encoder) size() size {
 	s := size{
-		vocabulary:      rows(e.Words),
-		tokenTypes:      rows(e.TokenTypes),
-		positions:       rows(e.Positions) - int(e.FirstPosition),
-		hidden:          e.Hidden,
-		layers:          e.cfg.Layers,
-		layerParameters: layerParameters(e.cfg.Layers, e.Hidden, e.cfg.Intermediate),
+		vocabulary: rows(e.Words),
+		tokenTypes: rows(e.TokenTypes),
+		positions:  rows(e.Positions) - int(e.FirstPosition),
+		hidden:     e.Hidden,
+		layers:     e.cfg.Layers,
+	}
+	if !e.Positions.Exists() {
+		s.positions = min(max(e.cfg.Positions, 1), maxPositions)
+	}
+	for _, l := range e.Layers {
+		for _, matrix := range []Affine{l.Query, l.Key, l.Value, l.AttentionOut, l.Expand, l.Gate, l.Contract} {
+			s.layerParameters += matrix.Weight.Elements()
+		}
 	}
 	for name := range e.checkpoint.taken {
 		s.parameters += e.checkpoint.tensors[name].Elements()

@@ -163,7 +163,7 @@ func (e *export) naturalKind() Kind {
 	return BiEncoder
 }
 
-func (e *export) useHead() (int, error) {
+func (e *export) useHead(*Model, *sentenceSettings) (int, error) {
 	out, ok := e.logits()
 	if !ok {
 		_, pooled := e.sentenceEmbedding()

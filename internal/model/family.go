@@ -22,6 +22,22 @@ type family struct {
 
 	adaptConfig   func(*config)       // moves settings of its own to BERT's keys, if set
 	firstPosition func(*config) int32 // is 0 if not set
+
+	// own, if set, returns the default settings of a family whose layers are not BERT's. It is described in its own file.
+	own func() architecture
+	// pairTemplate is set for a family that can answer yes or no. It is used where the model's own has no place for a
+	// pair.
+	pairTemplate string
+}
+
+// architecture is a family's own settings, as decoded from config.json.
+type architecture interface {
+	// adapt moves the settings to BERT's keys, and says why the network cannot be built, if so.
+	adapt(*config) error
+	// takeLayers fills in the encoder's Weights.
+	takeLayers(*encoder)
+	// takeHead returns the pooling and the steps that turn the last layer's output into logits.
+	takeHead(*encoder) (pooling string, steps []Step)
 }
 
 type layerNames struct {
@@ -83,6 +99,7 @@ var families = []family{
 		modelType: "mpnet", name: "MPNet", prefix: "mpnet.", layer: mpnetLayer, head: robertaHead, relativeBias: true,
 		firstPosition: func(*config) int32 { return 2 }, // transformers fixes its padding id
 	},
+	debertaFamily, modernBERTFamily, qwen3Family,
 }
 
 func robertaFamily(modelType, name string) family {

@@ -2,6 +2,8 @@ package model
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"parascope/internal/model/onnx"
 	"parascope/internal/model/safetensors"
@@ -17,6 +19,8 @@ type fusedGraph struct {
 	feeds     []Feed
 	locations map[string]string // of each weights file, relative to the graph's data folder
 	float     onnx.Type         // of the operators now being added
+	length    int               // the most tokens of a padded input
+	shared    map[string]string // values that several layers use
 	err       error
 }
 
@@ -25,7 +29,7 @@ func (e *encoder) graph(m *Model, form Form) (Graph, error) {
 	if err != nil {
 		return Graph{}, err
 	}
-	g := &fusedGraph{encoder: e, Form: form, locations: locations, float: onnx.Float}
+	g := &fusedGraph{encoder: e, Form: form, locations: locations, float: onnx.Float, shared: map[string]string{}}
 	precision := "fp32"
 	if form.Half {
 		g.float, precision = onnx.Float16, "fp16"
@@ -34,15 +38,20 @@ func (e *encoder) graph(m *Model, form Form) (Graph, error) {
 	if form.Padded {
 		g.feedPadding()
 	}
-	x := g.embed(ids)
+	g.length = m.Description.MaxLength + g.lengthStep()
+	embedded := g.embed(ids)
+	x := embedded
 	var bias string
 	if e.family.relativeBias {
-		bias = g.distanceBias(ids, m.Description.MaxLength+g.lengthStep())
+		bias = g.distanceBias(ids, g.length)
 	}
 	for i, l := range e.Layers {
 		x = g.layer(l, x, bias, !e.Output.PerToken && i == len(e.Layers)-1)
+		if i == 0 && e.Convolution != nil {
+			x = g.addAndNormalize(g.convolve(embedded.normal), x, "", e.Convolution.Norm)
+		}
 	}
-	output := g.finish(x, m.Readout)
+	output := g.finish(x.normal, m.Readout)
 
 	return Graph{
 		Data: g.Model(), DataDir: dataDir, Feeds: g.feeds, Output: output,
@@ -71,7 +80,18 @@ func (g *fusedGraph) finish(x string, readout Readout) Output {
 	return output
 }
 
+// once adds a value only the first time that it is asked for.
+func (g *fusedGraph) once(key string, add func() string) string {
+	if g.shared[key] == "" {
+		g.shared[key] = add()
+	}
+	return g.shared[key]
+}
+
 func (g *fusedGraph) feed(name string, role Role) string {
+	if slices.ContainsFunc(g.feeds, func(feed Feed) bool { return feed.Name == name }) {
+		return name
+	}
 	g.feeds = append(g.feeds, Feed{name, role, onnx.Int32})
 	if dim, ok := map[Role]string{Lengths: "batch", Spans: "spans", Columns: "length"}[role]; ok {
 		return g.Input(name, onnx.Int32, dim)
@@ -79,36 +99,75 @@ func (g *fusedGraph) feed(name string, role Role) string {
 	return g.Input(name, onnx.Int32, "batch", "length")
 }
 
-func (g *fusedGraph) embed(ids string) string {
+// stream is the tokens between two steps: as the next step reads them, and as its output is added to them.
+type stream struct{ normal, sum string }
+
+func (g *fusedGraph) embed(ids string) stream {
 	words := g.lookUp(g.Words, ids)
-	if g.family.tokenTypes {
+	if g.TokenTypes.Exists() {
 		words = g.Op("Add", words, g.lookUp(g.TokenTypes, g.feed("token_type_ids", TokenTypes)))
 	}
-	x := g.addAndNormalize(words, g.lookUp(g.Positions, g.feed("position_ids", Positions)), "", g.EmbeddingNorm)
+	var x string
+	if g.Positions.Exists() {
+		positions := stream{sum: g.lookUp(g.Positions, g.feed("position_ids", Positions))}
+		x = g.addAndNormalize(words, positions, "", g.EmbeddingNorm).normal
+	} else {
+		x = g.normalize(words, g.EmbeddingNorm)
+	}
 	if g.Projection != nil {
 		x = g.linear(x, *g.Projection)
 	}
-	return x
+	if g.RawSum {
+		return stream{x, words}
+	}
+	return stream{x, x}
 }
 
 // layer adds one transformer layer. With firstOnly, only the first token attends, and only it comes out.
-func (g *fusedGraph) layer(l Layer, x, bias string, firstOnly bool) string {
-	attending := x
+func (g *fusedGraph) layer(l Layer, x stream, bias string, firstOnly bool) stream {
+	attending := x.normal
 	if firstOnly {
-		attending = g.first(x, 1)
-		if bias != "" {
+		attending = g.first(x.normal, 1)
+		if x.sum = attending; bias != "" {
 			bias = g.first(bias, 2)
 		}
 	}
-	attend := g.attend
-	if firstOnly && !g.Padded {
-		attend = g.attendFromFirst
+	var attended string
+	switch {
+	case !g.Plain:
+		attended = g.attendByPosition(l, x.normal)
+	case firstOnly && !g.Padded:
+		attended = g.attendFromFirst(l, attending, x.normal, bias)
+	default:
+		attended = g.attend(l, attending, x.normal, bias)
 	}
-	attended := attend(l, attending, x, bias)
-	x = g.addAndNormalize(g.product(attended, l.AttentionOut), attending, g.vector(l.AttentionOut.Bias), l.MiddleNorm)
+	x = g.addAndNormalize(g.product(attended, l.AttentionOut), x, g.vector(l.AttentionOut.Bias), l.MiddleNorm)
 
-	expanded := g.activate(g.Activation, g.product(x, l.Expand), l.Expand)
+	expanded := g.activate(g.Activation, g.product(x.normal, l.Expand), l.Expand)
+	if l.Gate.Weight.Exists() {
+		expanded = g.Op("Mul", expanded, g.linear(x.normal, l.Gate))
+	}
 	return g.addAndNormalize(g.product(expanded, l.Contract), x, g.vector(l.Contract.Bias), l.FinalNorm)
+}
+
+// convolve lays each token's neighbours side by side and multiplies, since Conv would need cuDNN.
+func (g *fusedGraph) convolve(x string) string {
+	c, margin := g.Convolution, int64(g.Convolution.Span/2)
+	if g.Padded {
+		x = g.Op("Mul", x, g.Op("Unsqueeze", g.cast(g.feed("attention_mask", Mask), onnx.Int32), g.Ints(2)))
+	}
+	x = g.Op("Unsqueeze", g.Op("Pad", x, g.Ints(0, margin, 0, 0, margin, 0)), g.Ints(3))
+	var shifted []string
+	for i := range int64(c.Span) {
+		shifted = append(shifted, g.Op("Slice", x, g.Ints(i), g.Ints(cmp.Or(i-2*margin, math.MaxInt32)), g.Ints(1)))
+	}
+	x = g.reshape(g.OpWith("Concat", onnx.IntAttribute("axis", 3), shifted...), 0, 0, -1)
+	return g.activate(c.Activation, g.product(x, c.Affine), c.Affine)
+}
+
+// reshape keeps a dimension for a 0, and works one out for a -1.
+func (g *fusedGraph) reshape(x string, dims ...int64) string {
+	return g.Op("Reshape", x, g.Ints(dims...))
 }
 
 func (g *fusedGraph) first(x string, axis int64) string {
@@ -117,20 +176,42 @@ func (g *fusedGraph) first(x string, axis int64) string {
 
 // addAndNormalize is fused only in the padded graph, which is the GPU's. On a CPU, LayerNormalization is vectorized
 // and SkipLayerNormalization is not, so the three steps apart take a fifth of the time.
-func (g *fusedGraph) addAndNormalize(x, skip, bias string, norm Affine) string {
-	scale, shift := g.vector(norm.Weight), g.vector(norm.Bias)
-	epsilon := onnx.FloatAttribute("epsilon", float64(g.Epsilon))
-	if g.Padded {
-		inputs := []string{x, skip, scale, shift}
+func (g *fusedGraph) addAndNormalize(x string, to stream, bias string, norm Affine) stream {
+	if g.Padded && !g.PreNorm {
+		inputs := []string{x, to.sum, g.vector(norm.Weight), g.vector(norm.Bias)}
 		if bias != "" {
 			inputs = append(inputs, bias)
 		}
-		return g.OpWith(onnx.Microsoft+"SkipLayerNormalization", epsilon, inputs...)
+		x = g.OpWith(onnx.Microsoft+"SkipLayerNormalization", g.epsilon(), inputs...)
+		return stream{x, x}
 	}
-	if bias != "" {
-		x = g.Op("Add", x, bias)
+	sum := g.Op("Add", g.add(x, bias), to.sum)
+	if x = g.normalize(sum, norm); g.PreNorm {
+		return stream{x, sum}
 	}
-	return g.OpWith("LayerNormalization", epsilon, g.Op("Add", x, skip), scale, shift)
+	return stream{x, x}
+}
+
+func (g *fusedGraph) normalize(x string, norm Affine) string {
+	switch {
+	case g.RMS:
+		return g.OpWith("SimplifiedLayerNormalization", g.epsilon(), x, g.vector(norm.Weight))
+	case !norm.Bias.Exists():
+		return g.OpWith("LayerNormalization", g.epsilon(), x, g.vector(norm.Weight))
+	}
+	return g.OpWith("LayerNormalization", g.epsilon(), x, g.vector(norm.Weight), g.vector(norm.Bias))
+}
+
+func (g *fusedGraph) epsilon() onnx.Attributes {
+	return onnx.FloatAttribute("epsilon", float64(g.Epsilon))
+}
+
+// add takes an empty name for a term that is absent.
+func (g *fusedGraph) add(x, y string) string {
+	if x == "" || y == "" {
+		return x + y
+	}
+	return g.Op("Add", x, y)
 }
 
 // transposed has FusedMatMul take a weight as PyTorch lays it out.
@@ -142,16 +223,19 @@ func (g *fusedGraph) product(x string, l Affine) string {
 }
 
 func (g *fusedGraph) linear(x string, l Affine) string {
-	return g.Op("Add", g.product(x, l), g.vector(l.Bias))
+	return g.add(g.product(x, l), g.vector(l.Bias))
 }
 
 // activate adds the bias that product left out, and then the nonlinearity.
 func (g *fusedGraph) activate(activation Activation, x string, l Affine) string {
 	bias := g.vector(l.Bias)
 	if fused, ok := map[Activation]string{GELU: "BiasGelu", GELUTanh: "FastGelu"}[activation]; ok {
+		if bias == "" {
+			bias = g.floats(make([]float32, rows(l.Weight)))
+		}
 		return g.Op(onnx.Microsoft+fused, x, bias)
 	}
-	x = g.Op("Add", x, bias)
+	x = g.add(x, bias)
 	if activation == SiLU {
 		return g.Op("Mul", x, g.Op("Sigmoid", x))
 	}
@@ -196,9 +280,16 @@ func (g *fusedGraph) castTo(x string, to onnx.Type) string {
 	return g.OpWith("Cast", onnx.IntAttribute("to", int64(to)), x)
 }
 
-// vector copies small tensors into the graph, end to end.
+// vector copies small tensors into the graph, end to end. It gives no name to one that is absent.
 func (g *fusedGraph) vector(tensors ...safetensors.Tensor) string {
+	if !tensors[0].Exists() {
+		return ""
+	}
 	values, err := g.checkpoint.read(tensors...)
 	g.err = cmp.Or(g.err, err)
+	return g.floats(values)
+}
+
+func (g *fusedGraph) floats(values []float32) string {
 	return g.cast(g.Floats(values, int64(len(values))), onnx.Float)
 }

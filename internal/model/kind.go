@@ -14,7 +14,7 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 	headInModules := s.pooling != nil && s.ModelType == "CrossEncoder"
 	kind := m.network.naturalKind()
 	switch {
-	case headInModules:
+	case headInModules, s.answers != nil:
 		kind = CrossEncoder
 	case s.pooling != nil:
 		kind = BiEncoder
@@ -24,7 +24,7 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 		if headInModules {
 			s.steps = nil
 		}
-		return m.readAsBiEncoder(s)
+		return m.readAsBiEncoder(cfg, s)
 	}
 
 	var logits int
@@ -33,13 +33,13 @@ func (m *Model) chooseKind(cfg *config, s *sentenceSettings) error {
 		err = m.usePooling(s)
 		logits = s.width(m.network.size().hidden)
 	} else {
-		logits, err = m.network.useHead()
+		logits, err = m.network.useHead(m, s)
 	}
 	if err != nil {
 		return err
 	}
 	// A lone logit is often trained on differences of scores, which leave its bias at zero.
-	if e, ok := m.network.(*encoder); ok && logits > 1 && e.headLooksUntrained() {
+	if e, ok := m.network.(*encoder); ok && logits > 1 && e.headLooksUntrained(m.Readout.Steps) {
 		m.warn("The classifier's bias is exactly zero, as it is before training. If this model was never fine-tuned, " +
 			"its scores mean nothing.")
 	}
@@ -74,7 +74,7 @@ func noHead(cfg *config) error {
 	}
 }
 
-func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
+func (m *Model) readAsBiEncoder(cfg *config, s *sentenceSettings) error {
 	if m.Options.PositiveLabel != "" || m.Options.ScoreRange != nil {
 		return errors.New("this model is read as a bi-encoder, whose score is a cosine, " +
 			"so it takes no positive label and no score range. Leave them out")
@@ -84,15 +84,19 @@ func (m *Model) readAsBiEncoder(s *sentenceSettings) error {
 			"Leave out the choice of both orders")
 	}
 	assumed := s.pooling == nil
+	taken := "their mean"
 	if assumed {
 		s.pooling = []string{poolMean}
+	}
+	if assumed && cfg.Causal && cfg.saysGenerator() {
+		s.pooling, taken = []string{poolLast}, "the last"
 	}
 	if err := m.usePooling(s); err != nil {
 		return err
 	}
 	if assumed && m.Readout.Pooling != nil {
-		m.warn("The model does not say how to pool its token embeddings, so their mean is taken, " +
-			"as sentence-transformers would.")
+		m.warn("The model does not say how to pool its token embeddings, so %s is taken, "+
+			"as sentence-transformers would.", taken)
 	}
 	// Between vectors of length 1, the dot product is the cosine, and the Euclidean distance ranks as it does.
 	unit := len(s.steps) > 0 && s.steps[len(s.steps)-1].Kind == stepNormalize && s.TruncateDim == 0

@@ -94,7 +94,9 @@ func (m *Model) chooseScale(cfg *config, s *sentenceSettings) error {
 	if !slices.Contains([]string{"", "Identity", "Sigmoid"}, function) {
 		return unsupportedSetting("the CrossEncoder", "activation_fn", function)
 	}
-	m.Description.ScoreRule = "sigmoid of the logit"
+	if m.Description.ScoreRule = "sigmoid of the logit"; m.answers {
+		m.Description.ScoreRule += ` of "yes" against "no"`
+	}
 	return nil
 }
 

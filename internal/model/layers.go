@@ -6,18 +6,32 @@ import (
 	"parascope/internal/model/safetensors"
 )
 
-// Weights is an encoder as plain data, for an engine that runs it without a graph. The tensors stay in their files.
+// Weights is a network as plain data, which every engine runs from. The tensors stay in their files, and those that a
+// model does without are zero.
 type Weights struct {
-	Hidden, Heads int
-	Epsilon       float32
-	Activation    Activation
+	Hidden, HeadSize int
+	Heads, KeyHeads  int     // several heads may share one key and value
+	Scale            float32 // of a query's product with a key
+	Epsilon          float32
+	Activation       Activation
+	MaxLength        int
 
-	Words, Positions safetensors.Tensor
-	TokenTypes       safetensors.Tensor // without a shape if the model has none
-	EmbeddingNorm    Affine
-	Projection       *Affine // from narrower embeddings to the hidden size
+	// PreNorm says that each step adds its output to a running sum, and that only its input is normalized.
+	// A layer's FinalNorm is then the first norm of the next layer, or the network's last.
+	PreNorm bool
+	RawSum  bool // that sum starts from the embeddings before EmbeddingNorm
+	RMS     bool // norms take no mean away
+	Causal  bool // a token attends to none after it
+	// Plain says that all is as in BERT, for which the engines have shortcuts.
+	Plain bool
+
+	Words, Positions, TokenTypes safetensors.Tensor
+	EmbeddingNorm                Affine
+	Projection                   *Affine // from narrower embeddings to the hidden size
 	// DistanceBias has a row for each head: what attention adds for each distance from query to key, with 0 in the middle.
 	DistanceBias []float32
+	Distances    *Distances
+	Convolution  *Convolution
 	Layers       []Layer
 	Head         *Head
 
@@ -29,10 +43,36 @@ type Weights struct {
 // Affine is the weight and bias of a linear layer or a layer normalization.
 type Affine struct{ Weight, Bias safetensors.Tensor }
 
+func (a Affine) rows(first, count int) Affine {
+	return Affine{a.Weight.Rows(first, count), a.Bias.Rows(first, count)}
+}
+
 // Layer is one transformer layer.
 type Layer struct {
 	Query, Key, Value, AttentionOut, MiddleNorm Affine
 	Expand, Contract, FinalNorm                 Affine
+
+	Gate                       Affine  // multiplies the activated output of Expand
+	QueryNorm, KeyNorm         Affine  // of each head
+	RotaryBase                 float64 // if above zero, queries and keys are turned by their position
+	Window                     int     // if above zero, the farthest that a token attends
+	DistanceQuery, DistanceKey Affine  // turn Distances into queries for the keys, and keys for the queries
+}
+
+// Distances are embeddings of how far apart two tokens are.
+type Distances struct {
+	Table safetensors.Tensor
+	Norm  Affine
+	// Buckets, if above zero, is the half of the table's rows that distances up to Farthest share on a log scale.
+	Buckets, Farthest int
+}
+
+// Convolution mixes the embeddings of neighbouring tokens, and is added to the output of the first layer.
+type Convolution struct {
+	Affine     // with Span columns for each input
+	Span       int
+	Activation Activation
+	Norm       Affine
 }
 
 // Head turns the first token into logits.
@@ -48,6 +88,7 @@ func (m *Model) Weights() (*Weights, error) {
 		return nil, errors.New("an ONNX export has only its graph")
 	}
 	w := e.Weights
+	w.MaxLength = m.Description.MaxLength
 	if e.family.relativeBias {
 		w.DistanceBias = e.biasByDistance(m.Description.MaxLength)
 	}
@@ -72,6 +113,10 @@ const (
 	ReLU     Activation = "relu"
 	Tanh     Activation = "tanh"
 	SiLU     Activation = "silu"
+
+	// These only follow pooling.
+	identity Activation = "identity"
+	logistic Activation = "sigmoid"
 )
 
 // activations is keyed by the names that transformers gives them.

@@ -63,14 +63,14 @@ func TestLocateONNX(t *testing.T) {
 func TestChooseFiles(t *testing.T) {
 	const (
 		bert    = `{"model_type": "bert"}`
-		deberta = `{"model_type": "deberta-v2"}`
+		albert  = `{"model_type": "albert"}`
 		common  = "config.json tokenizer.json README.md tf_model.h5 openvino/model.bin "
 		exports = "onnx/model_fp16.onnx onnx/model_fp16.onnx_data onnx/model_qint8_avx512.onnx onnx/model.onnx " +
 			"onnx/model.onnx_data "
 	)
 	for _, c := range []struct{ config, listing, want, wantError string }{
 		{bert, common + exports + "model.safetensors pytorch_model.bin", "config.json model.safetensors tokenizer.json", ""},
-		{deberta, common + exports + "model.safetensors",
+		{albert, common + exports + "model.safetensors",
 			"config.json onnx/model.onnx onnx/model.onnx_data tokenizer.json", ""},
 		{bert, common + "pytorch_model.bin model_O2.onnx plain.onnx", "config.json plain.onnx tokenizer.json", ""},
 		{bert, common + "onnx/model_quantized.onnx", "config.json onnx/model_quantized.onnx tokenizer.json", ""},
@@ -79,8 +79,8 @@ func TestChooseFiles(t *testing.T) {
 			"0_BERT/config.json 0_BERT/model.safetensors 0_BERT/vocab.txt modules.json", ""},
 		{bert, common + "pytorch_model.bin", "", convertCommand},
 		{bert, common + "model.safetensors modules.json 2_Dense/pytorch_model.bin", "", convertSentenceCommand},
-		{deberta, common + "model.safetensors", "", exportCommand},
-		{deberta, common + "pytorch_model.bin", "", exportCommand},
+		{albert, common + "model.safetensors", "", exportCommand},
+		{albert, common + "pytorch_model.bin", "", exportCommand},
 		{"<html>", common, "", "config.json is damaged"},
 		{"", common, "", "read config.json: not served"},
 		{"", "README.md data.csv", "", "there is no model here"},

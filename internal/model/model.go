@@ -28,6 +28,7 @@ type Model struct {
 
 	files   []string
 	network network
+	answers bool // whether the logit is that of the next token
 }
 
 // network is a model's weights in either format.
@@ -35,7 +36,7 @@ type network interface {
 	// naturalKind is the kind that the weights are by themselves, or "" if that is for the user to say.
 	naturalKind() Kind
 	// useHead selects the classifier's logits as the output, and returns their number.
-	useHead() (int, error)
+	useHead(m *Model, s *sentenceSettings) (int, error)
 	// useEmbeddings selects embeddings as the output, and reports whether they are pooled already.
 	useEmbeddings(s *sentenceSettings) (pooled bool, err error)
 	size() size
@@ -84,7 +85,7 @@ func Open(dir string, opts Options) (*Model, error) {
 	if err := m.chooseKind(cfg, settings); err != nil {
 		return nil, err
 	}
-	if err := m.chooseInput(f, settings); err != nil {
+	if err := m.chooseInput(f, cfg, settings); err != nil {
 		return nil, err
 	}
 	if err := m.chooseMaxLength(settings); err != nil {

@@ -31,6 +31,7 @@ type sentenceSettings struct {
 	steps     []Step
 	// unpooledPrompt says that pooling is to leave out the prompt's tokens.
 	unpooledPrompt bool
+	answers        *answers // of a LogitScore module
 	hasModules     bool
 	// chats says that the text goes through the tokenizer's chat template.
 	chats bool
@@ -84,6 +85,10 @@ func (s *sentenceSettings) addModule(f *folder, index int, class, dir string) er
 		return nil
 	case known && index == 1 && name == "Pooling":
 		return s.readPooling(f, path.Join(dir, configFile))
+	case known && index == 1 && name == "LogitScore":
+		var err error
+		s.answers, err = readAnswers(f, dir)
+		return err
 	case known && s.pooling != nil && name == "Dropout":
 		return nil
 	case known && s.pooling != nil && stepReaders[name] != nil:
@@ -91,8 +96,8 @@ func (s *sentenceSettings) addModule(f *folder, index int, class, dir string) er
 		s.steps = append(s.steps, step)
 		return err
 	}
-	return fmt.Errorf("%s: module %d, %s, is not supported there. Supported are a Transformer, then Pooling, "+
-		"then any of Dense, LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file "+
+	return fmt.Errorf("%s: module %d, %s, is not supported there. Supported are a Transformer, then LogitScore, "+
+		"or Pooling and then any of Dense, LayerNorm, Dropout and Normalize. Export the whole model to ONNX and use that file "+
 		"without %[1]s, or upload its scores", modulesFile, index, class)
 }
 
@@ -135,6 +140,7 @@ type task struct{ networkOutput, moduleOutput string }
 var tasks = map[string]task{
 	"feature-extraction":      {"last_hidden_state", "token_embeddings"},
 	"sequence-classification": {"logits", "scores"},
+	"text-generation":         {"logits", "causal_logits"},
 }
 
 // checkModalities refuses text that takes another way through the network than the task's usual one.

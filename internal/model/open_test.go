@@ -24,13 +24,14 @@ func TestDescription(t *testing.T) {
 		"electra-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 |  | sigmoid of the logit`,
 		"modules-cross": `cross-encoder | ELECTRA | safetensors | WordPiece | 64 | cls, dense to 16, layernorm, ` +
 			`dense to 1 | sigmoid of the logit`,
-		"onnx-deberta":    `cross-encoder | deberta-v2 | onnx | Unigram | 64 |  | softmax at "equivalent"`,
+		"onnx-deberta":    `cross-encoder | DeBERTa-v2 | onnx | Unigram | 64 |  | softmax at "equivalent"`,
+		"qwen3-reranker":  `cross-encoder | Qwen3 | safetensors | BPE | 512 |  | sigmoid of the logit of "yes" against "no"`,
 		"onnx-fixed":      `cross-encoder | RoBERTa | onnx | BPE | 40 |  | softmax at "equivalent"`,
 		"bert-bi":         `bi-encoder | BERT | safetensors | WordPiece | 256 | mean, normalize | ` + cosine,
 		"roberta-bi":      `bi-encoder | RoBERTa | safetensors | BPE | 32 | cls, dense to 12 | ` + cosine,
 		"onnx-bi":         `bi-encoder | DistilBERT | onnx | WordPiece | 64 | max, dense to 8 | ` + cosine,
 		"onnx-pooled":     `bi-encoder | DistilBERT | onnx | WordPiece | 64 | inside the graph | ` + cosine,
-		"onnx-modernbert": `cross-encoder | modernbert | onnx | BPE | 64 |  | softmax at "equivalent"`,
+		"onnx-modernbert": `cross-encoder | ModernBERT | onnx | BPE | 64 |  | softmax at "equivalent"`,
 	} {
 		d := mustOpen(t, tiny(t, name), Options{}).Description
 		got := fmt.Sprintf("%s | %s | %s | %s | %d | %s | %s",

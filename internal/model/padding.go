@@ -20,7 +20,7 @@ type padding struct {
 
 func (g *fusedGraph) feedPadding() {
 	g.lengths = g.feed("lengths", Lengths)
-	if g.Half && (g.Hidden/g.Heads)%fusedAlignment == 0 {
+	if g.Half && g.Plain && (g.Hidden/g.Heads)%fusedAlignment == 0 {
 		g.spans = g.feed("spans", Spans)
 	}
 }

@@ -61,7 +61,7 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 			"encoder.layer.1.attention.output.LayerNorm.bias\", which has no place"},
 		{"bert-cross", configure(object{"num_hidden_layers": 1 << 40}), `lacks the tensor "encoder.layer.2.`},
 		{"roberta-cross", configure(object{"pad_token_id": 900}), "pad_token_id is 900"},
-		{"bert-cross", configure(object{"model_type": "deberta-v2"}), `"deberta-v2" is not built from safetensors`},
+		{"bert-cross", configure(object{"model_type": "albert"}), `"albert" is not built from safetensors`},
 		{"bert-cross", configure(object{"model_type": "gpt2"}), exportCommand},
 		{"bert-cross", configure(object{"position_embedding_type": "relative_key"}),
 			`position_embedding_type to "relative_key"`},
@@ -75,6 +75,17 @@ func TestBadModelsAreRefusedWithTheCause(t *testing.T) {
 			"names 3 labels in id2label, but the model gives 2"},
 		{"bert-cross", configure(object{"id2label": object{"1": "a", "2": "b"}}), "id2label has no label 0"},
 		{"bert-cross", configure(object{"problem_type": "regression"}), "regression with 2 outputs"},
+
+		{"modernbert-cross", configure(object{"rope_scaling": object{"rope_type": "yarn"}}), `rope_type to "yarn"`},
+		{"modernbert-cross", configure(object{"layer_types": []string{"full_attention"}}), "layer_types"},
+		{"modernbert-biased", configure(object{"mlp_bias": false}), `mlp.Wi.bias", which has no place`},
+		{"deberta-v2", configure(object{"conv_groups": 2}), "conv_groups"},
+		{"deberta-v2", configure(object{"conv_kernel_size": nil}), "which has no place"},
+		{"deberta-v3", configure(object{"position_buckets": 32}), "calls for [64 16]"},
+		{"qwen3-bi", configure(object{"use_sliding_window": true}), "use_sliding_window"},
+		{"qwen3-bi", configure(object{"rope_scaling": object{"type": "linear"}}), `rope_type to "linear"`},
+		{"qwen3-bi", configure(object{"num_key_value_heads": 3}), "num_key_value_heads"},
+		{"qwen3-reranker", edit("1_LogitScore/config.json", object{"true_token_id": 9000}), "names the token 9000"},
 
 		{"bert-old", replace("vocab.txt", "library", "Library"), `Put {"do_lower_case": false}`},
 		{"bert-cross", remove("tokenizer.json"), "tokenizer is missing"},
@@ -167,7 +178,7 @@ func TestExportOfProbabilitiesIsRefused(t *testing.T) {
 	e, err := openExport(f, &config{}, "model.onnx")
 	must(t, err)
 	e.summary.Outputs = []onnx.Value{{Name: output, Type: onnx.Float, Dims: []int64{0, 2}}}
-	_, err = e.useHead()
+	_, err = e.useHead(nil, nil)
 	checkError(t, err, "gives probabilities")
 }
 

@@ -14,26 +14,47 @@ const (
 	stepNormalize = "Normalize"
 )
 
-// Step is a sentence-transformers module that follows pooling.
+// Step follows pooling: a sentence-transformers module, or a part of a classifier.
 type Step struct {
 	Kind         string
 	In, Out      int // 0 for a step that takes any width
 	Weight, Bias []float32
-	Activation   string
+	Activation   Activation
+	Epsilon      float64
 }
 
 var stepReaders = map[string]func(f *folder, dir string) (Step, error){
 	stepDense: readDense, stepLayerNorm: readLayerNorm, stepNormalize: readNormalize,
 }
 
-// denseActivations is keyed by the names of torch.nn's classes.
-var denseActivations = map[string]func(float64) float64{
-	"Identity": func(x float64) float64 { return x },
-	"Tanh":     math.Tanh,
-	"ReLU":     func(x float64) float64 { return max(x, 0) },
-	"GELU":     func(x float64) float64 { return x / 2 * (1 + math.Erf(x/math.Sqrt2)) },
-	"Sigmoid":  sigmoid,
-	"SiLU":     func(x float64) float64 { return x * sigmoid(x) },
+// torchActivations is keyed by the names of torch.nn's classes.
+var torchActivations = map[string]Activation{
+	"Identity": identity, "Tanh": Tanh, "ReLU": ReLU, "GELU": GELU, "Sigmoid": logistic, "SiLU": SiLU,
+}
+
+var stepActivations = map[Activation]func(float64) float64{
+	identity: func(x float64) float64 { return x },
+	Tanh:     math.Tanh,
+	ReLU:     func(x float64) float64 { return max(x, 0) },
+	GELU:     func(x float64) float64 { return x / 2 * (1 + math.Erf(x/math.Sqrt2)) },
+	GELUTanh: func(x float64) float64 { return x * sigmoid(math.Sqrt(8/math.Pi)*(x+0.044715*x*x*x)) },
+	logistic: sigmoid,
+	SiLU:     func(x float64) float64 { return x * sigmoid(x) },
+}
+
+func (w *weights) denseStep(a Affine, activation Activation) Step {
+	return Step{
+		Kind: stepDense, In: int(a.Weight.Shape[1]), Out: rows(a.Weight), Activation: activation,
+		Weight: w.floats(a.Weight), Bias: w.floats(a.Bias),
+	}
+}
+
+func (w *weights) normStep(a Affine, epsilon float64) Step {
+	step := Step{Kind: stepLayerNorm, In: rows(a.Weight), Weight: w.floats(a.Weight), Epsilon: epsilon}
+	if step.Bias = w.floats(a.Bias); step.Bias == nil {
+		step.Bias = make([]float32, step.In)
+	}
+	return step
 }
 
 // wiring names the features that a module reads and writes.
@@ -72,19 +93,15 @@ func readDense(f *folder, dir string) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	activation := settings.Activation[strings.LastIndex(settings.Activation, ".")+1:]
-	if denseActivations[activation] == nil || !strings.HasPrefix(settings.Activation, "torch.") {
+	activation := torchActivations[settings.Activation[strings.LastIndex(settings.Activation, ".")+1:]]
+	if activation == "" || !strings.HasPrefix(settings.Activation, "torch.") {
 		return Step{}, unsupportedSetting(file, "activation_function", settings.Activation)
 	}
 	w, err := readModuleWeights(f, dir)
 	if err != nil {
 		return Step{}, err
 	}
-	weight := w.take("linear.weight", max(settings.Out, 0), max(settings.In, 0))
-	step := Step{Kind: stepDense, In: settings.In, Out: settings.Out, Activation: activation, Weight: w.floats(weight)}
-	if settings.Bias {
-		step.Bias = w.floats(w.take("linear.bias", settings.Out))
-	}
+	step := w.denseStep(w.affine("linear", settings.Bias, max(settings.Out, 0), max(settings.In, 0)), activation)
 	return step, w.err
 }
 
@@ -93,9 +110,8 @@ func readLayerNorm(f *folder, dir string) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
-	weight := w.floats(w.take("norm.weight", anySize))
-	bias := w.floats(w.take("norm.bias", len(weight)))
-	return Step{Kind: stepLayerNorm, In: len(weight), Weight: weight, Bias: bias}, w.err
+	step := w.normStep(w.norm("norm", anySize), 1e-5) // torch.nn.LayerNorm's default
+	return step, w.err
 }
 
 func readNormalize(f *folder, dir string) (Step, error) {
@@ -124,7 +140,7 @@ func readModuleWeights(f *folder, dir string) (*weights, error) {
 func (s Step) apply(x []float64) []float64 {
 	switch s.Kind {
 	case stepDense:
-		out, activate := make([]float64, s.Out), denseActivations[s.Activation]
+		out, activate := make([]float64, s.Out), stepActivations[s.Activation]
 		for i := range out {
 			var sum float64
 			for j, w := range s.Weight[i*s.In : (i+1)*s.In] {
@@ -144,9 +160,8 @@ func (s Step) apply(x []float64) []float64 {
 		for _, v := range x {
 			variance += (v - mean) * (v - mean) / float64(len(x))
 		}
-		const epsilon = 1e-5 // torch.nn.LayerNorm's default
 		for i, v := range x {
-			x[i] = (v-mean)/math.Sqrt(variance+epsilon)*float64(s.Weight[i]) + float64(s.Bias[i])
+			x[i] = (v-mean)/math.Sqrt(variance+s.Epsilon)*float64(s.Weight[i]) + float64(s.Bias[i])
 		}
 	case stepNormalize:
 		var squares float64

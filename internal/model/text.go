@@ -27,6 +27,7 @@ type Text struct {
 	lowerCase     bool
 	tokenTypes    bool // whether the network is told which sentence a token belongs to
 	firstPosition int32
+	unread        *int32 // padding, before which a decoder's classifier reads its last token
 }
 
 // Sentence is a tokenized text, without special tokens or truncation.
@@ -57,10 +58,16 @@ func (t *Text) tokens(text string) []int32 {
 
 // Pair makes a cross-encoder's input. TypeIDs is nil where the network is given zeros.
 func (t *Text) Pair(a, b Sentence) tokenizer.Encoding {
+	var e tokenizer.Encoding
 	if t.frame != nil {
-		return t.frame.encode(a.text, b.text, t.maxLength)
+		e = t.frame.encode(a.text, b.text, t.maxLength)
+	} else {
+		e = t.typed(t.tokenizer.Pair(a.first, b.second, t.maxLength))
 	}
-	return t.typed(t.tokenizer.Pair(a.first, b.second, t.maxLength))
+	for t.unread != nil && len(e.IDs) > 1 && e.IDs[len(e.IDs)-1] == *t.unread {
+		e.IDs = e.IDs[:len(e.IDs)-1]
+	}
+	return e
 }
 
 // Single is Pair for a bi-encoder.
@@ -156,12 +163,12 @@ func (m *Model) choosePrompt(s *sentenceSettings) error {
 }
 
 // chooseInput settles what depends on the kind of model.
-func (m *Model) chooseInput(f *folder, s *sentenceSettings) error {
+func (m *Model) chooseInput(f *folder, cfg *config, s *sentenceSettings) error {
 	m.Text.pairs = m.Description.Kind == CrossEncoder
 	if m.Text.pairs && m.Text.tokenizer.LostTypes && m.network.size().tokenTypes > 1 {
 		m.Description.Input = "without segment ids, as in transformers 5"
 	}
-	return m.chooseFrame(f, s)
+	return m.chooseFrame(f, cfg, s)
 }
 
 func (m *Model) chooseMaxLength(s *sentenceSettings) error {

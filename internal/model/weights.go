@@ -136,18 +136,22 @@ func (w *weights) table(name string, width int) safetensors.Tensor {
 	return t
 }
 
-func (w *weights) linear(name string, out, in int) Affine {
-	weight := w.take(name+".weight", out, in)
-	return Affine{weight, w.take(name+".bias", rows(weight))}
+// affine takes a weight of the given shape, and a bias for each of its rows if it has one.
+func (w *weights) affine(name string, biased bool, shape ...int) Affine {
+	a := Affine{Weight: w.take(name+".weight", shape...)}
+	if biased {
+		a.Bias = w.take(name+".bias", rows(a.Weight))
+	}
+	return a
 }
 
-func (w *weights) norm(name string, width int) Affine {
-	return Affine{w.take(name+".weight", width), w.take(name+".bias", width)}
-}
+func (w *weights) linear(name string, out, in int) Affine { return w.affine(name, true, out, in) }
+
+func (w *weights) norm(name string, width int) Affine { return w.affine(name, true, width) }
 
 // floats reads the values of a tensor that take returned.
 func (w *weights) floats(t safetensors.Tensor) (values []float32) {
-	if w.err == nil {
+	if w.err == nil && t.Exists() {
 		values, w.err = w.read(t)
 	}
 	return values
@@ -165,7 +169,7 @@ func (w *weights) read(tensors ...safetensors.Tensor) ([]float32, error) {
 func (w *weights) checkAllTaken() error {
 	for _, name := range slices.Sorted(maps.Keys(w.tensors)) {
 		part, _, _ := strings.Cut(name, ".")
-		inEncoder := part == "embeddings" || part == "encoder" || part == "transformer"
+		inEncoder := slices.Contains([]string{"embeddings", "encoder", "transformer", "layers", "final_norm"}, part)
 		if inEncoder && !w.taken[name] && !strings.HasSuffix(name, "_ids") {
 			return fmt.Errorf("%s holds the tensor %q, which has no place in the network that %s describes. "+
 				"Check that both belong to the same model, or use an ONNX export",

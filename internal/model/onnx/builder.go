@@ -38,6 +38,15 @@ func IntAttribute(name string, v int64) Attributes {
 	return Attributes(message{}.bytes(5, message{}.string(1, name).int(3, v).int(20, 2)))
 }
 
+// IntsAttribute returns a list of integers as a setting.
+func IntsAttribute(name string, values ...int64) Attributes {
+	m := message{}.string(1, name)
+	for _, v := range values {
+		m = m.int(8, v)
+	}
+	return Attributes(message{}.bytes(5, m.int(20, 7)))
+}
+
 // FloatAttribute returns a floating-point setting.
 func FloatAttribute(name string, v float64) Attributes {
 	m := protowire.AppendTag(message{}.string(1, name), 2, protowire.Fixed32Type)

@@ -40,7 +40,24 @@ type LowRank struct {
 }
 
 // Elements returns the number of values in the tensor.
-func (t Tensor) Elements() int64 { return t.Size / elementBytes[t.DType] }
+func (t Tensor) Elements() int64 { return t.Size / max(elementBytes[t.DType], 1) }
+
+// Exists is false for the zero Tensor, which stands for one that a model does without.
+func (t Tensor) Exists() bool { return t.Path != "" }
+
+// Rows returns a part of the tensor along its first dimension.
+func (t Tensor) Rows(first, count int) Tensor {
+	if !t.Exists() {
+		return t
+	}
+	rowSize := t.Size / t.Shape[0]
+	t.Offset, t.Size = t.Offset+int64(first)*rowSize, int64(count)*rowSize
+	t.Shape = append([]int64{int64(count)}, t.Shape[1:]...)
+	if u := t.Update; u != nil {
+		t.Update = &LowRank{u.Up.Rows(first, count), u.Down, u.Scale}
+	}
+	return t
+}
 
 // ReadHeader lists the tensors of a file, and checks that the file holds all of their data.
 func ReadHeader(path string) (map[string]Tensor, error) {

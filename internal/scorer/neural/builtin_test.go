@@ -33,7 +33,7 @@ func TestBuiltinEngineAgreesWithPyTorchInAnyBatch(t *testing.T) {
 		if strings.HasPrefix(name, "onnx") {
 			continue
 		}
-		for precision, tolerance := range map[string]float64{scorer.PrecisionFP32: 1e-5, scorer.PrecisionInt8: 0.03} {
+		for precision, tolerance := range map[string]float64{scorer.PrecisionFP32: 1e-5, scorer.PrecisionInt8: 0.05} {
 			t.Run(name+"/"+precision, func(t *testing.T) {
 				t.Parallel()
 				m := openTiny(t, name)

@@ -165,7 +165,7 @@ func TestLargerModelsAgreeWithPyTorch(t *testing.T) {
 	robertaHead := []string{"classifier.dense", "classifier.out_proj"}
 	for _, c := range []struct {
 		repo string
-		head []string // nil for a bi-encoder
+		head []string // nil for a bi-encoder, and empty for a model that has its own
 	}{
 		{"FacebookAI/roberta-base", robertaHead},
 		{"FacebookAI/xlm-roberta-base", robertaHead},
@@ -175,6 +175,8 @@ func TestLargerModelsAgreeWithPyTorch(t *testing.T) {
 		{"distilbert/distilbert-base-uncased", nil},
 		{"sentence-transformers/all-mpnet-base-v2", nil},
 		{"sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", nil},
+		{"answerdotai/ModernBERT-base", nil},
+		{"cross-encoder/nli-deberta-v3-xsmall", []string{}},
 	} {
 		kind := model.BiEncoder
 		if c.head != nil {
@@ -182,7 +184,7 @@ func TestLargerModelsAgreeWithPyTorch(t *testing.T) {
 		}
 		t.Run(path.Base(c.repo)+" as a "+string(kind), func(t *testing.T) {
 			dir := hubtest.Model(t, c.repo)
-			if c.head != nil {
+			if len(c.head) > 0 {
 				dir = withSeededHead(t, dir, c.head)
 			}
 			m := open(t, dir, model.Options{Kind: kind})

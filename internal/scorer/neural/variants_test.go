@@ -33,7 +33,11 @@ func TestVariantsAgreeWithTheirOwnLibrary(t *testing.T) {
 			t.Parallel()
 			dir := modeltest.Tiny(t, c.Base)
 			for file, keys := range c.Edits {
-				modeltest.EditJSON(t, filepath.Join(dir, file), keys)
+				if keys != nil {
+					modeltest.EditJSON(t, filepath.Join(dir, file), keys)
+				} else if err := os.Remove(filepath.Join(dir, file)); err != nil {
+					t.Fatal(err)
+				}
 			}
 			if c.Overlay != "" {
 				if err := os.CopyFS(dir, os.DirFS(filepath.Join(variants, c.Overlay))); err != nil {
@@ -84,7 +88,7 @@ func TestDifferencePastTheLimitIsFound(t *testing.T) {
 func TestAssumedLabelIsAskedAboutWhenEveryProbeIsInverted(t *testing.T) {
 	// A real reranker, with its logit and a zero as the two outputs of a classifier.
 	m := open(t, hubtest.Model(t, crossMiniLM), model.Options{})
-	m.Readout.Steps = []model.Step{{Kind: "Dense", In: 1, Out: 2, Weight: []float32{1, 0}, Activation: "Identity"}}
+	m.Readout.Steps = []model.Step{{Kind: "Dense", In: 1, Out: 2, Weight: []float32{1, 0}, Activation: "identity"}}
 	m.IfInverted = openTiny(t, "bert-old").IfInverted
 	start(t, m)
 

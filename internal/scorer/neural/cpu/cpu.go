@@ -1,4 +1,4 @@
-// Package cpu runs a BERT-like encoder on the CPU with our own kernels, in fp32 or int8.
+// Package cpu runs a transformer on the CPU with our own kernels, in fp32 or int8.
 //
 // The sequences of a batch lie end to end in one matrix, and only attention treats them apart. So any lengths can
 // share a batch without padding, and an input's output has the same bits in every batch.

@@ -22,7 +22,7 @@ func (n *Network) read(p part, vector, spare []float32) bool {
 	switch {
 	case p.word != noWord:
 		return n.words.ReadRow(vector, int(p.word))
-	case !n.positions.ReadRow(vector, int(p.position)):
+	case n.positions != nil && !n.positions.ReadRow(vector, int(p.position)):
 		return false
 	case n.tokenTypes == nil:
 		return true
@@ -48,7 +48,13 @@ func (n *Network) embed(w *workspace, batch []Input) error {
 			row++
 		}
 	}
+	if n.rawSum {
+		w.words.CopyTo(w.sum)
+	}
 	n.embeddingNorm.AddAndMeasure(w.words, w.positions, w.inverses)
+	if n.preNorm && !n.rawSum {
+		w.words.CopyTo(w.sum)
+	}
 	if n.projection != nil {
 		n.projection.Apply(w.x, w.words, kernels.Identity, &w.scratch)
 	}

@@ -24,7 +24,8 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 		return nil, err
 	}
 	n := &Network{
-		hidden: w.Hidden, heads: w.Heads, headSize: w.Hidden / w.Heads, expanded: int(w.Layers[0].Expand.Bias.Elements()),
+		hidden: w.Hidden, heads: w.Heads, keyHeads: w.KeyHeads, headSize: w.HeadSize, scale: w.Scale,
+		expanded: int(w.Layers[0].Expand.Weight.Shape[0]), plain: w.Plain, preNorm: w.PreNorm, rawSum: w.RawSum,
 		activation: activations[w.Activation], distanceBias: w.DistanceBias, layers: make([]layer, len(w.Layers)),
 	}
 	n.headWidth = kernels.RoundUp(n.headSize, kernels.Lanes)
@@ -36,17 +37,18 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 	var group errgroup.Group
 	for worker := range min(threads, len(w.Layers)) {
 		group.Go(func() error {
-			l := loader{Network: n, epsilon: w.Epsilon}
+			l := loader{Network: n, epsilon: w.Epsilon, rms: w.RMS}
 			for i := worker; i < len(w.Layers); i += threads {
 				n.layers[i] = l.layer(w, i, pack)
 			}
 			return l.err
 		})
 	}
-	group.Go(func() error { return (&loader{Network: n, epsilon: w.Epsilon}).ends(w) })
+	group.Go(func() error { return (&loader{Network: n, epsilon: w.Epsilon, rms: w.RMS}).ends(w) })
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("read the model's weights: %w", err)
 	}
+	n.shareTables(w)
 	return n, nil
 }
 
@@ -54,15 +56,16 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 type loader struct {
 	*Network
 	epsilon float32
+	rms     bool
 	buffer  []float32 // the latest matrix
 	err     error
 }
 
 // ends loads what comes before and after the layers.
 func (l *loader) ends(w *model.Weights) error {
-	l.words, l.positions = l.table(w.Words), l.table(w.Positions)
-	if w.TokenTypes.Shape != nil {
-		l.tokenTypes = l.table(w.TokenTypes)
+	l.words, l.positions, l.tokenTypes = l.table(w.Words), l.table(w.Positions), l.table(w.TokenTypes)
+	if c := w.Convolution; c != nil {
+		l.convolution = &convolution{l.linear(c.Affine, kernels.NewLinear), c.Span, activations[c.Activation], l.norm(c.Norm)}
 	}
 	l.embedded, l.embeddingNorm = int(w.Words.Shape[1]), l.norm(w.EmbeddingNorm)
 	if w.Projection != nil {
@@ -85,19 +88,23 @@ func (l *loader) layer(all *model.Weights, index int, pack packing) layer {
 		pack = kernels.NewLinear
 	}
 	loaded := layer{
-		attentionOut: pack(l.widen(l.matrix(w.AttentionOut.Weight), 1), l.vector(w.AttentionOut.Bias)),
+		attentionOut: pack(l.widen(l.matrix(w.AttentionOut.Weight), 1), l.biases(w.AttentionOut)),
 		middleNorm:   l.norm(w.MiddleNorm),
 		expand:       l.linear(w.Expand, pack),
 		contract:     l.linear(w.Contract, pack),
 		finalNorm:    l.norm(w.FinalNorm),
+		positional:   l.positional(all.Distances, w),
+	}
+	if w.Gate.Weight.Exists() {
+		loaded.gate = l.linear(w.Gate, pack)
 	}
 	if firstOnly {
 		loaded.first = l.firstToken(w)
 		return loaded
 	}
 	weights := l.widen(l.matrix(w.Query.Weight, w.Key.Weight, w.Value.Weight), l.hidden)
-	bias := l.widen(l.vector(w.Query.Bias, w.Key.Bias, w.Value.Bias), 1)
-	if norm := all.EmbeddingNorm; index == 0 && all.Projection == nil {
+	bias := l.widen(l.biases(w.Query, w.Key, w.Value), 1)
+	if norm := all.EmbeddingNorm; index == 0 && all.Plain && all.Projection == nil {
 		loaded.cache = newProductCache(weights, bias, l.vector(norm.Weight), l.vector(norm.Bias), pack)
 	} else {
 		loaded.queryKeyValue = pack(weights, bias)
@@ -121,11 +128,27 @@ func (l *loader) firstToken(w model.Layer) *firstToken {
 }
 
 func (l *loader) linear(w model.Affine, pack packing) *kernels.Linear {
-	return pack(l.matrix(w.Weight), l.vector(w.Bias))
+	return pack(l.matrix(w.Weight), l.biases(w))
 }
 
 func (l *loader) norm(w model.Affine) kernels.Norm {
-	return kernels.NewNorm(l.vector(w.Weight), l.vector(w.Bias), l.epsilon)
+	norm := kernels.NewNorm(l.vector(w.Weight), l.biases(w), l.epsilon)
+	if l.rms {
+		return norm.Uncentred()
+	}
+	return norm
+}
+
+// biases reads them end to end, with zeros for a layer that has none.
+func (l *loader) biases(layers ...model.Affine) (values []float32) {
+	for _, w := range layers {
+		if w.Bias.Exists() {
+			values = append(values, l.vector(w.Bias)...)
+		} else {
+			values = append(values, make([]float32, w.Weight.Shape[0])...)
+		}
+	}
+	return values
 }
 
 // widen pads each head's stretch of values with zeros, from headSize to headWidth units.
@@ -155,6 +178,9 @@ func (l *loader) read(values []float32, tensors []safetensors.Tensor) []float32 
 }
 
 func (l *loader) table(t safetensors.Tensor) *safetensors.Table {
+	if !t.Exists() {
+		return nil
+	}
 	table, err := t.Map()
 	l.err = cmp.Or(l.err, err)
 	return table

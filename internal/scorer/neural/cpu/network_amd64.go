@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"context"
-	"math"
 	"sync"
 
 	"parascope/internal/model/safetensors"
@@ -12,13 +11,17 @@ import (
 // Network is a loaded encoder. It is safe for concurrent use, and each call of Run keeps to one core.
 type Network struct {
 	embedded, hidden, expanded int // widths
-	heads, headSize            int
-	headWidth                  int // headSize, padded for the kernels
+	heads, keyHeads, headSize  int
+	scale                      float32
+	plain, preNorm, rawSum     bool // as in model.Weights
+	headWidth                  int  // headSize, padded for the kernels
 
 	words, positions, tokenTypes *safetensors.Table
 	embeddingNorm                kernels.Norm
 	projection                   *kernels.Linear
 	distanceBias                 []float32
+	distanceRows                 []int64
+	convolution                  *convolution
 	activation                   kernels.Activation
 	layers                       []layer
 	head                         *head
@@ -33,6 +36,8 @@ type layer struct {
 	cache                          *productCache // in place of queryKeyValue, where it takes the embeddings
 	attentionOut, expand, contract *kernels.Linear
 	middleNorm, finalNorm          kernels.Norm
+	gate                           *kernels.Linear // or nil
+	positional
 }
 
 // firstToken attends without computing any token's key or value. For each head, q·(Kx) is (Kᵀq)·x and Σ p(Vx) is
@@ -56,21 +61,38 @@ func (n *Network) Run(ctx context.Context, batch []Input) ([][]float32, error) {
 		return nil, err
 	}
 	x := w.x
-	for _, l := range n.layers {
+	addAndNormalize := kernels.Norm.AddAndApply
+	if n.preNorm {
+		addAndNormalize = func(norm kernels.Norm, x, _ kernels.Matrix) { norm.AddAndKeep(x, w.sum) }
+	}
+	if n.convolution != nil {
+		n.convolution.apply(w, batch)
+	}
+	for i, l := range n.layers {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if l.first == nil {
+		switch {
+		case !n.plain:
+			n.attendByPosition(w, l, batch)
+		case l.first == nil:
 			n.attend(w, l, batch)
-		} else {
+		default:
 			x = n.attendFromFirst(w, l.first, batch)
 		}
 		attended, y, expanded := w.attended.RowsFrom(0, x.Rows), w.y.RowsFrom(0, x.Rows), w.expanded.RowsFrom(0, x.Rows)
 		l.attentionOut.Apply(y, attended, kernels.Identity, &w.scratch)
-		l.middleNorm.AddAndApply(y, x)
+		addAndNormalize(l.middleNorm, y, x)
 		l.expand.Apply(expanded, y, n.activation, &w.scratch)
+		if l.gate != nil {
+			l.gate.Apply(w.gates, y, kernels.Identity, &w.scratch)
+			kernels.Multiply(expanded, w.gates)
+		}
 		l.contract.Apply(x, expanded, kernels.Identity, &w.scratch)
-		l.finalNorm.AddAndApply(x, y)
+		addAndNormalize(l.finalNorm, x, y)
+		if i == 0 && n.convolution != nil {
+			n.convolution.norm.AddAndApply(x, w.convolved)
+		}
 	}
 	if n.head != nil {
 		y, logits := w.y.RowsFrom(0, x.Rows), w.logits
@@ -132,7 +154,7 @@ func (n *Network) attendFromFirst(w *workspace, f *firstToken, batch []Input) ke
 
 func (n *Network) attention() kernels.Attention {
 	return kernels.Attention{
-		Scale: float32(1 / math.Sqrt(float64(n.headSize))), Bias: n.distanceBias,
+		Scale: n.scale, Bias: n.distanceBias,
 		BiasStart: len(n.distanceBias) / n.heads / 2,
 	}
 }

@@ -10,6 +10,9 @@ type workspace struct {
 	// These have a row for each token. Without a projection, words and positions are x and y.
 	words, positions, x, y, queryKeyValue, attended, expanded kernels.Matrix
 	inverses                                                  []float32 // one over the deviation of each token's embedding
+	// These too, in the networks that need them.
+	sum, gates, neighbours, convolved kernels.Matrix
+	bias                              []float32 // of one head, for each query and key
 	// These have a row for each input, or for each of its heads.
 	firsts, logits, sought, found kernels.Matrix
 }
@@ -29,10 +32,19 @@ func (n *Network) takeWorkspace(batch []Input) *workspace {
 	if tokens > w.tokens {
 		w.tokens = kernels.RoundUp(tokens, 256)
 		w.x, w.y = kernels.NewMatrix(w.tokens, n.hidden), kernels.NewMatrix(w.tokens, n.hidden)
-		w.queryKeyValue = kernels.NewMatrix(w.tokens, 3*n.heads*n.headWidth)
+		w.queryKeyValue = kernels.NewMatrix(w.tokens, (n.heads+2*n.keyHeads)*n.headWidth)
 		w.attended = kernels.NewMatrix(w.tokens, n.heads*n.headWidth)
 		w.expanded, w.words, w.positions = kernels.NewMatrix(w.tokens, n.expanded), w.x, w.y
 		w.inverses = make([]float32, w.tokens)
+		if n.preNorm {
+			w.sum = kernels.NewMatrix(w.tokens, n.hidden)
+		}
+		if n.layers[0].gate != nil {
+			w.gates = kernels.NewMatrix(w.tokens, n.expanded)
+		}
+		if c := n.convolution; c != nil {
+			w.neighbours, w.convolved = kernels.NewMatrix(w.tokens, c.span*n.hidden), kernels.NewMatrix(w.tokens, n.hidden)
+		}
 		if n.projection != nil {
 			w.words, w.positions = kernels.NewMatrix(w.tokens, n.embedded), kernels.NewMatrix(w.tokens, n.embedded)
 		}

@@ -60,3 +60,18 @@ void attend(float *out, const float *queries, const float *keys, const float *va
 		}
 	}
 }
+
+void add_distance_term(float *bias, const float *tokens, long stride, long count, long size, bool of_keys,
+	const float *table, long table_stride, const int64_t *rows, float scale) {
+	for (long query = 0; query < count; query++) {
+		for (long key = 0; key < count; key++) {
+			const float *token = tokens + (of_keys ? key : query) * stride, *row = table + rows[key - query] * table_stride;
+			__m256 sums[2] = {0};
+			for (long i = 0; i < size; i += 16) {
+				sums[0] = _mm256_fmadd_ps(_mm256_loadu_ps(token + i), _mm256_loadu_ps(row + i), sums[0]);
+				sums[1] = _mm256_fmadd_ps(_mm256_loadu_ps(token + i + 8), _mm256_loadu_ps(row + i + 8), sums[1]);
+			}
+			*bias++ += scale * _mm256_cvtss_f32(sum_of_lanes(sums[0] + sums[1]));
+		}
+	}
+}

@@ -37,3 +37,19 @@ func (a Attention) Apply(out, queries, keys, values Matrix, scratch *Scratch) {
 			bias_by_head: C.long(a.BiasByHead), bias_by_query: C.long(a.BiasByQuery), scale: C.float(a.Scale),
 		})
 }
+
+// Rotate turns each row of one head by its position. The turns have, for each position, the cosines of the angles and
+// then their sines. An angle turns a value of the head's first half with its partner in the second.
+func Rotate(x Matrix, size int, turns []float32) {
+	C.rotate_rows(x.pointer(x.Rows, size), C.long(x.stride), C.long(x.Rows), C.long(size/2), floats(turns[:x.Rows*size]))
+}
+
+// AddDistanceTerm adds to a bias, which has a row for each query, the scaled product of one head's queries or keys
+// with a row of the table. Rows says which for each distance from query to key, with 0 just before the middle.
+func AddDistanceTerm(bias []float32, tokens Matrix, ofKeys bool, table Matrix, rows []int64, scale float32) {
+	count, zero := tokens.Rows, len(rows)/2-1
+	_ = rows[zero+1-count]
+	C.add_distance_term(floats(bias[:count*count]), tokens.pointer(count, tokens.Columns), C.long(tokens.stride),
+		C.long(count), C.long(tokens.Columns), C.bool(ofKeys), table.pointer(table.Rows, tokens.Columns),
+		C.long(table.stride), (*C.int64_t)(&rows[zero]), C.float(scale))
+}

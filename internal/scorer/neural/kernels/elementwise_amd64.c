@@ -25,8 +25,8 @@ void activate(float *tile, long stride, long width, int activation) {
 }
 
 // Past the width, x, skip, scale and shift hold zeros up to a multiple of 16.
-void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
-	const float *scale, const float *shift, float epsilon, float *inverses) {
+void add_and_normalize(float *x, long stride, float *skip, long skip_stride, long rows, long width,
+	const float *scale, const float *shift, float epsilon, bool centre, bool keep_sum, float *inverses) {
 	const __m256 count = splat((float)width);
 	for (; rows > 0; rows--, x += stride, skip += skip_stride) {
 		__m256 sums[2] = {0}, squares[2] = {0};
@@ -34,10 +34,12 @@ void add_and_normalize(float *x, long stride, const float *skip, long skip_strid
 			for (int half = 0; half < 2; half++) {
 				__m256 v = _mm256_loadu_ps(x + i + 8 * half) + _mm256_loadu_ps(skip + i + 8 * half);
 				_mm256_storeu_ps(x + i + 8 * half, v);
+				if (keep_sum) _mm256_storeu_ps(skip + i + 8 * half, v);
 				sums[half] += v;
 			}
 		}
-		__m256 mean = sum_of_lanes(sums[0] + sums[1]) / count;
+		__m256 mean = splat(0);
+		if (centre) mean = sum_of_lanes(sums[0] + sums[1]) / count;
 		for (long i = 0; i < width; i += 16) {
 			for (int half = 0; half < 2; half++) {
 				__m256 v = _mm256_loadu_ps(x + i + 8 * half) - mean;
@@ -57,4 +59,22 @@ void add_and_normalize(float *x, long stride, const float *skip, long skip_strid
 void add_and_scale(float *out, const float *a, const float *b, float factor, const float *shift, long width) {
 	for (long i = 0; i < width; i += 8)
 		_mm256_storeu_ps(out + i, _mm256_fmadd_ps(_mm256_loadu_ps(a + i) + _mm256_loadu_ps(b + i), splat(factor), _mm256_loadu_ps(shift + i)));
+}
+
+void multiply_rows(float *x, long stride, const float *by, long by_stride, long rows, long width) {
+	for (; rows > 0; rows--, x += stride, by += by_stride)
+		for (long i = 0; i < width; i += 8) _mm256_storeu_ps(x + i, _mm256_loadu_ps(x + i) * _mm256_loadu_ps(by + i));
+}
+
+// Each row of turns holds `half` cosines and then as many sines.
+void rotate_rows(float *x, long stride, long rows, long half, const float *turns) {
+	for (; rows > 0; rows--, x += stride, turns += 2 * half) {
+		for (long i = 0; i < half; i += 8) {
+			const __m256i real = _mm256_castps_si256(first_lanes(half - i));
+			__m256 a = _mm256_maskload_ps(x + i, real), b = _mm256_maskload_ps(x + half + i, real);
+			__m256 cosine = _mm256_maskload_ps(turns + i, real), sine = _mm256_maskload_ps(turns + half + i, real);
+			_mm256_maskstore_ps(x + i, real, a * cosine - b * sine);
+			_mm256_maskstore_ps(x + half + i, real, b * cosine + a * sine);
+		}
+	}
 }

@@ -49,8 +49,10 @@ typedef struct {
 
 void multiply_strip_vnni(int8_strip strip);
 
-void add_and_normalize(float *x, long stride, const float *skip, long skip_stride, long rows, long width,
-	const float *scale, const float *shift, float epsilon, float *inverses);
+void add_and_normalize(float *x, long stride, float *skip, long skip_stride, long rows, long width,
+	const float *scale, const float *shift, float epsilon, bool centre, bool keep_sum, float *inverses);
+void multiply_rows(float *x, long stride, const float *by, long by_stride, long rows, long width);
+void rotate_rows(float *x, long stride, long rows, long half, const float *turns);
 void add_and_scale(float *out, const float *a, const float *b, float factor, const float *shift, long width);
 
 typedef struct {
@@ -63,3 +65,8 @@ typedef struct {
 
 void attend(float *out, const float *queries, const float *keys, const float *values, const float *bias,
 	float *scratch, attention_shape shape);
+
+// For each query and key, add_distance_term adds to the bias the product of one of them with the table's row for the
+// distance between them. The row for a distance of 0 is rows[0].
+void add_distance_term(float *bias, const float *tokens, long stride, long count, long size, bool of_keys,
+	const float *table, long table_stride, const int64_t *rows, float scale);

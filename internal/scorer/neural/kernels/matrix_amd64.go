@@ -41,6 +41,9 @@ func (m Matrix) Row(row int) []float32 { return m.values[row*m.stride:][:m.Colum
 // Clear zeroes a whole matrix's rows, with their spare columns.
 func (m Matrix) Clear() { clear(m.values[:m.Rows*m.stride]) }
 
+// CopyTo copies a whole matrix's rows, with their spare columns, to one of the same width.
+func (m Matrix) CopyTo(other Matrix) { copy(other.values, m.values[:m.Rows*m.stride]) }
+
 // RowsFrom returns a view of so many rows.
 func (m Matrix) RowsFrom(first, rows int) Matrix {
 	return Matrix{rows, m.Columns, m.stride, m.values[first*m.stride:]}
