@@ -106,7 +106,7 @@ linters:
           allow: [
             bufio$, bytes$, cmp$, crypto/sha256$, encoding/, errors$, fmt$, hash/, io$, io/fs$, iter$, maps$, math$, math/, path$,
             regexp$, slices$, strconv$, strings$, unicode$, unicode/, golang.org/x/text/, parascope/internal/base/prose$,
-            parascope/internal/dataset/tabular$,
+            parascope/internal/dataset/layout$, parascope/internal/dataset/tabular$,
           ]
         base:
           files: ["**/internal/base/**", "!$test"]
@@ -117,7 +117,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^(tabular\.(Open|Read[A-Z])\w*|dataset\.Read[A-Z]\w*|excelize\.(OpenFile|File\.Save\w*)|parquet\.(Read|Write)File)$
+        - pattern: ^(tabular\.(Open|Read[A-Z]|Sheets)\w*|dataset\.(Read[A-Z]\w*|Sheets|MayBeAligned)|excelize\.(OpenFile|File\.Save\w*)|parquet\.(Read|Write)File)$
           msg: this opens a file, which a pure package may not
   exclusions:
     presets:

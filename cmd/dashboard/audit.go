@@ -78,8 +78,14 @@ func (f *auditFlags) run(ctx context.Context, stdout io.Writer, status *statusLi
 func (f *auditFlags) readOther(ctx context.Context, file string, status *statusLine) (namedData, error) {
 	options := f.options
 	if f.againstColumns != nil {
-		options = dataset.Options{Columns: f.againstColumns}
+		options = dataset.Options{
+			Columns:      f.againstColumns,
+			Encoding:     options.Encoding,
+			Placeholders: options.Placeholders,
+			SkipBadRows:  options.SkipBadRows,
+		}
 	}
+	options.Aligned = false // each of these files is a dataset of its own
 	other, err := f.readFiles(ctx, []string{file}, options, status)
 	if _, asked := errors.AsType[*dataset.Question](err); asked {
 		err = fmt.Errorf("%w\nTo read the file of --against in its own way, "+

@@ -13,7 +13,6 @@ import (
 	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
-	"parascope/internal/evaluator"
 	"parascope/internal/metrics/report"
 )
 
@@ -144,9 +143,9 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 // write sends the pairs to the file, or to stdout if there is none, and notes what its format cannot keep.
 func (s *augmentSummary) write(stdout io.Writer, path string, data *dataset.Dataset) error {
 	format := export.FormatOf(path)
-	if guarded := evaluator.CountFormulaLike(data); guarded > 0 && format == export.CSV {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("The CSV puts an apostrophe before %s that a spreadsheet would take "+
-			"for a formula; .jsonl and .parquet keep the exact text.", prose.Plural(guarded, "sentence")))
+	if format.CheckExact(data.Sentences) != nil {
+		s.Warnings = append(s.Warnings, "The CSV has an apostrophe before text that a spreadsheet would take for a formula. "+
+			"Parascope reads it back without; for other programs, .jsonl and .parquet have the exact text.")
 	}
 	return writeOutput(stdout, path, func(w io.Writer) error { return report.WritePairs(w, format, data) })
 }

@@ -40,7 +40,7 @@ func analyzeCommand() *cobra.Command {
 		Short: "Compare the conditions of a crowd study",
 		Long: "Compare each condition of a study with its baseline: how correct, grammatical, " +
 			"quick and varied its paraphrases are.\n" +
-			"It reads Parascope's own crowd file, exports of Mechanical Turk, Toloka, Prolific and Appen, and nested JSON.\n" +
+			"It reads Parascope's own crowd file, exports of Mechanical Turk, Toloka, Prolific, Appen and Qualtrics, and nested JSON.\n" +
 			"A file without a column of conditions is one condition. Where a file is unclear, " +
 			"the error names the flag that settles it.",
 		Example: "  dashboard crowd analyze study.csv --baseline Baseline\n" +

@@ -37,7 +37,9 @@ func (f *crowdFlags) add(flags *pflag.FlagSet) {
 		"take in work that the platform lists as rejected or unfinished")
 	flags.StringVar(&f.Sheet, "sheet", "",
 		"the `name` of the worksheet, archive entry or JSON key to read; * reads each as a condition")
-	flags.StringVar(&f.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
+	flags.StringVar(&f.Encoding, "encoding", "", encodingUsage)
+	flags.StringVar(&f.Header, "header", "", headerUsage)
+	flags.BoolVar(&f.SkipBadRows, "skip-bad-rows", false, skipBadRowsUsage)
 }
 
 func (f *crowdFlags) read(args []string, limits tabular.Limits) (*importer.Result, error) {

@@ -17,6 +17,12 @@ import (
 // skipsListed is how many skipped lines of a file the terminal lists. The JSON lists them all.
 const skipsListed = 20
 
+const (
+	encodingUsage    = "the character set's `name`, if it is not UTF-8"
+	headerUsage      = "`yes|no`, for whether the first row names the columns (default: found)"
+	skipBadRowsUsage = "go on even if over 1% of a file's rows cannot be read"
+)
+
 // dataFlags name the files of a dataset and say how to read them.
 type dataFlags struct {
 	intakeFlags
@@ -29,14 +35,39 @@ type dataFlags struct {
 }
 
 func (f *dataFlags) addData(flags *pflag.FlagSet) {
-	f.flags, f.lastList = flags, &f.files
 	flags.Func("data", "one or more `files` of pairs, or hf://datasets/owner/name/path; several are concatenated",
 		f.appendTo(&f.files))
+	f.addReading(flags)
+}
+
+func (f *dataFlags) addReading(flags *pflag.FlagSet) {
+	f.flags, f.lastList = flags, &f.files
 	flags.StringSliceVar(&f.options.Columns, "columns", nil, "the columns `A,B,LABEL`, by name or number (default: found)")
 	flags.StringSliceVar(&f.options.Positive, "positive", nil, "the label `values` that mean a paraphrase")
+	flags.StringSliceVar(
+		&f.options.Negative,
+		"negative",
+		nil,
+		"the label `values` that mean no paraphrase (default: the others)",
+	)
+	flags.StringSliceVar(&f.options.Unlabelled, "unlabelled", nil, "label `values` that mean no label")
 	flags.Float64Var(&f.positiveFrom, "positive-from", 0, "the lowest graded `score` that means a paraphrase")
 	flags.StringVar(&f.options.Sheet, "sheet", "", "the `name` of the worksheet, archive entry or JSON key to read")
-	flags.StringVar(&f.options.Encoding, "encoding", "", "the character set's `name`, if neither Unicode nor Windows-1252")
+	flags.StringVar(&f.options.Encoding, "encoding", "", encodingUsage)
+	flags.StringVar(&f.options.Header, "header", "", headerUsage)
+	flags.BoolVar(
+		&f.options.Aligned,
+		"aligned",
+		false,
+		"read two files line by line as the sentences, and a third as the labels",
+	)
+	flags.StringVar(
+		&f.options.Placeholders,
+		"placeholders",
+		"",
+		"whether to `keep|skip` pairs with a sentence such as [deleted]",
+	)
+	flags.BoolVar(&f.options.SkipBadRows, "skip-bad-rows", false, skipBadRowsUsage)
 }
 
 // appendTo keeps a flag's files in the order typed, also when "--data a b --data c" makes b a bare argument.
@@ -57,6 +88,7 @@ func (f *dataFlags) takeArgs() {
 type namedData struct {
 	*dataset.Dataset
 	name, family string
+	files        intake.DatasetFiles
 }
 
 // readingNotes are the part of a command's JSON that says what was wrong with the files. Neither list is ever null.
@@ -84,7 +116,7 @@ func (f *dataFlags) readFiles(
 ) (namedData, error) {
 	var (
 		in              = f.intake()
-		parts           []*dataset.Dataset
+		local           intake.DatasetFiles
 		names, families []string
 	)
 	for _, location := range files {
@@ -95,15 +127,17 @@ func (f *dataFlags) readFiles(
 				return namedData{}, err
 			}
 		}
-		part, err := in.ReadDataset(file, options)
-		if err != nil {
-			return namedData{}, err
-		}
-		listSkips(status, part.Skipped)
-		parts, names, families = append(parts, part), append(names, filepath.Base(file.Name)),
-			append(families, dataset.SuggestFamily(file.Name, part))
+		local, names = append(local, file), append(names, filepath.Base(file.Name))
 	}
-	return namedData{dataset.Concat(parts...), strings.Join(names, " + "), report.JoinFamilies(families...)}, nil
+	parts, err := in.ReadDataset(local, options)
+	if err != nil {
+		return namedData{}, err
+	}
+	for i, part := range parts {
+		listSkips(status, part.Skipped)
+		families = append(families, dataset.SuggestFamily(local[i].Name, part))
+	}
+	return namedData{dataset.Concat(parts...), strings.Join(names, " + "), report.JoinFamilies(families...), local}, nil
 }
 
 func listSkips(status *statusLine, skipped []dataset.Skip) {

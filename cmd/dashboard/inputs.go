@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"parascope/internal/base/prose"
 	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
 )
@@ -33,7 +32,7 @@ func inputsCommand() *cobra.Command {
 	flags.SortFlags = false
 	f.addData(flags)
 	flags.StringVar(&f.output, "out", "",
-		"the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: CSV on standard output)")
+		"the `file` to write: CSV, unless it ends in .jsonl or .parquet (default: JSON Lines on standard output)")
 	f.conditions.add(flags)
 	f.addLimits(flags)
 	return cmd
@@ -45,15 +44,18 @@ func (f *inputsFlags) run(ctx context.Context, stdout io.Writer, status *statusL
 		return err
 	}
 	conditions, format := f.conditions.choice(), export.FormatOf(f.output)
-	if err := cmp.Or(checkOutput(f.output, f.files), conditions.Check(len(data.Sentences))); err != nil {
+	if f.output == "" {
+		format = export.JSONLines
+	}
+	if err := cmp.Or(
+		checkOutput(f.output, f.files),
+		format.CheckExact(data.Sentences),
+		conditions.Check(len(data.Sentences)),
+	); err != nil {
 		return err
 	}
 	if info, err := os.Stat(f.output); err == nil && info.Mode().IsRegular() {
 		return fmt.Errorf("%s exists, and may hold your scores: remove it, or name another file", f.output)
-	}
-	if guarded := evaluator.CountFormulaLike(data.Dataset); guarded > 0 && format == export.CSV {
-		status.printf("warning: the CSV puts an apostrophe before %s that a spreadsheet would take for a formula; "+
-			"--out inputs.jsonl has the exact text", prose.Plural(guarded, "sentence"))
 	}
 	return writeOutput(stdout, f.output, func(w io.Writer) error {
 		return evaluator.WriteInputs(w, format, data.Dataset, conditions)

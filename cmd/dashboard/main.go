@@ -49,6 +49,7 @@ func rootCommand() *cobra.Command {
 		workerCommand(),
 		evalCommand(),
 		inputsCommand(),
+		datasetCommand(),
 		pushCommand(),
 		gateCommand(),
 		crowdCommand(),

@@ -93,6 +93,7 @@ func (p *planter) upload(path string, fields map[string]string, rows [][]string)
 	for name, value := range fields {
 		check(p.t, form.WriteField(name, value))
 	}
+	check(p.t, form.WriteField("skip_bad_rows", "true"))
 	file, err := form.CreateFormFile("file", `<zq> 'zq' __f__.csv`)
 	check(p.t, err)
 	check(p.t, csv.NewWriter(file).WriteAll(rows))

@@ -118,10 +118,9 @@ func TestBrowserUploadsAndUsersText(t *testing.T) {
 	b.choose("[name=file]", write("graded.tsv",
 		"sentence1\tsentence2\tlabel\n"+name+"\tRain falls.\t3\nIt rains.\tIt is wet.\t2\nIt rains.\tIt rains.\t1\n"))
 	b.click("#upload")
-	b.see("form", "Labels that mean a paraphrase")
+	b.see("form", "Which labels mean a paraphrase")
 	b.expectConsoleError("")
-	b.click(`[name=positive][value="3"]`)
-	b.click("#update")
+	b.fill(`[name="means.label.3"]`, "positive")
 	b.see("#pairs", name)
 	b.fill("[name=name]", name)
 	b.click("#save")

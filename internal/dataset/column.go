@@ -1,5 +1,11 @@
 package dataset
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // Column is one more value for each pair, such as an id or a topic, packed into one buffer.
 type Column struct {
 	Name string
@@ -30,4 +36,24 @@ func (c *Column) padTo(pairs int) {
 	for len(c.ends) < pairs {
 		c.add("")
 	}
+}
+
+// WithExtraNames appends the names of the Extra columns to a header, numbering any that it has already.
+func (d *Dataset) WithExtraNames(header ...string) []string {
+	for _, column := range d.Extra {
+		name := column.Name
+		for n := 2; slices.ContainsFunc(header, func(taken string) bool { return strings.EqualFold(taken, name) }); n++ {
+			name = fmt.Sprintf("%s (%d)", column.Name, n)
+		}
+		header = append(header, name)
+	}
+	return header
+}
+
+// WithExtraValues appends a pair's values of the Extra columns to a row.
+func (d *Dataset) WithExtraValues(pair int, row ...any) []any {
+	for i := range d.Extra {
+		row = append(row, d.Extra[i].Value(pair))
+	}
+	return row
 }

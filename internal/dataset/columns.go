@@ -12,34 +12,36 @@ import (
 const noColumn = -1
 
 // columnChoice is the columns of the two sentences and of the label, which may be noColumn.
-type columnChoice struct {
-	a, b, label int
-	warning     string
-}
+type columnChoice struct{ a, b, label int }
 
-func (t *table) chooseColumns(wanted []string) (columnChoice, error) {
-	if len(t.names) < 2 {
+func (t *table) chooseColumns(opts Options) (columnChoice, error) {
+	switch {
+	case len(t.names) < 2:
 		return columnChoice{}, fmt.Errorf("%s is not a table of sentence pairs: it has only one column. "+
-			"Each row needs two sentences, separated by a tab, comma or semicolon", t.Name())
+			"Each row needs two sentences, separated by a tab, comma or semicolon, "+
+			"unless a second file has the other sentences line by line (--aligned)", t.Name())
+	case t.HeaderInDoubt:
+		return columnChoice{}, t.askHeader()
+	case len(opts.Columns) > 0:
+		return t.wantedColumns(opts.Columns)
 	}
-	if len(wanted) > 0 {
-		return t.wantedColumns(wanted)
-	}
-	choice, err := t.findSentences()
+	choice, isNamed, err := t.findSentences()
 	if err != nil {
 		return columnChoice{}, err
 	}
-	if choice.label, err = t.findLabel(choice); err != nil {
+	if choice.label, err = t.findLabel(choice, len(opts.Positive) > 0 || opts.PositiveFrom != nil); err != nil {
 		return columnChoice{}, err
 	}
-	if t.Header == nil && choice.label == noColumn && t.looksLikeProse(choice) {
-		return columnChoice{},
-			t.askColumns("The file has no header and no labels, and may be running text and not pairs.", choice.a, choice.b)
+	isAside := func(column int) bool { key := nameKey(t.headings[column]); return noteNames[key] || tripletNames[key] }
+	switch {
+	case isNamed:
+	case t.Header == nil && choice.label == noColumn && t.looksLikeProse(choice):
+		err = t.askColumns("The file has no header and no labels, and may be running text and not pairs.", choice.a, choice.b)
+	case isAside(choice.a) || isAside(choice.b) || (t.Header != nil && choice.label == noColumn && len(t.names) > 2):
+		err = t.askColumns(fmt.Sprintf("%q and %q hold text, but are not named as the sentences of a pair.",
+			t.names[choice.a], t.names[choice.b]), choice.a, choice.b, choice.label)
 	}
-	if choice.warning != "" && choice.label != noColumn && !t.hasLabelName(choice.label) {
-		choice.warning += fmt.Sprintf(" So was %q, as the label.", t.names[choice.label])
-	}
-	return choice, nil
+	return choice, err
 }
 
 func (t *table) wantedColumns(wanted []string) (columnChoice, error) {
@@ -77,14 +79,21 @@ func (t *table) columnCalled(name string) int {
 	return noColumn
 }
 
-func (t *table) findSentences() (columnChoice, error) {
-	named := t.namedCouples()
-	if len(named) == 1 && !t.hasThirdSentence(named[0]) {
-		return named[0], nil
+// findSentences takes the columns that the layout or their names settle, or else the only two that hold text.
+func (t *table) findSentences() (choice columnChoice, isNamed bool, err error) {
+	switch named := t.namedCouples(); {
+	case t.shape.Sentences != nil:
+		return columnChoice{a: t.shape.Sentences[0], b: t.shape.Sentences[1]}, true, nil
+	case len(named) == 1 && !t.hasThirdSentence(named[0]):
+		return named[0], true, nil
+	case len(named) > 0:
+		return choice, false, t.askColumns("More than one pair of columns could hold the sentences.", named[0].a, named[0].b)
 	}
-	if len(named) > 0 {
-		return columnChoice{}, t.askColumns("More than one pair of columns could hold the sentences.")
-	}
+	choice, err = t.onlyTexts()
+	return choice, false, err
+}
+
+func (t *table) onlyTexts() (columnChoice, error) {
 	if len(t.sample) == 0 {
 		return columnChoice{}, t.noRowsError()
 	}
@@ -106,17 +115,13 @@ func (t *table) findSentences() (columnChoice, error) {
 	case len(marked) > 0:
 		return columnChoice{},
 			t.askColumns(fmt.Sprintf("No column of sentences goes with %q by its name.", t.names[marked[0]]))
-	case len(texts) == 2 && t.Header != nil:
-		warning := fmt.Sprintf("%q and %q were taken for the sentences by their content, "+
-			"since their names are not usual ones.", t.names[texts[0]], t.names[texts[1]])
-		return columnChoice{a: texts[0], b: texts[1], warning: warning}, nil
 	case len(texts) == 2:
 		return columnChoice{a: texts[0], b: texts[1]}, nil
 	case t.Header == nil && len(votes) == 1 && slices.Contains(texts, votes[0]-2) && slices.Contains(texts, votes[0]-1):
 		return columnChoice{a: votes[0] - 2, b: votes[0] - 1}, nil // PIT-2015 also has a topic and tagged copies
 	case len(texts) > 2:
 		return columnChoice{},
-			t.askColumns(fmt.Sprintf("%d columns hold text: %s.", len(texts), quoteList(t.namesOf(texts...))))
+			t.askColumns(fmt.Sprintf("%d columns hold text: %s.", len(texts), quoteList(t.namesOf(texts...))), texts[:2]...)
 	}
 	return columnChoice{}, t.askColumns("Neither the names nor the content show which columns hold the sentences.")
 }
@@ -124,9 +129,12 @@ func (t *table) findSentences() (columnChoice, error) {
 // namedCouples returns the pairs of columns that have the usual names for two sentences.
 func (t *table) namedCouples() []columnChoice {
 	byKey := make(map[string][]int)
-	for column, heading := range t.headings {
+	for _, column := range t.where(func(int) bool { return true }) {
 		// Two columns of one name are enough to make it ambiguous.
-		if p, key := t.profiles[column], nameKey(heading); !p.isNumeric() && !p.isPlainLabel() && len(byKey[key]) < 2 {
+		if p, key := t.profiles[column], nameKey(
+			t.headings[column],
+		); !p.isNumeric() && !p.isPlainLabel() &&
+			len(byKey[key]) < 2 {
 			byKey[key] = append(byKey[key], column)
 		}
 	}
@@ -171,32 +179,35 @@ func (t *table) noRowsError() error {
 	return fmt.Errorf("%s has a header but no rows; check the export that made it", t.Name())
 }
 
-func (t *table) hasLabelName(column int) bool {
-	key := nameKey(t.headings[column])
-	return labelNames[key] || gradeNames[key]
-}
-
-func (t *table) findLabel(sentences columnChoice) (int, error) {
+// findLabel takes a column whose name is no help only if it is the one candidate, and the user has said what its
+// values mean, or will be asked, or they say it themselves.
+func (t *table) findLabel(sentences columnChoice, valuesNamed bool) (int, error) {
+	if len(t.shape.Labels) == 1 {
+		return t.shape.Labels[0], nil
+	}
 	other := func(test func(column int, key string) bool) []int {
-		return t.where(func(c int) bool { return c != sentences.a && c != sentences.b && test(c, nameKey(t.headings[c])) })
+		return t.where(func(c int) bool {
+			return c != sentences.a && c != sentences.b && (t.shape.Labels == nil || slices.Contains(t.shape.Labels, c)) &&
+				test(c, nameKey(t.headings[c]))
+		})
 	}
 	// "paraphrase" and "target" can also name a third text.
 	named := other(func(c int, key string) bool {
 		return labelNames[key] && (!sentenceNames[key] || !t.profiles[c].isText())
 	})
 	if len(named) == 0 {
-		named = other(func(_ int, key string) bool { return gradeNames[key] })
+		named = other(func(c int, key string) bool {
+			return gradeNames[key] || (asksIfSame(t.headings[c]) && !t.profiles[c].isText())
+		})
 	}
 	possible := other(func(c int, key string) bool {
-		return !idNames[key] && !asideNames[key] && t.profiles[c].couldBeLabel(c < min(sentences.a, sentences.b))
+		return !idNames[key] && !asideNames[key] && !noteNames[key] &&
+			t.profiles[c].couldBeLabel(c < min(sentences.a, sentences.b))
 	})
 	plain := slices.DeleteFunc(slices.Clone(possible), func(c int) bool { return !t.profiles[c].isPlainLabel() })
+	isUnnamed := func(c int) bool { return strings.Trim(t.headings[c], "0123456789") == "" }
 	ask := func(problem string, columns []int) (int, error) {
-		suggested := []int{sentences.a, sentences.b}
-		if len(columns) == 1 {
-			suggested = append(suggested, columns[0])
-		}
-		return noColumn, t.askColumns(problem+quoteList(t.namesOf(columns...))+".", suggested...)
+		return noColumn, t.askColumns(problem+quoteList(t.namesOf(columns...))+".", sentences.a, sentences.b, columns[0])
 	}
 
 	switch {
@@ -206,12 +217,10 @@ func (t *table) findLabel(sentences columnChoice) (int, error) {
 		return ask("More than one column could be the label: ", named)
 	case len(possible) == 0:
 		return noColumn, nil
-	case t.Header == nil && len(possible) == 1:
+	case len(possible) == 1 && (isUnnamed(possible[0]) || valuesNamed || SoundsNegative(t.headings[possible[0]])):
 		return possible[0], nil
-	case t.Header == nil && len(plain) == 1 && t.profiles[plain[0]].distinct > 1:
+	case len(plain) == 1 && t.profiles[plain[0]].distinct > 1 && (isUnnamed(plain[0]) || t.profiles[plain[0]].telling > 0):
 		return plain[0], nil
-	case sentences.warning != "" && len(possible) == 1 && len(plain) == 1 && !soundsNegative(t.headings[plain[0]]):
-		return plain[0], nil // a header in another language tells as little as none
 	}
 	return ask("No column is named as the label, but it could be: ", possible)
 }

@@ -61,7 +61,7 @@ func TestConcatEqualsReadingOneFile(t *testing.T) {
 		if err := csv.NewWriter(&file).WriteAll(append([][]string{{"s1", "s2", "label", "topic"}}, rows...)); err != nil {
 			t.Fatal(err)
 		}
-		return mustRead(t, file.String(), Options{})
+		return mustRead(t, file.String(), Options{Unlabelled: []string{Blank}})
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		first, second := rapid.SliceOfN(row, 1, 8).Draw(t, "first"), rapid.SliceOfN(row, 1, 8).Draw(t, "second")
@@ -77,7 +77,7 @@ func TestConcatEqualsReadingOneFile(t *testing.T) {
 
 func TestConcatKeepsPartsSkipsAndExtraColumns(t *testing.T) {
 	d := Concat(
-		mustRead(t, "id,s1,s2,label\n7,A,B,1\n8,A,,1\n", Options{Name: "one"}),
+		mustRead(t, "id,s1,s2,label\n7,A,B,1\n8,A,,1\n", Options{Name: "one", SkipBadRows: true}),
 		mustRead(t, "s1,s2,label,topic\nB,C,0,pets\nC,D,0,\n", Options{Name: "two"}))
 	if want := []Part{{"one", 1}, {"two", 2}}; !slices.Equal(d.Parts, want) || len(d.Skipped) != 1 ||
 		d.Skipped[0].File != "one" {
@@ -96,7 +96,7 @@ func TestConcatKeepsPartsSkipsAndExtraColumns(t *testing.T) {
 }
 
 func TestHashIsAsDocumented(t *testing.T) {
-	d := mustRead(t, "s1,s2,label,id\nA,é,1,7\nA,BB,,8\n", Options{})
+	d := mustRead(t, "s1,s2,label,id\nA,é,1,7\nA,BB,,8\n", Options{Unlabelled: []string{Blank}})
 	want := fmt.Sprintf("%x",
 		sha256.Sum256([]byte("\x01\x00\x00\x00A\x02\x00\x00\x00é\x01"+"\x01\x00\x00\x00A\x02\x00\x00\x00BB\xff")))
 	if d.Hash() != want {

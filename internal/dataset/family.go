@@ -14,7 +14,7 @@ var (
 	splitWords = wordSet("train", "training", "dev", "development", "val", "valid", "validation", "eval", "test",
 		"testing", "split")
 	extensions = wordSet(".csv", ".tsv", ".tab", ".txt", ".data", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx",
-		".xlsm", ".gz", ".bz2", ".zip")
+		".xlsm", ".xml", ".gz", ".bz2", ".zip")
 )
 
 // SuggestFamily names the corpus that a file seems to belong to, so that its training and test

@@ -5,23 +5,43 @@ import (
 	"slices"
 
 	"parascope/internal/base/prose"
+	"parascope/internal/dataset/tabular"
 )
 
-// finish labels the collected pairs, and adds what the user should know about the file.
-func (b *builder) finish(opts Options) (*Dataset, error) {
+// finish labels the collected pairs, and asks before it lets many rows go, or takes many placeholders for text.
+func (b *builder) finish() (*Dataset, error) {
 	d := b.data
 	d.Sentences = b.sentences.sentences
 	if len(d.Pairs) == 0 {
 		return nil, b.tooFewPairs()
 	}
-	rule, err := b.labelRule(opts)
+	rule, err := b.labelRule()
 	if err != nil {
 		return nil, err
 	}
 	b.applyLabels(rule)
-	malformed := len(d.Skipped) - b.debatable
-	if len(d.Pairs) == 0 || (malformed > max(len(d.Pairs), 4) && len(opts.Columns) == 0) {
+	if len(d.Pairs) == 0 {
 		return nil, b.tooFewPairs()
+	}
+	if rule.classes {
+		d.Layout.Values = b.labels.counts(func(v labelValue) string { return meanings[rule.verdicts[v.index]] })
+	}
+	lost, rows := len(d.Skipped)-b.excused, len(d.Skipped)+len(d.Pairs)
+	if tabular.IsLargeLoss(lost, rows) && !b.opts.SkipBadRows {
+		return nil, b.askSkips(lost, rows)
+	}
+	if pairs, examples := d.placeholders(); tabular.IsLargeLoss(pairs, rows) && b.opts.Placeholders == "" {
+		q := b.askAboutPairs(QuestionPlaceholders, fmt.Sprintf(
+			"In %s of %s, a sentence is only %s. "+
+				"Are those gaps in the data, to be skipped, or text to be kept?",
+			prose.Count(
+				pairs,
+			),
+			prose.Plural(rows, "row"),
+			quoteList(examples),
+		), "Use --placeholders skip or --placeholders keep.")
+		q.Values = d.Layout.Values
+		return nil, q
 	}
 
 	d.Layout.LabelRule = rule.description
@@ -30,15 +50,9 @@ func (b *builder) finish(opts Options) (*Dataset, error) {
 	if len(d.Extra) == 0 {
 		d.Extra = nil
 	}
-	warnings := []string{b.columns.warning, rule.warning}
-	if rows := malformed + len(d.Pairs); malformed*20 > rows {
-		warnings = append(warnings,
-			fmt.Sprintf("%s of %d gave no pair; check the list of skipped lines.", prose.Plural(malformed, "row"), rows))
-	}
-	for _, warning := range warnings {
-		if warning != "" {
-			d.Warnings = append(d.Warnings, b.table.Name()+": "+warning)
-		}
+	if tabular.IsLargeLoss(lost, rows) {
+		d.Warnings = []string{fmt.Sprintf("%s: %s of %d gave no pair; check the list of skipped lines.",
+			b.table.Name(), prose.Plural(lost, "row"), rows)}
 	}
 	d.Warnings = append(d.Warnings, d.contentWarnings()...)
 	return d, nil
@@ -57,7 +71,7 @@ func (b *builder) applyLabels(rule labelRule) {
 		dropped[i] = true
 		b.skip(int(from.line), verdict.skip, d.Sentences[d.Pairs[i].A], d.Sentences[d.Pairs[i].B])
 		if verdict.debatable {
-			b.debatable++
+			b.excused++
 		}
 	}
 	if slices.Contains(dropped, true) {
@@ -97,11 +111,16 @@ func (b *builder) tooFewPairs() error {
 		return fmt.Errorf("%s has a header but no rows; check the export that made it", name)
 	}
 	first := d.Skipped[0]
-	if len(d.Pairs) == 0 {
-		return fmt.Errorf("%s has no usable pair: line %d, for one, %s. Mend the file, or choose other columns",
-			name, first.Line, first.Reason)
-	}
-	return fmt.Errorf("%s does not read as a table of pairs: %d of its %d rows are unusable. Line %d, for one, %s. "+
-		"Mend the file, or name the columns (--columns) to take the other rows",
-		name, len(d.Skipped), len(d.Skipped)+len(d.Pairs), first.Line, first.Reason)
+	return fmt.Errorf("%s has no usable pair: line %d, for one, %s. Mend the file, or choose other columns",
+		name, first.Line, first.Reason)
+}
+
+func (b *builder) askSkips(lost, rows int) *Question {
+	skipped := b.data.Skipped[:min(len(b.data.Skipped), maxListedValues)]
+	q := b.askAboutPairs(QuestionSkips, fmt.Sprintf("%s of its %s cannot be read and would be skipped. "+
+		"Line %d, for one, %s. Go on without them?",
+		prose.Count(lost), prose.Plural(rows, "row"), skipped[0].Line, skipped[0].Reason),
+		"Mend the file, or use --skip-bad-rows, which lists them.")
+	q.Skipped, q.Values = skipped, b.data.Layout.Values
+	return q
 }

@@ -13,13 +13,16 @@ import (
 	"parascope/internal/dataset/tabular"
 )
 
+// Blank stands for an empty cell among the values of a column.
+const Blank = "(empty)"
+
 type labelKind int
 
 const (
-	missingLabel labelKind = iota
-	numberLabel
+	numberLabel labelKind = iota
 	votesLabel
 	wordLabel
+	missingLabel
 )
 
 // labelValue is one of the distinct cells of a label column.
@@ -29,9 +32,11 @@ type labelValue struct {
 	kind labelKind
 	// plain is what the label means beyond doubt, or Unlabelled.
 	plain  Label
+	named  bool // the user has said what it means
 	number float64
 	votes  [2]int
 	rows   int
+	index  int32 // in its labelSet
 }
 
 // Words are in the form that fold gives.
@@ -57,6 +62,9 @@ var (
 )
 
 func parseLabel(text string) labelValue {
+	if text == "" || text == Blank {
+		return labelValue{text: Blank, key: Blank, kind: missingLabel, plain: Unlabelled}
+	}
 	value := labelValue{text: text, kind: wordLabel, plain: Unlabelled}
 	const longestLabel = 100
 	if len(text) > longestLabel {
@@ -109,6 +117,7 @@ func (s *labelSet) add(text string) int32 {
 	if !known {
 		text, index = strings.Clone(text), int32(len(s.values))
 		s.indexes[text], s.values = index, append(s.values, parseLabel(text))
+		s.values[index].index = index
 	}
 	s.values[index].rows++
 	return index
@@ -150,11 +159,34 @@ func (v labelValue) grade() (float64, bool) {
 	return v.number, v.kind == numberLabel
 }
 
-// countMinusOne makes -1 a number like any other, where it cannot stand for a missing label.
-func (s *labelSet) countMinusOne() {
+// update changes the values that pass a test, and reports whether there were any.
+func (s *labelSet) update(test func(labelValue) bool, change func(*labelValue)) (found bool) {
 	for i, value := range s.values {
-		if value.number == -1 {
-			s.values[i].kind = numberLabel
+		if test(value) {
+			change(&s.values[i])
+			found = true
 		}
 	}
+	return found
 }
+
+// name gives values the meaning that the user has chosen, whatever they would mean otherwise.
+func (s *labelSet) name(test func(labelValue) bool, meaning Label) bool {
+	return s.update(test, func(v *labelValue) {
+		switch v.named, v.plain = true, meaning; {
+		case meaning == Unlabelled:
+			v.kind = missingLabel
+		case v.number == -1:
+			v.kind = numberLabel
+		case v.kind == missingLabel:
+			v.kind = wordLabel
+		}
+	})
+}
+
+// isOpen is true of a value that usually marks a missing label, but could be the second class.
+func (v labelValue) isOpen() bool {
+	return v.kind == missingLabel && !v.named && !strings.HasPrefix(v.key, "unlabel")
+}
+
+func isMinusOne(v labelValue) bool { return v.number == -1 && !v.named }

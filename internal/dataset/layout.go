@@ -11,6 +11,8 @@ import (
 // Layout says how a file was read, so that the user can check it.
 type Layout struct {
 	tabular.Source
+	// Name is that of the tool or corpus whose layout the file has, if any.
+	Name string `json:"name,omitempty"`
 	// Header says whether the file names its columns. If not, they are "column 1", "column 2" and so on.
 	Header    bool     `json:"header"`
 	Columns   []string `json:"columns,omitempty"`
@@ -20,6 +22,8 @@ type Layout struct {
 	Label string `json:"label,omitempty"`
 	// LabelRule says in words which labels mean a paraphrase.
 	LabelRule string `json:"label_rule,omitempty"`
+	// Values are the labels and their meanings, where they are a few classes.
+	Values []ValueCount `json:"values,omitempty"`
 	// BytesLiterals is set where the sentences were unwrapped from Python's b'…' form.
 	BytesLiterals bool `json:"bytes_literals,omitempty"`
 }
@@ -27,7 +31,8 @@ type Layout struct {
 var formatNames = map[string]string{
 	",": "comma-separated text", "\t": "tab-separated text", ";": "semicolon-separated text",
 	string(tabular.JSON): "JSON", string(tabular.JSONLines): "JSON Lines",
-	string(tabular.Parquet): "Parquet", string(tabular.XLSX): "an Excel workbook",
+	string(tabular.Parquet): "Parquet", string(tabular.XLSX): "an Excel workbook", string(tabular.XML): "XML",
+	string(tabular.Aligned): "files aligned line by line",
 }
 
 // Describe returns the layout in a sentence, or "" for the zero Layout of a concatenation.
@@ -57,6 +62,7 @@ func (l Layout) details() []string {
 			details = append(details, detail)
 		}
 	}
+	note(l.Name != "", l.Name)
 	note(l.Compression != "", l.Compression)
 	note(l.Sheet != "", `table "`+l.Sheet+`"`)
 	note(l.Encoding != "", l.Encoding)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,27 +24,71 @@ var (
 		{"premise", "hypothesis"}, {"source", "target"}, {"src", "tgt"}, {"src", "trg"}, {"original", "paraphrase"},
 		{"original", "candidate"}, {"source", "paraphrase"}, {"sentence", "paraphrase"}, {"text", "paraphrase"},
 		{"prompt", "paraphrase"}, {"text", "textpair"}, {"query", "candidate"}, {"reference", "candidate"}, {"left", "right"},
-		{"first", "second"}, {"a", "b"},
+		{"first", "second"}, {"a", "b"}, {"original", "rewrite"}, {"sentence", "rewrite"},
 	}
 
 	labelNames = wordSet(
-		"label", "labels", "goldlabel", "gold", "noisylabel", "truelabel", "binarylabel", "groundtruth", "quality", "class",
-		"target", "y", "isduplicate", "duplicate", "isdup", "isparaphrase", "paraphrase", "issimilar", "similar", "ismatch",
-		"match", "issame", "same", "samemeaning", "isequivalent", "equivalent", "judgment", "judgement", "annotation",
-		"votes", "etiqueta", "étiquette", "etikett", "etichetta", "etykieta", "etiket", "rótulo", "klasse", "метка", "класс",
-		"标签", "標籤", "ラベル", "레이블", "라벨",
+		"label",
+		"labels",
+		"goldlabel",
+		"gold",
+		"noisylabel",
+		"truelabel",
+		"binarylabel",
+		"groundtruth",
+		"quality",
+		"class",
+		"target",
+		"y",
+		"isduplicate",
+		"duplicate",
+		"isdup",
+		"isparaphrase",
+		"paraphrase",
+		"issimilar",
+		"similar",
+		"ismatch",
+		"match",
+		"issame",
+		"same",
+		"samemeaning",
+		"isequivalent",
+		"equivalent",
+		"judgment",
+		"judgement",
+		"annotation",
+		"votes",
+		"verdict",
+		"urteil",
+		"etiqueta",
+		"étiquette",
+		"etikett",
+		"etichetta",
+		"etykieta",
+		"etiket",
+		"rótulo",
+		"klasse",
+		"метка",
+		"класс",
+		"标签",
+		"標籤",
+		"ラベル",
+		"레이블",
+		"라벨",
 	)
 	// gradeNames name the label only where no column has one of the labelNames.
 	gradeNames = wordSet(
 		"score", "similarity", "similarityscore", "sim", "relatedness", "relatednessscore", "goldscore", "rating", "grade",
 	)
-	idNames = wordSet(
+	tripletNames = wordSet("anchor", "positive", "negative", "pos", "neg")
+	idNames      = wordSet(
 		"id", "idx", "index", "unnamed0", "indexlevel0", "row", "rowid", "rowidx", "pairid", "testid", "qid1", "qid2", "1id",
 		"2id", "id1", "id2",
 	)
-	// asideNames describe a pair without judging it.
+	// noteNames and asideNames describe a pair without judging it.
+	noteNames  = wordSet("note", "notes", "remark", "remarks", "comment", "comments", "reason", "explanation", "rationale")
 	asideNames = wordSet(
-		"note", "notes", "remark", "remarks", "comment", "comments", "split", "lang", "language", "source", "dataset",
+		"split", "lang", "language", "source", "dataset",
 		"topic", "domain", "genre", "year", "date", "author", "annotator", "worker",
 	)
 
@@ -89,16 +134,41 @@ func nameKey(name string) string {
 
 func isHeading(cell string) bool {
 	key := nameKey(cell)
-	isName := sentenceNames[key] || labelNames[key] || gradeNames[key] || idNames[key]
+	isName := asksIfSame(cell) || sentenceNames[key] || labelNames[key] || gradeNames[key] || idNames[key] ||
+		tripletNames[key]
 	// Folding would also make a name of a very short sentence, or of a line split at the wrong separator.
 	return isName && !strings.HasSuffix(cell, ".") && !strings.ContainsAny(cell, ",;|\t\n\"!")
 }
 
-// soundsNegative reports whether 1 in a column of this name might mean "not a paraphrase".
-func soundsNegative(name string) bool {
-	return slices.ContainsFunc(nameWords(strings.ToLower(name)), func(word string) bool {
-		return word == "no" ||
-			slices.ContainsFunc([]string{"not", "non", "neg", "diff", "dis", "contra", "un", "isnot", "isdiff", "mis", "change"},
-				func(prefix string) bool { return strings.HasPrefix(word, prefix) })
-	})
+var (
+	// A heading made of these words alone asks whether a pair is a paraphrase.
+	verdictWords = wordSet("label", "correct", "gleich", "gleiche", "duplikat", "même", "mismo", "stesso", "zelfde")
+	fillerWords  = wordSet(
+		"is", "are", "do", "does", "it", "they", "these", "this", "a", "the", "pair", "mean", "means", "meaning", "thing",
+		"intent", "question", "sentence", "semantically", "human", "final", "gold", "bedeutung",
+		"sens", "significado", "significato", "betekenis",
+	)
+	negativeWord = regexp.MustCompile(
+		`^(?:is|has)?(?:no|not|non|neg|negative|diff|differ(?:s|ent|ence)?|distinct|bad|wrong|` +
+			`false|fake|errors?|mistakes?|fail(?:s|ed)?|reject(?:ed)?|flag(?:ged)?|changed?s?|contradict\w*|correct(?:ed|ions?)|` +
+			`(?:not|non|un|in|dis|mis)(?:correct|valid|equal|equiv|similar|relat|match|gramma|para|dup|same|faithful|accept)\w*)$`,
+	)
+	innerCapital = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	// answerHint is how a heading lists its answers.
+	answerHint = regexp.MustCompile(`(?i)\b(?:y(?:es)?|1|true) ?(?:/|or) ?(?:no?|0|false)\b`)
+)
+
+func headingWords(name string) []string {
+	return nameWords(strings.ToLower(innerCapital.ReplaceAllString(answerHint.ReplaceAllString(name, ""), "$1 $2")))
+}
+
+// asksIfSame reports whether a column's name is one like "Do they mean the same?" or "human_label".
+func asksIfSame(name string) bool {
+	rest := slices.DeleteFunc(headingWords(name), func(word string) bool { return fillerWords[word] })
+	return len(rest) == 1 && (sameWords[rest[0]] || verdictWords[rest[0]])
+}
+
+// SoundsNegative reports whether 1 or yes in a column of this name might be the unfavourable answer.
+func SoundsNegative(name string) bool {
+	return slices.ContainsFunc(headingWords(name), negativeWord.MatchString)
 }

@@ -15,6 +15,7 @@ type profile struct {
 	prose, words     int // cells of running text; cells with letters that are no URL
 	numbers, votes   int
 	yes, no          int // labels whose meaning is plain
+	telling          int // those of them that say "paraphrase" or the like, and not just yes
 	minusOnes        int
 	spaceFirst       int // cells that start with a space
 	runes            int
@@ -40,6 +41,7 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		p.spaceFirst += countIf(strings.HasPrefix(row.Cell(column), " "))
 		p.yes += countIf(value.plain == Paraphrase)
 		p.no += countIf(value.plain == NotParaphrase)
+		p.telling += countIf(value.plain == Paraphrase && sameWords[value.key])
 		switch value.kind {
 		case numberLabel:
 			p.numbers++
@@ -78,7 +80,7 @@ func isProse(cell string) bool {
 		letters += countIf(unicode.IsLetter(r) || unicode.IsMark(r))
 		unspaced += countIf(r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...))
 	}
-	if strings.HasPrefix(cell, `["`) || strings.HasPrefix(cell, `['`) || 3*letters < runes {
+	if tabular.IsNested(cell) || 3*letters < runes {
 		return false
 	}
 	last, _ := utf8.DecodeLastRuneInString(cell)

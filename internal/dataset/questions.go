@@ -43,45 +43,88 @@ func (t *table) askColumns(problem string, suggested ...int) *Question {
 	return q
 }
 
-func (b *builder) askAboutLabels(kind QuestionKind, text string) *Question {
-	q := b.table.ask(kind, text, b.columns.a, b.columns.b, b.columns.label)
-	for _, value := range b.labels.distinct() {
-		q.Values = append(q.Values, ValueCount{Value: value.text, Count: value.rows})
+func (t *table) askHeader() *Question {
+	first := t.Header
+	if first == nil {
+		first = t.Sample[0].Cells
 	}
-	q.Values = q.Values[:min(len(q.Values), maxListedValues)]
+	q := t.ask(QuestionHeader, fmt.Sprintf("Is the first row, %s, a header with the names of the columns, or a pair?",
+		quoteList(first)))
+	q.Flag = "Use --header yes or --header no."
 	return q
 }
 
-func (b *builder) askPositive(problem string) *Question {
-	q := b.askAboutLabels(QuestionLabels, problem+" Which labels mean a paraphrase?")
+func askAligned(files []File) *Question {
+	return &Question{
+		Kind: QuestionAligned, Flag: "If so, use --aligned. If each is a table, name its columns with --columns.",
+		Text: fmt.Sprintf("%s and %s are plain text with as many lines each. "+
+			"Are they aligned line by line, with one sentence of a pair in each?", files[0].Name, files[1].Name),
+	}
+}
+
+func (b *builder) askAboutPairs(kind QuestionKind, text, flag string) *Question {
+	q := b.table.ask(kind, text, b.columns.a, b.columns.b, b.columns.label)
+	q.Flag = flag
+	return q
+}
+
+var meanings = map[verdict]string{
+	{label: Paraphrase}:    "positive",
+	{label: NotParaphrase}: "negative",
+	{label: Unlabelled}:    "unlabelled",
+}
+
+// counts lists the labels with what each means.
+func (s *labelSet) counts(meaning func(labelValue) string) (counts []ValueCount) {
+	values := s.distinct(true)
+	for _, value := range values[:min(len(values), maxListedValues)] {
+		counts = append(counts, ValueCount{Value: value.text, Count: value.rows, Meaning: meaning(value)})
+	}
+	return counts
+}
+
+// askPositive gives the labels their plain meanings, except those in doubt.
+func (b *builder) askPositive(problem string, inDoubt func(labelValue) bool) *Question {
+	q := b.askAboutPairs(
+		QuestionLabels,
+		problem+" Which labels mean a paraphrase, which do not, and which mean no label?",
+		"",
+	)
+	q.Values = b.labels.counts(func(v labelValue) string {
+		if inDoubt(v) || (v.plain == Unlabelled && v.kind != missingLabel) {
+			return ""
+		}
+		return meanings[verdict{label: v.plain}]
+	})
 	var choices []string
 	for _, value := range q.Values[:min(len(q.Values), 20)] {
 		choices = append(choices, fmt.Sprintf("%q (%s)", prose.Excerpt(value.Value), prose.Plural(value.Count, "row")))
 	}
 	q.Flag = "Use --positive VALUE,... with values from: " + strings.Join(choices, ", ")
-	if low, high, found := b.labels.span(); found {
+	if low, high, found := b.labels.span(); found && len(b.labels.distinct(false)) > 2 {
 		q.Min, q.Max = low, high
 		q.Flag += "; or --positive-from SCORE if they are grades"
 	}
-	q.Flag += "."
+	q.Flag += ". --negative and --unlabelled name the others."
 	return q
 }
 
 func (b *builder) askCut(problem string) *Question {
-	q := b.askAboutLabels(QuestionCut, problem+" From which score on is a pair a paraphrase?")
+	q := b.askAboutPairs(QuestionCut, problem+" From which score on is a pair a paraphrase?", "")
+	q.Values = b.labels.counts(func(labelValue) string { return "" })
 	q.Min, q.Max, _ = b.labels.span()
 	q.Flag = fmt.Sprintf("Use --positive-from SCORE with a score between %s and %s.",
 		formatNumber(q.Min), formatNumber(q.Max))
 	return q
 }
 
-// distinct returns the labels that are not missing, with spellings such as 1 and 1.0 merged:
-// numbers in their order, then words with the commonest first.
-func (s *labelSet) distinct() []labelValue {
+// distinct returns the labels, with spellings such as 1 and 1.0 merged:
+// numbers in their order, then words with the commonest first, then the marks of a missing label.
+func (s *labelSet) distinct(withMissing bool) []labelValue {
 	var merged []labelValue
 	at := make(map[string]int)
 	for _, value := range s.values {
-		if value.kind == missingLabel {
+		if value.kind == missingLabel && !withMissing {
 			continue
 		}
 		if i, seen := at[value.key]; seen {

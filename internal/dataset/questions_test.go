@@ -53,6 +53,21 @@ func TestLabels(t *testing.T) {
 		{"1|2|3|2.0|", Options{Positive: []string{"2", "3"}}, "0111?"},
 		{"1|0", Options{Positive: []string{"0"}}, "01"},
 		{"1|-1", Options{Positive: []string{"1"}}, "10"},
+		{"+|-|", Options{Positive: []string{"+"}}, "10?"},
+		{"+|-", Options{Positive: []string{"-"}}, "01"},
+		{"x||x", Options{Positive: []string{"x"}}, "101"},
+		{"0||0", Options{Positive: []string{Blank}}, "010"},
+		{"1||1", Options{Unlabelled: []string{Blank}}, "1?1"},
+		{"1|-1|", Options{Negative: []string{"-1"}}, "10?"},
+		{strings.Repeat("yes|no|", 30) + "yse", Options{Positive: []string{"yes"}, Negative: []string{"no"}},
+			strings.Repeat("10", 30) + "x"},
+		{"1|0|-1", Options{Negative: []string{"-1"}}, "100"},
+		{"1|0|-1", Options{Positive: []string{"1", "0"}}, "110"},
+		{"1|-1|", Options{PositiveFrom: new(0.0)}, "10?"},
+		{"yes|no|unsure", Options{Unlabelled: []string{"unsure"}}, "10?"},
+		{"paraphrase|related|none", Options{Positive: []string{"paraphrase"}}, "100"},
+		{"no|no", Options{Positive: []string{"yes"}, Negative: []string{"no"}}, "00"},
+		{"1|unlabelled", Options{}, "1?"},
 		{"1|0|-1", Options{Positive: []string{"1"}}, "10?"},
 		{"entailment|neutral|contradiction|-", Options{Positive: []string{"Entailment"}}, "100?"},
 		{"(2,3)|(1,5)", Options{Positive: []string{"(2", "3)"}}, "10"},
@@ -60,6 +75,7 @@ func TestLabels(t *testing.T) {
 		{"0.9|-0.2|-1", Options{PositiveFrom: new(0.5)}, "100"},
 		{"(3,6)|(2,6)", Options{PositiveFrom: new(3.0)}, "10"},
 	} {
+		c.opts.SkipBadRows = true
 		d, err := readText(t, withLabels(c.labels), c.opts)
 		if err != nil {
 			t.Errorf("%s: %v", c.labels, err)
@@ -87,6 +103,8 @@ func TestAmbiguousFilesAskAndTheAnswerSettlesIt(t *testing.T) {
 			QuestionLabels, "column 3", Options{Positive: []string{"3"}}},
 		{"nli", withLabels("entailment|neutral"), Options{}, QuestionLabels, `"neutral"`,
 			Options{Positive: []string{"entailment"}}},
+		{"a third class left out", withLabels("yes|no|partly"), Options{Positive: []string{"yes"}, Negative: []string{"no"}},
+			QuestionLabels, `given for "partly"`, Options{Positive: []string{"yes"}}},
 		{"a third class", withLabels("yes|no|partly"), Options{}, QuestionLabels, `"partly"`,
 			Options{Positive: []string{"yes"}}},
 		{"votes", withLabels("(2,3)|(2,3)"), Options{}, QuestionLabels, "(yes, total) or (yes, no)",
@@ -97,16 +115,32 @@ func TestAmbiguousFilesAskAndTheAnswerSettlesIt(t *testing.T) {
 			Options{PositiveFrom: new(4.0)}},
 		{"cut on another scale", withLabels("0.4|0.9"), Options{PositiveFrom: new(4.0)}, QuestionCut, "none reaches 4",
 			Options{PositiveFrom: new(0.5)}},
-		{"triplets", "anchor,positive,negative\nIt is.,So it is.,It is not.\n", Options{}, QuestionColumns,
-			`1 "anchor", 2 "positive"`, Options{Columns: []string{"Anchor", "positive"}}},
+		{"1 and -1", withLabels("1|-1"), Options{}, QuestionLabels, `"-1" (1 row)`, Options{Positive: []string{"1"}}},
+		{"ticks", withLabels("yes||yes"), Options{}, QuestionLabels, `"(empty)" (1 row)`, Options{Unlabelled: []string{Blank}}},
+		{"crosses", withLabels("0|n/a"), Options{}, QuestionLabels, "only one class", Options{Positive: []string{"n/a"}}},
+		{"half an answer", withLabels("0|1"), Options{Negative: []string{"1"}}, QuestionLabels, "only one class", Options{Positive: []string{"0"}}},
+		{"one of two misspelt", withLabels("a|b|c"), Options{Positive: []string{"a", "bb"}}, QuestionLabels, `"bb"`,
+			Options{Positive: []string{"a", "b"}}},
+		{"a chosen column with an inverted name", "s1,s2,isNotDuplicate\nA,B,1\nC,D,0\n", byNumber, QuestionLabels,
+			"isNotDuplicate", Options{Positive: []string{"0"}}},
+		{"an unknown name", "old,new,offensive\nIt is.,So it is.,0\nIt is.,It is not.,1\n", Options{}, QuestionColumns,
+			"offensive", byNumber},
+		{"notes", "text,notes,label\nIt is.,Checked by me.,1\n", Options{}, QuestionColumns, "not named as", byNumber},
+		{"header or pair", "it is hot today\tit is warm today\nit is wet today\tit is dry today\n", Options{}, QuestionHeader,
+			"--header", Options{Header: "no"}},
+		{"long headings", "What did they ask?;What did we hear?;OK\nIs it hot?;Is it warm?;1\nIs it wet?;Is it dry?;0\n",
+			byNumber, QuestionHeader, "What did they ask?", Options{Header: "yes", Columns: byNumber.Columns}},
+		{"2 rows of 199 lost", withLabels(strings.Repeat("0|1|", 98) + "1|1\tx|0\tx"), Options{}, QuestionSkips,
+			"2 of its 199 rows", Options{SkipBadRows: true}},
+		{"placeholders", "s1,s2,label\nNS,B,1\nC,D,0\n", Options{}, QuestionPlaceholders, `"NS"`, Options{Placeholders: "skip"}},
 		{"two labels", "s1,s2,label,label\nA,B,1,0\n", Options{}, QuestionColumns, "label (column 4)",
 			Options{Columns: []string{"s1", "s2", "label (column 4)"}}},
 		{"two pairs", "s1,s2,q1,q2\nA,B,C,D\n", Options{}, QuestionColumns, "--columns",
 			Options{Columns: []string{"q1", "q2", ""}}},
 		{"a series", "s1,s2,s3\nA,B,C\n", Options{}, QuestionColumns, "--columns", Options{Columns: []string{"s1", "s3"}}},
 		{"unnamed label", "s1,s2,checked\nA,B,1\nC,D,0\n", Options{}, QuestionColumns, `could be: "checked"`, byNumber},
-		{"inverted name", "old,new,is_different\nIt is.,So it is.,0\nIt is.,It is not.,1\n", Options{}, QuestionColumns,
-			"is_different", byNumber},
+		{"inverted name", "old,new,is_different\nIt is.,So it is.,0\nIt is.,It is not.,1\n", Options{}, QuestionLabels,
+			"is_different", Options{Positive: []string{"0"}}},
 		{"partner missing", "sentence1,notes,label\nIt is.,Checked by me.,1\n", Options{}, QuestionColumns,
 			`goes with "sentence1"`, byNumber},
 		{"two binary columns", "It is.\tSo it is.\t1\t0\nIt was.\tSo it was.\t0\t1\n", Options{}, QuestionColumns,
@@ -155,9 +189,15 @@ func TestAQuestionCarriesAPreview(t *testing.T) {
 			{"First 0.", "Second 0.", "3"}, {"First 1.", "Second 1.", "1"}, {"First 2.", "Second 2.", "3.0"},
 			{"First 3.", "Second 3.", ""},
 		},
-		Values: []ValueCount{{"1", 1}, {"3", 2}}, Min: 1, Max: 3,
+		Values: []ValueCount{{"1", 1, ""}, {"3", 2, ""}, {Blank, 1, "unlabelled"}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %#v\nwant %#v", got, want)
+	}
+}
+
+func TestOneRowInAHundredMayBeLost(t *testing.T) {
+	if d := mustRead(t, withLabels(strings.Repeat("0|1|", 49)+"1|0\tx"), Options{}); len(d.Skipped) != 1 {
+		t.Errorf("got %+v", d.Counts())
 	}
 }

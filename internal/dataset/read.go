@@ -1,23 +1,92 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"parascope/internal/base/prose"
+	"parascope/internal/dataset/layout"
 	"parascope/internal/dataset/tabular"
 )
 
+// File is a table file on this machine.
+type File struct {
+	Path string
+	Name string // as the user knows it
+}
+
 // ReadFile reads the pairs of a table file. If the file is ambiguous, the error is a *Question.
 func ReadFile(path string, opts Options) (*Dataset, error) {
-	reader, err := tabular.Open(path, tabular.Options{
-		Name: opts.Name, Sheet: opts.Sheet, Encoding: opts.Encoding, IsHeading: isHeading, Limits: opts.Limits,
-	})
+	reader, err := tabular.Open(path, opts.table())
+	return read(reader, err, opts)
+}
+
+// ReadFiles reads each file as a dataset, or all as one if they are aligned line by line.
+func ReadFiles(files []File, opts Options) (parts []*Dataset, err error) {
+	if opts.Aligned || areParallel(files) {
+		reader, err := openAligned(files, opts)
+		whole, err := read(reader, err, opts)
+		return []*Dataset{whole}, err
+	}
+	for i, file := range files {
+		opts.Name = file.Name
+		part, err := ReadFile(file.Path, opts)
+		if i == 0 && len(opts.Columns) == 0 && (err != nil || part.Layout.Label == "") && MayBeAligned(files, opts) {
+			return nil, askAligned(files)
+		}
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+// Sheets lists the tables of a workbook, an archive or a JSON object that has several.
+func Sheets(path string, opts Options) []string { return tabular.Sheets(path, opts.table()) }
+
+func openAligned(files []File, opts Options) (*tabular.Reader, error) {
+	if len(files) < 2 || len(files) > 3 {
+		return nil, fmt.Errorf("aligned files are two of sentences and, optionally, one of labels, not %d", len(files))
+	}
+	var paths, names []string
+	for _, file := range files {
+		paths, names = append(paths, file.Path), append(names, file.Name)
+	}
+	return tabular.OpenAligned(paths, names, opts.table())
+}
+
+// areParallel knows the two sides of a parallel corpus by their extensions.
+func areParallel(files []File) bool {
+	if len(files) != 2 {
+		return false
+	}
+	first, second := strings.ToLower(tabular.Stem(files[0].Name)), strings.ToLower(tabular.Stem(files[1].Name))
+	return strings.TrimSuffix(first, path.Ext(first)) == strings.TrimSuffix(second, path.Ext(second)) &&
+		slices.Contains([]string{".src.tgt", ".src.trg", ".src.dst", ".source.target"}, path.Ext(first)+path.Ext(second))
+}
+
+// MayBeAligned reports whether the files are two or three of plain text, with as many lines each.
+func MayBeAligned(files []File, opts Options) bool {
+	if slices.ContainsFunc(files, func(file File) bool {
+		return slices.Contains([]string{".csv", ".tsv", ".json", ".jsonl", ".xml"}, strings.ToLower(path.Ext(file.Name)))
+	}) {
+		return false
+	}
+	opts.Encoding = cmp.Or(opts.Encoding, "latin1") // which is no matter here
+	reader, err := openAligned(files, opts)
+	return err == nil && len(reader.Sample) > 0 && !strings.Contains(reader.Sample[0].Cell(0), "\t")
+}
+
+// read takes the results of opening a table.
+func read(reader *tabular.Reader, err error, opts Options) (*Dataset, error) {
 	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok {
 		return nil, choiceQuestion(strings.TrimSuffix(err.Error(), ": "+choice.Error()), choice)
 	}
@@ -25,22 +94,27 @@ func ReadFile(path string, opts Options) (*Dataset, error) {
 		return nil, err
 	}
 	defer reader.Close()
-
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
 	t := newTable(reader)
-	chosen, err := t.chooseColumns(opts.Columns)
+	chosen, err := t.chooseColumns(opts)
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(t, chosen)
+	if t.shape.Added != nil && max(chosen.a, chosen.b, chosen.label) < t.Width {
+		t.shape = layout.Shape{} // the user has chosen among the file's own columns
+	}
+	b := newBuilder(t, chosen, opts)
 	for {
-		row, err := t.next()
+		row, err := t.Next()
 		if errors.Is(err, io.EOF) {
-			return b.finish(opts)
+			return b.finish()
 		}
 		if err != nil {
 			return nil, err
 		}
-		b.add(row)
+		t.eachPair(row, b.add)
 	}
 }
 
@@ -51,23 +125,25 @@ const maxExtraColumns = 100
 type builder struct {
 	table   *table
 	columns columnChoice
+	opts    Options
 
 	data      *Dataset
 	sentences *sentenceSet
 	labels    labelSet
 	origins   []origin // one for each pair
 	extra     []int    // the table column of each of data.Extra
-	debatable int
+	// excused counts the skipped rows that are no loss: repeated headers, and those that a rule or the user leaves out.
+	excused int
 }
 
 // origin is the line that a pair came from, and its label's index in the labelSet.
 type origin struct{ line, label int32 }
 
-func newBuilder(t *table, columns columnChoice) *builder {
+func newBuilder(t *table, columns columnChoice, opts Options) *builder {
 	b := &builder{
-		table: t, columns: columns, sentences: newSentenceSet(), labels: labelSet{indexes: map[string]int32{}},
+		table: t, columns: columns, opts: opts, sentences: newSentenceSet(), labels: labelSet{indexes: map[string]int32{}},
 		data: &Dataset{Layout: Layout{
-			Source: t.Source, Header: t.Header != nil, Columns: t.names,
+			Source: t.Source, Name: t.shape.Name, Header: t.Header != nil, Columns: t.names,
 			Sentence1: t.names[columns.a], Sentence2: t.names[columns.b],
 		}},
 	}
@@ -75,7 +151,7 @@ func newBuilder(t *table, columns columnChoice) *builder {
 		b.data.Layout.Label = t.names[columns.label]
 	}
 	for i, name := range t.names {
-		if !slices.Contains([]int{columns.a, columns.b, columns.label}, i) && !slices.Contains(t.lists, i) &&
+		if !slices.Contains([]int{columns.a, columns.b, columns.label}, i) && !slices.Contains(t.shape.Spent, i) &&
 			len(b.extra) < maxExtraColumns {
 			b.extra, b.data.Extra = append(b.extra, i), append(b.data.Extra, Column{Name: name})
 		}
@@ -94,6 +170,11 @@ func (b *builder) add(row tabular.Row) {
 			}
 		}
 	}
+	if reason := b.excuse(first, second); reason != "" {
+		b.skip(row.Line, reason, row.Cells...)
+		b.excused++
+		return
+	}
 	if reason := b.fault(row, first, second); reason != "" {
 		b.skip(row.Line, reason, row.Cells...)
 		return
@@ -105,6 +186,17 @@ func (b *builder) add(row tabular.Row) {
 	}
 }
 
+// excuse says why a row is left out on purpose, or returns "".
+func (b *builder) excuse(first, second string) string {
+	switch t, c := b.table, b.columns; {
+	case t.Header != nil && first == t.names[c.a] && (second == t.names[c.b] || (second == "" && c.b >= t.Width)):
+		return "repeats the header"
+	case b.opts.Placeholders == SkipPlaceholders && (isPlaceholder(first) || isPlaceholder(second)):
+		return "has a placeholder for a sentence"
+	}
+	return ""
+}
+
 // fault says why a row gives no pair, or returns "".
 func (b *builder) fault(row tabular.Row, first, second string) string {
 	t, c := b.table, b.columns
@@ -112,13 +204,13 @@ func (b *builder) fault(row tabular.Row, first, second string) string {
 	case row.Problem != "":
 		return row.Problem
 	case len(row.Cells) < t.Width && !b.mayBeShort(row):
-		return fmt.Sprintf("has %s where %d are expected", prose.Plural(len(row.Cells), "field"), t.Width)
+		return t.tooShort(row)
 	case first == "":
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.a])
 	case second == "":
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.b])
-	case t.Header != nil && first == t.names[c.a] && second == t.names[c.b]:
-		return "repeats the header"
+	case tabular.IsNested(first) || tabular.IsNested(second):
+		return "has a list or an object where a sentence should be"
 	}
 	return ""
 }

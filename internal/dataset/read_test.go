@@ -84,11 +84,11 @@ var layoutCases = []struct{ name, content, want string }{
 			"It is wet.\tIt is dry.\t(1,6)\thttps://example.com/a\n", twoPairs,
 	},
 	{"no header, one row", "It is hot.\tIt is warm.\t1", "It is hot.|It is warm.|1"},
-	{"no header, no labels", "it is hot\tit is warm\nit is wet\tit is dry\n",
-		"it is hot|it is warm|-1 / it is wet|it is dry|-1"},
+	{"no header, no labels", "It is hot.\tIt is warm.\nIt is wet.\tIt is dry.\n",
+		"It is hot.|It is warm.|-1 / It is wet.|It is dry.|-1"},
 	{"no header, chinese", "今天很热\t今天天气热\t1\n我喜欢猫\t我讨厌狗\t0\n", "今天很热|今天天气热|1 / 我喜欢猫|我讨厌狗|0"},
-	{"no header or labels, thai", "วันนี้ร้อน,อากาศร้อนมาก\nฉันชอบแมว,ฉันไม่ชอบหมา\n",
-		"วันนี้ร้อน|อากาศร้อนมาก|-1 / ฉันชอบแมว|ฉันไม่ชอบหมา|-1"},
+	{"no header, thai", "วันนี้ร้อน,อากาศร้อนมาก,1\nฉันชอบแมว,ฉันไม่ชอบหมา,0\n",
+		"วันนี้ร้อน|อากาศร้อนมาก|1 / ฉันชอบแมว|ฉันไม่ชอบหมา|0"},
 	{"no header, hindi", "आज गर्मी है,आज मौसम गरम है,1\n", "आज गर्मी है|आज मौसम गरम है|1"},
 	{"chinese header", "句子1,句子2,标签\n热,很热,是\n猫,狗,否\n", "热|很热|1 / 猫|狗|0"},
 	{
@@ -109,7 +109,7 @@ var layoutCases = []struct{ name, content, want string }{
 func TestLayouts(t *testing.T) {
 	for _, c := range layoutCases {
 		t.Run(c.name, func(t *testing.T) {
-			if got := render(mustRead(t, c.content, Options{})); got != c.want {
+			if got := render(mustRead(t, c.content, Options{SkipBadRows: true})); got != c.want {
 				t.Errorf("got  %q\nwant %q", got, c.want)
 			}
 		})
@@ -119,7 +119,7 @@ func TestLayouts(t *testing.T) {
 func TestEverySkippedLineHasItsReason(t *testing.T) {
 	d := mustRead(t, "id,s1,s2,label\n"+
 		"1,A,B,1\n2,only,gone,#REF!\n3,A,,0\n4,A,B 0\n5,A, B,C,0\nid,s1,s2,label\n"+strings.Repeat("6,C,A,0\n", 5),
-		Options{Name: "mine.csv"})
+		Options{Name: "mine.csv", SkipBadRows: true})
 	want := []Skip{
 		{"mine.csv", 3, `has the label "#REF!", which is unlike the others`, "only | gone"},
 		{"mine.csv", 4, `has no sentence in "s2"`, "3 | A |  | 0"},
@@ -140,7 +140,11 @@ func TestEverySkippedLineHasItsReason(t *testing.T) {
 }
 
 func TestARowThatLostASeparatorIsNotShifted(t *testing.T) {
-	d := mustRead(t, "label\ts1\ts2\tsource\n"+strings.Repeat("1\tA\tB\tweb\n", 5)+"0\tC D\tweb\n", Options{})
+	d := mustRead(
+		t,
+		"label\ts1\ts2\tsource\n"+strings.Repeat("1\tA\tB\tweb\n", 5)+"0\tC D\tweb\n",
+		Options{SkipBadRows: true},
+	)
 	if len(d.Pairs) != 5 || len(d.Skipped) != 1 {
 		t.Errorf("got %s", render(d))
 	}
@@ -153,7 +157,7 @@ func TestFilesThatAreNoDataset(t *testing.T) {
 		{"sentence1,label\nIt is hot.,1\n", "no column of sentences to pair them with"},
 		{"sentence1,sentence2,label\n", "no rows"},
 		{"sentence1,sentence2,label\nIt is hot.,,1\n", `line 2, for one, has no sentence in "sentence2"`},
-		{"s1,s2,label\nA,B,1\n" + strings.Repeat("A, b,C, d,0\n", 9), "9 of its 10 rows are unusable"},
+		{`{"s1": ["It is."], "s2": "It is."}` + "\n" + `{"s1": ["It is.", "So.", "No."], "s2": "It is."}`, "a list or an object"},
 		{`{"model_type": "bert", "activation": "gelu", "layers": 2}`, "settings file"},
 	} {
 		_, err := readText(t, c.content, Options{Name: "mine.csv"})
@@ -167,14 +171,16 @@ func TestWarnings(t *testing.T) {
 	for _, c := range []struct{ rows, want string }{
 		{"A,B,1\nC,D,0\nA,B,1\nB,A,\n", ""},
 		{"A,NS,1\nN/A,D,0\n", `A placeholder ("NS", "N/A") stands for a sentence in 2 pairs`},
-		{"A,B,1\nC,D,\n", "every labelled pair is a paraphrase"},
+		{"A,B,1\nC,D,1\n", "every labelled pair is a paraphrase"},
 		{"A,B,0\n", "no labelled pair is a paraphrase"},
 		{"A,B,1\nB,A,0\nA,B,0\n",
 			`Conflicting labels on 1 pair, listed both as a paraphrase and as not one, such as "A" with "B"`},
-		{"A,B,1\nC,D,-1\n", "-1 was read as unlabelled"},
 		{"A,B,1\nC,D,0\nE,,0\n", "1 row of 3 gave no pair"},
 	} {
-		got := strings.Join(mustRead(t, "s1,s2,label\n"+c.rows, Options{}).Warnings, "\n")
+		got := strings.Join(
+			mustRead(t, "s1,s2,label\n"+c.rows, Options{SkipBadRows: true, Placeholders: KeepPlaceholders}).Warnings,
+			"\n",
+		)
 		if !strings.Contains(got, c.want) || (c.want == "") != (got == "") {
 			t.Errorf("%q: got %q, want %q", c.rows, got, c.want)
 		}

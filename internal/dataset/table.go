@@ -1,41 +1,41 @@
 package dataset
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
+	"parascope/internal/base/prose"
+	"parascope/internal/dataset/layout"
 	"parascope/internal/dataset/tabular"
 )
 
-// table is an open file, with what its first rows show about each column.
+// table is an open file in its layout, with what its first rows show about each column.
 type table struct {
 	*tabular.Reader
-	// headings are the file's own column names, or "". names are the same made distinct and never empty.
+	shape layout.Shape
+	// headings are the column names, or "". names are the same made distinct and never empty.
 	headings, names []string
 	sample          []tabular.Row
 	profiles        []profile
 	// rowsOfLength and longestRow count the fields of the rows in the sample.
 	rowsOfLength map[int]int
 	longestRow   int
-	// lists are columns that hold both sentences as a list. Each adds two columns at the end of the table.
-	lists []int
 }
 
 func newTable(reader *tabular.Reader) *table {
 	t := &table{Reader: reader, headings: make([]string, reader.Width), rowsOfLength: make(map[int]int)}
 	copy(t.headings, reader.Header)
-	t.sample = slices.DeleteFunc(slices.Clone(reader.Sample), func(row tabular.Row) bool { return row.Problem != "" })
-	for column, heading := range t.headings {
-		if heading != "" && t.holdsTwoTexts(column) {
-			t.lists, t.headings = append(t.lists, column), append(t.headings, heading+".1", heading+".2")
-		}
-	}
-	for i, row := range t.sample {
-		t.sample[i] = t.withListsSplit(row)
+	sound := slices.DeleteFunc(slices.Clone(reader.Sample), func(row tabular.Row) bool { return row.Problem != "" })
+	t.shape = layout.Find(layout.Table{Format: reader.Source.Format, Header: reader.Header, Sample: sound})
+	t.headings = append(t.headings, t.shape.Added...)
+	for _, row := range sound {
 		t.rowsOfLength[len(row.Cells)]++
 		t.longestRow = max(t.longestRow, len(row.Cells))
+		t.eachPair(row, func(pair tabular.Row) {
+			if len(t.sample) < tabular.SampleRows {
+				t.sample = append(t.sample, pair)
+			}
+		})
 	}
 	taken := make(map[string]bool)
 	for column, heading := range t.headings {
@@ -52,48 +52,34 @@ func newTable(reader *tabular.Reader) *table {
 	return t
 }
 
-func (t *table) next() (tabular.Row, error) {
-	row, err := t.Next()
-	return t.withListsSplit(row), err
-}
-
-func twoTexts(cell string) (texts []string, found bool) {
-	found = strings.HasPrefix(cell, "[") && json.Unmarshal([]byte(cell), &texts) == nil && len(texts) == 2
-	return texts, found
-}
-
-func (t *table) holdsTwoTexts(column int) bool {
-	matches := 0
-	for _, row := range t.sample {
-		if texts, found := twoTexts(row.Cell(column)); found && slices.ContainsFunc(texts, isProse) {
-			matches++
+// eachPair visits the flat rows that the layout makes of one of the file's.
+func (t *table) eachPair(row tabular.Row, visit func(tabular.Row)) {
+	if t.shape.Rows == nil || row.Problem != "" || slices.Equal(row.Cells, t.Header) {
+		visit(row)
+		return
+	}
+	if missing := t.Width - len(row.Cells); missing > 0 {
+		if 4*t.rowsOfLength[len(row.Cells)] < len(t.Sample) {
+			row.Problem = t.tooShort(row)
+			visit(row)
+			return
 		}
+		row.Cells = slices.Concat(row.Cells, make([]string, missing))
 	}
-	return 2*matches > len(t.sample)
+	for _, pair := range t.shape.Rows(row) {
+		visit(pair)
+	}
 }
 
-func (t *table) withListsSplit(row tabular.Row) tabular.Row {
-	if t.lists == nil || row.Problem != "" {
-		return row
-	}
-	cells := make([]string, t.Width, len(t.headings))
-	copy(cells, row.Cells)
-	for _, column := range t.lists {
-		texts, found := twoTexts(row.Cell(column))
-		if !found {
-			texts = []string{"", ""}
-		}
-		cells = append(cells, texts...)
-	}
-	row.Cells = cells
-	return row
+func (t *table) tooShort(row tabular.Row) string {
+	return fmt.Sprintf("has %s where %d are expected", prose.Plural(len(row.Cells), "field"), t.Width)
 }
 
-// where returns the columns that pass a test.
+// where returns the columns that pass a test, except those that the layout has spent.
 func (t *table) where(test func(column int) bool) []int {
 	var columns []int
 	for column := range t.names {
-		if test(column) {
+		if !slices.Contains(t.shape.Spent, column) && test(column) {
 			columns = append(columns, column)
 		}
 	}

@@ -28,27 +28,31 @@ func (d *Dataset) contentWarnings() []string {
 	return slices.DeleteFunc(warnings, func(w string) bool { return w == "" })
 }
 
-func (d *Dataset) placeholderWarning() string {
-	const longestPlaceholder = len("[deleted]")
-	isPlaceholder := make([]bool, len(d.Sentences))
-	var examples []string
+func isPlaceholder(sentence string) bool {
+	return len(sentence) <= len("[deleted]") && placeholders[strings.ToLower(sentence)]
+}
+
+// placeholders counts the pairs that have one for a sentence.
+func (d *Dataset) placeholders() (pairs int, examples []string) {
+	marked := make([]bool, len(d.Sentences))
 	for i, sentence := range d.Sentences {
-		if len(sentence) <= longestPlaceholder && placeholders[strings.ToLower(sentence)] {
-			isPlaceholder[i] = true
+		if marked[i] = isPlaceholder(sentence); marked[i] {
 			examples = append(examples, sentence)
 		}
 	}
-	if examples == nil {
+	for _, pair := range d.Pairs {
+		pairs += countIf(marked[pair.A] || marked[pair.B])
+	}
+	return pairs, examples
+}
+
+func (d *Dataset) placeholderWarning() string {
+	pairs, examples := d.placeholders()
+	if pairs == 0 {
 		return ""
 	}
-	pairs := 0
-	for _, pair := range d.Pairs {
-		if isPlaceholder[pair.A] || isPlaceholder[pair.B] {
-			pairs++
-		}
-	}
 	return fmt.Sprintf("A placeholder (%s) stands for a sentence in %s. It is scored like any other text; "+
-		"remove such rows if they are gaps in the data.",
+		"--placeholders skip leaves such rows out.",
 		quoteList(examples), prose.Plural(pairs, "pair"))
 }
 

@@ -91,7 +91,7 @@ func TestBadInputIsExplainedAndLeavesNothing(t *testing.T) {
 		reason     string
 	}{
 		{"no file", "datasets", nil, nil, "choose a file"},
-		{"two files", "datasets", files{"a.csv": pairsCSV, "b.csv": pairsCSV}, nil, "one file"},
+		{"not aligned", "datasets", files{"a.txt": "One.\n", "b.txt": "One.\nTwo.\n"}, []string{"aligned", "true"}, "not aligned"},
 		{"empty", "datasets", files{"empty.csv": ""}, nil, "empty.csv"},
 		{"an image", "datasets", files{"photo.csv": "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"}, nil, "photo.csv"},
 		{
@@ -179,11 +179,12 @@ func TestDatasets(t *testing.T) {
 	other := "a\tb\tgrade\nIt rains today.\tToday it rains.\t4.5\nIt rains today.\tThe cat sleeps.\t0.4\n" +
 		"only one field\n" +
 		"See you soon.\tSee you later.\t3.2\n"
-	s.upload("/api/v1/datasets", files{"o.tsv": other}, "name", "Shops", "columns", "a,b,grade", "positive_from", "4").
+	s.upload("/api/v1/datasets", files{"o.tsv": other}, "name", "Shops", "columns", "a,b,grade", "positive_from", "4",
+		"skip_bad_rows", "true").
 		want(http.StatusConflict, "another dataset")
 	s.hub.AddDataset("team/weather", map[string][]byte{"data/test.tsv": []byte(other)})
 	second := s.upload("/api/v1/datasets", nil, "source", "hf://datasets/team/weather/data/test.tsv", "name", "Weather",
-		"family", "W", "columns", "a,b,grade", "positive_from", "4").
+		"skip_bad_rows", "true", "family", "W", "columns", "a,b,grade", "positive_from", "4").
 		want(http.StatusCreated, `"positives":1`, `"line":4`).id()
 
 	var joined, reread api.DatasetAnswer

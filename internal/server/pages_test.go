@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"os"
@@ -56,9 +57,11 @@ func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
 	s := newSite(t)
 	graded := "sentence1,sentence2,label\nIt rains.,Rain falls.,same\nIt rains.,It is dry.,odd\nbroken line\n" +
 		"He left.,He stayed.,far\n"
-	draft := s.upload("/datasets", files{"graded.csv": graded}).want(http.StatusOK, "Labels that mean a paraphrase").
+	draft := s.upload("/datasets", files{"graded.csv": graded}).want(http.StatusOK, "Which labels mean a paraphrase").
 		lacks("Save the dataset", "--positive").path
-	answer := url.Values{"columns": {"sentence1", "sentence2", "label"}, "labels_of": {"label"}, "positive": {"same"}}
+	answer := url.Values{"columns": {"sentence1", "sentence2", "label"}, "positive": {"same"}}
+	s.postForm(draft, answer).want(http.StatusOK, "1 of its 4 rows", "broken line").lacks("Save the dataset")
+	answer.Set("skip_bad_rows", "true")
 	s.get(draft+"?"+answer.Encode()).want(http.StatusOK, "Save the dataset", "line 4", "broken line", `value="graded"`)
 	s.get("/api/v1/datasets").want(http.StatusOK, `"datasets":[]`)
 	s.get(draft+"?columns=sentence2&columns=sentence2&columns=label&name=Typed").
@@ -69,12 +72,58 @@ func TestADatasetIsPreviewedBeforeItIsSaved(t *testing.T) {
 	answer.Set("family", "Typed family")
 	s.postForm(draft, answer).want(http.StatusConflict, "Another dataset", `value="Typed family"`)
 	answer.Set("name", "Graded")
+	answer.Set("shown", "another reading")
+	s.postForm(draft, answer).want(http.StatusConflict, "Nothing is saved yet", "Save the dataset")
+	answer.Del("shown")
 	page := s.postForm(draft, answer).want(http.StatusOK, "Family: Typed family", "line 4").path
 	if again := s.postForm(draft, answer).path; again != page {
 		t.Errorf("a second click led to %s, not %s", again, page)
 	}
 	s.postForm(page, url.Values{"name": {"Renamed"}, "family": {"A, b"}}).
 		want(http.StatusOK, "<h1>Renamed", "Family: A &#43; b")
+}
+
+func TestASavedDraftCanBeCorrected(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	draft := s.upload("/datasets", files{"a.json": `{"train": [{"s1": "A b.", "s2": "C d.", "label": 1, "other": 0}],
+		"test": [{"q1": "E f.", "q2": "G h.", "label": 1}]}`}).want(http.StatusOK, "Which table").path
+	s.get(draft+"?sheet=test&columns=s1&columns=s2&columns_of=train").want(http.StatusOK, "E f.", `<option value="train">`)
+	first := s.postForm(draft, url.Values{"sheet": {"train"}, "name": {"First"}}).path
+	corrected := url.Values{"sheet": {"train"}, "name": {"First"}, "columns": {"s1", "s2", "other"}}
+	s.postForm(draft, corrected).want(http.StatusConflict, "You saved another reading")
+	corrected.Set("name", "Second")
+	if s.postForm(draft, corrected).want(http.StatusOK, "&#34;0&#34; means no paraphrase").path == first {
+		t.Error("the correction led to the first dataset")
+	}
+
+	study := s.upload("/studies", files{"a.csv": "prompt,paraphrase,other\nWho is it?,Who came?,Who left?\n"}).path
+	s.postForm(study, url.Values{"name": {"Pilot"}, "shown": {"another"}}).
+		want(http.StatusConflict, "Nothing is saved yet")
+	for range 2 {
+		s.postForm(study, url.Values{"name": {"Pilot"}}).want(http.StatusOK, "<h1>Pilot")
+	}
+	s.postForm(study, url.Values{"name": {"Pilot"}, "1.paraphrase": {"other"}}).
+		want(http.StatusConflict, "not been applied")
+}
+
+func TestEveryDownloadComesBackEqual(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var rows strings.Builder
+	for i, text := range []string{"-5 degrees", "'-5 quoted", "=1+1", "@ann, \"hi\"; x", "two\r\nlines", "a\rb", "'tis\tso"} {
+		check(t, json.NewEncoder(&rows).Encode(map[string]any{"s1": text, "s2": "+" + text, "label": i % 2}))
+	}
+	id := s.upload("/api/v1/datasets", files{"a.jsonl": rows.String()}).id()
+	for _, format := range []string{"csv", "jsonl", "parquet"} {
+		download := s.get("/api/v1/datasets/" + id + "/pairs?format=" + format).body
+		if again := s.upload("/api/v1/datasets", files{"again": download}).id(); again != id {
+			t.Errorf("%s came back as another dataset", format)
+		}
+	}
+	s.get("/api/v1/datasets/"+id+"/pairs").want(http.StatusOK, "\n'=1+1,'+=1+1,")
+	s.get("/api/v1/datasets/"+id+"/inputs").want(http.StatusOK, `"sentence1":"-5 degrees"`)
+	s.get("/api/v1/datasets/"+id+"/inputs?format=csv").want(http.StatusUnprocessableEntity, "JSON Lines")
 }
 
 func TestADiscardedUploadIsGone(t *testing.T) {

@@ -51,7 +51,8 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	owner := s.person("Ada", auth.Admin)
-	data := owner.upload("/api/v1/datasets", files{"pairs.csv": plantedPairs()}, "name", "Planted").id()
+	data := owner.upload("/api/v1/datasets", files{"pairs.csv": plantedPairs()}, "name", "Planted",
+		"skip_bad_rows", "true").id()
 	exact := owner.finishRun(owner.addTiny("bert-cross", "Tiny", "param", "seed=1"), data)
 	version := owner.addTiny("bert-cross", "Tiny", "param", "seed=2")
 	id := owner.finishInInt8(version, data)
@@ -121,7 +122,8 @@ func TestARunInInt8IsMarkedWhereverItAppears(t *testing.T) {
 func TestARunInInt8NeverStandsInForOneInFP32(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	data := s.upload("/api/v1/datasets", files{"pairs.csv": plantedPairs()}, "name", "Planted").id()
+	data := s.upload("/api/v1/datasets", files{"pairs.csv": plantedPairs()}, "name", "Planted",
+		"skip_bad_rows", "true").id()
 	first, second := s.addTiny("bert-cross", "Tiny", "param", "seed=1"), s.addTiny("bert-cross", "Tiny", "param", "seed=2")
 	exact, rounded := s.finishRun(second, data), s.finishInInt8(second, data)
 	for _, path := range []string{"/results", "/models/" + second + "/history", "/datasets/" + data + "/leaderboard"} {

@@ -32,7 +32,8 @@ func (s *testSite) addQueries() string {
 	for i := range 30 {
 		text += fmt.Sprintf("zebra %[1]d query,zebra %[1]d same,1\n<i>zebra</i> %[1]d other,zebra %[1]d query,0\n", i)
 	}
-	return s.upload("/api/v1/datasets", files{"secret-folder.csv": text + "a broken zebra line\n"}, "name", "Queries").id()
+	return s.upload("/api/v1/datasets", files{"secret-folder.csv": text + "a broken zebra line\n"}, "name", "Queries",
+		"skip_bad_rows", "true").id()
 }
 
 // scoring is a model of those queries. Accuracy sees otherFirst, and ranking sees queryFirst.
@@ -199,8 +200,8 @@ func TestBadNumbersOfStrangersAreExplained(t *testing.T) {
 	s.settle(s.postForm("/runs", url.Values{"model": {"bow"}, "dataset": {data}, "strangers": {"50"}}).path).
 		want(http.StatusOK, "too small for 50 strangers each", "It can give every sentence 6.", "0 of 48", "--strangers 50")
 
-	inputs := strings.ReplaceAll(s.get(site.APIRoot+"/datasets/"+data+"/inputs?strangers=2").body, ",\n", ",0.5\n")
-	s.upload(site.APIRoot+"/datasets/"+data+"/scores", files{"s.csv": inputs}).
+	inputs := strings.ReplaceAll(s.get(site.APIRoot+"/datasets/"+data+"/inputs?strangers=2").body, "null", "0.5")
+	s.upload(site.APIRoot+"/datasets/"+data+"/scores", files{"s.jsonl": inputs}).
 		want(http.StatusUnprocessableEntity, "with 2 strangers for each sentence, not 0")
 }
 

@@ -31,7 +31,8 @@ func TestAShareLinkShowsOneThingAndNoSecrets(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	owner := s.person("PRIVATE owner", auth.Admin)
-	data := owner.upload("/api/v1/datasets", files{"PRIVATE-file.csv": plantedPairs()}, "name", "Planted").id()
+	data := owner.upload("/api/v1/datasets", files{"PRIVATE-file.csv": plantedPairs()}, "name", "Planted",
+		"skip_bad_rows", "true").id()
 	other := owner.finishRun("bow", owner.addPairs("PRIVATE dataset"))
 	version := owner.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "bert-cross"), "PRIVATE-folder/"), "name",
 		"Tiny", "notes", "PRIVATE note", "param", "PRIVATE=1").id()

@@ -51,7 +51,7 @@ func TestStudiesThroughTheAPI(t *testing.T) {
 		want(http.StatusOK, `"baseline":"Plain"`, `"factor":"Workflow"`, `"excluded_paraphrases":1`)
 
 	votes := files{"votes.csv": "paraphrase,verdict\n=open?,fine\n=open?,fine\n=open?,poor\nUnknown one,fine\n"}
-	answers := []string{"column", "correct=verdict", "correct", "fine", "incorrect", "poor"}
+	answers := []string{"column", "correct=verdict", "correct", "fine", "incorrect", "poor", "skip_bad_rows", "true"}
 	s.upload(site.APIRoot+study+"/judgments", votes, answers...).
 		want(http.StatusOK, `"source":"pilot.csv, votes.csv"`, `"skipped_count":2`)
 	if count, n := s.correctIn(study, "Chain"); count != 2 || n != 3 {

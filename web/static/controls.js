@@ -89,6 +89,7 @@ document.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || !target.form) return;
   const { form } = target;
   if (form.hasAttribute("data-choose")) enableByChoice(form);
+  if (form.getAttribute("data-instant") === "choices" && target.type === "text") return;
   if (!form.checkValidity() && target.type !== "range") return;
   if (form.id === "threshold") setThreshold(target.value, target);
   // A choice from a menu is a step that Back undoes; each letter typed is not.

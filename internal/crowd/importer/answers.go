@@ -15,8 +15,8 @@ type Answers struct {
 
 	Correct, Incorrect, Grammatical, Ungrammatical, Unjudged []string
 
-	Dates, Decimal, Sheet, Encoding string
-	KeepRejected                    bool
+	Dates, Decimal, Sheet, Encoding, Header string
+	KeepRejected, SkipBadRows               bool
 }
 
 // Apply puts the answers into the files, and returns the options that go with them.
@@ -25,7 +25,7 @@ func (a Answers) Apply(files []File, limits tabular.Limits) (opts Options, err e
 		return opts, fault.Invalid.Errorf("there are more names of conditions than files: give one for each file")
 	}
 	for i := range files {
-		if files[i].Sheet, files[i].Encoding = a.Sheet, a.Encoding; i < len(a.Conditions) {
+		if files[i].Sheet, files[i].Encoding, files[i].Header = a.Sheet, a.Encoding, a.Header; i < len(a.Conditions) {
 			files[i].Condition = a.Conditions[i]
 		}
 	}
@@ -39,7 +39,7 @@ func (a Answers) Apply(files []File, limits tabular.Limits) (opts Options, err e
 		}
 	}
 	opts = Options{
-		Dates: a.Dates, Decimal: a.Decimal, KeepRejected: a.KeepRejected, Limits: limits,
+		Dates: a.Dates, Decimal: a.Decimal, KeepRejected: a.KeepRejected, SkipBadRows: a.SkipBadRows, Limits: limits,
 		Words: map[Role]map[string]Meaning{},
 	}
 	if opts.Columns, err = parseMapping(a.Columns); err != nil {

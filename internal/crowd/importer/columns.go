@@ -156,10 +156,13 @@ func (s *sheet) share(f *field, test func(string) bool) float64 {
 	return float64(passed) / float64(max(len(values), 1))
 }
 
-// isProse also takes scripts that put no spaces between words.
+// firstUnspaced starts Thai, the first of the scripts that put no spaces between words.
+const firstUnspaced = 0x0e00
+
+// isProse also takes those scripts.
 func (s *sheet) isProse(f *field) bool {
 	return s.share(f, func(cell string) bool {
-		return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x0e00 }) &&
+		return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r >= firstUnspaced }) &&
 			2*len(keyOf(cell)) > len(cell)
 	}) >= 0.5
 }

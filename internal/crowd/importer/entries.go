@@ -13,6 +13,7 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/dataset/tabular"
 )
 
 // entry is what one slot of one row says: a paraphrase, a judgment of one, or a worker's part.
@@ -85,10 +86,16 @@ func (er *entryReader) readRow(r row, slots []slot) {
 		case e.rejected != "":
 			er.skip(r.Line, "%s", reason)
 			return
-		case len(slots) > 1:
-			er.skip(r.Line, "%s %s", er.columns[sl.columns[Paraphrase]].name, reason)
 		default:
-			er.skip(r.Line, "%s", reason)
+			isFault := reason != controlItem && reason != noVerdict
+			if len(slots) > 1 {
+				reason = er.columns[sl.columns[Paraphrase]].name + " " + reason
+			}
+			if isFault {
+				er.lose(r.Line, reason)
+			} else {
+				er.skip(r.Line, "%s", reason)
+			}
 		}
 	}
 	if len(er.entries) == entries && len(er.skipped) == skips {
@@ -101,6 +108,8 @@ const (
 	maxConditionName = 200
 	maxWorkerID      = 400
 )
+
+const noVerdict = "has no verdict"
 
 func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 	switch {
@@ -117,11 +126,13 @@ func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 	case isControlID(r.Cell(sl.id)):
 		return controlItem
 	case er.Kind == Judgments && e.Consensus == (studydata.Judgment{}) && len(e.Ratings) == 0:
-		return "has no verdict"
+		return noVerdict
 	case e.Prompt == "" && er.Kind == Paraphrases:
 		return "has no prompt"
 	case e.Condition == "" && er.has(Condition) && er.Kind == Paraphrases:
 		return "has no condition"
+	case tabular.IsNested(e.Text) || tabular.IsNested(e.Prompt):
+		return "has a list or an object where a sentence should be"
 	case strings.ContainsRune(e.Text+e.Prompt+e.Original+e.Answer+e.Worker+e.Condition, 0):
 		return "holds a null character"
 	}

@@ -49,6 +49,8 @@ type File struct {
 	// Sheet names the table to read where a file has several, or is AllSheets.
 	Sheet    string
 	Encoding string
+	// Header is tabular.Yes or tabular.No, for whether the first row names the columns.
+	Header string
 }
 
 // Options hold the user's answers that apply to all the files. The zero value suits most.
@@ -62,7 +64,9 @@ type Options struct {
 	// Decimal is DecimalPoint or DecimalComma, for a file whose numbers do not show it.
 	Decimal      string
 	KeepRejected bool
-	Limits       tabular.Limits
+	// SkipBadRows consents to losing more of a file's rows than tabular.IsLargeLoss allows.
+	SkipBadRows bool
+	Limits      tabular.Limits
 }
 
 // Skip is a row, or a part of one, that was not imported.
@@ -86,6 +90,9 @@ type Reading struct {
 
 	// Choices are the names that a Mapping may use: each column, and each run of numbered ones.
 	Choices []Choice `json:"-"`
+	// Sheets are the tables of a file that can hold several.
+	Sheets []string       `json:"-"`
+	Format tabular.Format `json:"-"`
 	// Like names an earlier file with the same header, whose columns this one takes.
 	Like string `json:"-"`
 }
@@ -156,6 +163,7 @@ func read(files []File, opts Options, finish func(*job) error) (*Result, error) 
 		slices.SortStableFunc(s.skipped, func(a, b Skip) int { return cmp.Compare(a.Line, b.Line) })
 		im.Skipped, im.Remarks = append(im.Skipped, s.skipped...), append(im.Remarks, s.remarks...)
 		im.noteReading(s)
+		err = cmp.Or(err, s.doubtLoss())
 	}
 	if err != nil {
 		return &Result{Files: im.Files}, blame(err)

@@ -53,7 +53,7 @@ func (s *sheet) sittings(f finder) (sittings []*sitting) {
 		match := f.find(e, cmp.Or(e.Condition, s.Condition))
 		twins := match.twins
 		if twins == nil {
-			s.skip(e.line, "%s", match.reason)
+			s.lose(e.line, match.reason)
 			continue
 		}
 		k := key{judge: e.judge, first: twins[0], twins: len(twins)}

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -67,7 +66,8 @@ func TestJudgmentsInAnotherFile(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			files := written(t, "a.csv", unjudgedFile, "judged.csv", c.content)
 			files[1].Kind = Judgments
-			result := mustRead(t, files, Options{})
+			unjudged := map[Role]map[string]Meaning{Correct: {"(empty)": None}}
+			result := mustRead(t, files, Options{SkipBadRows: true, Words: unjudged})
 			equal(t, each(result, verdicts), c.want)
 			equal(t, skips(result), c.skipped)
 			equal(t, len(result.Study.Conditions), 1)
@@ -91,11 +91,11 @@ func TestJudgmentsWithoutPromptsAreAskedAbout(t *testing.T) {
 	mustAsk(t, files[1:], Options{}, AskColumns, "no other file has the paraphrases")
 }
 
-func TestColumnsNamedForTheirJudgesArePointedOut(t *testing.T) {
+func TestColumnsNamedForTheirJudgesAreAskedAbout(t *testing.T) {
 	files := written(t, "a.csv",
 		"prompt,paraphrase,Ann,Bo,round\nWho is it?,Who came?,0,n,1\nWhy wait?,Why not go?,1,y,1\n")
-	equal(t, strings.Join(mustRead(t, files, Options{}).Remarks, "|"),
-		`a.csv: the yes and no under "Ann", "Bo" are not read. If they are verdicts, give each as a column of correct`)
+	mustAsk(t, files, Options{}, AskColumns, `the yes and no under "Ann", "Bo" could be verdicts`)
+	equal(t, each(mustRead(t, files, Options{Columns: Mapping{Correct: {}}}), verdicts), "--|--")
 	result := mustRead(t, files, Options{Columns: Mapping{Correct: {"Ann", "Bo"}}})
 	equal(t, each(result, verdicts), "-- Ann:n- Bo:n-|-- Ann:y- Bo:y-")
 	equal(t, len(result.Remarks), 0)
@@ -109,10 +109,8 @@ func TestAColumnOfTicks(t *testing.T) {
 	}
 	answered := Options{Words: map[Role]map[string]Meaning{Correct: {"x": Yes}}}
 	mustAsk(t, ticks("x"), answered, AskWords, `"(empty)"`)
-	unanswered := mustRead(t, ticks("1"), Options{})
-	equal(t, each(unanswered, verdicts), "--|y-")
-	equal(t, strings.Contains(strings.Join(unanswered.Remarks, ""), "empty cells count as unjudged"), true)
-	answered.Words[Correct][Blank] = No
+	mustAsk(t, ticks("1"), Options{}, AskWords, `"(empty)"`)
+	answered.Words[Correct]["(empty)"] = No
 	for _, tick := range []string{"x", "1"} {
 		result := mustRead(t, ticks(tick), answered)
 		equal(t, each(result, verdicts), "n-|y-")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // mapColumns gives the roles their columns: first as the user says, then by name, then by what the platform shows.
@@ -88,7 +89,7 @@ func (s *sheet) columnsOf(roles ...Role) (columns []int) {
 
 // free returns the fields without a role that pass a test.
 func (s *sheet) free(test func(*field) bool) (fields []*field) {
-	taken := s.columnsOf(Roles...)
+	taken := append(s.columnsOf(Roles...), s.joined...)
 	for _, f := range s.fields {
 		isTaken := slices.ContainsFunc(f.columns, func(at int) bool { return slices.Contains(taken, at) })
 		isExpected := strings.HasSuffix(f.name, "_gold") && s.isFrom(appen, appenAggregated)
@@ -208,11 +209,41 @@ func (s *sheet) findAnsweredVerdict() {
 	}
 }
 
-// remarkOnUnreadVerdicts points out, in a file without verdicts, columns of yes and no, such as those
+// doubtPrompt asks where the prompt's name is a vague one, or its text never changes, and another column that was
+// shown beside it holds sentences too.
+func (s *sheet) doubtPrompt() error {
+	if !s.has(Prompt) || s.chosen(Prompt) || s.has(Original) {
+		return nil
+	}
+	varies := func(f *field) bool { return len(slices.Compact(s.values(f, sampleSize))) > 1 }
+	prompt := s.roles[Prompt][0]
+	if rank := Prompt.rank(prompt.key); (rank == 1 || rank == 2) && varies(prompt) {
+		return nil
+	}
+	rivals := s.free(func(f *field) bool {
+		return f.side == prompt.side && s.isProse(f) && varies(f) && !among("comment comments feedback note notes", f.key) &&
+			s.share(f, couldBeSentence) > 0.5
+	})
+	if rivals == nil {
+		return nil
+	}
+	return s.askColumn(
+		Prompt,
+		fmt.Sprintf("%q and %q could each be the sentence to paraphrase.", prompt.name, rivals[0].name),
+	)
+}
+
+// couldBeSentence rules out code, and names of a word or two in a script that has spaces.
+func couldBeSentence(cell string) bool {
+	first, _ := utf8.DecodeRuneInString(cell)
+	return !strings.ContainsAny(cell, "_={}") && (len(strings.Fields(cell)) > 2 || first >= firstUnspaced)
+}
+
+// doubtUnreadVerdicts asks, in a file without verdicts, about columns of yes and no, such as those
 // named for their judges.
-func (s *sheet) remarkOnUnreadVerdicts() {
+func (s *sheet) doubtUnreadVerdicts() error {
 	if s.Kind != Paraphrases || s.has(Correct) || s.Platform != "" || s.chosen(Correct) {
-		return
+		return nil
 	}
 	var names []string
 	for _, f := range s.free(func(f *field) bool {
@@ -223,8 +254,10 @@ func (s *sheet) remarkOnUnreadVerdicts() {
 	}) {
 		names = append(names, f.name)
 	}
-	if names != nil {
-		s.remark("the yes and no under %s are not read. If they are verdicts, give each as a column of correct",
-			quoted(names))
+	if names == nil {
+		return nil
 	}
+	q := s.askColumn(Correct, fmt.Sprintf("the yes and no under %s could be verdicts.", quoted(names)))
+	q.Flag += " Repeat it for each judge, or use --column correct= for none."
+	return q
 }

@@ -22,7 +22,7 @@ const (
 
 // wordOf makes equal the spellings of one value, such as "Yes" and "yes", or 1 and 1.0.
 func wordOf(value string) string {
-	if value = optional(plainForm(value)); isNumber(value) {
+	if value = trim(plainForm(value)); isNumber(value) {
 		number, _ := tabular.ParseNumber(value)
 		return strconv.FormatFloat(number+0, 'g', -1, 64)
 	}
@@ -33,6 +33,14 @@ func isNumber(cell string) bool {
 	_, err := tabular.ParseNumber(cell)
 	return err == nil
 }
+
+// These answer whatever a column asks.
+const (
+	anyYes = "1 true t yes y wahr ja vrai oui verdadero sí"
+	anyNo  = "0 false f no n falsch nein faux non falso"
+)
+
+func isYesOrNo(word string) bool { return among(anyYes+" "+anyNo, word) }
 
 var (
 	yesWords = map[Role]string{Correct: "same paraphrase equivalent", Grammatical: "grammatical fluent"}
@@ -55,9 +63,11 @@ func plainMeaning(role Role, word string) Meaning {
 		key = word
 	}
 	switch {
-	case among("1 true t yes y correct valid wahr ja vrai oui verdadero sí "+yesWords[role], key):
+	case optional(word) == "":
+		return None
+	case among(anyYes+" correct valid "+yesWords[role], key):
 		return Yes
-	case among("0 false f no n incorrect notcorrect wrong invalid falsch nein faux non falso "+noWords[role], key):
+	case among(anyNo+" incorrect notcorrect wrong invalid "+noWords[role], key):
 		return No
 	case among("? unjudged unlabelled unlabeled", key):
 		return None

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,7 @@ const (
 	appen           = "Appen"
 	appenAggregated = "Appen, aggregated"
 	prolific        = "Prolific"
+	qualtrics       = "Qualtrics"
 )
 
 // findPlatform knows an export by the names of its columns. It returns "" for any other file.
@@ -28,6 +30,8 @@ func (s *sheet) findPlatform() string {
 		return appenAggregated
 	case has("participantid", "status", "timetaken"):
 		return prolific
+	case has("responseid", "finished"):
+		return qualtrics
 	case slices.ContainsFunc(s.header, func(name string) bool { return strings.HasPrefix(name, "INPUT:") }):
 		return toloka
 	}
@@ -67,6 +71,8 @@ func (s *sheet) exclusions() func(row) string {
 			return controlItem
 		case strings.EqualFold(trim(r.Cell(tainted)), "true") && !s.opts.KeepRejected:
 			return "is by a contributor whom Appen marks as tainted"
+		case s.isFrom(qualtrics):
+			return s.qualtricsExclusion(r)
 		case s.isFrom(mechanicalTurk) && !s.nested:
 			id := optional(r.Cell(assignment))
 			earlier, repeated := seen[id]
@@ -81,6 +87,25 @@ func (s *sheet) exclusions() func(row) string {
 		}
 		return ""
 	}
+}
+
+// qualtricsExclusion reads an export with either choice text or numeric values.
+func (s *sheet) qualtricsExclusion(r row) string {
+	cell := func(key string) string { return wordOf(r.Cell(s.columnKeyed(key))) }
+	status := cmp.Or(cell("status"), cell("responsetype"))
+	switch {
+	case cell("finished") == "finished":
+		return "repeats the header"
+	case among("1 2 9 17", status) || strings.Contains(status, "preview") || status == "survey test" ||
+		among("preview test", cell("distributionchannel")):
+		return "is a preview or a test of the survey"
+	case s.opts.KeepRejected:
+	case among("8 12", status) || strings.Contains(status, "spam"):
+		return "is a response that Qualtrics marks as spam"
+	case plainMeaning(Correct, cell("finished")) == No:
+		return "is an unfinished response"
+	}
+	return ""
 }
 
 const controlItem = "is a control item, with an answer known beforehand"

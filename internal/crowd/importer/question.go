@@ -22,6 +22,8 @@ const (
 	AskKind     QuestionKind = "kind"     // File.Kind
 	AskSheet    QuestionKind = "sheet"    // File.Sheet
 	AskEncoding QuestionKind = "encoding" // File.Encoding
+	AskHeader   QuestionKind = "header"   // File.Header
+	AskSkips    QuestionKind = "skips"    // Options.SkipBadRows
 )
 
 // The values of Options.Dates and Options.Decimal.
@@ -44,6 +46,8 @@ type Question struct {
 	// Flag says how to answer on the command line.
 	Flag    string   `json:"flag"`
 	Choices []string `json:"choices,omitempty"`
+	// Samples has, for each encoding among the Choices, a line of the file as it then reads.
+	Samples []string `json:"samples,omitempty"`
 }
 
 func (q *Question) Error() string { return q.Text + " " + q.Flag }
@@ -63,8 +67,10 @@ func (s *sheet) askColumn(role Role, problem string) *Question {
 
 func (s *sheet) askChoice(choice *tabular.ChoiceError) *Question {
 	if choice.Option == tabular.ChooseEncoding {
-		return s.ask(AskEncoding, choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this.",
+		q := s.ask(AskEncoding, choice.Reason+". Which encoding does it have? Saving it as UTF-8 also settles this.",
 			"Use --encoding with a name such as "+strings.Join(choice.Choices, ", ")+".", choice.Choices...)
+		q.Samples = choice.Samples
+		return q
 	}
 	return s.ask(AskSheet, choice.Reason+". Which table is to be read?",
 		"Use --sheet with one of "+quoted(choice.Choices)+", or --sheet '*' to read each as a condition.",

@@ -31,7 +31,7 @@ Chain,,Who is it?,,w3,3,,,,,,,
 ,,Who is it?,Who?,w3,3,,,,,,,
 Chain,,,Who?,w3,3,,,,,,,
 condition,original,prompt,paraphrase,worker,submission,submitted_at,correct,grammatical,depth,answer,pay,bonus
-`), Options{})
+`), Options{SkipBadRows: true})
 	equal(t, fmt.Sprint(result.Study.Conditions), "[{Plain  } {Chain  }]")
 	equal(t, each(result, verdicts), "yy|ny|--|yn|yn|yn")
 	equal(t, each(result, clock), "2026-03-04 09:00:00|2026-03-04 09:00:00|-|-|-|-")

@@ -57,9 +57,12 @@ var roleNames = map[Role]struct {
 		"paraphrased paraphrasedsentence rewrite rewrites rewritten rewrittensentence rephrase rephrasing rewording " +
 			"reformulation",
 		"response responses annotatorresponse candidate output"}},
-	Correct:     {"Correct", []string{"correct iscorrect correctness isparaphrase samemeaning"}},
-	Grammatical: {"Grammatical", []string{"grammatical isgrammatical grammaticality grammar"}},
-	Condition:   {"Condition", []string{"condition conditionname", "cond treatment arm taskdesign"}},
+	Correct: {"Correct", []string{"correct iscorrect incorrect isincorrect correctness isparaphrase samemeaning"}},
+	Grammatical: {
+		"Grammatical",
+		[]string{"grammatical isgrammatical ungrammatical isungrammatical grammaticality grammar"},
+	},
+	Condition: {"Condition", []string{"condition conditionname", "cond treatment arm taskdesign"}},
 	Worker: {"Worker",
 		[]string{"worker workerid", "prolificpid prolificid participantid participant contributorid turkerid",
 			"writer author userid annotatorid"}},

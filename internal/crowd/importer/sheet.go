@@ -29,13 +29,15 @@ type sheet struct {
 	rows    []row
 	columns []column
 	fields  []*field
-	nested  bool // its rows came out of lists
+	nested  bool  // its rows came out of lists
+	joined  []int // the columns of radio buttons, which have been made into one
 	roles   map[Role][]*field
 
 	simulated bool
 	unpaid    int // submissions
 	entries   []entry
 	skipped   []Skip
+	lost      []Skip // those of them that are faults of the file
 	remarks   []string
 }
 
@@ -52,14 +54,21 @@ func (s *sheet) read(earlier []*sheet) error {
 	if err := s.mapColumns(); err != nil {
 		return err
 	}
-	s.remarkOnUnreadVerdicts()
+	if err := cmp.Or(s.doubtPrompt(), s.doubtUnreadVerdicts()); err != nil {
+		return err
+	}
 	return s.readEntries()
 }
 
 func (s *sheet) open(earlier []*sheet) error {
-	r, err := tabular.Open(s.file.Path, tabular.Options{
-		Name: s.Name, Sheet: s.file.Sheet, Encoding: s.file.Encoding, IsHeading: isHeading, Limits: s.opts.Limits,
-	})
+	table := tabular.Options{
+		Name: s.Name, Sheet: s.file.Sheet, Encoding: s.file.Encoding, Header: s.file.Header, IsHeading: isHeading,
+		Limits: s.opts.Limits,
+	}
+	r, err := tabular.Open(s.file.Path, table)
+	if s.file.Sheet != "" || (err == nil && r.Source.Sheet != "") {
+		s.Sheets = tabular.Sheets(s.file.Path, table)
+	}
 	if choice, ok := errors.AsType[*tabular.ChoiceError](err); ok {
 		return s.askChoice(choice)
 	}
@@ -67,6 +76,10 @@ func (s *sheet) open(earlier []*sheet) error {
 		return err
 	}
 	defer r.Close()
+	if s.Format = r.Source.Format; r.HeaderInDoubt {
+		return s.ask(AskHeader, "is the first row a header with the names of the columns, or data?",
+			"Use --header yes or --header no.", tabular.Yes, tabular.No)
+	}
 	if s.header = r.Header; s.header == nil {
 		s.header = make([]string, r.Width)
 	}
@@ -82,7 +95,11 @@ func (s *sheet) open(earlier []*sheet) error {
 	}
 	s.setHeader(s.header)
 	s.Platform = s.findPlatform()
-	return s.unnest()
+	if err := s.unnest(); err != nil {
+		return err
+	}
+	s.joinRadios()
+	return nil
 }
 
 func (s *sheet) readRows(r *tabular.Reader) error {
@@ -93,11 +110,11 @@ func (s *sheet) readRows(r *tabular.Reader) error {
 			return nil
 		case err != nil:
 			return err
-		case len(s.rows) == 1 && strings.HasPrefix(next.Cell(0), `{"ImportId"`):
-			s.rows, s.Rows = nil, s.Rows-1 // Qualtrics writes two more rows of headings
+		case len(s.rows) <= 1 && strings.Contains(strings.Join(next.Cells, ""), `{"ImportId"`):
+			s.rows, s.Rows = nil, 0 // Qualtrics writes two more rows of headings
 			continue
 		case next.Problem != "":
-			s.skip(next.Line, "%s", next.Problem)
+			s.lose(next.Line, next.Problem)
 		case slices.EqualFunc(next.Cells, s.header, func(cell, name string) bool { return trim(cell) == name }):
 			s.skip(next.Line, "repeats the header")
 		default:
@@ -120,6 +137,23 @@ func (s *sheet) checkSize(rows, width int) error {
 
 func (s *sheet) skip(line int, format string, args ...any) {
 	s.skipped = append(s.skipped, Skip{s.Name, line, fmt.Sprintf(format, args...)})
+}
+
+// lose skips a row for a fault of the file, as opposed to work that does not count.
+func (s *sheet) lose(line int, reason string) {
+	s.skip(line, "%s", reason)
+	s.lost = append(s.lost, s.skipped[len(s.skipped)-1])
+}
+
+// doubtLoss asks before many rows are let go.
+func (s *sheet) doubtLoss() error {
+	rows := max(s.Rows, len(s.entries)+len(s.skipped))
+	if s.opts.SkipBadRows || !tabular.IsLargeLoss(len(s.lost), rows) {
+		return nil
+	}
+	return s.ask(AskSkips, fmt.Sprintf("%s of its %s cannot be used and would be skipped. Line %d, for one, %s. "+
+		"Go on without them?", prose.Count(len(s.lost)), prose.Plural(rows, "row"), s.lost[0].Line, s.lost[0].Reason),
+		"Mend the file, or use --skip-bad-rows, which lists them.")
 }
 
 func (s *sheet) remark(format string, args ...any) {

@@ -3,11 +3,11 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/dataset"
 	"parascope/internal/dataset/tabular"
 )
 
@@ -60,6 +60,7 @@ type ruling struct {
 }
 
 func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
+	s.turnNegated(role)
 	cells, counts := s.countCells(role), map[string]*Word{}
 	votes, listsLabels := map[string][]vote{}, false
 	for cell, count := range cells {
@@ -76,7 +77,7 @@ func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
 				fmt.Sprintf("%q has over %d different values, so it holds no verdicts.", s.roles[role][0].name, maxWords))
 		}
 	}
-	s.countUnticked(role, cells, votes, counts)
+	s.doubtOneClass(role, cells, votes, counts)
 	// Among labels of faults, "Correct" is a box to tick. Among votes such as yes and unsure, nothing is.
 	ticked := listsLabels && role == Correct && counts["correct"] != nil && counts["incorrect"] == nil
 	if err := s.settleWords(role, counts, ticked); err != nil {
@@ -90,31 +91,51 @@ func (s *sheet) readVocabulary(role Role) (vocabulary, error) {
 	return v, nil
 }
 
-// Blank stands for the empty cells of a column that has only one value, so that they can be given a meaning.
-const Blank = "(empty)"
+// answer returns what the user has said that a word means, or "".
+func (s *sheet) answer(role Role, word string) Meaning {
+	meaning := s.opts.Words[role][word]
+	for value, said := range s.opts.Words[role] {
+		if value != word && wordOf(value) == word { // as a preview spells it, which outranks a flag
+			meaning = said
+		}
+	}
+	return meaning
+}
 
-// countUnticked makes a word of the empty cells in a column of ticks, where they may mean no rather than unjudged.
-// Beside a plain value such as 1 they give no verdict until the user says otherwise.
-func (s *sheet) countUnticked(role Role, cells map[string]int, votes map[string][]vote, words map[string]*Word) {
-	if len(words) != 1 || len(s.columnsOf(role)) != 1 {
+// doubtOneClass puts in question the marks of a missing verdict, such as "-" and an empty cell, where the column
+// would otherwise have only one verdict: they may be the other.
+func (s *sheet) doubtOneClass(role Role, cells map[string]int, votes map[string][]vote, words map[string]*Word) {
+	classes := map[string]bool{}
+	for word, w := range words {
+		if meaning := cmp.Or(s.answer(role, word), w.Meaning); meaning != None && optional(word) != "" {
+			classes[cmp.Or(string(meaning), word)] = true
+		}
+	}
+	marks, blank := 0, &Word{Role: role, Value: dataset.Blank, Meaning: None}
+	for word, w := range words {
+		if optional(word) == "" && len(classes) == 1 {
+			marks, w.Meaning = marks+1, ""
+		}
+	}
+	if len(classes) == 1 && marks == 0 && s.mayBeTicks(role) {
+		blank.Meaning = ""
+	} else if s.answer(role, dataset.Blank) == "" {
 		return
 	}
-	only, blank := slices.Collect(maps.Values(words))[0], &Word{Role: role, Value: Blank}
 	for cell, count := range cells {
 		if trim(cell) == "" {
-			blank.Count, votes[cell] = blank.Count+count, []vote{{value: Blank}}
+			blank.Count, votes[cell], words[dataset.Blank] = blank.Count+count, []vote{{value: dataset.Blank}}, blank
 		}
 	}
-	if blank.Count == 0 {
-		return
-	}
-	if words[Blank] = blank; only.Meaning != "" {
-		if blank.Meaning = None; s.opts.Words[role][Blank] == "" {
-			s.remark("%q has only the value %q, and its empty cells count as unjudged. If they are verdicts, "+
-				"give the value %s a meaning",
-				s.roles[role][0].name, only.Value, Blank)
-		}
-	}
+}
+
+// mayBeTicks is false where an empty cell can only be unjudged: among several judges' columns, in a column that is
+// about meaning first, and in our own export.
+func (s *sheet) mayBeTicks(role Role) bool {
+	columns := s.columnsOf(role)
+	isOwn := s.has(WorkerSeconds) && s.has(PayCents) && s.has(Simulated)
+	return len(columns) <= len(s.columnsOf(Paraphrase)) && !isOwn &&
+		(role == Correct || !slices.Equal(columns, s.columnsOf(Correct)))
 }
 
 func (s *sheet) countCells(role Role) map[string]int {
@@ -132,19 +153,16 @@ func (s *sheet) countCells(role Role) map[string]int {
 
 // settleWords adds the user's answers to what is plain, and asks about the rest.
 func (s *sheet) settleWords(role Role, words map[string]*Word, ticked bool) error {
-	graded, answers := false, map[string]Meaning{}
-	for word, meaning := range s.opts.Words[role] {
-		answers[wordOf(word)] = meaning
-	}
+	graded, negated := false, s.mayBeNegated(role)
 	for word, w := range words {
 		graded = graded || (w.Meaning == "" && isNumber(word))
 	}
 	var listed []Word
 	for word, w := range words {
-		if graded && isNumber(word) {
-			w.Meaning = "" // on a scale, 1 may be the worst
+		if (graded && isNumber(word)) || (negated && isYesOrNo(word)) {
+			w.Meaning = "" // 1 may be the worst
 		}
-		if w.Meaning = cmp.Or(answers[word], w.Meaning); ticked && w.Meaning == "" {
+		if w.Meaning = cmp.Or(s.answer(role, word), w.Meaning); ticked && w.Meaning == "" {
 			w.Meaning = Other
 		}
 		listed = append(listed, *w)
@@ -164,8 +182,8 @@ func (s *sheet) settleWords(role Role, words map[string]*Word, ticked bool) erro
 		}
 	}
 	if unknown != nil {
-		opposite := map[Role]string{Correct: "incorrect", Grammatical: "ungrammatical"}[role]
-		return s.ask(AskWords, fmt.Sprintf("%q has the values %s. Which mean %s, and which %s?",
+		opposite := role.opposite()
+		return s.ask(AskWords, fmt.Sprintf("%q has the values %s. Which mean %s, which %s, and which give no verdict?",
 			s.roles[role][0].name, quoted(unknown), role, opposite),
 			fmt.Sprintf("Give each to --%s, --%s or --unjudged.", role, opposite), unknown...)
 	}
@@ -173,7 +191,7 @@ func (s *sheet) settleWords(role Role, words map[string]*Word, ticked bool) erro
 		s.remark("a paraphrase whose labels include none that means %s counts as not %[1]s", role)
 	}
 	for _, w := range listed {
-		if word := wordOf(w.Value); answers[word] == "" && w.Meaning == Yes && role == Correct &&
+		if word := wordOf(w.Value); s.answer(role, word) == "" && w.Meaning == Yes && role == Correct &&
 			strings.Count(word, " ") > 1 {
 			s.remark("%q counts as correct", w.Value)
 		}

@@ -71,6 +71,7 @@ func (c *Catalog) ToDataset(
 	}
 	data, err := dataset.ReadFile(path, dataset.Options{
 		Name: study.Name, Columns: []string{"sentence1", "sentence2", "label"},
+		Unlabelled: []string{dataset.Blank}, Placeholders: dataset.KeepPlaceholders, SkipBadRows: true,
 		Limits: tabular.Limits{UnpackedBytes: int64(len(pairs)), FieldBytes: len(pairs)},
 	})
 	if err != nil {

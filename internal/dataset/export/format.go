@@ -3,7 +3,12 @@ package export
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
+	"parascope/internal/dataset/tabular"
 )
 
 // Format is a file format, named by its extension.
@@ -11,7 +16,7 @@ type Format string
 
 // The formats of a Table.
 const (
-	// CSV puts an apostrophe before text that a spreadsheet would take for a formula.
+	// CSV puts an apostrophe before text that a spreadsheet would take for a formula. Parascope takes it off again.
 	CSV Format = "csv"
 	// JSONLines keeps all text exactly.
 	JSONLines Format = "jsonl"
@@ -51,4 +56,13 @@ func (f Format) MediaType() string {
 		return "text/html; charset=utf-8"
 	}
 	return "text/csv; charset=utf-8"
+}
+
+// CheckExact refuses a format that would change any of the texts, for a file whose reader must get them as they are.
+func (f Format) CheckExact(texts []string) error {
+	if at := slices.IndexFunc(texts, tabular.LooksLikeFormula); at >= 0 && f == CSV {
+		return fault.Invalid.Errorf("a spreadsheet would run %q as a formula, so CSV cannot hold it unchanged: "+
+			"choose JSON Lines or Parquet", prose.Excerpt(texts[at]))
+	}
+	return nil
 }

@@ -49,3 +49,6 @@ func (l Limits) depthError(line int) error {
 	return fmt.Errorf("line %d nests JSON %w of %d levels; flatten it or raise --max-json-depth",
 		line, ErrTooLarge, l.JSONDepth)
 }
+
+// IsLargeLoss reports whether so many of a file's rows are unusable that reading the rest needs the user's consent.
+func IsLargeLoss(lost, rows int) bool { return 100*lost > rows }

@@ -10,7 +10,7 @@ import (
 
 // pythonToken is a value as Python prints it, with the space by which NumPy parts it from the next.
 var pythonToken = regexp.MustCompile(
-	`('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None|nan|NaN)\b|-?\d[\d.e-]*)(\s*[,:\]}]|\s*)`)
+	`('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\b(?:True|False|None|nan|NaN|Infinity)\b|-?\d[\d.eE+-]*)(\s*[,:\]}]|\s*)`)
 
 // ParseList reads a list as JSON, Python or NumPy writes it. It returns nil for any other cell.
 func ParseList(cell string) (list []any) {
@@ -37,11 +37,14 @@ func pythonToJSON(match []byte) []byte {
 	if isBlank(after) {
 		after = ","
 	}
-	words := map[string]string{"True": "true", "False": "false", "None": "null", "nan": "null", "NaN": "null"}
+	words := map[string]string{"True": "true", "False": "false"}
 	if word, ok := words[token]; ok {
 		return []byte(word + after)
 	}
 	if token[0] != '"' && token[0] != '\'' {
+		if !strings.ContainsAny(token, "0123456789") {
+			token = "null" // a number that JSON lacks
+		}
 		return []byte(strings.TrimSuffix(token, ".") + after)
 	}
 	var text strings.Builder

@@ -176,7 +176,7 @@ func TestEvidenceLateInTheFileCounts(t *testing.T) {
 	for _, c := range []struct{ name, content, wantLast string }{
 		{"quoting", "n\ta\n" + filler + "2\t\"a \"\"b\"\"\"\n", `a "b"`},
 		{"plain quotes", "n\ta\n" + filler + "2\t\"Go,\" he said\n3\t\"Go.\"\n", `"Go."`},
-		{"key", strings.Repeat("{\"n\": 1}\n", 2*sampleRows) + `{"n": 2, "late": "x"}`, "x"},
+		{"key", strings.Repeat("{\"n\": 1}\n", 2*SampleRows) + `{"n": 2, "late": "x"}`, "x"},
 	} {
 		table := must(readText(t, c.content, Options{}))
 		if got := table.Rows[len(table.Rows)-1].Cell(1); got != c.wantLast {

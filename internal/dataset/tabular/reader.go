@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// sampleRows is how many rows decide a table's header, and make its Sample.
-	sampleRows = 300
+	// SampleRows is how many rows decide a table's header, and make its Sample.
+	SampleRows = 300
 	// maxColumns is as many as a worksheet can have.
 	maxColumns = 16384
 )
@@ -137,7 +137,7 @@ func (r *Reader) widthOf(rows []Row) int {
 // firstRows returns the rows of a sample that are not empty. With an error, they are those before it.
 func firstRows(next nextRow) ([]Row, error) {
 	var rows []Row
-	for len(rows) < sampleRows {
+	for len(rows) < SampleRows {
 		row, err := next()
 		if errors.Is(err, io.EOF) {
 			break

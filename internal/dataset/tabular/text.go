@@ -19,11 +19,11 @@ var (
 	// preamble is what may come before JSON: a code fence, comments and space.
 	preamble  = regexp.MustCompile("^(?:\\s+|(?:```|//|#)[^\r\n]*|/\\*(?s:.*?)\\*/)*")
 	jsonStart = regexp.MustCompile(`^(?:\{\s*(?:["'}]|//)|\[\s*(?:[\[{\]"]|//))`)
-	webPage   = regexp.MustCompile(`(?is)^(?:<\?xml.*?>|<!--.*?-->|\s)*<(?:!doctype html|html|head|body|table)[\s>]`)
+	webPage   = regexp.MustCompile(`(?is)^(?:<\?xml[^>]*>|<!--.*?-->|\s)*<(?:!doctype html|html|head|body|table)[\s>]`)
 	xmlStart  = regexp.MustCompile(`^<(?:\?xml|!--|!DOCTYPE|[\w:.-]+(?:\s[^<>]*)?>\s*<[\w!])`)
 	// xmlEncoding is how an XML file names its own encoding.
 	xmlEncoding = regexp.MustCompile(`^<\?xml[^>]* encoding=["']([\w-]+)`)
-	codeFence = regexp.MustCompile("^```\\w*\\s*$")
+	codeFence   = regexp.MustCompile("^```\\w*\\s*$")
 )
 
 // textFile is a text file whose encoding is known.

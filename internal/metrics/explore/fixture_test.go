@@ -27,7 +27,7 @@ func readPairs(t testing.TB, name string, extra []string, rows ...[]string) *dat
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	data, err := dataset.ReadFile(path, dataset.Options{Columns: header})
+	data, err := dataset.ReadFile(path, dataset.Options{Columns: header, Unlabelled: []string{dataset.Blank}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,11 +33,31 @@ func (in *Intake) FetchDataset(ctx context.Context, name string, tell Tell) (Dat
 	return DatasetFile{Path: local, Name: path.Base(ref.Repo) + "/" + ref.Path, Source: ref.String()}, blame(err)
 }
 
-// ReadDataset reads a file's pairs. The error may be a *dataset.Question.
-func (in *Intake) ReadDataset(file DatasetFile, opts dataset.Options) (*dataset.Dataset, error) {
-	opts.Name, opts.Limits = file.Name, in.Limits
-	data, err := dataset.ReadFile(file.Path, opts)
-	return data, blame(err)
+// ReadDataset reads the pairs of each file, or of all as one if they are aligned. The error may be a *dataset.Question.
+func (in *Intake) ReadDataset(files DatasetFiles, opts dataset.Options) ([]*dataset.Dataset, error) {
+	opts.Limits = in.Limits
+	parts, err := dataset.ReadFiles(files.Local(), opts)
+	return parts, blame(err)
+}
+
+// DatasetFiles are those of one dataset. There is at least one.
+type DatasetFiles []DatasetFile
+
+// Local returns the files without their sources.
+func (files DatasetFiles) Local() (local []dataset.File) {
+	for _, file := range files {
+		local = append(local, dataset.File{Path: file.Path, Name: file.Name})
+	}
+	return local
+}
+
+// Source says where the files came from.
+func (files DatasetFiles) Source() string {
+	var sources []string
+	for _, file := range files {
+		sources = append(sources, file.Source)
+	}
+	return strings.Join(sources, " + ")
 }
 
 // SuggestName returns the file's name without its extensions.

@@ -192,9 +192,9 @@ func TestFetchAndReadDataset(t *testing.T) {
 	if check(t, err); file.Source != name || file.SuggestName() != "support/en/test" {
 		t.Errorf("got %+v", file)
 	}
-	data, err := in.ReadDataset(file, dataset.Options{})
-	if check(t, err); len(data.Pairs) != 2 || data.Parts[0].Name != "support/en/test.csv" {
-		t.Errorf("got %+v", data)
+	parts, err := in.ReadDataset(intake.DatasetFiles{file}, dataset.Options{})
+	if check(t, err); len(parts[0].Pairs) != 2 || parts[0].Parts[0].Name != "support/en/test.csv" {
+		t.Errorf("got %+v", parts[0])
 	}
 	_, err = in.FetchDataset(t.Context(), "hf://datasets/acme/support/en/train.csv", nil)
 	wantFault(t, err, fault.Invalid, "choose from en/test.csv")
@@ -204,7 +204,10 @@ func TestFetchAndReadDataset(t *testing.T) {
 
 func TestDatasetsThatAreRefused(t *testing.T) {
 	read := func(in intake.Intake, content string, opts dataset.Options) error {
-		_, err := in.ReadDataset(intake.DatasetFile{Path: write(t, t.TempDir(), "upload", content), Name: "mine.csv"}, opts)
+		_, err := in.ReadDataset(
+			intake.DatasetFiles{{Path: write(t, t.TempDir(), "upload", content), Name: "mine.csv"}},
+			opts,
+		)
 		return err
 	}
 	wantFault(t, read(intake.Intake{}, "", dataset.Options{}), fault.Invalid, "mine.csv: the file is empty")

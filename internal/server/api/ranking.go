@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"parascope/internal/condition"
+	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
@@ -123,8 +125,9 @@ func (a *Runs) mountInputs(op operation) {
 }
 
 func (a *Runs) downloadInputs(ctx context.Context, in *struct {
-	Download
+	ByID
 	Streamed
+	Format export.Format `query:"format" enum:"jsonl,parquet,csv" default:"jsonl" doc:"CSV is refused if a spreadsheet would take a sentence for a formula"`
 }) (*huma.StreamResponse, error) {
 	choice, err := condition.ParseChoice(in.request.Query)
 	if err != nil {
@@ -136,5 +139,5 @@ func (a *Runs) downloadInputs(ctx context.Context, in *struct {
 	}
 	return a.download(record.Name+" inputs", in.Format, func(w io.Writer) error {
 		return evaluator.WriteInputs(w, in.Format, data.Dataset, choice)
-	}), choice.Check(record.Sentences)
+	}), cmp.Or(choice.Check(record.Sentences), in.Format.CheckExact(data.Sentences))
 }

@@ -38,7 +38,9 @@ var readingFields = map[string]string{
 	"unjudged":      "The values that give no verdict",
 	"keep_rejected": "true takes in work that the platform lists as rejected",
 	"sheet":         "The worksheet, archive entry or JSON key to read; * reads each as a condition",
-	"encoding":      "The character set, if neither Unicode nor Windows-1252",
+	"encoding":      "The character set, if it is not UTF-8",
+	"header":        "yes or no, for whether the first row names the columns",
+	"skip_bad_rows": "true goes on even if over 1% of a file's rows cannot be read",
 }
 
 func (a *Studies) mountStudy() {

@@ -24,14 +24,29 @@ type File struct {
 func (c *Client) AddVersion(
 	ctx context.Context, fields url.Values, files []File, progress func(sent, total int64),
 ) (version runs.Version, err error) {
+	err = c.upload(ctx, "/models", fields, files, progress, &version)
+	return version, err
+}
+
+// AddDataset does the same for POST /api/v1/datasets.
+func (c *Client) AddDataset(
+	ctx context.Context, fields url.Values, files []File, progress func(sent, total int64),
+) (dataset runs.Dataset, err error) {
+	err = c.upload(ctx, "/datasets", fields, files, progress, &dataset)
+	return dataset, err
+}
+
+func (c *Client) upload(
+	ctx context.Context, path string, fields url.Values, files []File, progress func(sent, total int64), answer any,
+) error {
 	body, err := newForm(fields, files)
 	if err != nil {
-		return version, err
+		return err
 	}
 	reader, writer := io.Pipe()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+apiRoot+"/models", reader)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+apiRoot+path, reader)
 	if err != nil {
-		return version, err
+		return err
 	}
 	// With the length and a wait for the go-ahead, a server can refuse a large upload before it starts.
 	request.ContentLength = body.length
@@ -44,12 +59,12 @@ func (c *Client) AddVersion(
 		writer.CloseWithError(err)
 		written <- err
 	}()
-	err = c.send(request, &version)
+	err = c.send(request, answer)
 	reader.Close()
 	if unread := <-written; unread != nil && !errors.Is(unread, io.ErrClosedPipe) {
-		return version, unread
+		return unread
 	}
-	return version, err
+	return err
 }
 
 // form is a multipart body whose length is known before its files are read.
@@ -113,7 +128,7 @@ func copyFile(to io.Writer, path string, size int64) error {
 		return err
 	}
 	if info, err := file.Stat(); err != nil || info.Size() != size {
-		return fmt.Errorf("%s changed while it was being sent: push again once it is fully written", path)
+		return fmt.Errorf("%s changed while it was being sent: send it again once it is fully written", path)
 	}
 	return nil
 }

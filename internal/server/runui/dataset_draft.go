@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/dataset"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/server/site"
@@ -27,19 +27,19 @@ func (ui *Pages) receiveDataset(c *gin.Context) error {
 	if err == nil {
 		err = form.CheckSource()
 	}
-	var file intake.DatasetFile
+	var files intake.DatasetFiles
 	if err == nil && form.HubName() == "" {
-		file, err = ui.Importer.ReadableFile(c.Request.Context(), form, nil)
+		files, err = ui.Importer.DraftFiles(c.Request.Context(), form, nil)
 	}
 	if err != nil {
 		form.Remove()
 		return ui.datasetForm(c, form.Fields, err)
 	}
-	d := ui.Drafts.Add(form, uploads.DraftState{File: file})
+	d := ui.Drafts.Add(form, uploads.DraftState{Files: files})
 	if form.HubName() != "" {
 		d.Work(func(ctx context.Context, tell intake.Tell) error {
-			file, err := ui.Importer.ReadableFile(ctx, form, tell)
-			d.Update(func(state *uploads.DraftState) { state.File = file })
+			files, err := ui.Importer.DraftFiles(ctx, form, tell)
+			d.Update(func(state *uploads.DraftState) { state.Files = files })
 			return err
 		})
 	}
@@ -48,23 +48,45 @@ func (ui *Pages) receiveDataset(c *gin.Context) error {
 
 type datasetDraftPage struct {
 	site.Feedback
+	uploads.DraftState
 	Path     string
-	File     intake.DatasetFile
 	Fields   url.Values
 	Question *dataset.Question
 	Preview  *preview // nil until the file reads
+	Hash     string   // of the Preview
 	Details  runs.DatasetDetails
 	Twins    []runs.Dataset // those that hold the same pairs already
-	Columns  []string       // all of the file's
-	Chosen   [3]string      // the two sentences and the label
+	Sheets   []string
+	Columns  []string  // all of the file's
+	Chosen   [3]string // the two sentences and the label
+	Values   []dataset.ValueCount
 }
 
-// Positives returns the labels that the user has marked as meaning a paraphrase.
-func (p datasetDraftPage) Positives() []string { return site.NonEmpty(p.Fields["positive"]) }
+// Asks says whether the question is of this kind, or has been and is answered by the field of that name.
+func (p datasetDraftPage) Asks(kind dataset.QuestionKind) bool {
+	return (p.Question != nil && p.Question.Kind == kind) || p.Fields.Get(string(kind)) != ""
+}
 
-// IsPositive says whether the user has marked a label as meaning a paraphrase.
-func (p datasetDraftPage) IsPositive(label string) bool {
-	return slices.Contains(p.Fields["positive"], label)
+// Encodings returns the choices of character set.
+func (datasetDraftPage) Encodings() []string { return tabular.Encodings }
+
+// MayHaveHeader is false for the formats that always name their columns.
+func (p datasetDraftPage) MayHaveHeader() bool {
+	if p.Preview == nil || p.Asks(dataset.QuestionHeader) {
+		return len(p.Files) == 1
+	}
+	layout := p.Preview.Layout
+	return !layout.Header || layout.Format == tabular.Delimited || layout.Format == tabular.XLSX
+}
+
+// Table identifies the answers on which the names of the columns depend.
+func (p datasetDraftPage) Table() string {
+	return url.QueryEscape(p.Fields.Get("sheet") + "/" + p.Fields.Get("encoding") + "/" + p.Fields.Get("header"))
+}
+
+// MeaningField names the menu of one of the Values.
+func (p datasetDraftPage) MeaningField(value string) string {
+	return uploads.MeaningField(p.Chosen[2], value)
 }
 
 // datasetDraft reads the draft's file as the fields say, and shows the outcome or saves it.
@@ -74,16 +96,22 @@ func (ui *Pages) datasetDraft(c *gin.Context, d *uploads.Draft, state uploads.Dr
 		return ui.datasetForm(c, d.Form.Fields, state.Err)
 	}
 
-	page := datasetDraftPage{Path: c.Request.URL.Path, File: state.File, Fields: fields}
+	d.Turn.Lock()
+	defer d.Turn.Unlock()
+	page := datasetDraftPage{DraftState: state, Path: c.Request.URL.Path, Fields: fields}
 	data, err := page.read(ui.Importer.Intake)
 	if err == nil {
-		page.Preview, page.Details = newPreview(c, data), uploads.DatasetDetails(fields, state.File, data)
-		page.Twins, err = ui.Catalog.FindDatasetsByHash(c.Request.Context(), data.Hash())
+		page.Preview, page.Details = newPreview(c, data), uploads.DatasetDetails(fields, state.Files[0], data)
+		page.Preview.PairPager.Form, page.Preview.SkipPager.Form, page.Hash = "reading", "reading", data.Hash()
+		page.Twins, err = ui.Catalog.FindDatasetsByHash(c.Request.Context(), page.Hash)
+	}
+	if err == nil && save && !uploads.WasShown(fields, page.Hash) {
+		err = uploads.ErrNotShown
 	}
 	if err == nil && save {
 		var record *runs.Dataset
-		if record, err = ui.Catalog.CreateDataset(c.Request.Context(), page.Details, state.File.Source, data); err == nil {
-			d.Saved("/datasets/" + record.ID)
+		if record, err = ui.Catalog.CreateDataset(c.Request.Context(), page.Details, state.Files.Source(), data); err == nil {
+			d.SavedDataset(record)
 			return site.Redirect(c, "/datasets/"+record.ID)
 		}
 	}
@@ -93,25 +121,46 @@ func (ui *Pages) datasetDraft(c *gin.Context, d *uploads.Draft, state uploads.Dr
 	return ui.Page(c, "dataset_draft", page)
 }
 
-// read reads the file, and notes the columns and any question for the form.
+// read reads the file, and notes the choices and any question for the form.
 func (p *datasetDraftPage) read(in *intake.Intake) (*dataset.Dataset, error) {
-	// Answers about labels hold only for the column that they were given for.
-	if columns := p.Fields["columns"]; len(columns) == 3 && p.Fields.Has("labels_of") &&
-		p.Fields.Get("labels_of") != columns[2] {
-		p.Fields.Del("positive")
-		p.Fields.Del("positive_from")
+	if p.Fields.Has("columns_of") && p.Fields.Get("columns_of") != p.Table() { // which are those of another table
+		for _, name := range []string{"columns", "positive_from", "skip_bad_rows"} {
+			p.Fields.Del(name)
+		}
 	}
 	opts, err := uploads.DatasetOptions(p.Fields)
 	if err != nil {
 		return nil, err
 	}
-	data, err := in.ReadDataset(p.File, opts)
-	if question, ok := errors.AsType[*dataset.Question](err); ok {
-		p.Question, p.Columns = question, question.Columns
-		copy(p.Chosen[:], question.Suggested)
-		copy(p.Chosen[:], p.Fields["columns"])
-	} else if err == nil {
-		p.Columns, p.Chosen = data.Layout.Columns, [3]string{data.Layout.Sentence1, data.Layout.Sentence2, data.Layout.Label}
+	opts.Aligned, opts.Limits = len(p.Files) > 1, in.Limits
+	parts, err := in.ReadDataset(p.Files, opts)
+	if err != nil || parts[0].Layout.Sheet != "" {
+		p.Sheets = dataset.Sheets(p.Files[0].Path, opts)
 	}
-	return data, err
+	if p.Question, _ = errors.AsType[*dataset.Question](err); p.Question != nil {
+		p.noteQuestion()
+	}
+	if err != nil {
+		return nil, err
+	}
+	layout := parts[0].Layout
+	p.Columns, p.Chosen, p.Values = layout.Columns, [3]string{
+		layout.Sentence1,
+		layout.Sentence2,
+		layout.Label,
+	}, layout.Values
+	return parts[0], nil
+}
+
+func (p *datasetDraftPage) noteQuestion() {
+	q := p.Question
+	if q.Kind != dataset.QuestionEncoding && q.Kind != dataset.QuestionHeader {
+		p.Columns = q.Columns
+	}
+	if q.Kind != dataset.QuestionCut {
+		p.Values = q.Values
+	}
+	copy(p.Chosen[:2], p.Columns)
+	copy(p.Chosen[:], q.Suggested)
+	copy(p.Chosen[:], p.Fields["columns"])
 }

@@ -6,16 +6,16 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"parascope/internal/evaluator"
+	"parascope/internal/dataset/export"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
 )
 
 type scoresPage struct {
 	formPage
-	Dataset  *runs.Dataset
-	Versions []runs.Version // those that are scored elsewhere
-	Guarded  int            // sentences that the CSV has to change
+	Dataset   *runs.Dataset
+	Versions  []runs.Version // those that are scored elsewhere
+	OffersCSV bool           // unless it would change a sentence
 }
 
 func (ui *Pages) scoresForm(c *gin.Context, fields url.Values, problem error) error {
@@ -23,7 +23,7 @@ func (ui *Pages) scoresForm(c *gin.Context, fields url.Values, problem error) er
 	if err != nil {
 		return err
 	}
-	page := scoresPage{Dataset: record, Guarded: evaluator.CountFormulaLike(data.Dataset)}
+	page := scoresPage{Dataset: record, OffersCSV: export.CSV.CheckExact(data.Sentences) == nil}
 	if page.Versions, err = ui.Catalog.FindVersions(c.Request.Context(), runs.VersionFilter{}); err != nil {
 		return err
 	}

@@ -10,6 +10,9 @@ import (
 type Pager struct {
 	First, Last, Total int // rows, from 1
 	Previous, Next     string
+	// Form is the id of a form that paging sends, so that what is typed in it is kept. Parameter and Number go with it.
+	Form, Parameter string
+	Number          int
 }
 
 // FetchPage loads the page that the URL asks for, or the last one if the list has grown shorter than that.
@@ -38,7 +41,13 @@ func NewPager(c *gin.Context, parameter string, size, total int) Pager {
 	linkTo := func(number int) string {
 		return Link(c.Request.URL.Path, c.Request.URL.Query(), parameter, strconv.Itoa(number)) + "#" + parameter
 	}
-	page := Pager{First: offset + 1, Last: min(offset+size, total), Total: total}
+	page := Pager{
+		First:     offset + 1,
+		Last:      min(offset+size, total),
+		Total:     total,
+		Parameter: parameter,
+		Number:    offset/size + 1,
+	}
 	if offset > 0 {
 		page.Previous = linkTo(offset / size)
 	}

@@ -1,10 +1,14 @@
 package studyui
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/crowd/importer"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
@@ -71,8 +75,14 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
+	d.Turn.Lock()
+	defer d.Turn.Unlock()
 	state := d.Snapshot()
 	if state.Location != "" {
+		if save && fields.Encode() != state.Answers {
+			return fault.Conflict.Errorf("these files were saved before this change, which has not been applied: " +
+				"delete what was saved, and add them again")
+		}
 		return site.Redirect(c, state.Location)
 	}
 	page := studyDraftPage{
@@ -94,7 +104,9 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 	if !page.Read.Study.HasCondition(page.Details.Baseline) {
 		page.Details.Baseline = crowdstats.DefaultBaseline(page.Read.Study.Conditions) // the one chosen has been renamed
 	}
-	if save {
+	if save && !uploads.WasShown(fields, page.Digest()) {
+		page.Feedback = ui.TurnBack(uploads.ErrNotShown)
+	} else if save {
 		saved := page.Onto
 		if saved == nil {
 			saved, err = ui.Crowd.Studies.Import(ctx, page.Details, page.Read)
@@ -102,6 +114,7 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 			err = ui.Crowd.Studies.AddJudgments(ctx, saved.ID, page.Read)
 		}
 		if err == nil {
+			d.Update(func(state *uploads.DraftState) { state.Answers = fields.Encode() })
 			d.Saved("/studies/" + saved.ID)
 			return site.Redirect(c, "/studies/"+saved.ID)
 		}
@@ -111,6 +124,15 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 		return err
 	}
 	return ui.Page(c, "study_draft", page)
+}
+
+// Digest identifies how the files were read.
+func (p studyDraftPage) Digest() string {
+	paraphrases := p.Read.Study.Paraphrases
+	read, _ := json.Marshal(
+		[]any{p.Read.Files, paraphrases[:min(len(paraphrases), 1000)], p.Read.Skipped},
+	) // all plain values
+	return fmt.Sprintf("%x", sha256.Sum256(read))
 }
 
 func (p *studyDraftPage) preview(c *gin.Context) (err error) {
@@ -123,6 +145,7 @@ func (p *studyDraftPage) preview(c *gin.Context) (err error) {
 		}
 	}
 	p.Skipped.Rows, p.Skipped.Pager = site.Paginate(c, "skipped", skippedPerPage, p.Read.Skipped)
+	p.Skipped.Pager.Form = "reading"
 	p.Analysis, err = crowdstats.Analyze(p.Read.Study, crowdstats.Options{Baseline: p.Details.Baseline})
 	return err
 }

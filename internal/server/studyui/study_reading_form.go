@@ -8,6 +8,7 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/crowd/importer"
+	"parascope/internal/dataset/tabular"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 )
@@ -76,24 +77,32 @@ func (f readingForm) Files() (files []fileForm) {
 
 func (f readingForm) aboutFile(place int) (menus []menu) {
 	reading := f.Read.Files[place]
-	for kind, label := range map[importer.QuestionKind]string{
-		importer.AskSheet: "Table to read", importer.AskEncoding: "Character set",
-	} {
-		m := f.menu(label, uploads.FileField(place, string(kind)), "")
-		choices := site.NonEmpty([]string{m.Chosen})
-		if m.Required = f.asks(kind, place); m.Required {
-			choices = f.Question.Choices
+	offer := func(kind importer.QuestionKind, label string, options ...menuOption) {
+		m := f.menu(label, uploads.FileField(place, string(kind)), "", options...)
+		if m.Required = f.asks(kind, place); !m.Required {
+			m.Found = "Find it"
 		}
-		for _, choice := range choices {
-			option := menuOption{choice, choice}
-			if choice == importer.AllSheets {
-				option.Caption = "All, each as a condition"
-			}
-			m.Options = append(m.Options, option)
-		}
-		if m.Options != nil {
-			menus = append(menus, m)
-		}
+		menus = append(menus, m)
+	}
+	sheets := reading.Sheets
+	if f.asks(importer.AskSheet, place) {
+		sheets = slices.DeleteFunc(
+			slices.Clone(f.Question.Choices),
+			func(name string) bool { return name == importer.AllSheets },
+		)
+	}
+	if len(sheets) > 1 || f.asks(importer.AskSheet, place) {
+		offer(importer.AskSheet, "Table to read",
+			append(optionsOf(sheets, nil), menuOption{importer.AllSheets, "All, each as a condition"})...)
+	}
+	if f.asks(importer.AskEncoding, place) {
+		offer(importer.AskEncoding, "Character set", optionsOf(f.Question.Choices, f.Question.Samples)...)
+	} else if f.Fields.Get(uploads.FileField(place, "encoding")) != "" {
+		offer(importer.AskEncoding, "Character set", optionsOf(tabular.Encodings, nil)...)
+	}
+	if reading.Format == tabular.Delimited || reading.Format == tabular.XLSX || f.asks(importer.AskHeader, place) ||
+		f.Fields.Get(uploads.FileField(place, "header")) != "" {
+		offer(importer.AskHeader, "The first row is", menuOption{tabular.Yes, "A header"}, menuOption{tabular.No, "Data"})
 	}
 	if !f.judgmentsOnly && reading.Choices != nil {
 		kinds := []menuOption{
@@ -109,6 +118,15 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 		menus = append(menus, m)
 	}
 	return menus
+}
+
+func optionsOf(values, samples []string) (options []menuOption) {
+	for i, value := range values {
+		if options = append(options, menuOption{value, value}); samples != nil {
+			options[i].Caption += " · " + prose.Shorten(samples[i], 40)
+		}
+	}
+	return options
 }
 
 // columnMenus gives a role that takes several columns a menu for each one chosen, and one more.
@@ -173,6 +191,11 @@ func (f readingForm) Words() (words []wordForm) {
 
 // AsksWords is true while some value's meaning is in question.
 func (f readingForm) AsksWords() bool { return f.asks(importer.AskWords, -1) }
+
+// AsksSkips is true once consent to losing rows has been asked for.
+func (f readingForm) AsksSkips() bool {
+	return f.asks(importer.AskSkips, -1) || f.Fields.Get("skip_bad_rows") != ""
+}
 
 // Spellings returns the menus about dates and numbers that are, or have been, in question.
 func (f readingForm) Spellings() (menus []menu) {

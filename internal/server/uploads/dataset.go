@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"parascope/internal/base/fault"
@@ -16,18 +17,76 @@ import (
 	"parascope/internal/server/site"
 )
 
-func (im *Importer) datasetFile(ctx context.Context, form *Form, tell intake.Tell) (intake.DatasetFile, error) {
+func (im *Importer) datasetFiles(
+	ctx context.Context,
+	form *Form,
+	tell intake.Tell,
+) (files intake.DatasetFiles, err error) {
 	if name := form.HubName(); name != "" {
-		return im.Intake.FetchDataset(ctx, name, tell)
+		file, err := im.Intake.FetchDataset(ctx, name, tell)
+		return intake.DatasetFiles{file}, err
 	}
-	return form.onlyFile()
+	for _, name := range form.Files {
+		files = append(files, intake.DatasetFile{Path: form.Path(name), Name: name, Source: name})
+	}
+	return files, nil
 }
+
+// listsOf and textsOf name the fields of the options.
+func listsOf(opts *dataset.Options) map[string]*[]string {
+	return map[string]*[]string{
+		"columns": &opts.Columns, "positive": &opts.Positive, "negative": &opts.Negative, "unlabelled": &opts.Unlabelled,
+	}
+}
+
+func textsOf(opts *dataset.Options) map[string]*string {
+	return map[string]*string{
+		"sheet": &opts.Sheet, "encoding": &opts.Encoding, "header": &opts.Header, "placeholders": &opts.Placeholders,
+	}
+}
+
+// DatasetFields writes the options as the API takes them.
+func DatasetFields(opts dataset.Options) url.Values {
+	fields := url.Values{
+		"aligned":       {strconv.FormatBool(opts.Aligned)},
+		"skip_bad_rows": {strconv.FormatBool(opts.SkipBadRows)},
+	}
+	for name, list := range listsOf(&opts) {
+		var part strings.Builder
+		_ = csv.NewWriter(&part).WriteAll([][]string{*list}) // which takes every write
+		fields.Set(name, strings.TrimSuffix(part.String(), "\n"))
+	}
+	for name, text := range textsOf(&opts) {
+		fields.Set(name, *text)
+	}
+	if opts.PositiveFrom != nil {
+		fields.Set("positive_from", strconv.FormatFloat(*opts.PositiveFrom, 'g', -1, 64))
+	}
+	return fields
+}
+
+// MeaningField names the preview's field about one value of a column of labels. It holds the name of one of the lists.
+func MeaningField(column, value string) string { return "means." + column + "." + value }
 
 // DatasetOptions reads the fields that say how to read a dataset's file.
 func DatasetOptions(fields url.Values) (dataset.Options, error) {
 	opts := dataset.Options{
-		Columns: site.NonEmpty(fields["columns"]), Positive: site.NonEmpty(fields["positive"]),
-		Sheet: fields.Get("sheet"), Encoding: fields.Get("encoding"),
+		Aligned: site.IsTicked(fields.Get("aligned")), SkipBadRows: site.IsTicked(fields.Get("skip_bad_rows")),
+	}
+	lists := listsOf(&opts)
+	for name, list := range lists {
+		*list = site.NonEmpty(fields[name])
+	}
+	for name, text := range textsOf(&opts) {
+		*text = fields.Get(name)
+	}
+	if len(opts.Columns) == 3 && len(opts.Positive) == 0 {
+		for name := range fields {
+			value, found := strings.CutPrefix(name, MeaningField(opts.Columns[2], ""))
+			if list := lists[fields.Get(name)]; found && list != nil {
+				*list = append(*list, value)
+			}
+		}
 	}
 	if text := strings.TrimSpace(fields.Get("positive_from")); text != "" {
 		cut, err := tabular.ParseNumber(text)
@@ -57,16 +116,22 @@ func splitList(parts []string) []string {
 	return parts
 }
 
-// ReadableFile returns the form's file if it is a dataset, or could be once a question is answered.
-func (im *Importer) ReadableFile(ctx context.Context, form *Form, tell intake.Tell) (intake.DatasetFile, error) {
-	file, err := im.datasetFile(ctx, form, tell)
-	if err == nil {
-		_, err = im.Intake.ReadDataset(file, dataset.Options{})
+// DraftFiles returns the form's file, or its aligned files, if they are a dataset or could be once a question is
+// answered.
+func (im *Importer) DraftFiles(ctx context.Context, form *Form, tell intake.Tell) (intake.DatasetFiles, error) {
+	files, err := im.datasetFiles(ctx, form, tell)
+	if err != nil {
+		return nil, err
 	}
+	if len(files) > 1 && !dataset.MayBeAligned(files.Local(), dataset.Options{Limits: im.Intake.Limits}) {
+		return nil, fault.Invalid.Errorf("send one file, or two of plain text with as many lines each; " +
+			"datasets can be concatenated once they are added")
+	}
+	_, err = im.Intake.ReadDataset(files, dataset.Options{Aligned: len(files) > 1})
 	if _, isQuestion := errors.AsType[*dataset.Question](err); isQuestion {
-		return file, nil
+		return files, nil
 	}
-	return file, err
+	return files, err
 }
 
 // AddDataset stores the dataset that a form gives, without a preview. If the same pairs are stored already, and the
@@ -79,15 +144,18 @@ func (im *Importer) AddDataset(ctx context.Context, form *Form) (*runs.Dataset, 
 	if err != nil {
 		return nil, nil, err
 	}
-	opts.Columns, opts.Positive = splitList(opts.Columns), splitList(opts.Positive)
-	file, err := im.datasetFile(ctx, form, nil)
+	for _, list := range listsOf(&opts) {
+		*list = splitList(*list)
+	}
+	files, err := im.datasetFiles(ctx, form, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := im.Intake.ReadDataset(file, opts)
+	parts, err := im.Intake.ReadDataset(files, opts)
 	if err != nil {
 		return nil, nil, err
 	}
+	data := dataset.Concat(parts...)
 	twins, err := im.Catalog.FindDatasetsByHash(ctx, data.Hash())
 	if err != nil {
 		return nil, nil, err
@@ -96,6 +164,6 @@ func (im *Importer) AddDataset(ctx context.Context, form *Form) (*runs.Dataset, 
 		twins[0].Existing = true
 		return &twins[0], data, nil
 	}
-	record, err := im.Catalog.CreateDataset(ctx, DatasetDetails(form.Fields, file, data), file.Source, data)
+	record, err := im.Catalog.CreateDataset(ctx, DatasetDetails(form.Fields, files[0], data), files.Source(), data)
 	return record, data, err
 }

@@ -15,13 +15,26 @@ import (
 	"parascope/internal/auth"
 	"parascope/internal/base/fault"
 	"parascope/internal/model"
+	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 	"parascope/internal/server/site"
 	"parascope/internal/store"
 )
 
-// draftLifetime is how long an upload waits for the user to save it.
-const draftLifetime = 24 * time.Hour
+const (
+	// draftLifetime is how long an upload waits for the user to save it.
+	draftLifetime = 24 * time.Hour
+	timeToCorrect = 30 * time.Minute
+)
+
+// ErrNotShown turns back a form whose answers give something other than its preview showed.
+var ErrNotShown = fault.Conflict.Errorf("nothing is saved yet, because your changes alter what is read: " +
+	"check the new preview, then save")
+
+// WasShown compares what a form would save with what its preview showed, by their digests.
+func WasShown(fields url.Values, digest string) bool {
+	return !fields.Has("shown") || fields.Get("shown") == digest
+}
 
 // Draft is a dataset, a study or a model on its way in: downloading, being tried, or waiting for the user's answer.
 // Nothing of it is stored yet, so it lives in memory and in a temporary folder.
@@ -32,6 +45,8 @@ type Draft struct {
 	cancel context.CancelFunc
 	expiry *time.Timer
 	tasks  sync.WaitGroup
+	// Turn is held by a request that may save the draft, so that a double click saves it once.
+	Turn sync.Mutex
 
 	mu    sync.Mutex
 	state DraftState
@@ -42,11 +57,13 @@ type DraftState struct {
 	Working  bool
 	Step     intake.Step
 	Err      error
-	File     intake.DatasetFile
+	Files    intake.DatasetFiles
+	Dataset  *runs.Dataset // the last that was saved from the Files
 	Folder   intake.ModelFolder
 	Choices  intake.ModelChoices
 	Question *model.Question // the last one that the model raised
 	StudyID  string          // the study that its judgments are for
+	Answers  string          // the form that saved it
 	Location string          // the page of the record that it became
 }
 
@@ -96,6 +113,12 @@ func (d *Draft) Saved(location string) {
 	d.Form.Remove()
 }
 
+// SavedDataset keeps the files a little longer, for a user who goes back to correct how they were read.
+func (d *Draft) SavedDataset(record *runs.Dataset) {
+	d.Update(func(state *DraftState) { state.Dataset = record })
+	d.expiry.Reset(timeToCorrect)
+}
+
 // Drafts holds the drafts of one server.
 type Drafts struct {
 	mu   sync.Mutex
@@ -121,7 +144,7 @@ func (all *Drafts) Find(id string) (*Draft, error) {
 		return d, nil
 	}
 	return nil, fault.NotFound.Errorf("this upload is gone, because it was discarded, " +
-		"a day has passed or the server has restarted: add it again")
+		"its time has passed or the server has restarted: add it again")
 }
 
 func (all *Drafts) discard(id string) {

@@ -53,8 +53,8 @@ func flagAnswers(fields url.Values) importer.Answers {
 		Correct: list("correct"), Incorrect: list("incorrect"), Grammatical: list("grammatical"),
 		Ungrammatical: list("ungrammatical"), Unjudged: list("unjudged"),
 		Dates: fields.Get("dates"), Decimal: fields.Get("decimal"), Sheet: fields.Get("sheet"),
-		Encoding:     fields.Get("encoding"),
-		KeepRejected: site.IsTicked(fields.Get("keep_rejected")),
+		Encoding: fields.Get("encoding"), Header: fields.Get("header"),
+		KeepRejected: site.IsTicked(fields.Get("keep_rejected")), SkipBadRows: site.IsTicked(fields.Get("skip_bad_rows")),
 	}
 }
 
@@ -71,6 +71,7 @@ func addPreviewAnswers(fields url.Values, files []importer.File, opts *importer.
 		file, own := &files[i], func(name string) string { return fields.Get(FileField(i, name)) }
 		file.Kind, file.Condition = cmp.Or(importer.Kind(own("kind")), file.Kind), cmp.Or(own("name"), file.Condition)
 		file.Sheet, file.Encoding = cmp.Or(own("sheet"), file.Sheet), cmp.Or(own("encoding"), file.Encoding)
+		file.Header = cmp.Or(own("header"), file.Header)
 		for _, role := range importer.Roles {
 			if names := site.NonEmpty(fields[FileField(i, string(role))]); len(names) > 0 {
 				if file.Columns == nil {
