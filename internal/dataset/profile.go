@@ -115,5 +115,5 @@ func (p profile) couldBeLabel(beforeSentences bool) bool {
 		return p.largest <= 100 && !p.isID(beforeSentences)
 	}
 	return p.isPlainLabel() ||
-		(p.words > 0 && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
+		((p.words > 0 || p.runes <= 2*p.filled) && p.distinct <= 10 && p.runes <= 25*p.filled && (p.distinct < p.filled || p.filled <= 3))
 }

@@ -88,7 +88,7 @@ func (r *Reader) openObject(j *jsonText, object jsonValue) error {
 	case m.all(j.isObject) && len(m.keys) > 1 && r.keysAreColumns(m.keys, j.list(m.values[0]).keys):
 		return r.openColumns(j, m)
 	case m.all(j.isObject) && (len(lists.keys) == 0 || headingCount(j.list(m.values[0]).keys, r.opts) >= 2):
-		return r.openValues(j, m.values)
+		return r.openKeyed(j, m)
 	case len(lists.keys) == 0 || headingCount(m.keys, r.opts) >= 2:
 		if m.all(j.isArray) && len(m.keys) > 1 {
 			return r.openColumns(j, m)
@@ -110,8 +110,26 @@ func (r *Reader) openObject(j *jsonText, object jsonValue) error {
 	if err != nil {
 		return err
 	}
-	r.Source.Sheet = validText(lists.keys[chosen])
+	if r.Source.Sheet = validText(lists.keys[chosen]); j.isObject(lists.values[chosen]) {
+		return r.openKeyed(j, j.list(lists.values[chosen]))
+	}
 	return r.openValues(j, j.list(lists.values[chosen]).values)
+}
+
+// openKeyed keeps the keys of records as a column of ids, unless they have one.
+func (r *Reader) openKeyed(j *jsonText, records jsonMembers) error {
+	if err := r.openValues(j, records.values); err != nil || slices.Contains(r.Header, "id") {
+		return err
+	}
+	next, keys := r.next, records.keys
+	r.Header, r.next = append(r.Header, "id"), func() (Row, error) {
+		row, err := next()
+		if err == nil {
+			row.Cells, keys = append(row.Cells, keys[0]), keys[1:]
+		}
+		return row, err
+	}
+	return nil
 }
 
 // isKeyed reports whether an object's members are records by their ids.

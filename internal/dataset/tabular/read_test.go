@@ -134,7 +134,7 @@ var readCases = []struct{ name, content, want string }{
 	{"xml that names its encoding", "<?xml version='1.0' encoding='windows-1250'?><r><p><a>\xe8</a><b>2</b></p></r>",
 		"a|b / 1:č|2"},
 	{"json, by id under a key", `{"about": "x", "data": {"k": {"a": 1, "b": 2}, "l": {"a": 3, "b": 4}}}`,
-		"a|b / 1:1|2 / 1:3|4"},
+		"a|b|id / 1:1|2|k / 1:3|4|l"},
 	{"utf-16", "\xff\xfe" + encoded("utf-16le", "n\ta\n1\t天气\n"), "n|a / 2:1|天气"},
 	{"text that starts with a bracket", "[Help] It is.\t1\n[Help] It is not.\t0\n",
 		" / 1:[Help] It is.|1 / 2:[Help] It is not.|0"},
