@@ -22,6 +22,9 @@ type Weights struct {
 	RawSum  bool // that sum starts from the embeddings before EmbeddingNorm
 	RMS     bool // norms take no mean away
 	Causal  bool // a token attends to none after it
+	// Opening, in a causal network, is the tokens of its template or prompt that nearly every input starts with.
+	// They cannot see the rest, so an engine may run them once for all.
+	Opening []int32
 	// Plain says that all is as in BERT, for which the engines have shortcuts.
 	Plain bool
 
@@ -88,11 +91,24 @@ func (m *Model) Weights() (*Weights, error) {
 		return nil, errors.New("an ONNX export has only its graph")
 	}
 	w := e.Weights
-	w.MaxLength = m.Description.MaxLength
+	w.MaxLength, w.Opening = m.Description.MaxLength, m.Opening()
 	if e.family.relativeBias {
 		w.DistanceBias = e.biasByDistance(m.Description.MaxLength)
 	}
 	return &w, nil
+}
+
+// Opening returns that of Weights, or nil for an export.
+func (m *Model) Opening() []int32 {
+	if e, ok := m.network.(*encoder); !ok || !e.Causal {
+		return nil
+	}
+	one, other := m.Text.Input(m.Text.Read("A")).IDs, m.Text.Input(m.Text.Read("the")).IDs
+	shared := 0
+	for shared < min(len(one), len(other)) && one[shared] == other[shared] {
+		shared++
+	}
+	return one[:max(shared-1, 0)] // the last may merge with the text
 }
 
 // Describe adds to an engine's summary of itself whether it can skip most of the last layer.

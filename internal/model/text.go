@@ -75,6 +75,14 @@ func (t *Text) Single(a Sentence) tokenizer.Encoding {
 	return t.typed(t.tokenizer.Single(a.first, t.maxLength))
 }
 
+// Input is what the model reads of a sentence, which a cross-encoder takes with itself.
+func (t *Text) Input(a Sentence) tokenizer.Encoding {
+	if t.pairs {
+		return t.Pair(a, a)
+	}
+	return t.Single(a)
+}
+
 // SingleLength returns the length of what Single makes, and whether it cuts the sentence.
 func (t *Text) SingleLength(a Sentence) (int, bool) {
 	return t.tokenizer.SingleLength(len(a.first), t.maxLength)

@@ -19,8 +19,10 @@ func needsBuiltin(cfg scorer.Config) bool {
 }
 
 // prefersBuiltin settles the engine auto on a CPU. Naming a library is asking for ONNX Runtime.
-func prefersBuiltin(cfg scorer.Config) bool {
-	return cfg.Engine != scorer.EngineONNXRuntime && cfg.ORTLib == "" && cpu.FastestInFP32()
+// The built-in engine runs the opening tokens of all inputs only once, which soon outweighs wider registers.
+func prefersBuiltin(cfg scorer.Config, openingTokens int) bool {
+	faster := cpu.FastestInFP32() || openingTokens >= 8 && cpu.Check() == nil
+	return cfg.Engine != scorer.EngineONNXRuntime && cfg.ORTLib == "" && faster
 }
 
 // DescribeEngines says what would run a safetensors model on this CPU.
@@ -28,7 +30,7 @@ func DescribeEngines(cfg scorer.Config) string {
 	if err := cpu.Check(); err != nil {
 		return "ONNX Runtime runs every model, and there is no int8, since " + err.Error()
 	}
-	if cfg.Engine == scorer.EngineBuiltin || prefersBuiltin(cfg) {
+	if cfg.Engine == scorer.EngineBuiltin || prefersBuiltin(cfg, 0) {
 		return "on the CPU, the built-in engine runs safetensors models in fp32 and int8"
 	}
 	return "on the CPU, ONNX Runtime runs safetensors models in fp32, and the built-in engine in int8"

@@ -75,7 +75,7 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg scorer.Config) (*loa
 		reason = "CUDA was not used: " + err.Error()
 	}
 
-	if needsBuiltin(cfg) || prefersBuiltin(cfg) && m.Description.Format == model.FormatSafetensors {
+	if needsBuiltin(cfg) || prefersBuiltin(cfg, len(m.Opening())) && m.Description.Format == model.FormatSafetensors {
 		return launchBuiltin(ctx, m, cfg, reason)
 	}
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})
@@ -152,11 +152,7 @@ func describeBatches(load loadRequest, loaded loadReply) string {
 
 // samples returns three short inputs of one length: the same tokens in different orders.
 func samples(m *model.Model) []sequence {
-	sentence := m.Text.Read("Where is the last train?")
-	sample := sequence(m.Text.Single(sentence))
-	if m.Description.Kind == model.CrossEncoder {
-		sample = sequence(m.Text.Pair(sentence, sentence))
-	}
+	sample := sequence(m.Text.Input(m.Text.Read("Where is the last train?")))
 	var all []sequence
 	for range 3 {
 		all = append(all, sample)

@@ -98,3 +98,17 @@ func TestAssumedLabelIsAskedAboutWhenEveryProbeIsInverted(t *testing.T) {
 		t.Errorf("error = %v, want a question about the label", err)
 	}
 }
+
+func TestOpeningThatIsRunOnceChangesNoScore(t *testing.T) {
+	sentences, inputs := asInputs(modeltest.PyTorch(t).Pairs)
+	// The mean reads the opening's own outputs too, and a text that starts with a line feed merges with this prompt.
+	dir := modeltest.Tiny(t, "qwen3-bi")
+	modeltest.EditJSON(t, filepath.Join(dir, "1_Pooling/config.json"), map[string]any{"pooling_mode": "mean"})
+	sentences[0] = "\n" + sentences[0]
+	m := open(t, dir, model.Options{Prompt: "Find the same question."})
+	if len(m.Opening()) < 8 || len(openTiny(t, "qwen3-reranker").Opening()) < 100 {
+		t.Fatalf("the opening is %v", m.Opening())
+	}
+	checkClose(t, score(t, startBuiltin(t, m, scorer.PrecisionFP32, 1), sentences, inputs),
+		score(t, start(t, m), sentences, inputs), 1e-5)
+}

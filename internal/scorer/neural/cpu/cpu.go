@@ -15,7 +15,10 @@ import (
 const Version = "1"
 
 // Input is the tokens of one sequence. All three have one length above zero.
-type Input struct{ IDs, Types, Positions []int32 }
+type Input struct {
+	IDs, Types, Positions []int32
+	skipped               int // tokens before these, which have been run already
+}
 
 // Check says why this machine cannot run the engine, or returns nil.
 func Check() error {

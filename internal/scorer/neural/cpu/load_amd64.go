@@ -49,6 +49,9 @@ func Load(w *model.Weights, inInt8 bool, threads int) (*Network, error) {
 		return nil, fmt.Errorf("read the model's weights: %w", err)
 	}
 	n.shareTables(w)
+	if len(w.Opening) > 0 {
+		return n, n.runOpening(w.Opening)
+	}
 	return n, nil
 }
 

@@ -21,6 +21,7 @@ type Network struct {
 	projection                   *kernels.Linear
 	distanceBias                 []float32
 	distanceRows                 []int64
+	opening                      *opening
 	convolution                  *convolution
 	activation                   kernels.Activation
 	layers                       []layer
@@ -55,6 +56,7 @@ type head struct {
 
 // Run returns each input's logits, or else its last hidden state: of the first token if only that is read, or of all.
 func (n *Network) Run(ctx context.Context, batch []Input) ([][]float32, error) {
+	batch = n.opening.skip(batch)
 	w := n.takeWorkspace(batch)
 	defer n.putBack(w)
 	if err := n.embed(w, batch); err != nil {
@@ -74,7 +76,7 @@ func (n *Network) Run(ctx context.Context, batch []Input) ([][]float32, error) {
 		}
 		switch {
 		case !n.plain:
-			n.attendByPosition(w, l, batch)
+			n.attendByPosition(w, i, batch)
 		case l.first == nil:
 			n.attend(w, l, batch)
 		default:
@@ -167,7 +169,10 @@ func (n *Network) outputs(x kernels.Matrix, batch []Input) [][]float32 {
 		if n.firstTokenOnly() {
 			rows = 1
 		}
-		outputs[i] = make([]float32, 0, rows*x.Columns)
+		outputs[i] = make([]float32, 0, (in.skipped+rows)*x.Columns)
+		if in.skipped > 0 {
+			outputs[i] = append(outputs[i], n.opening.output...)
+		}
 		for range rows {
 			outputs[i] = append(outputs[i], x.Row(row)...)
 			row++

@@ -16,7 +16,8 @@ type positional struct {
 }
 
 // attendByPosition is attend, one head at a time.
-func (n *Network) attendByPosition(w *workspace, l layer, batch []Input) {
+func (n *Network) attendByPosition(w *workspace, layer int, batch []Input) {
+	l := n.layers[layer]
 	l.queryKeyValue.Apply(w.queryKeyValue, w.x, kernels.Identity, &w.scratch)
 	ofHead := func(m kernels.Matrix, head int) kernels.Matrix { return m.ColumnsFrom(head*n.headWidth, n.headWidth) }
 	start := 0
@@ -30,14 +31,15 @@ func (n *Network) attendByPosition(w *workspace, l layer, batch []Input) {
 				l.keyNorm.Apply(ofHead(all, head))
 			}
 			if l.turns != nil {
-				kernels.Rotate(ofHead(all, head), n.headSize, l.turns)
+				kernels.Rotate(ofHead(all, head), n.headSize, l.turns[in.skipped*n.headSize:])
 			}
 		}
+		shared := n.opening.before(w, all.ColumnsFrom(n.heads*n.headWidth, 2*n.keyHeads*n.headWidth), layer, in.skipped)
 		attention := kernels.Attention{
 			Heads:       1,
 			Scale:       n.scale,
 			Bias:        l.reach,
-			BiasStart:   len(l.reach)/2 - 1,
+			BiasStart:   len(l.reach)/2 - 1 - in.skipped,
 			BiasByQuery: -1,
 		}
 		if n.distanceRows != nil {
@@ -45,8 +47,8 @@ func (n *Network) attendByPosition(w *workspace, l layer, batch []Input) {
 			attention.Bias, attention.BiasStart, attention.BiasByQuery = w.bias, 0, length
 		}
 		for head := range n.heads {
-			shared := n.heads + head*n.keyHeads/n.heads
-			queries, keys := ofHead(all, head), ofHead(all, shared)
+			owner := head * n.keyHeads / n.heads
+			queries, keys := ofHead(all, head), ofHead(shared, owner)
 			clear(w.bias)
 			if l.distanceKeys != nil {
 				kernels.AddDistanceTerm(w.bias, queries, false, ofHead(*l.distanceKeys, head), n.distanceRows, n.scale)
@@ -54,7 +56,7 @@ func (n *Network) attendByPosition(w *workspace, l layer, batch []Input) {
 			if l.distanceQueries != nil {
 				kernels.AddDistanceTerm(w.bias, keys, true, ofHead(*l.distanceQueries, head), n.distanceRows, n.scale)
 			}
-			attention.Apply(ofHead(out, head), queries, keys, ofHead(all, shared+n.keyHeads), &w.scratch)
+			attention.Apply(ofHead(out, head), queries, keys, ofHead(shared, owner+n.keyHeads), &w.scratch)
 		}
 		start += length
 	}

@@ -12,7 +12,8 @@ type workspace struct {
 	inverses                                                  []float32 // one over the deviation of each token's embedding
 	// These too, in the networks that need them.
 	sum, gates, neighbours, convolved kernels.Matrix
-	bias                              []float32 // of one head, for each query and key
+	keysAndValues                     kernels.Matrix // of one input, with its opening
+	bias                              []float32      // of one head, for each query and key
 	// These have a row for each input, or for each of its heads.
 	firsts, logits, sought, found kernels.Matrix
 }
