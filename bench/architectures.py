@@ -24,23 +24,23 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 
 Pair = tuple[str, str]
 
-OURS = {
-    "ONNX Runtime": ["--engine", "onnxruntime"],
-    "built-in": ["--engine", "builtin"],
-}
+ROOT = Path(__file__).resolve().parent.parent
+RERANKER_TEMPLATE = ROOT / "internal/model/modeltest/testdata/qwen3-reranker/chat_template.jinja"
 
 
 def download(repo: str) -> str:
     return str(snapshot_download(repo, allow_patterns=["*.json", "model.safetensors"]))
 
 
-def seeded_qwen3(folder: Path, tokenizer_from: str) -> str:
-    """Six of the 28 layers of Qwen3-Embedding-0.6B, at their real widths, with another model's vocabulary."""
+def seeded_qwen3(folder: Path, tokenizer_from: str, reranker: bool) -> str:
+    """Four of the 28 layers of Qwen3's 0.6B models, at their real widths, with another model's vocabulary."""
     tokenizer = t.AutoTokenizer.from_pretrained(tokenizer_from)
+    tokenizer.add_tokens(["<|im_start|>", "<|im_end|>", "<think>", "</think>"])
+    tokenizer.chat_template = RERANKER_TEMPLATE.read_text() if reranker else None
     sizes = {"hidden_size": 1024, "intermediate_size": 3072, "num_attention_heads": 16, "num_key_value_heads": 8}
-    config = t.AutoConfig.for_model("qwen3", vocab_size=len(tokenizer), num_hidden_layers=6, **sizes)
+    config = t.AutoConfig.for_model("qwen3", vocab_size=len(tokenizer), num_hidden_layers=4, **sizes)
     torch.manual_seed(1)
-    t.AutoModel.from_config(config).save_pretrained(folder)
+    t.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
 
@@ -68,34 +68,32 @@ def compare(name: str, folder: str, cross: bool, pairs: list[Pair], arguments: a
     score = CrossEncoder(folder).predict if cross else SentenceTransformer(folder).encode
     command = [arguments.dashboard, "eval", "--model", folder, "--device", "cpu", "--threads", "1"]
     command += [] if cross else ["--kind", "bi-encoder"]
-    speeds: dict[str, list[float]] = {engine: [] for engine in OURS}
+    ratios = []
     for _ in range(arguments.rounds):
         peer = min(peer_seconds(score, inputs, size) for size in (8, 32))
-        for engine, flags in OURS.items():
-            whole, fixed = (our_seconds(command + flags, some, file) for some in (pairs, [("a", "b")]))
-            speeds[engine].append(peer / (whole - fixed))
-    for engine, ratios in speeds.items():
-        print(f"{name}, {engine}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})", flush=True)
+        whole, fixed = (our_seconds(command, some, file) for some in (pairs, [("a", "b")]))
+        ratios.append(peer / (whole - fixed))
+    print(f"{name}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dashboard")
     parser.add_argument("mrpc", type=Path)
-    parser.add_argument("--pairs", type=int, default=60)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     rows = [line.split("\t") for line in arguments.mrpc.read_text(encoding="utf-8-sig").splitlines()[1:]]
-    pairs = [(row[3].strip(), row[4].strip()) for row in rows[: arguments.pairs]]
+    pairs = [(row[3].strip(), row[4].strip()) for row in rows]
     modernbert = download("answerdotai/ModernBERT-base")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, folder, cross in [
-            ("DeBERTa-v3-xsmall", download("cross-encoder/nli-deberta-v3-xsmall"), True),
-            ("ModernBERT-base", modernbert, False),
-            ("Qwen3", seeded_qwen3(Path(scratch, "qwen3"), modernbert), False),
+        for name, folder, cross, count in [
+            ("DeBERTa-v3-xsmall", download("cross-encoder/nli-deberta-v3-xsmall"), True, 30),
+            ("ModernBERT-base", modernbert, False, 50),
+            ("Qwen3 embedder", seeded_qwen3(Path(scratch, "embedder"), modernbert, False), False, 80),
+            ("Qwen3 reranker", seeded_qwen3(Path(scratch, "reranker"), modernbert, True), True, 12),
         ]:
-            compare(name, folder, cross, pairs, arguments, Path(scratch, "pairs.csv"))
+            compare(name, folder, cross, pairs[:count], arguments, Path(scratch, "pairs.csv"))
 
 
 if __name__ == "__main__":

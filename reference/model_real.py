@@ -60,7 +60,10 @@ def main() -> None:
         seed_head(network, layers)
         write(repo, "cross-encoder", cross_scores(network, t.AutoTokenizer.from_pretrained(repo), inputs))
     repo = "cross-encoder/nli-deberta-v3-xsmall"
-    network, tokenizer = t.AutoModelForSequenceClassification.from_pretrained(repo), t.AutoTokenizer.from_pretrained(repo)
+    network, tokenizer = (
+        t.AutoModelForSequenceClassification.from_pretrained(repo),
+        t.AutoTokenizer.from_pretrained(repo),
+    )
     orders = (cross_scores(network, tokenizer, order) for order in (inputs, [(b, a) for a, b in inputs]))
     write(repo, "cross-encoder", list(map(min, *orders)))
     for repo in [*HEADS, *BI_ENCODERS]:

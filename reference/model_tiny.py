@@ -248,14 +248,24 @@ def onnx_models() -> None:
 
 
 def newer_architectures() -> None:
-    biases = dict.fromkeys(["norm_bias", "attention_bias", "mlp_bias", "classifier_bias"], True)
+    biases: dict[str, Any] = dict.fromkeys(["norm_bias", "attention_bias", "mlp_bias", "classifier_bias"], True)
     cross("modernbert-cross", "modernbert", classifier_pooling="mean", num_hidden_layers=3, **LABELS)
     cross("modernbert-biased", "modernbert", hidden_activation="silu", **biases, **LABELS)
     bi("modernbert-bi", "modernbert", "cls")
 
     cross("deberta-v3", "deberta-v2", num_hidden_layers=2, **LABELS)
-    v2 = {"conv_kernel_size": 3, "conv_act": "gelu", "position_biased_input": True, "type_vocab_size": 2}
-    unshared = {"share_att_key": False, "position_buckets": -1, "max_relative_positions": 9, "norm_rel_ebd": "none"}
+    v2: dict[str, Any] = {
+        "conv_kernel_size": 3,
+        "conv_act": "gelu",
+        "position_biased_input": True,
+        "type_vocab_size": 2,
+    }
+    unshared: dict[str, Any] = {
+        "share_att_key": False,
+        "position_buckets": -1,
+        "max_relative_positions": 9,
+        "norm_rel_ebd": "none",
+    }
     cross("deberta-v2", "deberta-v2", num_hidden_layers=2, **v2, **unshared, **LABELS)
     bi("deberta-bi", "deberta-v2", "mean")
 

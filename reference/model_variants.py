@@ -94,7 +94,9 @@ def heads_and_segments() -> None:
     edits = {"tokenizer_config.json": generic}
     record("a plain tokenizer of transformers 5", "bert-cross", classify(lay("bert-cross", edits)), edits=edits)
     edits = {**edits, "config.json": {"transformers_version": "4.57.1"}}
-    typed = {"tokenizer_config.json": generic | {"model_input_names": ["input_ids", "token_type_ids", "attention_mask"]}}
+    typed = {
+        "tokenizer_config.json": generic | {"model_input_names": ["input_ids", "token_type_ids", "attention_mask"]}
+    }
     record("a plain tokenizer of transformers 4", "bert-cross", classify(lay("bert-cross", typed)), edits=edits)
 
 
@@ -137,7 +139,10 @@ def newer_architectures() -> None:
 
     old = {"rope_parameters": None, "layer_types": None}
     for base, keys in [
-        ("modernbert-cross", old | {"global_attn_every_n_layers": 3, "global_rope_theta": 50.0, "local_rope_theta": 7.0}),
+        (
+            "modernbert-cross",
+            old | {"global_attn_every_n_layers": 3, "global_rope_theta": 50.0, "local_rope_theta": 7.0},
+        ),
         ("qwen3-cross", old | {"rope_theta": 50.0, "rope_scaling": None}),
         ("deberta-v3", {"pos_att_type": "c2p"}),
     ]:
