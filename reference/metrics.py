@@ -70,6 +70,29 @@ def auc(truth: NDArray[np.bool_], score: Floats) -> Figure:
     return figure
 
 
+def pulls(truth: NDArray[np.bool_], score: Floats) -> Floats:
+    """Give the derivative of scikit-learn's average precision by each pair's weight."""
+
+    def weighted(pair: int, step: float) -> float:
+        weights = 1 + step * (np.arange(truth.size) == pair)
+        return float(metrics.average_precision_score(truth, score, sample_weight=weights))
+
+    def slope(pair: int, step: float) -> float:
+        return (weighted(pair, step) - weighted(pair, -step)) / (2 * step)
+
+    return np.array([(4 * slope(pair, 0.002) - slope(pair, 0.004)) / 3 for pair in range(truth.size)])
+
+
+def average_precision(truth: NDArray[np.bool_], score: Floats) -> Figure:
+    if truth.all() or not truth.any():
+        return None
+    value, cases = metrics.average_precision_score(truth, score), min(truth.sum(), (~truth).sum())
+    if value < 1 - 1e-12:
+        cases = max(1, int(min(value * (1 - value) / (pulls(truth, score) ** 2).sum(), truth.size)))
+    low, high = proportion_confint(min(value, 1) * cases, cases, method="wilson")
+    return {"value": value, "low": low, "high": high, "total": truth.size}
+
+
 def f1(truth: NDArray[np.bool_], called: NDArray[np.bool_]) -> Figure:
     if not (truth | called).any():
         return None
@@ -116,6 +139,8 @@ def tables(s: Scores, threshold: float) -> dict[str, Any]:
         "f1": f1(truth, called),
         "precision": share(truth[called]),
         "recall": share(called[truth]),
+        "false_accept_rate": share(called[~truth]),
+        "average_precision": average_precision(truth, score),
         "auc": auc(truth, score),
         "reverse_flips": share((s.original > threshold) != (s.reversed > threshold)),
         "identical_rejected": share(s.identical <= threshold),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from metrics import Floats, Scores, seeded, share
+from metrics import Floats, Scores, pulls, seeded, share
 from scipy import optimize, stats
 from scipy.special import expit
 from sklearn import calibration
@@ -27,7 +27,7 @@ Statistic: TypeAlias = Callable[[Floats], Floats]
 
 DRAWS = 20_000
 TABLE_4 = {"paraphrase_over_identical": 1, "non_paraphrase_over_identical": 0}
-MCNEMAR = ["accuracy", "reverse_flips", "identical_rejected"]
+MCNEMAR = ["accuracy", "false_accept_rate", "reverse_flips", "identical_rejected"]
 
 
 def tango(gained: int, lost: int, n: int) -> Result:
@@ -71,6 +71,7 @@ def rows(side: Side, key: str) -> tuple[Floats, Statistic, list[list[list[float]
     cases = {
         "accuracy": (called == s.label)[labelled],
         "recall": called[s.label == 1],
+        "false_accept_rate": called[s.label == 0],
         "reverse_flips": called != (s.reversed > threshold),
         "identical_rejected": s.identical <= threshold,
     } | {name: (margins[s.label == label] > 0).mean(1) for name, label in TABLE_4.items()}
@@ -113,9 +114,23 @@ def delong(base: Scores, other: Scores) -> Result | None:
     return {"value": value, "low": low, "high": high, "p": 2 * stats.norm.sf(abs(value) / error)}
 
 
+def jackknife(base: Scores, other: Scores) -> Result | None:
+    truth = base.label[base.label >= 0] == 1
+    if truth.all() or not truth.any():
+        return None
+    before, after = (s.original[s.label >= 0] for s in (base, other))
+    value = sk.average_precision_score(truth, after) - sk.average_precision_score(truth, before)
+    error = max(float(np.linalg.norm(pulls(truth, after) - pulls(truth, before))), 1 / min(truth.sum(), (~truth).sum()))
+    low, high = np.clip(stats.norm.interval(0.95, value, error), -1, 1)
+    return {"value": value, "low": low, "high": high, "p": 2 * stats.norm.sf(abs(value) / error)}
+
+
+OF_SCORES = {"auc": delong, "average_precision": jackknife}
+
+
 def difference(base: Side, other: Side, key: str) -> Result | None:
-    if key == "auc":
-        return delong(base[0], other[0])
+    if key in OF_SCORES:
+        return OF_SCORES[key](base[0], other[0])
     (before, statistic, opposites), (after, _, _) = rows(base, key), rows(other, key)
     value = float(statistic(after) - statistic(before))
     if np.isnan(value):
@@ -138,8 +153,8 @@ def difference(base: Side, other: Side, key: str) -> Result | None:
 
 def leaderboard(sides: list[Side], key: str) -> list[Result]:
     def test(a: Side, b: Side) -> tuple[float, float]:
-        if key == "auc":
-            found = delong(a[0], b[0])
+        if key in OF_SCORES:
+            found = OF_SCORES[key](a[0], b[0])
             assert found is not None
             return found["value"], found["p"]
         (before, statistic, opposites), (after, _, _) = rows(a, key), rows(b, key)
@@ -156,7 +171,7 @@ def leaderboard(sides: list[Side], key: str) -> list[Result]:
     ranks = [{"index": i, "rank": 1, "best": 1, "worst": len(sides)} for i in range(len(sides))]
     for (a, b), change, clear in zip(matches, changes, multipletests(ps, method="holm")[0], strict=True):
         if change != 0:
-            ahead, behind = (b, a) if (change > 0) == (key in ("accuracy", "f1", "auc")) else (a, b)
+            ahead, behind = (b, a) if (change > 0) == (key in ("accuracy", "f1", *OF_SCORES)) else (a, b)
             ranks[behind]["rank"] += 1
             ranks[behind]["best"] += int(clear)
             ranks[ahead]["worst"] -= int(clear)
@@ -211,7 +226,7 @@ def comparisons() -> list[Result]:
         "always right, then always wrong": [(apart, 0.5), (replace(apart, original=1 - apart.original), 0.5)],
         "one pair": [(single, 0.5), (sibling(single, 6, 0), 0.5)],
     }
-    keys = [*MCNEMAR, "f1", "precision", "recall", "auc", *TABLE_4, *(key + "_gap" for key in TABLE_4)]
+    keys = [*MCNEMAR, "f1", "precision", "recall", *OF_SCORES, *TABLE_4, *(key + "_gap" for key in TABLE_4)]
     return [
         {
             "name": name,
@@ -226,7 +241,7 @@ def leaderboards() -> list[Result]:
     data = seeded(10, 250, [0, 1], 3)
     sides = [(sibling(data, seed, skill, 3), 0.5) for seed, skill in enumerate([0, 1.5, 0.2, 5, 2.5])]
     sides.append(sides[1])
-    keys = [*MCNEMAR, "f1", "auc", *TABLE_4]
+    keys = [*MCNEMAR, "f1", *OF_SCORES, *TABLE_4]
     return [{"name": "six runs", "sides": as_json(sides), "ranks": {key: leaderboard(sides, key) for key in keys}}]
 
 

@@ -81,7 +81,7 @@ func (v *tour) visitRuns() {
 	v.pages("/runs/"+made.run, "run", "examples /examples?q=train", "examples.empty /examples?q=zzz", "ranking /ranking",
 		"cases /strangers",
 		"gate /gate", "slices /slices", "remedies /threshold", "run_audit /audit", "run_edit /edit")
-	v.pages("/models/"+made.version, "version", "history /history")
+	v.pages("/models/"+made.version, "version", "history /history", "shipping /shipping")
 	v.pages("/datasets/"+made.dataset, "dataset", "audit /audit", "audit_examples /audit/examples?kind=repeats&position=1",
 		"leaderboard /leaderboard", "scores_form /scores")
 	v.visitSaved("saved.run", "/runs/"+made.run)

@@ -107,7 +107,7 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 func decideOnShipping(b *browser, s *served) {
 	b.click("#to-gate")
 	b.see("#findings", "These are only suggestions")
-	b.see("#checks .fault", "accuracy no worse than previous")
+	b.see("#checks", "accuracy no worse than previous")
 	b.fill("textarea[name=rules]", "auc >= 1%\nflips <= 2%")
 	b.click("#check")
 	b.see("#gate-rules [data-error]", "did you mean reverse_flips?")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,9 +14,9 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
-	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
 	"parascope/internal/server"
@@ -28,7 +29,7 @@ type evalFlags struct {
 	trainedOn, family        string
 	scoresOutput, htmlOutput string
 	candidatesOutput         string
-	threshold                float64
+	threshold                thresholdFlags
 	conditions               conditionFlags
 	asJSON                   bool
 }
@@ -54,8 +55,7 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.candidatesOutput, "candidates", "",
 		"write each query's candidates, in the model's order, to this `file`, in the same formats")
 	flags.StringVar(&f.htmlOutput, "html", "", "write the report to this `file`, as one page that opens offline")
-	flags.Float64Var(&f.threshold, "threshold", metrics.DefaultThreshold,
-		"a pair is called a paraphrase above this `score`")
+	f.threshold.add(flags, &f.dataFlags)
 	f.conditions.add(flags)
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
@@ -69,15 +69,20 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if f.model == "" {
 		return errors.New("name the model with --model: bow, a folder, an archive, an .onnx file or hf:owner/name")
 	}
-	if err := cmp.Or(runs.CheckThreshold(f.threshold), f.checkPrecision()); err != nil {
+	kind, _ := scorer.ParseModel(f.model)
+	if err := cmp.Or(f.threshold.parse(kind), f.checkPrecision()); err != nil {
 		return err
 	}
 	data, err := f.readData(ctx, status)
 	if err != nil {
 		return err
 	}
-	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.htmlOutput} {
-		err = errors.Join(err, checkOutput(output, f.files))
+	if kind.BuiltIn && report.NewSetting(f.trainedOn, cmp.Or(f.family, data.family)).SameKind() {
+		f.trainedOn = "" // since it is trained on nothing, no table may say that it was trained on this
+	}
+	err = f.threshold.readDevelopment(ctx, &f.dataFlags, status)
+	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.htmlOutput, f.threshold.output} {
+		err = errors.Join(err, checkOutput(output, slices.Concat(f.files, f.threshold.files)))
 	}
 	if err := errors.Join(err, f.conditions.choice().Check(len(data.Sentences))); err != nil {
 		return err
@@ -109,7 +114,10 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	save(f.candidatesOutput, func(w io.Writer) error {
 		return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
 	})
-	save(f.htmlOutput, func(w io.Writer) error { return server.WriteReport(w, f.asRun(data), result) })
+	save(f.htmlOutput, func(w io.Writer) error {
+		return server.WriteReport(w, f.asRun(data), result, analysis.DiagnoseScores(data.Dataset, scores, result))
+	})
+	save(f.threshold.output, func(w io.Writer) error { return writeOperatingPoint(w, f.model, result) })
 	return err
 }
 
@@ -126,8 +134,8 @@ func (f *evalFlags) checkPrecision() error {
 func (f *evalFlags) asRun(data namedData) *runs.Run {
 	return &runs.Run{
 		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
-		Dataset:   runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
-		Threshold: f.threshold, Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done,
+		Dataset:    runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
+		Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done,
 		FinishedAt: new(time.Now()),
 	}
 }
@@ -158,7 +166,7 @@ func (f *evalFlags) evaluate(
 	}
 	return evaluator.Evaluate(ctx, evaluator.Task{
 		Data: data, Conditions: f.conditions.choice(), Kind: kind, Model: opened,
-		Threshold: f.threshold, Scoring: in.Scoring,
+		Threshold: f.threshold.plan, Development: f.threshold.development, Scoring: in.Scoring,
 		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
 	})
 }

@@ -38,6 +38,7 @@ func gateCommand() *cobra.Command {
 		Long: "Check runs against rules. The status is 0 if all hold, 1 if one fails, and 2 on any error.\n\n" +
 			"A RUN is an id or a link that 'dashboard push' printed. A run under way is waited for. Rules look like:\n" +
 			"  reverse_flips <= 2%\n  f1 >= 0.85\n  accuracy no worse than version 3 by more than 1 point\n" +
+			"  recall at precision 95% >= 60%\n  accuracy on kind=negation >= 80%\n  " + gate.BeatsMajority + "\n" +
 			"In place of 'version 3', write v3, baseline, previous or run ID.\n" +
 			"With no rule, those are checked that were kept with the model, on the Gate tab of any of its runs.",
 		Example: "  dashboard gate --model paraphraser --dataset MRPC --rule 'reverse_flips <= 2%' --junit gate.xml",
@@ -69,15 +70,16 @@ func (f *gateFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 		results, err = f.check(ctx, status)
 	}
 	// An error must reach the files too, or CI would show an earlier job's, or none.
-	if err != nil && !slices.ContainsFunc(results, func(result gate.Result) bool { return result.Error != "" }) {
+	if err != nil {
 		results = append(results, gate.Result{Error: err.Error()})
 	}
 	status.clear()
-	err = errors.Join(err, gate.WriteText(stdout, results...))
+	gate.Join(results)
+	err = errors.Join(gate.Problems(results...), gate.WriteText(stdout, results...))
 	for path, write := range outputs {
 		err = errors.Join(err, writeOutput(stdout, path, func(w io.Writer) error { return write(w, results...) }))
 	}
-	if err == nil && slices.ContainsFunc(results, func(result gate.Result) bool { return !result.Passed }) {
+	if err == nil && !gate.Passed(results...) {
 		return errGateFailed
 	}
 	return err
@@ -125,11 +127,10 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 		}
 	}
 
-	checker := runChecker{server, rules, status}
-	var failures []error
+	checker := runChecker{server: server, rules: rules, status: status}
 	record := func(result gate.Result, err error) {
 		if err != nil {
-			result.Passed, result.Error, failures = false, err.Error(), append(failures, err)
+			result.Passed, result.Error = false, err.Error()
 		}
 		results = append(results, result)
 	}
@@ -142,7 +143,7 @@ func (f *gateFlags) check(ctx context.Context, status *statusLine) (results []ga
 	for _, name := range f.datasets {
 		record(checker.checkNewest(ctx, version, name, f.precision.value))
 	}
-	return results, errors.Join(failures...)
+	return results, nil
 }
 
 // settleSubjects makes sure that there is something to check.
@@ -201,22 +202,20 @@ func checkReport(path string, rules []gate.Rule) (gate.Result, error) {
 		return result, fmt.Errorf("%s is not a report (%w): write one with 'dashboard eval --json'",
 			path, cmp.Or(err, errors.New("it has no figures")))
 	}
-	result.Precision, result.Warnings = report.Reduced(found.Provenance.Precision), found.PrecisionWarnings()
+	result = gate.NewResult(&found)
+	result.Model = path
 	for _, rule := range rules {
-		outcome, err := rule.Check(found.Summary, nil)
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", path, err)
-		}
-		result.Add(outcome)
+		result.Add(rule.CheckReport(&found))
 	}
 	return result, nil
 }
 
 // runChecker has a server check its runs. Without rules, it takes those that were kept with each run's model.
 type runChecker struct {
-	server *client.Client
-	rules  []gate.Rule
-	status *statusLine
+	server    *client.Client
+	rules     []gate.Rule
+	status    *statusLine
+	ofVersion bool // the user named a version, and no run
 }
 
 func (c runChecker) checkNamed(ctx context.Context, text string) (gate.Result, error) {
@@ -244,6 +243,7 @@ func (c runChecker) checkNewest(
 	if err != nil {
 		return unchecked, err
 	}
+	c.ofVersion = true
 	return c.check(ctx, run)
 }
 
@@ -260,7 +260,7 @@ func (c runChecker) check(ctx context.Context, run client.Run) (gate.Result, err
 			return unchecked, err
 		}
 	}
-	result, err := c.server.Gate(ctx, run.ID, c.rules)
+	result, err := c.server.Gate(ctx, run.ID, c.rules, c.ofVersion)
 	if err != nil {
 		return unchecked, fmt.Errorf("%s: %w", unchecked.Title(), err)
 	}

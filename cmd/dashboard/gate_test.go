@@ -52,7 +52,7 @@ func TestGateOnAServer(t *testing.T) {
 		command(t, c.status, c.want,
 			append([]string{"gate", "--rule", c.rule, "--junit", "gate.xml", "--markdown", "gate.md"}, c.subject...)...)
 		wantInFile(t, "gate.xml", [...]string{`failures="0" errors="0"`, "<failure message=", "<error message="}[c.status])
-		wantInFile(t, "gate.md", [...]string{"## Gate passed", "## Gate failed", "**Error:**"}[c.status])
+		wantInFile(t, "gate.md", [...]string{"## Gate passed", "## Gate failed", "could not be"}[c.status])
 	}
 
 	command(t, 2, "mine has no rules of its own: give a rule", "gate", first.ID)

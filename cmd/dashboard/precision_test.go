@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/report"
 	"parascope/internal/model/modeltest"
@@ -53,7 +54,15 @@ func TestEvalInInt8ReportsItsTrueDistanceFromFP32(t *testing.T) {
 	_, exact := evalIn(t, folder, "fp32")
 	threshold := exact[0].Original // so that some scores lie close to it
 	page := filepath.Join(dir, "report.html")
-	text, rounded := evalIn(t, folder, "int8", "--html", page, "--threshold", strconv.FormatFloat(threshold, 'g', -1, 64))
+	text, rounded := evalIn(
+		t,
+		folder,
+		"int8",
+		"--html",
+		page,
+		"--threshold",
+		strconv.FormatFloat(float64(threshold), 'g', -1, 64),
+	)
 	var result report.Report
 	check(t, json.Unmarshal([]byte(text), &result))
 
@@ -63,9 +72,9 @@ func TestEvalInInt8ReportsItsTrueDistanceFromFP32(t *testing.T) {
 	)
 	for _, i := range drift.Choose(result.Dataset.Pairs, result.Dataset.Sentences) {
 		a, b := rounded[i], exact[i]
-		furthest = max(furthest, math.Abs(a.Identical1-b.Identical1), math.Abs(a.Identical2-b.Identical2))
-		for _, both := range [][2]float64{{a.Original, b.Original}, {a.Reversed, b.Reversed}} {
-			if furthest = max(furthest, math.Abs(both[0]-both[1])); (both[0] > threshold) == (both[1] > threshold) {
+		furthest = max(furthest, math.Abs(float64(a.Identical1-b.Identical1)), math.Abs(float64(a.Identical2-b.Identical2)))
+		for _, both := range [][2]metrics.Score{{a.Original, b.Original}, {a.Reversed, b.Reversed}} {
+			if furthest = max(furthest, math.Abs(float64(both[0]-both[1]))); (both[0] > threshold) == (both[1] > threshold) {
 				agreeing++
 			}
 		}

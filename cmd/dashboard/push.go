@@ -257,8 +257,8 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 			failures = append(failures, run.Failure())
 			continue
 		}
-		status.printf("%s on %s%s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s",
-			run.Label(), run.DatasetName, report.ThresholdNote(run.Threshold),
+		status.printf("%s on %s, with %s: accuracy %s, F1 %s, reverse flips %s, identical rejected %s",
+			run.Label(), run.DatasetName, run.Point(),
 			report.Value(run.Metrics[metrics.Accuracy]), report.Value(run.Metrics[metrics.F1]),
 			report.Value(run.Metrics[metrics.ReverseFlips]), report.Value(run.Metrics[metrics.IdenticalRejected]))
 		status.warn(run.Warnings)

@@ -16,6 +16,7 @@ var ErrNoShare = fault.NotFound.Errorf("this link has expired or was revoked, or
 type Shared struct {
 	RunIDs    []string `json:"runs,omitempty" gorm:"serializer:json" doc:"One run, or several for their comparison"`
 	StudyID   string   `json:"study,omitempty" doc:"A study, in place of runs"`
+	Threshold *float64 `json:"threshold,omitempty" doc:"At which one run is shown. Default: its own"`
 	Sentences bool     `json:"sentences" required:"false" doc:"Whether the link shows sentences too"`
 	Label     string   `json:"label" required:"false" doc:"Whom it is for. The link's holder does not see this"`
 }

@@ -125,8 +125,10 @@ func TestAScatterCountsEveryPairThoughItDrawsFewer(t *testing.T) {
 
 func TestCurvesMarkTheThresholdAndLinkOnlyToThoseThatCanBeChosen(t *testing.T) {
 	at := metrics.Summary{
-		Confusion: metrics.Confusion{FalsePositives: 1, TrueNegatives: 3},
-		Metrics:   map[metrics.Key]*metrics.Figure{metrics.ReverseFlips: {Value: 0.1}, metrics.Recall: {Value: 0.5}},
+		Metrics: map[metrics.Key]*metrics.Figure{
+			metrics.ReverseFlips: {Value: 0.1}, metrics.Recall: {Value: 0.5},
+			metrics.FalseAcceptRate: {Value: 0.25},
+		},
 	}
 	all := Curves(metrics.Curves{
 		Flips: []metrics.Point{{X: 0.12345678, Y: 0.2}},

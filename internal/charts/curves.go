@@ -20,24 +20,28 @@ func Curves(
 		shown, _ := strconv.ParseFloat(fmt.Sprintf("%.6g", threshold), 64)
 		return exact(shown)
 	}
+	lowest := 0.0
 	if len(curves.Accuracy) > 0 {
+		lowest = curves.Accuracy[0].X
 		all = append(all, byThreshold("Accuracy", "Labelled pairs in their original order.", curves.Accuracy, threshold,
 			at.Metrics[metrics.Accuracy], link))
 	}
-	all = append(all, byThreshold("Flips", "Pairs whose verdict changes when the sentences swap places.", curves.Flips,
-		threshold, at.Metrics[metrics.ReverseFlips], link))
+	if len(curves.Flips) > 0 {
+		all = append(all, byThreshold("Flips", "Pairs whose verdict changes when the sentences swap places.", curves.Flips,
+			threshold, at.Metrics[metrics.ReverseFlips], link))
+	}
 
 	if len(curves.ROC) > 0 {
-		c := at.Confusion
-		falseAlarms := float64(c.FalsePositives) / float64(c.FalsePositives+c.TrueNegatives)
-		roc := newTradeOff("False positive rate", "Recall", curves.ROC, link)
+		roc := newTradeOff("False positive rate", "Recall", curves.ROC, lowest, link)
 		roc.segments(guideColour, "dashed", stroke{0, 0, 100, 100})
-		roc.mark(100*falseAlarms, 100*at.Metrics[metrics.Recall].Value)
+		if recall := at.Metrics[metrics.Recall]; recall != nil {
+			roc.mark(100*at.Metrics[metrics.FalseAcceptRate].Value, 100*recall.Value)
+		}
 		all = append(all, roc.chart("ROC", "The area under it is "+report.Value(at.Metrics[metrics.AUC])+
 			". The diagonal is a coin toss.", "Threshold", "False positive rate", "Recall"))
 	}
 	if len(curves.PrecisionRecall) > 0 {
-		pr := newTradeOff("Recall", "Precision", curves.PrecisionRecall, link)
+		pr := newTradeOff("Recall", "Precision", curves.PrecisionRecall, lowest, link)
 		if recall, precision := at.Metrics[metrics.Recall], at.Metrics[metrics.Precision]; recall != nil && precision != nil {
 			pr.mark(100*recall.Value, 100*precision.Value)
 		}
@@ -55,7 +59,8 @@ func (p *plot) mark(x, y float64) { p.dots("", "var(--text)", 10, 1, []point{{x:
 func byThreshold(
 	name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string,
 ) Chart {
-	p := newPlot(unitX("Threshold"), opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()},
+	axis := opts.XAxis{Type: "value", Min: curve[0].X, Max: curve[len(curve)-1].X, Name: "Threshold"}
+	p := newPlot(axis, opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()},
 		"axis", false)
 	var points []point
 	for _, at := range curve {
@@ -64,17 +69,19 @@ func byThreshold(
 		p.addRow(href, shown, report.Percent(at.Y))
 	}
 	p.line(name, "var(--accent)", points)
-	p.mark(threshold, 100*now.Value)
+	if now != nil {
+		p.mark(threshold, 100*now.Value)
+	}
 	return p.chart(name+" by threshold", caption, "Threshold", name)
 }
 
-func newTradeOff(x, y string, curve []metrics.Point, link func(float64) string) *plot {
+func newTradeOff(x, y string, curve []metrics.Point, lowest float64, link func(float64) string) *plot {
 	p := newPlot(percentX(x), percentY(y), "axis", false)
 	var points []point
 	for _, at := range curve {
 		// The end of a curve may need a threshold below every score, which cannot be chosen.
 		shown, href := fmt.Sprintf("%.6g", at.Threshold), ""
-		if at.Threshold >= 0 && at.Threshold <= 1 {
+		if at.Threshold >= lowest {
 			href = link(at.Threshold)
 		}
 		text := fmt.Sprintf("%s%%\n%s: %s%%\nThreshold: %s", report.Percent(at.Y), x, report.Percent(at.X), shown)

@@ -101,8 +101,9 @@ type region struct {
 
 func (h Histogram) draw(axis string, marked *region) Chart {
 	bar := charts.NewBar()
-	bar.SetGlobalOptions(frame(opts.XAxis{Type: "value", Min: h.Edges[0], Max: 1, Name: axis}, h.shareAxis(),
-		"axis", true)...)
+	bar.SetGlobalOptions(
+		frame(opts.XAxis{Type: "value", Min: h.Edges[0], Max: h.Edges[len(h.Edges)-1], Name: axis}, h.shareAxis(),
+			"axis", true)...)
 	chart := Chart{Header: []string{"Bin"}}
 	for _, series := range h.Bars {
 		var points []opts.BarData
@@ -124,11 +125,14 @@ func (h Histogram) draw(axis string, marked *region) Chart {
 	}
 	if marked != nil && len(bar.MultiSeries) > 0 {
 		bar.MultiSeries[0].ConfigureSeriesOpts(
-			charts.WithMarkAreaData([]opts.MarkAreaData{{Name: marked.name, XAxis: marked.from}, {XAxis: 1}}),
+			charts.WithMarkAreaData(
+				[]opts.MarkAreaData{{Name: marked.name, XAxis: marked.from}, {XAxis: h.Edges[len(h.Edges)-1]}},
+			),
 			charts.WithMarkAreaStyleOpts(opts.MarkAreaStyle{
 				ItemStyle: &opts.ItemStyle{Color: marked.colour},
 				Label:     &opts.Label{Show: opts.Bool(true), Position: "top", Color: "var(--muted)"},
-			}))
+			}),
+		)
 	}
 	bar.Validate()
 	chart.options, chart.Rows = bar.JSON(), h.filledBins()

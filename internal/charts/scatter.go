@@ -17,8 +17,9 @@ const maxDots = 2000
 // Scatter draws one run's scores against another's on the same pairs, in their original order.
 // Without data, its dots quote no sentences.
 func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Chart {
-	p := newPlot(unitX(prose.Excerpt(xName)), opts.YAxis{Type: "value", Min: 0, Max: 1, Name: prose.Excerpt(yName)},
-		"item", true)
+	across, up := x.Scores.Scale(), y.Scores.Scale()
+	p := newPlot(opts.XAxis{Type: "value", Min: across.Low, Max: across.High, Name: prose.Excerpt(xName)},
+		opts.YAxis{Type: "value", Min: up.Low, Max: up.High, Name: prose.Excerpt(yName)}, "item", true)
 	pairs := len(x.Scores.Pairs)
 	shown := min(pairs, maxDots)
 	byLabel := map[metrics.Label][]point{}
@@ -37,13 +38,16 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 			p.dots(SeriesNames[key], seriesColour(key), 5, 0.6, points)
 		}
 	}
-	p.segments(guideColour, "dashed", stroke{x.Threshold, 0, x.Threshold, 1}, stroke{0, y.Threshold, 1, y.Threshold})
-
-	caption := "Each dot is a pair. The dashes are the thresholds, so the verdicts differ at top left and bottom right."
+	caption := "Each dot is a pair."
+	if x.WhyNoThreshold+y.WhyNoThreshold == "" {
+		caption += " The dashes are the thresholds, so the verdicts differ at top left and bottom right."
+		p.segments(guideColour, "dashed", stroke{x.Threshold, up.Low, x.Threshold, up.High},
+			stroke{across.Low, y.Threshold, across.High, y.Threshold})
+		p.rows = agreement(xName, yName, x, y)
+	}
 	if shown < pairs {
 		caption += fmt.Sprintf(" %s of %s pairs are drawn.", prose.Count(shown), prose.Count(pairs))
 	}
-	p.rows = agreement(xName, yName, x, y)
 	return p.chart("Score against score", caption, "Called a paraphrase by", "Pairs")
 }
 

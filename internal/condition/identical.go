@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"parascope/internal/metrics"
+	"parascope/internal/model/provenance"
 )
 
 // identical scores each distinct sentence with itself.
 var identical = &Condition{
-	Name: "identical",
+	Name: metrics.Identical,
 	Inputs: func(text *Text, _ int) iter.Seq2[int32, int32] {
 		return each(len(text.Sentences), func(i int) (a, b int32) { return int32(i), int32(i) })
 	},
@@ -23,10 +24,16 @@ var identical = &Condition{
 				return *score <= threshold
 			}),
 			NeedsThreshold: true, Main: true, Ranked: true, Filter: "outcome=identical_rejected",
+			Reads: []string{metrics.Identical},
+			AtAnyThreshold: func(scores metrics.Scores) bool {
+				const rounding = 1e-5
+				top := scores.Scale().High - rounding
+				return !slices.ContainsFunc(scores.Identical, func(score float64) bool { return score < top })
+			},
 			Check: &metrics.Check{
 				Unit:   "sentence",
 				Failed: "The model denies that a sentence means the same as itself for %s of %s (%s%%).",
-				Passed: "Every sentence is called a paraphrase of itself.",
+				Passed: "Every sentence is called a paraphrase of itself.", Follows: selfHighest,
 			},
 		}},
 		overIdentical(metrics.ParaphraseOverIdentical, "Paraphrase", metrics.Paraphrase),
@@ -34,20 +41,24 @@ var identical = &Condition{
 	),
 }
 
+var bothOthers = []string{metrics.Reversed, metrics.Identical}
+
+func selfHighest(traits provenance.Traits) bool { return traits.SelfHighest }
+
 // overIdentical is one half of Table 4: a rate, and its gap.
 func overIdentical(key metrics.Key, name string, label metrics.Label) metrics.List {
 	noun, filter := strings.ToLower(name), "outcome="+string(key)
 	return metrics.List{{
 		Key: key, Name: name + " > identical", Table: metrics.OverIdentical, Measure: metrics.ShareOverIdentical(label),
 		Definition: "Share of " + noun + "s (s, s′), taken in both orders, that score above (s, s).",
-		Main:       true, Ranked: true, Filter: filter,
+		Main:       true, Ranked: true, Filter: filter, Reads: bothOthers,
 		Check: &metrics.Check{
 			Unit:   "comparison",
 			Failed: "A " + noun + " outscores the sentence itself in %s of %s (%s%%).",
-			Passed: "No " + noun + " outscores the sentence itself.",
+			Passed: "No " + noun + " outscores the sentence itself.", Follows: selfHighest,
 		},
 	}, {
 		Key: key + "_gap", Name: name + " gap", Table: metrics.OverIdentical, Measure: metrics.MeanGap(label),
-		Definition: "Mean of f(s, s′) − f(s, s) over those violations.", Filter: filter,
+		Definition: "Mean of f(s, s′) − f(s, s) over those violations.", Filter: filter, Reads: bothOthers,
 	}}
 }

@@ -52,7 +52,7 @@ func (s Suite) Inputs() *Inputs {
 // visit goes through every condition's inputs, repeats included.
 func (in *Inputs) visit(use func(a, b int32)) {
 	for _, c := range registered {
-		if c.Place != nil {
+		if in.suite.places(c) {
 			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
 				use(a, b)
 			}
@@ -112,17 +112,58 @@ func (in *Inputs) Borrower(theirs []string, shared int) func([]scorer.Input, []f
 	}
 }
 
-// Arrange hands each condition its scores. It fails if any input has none.
-func (in *Inputs) Arrange() (metrics.Scores, error) {
-	if at := slices.IndexFunc(in.Scores, math.IsNaN); at >= 0 {
-		a, b := in.Sentences[in.List[at].A], in.Sentences[in.List[at].B]
-		return metrics.Scores{}, fmt.Errorf("no score was recorded for %q with %q", a, b)
+// findLacking names the conditions that have no score of their own. Any other gap is a scorer.MissingError.
+// An input that the original order shares, as where a dataset has a pair both ways, says nothing of another condition.
+func (in *Inputs) findLacking() (lacking []string, err error) {
+	if !slices.ContainsFunc(in.Scores, math.IsNaN) {
+		return nil, nil
+	}
+	inOriginal, needed := make([]bool, len(in.List)), make([]bool, len(in.List))
+	for _, c := range registered {
+		var own []int
+		if in.suite.places(c) {
+			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
+				if at := in.position(a, b); c == original {
+					inOriginal[at], needed[at] = true, true
+				} else if !inOriginal[at] {
+					own = append(own, at)
+				}
+			}
+		}
+		if len(own) > 0 && !slices.ContainsFunc(own, func(at int) bool { return !math.IsNaN(in.Scores[at]) }) {
+			lacking, own = append(lacking, c.Name), nil
+		}
+		for _, listed := range in.result.Cases[c.Name].Cases {
+			own = append(own, in.position(listed.A, listed.B))
+		}
+		for _, at := range own {
+			needed[at] = true
+		}
+	}
+	var missing []scorer.Input
+	for at, input := range in.List {
+		if needed[at] && math.IsNaN(in.Scores[at]) {
+			missing = append(missing, input)
+		}
+	}
+	if len(missing) == 0 {
+		return lacking, nil
+	}
+	return nil, scorer.MissingError{Sentences: in.Sentences, Inputs: missing}
+}
+
+// Arrange hands each condition its scores. The reversed and the identical pairs may each lack theirs as a whole.
+func (in *Inputs) Arrange() (_ metrics.Scores, err error) {
+	if in.result.Lacking, err = in.findLacking(); err != nil {
+		return metrics.Scores{}, err
 	}
 	for _, c := range registered {
-		if c.Place != nil {
-			i := 0
+		if in.suite.places(c) {
+			i, lacking := 0, in.result.Lacks(c.Name)
 			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
-				c.Place(&in.result, i, in.Scores[in.position(a, b)])
+				if c.Place(&in.result, i, in.Scores[in.position(a, b)]); lacking {
+					c.Place(&in.result, i, math.NaN())
+				}
 				i++
 			}
 		}

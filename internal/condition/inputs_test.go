@@ -28,7 +28,7 @@ func TestConditionsListEachInputOnceAndPutItsScoreBack(t *testing.T) {
 			t.Fatalf("seed %d: %d inputs, want %d", seed, len(wanted.List), len(want))
 		}
 		for input := range want {
-			if _, err := wanted.Arrange(); err == nil {
+			if scores, err := wanted.Arrange(); err == nil && len(scores.Lacking) == 0 {
 				t.Fatalf("seed %d: a missing score went unnoticed", seed)
 			}
 			if err := wanted.Record([]scorer.Input{input}, []float64{scoreOf(input.A, input.B)}); err != nil {

@@ -30,6 +30,15 @@ var original = &Condition{
 		Definition:     "Share of the paraphrases that are called so.",
 		HigherIsBetter: true, NeedsThreshold: true, Filter: "outcome=false_negative",
 	}, {
+		Key: metrics.FalseAcceptRate, Name: "False-accept rate", Table: metrics.Classification,
+		Definition: "Share of the non-paraphrases that are called paraphrases.", Measure: metrics.NonParaphrasesAccepted(),
+		NeedsThreshold: true, Later: true, Filter: "outcome=false_positive",
+	}, {
+		Key: metrics.AveragePrecision, Name: "Average precision", Table: metrics.Classification,
+		Definition:     "Mean precision at the score of each paraphrase. It needs no threshold.",
+		Measure:        metrics.AreaUnderPrecisionRecall(),
+		HigherIsBetter: true, Later: true, Ranked: true, Filter: "sort=-score",
+	}, {
 		Key: metrics.AUC, Name: "AUC", Table: metrics.Classification, Measure: metrics.AreaUnderROC(),
 		Definition:     "Chance that a paraphrase outscores a non-paraphrase; 50 is a coin toss.",
 		HigherIsBetter: true, Ranked: true, Filter: "sort=-score",

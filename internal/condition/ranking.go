@@ -17,6 +17,7 @@ var ranking = &Condition{
 			Key: metrics.SelfFirst, Name: "Self first", Table: metrics.RankingTable, Measure: metrics.ShareSelfFirst(),
 			Definition:     "Share of all queries for which no candidate scores above (s, s).",
 			HigherIsBetter: true, Option: metrics.Strangers, Main: true, Ranked: true, Filter: "show=outscored",
+			Reads: bothOthers,
 		},
 	},
 }
@@ -25,6 +26,6 @@ func queryMean(key metrics.Key, name, definition string) *metrics.Metric {
 	return &metrics.Metric{
 		Key: key, Name: name, Definition: definition, Table: metrics.RankingTable, Measure: metrics.MeanOverQueries(key),
 		HigherIsBetter: true, Option: metrics.Strangers, Main: key == metrics.PrecisionAt1, Ranked: true,
-		Filter: "figure=" + string(key),
+		Filter: "figure=" + string(key), Reads: []string{metrics.Reversed},
 	}
 }

@@ -35,10 +35,11 @@ var strangers = &Condition{
 		Measure: metrics.ShareOfCases(metrics.Strangers, allRelated, func(side *metrics.Side, c metrics.Case) bool {
 			return side.Scores.Margin(c) > 0
 		}),
+		Reads: []string{metrics.Identical},
 		Check: &metrics.Check{
 			Unit:   "case",
 			Failed: "A stranger outscores the sentence itself in %s of %s (%s%%).",
-			Passed: "No stranger outscores the sentence itself.",
+			Passed: "No stranger outscores the sentence itself.", Follows: selfHighest,
 		},
 	}},
 }

@@ -12,7 +12,11 @@ type Suite struct {
 	Data      *dataset.Dataset
 	Choice    Choice
 	Generated Generated
+	// OriginalOnly leaves out all but the original order, which is all that fitting a threshold needs.
+	OriginalOnly bool
 }
+
+func (s Suite) places(c *Condition) bool { return c == original || c.Place != nil && !s.OriginalOnly }
 
 // Generated is the cases of the conditions that are not Repeatable. It is stored with its run, so that a generator
 // may improve without changing what an earlier run means.
@@ -36,7 +40,7 @@ func NewSuite(data *dataset.Dataset, choice Choice) Suite {
 			}
 		}
 	}
-	return Suite{data, choice, Generated{text.generated, inputs}}
+	return Suite{Data: data, Choice: choice, Generated: Generated{text.generated, inputs}}
 }
 
 // Sentences returns all that its inputs name.

@@ -6,6 +6,7 @@ import (
 
 	"parascope/internal/base/stats"
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/metrics/threshold"
 )
 
 // Estimate is what one model makes of a study's paraphrases.
@@ -13,6 +14,7 @@ type Estimate struct {
 	ModelID   string  `json:"model_id"`
 	ModelName string  `json:"model_name"`
 	Threshold float64 `json:"threshold" doc:"A score above it counts as the model's yes"`
+	threshold.Origin
 	Progress
 	Agreement *Agreement `json:"agreement" doc:"With the judges. Null while scoring, and where no scored paraphrase is judged"`
 	// Ranked has the lowest score first. It is empty while the model is working.
@@ -113,4 +115,9 @@ func agree(judged []Scored) *Agreement {
 		a.Undefined = "too few paraphrases are judged each way"
 	}
 	return a
+}
+
+// Point is the threshold with its origin. Without one, the model's yes and no mean nothing.
+func (e *Estimate) Point() threshold.Point {
+	return threshold.Point{Value: e.Threshold, Origin: e.Origin}
 }

@@ -103,7 +103,11 @@ func (e *Estimator) Estimate(ctx context.Context, study *studies.Study, versionI
 	if err != nil {
 		return nil, err
 	}
-	estimate := &Estimate{ModelID: version.ID, ModelName: version.Label(), Threshold: version.ThresholdOr(nil)}
+	point, err := e.catalog.WorkingPoint(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	estimate := &Estimate{ModelID: version.ID, ModelName: version.Label(), Threshold: point.Value, Origin: point.Origin}
 	e.locked(func() {
 		switch j := e.jobs[jobKey{study.ID, versionID}]; {
 		case j == nil:

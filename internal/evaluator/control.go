@@ -112,15 +112,30 @@ func (q *Queue) Submit(
 					"since it found no NVIDIA driver or was started with --device cpu: " +
 					"choose the CPU, in fp32 or int8")
 			}
-			for _, datasetID := range datasetIDs {
-				run, err := tx.CreateRun(version, datasetID, settings)
-				if err != nil {
-					return err
-				}
-				created = append(created, run)
+			own, err := createRuns(tx, version, datasetIDs, settings)
+			if err != nil {
+				return err
 			}
+			created = append(created, own...)
 		}
 		return q.admit(ctx, tx)
 	})
+	return created, err
+}
+
+// createRuns returns the runs that were asked for. It adds one on the development set, if they need it for a threshold.
+func createRuns(tx runs.Tx, version *runs.Version, datasetIDs []string, settings runs.Settings) ([]*runs.Run, error) {
+	var created []*runs.Run
+	for _, datasetID := range datasetIDs {
+		run, err := tx.CreateRun(version, datasetID, settings)
+		if err != nil {
+			return nil, err
+		}
+		created = append(created, run)
+	}
+	development, err := tx.NeedsDevelopmentRun(version, settings)
+	if development != "" {
+		_, err = tx.CreateRun(version, development, runs.Settings{Precision: settings.Precision, Device: settings.Device})
+	}
 	return created, err
 }

@@ -150,9 +150,13 @@ func (q *Queue) admit(ctx context.Context, tx runs.Tx) error {
 			return err
 		}
 	}
+	awaiting, err := tx.AwaitingThreshold()
+	if err != nil {
+		return err
+	}
 	var suppliers map[string][]string
 	for _, run := range waiting {
-		if workers.takers(run) == 0 || !workers.hasRoom(run, running) {
+		if workers.takers(run) == 0 || !workers.hasRoom(run, running) || slices.Contains(awaiting, run.ID) {
 			continue
 		}
 		if suppliers == nil {

@@ -3,7 +3,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/drift"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/uploaded"
@@ -32,8 +32,12 @@ type Task struct {
 	Conditions condition.Choice
 	Kind       *scorer.Kind
 	Model      *scorer.Model
-	Threshold  float64
-	Scoring    scorer.Config
+	// Threshold is how to come by the threshold. Evaluate adds what it learns of the scorer and on the Development set.
+	Threshold   threshold.Plan
+	Development *Development
+	// Decide, if set, replaces both.
+	Decide  func(metrics.Scores) (threshold.Point, error)
+	Scoring scorer.Config
 	// Progress, if set, is called after each shard, one call at a time.
 	Progress func(runs.Progress)
 }
@@ -49,11 +53,12 @@ type Result struct {
 
 // Evaluate scores a task and reports on it.
 func Evaluate(ctx context.Context, task Task) (*Result, error) {
-	if err := cmp.Or(runs.CheckThreshold(task.Threshold), task.Conditions.Check(len(task.Data.Sentences))); err != nil {
+	if err := task.Conditions.Check(len(task.Data.Sentences)); err != nil {
 		return nil, err
 	}
 	result := &Result{suite: condition.NewSuite(task.Data, task.Conditions)}
-	source := report.Source{Data: task.Data, Threshold: task.Threshold, BagOfWords: task.Kind.BuiltIn}
+	source := report.Source{Data: task.Data, BagOfWords: task.Kind.BuiltIn}
+	source.Provenance.Traits = task.Kind.TraitsOf(task.Model.Description)
 	err := task.score(ctx, result, &source)
 	if mismatch, ok := errors.AsType[uploaded.MismatchError](err); ok {
 		if cause := result.suite.Explain(mismatch.Rows); cause != "" {
@@ -97,13 +102,29 @@ func (task Task) score(ctx context.Context, result *Result, source *report.Sourc
 	}
 	provenance.Info, provenance.Timings.LoadSeconds = engine.Info(), time.Since(began).Seconds()
 
+	choice := task.Threshold
+	if choice.OwnRule = provenance.Traits.OwnRule; task.Development != nil && choice.Settled == nil {
+		// First, so that a target which cannot be promised is refused before the long part.
+		if choice.Settled, err = task.Development.fit(ctx, engine, choice.Target, task.Progress); err != nil {
+			return err
+		}
+	}
+
 	began = time.Now()
 	wanted := result.suite.Inputs()
 	plan, err := scoreAll(ctx, engine, wanted, task.Progress)
 	if err != nil {
 		return err
 	}
-	source.Scores, err = wanted.Arrange()
+	if source.Scores, err = wanted.Arrange(); err != nil {
+		return uploaded.Explain(engine, err)
+	}
+	if task.Decide == nil {
+		task.Decide = choice.Decide
+	}
+	if source.Threshold, err = task.Decide(source.Scores); err == nil {
+		err = source.Threshold.CheckScale(source.Scores.Scale())
+	}
 	provenance.Inputs, provenance.Timings.ScoreSeconds = len(wanted.List), time.Since(began).Seconds()
 	source.Truncated = countTruncated(task.Data, plan)
 	if task.Kind.ScoredElsewhere {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parascope/internal/dataset"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/bow"
@@ -197,5 +198,10 @@ func eventually(t testing.TB, what string, reached func() bool) {
 
 // byBagOfWords is a task for the baseline at the default threshold.
 func byBagOfWords(data *dataset.Dataset) Task {
-	return Task{Data: data, Kind: bow.Kind, Model: scorer.Ready(bow.Scorer()), Threshold: 0.5}
+	return Task{
+		Data:      data,
+		Kind:      bow.Kind,
+		Model:     scorer.Ready(bow.Scorer()),
+		Threshold: threshold.Plan{Settled: new(threshold.OwnRule())},
+	}
 }

@@ -12,7 +12,9 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 )
@@ -42,9 +44,11 @@ type loadedModel struct {
 
 // Played is one version's four scores, or why it gave none.
 type Played struct {
-	ModelID   string          `json:"model_id"`
-	ModelName string          `json:"model_name"`
-	Threshold float64         `json:"threshold"`
+	ModelID   string   `json:"model_id"`
+	ModelName string   `json:"model_name"`
+	Threshold *float64 `json:"threshold"`
+	threshold.Origin
+	Point     threshold.Point `json:"-"`
 	Scores    *report.Example `json:"scores"`
 	Truncated bool            `json:"truncated"` // an input was cut to the model's length limit
 	Error     string          `json:"error,omitempty"`
@@ -66,13 +70,24 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 		if err != nil {
 			return nil, err
 		}
-		played := Played{ModelID: id, ModelName: version.Label(), Threshold: version.ThresholdOr(nil)}
+		point, err := p.Catalog.WorkingPoint(ctx, version)
+		if err != nil {
+			return nil, err
+		}
+		played := Played{
+			ModelID:   id,
+			ModelName: version.Label(),
+			Threshold: point.Number(),
+			Origin:    point.Origin,
+			Point:     point,
+		}
 		if scores, cut, err := p.score(ctx, version, a, b); err != nil {
 			played.Error = err.Error()
 		} else {
 			played.Truncated = cut
 			played.Scores = &report.Example{
-				Sentence1: a, Sentence2: b, Original: scores[0], Reversed: scores[1], Identical1: scores[2], Identical2: scores[3],
+				Sentence1: a, Sentence2: b, Original: metrics.Score(scores[0]), Reversed: metrics.Score(scores[1]),
+				Identical1: metrics.Score(scores[2]), Identical2: metrics.Score(scores[3]),
 			}
 		}
 		results = append(results, played)

@@ -60,7 +60,8 @@ func TestAnUpgradeGivesRunsTheFiguresThatTheyLack(t *testing.T) {
 	run := b.await(b.submit(runs.BagOfWordsID, chain(12)), is(runs.Done))
 	want := must(b.catalog.FindReport(t.Context(), run))(t)
 	older, db := *want, b.catalog.Store().Writer
-	older.Summary = metrics.InPaper().Summarize(must(b.catalog.Scores(t.Context(), run, chain(12)))(t), run.Threshold)
+	older.Summary = metrics.InPaper().
+		Summarize(metrics.Side{Scores: must(b.catalog.Scores(t.Context(), run, chain(12)))(t), Threshold: run.Threshold})
 	older.Baseline = older.Summary
 	summary := runs.Summary{Model: older.Summary, Baseline: older.Baseline}
 	check(t, db.Exec("UPDATE runs SET summary = ?", string(must(json.Marshal(summary))(t))).Error)

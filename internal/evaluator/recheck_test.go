@@ -13,6 +13,7 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/bow"
 	"parascope/internal/scorer/neural"
@@ -76,13 +77,13 @@ func (r rounded) Score(_ context.Context, sentences []string, inputs []scorer.In
 }
 
 func (r *rounder) evaluate(
-	t *testing.T, data *dataset.Dataset, precision string, threshold float64,
+	t *testing.T, data *dataset.Dataset, precision string, at float64,
 ) (*report.Report, metrics.Scores) {
 	t.Helper()
 	r.scored = map[string]int{}
 	result := must(Evaluate(t.Context(), Task{
 		Data: data, Kind: neural.Kind, Model: &scorer.Model{Start: r.start},
-		Threshold: threshold, Scoring: scorer.Config{Precision: precision},
+		Threshold: threshold.Plan{Settled: new(threshold.At(at))}, Scoring: scorer.Config{Precision: precision},
 	}))(t)
 	return result.Report, result.Scores
 }
@@ -122,7 +123,7 @@ func TestAStoredRecheckFollowsTheThreshold(t *testing.T) {
 	check(t, json.Unmarshal(must(json.Marshal(usual))(t), &stored))
 
 	// At 0.7 rounding decides half of the verdicts.
-	moved := stored.AtThreshold(data, scores, 0.7)
+	moved := stored.AtThreshold(data, scores, threshold.At(0.7))
 	fresh, _ := engines.evaluate(t, data, scorer.PrecisionInt8, 0.7)
 	if got, want := must(json.Marshal(moved.Recheck))(t),
 		must(json.Marshal(fresh.Recheck))(t); string(got) != string(want) || !slices.Equal(moved.Warnings, fresh.Warnings) {
@@ -133,10 +134,10 @@ func TestAStoredRecheckFollowsTheThreshold(t *testing.T) {
 			t.Errorf("at 0.7: %q", shown.Warnings)
 		}
 	}
-	if headline := moved.Headline().Text; !strings.HasSuffix(headline, "That is within the noise of int8.") {
-		t.Error(headline)
+	if flips := moved.Findings()[1].Text; !strings.HasSuffix(flips, "That is within the noise of int8.") {
+		t.Error(flips)
 	}
-	if back := moved.AtThreshold(data, scores, 0.5); !slices.Equal(back.Warnings, usual.Warnings) ||
+	if back := moved.AtThreshold(data, scores, threshold.At(0.5)); !slices.Equal(back.Warnings, usual.Warnings) ||
 		warns(&stored, "int8") {
 		t.Errorf("back at 0.5: %q, and stored: %q", back.Warnings, stored.Warnings)
 	}

@@ -142,13 +142,19 @@ func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *
 	if err != nil {
 		return err
 	}
+	point := run.Point()
+	if point.Source == "" {
+		if point, err = q.catalog.DecideThreshold(ctx, &run.Version, run.Dataset.Hash, scores, point.Forced); err != nil {
+			return err
+		}
+	}
 	source := report.Source{
-		Data: live.suite.Data, Scores: scores, Threshold: run.Threshold, Truncated: run.Truncation,
+		Data: live.suite.Data, Scores: scores, Threshold: point, Truncated: run.Truncation,
 		BagOfWords: run.Version.Scorer().BuiltIn,
 		Provenance: report.Provenance{
 			ModelHash: run.Version.Hash, Options: run.Version.Options, Info: run.Scoring, Inputs: run.Total.Inputs,
-			ReusedInputs: run.ReusedInputs,
-			Timings:      report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
+			ReusedInputs: run.ReusedInputs, Traits: run.Version.Traits(),
+			Timings: report.Timings{LoadSeconds: run.LoadSeconds, ScoreSeconds: run.ScoreSeconds},
 		},
 	}
 	if run.Version.Scorer().HasWeights {

@@ -10,6 +10,8 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/dataset/tabular"
+	"parascope/internal/metrics"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/uploaded"
@@ -43,8 +45,13 @@ type Upload struct {
 
 // SubmitScores stores uploaded scores as a finished run.
 func (q *Queue) SubmitScores(ctx context.Context, upload Upload, data *dataset.Dataset) (run *runs.Run, err error) {
-	version := &runs.Version{}
-	if upload.VersionID != "" {
+	version := &runs.Version{Runner: uploaded.Kind.Name}
+	if upload.VersionID == "" {
+		if version.Model, err = q.catalog.FindModelNamed(ctx, upload.NewVersion.Name); err != nil {
+			return nil, err
+		}
+		version.Number = version.Model.LastNumber + 1
+	} else {
 		if version, err = q.catalog.FindVersion(ctx, upload.VersionID); err != nil {
 			return nil, err
 		}
@@ -55,7 +62,12 @@ func (q *Queue) SubmitScores(ctx context.Context, upload Upload, data *dataset.D
 	}
 	task := Task{
 		Data: data, Conditions: upload.Settings.Conditions, Kind: uploaded.Kind,
-		Threshold: version.ThresholdOr(upload.Settings.Threshold),
+		Decide: func(scores metrics.Scores) (threshold.Point, error) {
+			if given := upload.Settings.Threshold; given != nil {
+				return threshold.At(*given), nil
+			}
+			return q.catalog.DecideThreshold(ctx, version, data.Hash(), scores, upload.Settings.Fit)
+		},
 	}
 	if task.Model, err = task.Kind.Open(upload.File); err != nil {
 		return nil, err

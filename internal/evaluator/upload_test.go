@@ -33,6 +33,7 @@ func (b bench) upload(data *dataset.Dataset, text string) (*runs.Run, error) {
 	file := scorer.Source{Location: filepath.Join(b.t.TempDir(), "upload"), Table: tabular.Options{Name: "scores.csv"}}
 	check(b.t, os.WriteFile(file.Location, []byte(text), 0o600))
 	upload := Upload{File: file, DatasetID: record.ID, NewVersion: runs.NewVersion{Name: "hosted"}}
+	upload.Settings.Threshold = new(0.5)
 	return b.SubmitScores(b.t.Context(), upload, data)
 }
 
@@ -62,23 +63,23 @@ func TestBadScoreRowsAreNamed(t *testing.T) {
 	rows := scoredRows(t, data)
 	id := func(row int) string { return rows[row][:strings.Index(rows[row], ",")] }
 	broken := slices.Concat([]string{
-		"id,score", rows[0], rows[0], id(1) + ",1.2", id(2) + ",NaN", id(3) + ",", "p123,0.5",
+		"id,score", id(0) + ",1", id(0) + ",0", id(1) + ",high", id(2) + ",NaN", id(3) + ",", "p123,0.5",
 	}, rows[5:])
 	_, err := b.upload(data, strings.Join(broken, "\n"))
 	want := strings.Join([]string{
-		"scores.csv does not hold one score for each of the 13 inputs. Mend it and send it again:",
+		"scores.csv does not hold one score for each input. Mend it and send it again:",
 		`Not an input of this dataset, 1 row: line 7 ("p123").`,
-		"Repeated, 1 row: line 3 (" + id(0) + ", first on line 2).",
-		`Not a number from 0 to 1, 3 rows: line 4 ("1.2"), line 5 ("NaN"), line 6 ("").`,
-		"Missing, 1 row: " + id(4) + ".",
+		"Repeated with another score, 1 row: line 3 (0, but 1 on line 2).",
+		`Neither a number nor true or false, 2 rows: line 4 ("high"), line 5 ("NaN").`,
 	}, "\n")
 	if err == nil || err.Error() != want {
 		t.Errorf("error = %v\nwant %s", err, want)
 	}
 
 	for text, want := range map[string]string{
-		"id,a,b\n1,2,3\n":                    "one named score",
-		"id,probability,similarity\n1,1,1\n": "both probability and similarity",
+		"id,a,b\n1,2,3\n": "a filled column named score",
+		"id,score\n" + strings.Join(rows[1:], "\n"): "Missing, 1 row: " + id(0),
+		"id,probability,similarity\n1,1,1\n":        "both probability and similarity",
 	} {
 		if _, err := b.upload(data, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error = %v, want %q", text, err, want)

@@ -37,7 +37,7 @@ func BenchmarkRanking(b *testing.B) {
 			b.Run(fmt.Sprintf("hub=%d/strangers=%d/pairs=%d", c.hub, c.strangers, pairs), func(b *testing.B) {
 				scores := newSearch(1, pairs, 4, c.hub)(1, c.strangers).Scores
 				for b.Loop() {
-					In(RankingTable).Summarize(scores, DefaultThreshold)
+					In(RankingTable).Summarize(Side{Scores: scores, Threshold: DefaultThreshold})
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*pairs), "ns/pair")
 			})
@@ -55,9 +55,9 @@ func BenchmarkCompareRanking(b *testing.B) {
 
 func BenchmarkAtThreshold(b *testing.B) {
 	scores := newWorld(1, benchmarkPairs, 1).model(1).Scores
-	summary := InPaper().Summarize(scores, DefaultThreshold)
+	summary := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})
 	for b.Loop() {
-		summary.AtThreshold(scores, 0.7)
+		summary.AtThreshold(Side{Scores: scores, Threshold: 0.7})
 	}
 }
 

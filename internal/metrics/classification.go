@@ -36,7 +36,7 @@ func (r *run) sortByConfusion() partition {
 	sorted := newPartition(len(r.Scores.Pairs))
 	for i := range r.Scores.Pairs {
 		if pair := &r.Scores.Pairs[i]; pair.Label != Unlabelled {
-			sorted.put(i, 2*int(pair.Label)+one(pair.Original > r.Threshold))
+			sorted.put(i, 2*int(pair.Label)+one(r.accepts(i)))
 		}
 	}
 	return sorted
@@ -56,6 +56,13 @@ func ParaphrasesFound() Measure {
 	})
 	t.exact = false
 	return needsLabels(t.measure())
+}
+
+// NonParaphrasesAccepted is the false-accept rate.
+func NonParaphrasesAccepted() Measure {
+	return needsLabels(plainShare(noNonParaphrases, func(r *run) partition {
+		return r.confusion().merge([]int{trueNegative}, []int{falsePositive})
+	}).measure())
 }
 
 // RightAmongCalled is precision.
@@ -143,12 +150,16 @@ func newAUCContest(runs []*run) contest {
 
 // missingClass says why AUC is undefined, if it is.
 func missingClass(positives, negatives []float64) string {
+	return missingLabel(len(positives), len(negatives))
+}
+
+func missingLabel(paraphrases, others int) string {
 	switch {
-	case len(positives)+len(negatives) == 0:
+	case paraphrases+others == 0:
 		return noLabels
-	case len(positives) == 0:
+	case paraphrases == 0:
 		return noParaphrases
-	case len(negatives) == 0:
+	case others == 0:
 		return noNonParaphrases
 	}
 	return ""
@@ -165,9 +176,24 @@ func (c Confusion) MostlyParaphrases() bool {
 	return c.TruePositives+c.FalseNegatives > c.FalsePositives+c.TrueNegatives
 }
 
-// BelowMajority says whether the accuracy's whole interval lies under that of one verdict for all pairs.
-// With only one label among the pairs, where any mistake would do that, it is false.
-func (s Summary) BelowMajority() bool {
-	accuracy, majority := s.Metrics[Accuracy], s.Confusion.Majority()
-	return accuracy != nil && accuracy.High != nil && *accuracy.High < majority && majority < 1
+// HasBothLabels says whether the pairs have both.
+func (c Confusion) HasBothLabels() bool { return c.Majority() > 0 && c.Majority() < 1 }
+
+// Lopsided says whether the model gives one verdict to over 95% of the pairs, and the other to under a quarter as many
+// as have that label. If so, accepts tells which.
+func (c Confusion) Lopsided() (lopsided, accepts bool) {
+	accepted, rejected := c.TruePositives+c.FalsePositives, c.FalseNegatives+c.TrueNegatives
+	rare, deserving := accepted, c.TruePositives+c.FalseNegatives
+	if accepts = accepted > rejected; accepts {
+		rare, deserving = rejected, c.FalsePositives+c.TrueNegatives
+	}
+	return c.HasBothLabels() && 20*rare < accepted+rejected && 4*rare < deserving, accepts
+}
+
+// NoBetterThanMajority says whether the interval of the fair accuracy reaches down to that of one verdict for all
+// pairs.
+// It is false without both labels, where no model could do better.
+func (s Summary) NoBetterThanMajority() bool {
+	accuracy := s.Fair(Accuracy)
+	return accuracy != nil && s.Confusion.HasBothLabels() && *accuracy.Low <= s.Confusion.Majority()
 }

@@ -1,7 +1,9 @@
 package metrics
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"parascope/internal/base/stats"
 )
@@ -15,6 +17,9 @@ const (
 	Worse             Verdict = "worse"
 	NoClearDifference Verdict = "no clear difference"
 )
+
+// AfterCorrection follows NoClearDifference where the figure's own interval excludes zero.
+const AfterCorrection = "after the correction for many figures"
 
 const (
 	mcNemarTest        = "exact McNemar test"
@@ -36,6 +41,7 @@ type Difference struct {
 	PHolm   float64  `json:"p_holm"` // adjusted as Table says
 	Verdict Verdict  `json:"verdict"`
 	Test    string   `json:"test"`
+	Note    string   `json:"note,omitempty" doc:"Why there is no clear difference, where the interval excludes zero"`
 	// Fixed and Broken count the cases that only the other run, or only the base run, gets right.
 	// They are set where McNemar's test is used.
 	Fixed  *int `json:"fixed,omitempty"`
@@ -59,6 +65,9 @@ func (l List) Compare(base, other Side) (c Comparison) {
 		case ours != theirs:
 			return nil, DifferentAmounts(m.Option, ours, theirs)
 		}
+		if ours, theirs := m.whyUndefined(base), m.whyUndefined(other); ours+theirs != "" {
+			return nil, blame(cmp.Or(ours, theirs), ours != "", theirs != "")
+		}
 		d, reason := m.Measure.compare(p)
 		if d != nil && !m.HigherIsBetter { // a case that a share of faults gains is broken
 			d.Fixed, d.Broken = d.Broken, d.Fixed
@@ -66,6 +75,7 @@ func (l List) Compare(base, other Side) (c Comparison) {
 		return d, reason
 	})
 	c.adjust(InPaper().Keys())
+	c.adjust(InPaper().Where(func(m *Metric) bool { return !m.Later }).Keys())
 	for _, table := range l.Tables() {
 		if table.Number == 0 {
 			c.adjust(In(table).Keys())
@@ -93,6 +103,9 @@ func (c Comparison) adjust(family []Key) {
 	for i, p := range stats.Holm(ps) {
 		difference := c.Differences[tested[i]]
 		difference.PHolm, difference.Verdict = p, verdict(tested[i], difference.Value, p)
+		if difference.Note = ""; difference.Verdict == NoClearDifference && (*difference.Low > 0 || *difference.High < 0) {
+			difference.Note = AfterCorrection
+		}
 	}
 }
 
@@ -122,3 +135,6 @@ func blame(reason string, inBase, inOther bool) string {
 	}
 	return reason
 }
+
+// Reading is the verdict with its note.
+func (d *Difference) Reading() string { return strings.TrimSpace(string(d.Verdict) + " " + d.Note) }

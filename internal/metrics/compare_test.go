@@ -21,9 +21,10 @@ func rival(scores Scores) Scores {
 
 func TestADifferenceIsThatOfTheTablesOrHasAReason(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		base, other := Side{scores, 0.5}, Side{rival(scores), 0.7}
-		comparison, before, after := InPaper().Compare(base, other), InPaper().Summarize(base.Scores, 0.5),
-			InPaper().Summarize(other.Scores, 0.7)
+		base, other := Side{Scores: scores, Threshold: 0.5}, Side{Scores: rival(scores), Threshold: 0.7}
+		comparison, before, after := InPaper().Compare(base, other),
+			InPaper().Summarize(Side{Scores: base.Scores, Threshold: 0.5}),
+			InPaper().Summarize(Side{Scores: other.Scores, Threshold: 0.7})
 		if _, err := json.Marshal(comparison); err != nil { // as it would be for NaN
 			t.Fatal(err)
 		}
@@ -99,7 +100,7 @@ func TestRunsOnOtherDataAreNeverPaired(t *testing.T) {
 
 func TestAnUndefinedFigureIsBlamedOnItsRunAndNotRanked(t *testing.T) {
 	side := newWorld(1, 50, 1).model(1)
-	silent := Side{side.Scores, 1}
+	silent := Side{Scores: side.Scores, Threshold: 1}
 	if got := InPaper().Compare(silent, side).Undefined[Precision]; got != "in the base run, "+noneCalled {
 		t.Errorf("the reason is %q", got)
 	}
@@ -113,14 +114,14 @@ func TestAnUndefinedFigureIsBlamedOnItsRunAndNotRanked(t *testing.T) {
 
 func TestAtThresholdEqualsSummarize(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		stored := InPaper().Summarize(scores, DefaultThreshold)
+		stored := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})
 		for _, threshold := range []float64{0, 0.3, 1} {
-			if got, want := stored.AtThreshold(scores, threshold),
-				InPaper().Summarize(scores, threshold); !reflect.DeepEqual(got, want) {
+			if got, want := stored.AtThreshold(Side{Scores: scores, Threshold: threshold}),
+				InPaper().Summarize(Side{Scores: scores, Threshold: threshold}); !reflect.DeepEqual(got, want) {
 				t.Errorf("at %g: %+v, want %+v", threshold, got, want)
 			}
 		}
-		if !reflect.DeepEqual(stored, InPaper().Summarize(scores, DefaultThreshold)) {
+		if !reflect.DeepEqual(stored, InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})) {
 			t.Error("the stored summary changed")
 		}
 	})

@@ -17,9 +17,10 @@ type Point struct {
 type Curves struct {
 	ROC             []Point `json:"roc"`              // false-positive rate and recall, from (0, 0) to (1, 1)
 	PrecisionRecall []Point `json:"precision_recall"` // recall and precision, by rising recall
-	Flips           []Point `json:"flips"`            // threshold, from 0 to 1, and reverse flips
-	Accuracy        []Point `json:"accuracy"`         // threshold, from 0 to 1, and accuracy
+	Flips           []Point `json:"flips"`            // threshold and reverse flips
+	Accuracy        []Point `json:"accuracy"`         // threshold and accuracy
 
+	// Calibration is only for scores from 0 to 1.
 	Calibration      []CalibrationBin `json:"calibration"`
 	CalibrationError *float64         `json:"calibration_error"`
 
@@ -28,20 +29,23 @@ type Curves struct {
 	BestF1       *Point `json:"best_f1"`
 }
 
-// belowZero is the threshold of the point that calls every pair a paraphrase, where some score exactly 0.
-const belowZero = -0.01
+// belowLowest is how far under the scale the point lies that accepts every pair, where some score its very end.
+const belowLowest = 0.01
 
 // NewCurves sweeps the threshold over all scores.
 func NewCurves(scores Scores) Curves {
-	curves := Curves{Flips: flipCurve(scores)}
+	scale := scores.Scale()
+	curves := Curves{Flips: flipCurve(scores, scale)}
 	positives, negatives := scores.byLabel()
 	labelled := len(positives) + len(negatives)
 	if labelled == 0 {
 		return curves
 	}
-	curves.Calibration, curves.CalibrationError = calibrate(positives, negatives)
+	if scale == UnitScale {
+		curves.Calibration, curves.CalibrationError = calibrate(positives, negatives)
+	}
 
-	steps := sweep(positives, negatives)
+	steps := sweep(positives, negatives, scale)
 	accuracy := func(s step) float64 { return ratio(s.first+len(negatives)-s.second, labelled) }
 	curves.Accuracy, curves.BestAccuracy = staircase(steps, accuracy), best(steps, accuracy)
 	if len(positives) == 0 {
@@ -50,7 +54,11 @@ func NewCurves(scores Scores) Curves {
 	curves.BestF1 = best(steps, func(s step) float64 { return ratio(2*s.first, s.first+s.second+len(positives)) })
 
 	if steps[0].first+steps[0].second < labelled {
-		steps = slices.Insert(steps, 0, step{belowZero, belowZero, len(positives), len(negatives)})
+		steps = slices.Insert(
+			steps,
+			0,
+			step{scale.Low - belowLowest, scale.Low - belowLowest, len(positives), len(negatives)},
+		)
 	}
 	slices.Reverse(steps)
 	curves.PrecisionRecall = trace(steps[1:], func(s step) (x, y float64) { // the first calls nothing a paraphrase
@@ -65,8 +73,8 @@ func NewCurves(scores Scores) Curves {
 }
 
 // flipCurve counts the pairs whose higher score is above the threshold while their lower one is not.
-func flipCurve(scores Scores) []Point {
-	if len(scores.Pairs) == 0 {
+func flipCurve(scores Scores, scale Scale) []Point {
+	if len(scores.Pairs) == 0 || scores.Lacks(Reversed) {
 		return nil
 	}
 	var higher, lower []float64
@@ -75,7 +83,10 @@ func flipCurve(scores Scores) []Point {
 			higher, lower = append(higher, max(pair.Original, pair.Reversed)), append(lower, min(pair.Original, pair.Reversed))
 		}
 	}
-	return staircase(sweep(higher, lower), func(s step) float64 { return ratio(s.first-s.second, len(scores.Pairs)) })
+	return staircase(
+		sweep(higher, lower, scale),
+		func(s step) float64 { return ratio(s.first-s.second, len(scores.Pairs)) },
+	)
 }
 
 // step is a range of thresholds that all give the same verdicts, from one score up to just below the next.
@@ -84,12 +95,12 @@ type step struct {
 	first, second int     // the scores of each list that are above these thresholds
 }
 
-// sweep sorts two lists of scores and cuts the thresholds from 0 to 1 into steps.
-func sweep(first, second []float64) []step {
+// sweep sorts two lists of scores and cuts the thresholds of a scale into steps.
+func sweep(first, second []float64, scale Scale) []step {
 	slices.Sort(first)
 	slices.Sort(second)
 	steps := make([]step, 0, len(first)+len(second)+1)
-	for from := 0.0; ; {
+	for from := scale.Low; ; {
 		next := math.Inf(1)
 		for _, above := range [2]*[]float64{&first, &second} {
 			for len(*above) > 0 && !((*above)[0] > from) {
@@ -99,7 +110,10 @@ func sweep(first, second []float64) []step {
 				next = min(next, (*above)[0])
 			}
 		}
-		steps = append(steps, step{from, max(from, min(1, math.Nextafter(next, 0))), len(first), len(second)})
+		steps = append(
+			steps,
+			step{from, max(from, min(scale.High, math.Nextafter(next, math.Inf(-1)))), len(first), len(second)},
+		)
 		if len(first)+len(second) == 0 {
 			return steps
 		}

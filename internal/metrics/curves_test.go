@@ -9,7 +9,7 @@ import (
 
 // figureAt computes a figure as comparisons do, without the intervals that would slow these tests.
 func figureAt(scores Scores, key Key, threshold float64) float64 {
-	if figure, _ := key.Metric().Measure.figure(newRun(Side{scores, threshold})); figure != nil {
+	if figure, _ := key.Metric().Measure.figure(newRun(Side{Scores: scores, Threshold: threshold})); figure != nil {
 		return figure.Value
 	}
 	return math.NaN()
@@ -63,7 +63,9 @@ func TestThinnedCurvesKeepTheirShape(t *testing.T) {
 		for i, point := range curves.ROC[1:] {
 			area += (point.X - curves.ROC[i].X) * (point.Y + curves.ROC[i].Y) / 2
 		}
-		if want := InPaper().Summarize(scores, DefaultThreshold).Metrics[AUC].Value; math.Abs(area-want) > 0.0005 {
+		if want := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}).Metrics[AUC].Value; math.Abs(
+			area-want,
+		) > 0.0005 {
 			t.Errorf("sharpness %g: the area is %g, want %g", sharpness, area, want)
 		}
 		for key, points := range map[Key][]Point{Accuracy: curves.Accuracy, ReverseFlips: curves.Flips} {

@@ -1,12 +1,13 @@
 package metrics
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
 
-// binsPerUnit makes every bin 0.05 wide.
-const binsPerUnit = 20
+// binsPerScale makes every bin 0.05 wide, for scores from 0 to 1.
+const binsPerScale = 20
 
 // SeriesKey names a series of a histogram in JSON.
 type SeriesKey string
@@ -37,7 +38,15 @@ type Series struct {
 
 // MarginHistogram is Figure 1a: f(s, s') - f(s, s) over both orders of every pair, by label, and over strangers.
 func MarginHistogram(scores Scores) Histogram {
-	histogram := newHistogram(-1, Paraphrases, NonParaphrases, UnlabelledOnes, StrangerPairs)
+	width := scores.Scale().Width()
+	histogram := newHistogram(
+		Scale{-width, width},
+		2*binsPerScale,
+		Paraphrases,
+		NonParaphrases,
+		UnlabelledOnes,
+		StrangerPairs,
+	)
 	for _, pair := range scores.Pairs {
 		for _, margin := range scores.margins(pair) {
 			histogram.Series[Paraphrase-pair.Label].add(histogram.bin(margin))
@@ -52,7 +61,15 @@ func MarginHistogram(scores Scores) Histogram {
 // ScoreHistogram is Figure 1b: the scores of all pairs in both orders, of each label, of
 // identical pairs and of strangers.
 func ScoreHistogram(scores Scores) Histogram {
-	histogram := newHistogram(0, AllPairs, Paraphrases, NonParaphrases, IdenticalPairs, StrangerPairs)
+	histogram := newHistogram(
+		scores.Scale(),
+		binsPerScale,
+		AllPairs,
+		Paraphrases,
+		NonParaphrases,
+		IdenticalPairs,
+		StrangerPairs,
+	)
 	all, labelled, identical := &histogram.Series[0], histogram.Series[1:3], &histogram.Series[3]
 	for _, pair := range scores.Pairs {
 		for _, score := range [2]float64{pair.Original, pair.Reversed} {
@@ -72,10 +89,10 @@ func ScoreHistogram(scores Scores) Histogram {
 	return histogram.withoutEmptySeries()
 }
 
-func newHistogram(from int, keys ...SeriesKey) Histogram {
+func newHistogram(scale Scale, bins int, keys ...SeriesKey) Histogram {
 	var histogram Histogram
-	for step := from * binsPerUnit; step <= binsPerUnit; step++ {
-		histogram.Edges = append(histogram.Edges, float64(step)/binsPerUnit)
+	for step := range bins + 1 {
+		histogram.Edges = append(histogram.Edges, (scale.Low*float64(bins-step)+scale.High*float64(step))/float64(bins))
 	}
 	for _, key := range keys {
 		histogram.Series = append(histogram.Series, Series{Key: key, Counts: make([]int, len(histogram.Edges)-1)})
@@ -83,7 +100,11 @@ func newHistogram(from int, keys ...SeriesKey) Histogram {
 	return histogram
 }
 
+// bin is -1 for a missing score.
 func (h Histogram) bin(value float64) int {
+	if math.IsNaN(value) {
+		return -1
+	}
 	return sort.SearchFloat64s(h.Edges[1:len(h.Edges)-1], value)
 }
 
@@ -93,6 +114,8 @@ func (h Histogram) withoutEmptySeries() Histogram {
 }
 
 func (s *Series) add(bin int) {
-	s.Counts[bin]++
-	s.Total++
+	if bin >= 0 {
+		s.Counts[bin]++
+		s.Total++
+	}
 }

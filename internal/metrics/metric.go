@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"parascope/internal/model/provenance"
 )
 
 // Key names a metric in JSON, in rules and in searches.
@@ -16,6 +18,8 @@ const (
 	Precision                     Key = "precision"
 	Recall                        Key = "recall"
 	AUC                           Key = "auc"
+	AveragePrecision              Key = "average_precision"
+	FalseAcceptRate               Key = "false_accept_rate"
 	ReverseFlips                  Key = "reverse_flips"
 	IdenticalRejected             Key = "identical_rejected"
 	ParaphraseOverIdentical       Key = "paraphrase_over_identical"
@@ -44,9 +48,17 @@ type Metric struct {
 	HigherIsBetter bool
 	// NeedsThreshold says that it counts verdicts, and so is worked out again when the threshold moves.
 	NeedsThreshold bool
+	// AtAnyThreshold, if set, tells the scores on which no threshold changes it, so that it needs none.
+	AtAnyThreshold func(Scores) bool
+	// Reads names the conditions, other than the original order, without whose scores it is undefined.
+	Reads []string
 	// Option names the optional condition whose amount changes it. Runs compare only where they have the same amount.
 	// Registering an optional condition sets it on that condition's own metrics.
 	Option string
+
+	// Later marks a metric that joined a numbered table after runs were compared on it. It is adjusted together with the
+	// others, and they only among themselves, so that their verdicts stay.
+	Later bool
 
 	// Main gives it a column where many runs stand side by side, and Ranked gives it a leaderboard.
 	Main, Ranked bool
@@ -62,6 +74,8 @@ type Check struct {
 	Unit   string // what it counts
 	Failed string // takes the count, the counted total and the percentage
 	Passed string
+	// Follows, if set, tells the scorers that pass by construction, and so earn no credit for it.
+	Follows func(provenance.Traits) bool
 }
 
 // Table is a set of metrics that are shown together. Holm's adjustment runs across all the numbered tables, and
@@ -73,7 +87,7 @@ type Table struct {
 
 // The paper's tables and that of ranking. Table 2 has the metrics of Table 1, on other data.
 var (
-	Classification = &Table{1, "Tested on the kind of data it was trained on"}
+	Classification = &Table{1, "Verdicts against the labels"}
 	Consistency    = &Table{3, "Reversed and identical pairs"}
 	OverIdentical  = &Table{4, "Pairs that outscore the identical pair"}
 	RankingTable   = &Table{0, "Ranking"}
@@ -156,3 +170,20 @@ func (m *Metric) InSentence() string {
 
 // GapKey returns the key that the gap of this metric has, if it has one.
 func (m *Metric) GapKey() Key { return m.Key + "_gap" }
+
+// whyUndefined gives the reason where a side lacks what the metric needs.
+func (m *Metric) whyUndefined(side Side) string {
+	for _, name := range m.Reads {
+		if side.Scores.Lacks(name) {
+			return "the file of scores has no " + name + " pairs"
+		}
+	}
+	if m.NeedsThreshold && side.WhyNoThreshold != "" && (m.AtAnyThreshold == nil || !m.AtAnyThreshold(side.Scores)) {
+		labelled := func(pair Pair) bool { return pair.Label != Unlabelled }
+		if m.Table == Classification && !slices.ContainsFunc(side.Scores.Pairs, labelled) {
+			return noLabels // which no threshold would mend
+		}
+		return side.WhyNoThreshold
+	}
+	return ""
+}

@@ -30,7 +30,7 @@ func eachRandomModel(t *testing.T, check func(scores Scores)) {
 
 func TestEveryFigureIsAFractionOrHasAReason(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		summary := InPaper().Summarize(scores, DefaultThreshold)
+		summary := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})
 		if _, err := json.Marshal(summary); err != nil { // as it would be for NaN
 			t.Error(err)
 		}
@@ -45,7 +45,7 @@ func TestEveryFigureIsAFractionOrHasAReason(t *testing.T) {
 				t.Errorf("%s claims to be exactly %g", key, figure.Value)
 			}
 		}
-		if !reflect.DeepEqual(summary, InPaper().Summarize(scores, DefaultThreshold)) {
+		if !reflect.DeepEqual(summary, InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})) {
 			t.Error("the same scores gave other intervals")
 		}
 	})
@@ -57,7 +57,8 @@ func TestTables3And4IgnoreWhichSentenceComesFirst(t *testing.T) {
 		for _, p := range scores.Pairs {
 			turned.Pairs = append(turned.Pairs, Pair{p.B, p.A, p.Label, p.Reversed, p.Original})
 		}
-		before, after := InPaper().Summarize(scores, DefaultThreshold), InPaper().Summarize(turned, DefaultThreshold)
+		before, after := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}),
+			InPaper().Summarize(Side{Scores: turned, Threshold: DefaultThreshold})
 		for _, key := range []Key{
 			ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, ParaphraseOverIdenticalGap, NonParaphraseOverIdentical,
 		} {
@@ -70,8 +71,17 @@ func TestTables3And4IgnoreWhichSentenceComesFirst(t *testing.T) {
 
 func TestWorstCasesAreTheTopOfAllCases(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		summary, all, top := InPaper().Summarize(scores, DefaultThreshold), Worst(scores, DefaultThreshold, 1000),
-			Worst(scores, DefaultThreshold, 2)
+		summary, all, top := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}),
+			Worst(
+				scores,
+				DefaultThreshold,
+				1000,
+			),
+			Worst(
+				scores,
+				DefaultThreshold,
+				2,
+			)
 		for _, key := range []Key{ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, NonParaphraseOverIdentical} {
 			if figure := summary.Metrics[key]; (figure != nil && *figure.Count > 0) != (len(all[key]) > 0) {
 				t.Errorf("%s = %+v, with %d cases", key, figure, len(all[key]))

@@ -54,7 +54,7 @@ func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 		}
 		t.Run(want.Name, func(t *testing.T) {
 			side := want.Run.side()
-			got := metrics.In(metrics.RankingTable).Summarize(side.Scores, side.Threshold)
+			got := metrics.In(metrics.RankingTable).Summarize(side)
 			for _, key := range metrics.In(metrics.RankingTable).Keys() {
 				if figure := want.Metrics[key]; figure != nil {
 					checkFigure(t, key, got.Metrics[key], figure.Figure, figure.Resampled)

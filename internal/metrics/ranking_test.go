@@ -92,7 +92,7 @@ func TestRankingIgnoresRowsAndScale(t *testing.T) {
 
 func TestEveryRankingFigureHasAnIntervalOrAReason(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		summary := In(RankingTable).Summarize(drawScores(t), DefaultThreshold)
+		summary := In(RankingTable).Summarize(Side{Scores: drawScores(t), Threshold: DefaultThreshold})
 		for _, key := range In(RankingTable).Keys() {
 			switch figure := summary.Metrics[key]; {
 			case (figure == nil) != (summary.Undefined[key] != ""):
@@ -130,7 +130,7 @@ func newSearch(seed uint64, pairs, partners, hub int) func(skill float64, strang
 			}
 		}
 		scores.Cases = map[string]CaseList{Strangers: drawn}
-		return Side{scores, DefaultThreshold}
+		return Side{Scores: scores, Threshold: DefaultThreshold}
 	}
 }
 
@@ -175,7 +175,7 @@ func TestABetterRankerIsFoundOnlyAmongTheSameStrangers(t *testing.T) {
 // So many queries are resampled in groups. The normal interval is then as good as exact.
 func TestManyQueriesGetTheNormalInterval(t *testing.T) {
 	scores := newSearch(1, 120_000, 4, 0)(1, 0).Scores
-	figure, squares := In(RankingTable).Summarize(scores, DefaultThreshold).Metrics[MAP], 0.0
+	figure, squares := In(RankingTable).Summarize(Side{Scores: scores, Threshold: DefaultThreshold}).Metrics[MAP], 0.0
 	for _, query := range NewRanking(scores).Qualified {
 		away := query.Values[averagePrecisionAt] - figure.Value
 		squares += away * away

@@ -46,7 +46,7 @@ func TestTablesEqualPythons(t *testing.T) {
 		}
 		t.Run(want.Name, func(t *testing.T) {
 			scores := want.scores(t)
-			got := metrics.InPaper().Summarize(scores, want.Threshold)
+			got := metrics.InPaper().Summarize(metrics.Side{Scores: scores, Threshold: want.Threshold})
 			if len(got.Metrics) != len(want.Metrics) || got.Confusion != want.Confusion {
 				t.Errorf("%d figures and %+v, want %d and %+v", len(got.Metrics), got.Confusion, len(want.Metrics), want.Confusion)
 			}

@@ -4,12 +4,13 @@
 package metrics
 
 import (
+	"cmp"
 	"slices"
 
 	"parascope/internal/base/stats"
 )
 
-// DefaultThreshold is the score that a pair must exceed to be called a paraphrase.
+// DefaultThreshold is the threshold of a scorer with a rule of its own. A paraphrase must score above it.
 const DefaultThreshold = 0.5
 
 // Label is what a dataset says of a pair.
@@ -36,28 +37,78 @@ type Scores struct {
 	Identical []float64 // f(s, s) for each distinct sentence
 	Cases     map[string]CaseList
 	Generated []string // the sentences of those cases that the dataset lacks
+	// Lacking names the conditions that a file of scores left out. Their scores are NaN.
+	Lacking []string
 }
+
+// The conditions that a file of scores may leave out.
+const (
+	Reversed  = "reversed"
+	Identical = "identical"
+)
+
+// Lacks says whether a condition has no scores.
+func (s Scores) Lacks(condition string) bool { return slices.Contains(s.Lacking, condition) }
 
 // margins returns f(s, s') - f(s, s) for both orders of a pair. A positive margin is a violation; a tie is not.
 func (s Scores) margins(pair Pair) [2]float64 {
 	return [2]float64{pair.Original - s.Identical[pair.A], pair.Reversed - s.Identical[pair.B]}
 }
 
+// equals takes two missing scores for equal.
+func (p *Pair) equals(other Pair) bool {
+	return p.A == other.A && p.B == other.B && p.Label == other.Label && p.Original == other.Original &&
+		cmp.Compare(p.Reversed, other.Reversed) == 0
+}
+
 // Flips says whether the two orders get different verdicts.
 func (p *Pair) Flips(threshold float64) bool {
-	return (p.Original > threshold) != (p.Reversed > threshold)
+	return min(p.Original, p.Reversed) <= threshold && max(p.Original, p.Reversed) > threshold
 }
 
 // Side is one party to a comparison: a run's scores and the threshold that turns them into verdicts.
 type Side struct {
 	Scores    Scores  `json:"scores"`
 	Threshold float64 `json:"threshold"`
+	// Verdicts, if set, replaces the threshold's verdict on each pair in its original order.
+	Verdicts []bool `json:"-"`
+	// WhyNoThreshold is set where there is none.
+	WhyNoThreshold string `json:"-"`
+}
+
+func (s *Side) accepts(pair int) bool {
+	if s.Verdicts != nil {
+		return s.Verdicts[pair]
+	}
+	return s.Scores.Pairs[pair].Original > s.Threshold
+}
+
+// Only returns the side on some of its pairs and their sentences, without any optional cases.
+func (s Side) Only(pairs []int) Side {
+	whole, numbers := s, map[int32]int32{}
+	s.Scores, s.Verdicts = Scores{Lacking: s.Scores.Lacking}, nil
+	renumber := func(sentence int32) int32 {
+		if _, seen := numbers[sentence]; !seen {
+			numbers[sentence] = int32(len(numbers))
+			s.Scores.Identical = append(s.Scores.Identical, whole.Scores.Identical[sentence])
+		}
+		return numbers[sentence]
+	}
+	for _, at := range pairs {
+		pair := whole.Scores.Pairs[at]
+		pair.A, pair.B = renumber(pair.A), renumber(pair.B)
+		s.Scores.Pairs, s.Verdicts = append(s.Scores.Pairs, pair), append(s.Verdicts, whole.accepts(at))
+	}
+	return s
 }
 
 // AverageOrders returns the scores of a model that reads each pair both ways and takes the mean.
 // It has no optional cases, since they are scored one way only.
 func AverageOrders(scores Scores) Scores {
-	averaged := Scores{Pairs: slices.Clone(scores.Pairs), Identical: slices.Clone(scores.Identical)}
+	averaged := Scores{Pairs: slices.Clone(scores.Pairs), Identical: scores.Identical, Lacking: scores.Lacking}
+	if scores.Lacks(Reversed) {
+		return averaged
+	}
 	for i := range averaged.Pairs {
 		pair := &averaged.Pairs[i]
 		mean := (pair.Original + pair.Reversed) / 2

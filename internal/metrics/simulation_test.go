@@ -38,7 +38,7 @@ func (w world) model(skill float64) Side {
 		scores.Identical = append(scores.Identical, score(2*skill+w.random.NormFloat64()),
 			score(2*skill+w.random.NormFloat64()))
 	}
-	return Side{scores, DefaultThreshold}
+	return Side{Scores: scores, Threshold: DefaultThreshold}
 }
 
 func TestEqualModelsAreSeldomCalledDifferent(t *testing.T) {

@@ -20,7 +20,7 @@ func Worst(scores Scores, threshold float64, n int) map[Key][]Fault {
 	keep := func(key Key, pair Pair, severity float64) {
 		cases := worst[key]
 		at := sort.Search(len(cases), func(i int) bool { return cases[i].Severity < severity })
-		if at < n && !slices.ContainsFunc(cases, func(kept Fault) bool { return kept.Pair == pair }) {
+		if at < n && !slices.ContainsFunc(cases, func(kept Fault) bool { return kept.equals(pair) }) {
 			worst[key] = slices.Insert(cases, at, Fault{pair, severity})[:min(n, len(cases)+1)]
 		}
 	}
@@ -39,7 +39,7 @@ func Worst(scores Scores, threshold float64, n int) map[Key][]Fault {
 			keep(Precision, pair, pair.Original-threshold)
 		}
 		switch margins := scores.margins(pair); {
-		case margins[0] > 0 && margins[0] >= margins[1]:
+		case margins[0] > 0 && !(margins[1] > margins[0]):
 			keep(overIdentical[pair.Label], pair, margins[0])
 		case margins[1] > 0:
 			keep(overIdentical[pair.Label], Pair{pair.B, pair.A, pair.Label, pair.Reversed, pair.Original}, margins[1])

@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/base/fault"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/store"
 )
 
@@ -22,11 +23,16 @@ type Catalog struct {
 	modelFiles sync.Mutex
 	// summaries are kept by run, since decoding them is most of the cost of a list. They never change.
 	summaries *otter.Cache[string, *Summary]
+	// points are the thresholds that were fitted on development runs.
+	points *otter.Cache[string, threshold.Point]
 }
 
 // NewCatalog returns the catalog of an open data directory.
 func NewCatalog(s *store.Store) *Catalog {
-	return &Catalog{store: s, summaries: otter.Must(&otter.Options[string, *Summary]{MaximumSize: maxSummaries})}
+	return &Catalog{
+		store: s, summaries: otter.Must(&otter.Options[string, *Summary]{MaximumSize: maxSummaries}),
+		points: otter.Must(&otter.Options[string, threshold.Point]{MaximumSize: maxSummaries}),
+	}
 }
 
 // Store returns the data directory under the catalog.

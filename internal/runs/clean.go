@@ -8,7 +8,6 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
-	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
 )
 
@@ -113,33 +112,4 @@ func cleanParams(typed map[string]string) (params map[string]string, err error) 
 		}
 	}
 	return params, nil
-}
-
-// CheckThreshold refuses a threshold that no score could be compared with.
-func CheckThreshold(threshold float64) error {
-	if threshold >= 0 && threshold <= 1 {
-		return nil
-	}
-	return fault.Invalid.Errorf("the threshold is %g, but scores lie between 0 and 1: give one in that range, such as 0.5",
-		threshold)
-}
-
-// MaxRules bounds the work of one gate.
-const MaxRules = 100
-
-// CleanRules checks and tidies a gate's rules. As in a file of rules, empty lines and comments are passed over.
-func CleanRules(lines []string) (rules []string, err error) {
-	for _, line := range lines {
-		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) == "" {
-			continue
-		}
-		rule, err := gate.Parse(line)
-		if err != nil {
-			return nil, err
-		}
-		if rules = append(rules, rule.Text); len(rules) > MaxRules {
-			return nil, fault.Invalid.Errorf("a gate takes at most %d rules", MaxRules)
-		}
-	}
-	return rules, nil
 }

@@ -78,6 +78,9 @@ func (c *Catalog) FindPredecessor(ctx context.Context, own Version) (*Version, e
 		return c.FindVersion(ctx, *own.Model.BaselineID)
 	}
 	earlier := c.read(ctx).Preload("Model").Where("model_id = ? AND number < ?", own.ModelID, own.Number)
+	if own.IsBaseline() { // which replaced the version that was shipped before it
+		earlier = earlier.Order("COALESCE(shipped, '') LIKE '{%' DESC")
+	}
 	return store.Take[Version](earlier.Order("number DESC"), nil)
 }
 

@@ -14,6 +14,7 @@ import (
 type Target struct {
 	RunIDs               []string
 	VersionID, DatasetID string
+	Leaks                []Leak // of the dataset, to keep
 }
 
 // Removal says what goes with a target.
@@ -21,10 +22,11 @@ type Removal struct {
 	Version *Version `json:"version,omitempty"`
 	Dataset *Dataset `json:"dataset,omitempty"`
 	// FreesName says that the dataset's name, or that of a model whose last version this is, can be used again.
-	FreesName bool  `json:"frees_name"`
-	Runs      int   `json:"runs"` // archived ones too
-	Bytes     int64 `json:"bytes"`
-	Active    []Run `json:"-"`
+	FreesName bool   `json:"frees_name"`
+	Runs      int    `json:"runs"` // archived ones too
+	Bytes     int64  `json:"bytes"`
+	Active    []Run  `json:"-"`
+	Leaks     []Leak `json:"leaks,omitempty" doc:"The reports that warn of this dataset as their model's training set. They keep the warning"`
 
 	runs         *gorm.DB
 	folder, file string // to remove once the rows are gone
@@ -62,6 +64,11 @@ func (r *Removal) deleteRows(tx Tx) error {
 	if err := r.runs.Delete(&Run{}).Error; err != nil {
 		return err
 	}
+	if len(r.Leaks) > 0 {
+		if err := tx.upsert(&r.Leaks); err != nil {
+			return err
+		}
+	}
 	switch {
 	case r.Dataset != nil:
 		return tx.Delete(r.Dataset).Error
@@ -75,7 +82,7 @@ func (r *Removal) deleteRows(tx Tx) error {
 }
 
 func (c *Catalog) planRemoval(tx Tx, target Target) (r *Removal, err error) {
-	r = &Removal{}
+	r = &Removal{Leaks: target.Leaks}
 	switch {
 	case target.VersionID != "":
 		err = r.planVersion(tx, target.VersionID)
@@ -84,6 +91,7 @@ func (c *Catalog) planRemoval(tx Tx, target Target) (r *Removal, err error) {
 			r.FreesName, r.runs = true, tx.Where("dataset_id = ?", r.Dataset.ID)
 			r.folder, r.file = store.DatasetFiles, r.Dataset.ID
 			r.Bytes = c.store.Size(tx.Statement.Context, r.folder, r.file)
+			err = tx.checkNotDevelopment(r.Dataset)
 		}
 	default:
 		r.runs, err = tx.Where("id IN ?", target.RunIDs), tx.checkRunsExist(target.RunIDs)
@@ -101,6 +109,16 @@ func (c *Catalog) planRemoval(tx Tx, target Target) (r *Removal, err error) {
 	)
 	r.Runs, r.Bytes = int(count), r.Bytes+scoreBytes
 	return r, err
+}
+
+// checkNotDevelopment keeps a deletion from changing any model's thresholds.
+func (tx Tx) checkNotDevelopment(record *Dataset) error {
+	model, err := store.Take[Model](tx.Where("development_id = ?", record.ID), nil)
+	if model == nil {
+		return err
+	}
+	return fault.Conflict.Errorf("“%s” is the development set of %s, whose thresholds are fitted on it: "+
+		"give that model another, or none, first", record.Name, model.Name)
 }
 
 func (tx Tx) checkRunsExist(ids []string) error {

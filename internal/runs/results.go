@@ -5,10 +5,13 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 )
 
 // ResultTable is one of the paper's tables across all runs: models as columns, "trained → tested" as rows.
@@ -71,6 +74,10 @@ func layOutTables(latest []Run) (tables []ResultTable) {
 				shown = append(shown, &run)
 			}
 		}
+		sameKind := !slices.ContainsFunc(shown, func(run *Run) bool { return !run.Setting().SameKind() })
+		if table.Number == 1 && len(shown) > 0 && sameKind {
+			table.Title = report.SameKindTitle
+		}
 		tables = append(tables, layOut(table, shown))
 	}
 	return tables
@@ -83,7 +90,8 @@ func rowOf(run *Run) rowKey {
 }
 
 func isBaseline(run *Run) bool {
-	return run.VersionID == BagOfWordsID && run.Threshold == metrics.DefaultThreshold
+	return run.VersionID == BagOfWordsID && run.Origin.Source != threshold.None &&
+		run.Threshold == metrics.DefaultThreshold
 }
 
 func layOut(table report.Table, shown []*Run) ResultTable {
@@ -152,7 +160,7 @@ func WriteResults(w io.Writer, format export.Format, tables []ResultTable) error
 		return report.WriteFigures(w, tables[len(tables)-1].columns()) // the last table has every run
 	}
 	var sheets []export.Sheet
-	for _, table := range tables {
+	for _, table := range slices.Concat(tables, tables[len(tables)-1].Further()) {
 		if len(table.Rows) > 0 {
 			sheets = append(sheets, table.sheet())
 		}
@@ -175,7 +183,7 @@ func (t ResultTable) columns() (columns []report.Column) {
 func (t ResultTable) sheet() export.Sheet {
 	sheet := export.Sheet{
 		Title: t.Caption(), Header: []string{"Trained → tested", "Figure", bagOfWordsName}, TextColumns: 2,
-		Note: report.SheetNote,
+		Repeated: 1, Note: report.SheetNote,
 	}
 	if t.Number == 1 {
 		sheet.Note += " A row without an arrow is of models that do not say what they were trained on."
@@ -191,18 +199,39 @@ func (t ResultTable) sheet() export.Sheet {
 			}
 			for _, run := range row.Runs {
 				if cells = append(cells, ""); run != nil {
-					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + run.PrecisionNote() +
-						report.ThresholdNote(run.Threshold)
+					cells[len(cells)-1] = resultCell(run.Summary.Model, figure) + run.PrecisionNote()
 				}
 			}
 			sheet.Rows = append(sheet.Rows, cells)
 		}
+		sheet.Rows = append(sheet.Rows, t.settingsRow(row)...)
 	}
 	return sheet
 }
 
+// settingsRow says what a row's figures depend on: each run's threshold or, for ranking, its strangers.
+func (t ResultTable) settingsRow(row ResultRow) [][]string {
+	name, describe := "Threshold", func(run *Run, point threshold.Point) string {
+		return strings.TrimPrefix(point.String(), "threshold ")
+	}
+	if t.IsRanking() {
+		name, describe = "Strangers", func(run *Run, _ threshold.Point) string {
+			return strconv.Itoa(run.Conditions[metrics.Strangers])
+		}
+	} else if !slices.ContainsFunc(t.MainRows(), func(m *metrics.Metric) bool { return m.NeedsThreshold }) {
+		return nil
+	}
+	cells := []string{"", name, describe(row.Any, threshold.OwnRule())}
+	for _, run := range row.Runs {
+		if cells = append(cells, ""); run != nil {
+			cells[len(cells)-1] = describe(run, run.Point())
+		}
+	}
+	return [][]string{cells}
+}
+
 func resultCell(summary metrics.Summary, figure *metrics.Metric) string {
-	text := report.WithInterval(summary.Metrics[figure.Key])
+	text := report.Cell(summary, figure.Key)
 	if gap := summary.Metrics[figure.GapKey()]; gap != nil {
 		text += ", gap " + report.Value(gap)
 	}

@@ -11,6 +11,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/scorer"
 )
 
@@ -37,6 +38,7 @@ type Run struct {
 	DatasetID  string
 	Dataset    Dataset
 	Threshold  float64
+	Origin     threshold.Origin `gorm:"column:threshold_origin;serializer:json"`
 	Conditions condition.Choice `gorm:"serializer:json"`
 	// Precision and Device are what was asked for, and Scoring what came of it. Both are empty in older runs,
 	// and where no model is run: that stands for fp32, on any device.
@@ -70,6 +72,12 @@ type Run struct {
 type Summary struct {
 	Model    metrics.Summary `json:"model"`
 	Baseline metrics.Summary `json:"baseline"`
+	Scale    metrics.Scale   `json:"scale,omitzero"`
+}
+
+// NewSummary takes that part.
+func NewSummary(result *report.Report) *Summary {
+	return &Summary{result.Summary, result.Baseline, result.Scale}
 }
 
 // Title is the run's name, or else its version's, with the mark of int8 or fp16.
@@ -77,6 +85,9 @@ func (r Run) Title() string { return cmp.Or(r.Name, r.Version.Label()) + r.Preci
 
 // Setting returns the families that the run's model was trained and tested on.
 func (r Run) Setting() report.Setting {
+	if r.Version.Scorer().BuiltIn { // which is trained on nothing
+		return report.NewSetting("", r.Dataset.Family)
+	}
 	return report.NewSetting(r.Version.TrainedOn, r.Dataset.Family)
 }
 
@@ -92,14 +103,14 @@ func (r Run) Progress(now time.Time) Progress {
 // Column sets a finished run beside others in an export.
 func (r Run) Column(name, datasetName string) report.Column {
 	return report.Column{
-		Name: name, Dataset: datasetName, Threshold: r.Threshold, Conditions: r.Conditions, Summary: r.Summary.Model,
+		Name: name, Dataset: datasetName, Threshold: r.Point(), Conditions: r.Conditions, Summary: r.Summary.Model,
 	}
 }
 
 // BaselineColumn does the same for bag of words on the run's cases.
 func (r Run) BaselineColumn(datasetName string) report.Column {
 	column := r.Column(bagOfWordsName, datasetName)
-	column.Threshold, column.Summary = metrics.DefaultThreshold, r.Summary.Baseline
+	column.Threshold, column.Summary = threshold.OwnRule(), r.Summary.Baseline
 	return column
 }
 

@@ -13,6 +13,7 @@ import (
 // Settings are what a user may choose for a run.
 type Settings struct {
 	Threshold  *float64 // nil takes the version's own
+	Fit        bool     // asks for a fitted threshold, even where the version has another
 	Conditions condition.Choice
 	Precision  string // fp32, fp16 or int8; empty takes the server's
 	Device     string // auto, cpu or cuda; empty takes the server's
@@ -38,9 +39,6 @@ func (s Settings) Resolve(precision, device string) (Settings, error) {
 	}
 	s.Precision = cmp.Or(s.Precision, scorer.PrecisionFP32)
 	s.Device = cmp.Or(deviceOf[s.Precision], s.Device, device, scorer.DeviceAuto)
-	if s.Threshold != nil {
-		return s, CheckThreshold(*s.Threshold)
-	}
 	return s, nil
 }
 

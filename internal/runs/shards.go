@@ -117,3 +117,10 @@ func (c *Catalog) Scores(ctx context.Context, run *Run, data *dataset.Dataset) (
 	}
 	return inputs.Arrange()
 }
+
+func (c *Catalog) loadScores(ctx context.Context, run *Run) (data *dataset.Dataset, scores metrics.Scores, err error) {
+	if data, err = c.LoadDataset(&run.Dataset); err == nil {
+		scores, err = c.Scores(ctx, run, data)
+	}
+	return data, scores, err
+}

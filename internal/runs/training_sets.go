@@ -114,3 +114,18 @@ func (c *Catalog) SaveOverlap(ctx context.Context, id, otherID string, overlap *
 		return tx.insertNew(&datasetOverlap{id, otherID, overlap})
 	})
 }
+
+// Leak is what a version's training set shared with a test set. It outlives the training set.
+type Leak struct {
+	VersionID   string `json:"model_id" gorm:"primaryKey"`
+	DatasetHash string `json:"-" gorm:"primaryKey"`
+	Finding     string `json:"finding"`
+	Report      string `json:"report" gorm:"-"`
+}
+
+// FindLeak returns the finding that was kept when a run's training set was deleted, or nothing.
+func (c *Catalog) FindLeak(ctx context.Context, run *Run) (string, error) {
+	var leak Leak
+	err := c.read(ctx).Limit(1).Find(&leak, "version_id = ? AND dataset_hash = ?", run.VersionID, run.Dataset.Hash).Error
+	return leak.Finding, err
+}

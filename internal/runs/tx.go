@@ -41,9 +41,13 @@ func (tx Tx) CreateRun(version *Version, datasetID string, settings Settings) (*
 	if err := settings.Conditions.Check(data.Sentences); err != nil {
 		return nil, err
 	}
+	point, err := tx.firstPoint(version, settings)
+	if err != nil {
+		return nil, err
+	}
 	run := &Run{
 		ID: store.NewID(), VersionID: version.ID, Version: *version, DatasetID: data.ID, Dataset: *data,
-		Threshold: version.ThresholdOr(settings.Threshold), Conditions: condition.Choice{}, Status: Queued,
+		Threshold: point.Value, Origin: point.Origin, Conditions: condition.Choice{}, Status: Queued,
 	}
 	for _, chosen := range settings.Conditions.List() {
 		run.Conditions[chosen.Name] = chosen.Amount
@@ -107,7 +111,7 @@ func (tx Tx) StoreScores(run *Run, number int, shard scorer.Shard, scores []floa
 // Complete stores a run's report and marks it done.
 func (tx Tx) Complete(run *Run, result *report.Report) error {
 	run.Status, run.FinishedAt = Done, new(store.Now())
-	run.Summary = &Summary{Model: result.Summary, Baseline: result.Baseline}
+	run.Summary, run.Threshold, run.Origin = NewSummary(result), result.Point().Value, result.Origin
 	if err := tx.indexFigures(run, metrics.All()); err != nil {
 		return err
 	}

@@ -68,9 +68,20 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	own, baseline, unread := c.summarize(ctx, run, lacking)
+	data, scores, unread := c.loadScores(ctx, run)
+	if stored.Source == "" {
+		run.Origin = earlierOrigin(run, scores)
+		stored.Origin, stored.Provenance.Traits = run.Origin, run.Version.Traits()
+	}
+	own := lacking.LeaveUndefined("the stored scores cannot be read") // its other figures need none, and stay readable
+	baseline := own
+	if unread == nil {
+		own = lacking.Summarize(run.Point().FairSide(data.Sentences, scores))
+		baseline = lacking.Summarize(report.BaselineSide(data, scores))
+		stored.KeepRecalls(scores)
+	}
 	stored.Summary, stored.Baseline = stored.With(own), stored.Baseline.With(baseline)
-	run.Summary = &Summary{Model: stored.Summary, Baseline: stored.Baseline}
+	run.Summary = NewSummary(stored)
 	return errors.Join(unread, c.Change(ctx, func(tx Tx) error {
 		err := errors.Join(tx.SaveRun(run), tx.Save(&storedReport{id, stored}).Error,
 			tx.Delete(&storedComparison{}, "base_id = ? OR other_id = ?", id, id).Error)
@@ -79,23 +90,6 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 		}
 		return tx.indexFigures(run, lacking)
 	}))
-}
-
-// summarize leaves the figures undefined if it fails, since the run's others need no scores and stay readable.
-func (c *Catalog) summarize(
-	ctx context.Context, run *Run, list metrics.List,
-) (own, baseline metrics.Summary, err error) {
-	var scores metrics.Scores
-	data, err := c.LoadDataset(&run.Dataset)
-	if err == nil {
-		scores, err = c.Scores(ctx, run, data)
-	}
-	if err != nil {
-		none := list.LeaveUndefined("the stored scores cannot be read")
-		return none, none, err
-	}
-	baseline = list.Summarize(report.BaselineScores(data, scores), metrics.DefaultThreshold)
-	return list.Summarize(scores, run.Threshold), baseline, nil
 }
 
 func (c *Catalog) addOrigin(ctx context.Context, record *Dataset) error {

@@ -13,7 +13,8 @@ import (
 	"gorm.io/gorm/clause"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/metrics"
+	"parascope/internal/base/prose"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/model"
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural"
@@ -34,8 +35,12 @@ type Model struct {
 	LastNumber int     `json:"-"`
 	BaselineID *string `json:"baseline_id"` // the version that the others are compared with
 	// Rules are those that a gate checks when it is given none.
-	Rules     []string  `json:"rules,omitempty" gorm:"serializer:json"`
-	CreatedAt time.Time `json:"created_at"`
+	Rules         []string `json:"rules,omitempty" gorm:"serializer:json"`
+	RulesRevision int      `json:"rules_revision"`
+	// Each version's threshold is fitted on the development set, for the target. Either may be set alone.
+	DevelopmentID *string          `json:"development_id"`
+	Target        threshold.Target `json:"target,omitempty"`
+	CreatedAt     time.Time        `json:"created_at"`
 }
 
 // Version is one set of weights, read in one way. Once it has runs, its Options stay.
@@ -55,27 +60,11 @@ type Version struct {
 	Params      map[string]string `json:"params" gorm:"serializer:json"`
 	Notes       string            `json:"notes"`
 	Threshold   *KeptThreshold    `json:"threshold" gorm:"serializer:json"`
+	Shipped     *Shipment         `json:"shipped,omitempty" gorm:"serializer:json"`
 	CreatedAt   time.Time         `json:"created_at"`
 	Author
 	// Existing is set by CreateVersion when this very version was there already.
 	Existing bool `json:"existing,omitempty" gorm:"-"`
-}
-
-// KeptThreshold is the threshold that a version's new runs use.
-type KeptThreshold struct {
-	Value    float64 `json:"value"`
-	ChosenOn string  `json:"chosen_on,omitempty"` // the dataset's name
-}
-
-// ThresholdOr returns the given threshold, or else the version's own, or else the default.
-func (v Version) ThresholdOr(given *float64) float64 {
-	switch {
-	case given != nil:
-		return *given
-	case v.Threshold != nil:
-		return v.Threshold.Value
-	}
-	return metrics.DefaultThreshold
 }
 
 // IsBaseline says whether the model's other versions are compared with this one.
@@ -202,6 +191,11 @@ func (c *Catalog) FindVersion(ctx context.Context, id string) (*Version, error) 
 	return c.read(ctx).FindVersion(id)
 }
 
+// FindModelNamed returns the model that a new version of this name would join, which is empty if there is none yet.
+func (c *Catalog) FindModelNamed(ctx context.Context, name string) (model Model, err error) {
+	return model, c.read(ctx).Limit(1).Find(&model, "name = ?", prose.Tidy(name)).Error
+}
+
 // VersionFilter narrows a list of versions. Zero fields match everything.
 type VersionFilter struct {
 	ModelID, Hash string
@@ -236,7 +230,7 @@ func (tx Tx) addVersion(details NewVersion, version *Version) error {
 		return err
 	}
 	version.ID, version.ModelID, version.Model, version.CreatedAt = store.NewID(), owner.ID, owner, store.Now()
-	version.Source, version.TrainedOn = details.Source, details.TrainedOn
+	version.Source, version.TrainedOn, version.Shipped = details.Source, details.TrainedOn, nil
 	version.Notes, version.Params = details.Notes, details.Params
 	return tx.Omit(clause.Associations).Create(version).Error
 }

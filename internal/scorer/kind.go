@@ -27,6 +27,8 @@ type Kind struct {
 	HasWeights bool
 	// ScoredElsewhere says that the server cannot start it: a run arrives with its scores.
 	ScoredElsewhere bool
+	// AnyScale says that its scores may lie outside 0 to 1, up to MaxScore either way.
+	AnyScale bool
 
 	// WhyOnlyFP32 says why a model in this format cannot be scored in int8 or fp16, or nothing if it can.
 	// Nil means that none can.
@@ -36,6 +38,9 @@ type Kind struct {
 	// Open reads and checks a model, without loading it.
 	Open func(Source) (*Model, error)
 }
+
+// MaxScore bounds a score on any scale, so that sums and differences of scores stay finite.
+const MaxScore = 1e15
 
 // Source says where a model is, and how to read it.
 type Source struct {
@@ -114,4 +119,14 @@ func (k *Kind) CheckPrecision(precision, modelName, format string) error {
 		return nil
 	}
 	return fault.Invalid.Errorf("%s cannot be scored in %s, since %s: choose fp32", modelName, precision, reason)
+}
+
+// MissingError lists the inputs that have no score.
+type MissingError struct {
+	Sentences []string
+	Inputs    []Input
+}
+
+func (e MissingError) Error() string {
+	return fmt.Sprintf("no score was recorded for %q with %q", e.Sentences[e.Inputs[0].A], e.Sentences[e.Inputs[0].B])
 }

@@ -211,7 +211,7 @@ func TestScoresFromElsewhere(t *testing.T) {
 	inputs := s.get("/api/v1/datasets/" + data + "/inputs?format=jsonl").body
 	path := "/api/v1/datasets/" + data + "/scores"
 	s.upload(path, files{"s.jsonl": strings.Replace(inputs, "null", "0.9", 3)}).
-		want(http.StatusUnprocessableEntity, "Not a number from 0 to 1, 13 rows")
+		want(http.StatusUnprocessableEntity, "Missing, 13 rows")
 
 	scored := files{"s.jsonl": strings.ReplaceAll(inputs, "null", "0.9")}
 	var run api.RunAnswer

@@ -36,12 +36,14 @@ func TestHomeSaysWhetherAVersionGotBetterOrWorse(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	sample := s.addSample()
-	add := func(skill float64) api.RunAnswer { return s.addSimulatedRun(sample, skill, "name", "Simulated") }
+	add := func(skill float64) api.RunAnswer {
+		return s.addSimulatedRun(sample, skill, "name", "Simulated", "threshold", "0.5")
+	}
 	weak, strong := add(0.05), add(1)
 	home := s.settle("/").want(http.StatusOK, "Nothing is running.").lacks("See what got worse")
 	home.entry("ended-"+strong.ID).
 		want(http.StatusOK, `class="tag better"`, "v2 is better than v1 on accuracy", "run="+weak.ID+"&amp;run="+strong.ID)
-	home.entry("ended-"+weak.ID).want(http.StatusOK, "Swapping the sentences changes the verdict").lacks("Compare")
+	home.entry("ended-"+weak.ID).want(http.StatusOK, "beat calling").lacks("Compare")
 
 	again := add(0.051)
 	s.settle("/").want(http.StatusOK, "See what got worse").entry("ended-"+again.ID).
@@ -132,7 +134,7 @@ func TestHomeDoesNotCallLowAccuracyAContradiction(t *testing.T) {
 			"Shut door %[1]d,Please close that entrance,1\n", i)
 	}
 	s.finishRun("bow", s.upload("/api/v1/datasets", files{"pairs.csv": pairs}, "name", "Traps").id())
-	s.get("/").want(http.StatusOK, "would get 50.00%").lacks("contradicts itself")
+	s.get("/").want(http.StatusOK, "which gets 50.00%").lacks("contradicts itself")
 }
 
 // newsShown is how many runs the home page tells of.

@@ -32,7 +32,7 @@ func (s *testSite) finishInInt8(version, data string) string {
 	check(s.t, err)
 	pairs, err := s.Catalog.LoadDataset(&run.Dataset)
 	check(s.t, err)
-	source := report.Source{Data: pairs, Threshold: run.Threshold, Provenance: report.Provenance{Info: run.Scoring}}
+	source := report.Source{Data: pairs, Threshold: run.Point(), Provenance: report.Provenance{Info: run.Scoring}}
 	source.Provenance.Precision = "int8"
 	source.Scores, err = s.Catalog.Scores(s.t.Context(), run, pairs)
 	check(s.t, err)

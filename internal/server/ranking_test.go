@@ -17,6 +17,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/auth"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/model/modeltest"
@@ -68,7 +69,7 @@ func (s *testSite) addScored(datasetID string, strangers int, model scoring, fie
 	}
 	var run api.RunAnswer
 	s.upload("/api/v1/datasets/"+datasetID+"/scores", files{"s.csv": scores},
-		append(fields, "strangers", fmt.Sprint(strangers))...).want(http.StatusCreated).into(&run)
+		append(fields, "strangers", fmt.Sprint(strangers), "threshold", "0.5")...).want(http.StatusCreated).into(&run)
 	return run
 }
 
@@ -116,14 +117,15 @@ func TestComparisonsAndGatesKeepToTheSameStrangers(t *testing.T) {
 		"M v2 is worse than M v1 on pairwise accuracy, MRR, MAP, nDCG, P@1 and self first.", "30 of 90 queries qualify")
 	s.get(site.APIRoot+"/compare/tables?format=md&run="+first.ID+"&run="+second.ID).
 		want(http.StatusOK, "Ranking", "−50.00", "30 of 90 queries qualify")
-	s.get(site.APIRoot+"/runs/"+second.ID+"/tables").want(http.StatusOK, "p_holm,verdict\n", "M v2,Queries,0.5,mrr,0.5,")
+	s.get(site.APIRoot+"/runs/"+second.ID+"/tables").
+		want(http.StatusOK, "p_holm,verdict,threshold_source", "M v2,Queries,0.5,mrr,0.5,")
 	s.get("/runs/"+second.ID+"/ranking?against="+first.ID).want(http.StatusOK, "was 100.00", "was 1<")
 
 	with := s.addScored(data, 2, lopsided, "model", second.ModelID)
 	s.get(site.CompareLink(first.ID, with.ID)).
 		want(http.StatusOK, "M v2 is better than M v1 on accuracy", "not compared on ranking", "Score again with 2 strangers")
 	s.get(site.APIRoot+"/runs/"+with.ID+"/ranking?against="+first.ID).want(http.StatusUnprocessableEntity, "2 and 0")
-	s.get(site.APIRoot+"/runs/"+with.ID+"/tables").want(http.StatusOK, "verdict,strangers\n")
+	s.get(site.APIRoot+"/runs/"+with.ID+"/tables").want(http.StatusOK, "verdict,strangers,")
 
 	gate := func(run api.RunAnswer, rule string) reply {
 		return s.postJSON(site.APIRoot+"/runs/"+run.ID+"/gate", api.GateRequest{Rules: []string{rule}})
@@ -254,7 +256,9 @@ func TestSharedPagesStandAlone(t *testing.T) {
 	ids := []string{run, s.addScored(data, 2, lopsided, "name", "Same").ID, s.addScored(data, 0, shy, "name", "Other").ID}
 
 	for name, show := range map[string]func(*gin.Context, bool) error{
-		"run": func(c *gin.Context, sentences bool) error { return s.runPages.ShowShared(c, run, sentences) },
+		"run": func(c *gin.Context, sentences bool) error {
+			return s.runPages.ShowShared(c, auth.Shared{RunIDs: []string{run}, Sentences: sentences})
+		},
 		"comparison": func(c *gin.Context, sentences bool) error {
 			return s.runPages.ShowSharedComparison(c, ids, sentences)
 		},

@@ -87,7 +87,7 @@ func (s *Server) mountAreas() {
 	s.api = api.New(s.site, s.Access.PublicURL)
 	(&api.Runs{
 		API: s.api, Catalog: s.Catalog, Queue: s.Queue, Analyst: analyst, Playground: playground,
-		Importer: importer, WriteReport: runui.WriteReport,
+		Importer: importer, SavedReport: runui.SavedReport,
 	}).Mount()
 	(&api.Studies{
 		API: s.api, Catalog: s.Catalog, Analyst: analyst, Crowd: studies, Importer: importer,
@@ -127,8 +127,8 @@ func (s *Server) NeedsKey(ctx context.Context) (bool, error) {
 }
 
 // WriteReport writes a run's report as one HTML file that needs no server and no network.
-func WriteReport(w io.Writer, run *runs.Run, result *report.Report) error {
-	return runui.WriteReport(w, run, result, nil)
+func WriteReport(w io.Writer, run *runs.Run, result *report.Report, diagnosis *analysis.Diagnosis) error {
+	return runui.WriteReport(w, run, result, diagnosis)
 }
 
 // Config is what a server works with.

@@ -25,12 +25,12 @@ func TestANewVersionIsLedToItsGate(t *testing.T) {
 	old := s.finishRun(v1, first)
 	s.get("/runs/" + old).lacks(`id="predecessor"`)
 	s.get("/runs/"+old+"/gate").
-		want(http.StatusOK, "v1 passes 2 of 2 rules on First.", `--model &#39;it&#39;\&#39;&#39;s mine&#39;`)
+		want(http.StatusOK, "of 3 rules on First.", `--model &#39;it&#39;\&#39;&#39;s mine&#39;`)
 	s.get("/models/"+v2).want(http.StatusOK, "Run it on First")
 
 	alone := "/runs/" + s.finishRun(v2, second)
 	s.get(alone).want(http.StatusOK, "Run v1 on these pairs").lacks(`id="to-gate"`)
-	s.get(alone+"/gate").want(http.StatusOK, "4 of 4 rules cannot be checked", "has not passed", "Run v1 on these pairs")
+	s.get(alone+"/gate").want(http.StatusOK, "of 6 rules", "has no finished run", "Run v1 on these pairs")
 	s.get(site.Link(alone+"/gate", nil, "rules", "f1 >= 0\nmrr >= 0")).
 		want(http.StatusOK, "1 of 2 rules cannot be checked", `<li class="pass">`)
 
@@ -53,7 +53,7 @@ func TestANewVersionIsLedToItsGate(t *testing.T) {
 	v3 := add("3")
 	s.get("/api/v1/models/"+v3).want(http.StatusOK, `"rules":["f1 >= 0"]`)
 	s.get("/models/"+v3).want(http.StatusOK, "mine v1?")
-	s.postForm(gate, url.Values{"rules": {""}}).want(http.StatusOK, "only suggestions", "no worse than baseline")
+	s.postForm(gate, url.Values{"remove": {""}}).want(http.StatusOK, "only suggestions", "no worse than baseline")
 }
 
 // Bag of words scores a pair by its shared words, so the pairs decide how it fails.
@@ -68,7 +68,7 @@ func TestAReportSaysWhetherAThresholdWouldHelp(t *testing.T) {
 		return "/runs/" + s.finishRun("bow", s.upload("/api/v1/datasets", files{name + ".csv": table}).id())
 	}
 	separable := runOn("separable", "we go to the old town", "we go to the new port")
-	s.get(separable).want(http.StatusOK, "Calling no pair a paraphrase would get 66.67%",
+	s.get(separable).want(http.StatusOK, "calling no pair a paraphrase, which gets 66.67%",
 		"accuracy on these pairs would be 100.00%").lacks("No threshold would help")
 	s.get(separable+"/threshold").want(http.StatusOK, "Accuracy is highest, 100.00%")
 

@@ -206,14 +206,15 @@ func TestEveryCountOpensThatManyPairs(t *testing.T) {
 		for _, cell := range figures {
 			var count, of int
 			_, err := fmt.Sscan(cell[2]+" "+cell[3], &count, &of)
-			if check(t, err); regexp.MustCompile(`outcome=(wrong|false_)|show=outscored`).MatchString(cell[1]) {
+			ofAccepts := strings.Contains(cell[1], "false_positive") && of == run.Dataset.Pairs-run.Dataset.Positives
+			if check(t, err); regexp.MustCompile(`outcome=(wrong|false_)|show=outscored`).MatchString(cell[1]) && !ofAccepts {
 				count = of - count
 			}
 			if got := total(cell[1]); got != count {
 				t.Errorf("%s opens %d pairs, not %d", cell[1], got, count)
 			}
 		}
-		if len(counts) < 100 || len(figures) != 11 {
+		if len(counts) < 100 || len(figures) != 13 {
 			t.Errorf("found only %d counts and %d figures", len(counts), len(figures))
 		}
 	}
@@ -246,18 +247,18 @@ func TestAMovedThresholdEqualsARunAtThatThreshold(t *testing.T) {
 	s.get("/runs/"+usual.ID+"?threshold=80").want(http.StatusUnprocessableEntity, "between 0 and 1")
 	s.get("/api/v1/runs/"+usual.ID+"/examples?scores=averaged&outcome=reverse_flips").want(http.StatusOK, `"total":0`)
 
-	s.get("/api/v1/runs/"+usual.ID+"/tables?format=md&threshold=0.8").want(http.StatusOK, "(threshold 0.8)")
-	s.get("/api/v1/results/tables?format=tex").want(http.StatusOK, "(threshold 0.8)")
+	s.get("/api/v1/runs/"+usual.ID+"/tables?format=md&threshold=0.8").want(http.StatusOK, "threshold 0.8, as given")
+	s.get("/api/v1/results/tables?format=tex").want(http.StatusOK, "0.8, as given")
 	s.get("/api/v1/compare/tables?run="+usual.ID+"&run="+strict.ID).
-		want(http.StatusOK, "Sample,0.5,accuracy", "Sample,0.8,accuracy")
+		want(http.StatusOK, fmt.Sprint("Sample,", *usual.Threshold, ",accuracy"), "Sample,0.8,accuracy")
 	s.postJSON("/api/v1/runs/"+strict.ID+"/gate",
 		api.GateRequest{Rules: []string{"f1 no worse than run " + usual.ID + " by more than 1 point"}}).
-		want(http.StatusOK, "The thresholds differ: 0.8 against 0.5.")
+		want(http.StatusOK, "Simulated v1 is judged with threshold 0.")
 
 	s.postForm("/runs/"+usual.ID+"/threshold?threshold=0.8", nil).
-		want(http.StatusOK, "Its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
-	if elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.6, "model", usual.ModelID); elsewhere.Threshold != 0.8 {
-		t.Errorf("a later run has the threshold %g", elsewhere.Threshold)
+		want(http.StatusOK, "its new runs use 0.8, chosen on Sample", "Orders averaged", "Calibration")
+	if elsewhere := s.addSimulatedRun(s.addPairs("Shops"), 0.6, "model", usual.ModelID); *elsewhere.Threshold != 0.8 {
+		t.Errorf("a later run has the threshold %g", *elsewhere.Threshold)
 	}
 }
 

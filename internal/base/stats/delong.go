@@ -60,8 +60,12 @@ func DeLong(base, other Placements) Test {
 	positives, negatives := len(base.positives), len(base.negatives)
 	variance := varianceOfMeanChange(base.positives, other.positives, negatives) +
 		varianceOfMeanChange(base.negatives, other.negatives, positives)
-	standardError := max(math.Sqrt(variance), 1/float64(min(positives, negatives)))
-	change, half := other.AUC-base.AUC, z95*standardError
+	return NormalTest(other.AUC-base.AUC, max(math.Sqrt(variance), 1/float64(min(positives, negatives))))
+}
+
+// NormalTest tests a difference of two fractions by the normal curve.
+func NormalTest(change, standardError float64) Test {
+	half := z95 * standardError
 	return Test{Interval{max(-1, change-half), min(1, change+half)}, normalP(change / standardError)}
 }
 

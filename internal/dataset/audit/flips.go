@@ -34,6 +34,9 @@ func (f Frequency) of(pair metrics.Pair) int32 { return max(f(pair.A), f(pair.B)
 
 // Flips takes a run on the audited dataset. It leaves out the pairs of a sentence with itself, which cannot flip.
 func (a *Audit) Flips(run metrics.Side, frequency Frequency) Flips {
+	if run.WhyNoThreshold != "" || run.Scores.Lacks(metrics.Reversed) {
+		return Flips{Finding: "Flips need a threshold and the scores of both orders.", Bands: []Band{}}
+	}
 	var (
 		byBand    bandTally
 		byOutcome [2][]float64

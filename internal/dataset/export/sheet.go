@@ -15,6 +15,8 @@ type Sheet struct {
 	Rows   [][]string // short rows are filled with empty cells
 	// TextColumns is how many leading columns are aligned left. The rest are aligned right.
 	TextColumns int
+	// Repeated is how many columns after those stand again in each part of a LaTeX table that is too wide for a page.
+	Repeated int
 	// Bold holds the cells to set in bold, by their row and column in Rows.
 	Bold map[[2]int]bool
 	Note string

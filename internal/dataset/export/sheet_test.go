@@ -28,31 +28,37 @@ func TestSheets(t *testing.T) {
 |      |
 | ---: |
 `,
-		LaTeX: `\begin{table}[htbp]
+		LaTeX: `\begin{table*}[tp]
   \centering
   \caption{QQP $\rightarrow$ PAWS}
   \smallskip
-  \begin{tabular}{lrr}
+  \footnotesize\setlength{\tabcolsep}{2pt}
+  \begin{tabular}{
+      p{\dimexpr0.374\textwidth-2\tabcolsep}
+      p{\dimexpr0.312\textwidth-2\tabcolsep}
+      p{\dimexpr0.312\textwidth-2\tabcolsep}}
     \toprule
-    Model & Accuracy & F1 \\
+    \raggedright Model & \raggedleft Accuracy & \raggedleft F1 \tabularnewline
     \midrule
-    bert\_base & 32.94 & 42.68 \\
-    {}[bow] & \textendash{} &  \\
+    \raggedright bert\_base & \raggedleft 32.94 & \raggedleft 42.68 \tabularnewline
+    \raggedright {}[bow] & \raggedleft \textendash{} & \raggedleft  \tabularnewline
     \bottomrule
   \end{tabular}
   \par\smallskip
-  {\footnotesize 1. Intervals are 95\%.\par}
-\end{table}
+  1. Intervals are 95\%.\par
+\end{table*}
 
-\begin{table}[htbp]
+\begin{table*}[tp]
   \centering
-  \begin{tabular}{r}
+  \footnotesize\setlength{\tabcolsep}{2pt}
+  \begin{tabular}{
+      p{\dimexpr0.999\textwidth-2\tabcolsep}}
     \toprule
-     \\
+    \raggedleft  \tabularnewline
     \midrule
     \bottomrule
   \end{tabular}
-\end{table}
+\end{table*}
 `,
 	} {
 		var got strings.Builder

@@ -189,3 +189,23 @@ func (ix *Index) resolveSlices(filters []string) ([]sliceTest, error) {
 }
 
 func shorten(text string) string { return prose.Shorten(text, maxNameRunes) }
+
+// PairsIn lists the pairs of a slice. Its key may be a column's plain name, in any letter case.
+// Where the dataset has no such column, found is false.
+func (ix *Index) PairsIn(key, value string) (pairs []int, found bool, err error) {
+	groupings := ix.groupings()
+	at := slices.IndexFunc(groupings, func(g grouping) bool { return strings.EqualFold(g.key, columnPrefix+key) })
+	if at >= 0 {
+		key = groupings[at].key
+	}
+	tests, err := ix.resolveSlices([]string{key + "=" + value})
+	if err != nil {
+		return nil, slices.ContainsFunc(groupings, func(g grouping) bool { return g.key == key }), err
+	}
+	for pair, value := range tests[0].valueOf {
+		if tests[0].chosen[value] {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs, true, nil
+}

@@ -45,6 +45,11 @@ func (ix *Index) newFinder(side metrics.Side, against *metrics.Side, q Query) (*
 	}
 	f := &finder{Index: ix, query: q, outcome: q.outcome(), side: side, against: against}
 	switch key, _ := q.sortKey(); {
+	case f.outcome.countsVerdicts() && against != nil && against.WhyNoThreshold != "":
+		return nil, fault.Invalid.Errorf("the outcome %q counts verdicts, but the second run has no threshold", q.Outcome)
+	case side.WhyNoThreshold != "" && f.outcome.countsVerdicts():
+		return nil, fault.Invalid.Errorf("the outcome %q counts verdicts, but %s: give a threshold", q.Outcome,
+			side.WhyNoThreshold)
 	case against != nil:
 		if ix.checkFit(against.Scores) != nil {
 			return nil, fault.Invalid.Errorf("the second run is on other data, so its pairs cannot be matched: " +

@@ -19,7 +19,7 @@ import (
 
 func TestTotalsEqualTheTableCells(t *testing.T) {
 	eachRandomRun(t, func(ix *Index, side, _ metrics.Side) {
-		summary := metrics.InPaper().Summarize(side.Scores, side.Threshold)
+		summary := metrics.InPaper().Summarize(side)
 		c := summary.Confusion
 		want := map[string]int{
 			"all": len(side.Scores.Pairs), "right": countOf(summary.Metrics[metrics.Accuracy]),
@@ -91,10 +91,10 @@ func TestFixedAndBrokenAreTheDifferencesBetweenTwoRuns(t *testing.T) {
 
 func TestEverySortIsStableAndPagesThroughAllRows(t *testing.T) {
 	keys := map[string]func(Row) float64{
-		"score":  func(r Row) float64 { return r.Original },
-		"flip":   func(r Row) float64 { return math.Abs(r.Original - r.Reversed) },
-		"gap":    Row.Gap,
-		"change": func(r Row) float64 { return math.Abs(r.Original - r.Against.Original) },
+		"score":  func(r Row) float64 { return float64(r.Original) },
+		"flip":   func(r Row) float64 { return math.Abs(float64(r.Original - r.Reversed)) },
+		"gap":    func(r Row) float64 { return float64(r.Gap()) },
+		"change": func(r Row) float64 { return math.Abs(float64(r.Original - r.Against.Original)) },
 		"length": func(r Row) float64 { return float64(len(strings.Fields(r.Sentence1 + " " + r.Sentence2))) },
 	}
 	eachRandomRun(t, func(ix *Index, side, other metrics.Side) {

@@ -23,7 +23,9 @@ type scored struct {
 }
 
 func (s scored) called() bool { return s.own > s.threshold }
-func (s scored) flips() bool  { return s.called() != (s.turned > s.threshold) }
+func (s scored) flips() bool {
+	return min(s.own, s.turned) <= s.threshold && max(s.own, s.turned) > s.threshold
+}
 
 func (s scored) margin() float64    { return s.own - s.identical }
 func (s scored) asymmetry() float64 { return math.Abs(s.own - s.turned) }
@@ -134,4 +136,8 @@ var outcomes = []outcome{
 		Choice{"flip_broken", "Now flips", true}, "Pairs whose verdict now flips", perPair,
 		func(c *candidate) bool { return !c.there.flips() && c.here.flips() }, (*candidate).asymmetry,
 	},
+}
+
+func (o *outcome) countsVerdicts() bool {
+	return o.unit != perOrder && o.Value != "all" && o.Value != "identical"
 }

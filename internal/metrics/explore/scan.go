@@ -2,6 +2,7 @@ package explore
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -24,6 +25,7 @@ func (f *finder) scan() []entry {
 	inSlices, sortKey := f.sliceFilter(), f.sortKey()
 	scoreAbove, scoreTo := f.query.Score.bounds()
 	marginAbove, marginTo := f.query.Margin.bounds()
+	anyMargin := math.IsInf(marginAbove, -1) && math.IsInf(marginTo, 1)
 	entries := make([]entry, f.countRows())
 	var (
 		mu        sync.Mutex
@@ -41,8 +43,8 @@ func (f *finder) scan() []entry {
 				f.loadScores(&c.there, f.against, c, row)
 			}
 			score, margin := c.here.own, c.margin()
-			if score > scoreAbove && score <= scoreTo && margin > marginAbove && margin <= marginTo && f.outcome.holds(c) &&
-				holdsWords(c) {
+			inMargin := anyMargin || margin > marginAbove && margin <= marginTo // which is NaN without identical pairs
+			if score > scoreAbove && score <= scoreTo && inMargin && f.outcome.holds(c) && holdsWords(c) {
 				found = append(found, entry{sortKey(c, row), row})
 			}
 		}

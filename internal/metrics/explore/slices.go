@@ -14,7 +14,7 @@ type FacetSlices struct {
 	Slices []Slice `json:"slices"`
 }
 
-// Slice holds a run's figures on some of the pairs. Those that need labels are nil without them.
+// Slice holds a run's figures on some of the pairs. Each is nil without the labels, scores or threshold that it needs.
 type Slice struct {
 	Value    string          `json:"value"`
 	Filter   string          `json:"filter"` // the value for the slice parameter
@@ -43,11 +43,17 @@ func (ix *Index) Slices(side metrics.Side) Slices {
 		facet := FacetSlices{Facet: g.facet(), Slices: []Slice{}}
 		for value, name := range g.values {
 			if t := counts[value].tally(); t.pairs > 0 {
-				facet.Slices = append(facet.Slices, Slice{
-					Value: name, Filter: g.filter(value), Pairs: t.pairs,
-					Accuracy: t.accuracy(), Flips: t.flipRate(), OverIdentical: t.labelled().rate(),
-				})
-				search.try(g, value, t)
+				slice := Slice{Value: name, Filter: g.filter(value), Pairs: t.pairs}
+				if len(side.Scores.Lacking) == 0 {
+					slice.OverIdentical = t.labelled().rate()
+				}
+				if side.WhyNoThreshold == "" {
+					if slice.Accuracy = t.accuracy(); !side.Scores.Lacks(metrics.Reversed) {
+						slice.Flips = t.flipRate()
+					}
+					search.try(g, value, t)
+				}
+				facet.Slices = append(facet.Slices, slice)
 			}
 		}
 		result.Facets = append(result.Facets, facet)

@@ -27,7 +27,7 @@ func TestASliceHasTheFiguresOfItsPairsAlone(t *testing.T) {
 				for _, row := range findAll(t, ix, side, nil, "slice="+url.QueryEscape(slice.Filter)) {
 					own.Pairs = append(own.Pairs, side.Scores.Pairs[row.Pair-1])
 				}
-				want := metrics.InPaper().Summarize(own, side.Threshold).Metrics
+				want := metrics.InPaper().Summarize(metrics.Side{Scores: own, Threshold: side.Threshold}).Metrics
 				if slice.Pairs != len(own.Pairs) || !reflect.DeepEqual(slice.Accuracy, want[metrics.Accuracy]) ||
 					!reflect.DeepEqual(slice.Flips, want[metrics.ReverseFlips]) ||
 					(slice.OverIdentical == nil) != (slice.Accuracy == nil) ||
@@ -53,7 +53,7 @@ func TestTheIntervalOverOrdersIsCloseToTheBootstrap(t *testing.T) {
 					metrics.Pair{Label: metrics.Paraphrase, Original: float64(min(orders, 1)), Reversed: float64(orders / 2)})
 			}
 		}
-		got, want := v.rate(), metrics.InPaper().Summarize(scores, 0.5).Metrics[metrics.ParaphraseOverIdentical]
+		got, want := v.rate(), metrics.InPaper().Summarize(metrics.Side{Scores: scores, Threshold: 0.5}).Metrics[metrics.ParaphraseOverIdentical]
 		if got.Value != want.Value || got.Total != want.Total || math.Abs(*got.Low-*want.Low) > 0.003 ||
 			math.Abs(*got.High-*want.High) > 0.003 {
 			t.Errorf("%v: %g to %g, and the bootstrap gives %g to %g", v, *got.Low, *got.High, *want.Low, *want.High)

@@ -2,77 +2,150 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
-	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 )
 
 // Outcome is the answer to one rule.
 type Outcome struct {
-	Rule   string `json:"rule"`
-	Passed bool   `json:"passed"`
-	Detail string `json:"detail"` // the figures behind it, in words
+	Rule      string `json:"rule"`
+	Passed    bool   `json:"passed"`
+	Detail    string `json:"detail"` // the figures behind it, in words
+	Unchecked bool   `json:"unchecked,omitempty" doc:"It could not be checked, so the gate cannot pass"`
+	Skipped   bool   `json:"skipped,omitempty" doc:"It does not apply to this run, and does not count"`
+	// NoSuchColumn marks an unchecked rule on a slice, which may be meant for another dataset.
+	NoSuchColumn bool `json:"no_such_column,omitempty" doc:"It is unchecked since the dataset lacks its slice's column"`
+	cause        error
+}
+
+// Failed says that the rule was checked, and does not hold.
+func (o Outcome) Failed() bool { return !o.Passed && !o.Unchecked && !o.Skipped }
+
+// Unchecked is the outcome of a rule that cannot be checked.
+func (r Rule) Unchecked(why error) Outcome {
+	return Outcome{
+		Rule:      r.Text,
+		Unchecked: true,
+		Detail:    fmt.Sprintf("the rule %q cannot be checked: %v", r.Text, why),
+		cause:     why,
+	}
 }
 
 // Result holds the outcomes of all rules on one run.
 type Result struct {
-	RunID    string    `json:"run_id"`
-	Model    string    `json:"model"`
-	Dataset  string    `json:"dataset"`
-	Passed   bool      `json:"passed"`
-	Outcomes []Outcome `json:"outcomes"`
-	// Precision is set for a run in int8 or fp16, with any Warnings from its check against fp32.
+	RunID     string    `json:"run_id"`
+	Model     string    `json:"model"`
+	Dataset   string    `json:"dataset"`
+	Passed    bool      `json:"passed"`
+	Outcomes  []Outcome `json:"outcomes"`
+	Threshold *float64  `json:"threshold" doc:"That at which the run was judged"`
+	threshold.Origin
+	// Precision is set for a run in int8 or fp16.
 	Precision string   `json:"precision,omitempty"`
-	Warnings  []string `json:"warnings,omitempty"`
-	// Error says why the rules could not be checked. The API answers with a problem instead.
+	Warnings  []string `json:"warnings,omitempty" doc:"Lost lines, cut inputs and other doubts about the figures"`
+	// Error says why no rule could be checked.
 	Error string `json:"error,omitempty"`
 }
 
-// Add records an outcome, and keeps Passed true only while every rule has passed.
+// NewResult starts the result of a report.
+func NewResult(found *report.Report) Result {
+	result := Result{
+		Threshold: found.Threshold, Origin: found.Origin, Precision: report.Reduced(found.Provenance.Precision),
+		Warnings: found.Doubts(),
+	}
+	// Without the dataset's hash, since a gate makes up for a threshold that was tuned on its pairs.
+	if caveat := found.Point().Caveat(""); caveat != "" && found.Source != threshold.ThesePairs {
+		result.Warnings = append(result.Warnings, caveat)
+	}
+	return result
+}
+
+// Add records an outcome.
 func (r *Result) Add(outcome Outcome) {
-	r.Passed = outcome.Passed && (r.Passed || len(r.Outcomes) == 0)
 	r.Outcomes = append(r.Outcomes, outcome)
+	r.Passed = Passed(*r)
 }
 
-// Check applies the rule to a run's figures. A relative rule also needs the run's comparison with its reference,
-// the reference being the base. An undefined figure is a fault.Invalid, never a pass.
-func (r Rule) Check(own metrics.Summary, against *metrics.Comparison) (Outcome, error) {
-	figure := own.Metrics[r.Key]
+// Evidence is what a rule is checked against: a run's figures on the rule's pairs.
+type Evidence struct {
+	metrics.Summary
+	// Recall is the figure of a rule that has AtPrecision.
+	Recall *metrics.Figure
+	// Tuned says that a kept or a development threshold was chosen on these very pairs.
+	Tuned bool
+	// Against is the comparison with the rule's reference, which is the base.
+	Against *metrics.Comparison
+}
+
+// CheckReport applies a rule to a report, which has no scores to work anything further out from.
+func (r Rule) CheckReport(found *report.Report) Outcome {
+	const elsewhere = "check it on a server"
+	evidence := Evidence{
+		Summary: found.Summary, Recall: found.RecallAtPrecision[r.AtPrecision],
+		Tuned: found.TunedOn(found.Provenance.DatasetHash),
+	}
+	switch {
+	case r.Against != nil:
+		return r.Unchecked(fmt.Errorf("it needs the scores of %s: %s that has both runs", r.Against, elsewhere))
+	case r.Slice != nil:
+		return r.Unchecked(fmt.Errorf("a report does not hold slices: %s", elsewhere))
+	case r.AtPrecision != "" && !slices.Contains(report.KeptPrecisions, r.AtPrecision):
+		return r.Unchecked(fmt.Errorf("a report holds the recall only at a precision of %s%%: choose one of those, or %s",
+			prose.Or(report.KeptPrecisions), elsewhere))
+	}
+	return r.Check(evidence)
+}
+
+// Check applies the rule. An undefined figure leaves it unchecked, and is never a pass.
+func (r Rule) Check(own Evidence) Outcome {
+	figure, reason := own.Fair(r.Key), own.Undefined[r.Key]
+	if r.AtPrecision != "" {
+		figure, reason = own.Recall, "it needs pairs of both labels"
+	}
 	if option := r.Key.Metric().Option; figure == nil && option != "" && own.Holds(r.Key) && !own.Has(option) {
-		return Outcome{}, fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; "+
-			"drop the rule, or start the run with --%s", r.Text, r.Key, own.Undefined[r.Key], option)
+		return r.Unchecked(fmt.Errorf("%s is undefined, since %s; drop the rule, or start the run with --%s",
+			r.Key, reason, option))
 	}
-	if figure == nil {
-		return Outcome{}, r.undefined(string(r.Key), own.Undefined[r.Key])
+	name := r.Subject()
+	if r.CountsVerdicts() && own.Flattered(r.Key) != nil {
+		name = "held-out " + name
 	}
-	if r.Against == nil {
-		return r.checkLimit(figure), nil
+	switch {
+	case figure == nil && reason == threshold.NotFitted:
+		return r.Unchecked(errors.New(reason))
+	case figure == nil:
+		return r.undefined(name, reason)
+	case r.BeatsMajority && !own.Confusion.HasBothLabels():
+		return r.undefined("the commoner label", "the pairs have only one")
+	case r.BeatsMajority:
+		return r.checkMajority(name, figure, own.Summary)
+	case r.Against == nil:
+		return r.checkLimit(name, figure, own.Tuned && r.CountsVerdicts() && r.Key.Metric().Table == metrics.Classification)
+	case own.Against.Differences[r.Key] == nil:
+		return r.undefined(fmt.Sprintf("the difference in %s from %s", name, r.Against), own.Against.Undefined[r.Key])
 	}
-	if against == nil {
-		return Outcome{}, fault.Invalid.Errorf("the rule %q needs the scores of %s: check it on a server that has both runs",
-			r.Text, r.Against)
-	}
-	difference := against.Differences[r.Key]
-	if difference == nil {
-		return Outcome{}, r.undefined(fmt.Sprintf("the difference in %s from %s", r.Key, r.Against), against.Undefined[r.Key])
-	}
-	return r.checkLoss(figure, difference), nil
+	return r.checkLoss(name, figure, own.Against.Differences[r.Key])
 }
 
-func (r Rule) undefined(what, reason string) error {
-	return fault.Invalid.Errorf("the rule %q cannot be checked: %s is undefined, since %s; drop the rule, "+
-		"or use data that defines it",
-		r.Text, what, cmp.Or(reason, "the results do not hold it"))
+func (r Rule) undefined(what, reason string) Outcome {
+	return r.Unchecked(fmt.Errorf("%s is undefined, since %s; drop the rule, or use data that defines it",
+		what, cmp.Or(reason, "the results do not hold it")))
 }
 
-func (r Rule) checkLimit(figure *metrics.Figure) Outcome {
-	passed := r.Operator.holds(figure.Value, r.Limit)
+func (r Rule) answer(passed bool, detail string) Outcome {
+	return Outcome{Rule: r.Text, Passed: passed, Detail: detail}
+}
+
+func (r Rule) grounds(figure *metrics.Figure) string {
 	cases := report.Cases(figure)
 	if slices.Contains(metrics.QueryKeys, r.Key) {
 		cases = "qualifying queries: " + prose.Count(figure.Total)
@@ -80,23 +153,49 @@ func (r Rule) checkLimit(figure *metrics.Figure) Outcome {
 	if figure.Low != nil && figure.High != nil {
 		cases += fmt.Sprintf("; 95%% interval %.2f to %.2f", 100**figure.Low, 100**figure.High)
 	}
-	verb := "is"
-	if !passed {
-		verb = "is not"
+	return cases
+}
+
+func isOrIsNot(passed bool) string {
+	if passed {
+		return "is"
 	}
-	return Outcome{r.Text, passed, fmt.Sprintf("%s is %s%% (%s), which %s %s %s%%.",
-		r.Key, hundredthsBeside(figure.Value, r.Limit), cases, verb, operatorWords[r.Operator], exactHundredths(r.Limit))}
+	return "is not"
+}
+
+func (r Rule) checkMajority(name string, accuracy *metrics.Figure, own metrics.Summary) Outcome {
+	passed := !own.NoBetterThanMajority()
+	return r.answer(
+		passed,
+		fmt.Sprintf("%s is %s%% (%s), which %s clearly above the %s%% of always giving the commoner label.",
+			name, report.Value(accuracy), r.grounds(accuracy), isOrIsNot(passed), report.Percent(own.Confusion.Majority())),
+	)
+}
+
+// checkLimit takes the worse end of the interval for a figure that its threshold was tuned on.
+func (r Rule) checkLimit(name string, figure *metrics.Figure, tuned bool) Outcome {
+	passed := r.Operator.holds(figure.Value, r.Limit)
+	detail := fmt.Sprintf("%s is %s%% (%s), which %s %s %s%%.", name, hundredthsBeside(figure.Value, r.Limit),
+		r.grounds(figure), isOrIsNot(passed), operatorWords[r.Operator], exactHundredths(r.Limit))
+	if !passed || !tuned {
+		return r.answer(passed, detail)
+	}
+	detail += " The threshold was chosen on these very pairs, so the whole interval must hold, and it does"
+	if passed = r.Operator.holds(*figure.Low, r.Limit) && r.Operator.holds(*figure.High, r.Limit); !passed {
+		detail += " not: check on other pairs"
+	}
+	return r.answer(passed, detail+".")
 }
 
 // checkLoss passes only when the whole paired interval lies within the loss allowed.
-func (r Rule) checkLoss(figure *metrics.Figure, difference *metrics.Difference) Outcome {
-	facts := fmt.Sprintf("%s is %.2f%% against %.2f%% for %s, a change of %+.2f points",
-		r.Key, 100*figure.Value, math.Abs(100*(figure.Value-difference.Value)), r.Against, 100*difference.Value)
+func (r Rule) checkLoss(name string, figure *metrics.Figure, difference *metrics.Difference) Outcome {
+	facts := fmt.Sprintf("%s is %.2f%% against %.2f%% for %s, a change of %s points",
+		name, 100*figure.Value, math.Abs(100*(figure.Value-difference.Value)), r.Against, signed(difference.Value))
 	if difference.Low == nil || difference.High == nil {
-		return Outcome{r.Text, false, facts +
-			". The cases are too few to give an interval, and too little data cannot pass: check on more pairs."}
+		return r.answer(false, facts+
+			". The cases are too few to give an interval, and too little data cannot pass: check on more pairs.")
 	}
-	facts += fmt.Sprintf(" (95%% interval %+.2f to %+.2f).", 100**difference.Low, 100**difference.High)
+	facts += fmt.Sprintf(" (95%% interval %s to %s).", signed(*difference.Low), signed(*difference.High))
 
 	least, seen, most := *difference.Low, difference.Value, *difference.High // as losses
 	if r.Key.HigherIsBetter() {
@@ -120,8 +219,11 @@ func (r Rule) checkLoss(figure *metrics.Figure, difference *metrics.Difference) 
 			"Too little data cannot pass: check on more pairs, or allow more.",
 			hundredthsBeside(most, r.Limit), allowed)
 	}
-	return Outcome{r.Text, most <= r.Limit, facts + " " + finding}
+	return r.answer(most <= r.Limit, facts+" "+finding)
 }
+
+// signed shows a change in points, with a minus that any log can print.
+func signed(change float64) string { return strings.Replace(report.Points(change), "−", "-", 1) }
 
 // hundredthsBeside shows a fraction times 100 with two decimals, or as many more as tell it from the limit.
 func hundredthsBeside(fraction, limit float64) string {

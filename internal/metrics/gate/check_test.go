@@ -6,6 +6,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/report"
 )
 
 // model scores paraphrases only. It misses the first pairs, in their original order alone, so each miss is also a flip.
@@ -27,11 +28,12 @@ func check(t *testing.T, text string, own metrics.Side, reference *metrics.Side)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var against *metrics.Comparison
+	summary := metrics.InPaper().Summarize(own)
+	outcome := rule.CheckReport(&report.Report{Summary: summary})
 	if reference != nil {
-		against = new(metrics.InPaper().Compare(*reference, own))
+		outcome = rule.Check(Evidence{Summary: summary, Against: new(metrics.InPaper().Compare(*reference, own))})
 	}
-	return rule.Check(metrics.InPaper().Summarize(own.Scores, own.Threshold), against)
+	return outcome, Problems(Result{Outcomes: []Outcome{outcome}})
 }
 
 func TestCheck(t *testing.T) {
@@ -54,7 +56,7 @@ func TestCheck(t *testing.T) {
 		{"reverse_flips <= 33.33%", model(3, 1), nil, false, "is 33.333%"},
 
 		{accuracy, model(1000, 50), new(model(1000, 50)), true,
-			"95.00% against 95.00% for version 3, a change of +0.00 points (95% interval -0.38 to +0.38). That rules out"},
+			"95.00% against 95.00% for version 3, a change of 0.00 points (95% interval -0.38 to +0.38). That rules out"},
 		{accuracy, model(100, 5), new(model(100, 5)), false,
 			"A loss of up to 3.70 points cannot be ruled out, and the rule allows 1 point. Too little data cannot pass"},
 		{accuracy, model(100, 5), new(model(100, 30)), true, "rules out a loss of more than 1 point"},
@@ -105,5 +107,52 @@ func TestAResultPassesOnlyIfEveryRuleDoes(t *testing.T) {
 		if result.Add(Outcome{Passed: c.outcome}); result.Passed != c.want {
 			t.Errorf("after %d outcomes, passed = %v", i+1, result.Passed)
 		}
+	}
+}
+
+func TestAFigureThatWasTunedOnMustHoldAtItsWorseEnd(t *testing.T) {
+	summary := metrics.InPaper().Summarize(model(26, 0))
+	for text, want := range map[string]bool{"precision >= 99%": false, "precision >= 85%": true, "reverse_flips <= 1%": true} {
+		rule, _ := Parse(text)
+		if got := rule.Check(
+			Evidence{Summary: summary, Tuned: true},
+		); got.Passed != want ||
+			!rule.Check(Evidence{Summary: summary}).Passed {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestFurtherFormsOfRule(t *testing.T) {
+	for text, want := range map[string]string{
+		"recall at precision 95% >= 60%":                             "recall at precision 95%",
+		"Recall at precision 0.995>=0.6":                             "recall at precision 99.5%",
+		"accuracy on kind=negation>=80%":                             "accuracy on kind=negation",
+		"f1 ON Kind = a b no worse than v1 by more than 1%":          "f1 on Kind=a b",
+		`recall at precision 9% on x="<a> # no worse b" > 0.1`:       "recall at precision 9% on x=<a> # no worse b",
+		"accuracy on length=under 10 words beats the commoner label": "accuracy on length=under 10 words",
+	} {
+		if rule, err := Parse(Uncommented(text + " # why")); err != nil || rule.Subject() != want {
+			t.Errorf("%s: %q, %v", text, rule.Subject(), err)
+		}
+	}
+	for _, text := range []string{
+		"mrr on kind=a >= 1%", "recall at precision 95% no worse than v1 by more than 1%", "recall at 95% >= 1%",
+		"f1 beats the commoner label", "accuracy on kind >= 1%",
+	} {
+		if rule, err := Parse(text); err == nil {
+			t.Errorf("%s is read as %+v", text, rule)
+		}
+	}
+}
+
+func TestARuleOnASliceMustApplyToSomeDataset(t *testing.T) {
+	lacking := func() Result {
+		return Result{Outcomes: []Outcome{{Rule: "all", Passed: true}, {Rule: "slice", Unchecked: true, NoSuchColumn: true}}}
+	}
+	none, one := []Result{lacking(), lacking()}, []Result{lacking(), {Outcomes: []Outcome{{Rule: "slice", Passed: true}}}}
+	Join(none)
+	if Join(one); Passed(none...) || !Passed(one...) || Passed(Result{Outcomes: []Outcome{{Skipped: true}}}) {
+		t.Errorf("none: %+v; one: %+v", none, one)
 	}
 }

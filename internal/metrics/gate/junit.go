@@ -23,6 +23,7 @@ type junitFile struct {
 type junitSuite struct {
 	junitCounts
 	Cases    []junitCase `xml:"testcase"`
+	Judged   string      `xml:"system-out,omitempty"`
 	Warnings string      `xml:"system-err,omitempty"`
 }
 
@@ -31,6 +32,7 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -42,7 +44,7 @@ type junitProblem struct {
 
 func newJUnitCounts(name string, results ...Result) junitCounts {
 	t := count(results...)
-	return junitCounts{name, t.checked + t.errors, t.failed, t.errors}
+	return junitCounts{name, t.checked + t.errors + t.skipped, t.failed, t.errors}
 }
 
 // WriteJUnit writes a test suite for each run, with a test case for each rule and one for an error.
@@ -51,13 +53,19 @@ func WriteJUnit(w io.Writer, results ...Result) error {
 	for _, result := range results {
 		suite := junitSuite{
 			junitCounts: newJUnitCounts(result.Title(), result), Warnings: strings.Join(result.Warnings, "\n"),
+			Judged: result.Judged(),
 		}
 		for _, outcome := range result.Outcomes {
 			test := junitCase{Name: outcome.Rule, Class: suite.Name}
-			if outcome.Passed {
+			switch problem := (&junitProblem{outcome.Detail, outcome.Detail}); {
+			case outcome.Passed:
 				test.Output = outcome.Detail
-			} else {
-				test.Failure = &junitProblem{outcome.Detail, outcome.Detail}
+			case outcome.Skipped:
+				test.Skipped = problem
+			case outcome.Unchecked:
+				test.Error = problem
+			default:
+				test.Failure = problem
 			}
 			suite.Cases = append(suite.Cases, test)
 		}

@@ -16,6 +16,9 @@ func WriteMarkdown(w io.Writer, results ...Result) error {
 		if result.RunID != "" && result.Model != "" {
 			fmt.Fprintf(&text, "\nRun %s\n", escapeMarkdown(result.RunID))
 		}
+		if judged := result.Judged(); judged != "" {
+			fmt.Fprintf(&text, "\n%s\n", escapeMarkdown(judged))
+		}
 		if result.Error != "" {
 			fmt.Fprintf(&text, "\n**Error:** %s\n", escapeMarkdown(result.Error))
 		}
@@ -26,9 +29,9 @@ func WriteMarkdown(w io.Writer, results ...Result) error {
 			text.WriteString("\n| Result | Rule | Detail |\n|---|---|---|\n")
 		}
 		for _, outcome := range result.Outcomes {
-			mark := "**failed**"
-			if outcome.Passed {
-				mark = "passed"
+			mark := outcome.Word()
+			if outcome.Failed() || outcome.Unchecked {
+				mark = "**" + mark + "**"
 			}
 			fmt.Fprintf(&text, "| %s | %s | %s |\n", mark, escapeMarkdown(outcome.Rule), escapeMarkdown(outcome.Detail))
 		}

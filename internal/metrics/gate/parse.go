@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,6 +17,9 @@ import (
 // maxRuleBytes is far more than any rule needs, and bounds what an error repeats.
 const maxRuleBytes = 300
 
+// BeatsMajority is the rule that a model must be of some use.
+const BeatsMajority = "accuracy beats the commoner label"
+
 const examples = `"reverse_flips <= 2%" or "accuracy no worse than version 3 by more than 1 point"`
 
 var (
@@ -23,17 +27,22 @@ var (
 	wordPattern    = regexp.MustCompile(`[<>=!≤≥]+|%|[^\s\pZ<>=!≤≥%]+`)
 	amountPattern  = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([a-z]*)$`)
 	versionPattern = regexp.MustCompile(`^v\d+$`)
+	// A slice's value is the user's own text, so it is taken out before the rest is split into words.
+	slicePattern = regexp.MustCompile(
+		`(?i)^([^=<>≤≥]+?) on ([^=<>≤≥]+?) ?= ?(?:"([^"]*)"|(.+?))( ?[<>≤≥].*| (?:is )?no worse .*| beats .*)$`)
 
 	operators = map[string]Operator{"<=": AtMost, "≤": AtMost, "<": Below, ">=": AtLeast, "≥": AtLeast, ">": Above}
 	// units all stand for a hundredth.
 	units = []string{"%", "percent", "point", "points", "pt", "pts", "pp"}
 )
 
-// Parse reads one rule, in either of these forms:
+// Parse reads one rule, in one of these forms:
 //
 //	FIGURE <=|<|>=|> AMOUNT
 //	FIGURE no worse than version N|vN|baseline|previous|run ID by more than AMOUNT
+//	accuracy beats the commoner label
 //
+// FIGURE is a key, or "recall at precision AMOUNT", and "on COLUMN=VALUE" may follow it.
 // An amount is a fraction, such as 0.02, or hundredths, such as 2% or 2 points. Errors are fault.Invalid.
 func Parse(text string) (Rule, error) {
 	rule := Rule{Text: prose.Tidy(text)}
@@ -44,7 +53,11 @@ func Parse(text string) (Rule, error) {
 		return Rule{}, fault.Invalid.Errorf("the rule that starts %.40q is too long: give each rule by itself, such as %s",
 			rule.Text, examples)
 	}
-	p := parser{words: wordPattern.FindAllString(rule.Text, -1)}
+	text = rule.Text
+	if parts := slicePattern.FindStringSubmatch(text); parts != nil {
+		rule.Slice, text = &Slice{parts[2], parts[3] + parts[4]}, parts[1]+parts[5]
+	}
+	p := parser{words: wordPattern.FindAllString(text, -1)}
 	if err := p.rule(&rule); err != nil {
 		return Rule{}, fault.Invalid.Errorf("in the rule %q: %w", rule.Text, err)
 	}
@@ -99,19 +112,46 @@ func (p *parser) rule(rule *Rule) (err error) {
 	if rule.Key, err = findKey(p.take(), p.peek()); err != nil {
 		return err
 	}
+	if rule.Key == metrics.Recall && p.accept("at") {
+		if rule.AtPrecision, err = p.precision(); err != nil {
+			return err
+		}
+	}
+	if err := p.demand(rule); err != nil {
+		return err
+	}
+	switch {
+	case len(p.words) > 0:
+		return fmt.Errorf("%q follows the end of the rule; give each rule by itself", p.words[0])
+	case rule.AtPrecision != "" && rule.Against != nil:
+		return errors.New("a recall at a precision takes a limit, such as >= 60%; to compare two runs, use average_precision")
+	case rule.Slice != nil && rule.Key.Metric().Table.Number == 0:
+		return fmt.Errorf("a slice has only the figures of Tables 1 to 4, and %s is not among them", rule.Key)
+	}
+	return nil
+}
+
+// precision reads "precision 95%", after "recall at".
+func (p *parser) precision() (string, error) {
+	if err := p.phrase("precision", `write "recall at precision 95% >= 60%"`); err != nil {
+		return "", err
+	}
+	precision, err := p.amount()
+	return exactHundredths(precision), err
+}
+
+// demand reads what the rule asks of its figure.
+func (p *parser) demand(rule *Rule) (err error) {
 	if operator, found := operators[p.peek()]; found {
 		p.take()
 		rule.Operator = operator
+	} else if rule.BeatsMajority = rule.Key == metrics.Accuracy && p.accept("beats"); rule.BeatsMajority {
+		return p.phrase("the commoner label", `write "`+BeatsMajority+`"`)
 	} else if rule.Against, err = p.comparison(); err != nil {
 		return err
 	}
-	if rule.Limit, err = p.amount(); err != nil {
-		return err
-	}
-	if len(p.words) > 0 {
-		return fmt.Errorf("%q follows the end of the rule; give each rule by itself", p.words[0])
-	}
-	return nil
+	rule.Limit, err = p.amount()
+	return err
 }
 
 // comparison reads "no worse than REFERENCE by more than".
@@ -168,7 +208,7 @@ func (p *parser) amount() (float64, error) {
 	switch {
 	case err != nil || amount > 100 || hundredths && amount > 1:
 		return 0, fmt.Errorf("%q is too large: every figure lies between 0 and 100%%", digits)
-	case !hundredths && len(p.words) > 0:
+	case !hundredths && len(p.words) > 0 && operators[p.peek()] == "" && p.peek() != "no":
 		return 0, p.expected(`"%", "points" or the end of the rule`)
 	case !hundredths && amount >= 1:
 		return 0, fmt.Errorf("does %q mean %s%%? Write %s%%, or a fraction below 1; for the whole, write 100%%",
@@ -191,10 +231,15 @@ func findKey(word, following string) (metrics.Key, error) {
 	return "", fmt.Errorf("%q is not a figure; start with one of %s", word, metrics.All())
 }
 
+var beforeComment = regexp.MustCompile(`^(?:"[^"]*"|[^#])*`)
+
+// Uncommented returns a line up to the # that starts its comment, which is the first outside quotation marks.
+func Uncommented(line string) string { return strings.TrimSpace(beforeComment.FindString(line)) }
+
 // ParseFile reads a rule from each line of a file's text. A # starts a comment, and empty lines are passed over.
 func ParseFile(name, text string) (rules []Rule, err error) {
 	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) == "" {
+		if line = Uncommented(line); line == "" {
 			continue
 		}
 		rule, err := Parse(line)

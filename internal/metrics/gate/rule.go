@@ -12,6 +12,12 @@ import (
 type Rule struct {
 	Text string // as written, with its spacing tidied
 	Key  metrics.Key
+	// AtPrecision, in percent as it was typed, makes the figure the highest recall at that precision.
+	AtPrecision string
+	// Slice, if set, narrows the rule to some of the pairs.
+	Slice *Slice
+	// BeatsMajority asks only that the accuracy be clearly above that of always giving the commoner label.
+	BeatsMajority bool
 	// Against is the run that a relative rule compares with, and nil for an absolute rule.
 	Against *Reference
 	// Operator is set for an absolute rule.
@@ -19,6 +25,24 @@ type Rule struct {
 	// Limit is a fraction: the bound of an absolute rule, or the loss that a relative rule allows.
 	Limit float64
 }
+
+// Slice is the pairs that have one value in a column, or in another way of slicing.
+type Slice struct{ Key, Value string }
+
+// Subject names the figure that the rule is about.
+func (r Rule) Subject() string {
+	text := string(r.Key)
+	if r.AtPrecision != "" {
+		text += " at precision " + r.AtPrecision + "%"
+	}
+	if r.Slice != nil {
+		text += " on " + r.Slice.Key + "=" + r.Slice.Value
+	}
+	return text
+}
+
+// CountsVerdicts says whether the threshold bears on the rule.
+func (r Rule) CountsVerdicts() bool { return r.Key.Metric().NeedsThreshold && r.AtPrecision == "" }
 
 // Operator compares a figure with a limit.
 type Operator string
@@ -72,4 +96,18 @@ func (r Reference) String() string {
 		return "run " + r.RunID
 	}
 	return "the " + string(r.Kind) + " version"
+}
+
+// Precision is AtPrecision as a fraction.
+func (r Rule) Precision() float64 {
+	precision, _ := strconv.ParseFloat(r.AtPrecision+"e-2", 64)
+	return precision
+}
+
+// Texts returns the rules as they were written.
+func Texts(rules []Rule) (texts []string) {
+	for _, rule := range rules {
+		texts = append(texts, rule.Text)
+	}
+	return texts
 }

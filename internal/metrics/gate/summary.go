@@ -2,9 +2,13 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
+
+	"parascope/internal/base/fault"
+	"parascope/internal/metrics/threshold"
 )
 
 // Title names the run that a result is of.
@@ -21,9 +25,17 @@ func (r Result) Title() string {
 	return cmp.Or(r.Model, r.Dataset, "gate")
 }
 
-// totals counts the rules checked, those of them that failed, and the results that are errors.
+// Judged says at which threshold the run was judged, or nothing if it was not.
+func (r Result) Judged() string {
+	if r.Source == "" {
+		return ""
+	}
+	return "Judged with " + threshold.Point{Value: *cmp.Or(r.Threshold, new(0.0)), Origin: r.Origin}.String() + "."
+}
+
+// totals counts the outcomes of each kind. An error is an unchecked rule, or a run on which none could be checked.
 type totals struct {
-	checked, failed, errors int
+	checked, failed, errors, skipped int
 }
 
 func count(results ...Result) (t totals) {
@@ -32,28 +44,103 @@ func count(results ...Result) (t totals) {
 			t.errors++
 		}
 		for _, outcome := range result.Outcomes {
-			t.checked++
-			if !outcome.Passed {
-				t.failed++
+			switch {
+			case outcome.Unchecked:
+				t.errors++
+			case outcome.Skipped:
+				t.skipped++
+			case outcome.Passed:
+				t.checked++
+			default:
+				t.checked, t.failed = t.checked+1, t.failed+1
 			}
 		}
 	}
 	return t
 }
 
+// Passed is the one verdict over some runs: something was checked, all of it holds, and nothing is left unchecked.
+func Passed(results ...Result) bool {
+	t := count(results...)
+	return t.checked > 0 && t.failed+t.errors == 0
+}
+
+// Problems joins the reasons why rules could not be checked. It is nil where the verdict is a clear pass or failure.
+func Problems(results ...Result) error {
+	var all []error
+	for _, result := range results {
+		if result.Error != "" {
+			all = append(all, errors.New(result.Error))
+		}
+		for _, outcome := range result.Outcomes {
+			if outcome.Unchecked {
+				all = append(
+					all,
+					cmp.Or(fault.KindOf(outcome.cause), fault.Invalid).Errorf("%s: %s", result.Title(), outcome.Detail),
+				)
+			}
+		}
+	}
+	if len(all) == 0 && count(results...).checked == 0 {
+		return fault.Invalid.Errorf("no rule applies, so nothing was checked")
+	}
+	return errors.Join(all...)
+}
+
+// Join makes results on several datasets one verdict. A rule on a slice is skipped where a dataset lacks its column,
+// as long as another dataset has it.
+func Join(results []Result) {
+	applies := map[string]bool{}
+	for _, result := range results {
+		for _, outcome := range result.Outcomes {
+			applies[outcome.Rule] = applies[outcome.Rule] || !outcome.NoSuchColumn
+		}
+	}
+	for i, result := range results {
+		for j, outcome := range result.Outcomes {
+			if outcome.NoSuchColumn && applies[outcome.Rule] {
+				result.Outcomes[j] = Outcome{Rule: outcome.Rule, Skipped: true, Detail: "This dataset has no such column."}
+			}
+		}
+		results[i].Passed = Passed(result)
+	}
+}
+
 // Headline sums up results in a few words.
 func Headline(results ...Result) string {
 	switch t := count(results...); {
-	case t.errors > 0 || t.checked == 0:
-		return "Gate could not be checked"
+	case t.failed > 0 && t.errors > 0:
+		return fmt.Sprintf(
+			"Gate failed: %d of %d checks failed, and %d more could not be made",
+			t.failed,
+			t.checked,
+			t.errors,
+		)
 	case t.failed > 0:
 		return fmt.Sprintf("Gate failed: %d of %d checks failed", t.failed, t.checked)
+	case t.errors > 0 || t.checked == 0:
+		return "Gate could not be checked"
 	default:
 		return fmt.Sprintf("Gate passed: %d of %d checks passed", t.checked, t.checked)
 	}
 }
 
-// WriteText writes the outcomes for a terminal or a log, and nothing if there are none. Errors are
+// Word names the outcome.
+func (o Outcome) Word() string {
+	switch {
+	case o.Passed:
+		return "passed"
+	case o.Skipped:
+		return "skipped"
+	case o.Unchecked:
+		return "unchecked"
+	}
+	return "failed"
+}
+
+var marks = map[string]string{"passed": "pass", "skipped": "skip", "unchecked": "????", "failed": "FAIL"}
+
+// WriteText writes the outcomes for a terminal or a log, and nothing if there are none. Problems are
 // the caller's to show.
 func WriteText(w io.Writer, results ...Result) error {
 	var text strings.Builder
@@ -63,11 +150,10 @@ func WriteText(w io.Writer, results ...Result) error {
 		}
 		fmt.Fprintln(&text, result.Title())
 		for _, outcome := range result.Outcomes {
-			mark := "FAIL"
-			if outcome.Passed {
-				mark = "pass"
-			}
-			fmt.Fprintf(&text, "  %s  %s\n        %s\n", mark, outcome.Rule, outcome.Detail)
+			fmt.Fprintf(&text, "  %s  %s\n        %s\n", marks[outcome.Word()], outcome.Rule, outcome.Detail)
+		}
+		if judged := result.Judged(); judged != "" {
+			fmt.Fprintf(&text, "  %s\n", judged)
 		}
 		for _, warning := range result.Warnings {
 			fmt.Fprintf(&text, "  warning: %s\n", warning)

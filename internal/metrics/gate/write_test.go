@@ -9,7 +9,7 @@ import (
 
 var results = []Result{
 	{RunID: "r1", Model: "<b>*mine*</b> v2", Dataset: "a|b\n# c\x01", Outcomes: []Outcome{
-		{"f1 >= 80%", true, "It is."}, {"reverse_flips <= 2%", false, "It is [not](x) ]]>."},
+		{Rule: "f1 >= 80%", Passed: true, Detail: "It is."}, {Rule: "reverse_flips <= 2%", Detail: "It is [not](x) ]]>."},
 	}},
 	{RunID: "r2", Error: `there is no run with the id "r2"`},
 }
@@ -24,7 +24,7 @@ func written(t *testing.T, write func(io.Writer, ...Result) error, results ...Re
 }
 
 func TestMarkdown(t *testing.T) {
-	const want = `## Gate could not be checked
+	const want = `## Gate failed: 1 of 2 checks failed, and 1 more could not be made
 
 ### \<b\>\*mine\*\</b\> v2 on a\|b \# c` + " " + `
 

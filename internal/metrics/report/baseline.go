@@ -29,3 +29,8 @@ func BaselineScores(data *dataset.Dataset, model metrics.Scores) metrics.Scores 
 	}
 	return scores
 }
+
+// BaselineSide is those scores at bag of words' own threshold.
+func BaselineSide(data *dataset.Dataset, model metrics.Scores) metrics.Side {
+	return metrics.Side{Scores: BaselineScores(data, model), Threshold: metrics.DefaultThreshold}
+}

@@ -4,6 +4,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/threshold"
 )
 
 // examplesKept is how many of the worst cases a report holds for each kind of fault.
@@ -11,13 +12,13 @@ const examplesKept = 10
 
 // Example is a pair with its four scores.
 type Example struct {
-	Sentence1  string  `json:"sentence1"`
-	Sentence2  string  `json:"sentence2"`
-	Label      *int    `json:"label"` // nil when unlabelled
-	Original   float64 `json:"original"`
-	Reversed   float64 `json:"reversed"`
-	Identical1 float64 `json:"identical1"`
-	Identical2 float64 `json:"identical2"`
+	Sentence1  string        `json:"sentence1"`
+	Sentence2  string        `json:"sentence2"`
+	Label      *int          `json:"label"` // nil when unlabelled
+	Original   metrics.Score `json:"original"`
+	Reversed   metrics.Score `json:"reversed"`
+	Identical1 metrics.Score `json:"identical1"`
+	Identical2 metrics.Score `json:"identical2"`
 }
 
 // LabelValue returns the label, with -1 for none.
@@ -29,11 +30,14 @@ func (e Example) LabelValue() metrics.Label {
 }
 
 // Gap is how far the pair outscores its first sentence with itself.
-func (e Example) Gap() float64 { return e.Original - e.Identical1 }
+func (e Example) Gap() metrics.Score { return e.Original - e.Identical1 }
 
-func worstExamples(data *dataset.Dataset, scores metrics.Scores, threshold float64) map[metrics.Key][]Example {
+func worstExamples(data *dataset.Dataset, scores metrics.Scores, point threshold.Point) map[metrics.Key][]Example {
 	examples := map[metrics.Key][]Example{}
-	for key, cases := range metrics.Worst(scores, threshold, examplesKept) {
+	for key, cases := range metrics.Worst(scores, point.Value, examplesKept) {
+		if key.Metric().NeedsThreshold && !point.Exists() {
+			continue
+		}
 		for _, worst := range cases {
 			examples[key] = append(examples[key], NewExample(data, scores, worst.Pair))
 		}
@@ -45,8 +49,8 @@ func worstExamples(data *dataset.Dataset, scores metrics.Scores, threshold float
 func NewExample(data *dataset.Dataset, scores metrics.Scores, pair metrics.Pair) Example {
 	return Example{
 		Sentence1: data.Sentences[pair.A], Sentence2: data.Sentences[pair.B], Label: exportedLabel(pair.Label),
-		Original: pair.Original, Reversed: pair.Reversed,
-		Identical1: scores.Identical[pair.A], Identical2: scores.Identical[pair.B],
+		Original: metrics.Score(pair.Original), Reversed: metrics.Score(pair.Reversed),
+		Identical1: metrics.Score(scores.Identical[pair.A]), Identical2: metrics.Score(scores.Identical[pair.B]),
 	}
 }
 
@@ -79,7 +83,7 @@ func NewCase(data *dataset.Dataset, scores metrics.Scores, c metrics.Case) Case 
 	}
 	row := Case{Query: text(c.A), Text: text(c.B), Score: c.Score}
 	if c.A < own {
-		row.Number, row.Identical = int(c.A)+1, new(scores.Identical[c.A])
+		row.Number, row.Identical = int(c.A)+1, metrics.Score(scores.Identical[c.A]).Number()
 	}
 	return row
 }

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
@@ -11,34 +14,100 @@ import (
 type Finding struct {
 	Key    metrics.Key
 	Text   string
-	Fault  bool // a check failed, or the model loses to a constant verdict
-	Passed bool // a check found no fault
+	Fault  bool // a check failed, or the model is no better than a constant verdict
+	Passed bool // a check that the model could have failed found no fault
+
+	weight float64 // puts the worst first
 }
 
-// Findings states the results in the order of the tables, starting with accuracy where there are labels.
+// The weights of findings. That of a failed check is its share of faults, which lies between these.
+const (
+	lopsidedWeight  = 3
+	uselessWeight   = 2
+	plainWeight     = 0
+	passedWeight    = -1
+	constructWeight = -2
+)
+
+// Findings states the results, the worst first. What holds by construction is said once, at the end.
 func (r *Report) Findings() (findings []Finding) {
+	byConstruction := false
 	for _, metric := range metrics.All() {
 		switch figure := r.Metrics[metric.Key]; {
 		case figure == nil:
 		case metric.Key == metrics.Accuracy:
-			findings = append(findings, r.accuracyFinding(figure))
+			findings = append(findings, r.accuracyFindings(figure)...)
+		case metric.Key == metrics.AveragePrecision && r.Metrics[metrics.Accuracy] == nil:
+			text := fmt.Sprintf("The average precision is %s%%%s.", Value(figure), r.baselineNote(metric.Key))
+			findings = append(findings, Finding{Key: metric.Key, Text: text})
 		case metric.Key == metrics.PrecisionAt1:
 			findings = append(findings, r.rankingFinding(figure))
-		case metric.Check != nil:
+		case metric.Check == nil:
+		case *figure.Count == 0 && metric.Check.Follows != nil && metric.Check.Follows(r.Provenance.Traits):
+			byConstruction = true
+		default:
 			findings = append(findings, r.checkFinding(metric, figure))
 		}
 	}
+	if byConstruction {
+		findings = append(findings, r.constructionFinding())
+	}
+	if r.Refusal != "" {
+		findings = append(findings, Finding{Text: r.Point().Caveat(""), Fault: true, weight: lopsidedWeight})
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.weight, a.weight) })
 	return findings
 }
 
-func (r *Report) accuracyFinding(accuracy *metrics.Figure) Finding {
-	text := fmt.Sprintf("The verdict is right on %s of %s (%s%%)%s",
-		prose.Count(*accuracy.Count), prose.Plural(accuracy.Total, "labelled pair"), Value(accuracy),
-		r.baselineNote(metrics.Accuracy))
-	if r.BelowMajority() {
-		text += ". " + r.majorityNote()
+func (r *Report) constructionFinding() Finding {
+	var holds []string
+	if r.Provenance.Traits.Symmetric {
+		holds = append(holds, "the order of the sentences cannot matter")
 	}
-	return Finding{Key: metrics.Accuracy, Text: text + ".", Fault: r.BelowMajority()}
+	if r.Provenance.Traits.SelfHighest {
+		holds = append(holds, "every sentence is its own best match")
+	}
+	return Finding{
+		Text:   "By construction, " + strings.Join(holds, ", and ") + ". That says nothing of its quality.",
+		weight: constructWeight,
+	}
+}
+
+func (r *Report) accuracyFindings(accuracy *metrics.Figure) []Finding {
+	right := Finding{
+		Key:    metrics.Accuracy,
+		weight: plainWeight,
+		Text: fmt.Sprintf("The verdict is right on %s of %s (%s%%)",
+			prose.Count(*accuracy.Count), prose.Plural(accuracy.Total, "labelled pair"), Value(accuracy)),
+	}
+	if heldOut := r.Flattered(metrics.Accuracy); heldOut != nil {
+		right.Text += fmt.Sprintf(", or %s%% held out", Value(heldOut))
+	}
+	right.Text += r.baselineNote(metrics.Accuracy) + "."
+	if r.NoBetterThanMajority() {
+		which, how := "no", "does not beat"
+		if r.Confusion.MostlyParaphrases() {
+			which = "every"
+		}
+		if r.Fair(metrics.Accuracy).Value > r.Confusion.Majority() {
+			how = "does not clearly beat"
+		}
+		right.Fault, right.weight = true, uselessWeight
+		right.Text = fmt.Sprintf("The model %s calling %s pair a paraphrase, which gets %s%%. %s",
+			how, which, Percent(r.Confusion.Majority()), right.Text)
+	}
+	lopsided, accepts := r.Confusion.Lopsided()
+	if !lopsided {
+		return []Finding{right}
+	}
+	c := r.Confusion
+	key, verb, count := metrics.Recall, "rejects", c.FalseNegatives+c.TrueNegatives
+	if accepts {
+		key, verb, count = metrics.FalseAcceptRate, "accepts", c.TruePositives+c.FalsePositives
+	}
+	text := fmt.Sprintf("At this threshold the model %s nearly everything: %s of %s.", verb, prose.Count(count),
+		prose.Plural(accuracy.Total, "labelled pair"))
+	return []Finding{right, {Key: key, Text: text, Fault: true, weight: lopsidedWeight}}
 }
 
 // fewQueries is the count below which a share's 95% interval can be more than a third of the scale wide.
@@ -60,32 +129,22 @@ func (r *Report) baselineNote(key metrics.Key) string {
 	return fmt.Sprintf("; bag of words gets %s%%", Value(r.Baseline.Metrics[key]))
 }
 
-func (r *Report) majorityNote() string {
-	which := "no"
-	if r.Confusion.MostlyParaphrases() {
-		which = "every"
-	}
-	return fmt.Sprintf("Calling %s pair a paraphrase would get %s%%", which, Percent(r.Confusion.Majority()))
-}
-
 func (r *Report) checkFinding(metric *metrics.Metric, figure *metrics.Figure) Finding {
 	if *figure.Count == 0 {
-		return Finding{Key: metric.Key, Text: metric.Check.Passed, Passed: true}
+		return Finding{Key: metric.Key, Text: metric.Check.Passed, Passed: true, weight: passedWeight}
 	}
 	text := fmt.Sprintf(metric.Check.Failed, prose.Count(*figure.Count), prose.Plural(figure.Total, metric.Check.Unit),
 		Value(figure))
 	if r.WithinNoise(metric.Key) {
 		text += " That is within the noise of " + r.Provenance.Precision + "."
 	}
-	return Finding{Key: metric.Key, Text: text, Fault: true}
+	return Finding{Key: metric.Key, Text: text, Fault: true, weight: figure.Value}
 }
 
-// Headline is the one finding to lead with: the first fault, or that there is none.
+// Headline is the one finding to lead with, which is the worst.
 func (r *Report) Headline() Finding {
-	for _, finding := range r.Findings() {
-		if finding.Fault {
-			return finding
-		}
+	if findings := r.Findings(); len(findings) > 0 {
+		return findings[0]
 	}
-	return Finding{Text: "The verdict holds when sentences swap places, and every sentence matches itself."}
+	return Finding{Text: "These pairs and scores define no figure."}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"parascope/internal/base/prose"
@@ -15,7 +16,7 @@ import (
 func Qualified(summary metrics.Summary) string {
 	counts := summary.Ranking
 	if counts == nil {
-		return ""
+		return "Ranking needs the scores of both orders."
 	}
 	among := "its partners"
 	if counts.Short > 0 {
@@ -66,8 +67,11 @@ func WriteCandidates(
 			if c.Stranger {
 				kind = "stranger"
 			}
+			if math.IsNaN(c.Score) { // as in the reversed order, if a file of scores lacks that
+				continue
+			}
 			table.Row(data.Sentences[query], data.Sentences[c.Sentence], kind, exportedLabel(c.Label), c.Score,
-				scores.Identical[query])
+				metrics.Score(scores.Identical[query]).Number())
 		}
 	}
 	return table.Close()

@@ -3,26 +3,33 @@
 package report
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"parascope/internal/base/version"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/drift"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/model/provenance"
 )
 
 // Report is the result of one model on one dataset. It is stored, so its JSON keys are fixed.
 type Report struct {
 	Dataset   dataset.Counts `json:"dataset"`
-	Threshold float64        `json:"threshold"`
+	Threshold *float64       `json:"threshold"` // nil where there is none
+	threshold.Origin
 	metrics.Summary
-	Baseline   metrics.Summary           `json:"baseline"`    // bag of words, at the default threshold
-	IsBaseline bool                      `json:"is_baseline"` // the run is that very baseline
-	Truncated  Truncation                `json:"truncated"`
-	Histograms Histograms                `json:"histograms"`
-	Examples   map[metrics.Key][]Example `json:"examples"`
+	// RecallAtPrecision has the highest recall at each of KeptPrecisions, by the precision in percent.
+	RecallAtPrecision map[string]*metrics.Figure `json:"recall_at_precision,omitempty"`
+	Scale             metrics.Scale              `json:"score_scale,omitzero" doc:"The range of the scores, where that is not from 0 to 1"`
+	Baseline          metrics.Summary            `json:"baseline"`    // bag of words, at the default threshold
+	IsBaseline        bool                       `json:"is_baseline"` // the run is that very baseline
+	Truncated         Truncation                 `json:"truncated"`
+	Histograms        Histograms                 `json:"histograms"`
+	Examples          map[metrics.Key][]Example  `json:"examples"`
 	// ClosestStrangers are those with the highest scores.
 	ClosestStrangers []Stranger `json:"closest_strangers,omitempty"`
 	// WorstCases is the same for the other optional conditions, by name.
@@ -49,10 +56,12 @@ type Histograms struct {
 
 // Provenance is what is needed to repeat a run.
 type Provenance struct {
-	DatasetHash string                  `json:"dataset_hash"`
-	ModelHash   string                  `json:"model_hash,omitempty"`
-	Model       *provenance.Description `json:"model,omitempty"`
-	Options     provenance.Options      `json:"options"`
+	DatasetHash string `json:"dataset_hash"`
+	ModelHash   string `json:"model_hash,omitempty"`
+	// Traits is what holds by the scorer's construction.
+	Traits  provenance.Traits       `json:"traits,omitzero"`
+	Model   *provenance.Description `json:"model,omitempty"`
+	Options provenance.Options      `json:"options"`
 	provenance.Info
 	Program      string  `json:"program"`
 	Inputs       int     `json:"inputs"`        // distinct ordered pairs over all conditions
@@ -73,7 +82,7 @@ type Timings struct {
 type Source struct {
 	Data       *dataset.Dataset
 	Scores     metrics.Scores
-	Threshold  float64
+	Threshold  threshold.Point
 	Truncated  Truncation
 	Provenance Provenance // Build adds the dataset's hash, the program and the total time
 	// BagOfWords says that the model is bag of words itself.
@@ -85,23 +94,26 @@ type Source struct {
 
 // Build computes the report.
 func Build(source Source) *Report {
-	scores, threshold := source.Scores, source.Threshold
+	scores, point := source.Scores, source.Threshold
 	r := &Report{
-		Dataset: source.Data.Counts(), Threshold: threshold, Truncated: source.Truncated, Provenance: source.Provenance,
+		Dataset: source.Data.Counts(), Threshold: point.Number(), Origin: point.Origin, Truncated: source.Truncated,
+		Provenance: source.Provenance,
 	}
-	r.IsBaseline = source.BagOfWords && threshold == metrics.DefaultThreshold
+	r.IsBaseline = source.BagOfWords && point.Exists() && point.Value == metrics.DefaultThreshold
+	if scale := scores.Scale(); scale != metrics.UnitScale {
+		r.Scale = scale
+	}
 
 	var parts sync.WaitGroup
-	parts.Go(func() { r.Summary = metrics.All().Summarize(scores, threshold) })
+	parts.Go(func() { r.Summary = metrics.All().Summarize(point.FairSide(source.Data.Sentences, scores)) })
+	parts.Go(func() { r.KeepRecalls(scores) })
 	parts.Go(func() { r.Provenance.DatasetHash = source.Data.Hash() })
-	parts.Go(func() { r.Recheck = newRecheck(scores, threshold, source.Sample) })
+	parts.Go(func() { r.Recheck = newRecheck(scores, point.Value, source.Sample) })
 	if !r.IsBaseline {
-		parts.Go(func() {
-			r.Baseline = metrics.All().Summarize(BaselineScores(source.Data, scores), metrics.DefaultThreshold)
-		})
+		parts.Go(func() { r.Baseline = metrics.All().Summarize(BaselineSide(source.Data, scores)) })
 	}
 	r.Histograms = Histograms{metrics.MarginHistogram(scores), metrics.ScoreHistogram(scores)}
-	r.Examples = worstExamples(source.Data, scores, threshold)
+	r.Examples = worstExamples(source.Data, scores, point)
 	r.keepWorstCases(source.Data, scores)
 	parts.Wait()
 
@@ -115,13 +127,36 @@ func Build(source Source) *Report {
 	return r
 }
 
+// KeptPrecisions are those, in percent, at which a report holds the recall, so that a gate needs no scores for them.
+var KeptPrecisions = []string{"50", "60", "70", "75", "80", "85", "90", "95", "97", "98", "99", "99.5", "99.9", "100"}
+
+// KeepRecalls fills in RecallAtPrecision.
+func (r *Report) KeepRecalls(scores metrics.Scores) {
+	precisions := make([]float64, len(KeptPrecisions))
+	for i, percent := range KeptPrecisions {
+		precisions[i], _ = strconv.ParseFloat(percent+"e-2", 64)
+	}
+	recalls, _ := metrics.RecallAtPrecision(scores, precisions...)
+	r.RecallAtPrecision = map[string]*metrics.Figure{}
+	for i, recall := range recalls {
+		r.RecallAtPrecision[KeptPrecisions[i]] = recall
+	}
+}
+
+// Point is the report's threshold, with its origin.
+func (r *Report) Point() threshold.Point {
+	return threshold.Point{Value: *cmp.Or(r.Threshold, new(metrics.DefaultThreshold)), Origin: r.Origin}
+}
+
 // AtThreshold returns the report as it would be with another threshold.
-func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, threshold float64) *Report {
+func (r *Report) AtThreshold(data *dataset.Dataset, scores metrics.Scores, point threshold.Point) *Report {
 	moved := *r
-	moved.Threshold, moved.IsBaseline = threshold, r.IsBaseline && threshold == r.Threshold
-	moved.Summary, moved.Examples = r.Summary.AtThreshold(scores, threshold), worstExamples(data, scores, threshold)
+	moved.Threshold, moved.Origin = point.Number(), point.Origin
+	moved.IsBaseline = r.IsBaseline && point.Value == metrics.DefaultThreshold
+	moved.Summary = r.Summary.AtThreshold(point.FairSide(data.Sentences, scores))
+	moved.Examples = worstExamples(data, scores, point)
 	if r.Recheck != nil {
-		moved.Recheck = newRecheck(scores, threshold, r.Recheck.Sample)
+		moved.Recheck = newRecheck(scores, point.Value, r.Recheck.Sample)
 		others := slices.DeleteFunc(slices.Clone(r.Warnings), isPrecisionWarning)
 		moved.Warnings = append(others, moved.PrecisionWarnings()...)
 	}

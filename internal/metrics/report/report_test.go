@@ -8,7 +8,9 @@ import (
 	"parascope/internal/base/prose"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/model"
+	"parascope/internal/model/provenance"
 )
 
 func TestSettingChoosesTheTable(t *testing.T) {
@@ -35,7 +37,7 @@ func TestNumbersAreShownHonestly(t *testing.T) {
 	for _, c := range [][2]string{
 		{Percent(0), "0.00"}, {Percent(1e-6), "<0.01"}, {Percent(191.0 / 677), "28.21"}, {Percent(1 - 1e-6), ">99.99"},
 		{Percent(1), "100.00"},
-		{Value(nil), "–"},
+		{Value(nil), "–"}, {Points(-1e-6), "0.00"}, {Points(-0.01), "−1.00"},
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(0.0056)}), "0.00–0.56"},
 		{Interval(&metrics.Figure{Low: new(0.0), High: new(9.6e-6)}), "below 0.01"},
 		{Duration(0.25), "0.25 s"}, {Duration(59.7), "1 min 0 s"}, {Duration(7300), "2 h 1 min"},
@@ -49,7 +51,7 @@ func TestNumbersAreShownHonestly(t *testing.T) {
 
 // source has 40 pairs, every other one a paraphrase, which score gives their two orders.
 func source(score func(paraphrase bool, i int) (original, reversed float64)) Source {
-	s := Source{Data: &dataset.Dataset{}, Threshold: 0.5}
+	s := Source{Data: &dataset.Dataset{}, Threshold: threshold.OwnRule()}
 	for i := range int32(40) {
 		s.Data.Sentences = append(s.Data.Sentences, strings.Repeat("ab ", int(i)+1), strings.Repeat("cd ", int(i)+1))
 		s.Data.Pairs = append(s.Data.Pairs, dataset.Pair{A: 2 * i, B: 2*i + 1, Label: dataset.Label(i % 2)})
@@ -75,9 +77,9 @@ func TestFindingsLeadWithTheFault(t *testing.T) {
 		"Swapping the sentences changes the verdict on 1 of 40 pairs (2.50%)."; got != want {
 		t.Errorf("headline = %q", got)
 	}
-	if got, want := r.Findings()[0].Text,
+	if got, want := r.Findings()[1].Text,
 		"The verdict is right on 40 of 40 labelled pairs (100.00%); bag of words gets 50.00%."; got != want {
-		t.Errorf("first finding = %q", got)
+		t.Errorf("second finding = %q", got)
 	}
 	if flips := r.Examples[metrics.ReverseFlips]; len(flips) != 1 || flips[0].Sentence1 != "ab ab " ||
 		len(r.Warnings) > 0 {
@@ -103,5 +105,69 @@ func TestWarnings(t *testing.T) {
 	}
 	if got := Build(s).Warnings; !slices.Equal(got, want) {
 		t.Errorf("warnings = %q", got)
+	}
+}
+
+func TestAUselessModelIsToldFirstAndEarnsNoTickByConstruction(t *testing.T) {
+	s := source(func(_ bool, i int) (float64, float64) { return 0.8 + float64(i)/1000, 0.8 + float64(i)/1000 })
+	s.Provenance.Traits = provenance.Traits{Symmetric: true, SelfHighest: true}
+	var texts []string
+	for _, finding := range Build(s).Findings() {
+		if texts = append(texts, finding.Text); finding.Passed {
+			t.Errorf("%q has a tick", finding.Text)
+		}
+	}
+	if want := []string{
+		"At this threshold the model accepts nearly everything: 40 of 40 labelled pairs.",
+		"The model does not beat calling no pair a paraphrase, which gets 50.00%. " +
+			"The verdict is right on 20 of 40 labelled pairs (50.00%); bag of words gets 50.00%.",
+		"By construction, the order of the sentences cannot matter, and every sentence is its own best match. " +
+			"That says nothing of its quality.",
+	}; !slices.Equal(texts, want) {
+		t.Errorf("findings = %q", texts)
+	}
+}
+
+func TestTheLargestFaultLeads(t *testing.T) {
+	r := Build(source(func(paraphrase bool, i int) (float64, float64) {
+		switch {
+		case i == 1:
+			return 0.9, 0.1
+		case paraphrase:
+			return 0.99, 0.99
+		}
+		return 0.1, 0.1
+	}))
+	if got := r.Headline(); got.Key != metrics.ParaphraseOverIdentical {
+		t.Errorf("headline = %+v", got)
+	}
+}
+
+func TestOnlyAKnownTrainingFamilyTitlesTable1(t *testing.T) {
+	for setting, want := range map[[2]string]bool{{"QQP", "QQP"}: true, {"", "QQP"}: false, {"QQP", ""}: false} {
+		if got := NewSetting(setting[0], setting[1]).Tables()[0].Title; (got == SameKindTitle) != want {
+			t.Errorf("%q: %s", setting, got)
+		}
+	}
+}
+
+func TestAnIntervalThatExcludesZeroIsExplained(t *testing.T) {
+	side := func(wrong int) metrics.Side {
+		return threshold.OwnRule().Side(source(func(paraphrase bool, i int) (float64, float64) {
+			if paraphrase == (i >= wrong) {
+				return 0.9, 0.9
+			}
+			return 0.1, 0.1
+		}).Scores)
+	}
+	tests := metrics.InPaper().Compare(side(6), side(0))
+	accuracy := tests.Differences[metrics.Accuracy]
+	if *accuracy.Low <= 0 || accuracy.Verdict != metrics.NoClearDifference {
+		t.Fatalf("this is no such case: %+v", accuracy)
+	}
+	for _, text := range []string{differenceCells(accuracy)[1], Verdict("new", "old", &tests)} {
+		if !strings.Contains(text, metrics.AfterCorrection) {
+			t.Errorf("got %q", text)
+		}
 	}
 }

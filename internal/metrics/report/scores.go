@@ -16,7 +16,8 @@ func WriteScores(
 		"identical2")
 	for _, pair := range scores.Pairs {
 		row := NewExample(data, scores, pair)
-		table.Row(row.Sentence1, row.Sentence2, row.Label, row.Original, row.Reversed, row.Identical1, row.Identical2)
+		table.Row(row.Sentence1, row.Sentence2, row.Label, pair.Original, row.Reversed.Number(),
+			row.Identical1.Number(), row.Identical2.Number())
 	}
 	return table.Close()
 }

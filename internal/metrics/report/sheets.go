@@ -10,6 +10,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
+	"parascope/internal/metrics/threshold"
 )
 
 // SheetNote explains the cells of an exported table.
@@ -18,7 +19,7 @@ const SheetNote = "Percent, with 95% intervals in brackets."
 // Column is one run, or the baseline, in tables that set several side by side.
 type Column struct {
 	Name, Dataset string
-	Threshold     float64
+	Threshold     threshold.Point
 	Conditions    condition.Choice
 	Summary       metrics.Summary
 	Tests         *metrics.Comparison // against the first column, if it was tested
@@ -47,15 +48,17 @@ func WriteTables(w io.Writer, format export.Format, tables []Table, columns []Co
 
 func newSheet(table Table, columns []Column) export.Sheet {
 	sheet := export.Sheet{Title: table.Caption(), Header: []string{"Figure"}, TextColumns: 1, Note: SheetNote}
+	sheet.Repeated = 1
 	for _, column := range columns {
-		if sheet.Header = append(sheet.Header, column.Name+ThresholdNote(column.Threshold)); column.Tests != nil {
+		sheet.Note += " " + column.Legend()
+		if sheet.Header = append(sheet.Header, column.Name); column.Tests != nil {
 			sheet.Header = append(sheet.Header, "Difference", "Verdict")
 		}
 	}
 	for _, row := range table.Rows {
 		cells := []string{row.Name}
 		for _, column := range columns {
-			if cells = append(cells, WithInterval(column.Summary.Metrics[row.Key])); column.Tests != nil {
+			if cells = append(cells, Cell(column.Summary, row.Key)); column.Tests != nil {
 				cells = append(cells, differenceCells(column.Tests.Differences[row.Key])...)
 			}
 		}
@@ -64,12 +67,16 @@ func newSheet(table Table, columns []Column) export.Sheet {
 	return sheet
 }
 
-// ThresholdNote is what to put after a name or a figure whose threshold is not the usual one.
-func ThresholdNote(threshold float64) string {
-	if threshold == metrics.DefaultThreshold {
-		return ""
+// Legend says what a column was scored on, and at which threshold.
+func (c Column) Legend() string { return fmt.Sprintf("%s: on %s; %s.", c.Name, c.Dataset, c.Threshold) }
+
+// Cell shows a figure with its interval, and its held-out value if it has one.
+func Cell(summary metrics.Summary, key metrics.Key) string {
+	text := WithInterval(summary.Metrics[key])
+	if heldOut := summary.Flattered(key); heldOut != nil {
+		text += ", held out " + Value(heldOut)
 	}
-	return fmt.Sprintf(" (threshold %g)", threshold)
+	return text
 }
 
 // Caption is the table's title with its number.
@@ -94,15 +101,16 @@ func differenceCells(difference *metrics.Difference) []string {
 	if difference == nil {
 		return []string{prose.Dash, ""}
 	}
-	return []string{bracketed(Points(difference.Value), DifferenceInterval(difference)), string(difference.Verdict)}
+	return []string{bracketed(Points(difference.Value), DifferenceInterval(difference)), difference.Reading()}
 }
 
 // Points shows a difference of fractions in percentage points, with its sign.
 func Points(difference float64) string {
-	if difference == 0 {
+	text := fmt.Sprintf("%+.2f", 100*difference)
+	if text[1:] == "0.00" {
 		return "0.00"
 	}
-	return strings.Replace(fmt.Sprintf("%+.2f", 100*difference), "-", "−", 1)
+	return strings.Replace(text, "-", "−", 1)
 }
 
 // DifferenceInterval shows the paired 95% interval of a difference, or nothing.
@@ -114,7 +122,7 @@ func DifferenceInterval(difference *metrics.Difference) string {
 }
 
 // WriteFigures writes CSV with a row for each figure of each column. An undefined figure has empty cells.
-// Each optional condition that any run has gets a last column, with its amount.
+// Each optional condition that any run has gets a column, with its amount.
 func WriteFigures(w io.Writer, columns []Column) error {
 	header := []string{
 		"model", "dataset", "threshold", "figure", "value", "low", "high", "count", "total",
@@ -126,25 +134,28 @@ func WriteFigures(w io.Writer, columns []Column) error {
 	for _, c := range asked {
 		header = append(header, c.Name)
 	}
-	table := export.NewTable(w, export.CSV, header...)
+	table := export.NewTable(w, export.CSV, append(header, "threshold_source", "held_out", "note")...)
 	for _, column := range columns {
 		for _, key := range metrics.All().Keys() {
 			if !column.Summary.Holds(key) {
 				continue
 			}
-			own, tested := make([]any, 5), make([]any, 6)
+			own, tested, last := make([]any, 5), make([]any, 6), []any{string(column.Threshold.Source), nil, nil}
+			if heldOut := column.Summary.Flattered(key); heldOut != nil {
+				last[1] = heldOut.Value
+			}
 			if f := column.Summary.Metrics[key]; f != nil {
 				own = []any{f.Value, f.Low, f.High, f.Count, f.Total}
 			}
 			if column.Tests != nil && column.Tests.Differences[key] != nil {
 				d := column.Tests.Differences[key]
-				tested = []any{d.Value, d.Low, d.High, d.P, d.PHolm, string(d.Verdict)}
+				tested, last[2] = []any{d.Value, d.Low, d.High, d.P, d.PHolm, string(d.Verdict)}, d.Note
 			}
-			cells := slices.Concat([]any{column.Name, column.Dataset, column.Threshold, string(key)}, own, tested)
+			cells := slices.Concat([]any{column.Name, column.Dataset, column.Threshold.Number(), string(key)}, own, tested)
 			for _, c := range asked {
 				cells = append(cells, column.Conditions[c.Name])
 			}
-			table.Row(cells...)
+			table.Row(append(cells, last...)...)
 		}
 	}
 	return table.Close()

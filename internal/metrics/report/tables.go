@@ -85,8 +85,18 @@ func (s Setting) Transfer() bool {
 
 // Tables returns the tables that a run belongs in: 1 or 2, then 3 and 4.
 func (s Setting) Tables() []Table {
-	return slices.DeleteFunc(PaperTables(), func(table Table) bool { return !s.BelongsIn(table) })
+	tables := slices.DeleteFunc(PaperTables(), func(table Table) bool { return !s.BelongsIn(table) })
+	if s.SameKind() {
+		tables[0].Title = SameKindTitle
+	}
+	return tables
 }
+
+// SameKindTitle is that of Table 1, where every run in it is known to deserve it.
+const SameKindTitle = "Tested on the kind of data it was trained on"
+
+// SameKind says whether the model is known to have been trained on the families of the test data.
+func (s Setting) SameKind() bool { return len(s.TrainedOn) > 0 && len(s.TestedOn) > 0 && !s.Transfer() }
 
 // BelongsIn is false for one of Tables 1 and 2.
 func (s Setting) BelongsIn(table Table) bool {

@@ -18,11 +18,14 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 	var text bytes.Buffer
 	counts := r.Dataset
 	fmt.Fprintf(&text, "%s on %s\n", modelName+PrecisionNote(r.Provenance.Precision), setting.Label(dataName))
-	fmt.Fprintf(&text, "%s, %s, %s unlabelled, %s, %s skipped; threshold %g\n\n",
+	fmt.Fprintf(&text, "%s, %s, %s unlabelled, %s, %s skipped; %s\n\n",
 		prose.Plural(counts.Pairs, "pair"), prose.Plural(counts.Positives, "paraphrase"), prose.Count(counts.Unlabelled),
-		prose.Plural(counts.Sentences, "distinct sentence"), prose.Plural(counts.Skipped, "line"), r.Threshold)
+		prose.Plural(counts.Sentences, "distinct sentence"), prose.Plural(counts.Skipped, "line"), r.Point())
 	for _, finding := range r.Findings() {
 		fmt.Fprintln(&text, finding.Text)
+	}
+	if caveat := r.Caveat(); caveat != "" {
+		fmt.Fprintln(&text, caveat)
 	}
 
 	for _, table := range append(setting.Tables(), FurtherTables(r.Summary)...) {
@@ -34,6 +37,9 @@ func (r *Report) WriteText(w io.Writer, modelName, dataName string, setting Sett
 			own, baseline := r.Metrics[row.Key], r.Baseline.Metrics[row.Key]
 			fmt.Fprintf(columns, "  %s\t%6s\t%s\t%-16s\t%6s\t%s\n",
 				row.Name, Value(own), Interval(own), Cases(own), Value(baseline), Interval(baseline))
+			if heldOut := r.Flattered(row.Key); heldOut != nil {
+				fmt.Fprintf(columns, "    held out\t%6s\t%s\t%s\t\t\n", Value(heldOut), Interval(heldOut), Cases(heldOut))
+			}
 			if own == nil && !slices.Contains(metrics.QueryKeys, row.Key) { // whose one reason follows the table
 				reasons = append(reasons, fmt.Sprintf("  %s is undefined: %s.\n", row.Name, r.Undefined[row.Key]))
 			}

@@ -29,10 +29,14 @@ func FurtherVerdict(table Table, name, baseName string, tests *metrics.Compariso
 }
 
 func verdictOn(list metrics.List, name, baseName string, tests *metrics.Comparison, whereUnclear string) string {
+	var corrected []string
 	by := map[metrics.Verdict][]string{}
 	for _, metric := range list {
 		if difference := tests.Differences[metric.Key]; difference != nil {
 			by[difference.Verdict] = append(by[difference.Verdict], metric.InSentence())
+			if difference.Note != "" {
+				corrected = append(corrected, metric.InSentence())
+			}
 		}
 	}
 	better, worse := by[metrics.Better], by[metrics.Worse]
@@ -43,6 +47,9 @@ func verdictOn(list metrics.List, name, baseName string, tests *metrics.Comparis
 		return name + " is better than " + baseName + " on " + prose.And(better) + "."
 	case len(worse) > 0:
 		return name + " is worse than " + baseName + " on " + prose.And(worse) + "."
+	case len(corrected) > 0:
+		whereUnclear += " " + metrics.AfterCorrection + ", though taken alone, the interval excludes zero for " +
+			prose.And(corrected)
 	}
 	return "There is no clear difference between " + name + " and " + baseName + whereUnclear + "."
 }

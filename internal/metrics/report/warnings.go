@@ -31,7 +31,7 @@ func warnings(r *Report, source Source) []string {
 		list = append(list, fmt.Sprintf("The sample could not be scored in fp32: %v", source.RecheckFailure))
 	}
 	if tolerance := r.Provenance.Tolerance; tolerance > 0 {
-		if doubtful := metrics.WithinTolerance(source.Scores, r.Threshold, tolerance); doubtful > 0 {
+		if doubtful := metrics.WithinTolerance(source.Scores, source.Threshold.Value, tolerance); doubtful > 0 {
 			list = append(list,
 				fmt.Sprintf(toleranceWarning+"%g, which could explain %s in Tables 3 and 4. Run on a CPU to be sure.",
 					tolerance, prose.Plural(doubtful, "violation")))
@@ -77,4 +77,21 @@ func (r *Report) warningsOfFigures() (list []string) {
 			prose.Count(hidden), prose.Plural(r.Dataset.Pairs, "pair")))
 	}
 	return slices.Concat(list, strangersWarning(r.Ranking), r.PrecisionWarnings())
+}
+
+// Doubts lists all that a verdict on this report must be read with: its warnings, and the lines that were lost.
+func (r *Report) Doubts() (list []string) {
+	if lost := r.Dataset.Skipped; lost > 0 {
+		list = append(list, fmt.Sprintf("%s of the dataset’s files could not be read, so the figures are of the other %s.",
+			prose.Plural(lost, "line"), prose.Plural(r.Dataset.Pairs, "pair")))
+	}
+	return append(list, r.Warnings...)
+}
+
+// Caveat says how far the threshold lets the figures be trusted, unless a finding says so already.
+func (r *Report) Caveat() string {
+	if r.Refusal != "" {
+		return ""
+	}
+	return r.Point().Caveat(r.Provenance.DatasetHash)
 }

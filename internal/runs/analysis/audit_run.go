@@ -51,6 +51,10 @@ func (a *Analyst) trainingSet(ctx context.Context, run *runs.Run) (*TrainingSet,
 	if basis.Exact() {
 		found.Record = &candidates[0]
 	} else {
+		if leak, err := a.catalog.FindLeak(ctx, run); err != nil || leak != "" {
+			found.Warns, found.Finding = true, leak+" That training set has since been deleted."
+			return found, err
+		}
 		// A test set is of its own family, which is no sign that the model has seen it.
 		candidates = slices.DeleteFunc(candidates, func(d runs.Dataset) bool { return d.Hash == run.Dataset.Hash })
 	}
@@ -114,7 +118,7 @@ func (t *TrainingSet) whatIsKnown(version *runs.Version) string {
 
 // RunAudit sets a run against the repeats in its data.
 type RunAudit struct {
-	Threshold float64      `json:"threshold"`
+	Threshold *float64     `json:"threshold"`
 	Training  *TrainingSet `json:"training_set"`
 	Flips     audit.Flips  `json:"flips_by_frequency"`
 	// TrainingFlips counts the repeats in the training set, where that is known.
@@ -135,7 +139,7 @@ func (v View) Audit(ctx context.Context) (*RunAudit, error) {
 	}
 	training, err := v.analyst.trainingSet(ctx, v.Run)
 	found := &RunAudit{
-		Threshold: v.Threshold, Training: training, Own: own.Frequency(), Flips: own.Flips(loaded.Side, own.Frequency()),
+		Threshold: v.Point.Number(), Training: training, Own: own.Frequency(), Flips: own.Flips(loaded.Side, own.Frequency()),
 	}
 	if training == nil || training.Record == nil || training.HeldOut {
 		return found, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
@@ -58,7 +59,7 @@ func (a *Analyst) Compare(ctx context.Context, ids []string) (all Comparison, er
 // test compares two runs on the same pairs, each at its own threshold.
 func (a *Analyst) test(ctx context.Context, base, other *runs.Run) (*metrics.Comparison, error) {
 	return a.catalog.Comparison(ctx, base.ID, other.ID, func() (tests metrics.Comparison, err error) {
-		sides, err := a.sides(ctx, *base, *other)
+		sides, err := a.sides(ctx, false, *base, *other)
 		if err != nil {
 			return tests, err
 		}
@@ -66,12 +67,15 @@ func (a *Analyst) test(ctx context.Context, base, other *runs.Run) (*metrics.Com
 	})
 }
 
-// sides loads the scores of finished runs, each with its own threshold.
-func (a *Analyst) sides(ctx context.Context, all ...runs.Run) (sides []metrics.Side, err error) {
+// sides loads the scores of finished runs, each with its own threshold or, to be fair, with its held-out verdicts.
+func (a *Analyst) sides(ctx context.Context, fair bool, all ...runs.Run) (sides []metrics.Side, err error) {
 	for _, run := range all {
 		loaded, err := a.viewOf(&run).Load(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if fair {
+			loaded.Side = run.Point().FairSide(loaded.Sentences, loaded.Scores)
 		}
 		sides = append(sides, loaded.Side)
 	}
@@ -115,12 +119,24 @@ func (all Comparison) FurtherVerdict(table report.Table, place int) string {
 	return report.FurtherVerdict(table, all.Name(place), all.Name(0), all[place].Tests)
 }
 
-// Cautions names the runs that differ from the first in precision.
+// Cautions names the runs that differ from the first in precision, and those whose threshold flatters or wrongs them.
 func (all Comparison) Cautions() (list []string) {
 	for place, other := range all {
 		if caution := report.MixedPrecisions(other.Run.Precision, all[0].Run.Precision); caution != "" {
 			list = append(list, fmt.Sprintf("%s That holds for %s and %s.", caution, all.Name(place), all.Name(0)))
 		}
+	}
+	var caveats []string
+	names := map[string][]string{}
+	for place, each := range all {
+		if caveat := each.Point.Caveat(each.Run.Dataset.Hash); caveat != "" {
+			if names[caveat] = append(names[caveat], all.Name(place)); len(names[caveat]) == 1 {
+				caveats = append(caveats, caveat)
+			}
+		}
+	}
+	for _, caveat := range caveats {
+		list = append(list, caveat+" That holds for "+prose.And(names[caveat])+".")
 	}
 	return list
 }
@@ -142,6 +158,8 @@ func (all Comparison) Tables() []report.Table {
 	}) {
 		tables[0].Number, tables[0].Title = 1,
 			"With Table 2, since only some were tested on the kind of data they were trained on"
+	} else if tables[0].Number == 1 && slices.ContainsFunc(all, func(c Compared) bool { return !c.Run.Setting().SameKind() }) {
+		tables[0].Title = metrics.Classification.Title
 	}
 	return tables
 }
@@ -159,7 +177,7 @@ func (all Comparison) Columns() []report.Column {
 // Predecessor is the version that another would replace: its model's baseline, or else the nearest earlier one.
 type Predecessor struct {
 	Version *runs.Version
-	Kind    gate.Kind // how a rule names it
+	Kind    gate.Kind // how a rule names it; for the baseline itself, "baseline" names the version that it replaced
 	// Run is its newest finished run on the same pairs, if it has one.
 	Run *runs.Run
 	// Tests compares the two runs. It is nil for large ones, where that would hold up a page.
@@ -173,7 +191,7 @@ func (a *Analyst) predecessor(ctx context.Context, own *runs.Run) (*Predecessor,
 		return nil, err
 	}
 	p := &Predecessor{Version: version, Kind: gate.Previous}
-	if version.IsBaseline() {
+	if version.IsBaseline() || own.Version.IsBaseline() {
 		p.Kind = gate.Baseline
 	}
 	if p.Run, err = a.counterpart(ctx, own, version, metrics.Accuracy); fault.KindOf(err) == fault.Conflict {

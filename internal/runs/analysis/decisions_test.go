@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"errors"
 	"os/exec"
 	"slices"
 	"testing"
@@ -33,7 +32,7 @@ func TestALaterRunOvertakesAFailure(t *testing.T) {
 
 func TestOnlyDefinedFiguresGetASuggestedRule(t *testing.T) {
 	figures := metrics.Summary{Metrics: map[metrics.Key]*metrics.Figure{metrics.ReverseFlips: {}}}
-	got := suggestRules(figures, &Predecessor{Kind: gate.Baseline})
+	got := suggestRules(&runs.Run{Summary: &runs.Summary{Model: figures}}, &Predecessor{Kind: gate.Baseline})
 	if want := []string{"reverse_flips no worse than baseline by more than 1 point"}; !slices.Equal(got, want) {
 		t.Errorf("rules = %q", got)
 	}
@@ -41,7 +40,7 @@ func TestOnlyDefinedFiguresGetASuggestedRule(t *testing.T) {
 
 func TestAnUncheckedRuleIsNoPass(t *testing.T) {
 	run := &runs.Run{}
-	review := GateReview{run: run, Checks: []RuleCheck{{Outcome: gate.Outcome{Passed: true}}, {Err: errors.New("no run")}}}
+	review := GateReview{run: run, Result: gate.Result{Outcomes: []gate.Outcome{{Passed: true}, {Unchecked: true}}}}
 	if got := review.Headline(); got != "1 of 2 rules cannot be checked, so "+run.Label()+" has not passed." {
 		t.Errorf("headline = %q", got)
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"sync"
 
+	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/report"
 )
 
 // blindUpTo is the highest AUC that a blind model's interval may allow. A wider one says only that the pairs are few.
@@ -28,15 +30,27 @@ type Diagnosis struct {
 
 // Diagnose takes the figures at the threshold in view. It returns nil if no verdict is wrong.
 func (v View) Diagnose(ctx context.Context, figures metrics.Summary) (*Diagnosis, error) {
+	return diagnose(figures, v.Run.Dataset.Pairs, func() (Loaded, error) { return v.Load(ctx) })
+}
+
+// DiagnoseScores does the same for scores that are not stored.
+func DiagnoseScores(data *dataset.Dataset, scores metrics.Scores, result *report.Report) *Diagnosis {
+	d, _ := diagnose(result.Summary, len(data.Pairs), func() (Loaded, error) {
+		return Loaded{&Data{data, explore.NewIndex(data)}, result.Point().Side(scores), newScored(scores)}, nil
+	})
+	return d
+}
+
+func diagnose(figures metrics.Summary, pairs int, load func() (Loaded, error)) (*Diagnosis, error) {
 	accuracy, auc := figures.Metrics[metrics.Accuracy], figures.Metrics[metrics.AUC]
 	if accuracy == nil || accuracy.Value == 1 {
 		return nil, nil
 	}
 	d := &Diagnosis{AUC: auc, Blind: isBlind(auc)}
-	if v.isLarge() {
+	if pairs >= largeRun {
 		return d, nil
 	}
-	loaded, err := v.Load(ctx)
+	loaded, err := load()
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +71,7 @@ func isBlind(auc *metrics.Figure) bool {
 
 // Remedies is what another threshold, or averaging the two orders, would do.
 type Remedies struct {
-	Threshold float64         `json:"threshold"`
+	Threshold *float64        `json:"threshold"`
 	AsScored  metrics.Summary `json:"as_scored"`
 	Averaged  metrics.Summary `json:"orders_averaged"`
 	Curves    metrics.Curves  `json:"curves"`
@@ -69,13 +83,18 @@ func (v View) Remedies(ctx context.Context) (*Remedies, error) {
 	if err != nil {
 		return nil, err
 	}
-	remedies := &Remedies{Threshold: v.Threshold}
+	remedies := &Remedies{Threshold: v.Point.Number()}
 	var curves sync.WaitGroup
 	curves.Go(func() {
-		remedies.AsScored, remedies.Curves = v.Run.Summary.Model.AtThreshold(loaded.Scores, v.Threshold), loaded.curves()
+		if remedies.AsScored, remedies.Curves = v.Run.Summary.Model, loaded.curves(); v.Moved() {
+			remedies.AsScored = remedies.AsScored.AtThreshold(v.Point.FairSide(loaded.Sentences, loaded.Scores))
+		}
 	})
 	averaged, summary := loaded.averaged()
-	remedies.Averaged = summary.AtThreshold(averaged, v.Threshold)
+	remedies.Averaged = summary.AtThreshold(v.Point.Side(averaged))
+	if loaded.Scores.Lacks(metrics.Reversed) {
+		remedies.Averaged = metrics.InPaper().LeaveUndefined("the file of scores has no reversed pairs")
+	}
 	curves.Wait()
 	return remedies, nil
 }
@@ -83,5 +102,5 @@ func (v View) Remedies(ctx context.Context) (*Remedies, error) {
 // Futile says that the best threshold gets no more pairs right than one verdict for all.
 func (r *Remedies) Futile() bool {
 	best := r.Curves.BestAccuracy
-	return best != nil && best.Y <= r.AsScored.Confusion.Majority()+rounding
+	return best != nil && r.AsScored.Metrics[metrics.Accuracy] != nil && best.Y <= r.AsScored.Confusion.Majority()+rounding
 }

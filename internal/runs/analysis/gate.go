@@ -3,140 +3,159 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"parascope/internal/base/fault"
-	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
-	"parascope/internal/scorer"
 )
 
-// Gate checks rules on a finished run. A rule that cannot be checked is an error, never a pass.
-func (a *Analyst) Gate(ctx context.Context, runID string, rules []string) (result gate.Result, err error) {
-	if len(rules) == 0 || len(rules) > runs.MaxRules {
-		return result, fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
+// Gate checks rules on a finished run, at the threshold that would ship. A rule that cannot be checked is never a pass,
+// and hides no other. ofVersion judges the run's version even where the run is a trial of another threshold.
+func (a *Analyst) Gate(ctx context.Context, runID string, texts []string, ofVersion bool) (gate.Result, error) {
+	rules, err := runs.ParseRules(texts)
+	if err == nil && len(rules) == 0 {
+		err = fault.Invalid.Errorf("give from 1 to %d rules, such as \"reverse_flips <= 2%%\"", runs.MaxRules)
+	}
+	if err != nil {
+		return gate.Result{}, err
 	}
 	view, err := a.View(ctx, runID, nil)
 	if err != nil {
+		return gate.Result{}, err
+	}
+	if ofVersion && view.Run.Origin.IsTrial() {
+		if usual, err := a.counterpart(ctx, view.Run, &view.Run.Version, metrics.SelfFirst); err == nil {
+			view = a.viewOf(usual)
+		}
+	}
+	return view.check(ctx, rules)
+}
+
+// Shipping returns the run at the threshold that its version would ship with: the version's operating point; or else
+// one that was typed for this run; or else the one that a new run would get.
+func (v View) Shipping(ctx context.Context) (View, error) {
+	catalog, run := v.analyst.catalog, v.Run
+	v = v.analyst.viewOf(run)
+	point, err := catalog.OperatingPoint(ctx, &run.Version)
+	switch own := run.Origin; {
+	case point != nil:
+		v.Point = *point
+	case err != nil || own.IsTrial():
+	case own.Kept || own.WasDefault || own.ChosenHash+own.Refusal != "" || own.Target != run.Version.Model.Target:
+		var loaded Loaded
+		if loaded, err = v.Load(ctx); err == nil {
+			v.Point, err = catalog.DecideThreshold(ctx, &run.Version, run.Dataset.Hash, loaded.Scores, false)
+		}
+	}
+	return v, err
+}
+
+func (v View) check(ctx context.Context, rules []gate.Rule) (result gate.Result, err error) {
+	if v, err = v.Shipping(ctx); err != nil {
 		return result, err
 	}
-	run := view.Run
-	result = gate.Result{RunID: runID, Model: run.Version.Label(), Dataset: run.Dataset.Name, Precision: run.Reduced()}
-	if result.Precision != "" {
-		found, err := view.Report(ctx)
-		if err != nil {
+	found, advice, err := v.AdvisedReport(ctx)
+	if err != nil {
+		return result, err
+	}
+	result = gate.NewResult(found)
+	result.RunID, result.Model, result.Dataset = v.Run.ID, v.Run.Version.Label(), v.Run.Dataset.Name
+	result.Warnings = append(result.Warnings, advice.AddedWarnings()...)
+	for _, rule := range rules {
+		outcome, err := v.checkRule(ctx, found.Summary, rule)
+		if err != nil && fault.KindOf(err) == fault.Internal {
 			return result, err
 		}
-		result.Warnings = found.PrecisionWarnings()
-	}
-	for _, text := range rules {
-		outcome, err := a.checkRule(ctx, run, text)
 		if err != nil {
-			return result, err
+			missing := outcome.NoSuchColumn
+			outcome = rule.Unchecked(err)
+			outcome.NoSuchColumn = missing
 		}
 		result.Add(outcome)
 	}
 	return result, nil
 }
 
-func (a *Analyst) checkRule(ctx context.Context, run *runs.Run, text string) (outcome gate.Outcome, err error) {
-	rule, err := gate.Parse(text)
+func (v View) checkRule(ctx context.Context, figures metrics.Summary, rule gate.Rule) (gate.Outcome, error) {
+	evidence := gate.Evidence{Summary: figures, Tuned: v.Point.TunedOn(v.Run.Dataset.Hash)}
+	if rule.Slice == nil && rule.AtPrecision == "" && rule.Against == nil { // which needs no scores
+		return v.annotate(rule.Check(evidence), rule, v), nil
+	}
+	own, hasColumn, err := v.fairSide(ctx, rule.Slice)
 	if err != nil {
-		return outcome, err
+		return gate.Outcome{NoSuchColumn: !hasColumn}, err
 	}
-	var comparison *metrics.Comparison
-	base := run
+	if rule.Slice != nil {
+		evidence.Summary = metrics.List{rule.Key.Metric()}.Summarize(own)
+		if evidence.Metrics[rule.Key] = evidence.Fair(rule.Key); figures.HeldOut == nil {
+			evidence.HeldOut = nil
+		}
+	}
+	if rule.AtPrecision != "" {
+		if recalls, _ := metrics.RecallAtPrecision(own.Scores, rule.Precision()); recalls != nil {
+			evidence.Recall = recalls[0]
+		}
+	}
+	base := v
 	if rule.Against != nil {
-		if base, err = a.referredRun(ctx, run, rule); err == nil {
-			comparison, err = a.test(ctx, base, run)
+		if base, err = v.referredView(ctx, rule); err != nil {
+			return gate.Outcome{}, err
 		}
+		if base.Run == nil {
+			return gate.Outcome{Rule: rule.Text, Skipped: true,
+				Detail: "This version is the baseline, and it replaced no other, so there is nothing to compare it with."}, nil
+		}
+		theirs, _, err := base.fairSideOn(ctx, v, rule.Slice)
 		if err != nil {
-			return outcome, fmt.Errorf("cannot check %q: %w", rule.Text, err)
+			return gate.Outcome{}, err
 		}
+		evidence.Against = new(metrics.List{rule.Key.Metric()}.Compare(theirs, own))
 	}
-	outcome, err = rule.Check(run.Summary.Model, comparison)
-	switch {
-	case base.Threshold != run.Threshold:
-		outcome.Detail += fmt.Sprintf(" The thresholds differ: %g against %g.", run.Threshold, base.Threshold)
-	case run.Threshold != metrics.DefaultThreshold:
-		outcome.Detail += fmt.Sprintf(" The threshold is %g.", run.Threshold)
+	return v.annotate(rule.Check(evidence), rule, base), nil
+}
+
+func (v View) fairSide(ctx context.Context, slice *gate.Slice) (_ metrics.Side, hasColumn bool, err error) {
+	return v.fairSideOn(ctx, v, slice)
+}
+
+// fairSideOn returns the scores with held-out verdicts. It cuts a slice by the columns of another view of the same
+// pairs.
+func (v View) fairSideOn(ctx context.Context, columns View, slice *gate.Slice) (metrics.Side, bool, error) {
+	loaded, err := v.Load(ctx)
+	if err != nil {
+		return metrics.Side{}, true, err
 	}
-	if caution := report.MixedPrecisions(run.Precision, base.Precision); caution != "" {
+	side := v.Point.FairSide(loaded.Sentences, loaded.Scores)
+	if slice == nil {
+		return side, true, nil
+	}
+	data, err := v.analyst.data(&columns.Run.Dataset)
+	if err != nil {
+		return side, true, err
+	}
+	pairs, hasColumn, err := data.Index.PairsIn(slice.Key, slice.Value)
+	return side.Only(pairs), hasColumn, err
+}
+
+// annotate adds what a reader must know of the two sides.
+func (v View) annotate(outcome gate.Outcome, rule gate.Rule, base View) gate.Outcome {
+	if outcome.Unchecked {
+		return outcome
+	}
+	if rule.Against != nil && rule.Against.Kind == gate.Baseline && v.Run.Version.IsBaseline() {
+		outcome.Detail += fmt.Sprintf(" This version is now the baseline, so it is set against v%d, which it replaced.",
+			base.Run.Version.Number)
+	}
+	if rule.Against != nil && rule.CountsVerdicts() && base.Point.Value != v.Point.Value {
+		outcome.Detail += fmt.Sprintf(" %s is judged with %s.", base.Run.Label(), base.Point)
+	}
+	if caution := report.MixedPrecisions(v.Run.Precision, base.Run.Precision); caution != "" {
 		outcome.Detail += " " + caution
 	}
-	if chosen := run.Conditions.For(rule.Key); chosen.Amount > 0 {
+	if chosen := v.Run.Conditions.For(rule.Key); chosen.Amount > 0 {
 		outcome.Detail += fmt.Sprintf(" The run has %s for each query.", chosen)
 	}
-	return outcome, err
-}
-
-func (a *Analyst) referredRun(ctx context.Context, own *runs.Run, rule gate.Rule) (*runs.Run, error) {
-	if rule.Against.Kind == gate.Run {
-		base, err := a.View(ctx, rule.Against.RunID, nil)
-		if err != nil {
-			return nil, err
-		}
-		return base.Run, checkPaired(own, base.Run)
-	}
-	version, err := a.referredVersion(ctx, own.Version, *rule.Against)
-	if err != nil {
-		return nil, err
-	}
-	return a.counterpart(ctx, own, version, rule.Key)
-}
-
-// counterpart finds another version's newest run on the same pairs: in the same precision, or else in fp32.
-// A run in int8 never stands in for one in fp32, since the violations that rounding adds to it would lower the bar.
-func (a *Analyst) counterpart(
-	ctx context.Context, own *runs.Run, version *runs.Version, key metrics.Key,
-) (*runs.Run, error) {
-	filter := runs.RunFilter{
-		VersionID: version.ID, DatasetHash: own.Dataset.Hash, Statuses: []runs.Status{runs.Done}, Limit: 1,
-	}
-	where := own.Dataset.Name
-	if chosen := own.Conditions.For(key); chosen.Condition != nil {
-		filter.Amounts, where = condition.Choice{chosen.Name: chosen.Amount}, where+" with "+chosen.String()
-	}
-	for _, filter.Precision = range []string{report.NamePrecision(own.Precision), scorer.PrecisionFP32, ""} {
-		theirs, _, err := a.catalog.FindRuns(ctx, filter)
-		switch {
-		case err != nil:
-			return nil, err
-		case len(theirs) == 0:
-		case filter.Precision == "":
-			return nil, fault.Conflict.Errorf("%s has no finished run in fp32 on %s, only one in %s: run it in fp32 first, "+
-				"or write \"run %s\" in the rule to accept that one",
-				version.Label(), where, theirs[0].Precision, theirs[0].ID)
-		default:
-			return &theirs[0], nil
-		}
-	}
-	return nil, fault.Conflict.Errorf("%s has no finished run on %s, archived ones aside: run it there first",
-		version.Label(), where)
-}
-
-func (a *Analyst) referredVersion(
-	ctx context.Context, own runs.Version, reference gate.Reference,
-) (*runs.Version, error) {
-	newestFirst, err := a.catalog.FindVersions(ctx, runs.VersionFilter{ModelID: own.ModelID})
-	if err != nil {
-		return nil, err
-	}
-	matches, lack := runs.Version.IsBaseline, "has no baseline version: choose one on a version's page"
-	switch reference.Kind {
-	case gate.Version:
-		matches = func(v runs.Version) bool { return v.Number == reference.Number }
-		lack = fmt.Sprintf("has no version %d", reference.Number)
-	case gate.Previous:
-		matches = func(v runs.Version) bool { return v.Number < own.Number }
-		lack = fmt.Sprintf("has no version before %d", own.Number)
-	}
-	at := slices.IndexFunc(newestFirst, matches)
-	if at < 0 {
-		return nil, fault.Conflict.Errorf("%s %s", own.Model.Name, lack)
-	}
-	return &newestFirst[at], nil
+	return outcome
 }

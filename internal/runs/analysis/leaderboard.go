@@ -51,6 +51,11 @@ func (b Board) Leaders() (count int) {
 	return count
 }
 
+// ByHeldOut says whether any run is ranked by a held-out figure.
+func (b Board) ByHeldOut() bool {
+	return slices.ContainsFunc(b.Places, func(p Place) bool { return p.Run.Summary.Model.Flattered(b.Figure.Key) != nil })
+}
+
 // Caution says that the board mixes precisions, if it does.
 func (b Board) Caution() string {
 	if !slices.ContainsFunc(b.Places, func(p Place) bool { return p.Run.Reduced() != b.Places[0].Run.Reduced() }) {
@@ -73,7 +78,10 @@ func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, 
 	if b.Dataset.Unlabelled == b.Dataset.Pairs {
 		key = cmp.Or(key, metrics.ReverseFlips)
 	}
-	key = cmp.Or(key, metrics.Accuracy)
+	if b.Dataset.Positives == 0 || b.Dataset.Positives+b.Dataset.Unlabelled == b.Dataset.Pairs {
+		key = cmp.Or(key, metrics.Accuracy)
+	}
+	key = cmp.Or(key, metrics.AveragePrecision)
 	if b.Figure = key.Metric(); !slices.Contains(Ranked(), b.Figure) {
 		return b, fault.Invalid.Errorf("cannot rank by %q: choose one of %v", key, Ranked().Keys())
 	}
@@ -82,7 +90,7 @@ func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, 
 		return b, err
 	}
 	entrants := latest
-	if key == metrics.Accuracy || key.OfRanking() {
+	if key == metrics.Accuracy || key == metrics.AveragePrecision || key.OfRanking() {
 		numbers, err := a.catalog.FindAmounts(ctx, datasetID, metrics.Strangers)
 		if err != nil {
 			return b, err
@@ -101,7 +109,7 @@ func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, 
 		b.Disagreement = findDisagreement(bestFirst(latest, metrics.Accuracy), alike, against)
 	}
 	entrants = bestFirst(entrants, key)
-	sides, err := a.sides(ctx, entrants[:min(len(entrants), maxRanked)]...)
+	sides, err := a.sides(ctx, b.Figure.NeedsThreshold, entrants[:min(len(entrants), maxRanked)]...)
 	for _, rank := range metrics.Leaderboard(sides, key) {
 		b.Places = append(b.Places, Place{rank, entrants[rank.Index]})
 	}
@@ -126,13 +134,13 @@ func (a *Analyst) settleStrangers(ctx context.Context, b *Board, numbers []int) 
 // bestFirst returns the runs that have a figure, in its order.
 func bestFirst(all []runs.Run, key metrics.Key) []runs.Run {
 	having := slices.DeleteFunc(slices.Clone(all), func(run runs.Run) bool {
-		return run.Summary.Model.Metrics[key] == nil
+		return run.Summary.Model.Fair(key) == nil
 	})
 	slices.SortStableFunc(having, func(a, b runs.Run) int {
 		if key.HigherIsBetter() {
 			a, b = b, a
 		}
-		return cmp.Compare(a.Summary.Model.Metrics[key].Value, b.Summary.Model.Metrics[key].Value)
+		return cmp.Compare(a.Summary.Model.Fair(key).Value, b.Summary.Model.Fair(key).Value)
 	})
 	return having
 }
@@ -194,11 +202,11 @@ func leads(a, b *runs.Run, key metrics.Key) bool {
 		return false
 	}
 
-	ours, theirs := a.Summary.Model.Metrics[key], b.Summary.Model.Metrics[key]
+	ours, theirs := a.Summary.Model.Fair(key), b.Summary.Model.Fair(key)
 	return ours != nil && theirs != nil && ours.Value > theirs.Value+rounding
 }
 
 func versus(a, b *runs.Run, key metrics.Key) string {
-	value := func(run *runs.Run) string { return report.Value(run.Summary.Model.Metrics[key]) + run.PrecisionNote() }
+	value := func(run *runs.Run) string { return report.Value(run.Summary.Model.Fair(key)) + run.PrecisionNote() }
 	return value(a) + " against " + value(b)
 }

@@ -71,7 +71,10 @@ func (n *Newsroom) Latest(ctx context.Context, limit int) ([]News, error) {
 		if news.Run = run; run.Status != runs.Done {
 			continue
 		}
-		news.Headline = (&report.Report{Summary: run.Summary.Model, Baseline: run.Summary.Baseline}).Headline()
+		news.Headline = (&report.Report{
+			Summary: run.Summary.Model, Baseline: run.Summary.Baseline, Origin: run.Origin,
+			IsBaseline: run.Version.Scorer().BuiltIn, Provenance: report.Provenance{Traits: run.Version.Traits()},
+		}).Headline()
 		predecessor, err := n.analyst.predecessor(ctx, &run)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 )
 
@@ -16,7 +17,7 @@ func (v View) chooseScores(values url.Values, ofPairs bool) (View, error) {
 	switch v.scores = values.Get("scores"); {
 	case v.scores == "" || v.scores == averagedScores && ofPairs:
 	case v.scores == runs.BagOfWordsID:
-		v.Threshold = metrics.DefaultThreshold
+		v.Point = threshold.OwnRule()
 	case ofPairs:
 		return v, fault.Invalid.Errorf("%q cannot follow scores=: leave it out, or give bow or averaged", v.scores)
 	default:
@@ -84,6 +85,10 @@ func (v View) Queries(ctx context.Context, values url.Values) (queries explore.Q
 	s, err := v.newSearch(ctx, values, false)
 	if err != nil {
 		return queries, nil, err
+	}
+	if len(s.own.Scores.Lacking)+len(s.other.Scores.Lacking) > 0 {
+		return queries, nil, fault.Invalid.Errorf("a list of queries needs the scores of reversed and identical pairs, " +
+			"which a file of scores left out")
 	}
 	queries = explore.Queries{Index: s.own.Index, Own: s.own.ranked()}
 	if s.Against != nil {

@@ -1,12 +1,14 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 )
 
@@ -15,9 +17,9 @@ const largeRun = 20_000
 
 // View is a finished run seen at a threshold, which need not be its own.
 type View struct {
-	Run       *runs.Run
-	Threshold float64
-	analyst   *Analyst
+	Run     *runs.Run
+	Point   threshold.Point
+	analyst *Analyst
 	// scores is empty for the run's own. For finding examples it may be runs.BagOfWordsID or averagedScores.
 	scores string
 }
@@ -26,14 +28,25 @@ type View struct {
 const averagedScores = "averaged"
 
 // View finds a finished run. A nil threshold takes the run's own. Any other run comes with a fault.Conflict.
-func (a *Analyst) View(ctx context.Context, id string, threshold *float64) (View, error) {
+func (a *Analyst) View(ctx context.Context, id string, at *float64) (View, error) {
 	run, err := a.catalog.FindRun(ctx, id)
 	if err != nil {
 		return View{}, err
 	}
 	view := a.viewOf(run)
-	if threshold != nil {
-		view.Threshold = *threshold
+	if at != nil && (*at != run.Threshold || !run.Origin.Exists()) {
+		view.Point = threshold.At(*at)
+		scale := cmp.Or(run.Summary, &runs.Summary{}).Scale
+		if err := cmp.Or(runs.CheckThreshold(run.Version.Scorer(), *at), view.Point.CheckScale(scale)); err != nil {
+			return View{}, err
+		}
+		if own, err := a.catalog.OperatingPoint(
+			ctx,
+			&run.Version,
+		); err == nil && own != nil && own.Exists() &&
+			own.Value == *at {
+			view.Point = *own
+		}
 	}
 	switch {
 	case run.Status == runs.Done:
@@ -47,11 +60,11 @@ func (a *Analyst) View(ctx context.Context, id string, threshold *float64) (View
 }
 
 func (a *Analyst) viewOf(run *runs.Run) View {
-	return View{Run: run, Threshold: run.Threshold, analyst: a}
+	return View{Run: run, Point: run.Point(), analyst: a}
 }
 
 // Moved says whether the threshold differs from the run's own.
-func (v View) Moved() bool { return v.Threshold != v.Run.Threshold }
+func (v View) Moved() bool { return v.Point != v.Run.Point() }
 
 func (v View) isLarge() bool { return v.Run.Dataset.Pairs >= largeRun }
 
@@ -77,7 +90,7 @@ func newScored(scores metrics.Scores) *scored {
 		curves:   sync.OnceValue(func() metrics.Curves { return metrics.NewCurves(scores) }),
 		averaged: sync.OnceValues(func() (metrics.Scores, metrics.Summary) {
 			averaged := metrics.AverageOrders(scores)
-			return averaged, metrics.InPaper().Summarize(averaged, metrics.DefaultThreshold)
+			return averaged, metrics.InPaper().Summarize(threshold.OwnRule().Side(averaged))
 		}),
 	}
 }
@@ -108,7 +121,7 @@ func (v View) Load(ctx context.Context) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	side := metrics.Side{Scores: kept.asScored, Threshold: v.Threshold}
+	side := v.Point.Side(kept.asScored)
 	if v.scores == averagedScores {
 		side.Scores, _ = kept.averaged()
 	}
@@ -142,5 +155,5 @@ func (v View) Report(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stored.AtThreshold(loaded.Dataset, loaded.Scores, v.Threshold).WithoutSample(), nil
+	return stored.AtThreshold(loaded.Dataset, loaded.Scores, v.Point).WithoutSample(), nil
 }

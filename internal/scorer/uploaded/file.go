@@ -2,10 +2,13 @@ package uploaded
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
@@ -13,50 +16,14 @@ import (
 	"parascope/internal/scorer"
 )
 
-// rowsNamed is how many rows an error names for each kind of problem.
-const rowsNamed = 5
+const (
+	// rowsNamed is how many rows an error names for each kind of problem.
+	rowsNamed = 5
+	// rounding is how far arithmetic in 16 bits may put a score past 0 or 1, or two scores of one pair apart.
+	rounding = 2e-3
+)
 
-var scoreHeadings = []string{"score", "scores", "probability", "prob", "similarity", "prediction"}
-
-type scoreFile struct {
-	name                  string
-	rows                  []tabular.Row
-	idColumn, scoreColumn int
-}
-
-func readScores(path string, opts tabular.Options) (*scoreFile, error) {
-	opts.IsHeading = func(cell string) bool {
-		cell = strings.ToLower(strings.TrimSpace(cell))
-		return cell == "id" || slices.Contains(scoreHeadings, cell)
-	}
-	table, err := tabular.ReadTable(path, opts)
-	if err != nil {
-		return nil, fault.Invalid.Errorf("%w", err)
-	}
-	file := &scoreFile{name: opts.Name, rows: table.Rows}
-	file.idColumn, file.scoreColumn, err = findColumns(table, opts.Name)
-	return file, err
-}
-
-func findColumns(table *tabular.Table, name string) (id, score int, err error) {
-	if table.Header == nil && len(table.Rows) > 0 && len(table.Rows[0].Cells) == 2 {
-		return 0, 1, nil
-	}
-	// The list of inputs comes with an empty score column, and people add their own beside it.
-	filled := slices.DeleteFunc(slices.Clone(scoreHeadings), func(heading string) bool {
-		column := table.Column(heading)
-		return column < 0 ||
-			!slices.ContainsFunc(table.Rows, func(row tabular.Row) bool { return strings.TrimSpace(row.Cell(column)) != "" })
-	})
-	switch id = table.Column("id"); {
-	case id < 0 || len(filled) == 0:
-		return 0, 0, fault.Invalid.Errorf("%s needs a column named id and a filled one named score: "+
-			"add the scores to the list of inputs, and keep its ids", name)
-	case len(filled) > 1 && filled[0] != "score":
-		return 0, 0, fault.Invalid.Errorf("%s has both %s and %s: rename the one to use to score", name, filled[0], filled[1])
-	}
-	return id, table.Column(filled[0]), nil
-}
+var verdictScores = map[string]float64{"true": 1, "false": 0, "yes": 1, "no": 0}
 
 // MismatchError says that a file does not hold one score for each input. It names the rows at fault.
 type MismatchError struct {
@@ -66,50 +33,136 @@ type MismatchError struct {
 
 func (e MismatchError) Unwrap() error { return e.error }
 
-// Score looks each input up, and fails with a MismatchError unless the file has exactly these.
-func (f *scoreFile) Score(_ context.Context, sentences []string, inputs []scorer.Input) ([]float64, error) {
-	positions := make(map[string]int, len(inputs))
-	for at, input := range inputs {
-		positions[inputID(sentences, input)] = at
+func textKey(text string) string { return norm.NFC.String(prose.Tidy(text)) }
+
+// locator returns a function that gives the places of the inputs that a row is for.
+func (f *scoreFile) locator(sentences []string, inputs []scorer.Input) (func(tabular.Row) []int, error) {
+	if f.idColumn >= 0 {
+		places := make(map[string][]int, len(inputs))
+		for at, input := range inputs {
+			places[inputID(sentences, input)] = []int{at}
+		}
+		return func(row tabular.Row) []int { return places[strings.ToLower(strings.TrimSpace(row.Cell(f.idColumn)))] }, nil
 	}
-	scores, lines := make([]float64, len(inputs)), make([]int, len(inputs))
-	var malformed, unknown, repeated, unusable, missing rowList
-	for _, row := range f.rows {
-		id, cell := strings.TrimSpace(row.Cell(f.idColumn)), row.Cell(f.scoreColumn)
-		at, known := positions[strings.ToLower(id)]
-		score, err := tabular.ParseNumber(cell)
+	// Sentences that differ only in spacing share a number, and a row that has the exact text of one is for that alone.
+	known, numbers := make(map[string]int32, len(sentences)), make([]int32, len(sentences))
+	for i, sentence := range slices.Backward(sentences) {
+		key := textKey(sentence)
+		if _, seen := known[key]; !seen {
+			known[key] = int32(i)
+		}
+		numbers[i] = known[key]
+	}
+	first, second, err := f.findSentences(known)
+	places := make(map[scorer.Input][]int, len(inputs))
+	for at, input := range inputs {
+		key := scorer.Input{A: numbers[input.A], B: numbers[input.B]}
+		places[key] = append(places[key], at)
+	}
+	return func(row tabular.Row) []int {
+		a, hasA := known[textKey(row.Cell(first))]
+		b, hasB := known[textKey(row.Cell(second))]
+		if !hasA || !hasB {
+			return nil
+		}
+		alike := places[scorer.Input{A: a, B: b}]
+		exact := slices.IndexFunc(alike, func(at int) bool {
+			return sentences[inputs[at].A] == strings.TrimSpace(row.Cell(first)) &&
+				sentences[inputs[at].B] == strings.TrimSpace(row.Cell(second))
+		})
+		if exact >= 0 {
+			return alike[exact : exact+1]
+		}
+		return alike
+	}, err
+}
+
+func parseScore(cell string) (float64, bool) {
+	if score, isVerdict := verdictScores[strings.ToLower(strings.TrimSpace(cell))]; isVerdict {
+		return score, true
+	}
+	score, err := tabular.ParseNumber(cell)
+	return score, err == nil && math.Abs(score) <= scorer.MaxScore
+}
+
+// Score looks each input up, and gives NaN for one that the file lacks. A file that is matched by text may hold further
+// pairs, and may repeat a pair as a dataset does. Any row that cannot be used is a MismatchError.
+func (f *scoreFile) Score(_ context.Context, sentences []string, inputs []scorer.Input) ([]float64, error) {
+	locate, err := f.locator(sentences, inputs)
+	if err != nil {
+		return nil, err
+	}
+	scores, lines := slices.Repeat([]float64{math.NaN()}, len(inputs)), make([]int, len(inputs))
+	var malformed, unknown, repeated, unusable rowList
+	for _, row := range f.Rows {
+		places, cell := locate(row), row.Cell(f.scoreColumn)
+		score, usable := parseScore(cell)
 		switch {
 		case row.Problem != "":
 			malformed.add("line %d (%s)", row.Line, row.Problem)
-		case !known:
-			unknown.add("line %d (%q)", row.Line, prose.Excerpt(id))
-		case lines[at] != 0:
-			repeated.add("line %d (%s, first on line %d)", row.Line, id, lines[at])
-		case err != nil || math.IsNaN(score) || score < 0 || score > 1:
-			lines[at] = row.Line
+		case places == nil && f.idColumn >= 0:
+			unknown.add("line %d (%q)", row.Line, prose.Excerpt(row.Cell(f.idColumn)))
+		case places == nil, strings.TrimSpace(cell) == "": // an empty score is a missing one
+		case !usable:
 			unusable.add("line %d (%q)", row.Line, prose.Excerpt(cell))
 		default:
-			lines[at], scores[at] = row.Line, score
+			for _, at := range places {
+				if lines[at] == 0 {
+					lines[at], scores[at] = row.Line, score
+				} else if math.Abs(score-scores[at]) > rounding*max(1, math.Abs(score)) {
+					repeated.add("line %d (%g, but %g on line %d)", row.Line, score, scores[at], lines[at])
+				}
+			}
 		}
 	}
-	for at, line := range lines {
-		if line == 0 {
-			missing.add("%s", inputID(sentences, inputs[at]))
-		}
-	}
-	problems := slices.Concat(
+	return trimRounding(scores), f.mismatch(slices.Concat(
 		malformed.describe("Cannot be split into cells"),
 		unknown.describe("Not an input of this dataset"),
-		repeated.describe("Repeated"),
-		unusable.describe("Not a number from 0 to 1"),
-		missing.describe("Missing"),
-	)
-	if len(problems) == 0 {
-		return scores, nil
+		repeated.describe("Repeated with another score"),
+		unusable.describe("Neither a number nor true or false"),
+	))
+}
+
+// trimRounding moves the scores that rounding alone has put past 0 or 1 back there.
+func trimRounding(scores []float64) []float64 {
+	low, high := 0.0, 1.0
+	if slices.ContainsFunc(scores, func(score float64) bool { return score < -rounding }) {
+		low = math.Inf(-1)
 	}
-	err := fault.Invalid.Errorf("%s does not hold one score for each of the %s. Mend it and send it again:\n%s",
-		f.name, prose.Plural(len(inputs), "input"), strings.Join(problems, "\n"))
-	return nil, MismatchError{err, len(f.rows)}
+	if slices.ContainsFunc(scores, func(score float64) bool { return score > 1+rounding }) {
+		high = math.Inf(1)
+	}
+	for i, score := range scores {
+		scores[i] = min(max(score, low), high)
+	}
+	return scores
+}
+
+func (f *scoreFile) mismatch(problems []string) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return MismatchError{fault.Invalid.Errorf("%s does not hold one score for each input. Mend it and send it again:\n%s",
+		f.name, strings.Join(problems, "\n")), len(f.Rows)}
+}
+
+// Explain turns a scorer.MissingError into a MismatchError, if the scorer is a file. It passes any other error on.
+func Explain(engine scorer.Scorer, err error) error {
+	f, isFile := engine.(*scoreFile)
+	gap, isGap := errors.AsType[scorer.MissingError](err)
+	if !isFile || !isGap {
+		return err
+	}
+	var missing rowList
+	for _, input := range gap.Inputs {
+		if f.idColumn >= 0 {
+			missing.add("%s", inputID(gap.Sentences, input))
+		} else {
+			missing.add("%q with %q", prose.Excerpt(gap.Sentences[input.A]), prose.Excerpt(gap.Sentences[input.B]))
+		}
+	}
+	return f.mismatch(append(missing.describe("Missing"),
+		"The reversed pairs, and the identical ones, may be left out only as a whole."))
 }
 
 type rowList struct {

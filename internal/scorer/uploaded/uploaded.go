@@ -11,9 +11,10 @@ import (
 	"parascope/internal/scorer"
 )
 
-// Kind is a table of ids and scores.
+// Kind is a table of scores, by id or by text.
 var Kind = scorer.Register(&scorer.Kind{
 	Name: "external", Prefix: "scores:", Placeholder: "SCORES_FILE", Summary: "Scored elsewhere", ScoredElsewhere: true,
+	AnyScale:    true,
 	WhyOnlyFP32: func(string) string { return "its scores are computed elsewhere" },
 	Open: func(source scorer.Source) (*scorer.Model, error) {
 		file, err := readScores(source.Location, source.Table)

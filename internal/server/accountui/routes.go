@@ -28,8 +28,9 @@ type Pages struct {
 	MaxUpload int64
 
 	// These draw what a share link shows, with or without sentences.
-	ShowRun, ShowStudy func(c *gin.Context, id string, sentences bool) error
-	ShowComparison     func(c *gin.Context, ids []string, sentences bool) error
+	ShowRun        func(*gin.Context, auth.Shared) error
+	ShowStudy      func(c *gin.Context, id string, sentences bool) error
+	ShowComparison func(c *gin.Context, ids []string, sentences bool) error
 }
 
 // Mount adds the routes.

@@ -13,11 +13,12 @@ import (
 
 const sharesPerPage = 50
 
-func sharedOf(fields url.Values) auth.Shared {
+func sharedOf(fields url.Values) (auth.Shared, error) {
+	threshold, err := site.ParseThreshold(fields.Get("threshold"))
 	return auth.Shared{
 		RunIDs: fields["run"], StudyID: fields.Get("study"), Sentences: fields.Get("sentences") == "true",
-		Label: fields.Get("label"),
-	}
+		Label: fields.Get("label"), Threshold: threshold,
+	}, err
 }
 
 type shareFormPage struct {
@@ -30,7 +31,11 @@ type shareFormPage struct {
 }
 
 func (ui *Pages) showShareForm(c *gin.Context) error {
-	return ui.shareForm(c, shareFormPage{Shared: sharedOf(c.Request.URL.Query()), Days: "30"})
+	shared, err := sharedOf(c.Request.URL.Query())
+	if err != nil {
+		return err
+	}
+	return ui.shareForm(c, shareFormPage{Shared: shared, Days: "30"})
 }
 
 func (ui *Pages) shareForm(c *gin.Context, page shareFormPage) error {
@@ -46,7 +51,11 @@ func (ui *Pages) shareForm(c *gin.Context, page shareFormPage) error {
 
 func (ui *Pages) addShare(c *gin.Context) error {
 	fields := c.Request.PostForm
-	page := shareFormPage{Shared: sharedOf(fields), Days: fields.Get("days")}
+	shared, err := sharedOf(fields)
+	if err != nil {
+		return err
+	}
+	page := shareFormPage{Shared: shared, Days: fields.Get("days")}
 	var issued team.IssuedShare
 	days, err := daysOf(fields)
 	if err == nil {
@@ -85,7 +94,7 @@ func (ui *Pages) showShared(c *gin.Context) error {
 	case share.StudyID != "":
 		err = ui.ShowStudy(c, share.StudyID, share.Sentences)
 	case len(share.RunIDs) == 1:
-		err = ui.ShowRun(c, share.RunIDs[0], share.Sentences)
+		err = ui.ShowRun(c, share.Shared)
 	default:
 		err = ui.ShowComparison(c, share.RunIDs, share.Sentences)
 	}

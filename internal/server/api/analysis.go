@@ -10,7 +10,6 @@ import (
 	"parascope/internal/evaluator"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
-	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
@@ -20,7 +19,7 @@ import (
 // AtThreshold is the input of an operation on a run's stored scores.
 type AtThreshold struct {
 	ByID
-	Threshold string `query:"threshold" doc:"From 0 to 1. Default: the run's own"`
+	Threshold string `query:"threshold" doc:"A score. Default: the run's own"`
 }
 
 // TableFormat is the input of an operation that sends tables.
@@ -64,12 +63,7 @@ type ComparedRun struct {
 // ComparisonAnswer holds the runs in the order asked for.
 type ComparisonAnswer struct {
 	Runs     []ComparedRun `json:"runs"`
-	Warnings []string      `json:"warnings,omitempty" doc:"Of the runs that differ from the first in precision"`
-}
-
-// GateRequest asks for rules to be checked.
-type GateRequest struct {
-	Rules []string `json:"rules" doc:"Such as: reverse_flips <= 2%"`
+	Warnings []string      `json:"warnings,omitempty" doc:"Of the runs that differ from the first in precision, or whose threshold calls for care"`
 }
 
 // PlayRequest asks for two sentences to be scored.
@@ -123,10 +117,6 @@ func (a *Runs) mountAnalysis() {
 		ofView(a, analysis.View.Remedies))
 	register(a.API, get("/runs/{id}/tables", "Download the tables of a run"), onView(a, a.downloadRunTables))
 	register(a.API, get("/runs/{id}/report", "Download a report that opens offline"), onView(a, a.downloadReport))
-	register(a.API, post("/runs/{id}/gate", "Check rules on a run").openTo(site.Viewers),
-		func(ctx context.Context, in *withBody[GateRequest]) (*answer[gate.Result], error) {
-			return respond(a.Analyst.Gate(ctx, in.ID, in.Body.Rules))
-		})
 
 	register(a.API, get("/compare", "Compare runs"), a.compareRuns)
 	register(a.API, get("/compare/tables", "Download the tables of a comparison"), a.downloadComparison)
@@ -164,7 +154,7 @@ func (a *Runs) downloadRunTables(ctx context.Context, view analysis.View, in *st
 	}
 	run := view.Run
 	columns := []report.Column{run.Column(run.Title(), run.Dataset.Name)}
-	columns[0].Threshold, columns[0].Summary = view.Threshold, result.Summary
+	columns[0].Threshold, columns[0].Summary = view.Point, result.Summary
 	if !result.IsBaseline {
 		columns = append(columns, run.BaselineColumn(run.Dataset.Name))
 	}
@@ -174,10 +164,8 @@ func (a *Runs) downloadRunTables(ctx context.Context, view analysis.View, in *st
 }
 
 func (a *Runs) downloadReport(ctx context.Context, view analysis.View, _ *AtThreshold) (*huma.StreamResponse, error) {
-	result, advice, err := view.AdvisedReport(ctx)
-	return a.download(runFileName(view.Run), export.HTML, func(w io.Writer) error {
-		return a.WriteReport(w, view.Run, result, advice)
-	}), err
+	write, err := a.SavedReport(ctx, view)
+	return a.download(runFileName(view.Run), export.HTML, write), err
 }
 
 func (a *Runs) compareRuns(ctx context.Context, in *RunChoice) (*answer[ComparisonAnswer], error) {

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -17,7 +18,6 @@ import (
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowdstats"
 	"parascope/internal/evaluator"
-	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
@@ -61,7 +61,7 @@ type Runs struct {
 	Analyst     *analysis.Analyst
 	Playground  *evaluator.Playground
 	Importer    *uploads.Importer
-	WriteReport func(io.Writer, *runs.Run, *report.Report, *analysis.Advice) error
+	SavedReport func(context.Context, analysis.View) (write func(io.Writer) error, err error)
 }
 
 // Mount adds the operations.
@@ -71,6 +71,7 @@ func (a *Runs) Mount() {
 	a.mountModel()
 	a.mountRun()
 	a.mountAnalysis()
+	a.mountShipping()
 	a.mountRanking()
 }
 

@@ -21,7 +21,10 @@ import (
 // registerDeletion takes the kind of record as site.RemovalTarget names it.
 func (a *Runs) registerDeletion(path, summary, kind string) {
 	register(a.API, remove(path, summary), func(ctx context.Context, in *Deletion) (*answer[*runs.Removal], error) {
-		target := site.RemovalTarget(url.Values{kind: {in.ID}})
+		target, err := a.Analyst.FindLeaks(ctx, site.RemovalTarget(url.Values{kind: {in.ID}}))
+		if err != nil {
+			return nil, err
+		}
 		if in.DryRun {
 			site.VisitOf(ctx).Unchanged = true
 			return respond(a.Catalog.PlanRemoval(ctx, target))

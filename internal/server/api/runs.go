@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -12,8 +13,10 @@ import (
 	"parascope/internal/dataset/export"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
+	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
 	"parascope/internal/store"
 )
@@ -22,7 +25,7 @@ import (
 type RunRequest struct {
 	Model      string           `json:"model" doc:"A model version's id, or bow"`
 	Dataset    string           `json:"dataset" doc:"A dataset's id"`
-	Threshold  *float64         `json:"threshold,omitempty" doc:"Default: the version's own, or 0.5"`
+	Threshold  any              `json:"threshold,omitempty" doc:"A number, or the string fit. Default: the version's own"`
 	Strangers  int              `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
 	Conditions condition.Choice `json:"conditions,omitempty" doc:"The amount of each optional condition, by name. strangers is one of them"`
 	Precision  string           `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
@@ -55,9 +58,10 @@ type RunHead struct {
 type RunAnswer struct {
 	RunHead
 	Obstacle string `json:"obstacle,omitempty" doc:"Why no live worker can take this run, while that is so"`
-	// These two are known from the start, and stand in for the report's own.
+	// These stand in for the report's own, until there is one.
 	Dataset   dataset.Counts `json:"dataset"`
-	Threshold float64        `json:"threshold"`
+	Threshold *float64       `json:"threshold" doc:"Null where there is none, or until it has been fitted"`
+	threshold.Origin
 	*report.Report
 	*analysis.Advice
 }
@@ -65,8 +69,10 @@ type RunAnswer struct {
 // RunRow is a run in a list.
 type RunRow struct {
 	RunHead
-	Threshold float64                         `json:"threshold"`
-	Metrics   map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"`
+	Threshold *float64 `json:"threshold"`
+	threshold.Origin
+	HeldOut map[metrics.Key]*metrics.Figure `json:"held_out,omitempty"`
+	Metrics map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"`
 }
 
 // RunList is a page of runs, the newest first.
@@ -104,7 +110,7 @@ func (a *Runs) mountRun() {
 		"model":      "The id of a version that is scored elsewhere; leave it out to add one",
 		"name":       "The model's name, for a new version",
 		"trained_on": "Families, for a new version",
-		"threshold":  "Default: the version's own, or 0.5",
+		"threshold":  "A number, or fit. Default: the version's own",
 	}
 	for _, c := range condition.Optional() {
 		fields[c.Name] = "The number that the inputs were listed with. Default: 0"
@@ -118,13 +124,24 @@ func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*a
 	if asked.Strangers != 0 {
 		asked.Conditions = asked.Conditions.With(metrics.Strangers, asked.Strangers)
 	}
+	value, fit, err := site.ParseRunThreshold(typedThreshold(asked.Threshold))
+	if err != nil {
+		return nil, err
+	}
 	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset}, runs.Settings{
-		Threshold: asked.Threshold, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
+		Threshold: value, Fit: fit, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return a.describeRun(ctx, &ByID{started[0].ID})
+}
+
+func typedThreshold(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
 }
 
 func (a *Runs) createScoredRun(ctx context.Context, form *uploads.Form, in *uploadByID) (*answer[RunAnswer], error) {
@@ -155,7 +172,12 @@ func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunA
 	if view.Run == nil {
 		return nil, err
 	}
-	run := RunAnswer{RunHead: newRunHead(view.Run), Dataset: view.Run.Dataset.Counts, Threshold: view.Threshold}
+	run := RunAnswer{
+		RunHead:   newRunHead(view.Run),
+		Dataset:   view.Run.Dataset.Counts,
+		Threshold: view.Point.Number(),
+		Origin:    view.Point.Origin,
+	}
 	if view.Run.Status != runs.Done {
 		run.Obstacle, err = a.Queue.FindObstacle(ctx, view.Run)
 	} else if run.Report, run.Advice, err = view.AdvisedReport(ctx); err == nil {
@@ -181,9 +203,9 @@ func newRunRows(all []runs.Run) []RunRow {
 }
 
 func newRunRow(run *runs.Run) RunRow {
-	row := RunRow{RunHead: newRunHead(run), Threshold: run.Threshold}
+	row := RunRow{RunHead: newRunHead(run), Threshold: run.Point().Number(), Origin: run.Origin}
 	if run.Summary != nil {
-		row.Metrics = run.Summary.Model.Metrics
+		row.Metrics, row.HeldOut = run.Summary.Model.Metrics, run.Summary.Model.HeldOut
 	}
 	return row
 }

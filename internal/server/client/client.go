@@ -17,6 +17,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/base/prose"
+	"parascope/internal/metrics/gate"
 )
 
 // DefaultServer is where `dashboard serve` listens unless told otherwise.
@@ -77,6 +78,7 @@ type Problem struct {
 	Question struct {
 		Flag string `json:"flag"` // how to answer on the command line
 	} `json:"question"`
+	Gate *gate.Result `json:"gate"`
 }
 
 func (p *Problem) Error() string {

@@ -83,7 +83,7 @@ func TestOnlyAFullAnswerCountsAsAGatesResult(t *testing.T) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(c.status)
 			fmt.Fprint(w, c.body)
-		}).Gate(t.Context(), "abc", []gate.Rule{{Text: "f1 > 0"}})
+		}).Gate(t.Context(), "abc", []gate.Rule{{Text: "f1 > 0"}}, false)
 		if wantError(t, err, c.want); result.Passed {
 			t.Errorf("%s passed", c.body)
 		}

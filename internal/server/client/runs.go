@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 )
 
@@ -24,21 +26,27 @@ const (
 
 // Run is a run as the server reports it.
 type Run struct {
-	ID          string                          `json:"id"`
-	Link        string                          `json:"link"` // to its page
-	Status      runs.Status                     `json:"status"`
-	Error       string                          `json:"error,omitempty"`
-	ModelName   string                          `json:"model_name"`
-	DatasetName string                          `json:"dataset_name"`
-	Threshold   float64                         `json:"threshold"`
-	Precision   string                          `json:"precision,omitempty"`
-	Progress    runs.Progress                   `json:"progress"`
-	Metrics     map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
-	Warnings    []string                        `json:"warnings,omitempty"`
+	ID          string      `json:"id"`
+	Link        string      `json:"link"` // to its page
+	Status      runs.Status `json:"status"`
+	Error       string      `json:"error,omitempty"`
+	ModelName   string      `json:"model_name"`
+	DatasetName string      `json:"dataset_name"`
+	Threshold   *float64    `json:"threshold"`
+	threshold.Origin
+	Precision string                          `json:"precision,omitempty"`
+	Progress  runs.Progress                   `json:"progress"`
+	Metrics   map[metrics.Key]*metrics.Figure `json:"metrics,omitempty"` // once it is done
+	Warnings  []string                        `json:"warnings,omitempty"`
 }
 
 // Label names the run's version, with the mark of int8 or fp16.
 func (r Run) Label() string { return r.ModelName + report.PrecisionNote(r.Precision) }
+
+// Point is the run's threshold, with its origin.
+func (r Run) Point() threshold.Point {
+	return threshold.Point{Value: *cmp.Or(r.Threshold, new(0.0)), Origin: r.Origin}
+}
 
 // Failure says why a run that has ended has no results. It is nil for any other run.
 func (r Run) Failure() error {
@@ -66,8 +74,8 @@ func (c *Client) LocateRun(text string) (server *Client, id string, err error) {
 		return nil, "", fmt.Errorf("%q is neither a run's id nor its link, which looks like %s", text, c.link("ID"))
 	}
 	if address, err := url.Parse(text); err == nil && address.Query().Has("threshold") {
-		return nil, "", fmt.Errorf("%s shows the run at another threshold, but a run is checked at its own: "+
-			"leave that part out, or keep the threshold with the version and run it again", text)
+		return nil, "", fmt.Errorf("%s shows the run at another threshold, but a gate takes the one that would ship: "+
+			"leave that part out, or keep the threshold with the version", text)
 	}
 	if server, err = New(parts[1], ""); err == nil && c.isAt(server.server) {
 		server = c
@@ -154,14 +162,14 @@ func (c *Client) Wait(ctx context.Context, run Run, progress func(Run)) (Run, er
 	return run, nil
 }
 
-// Gate has the server check rules on a run that is done.
-func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule) (gate.Result, error) {
-	texts := make([]string, len(rules))
-	for i, rule := range rules {
-		texts[i] = rule.Text
-	}
+// Gate has the server check rules on a run that is done. A rule that cannot be checked is among the outcomes.
+// ofVersion passes over a run that is a trial of another threshold.
+func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule, ofVersion bool) (gate.Result, error) {
 	var result gate.Result
-	if err := c.post(ctx, runPath(id)+"/gate", map[string][]string{"rules": texts}, &result); err != nil {
+	err := c.post(ctx, runPath(id)+"/gate", map[string]any{"rules": gate.Texts(rules), "of_version": ofVersion}, &result)
+	if problem, ok := errors.AsType[*Problem](err); ok && problem.Gate != nil {
+		result = *problem.Gate
+	} else if err != nil {
 		return gate.Result{}, err
 	}
 	if len(result.Outcomes) != len(rules) {

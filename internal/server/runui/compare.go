@@ -129,8 +129,11 @@ func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) erro
 			return err
 		}
 		overlay := func(drawn *charts.Histogram, own metrics.Histogram, quantity string) {
-			drawn.Edges = own.Edges
-			if series := charts.Pick(own, p.Series); series.Total > 0 {
+			if place == 0 {
+				drawn.Edges = own.Edges
+			}
+			// Scores on another scale share no axis with the first run's.
+			if series := charts.Pick(own, p.Series); series.Total > 0 && slices.Equal(own.Edges, drawn.Edges) {
 				bars := charts.Bars{Series: series, Name: p.Runs.Name(place), Colour: charts.RunColour(place)}
 				if !p.Offline {
 					bars.Link = site.BarLink(compared.Run.ID, nil, quantity)
@@ -161,16 +164,23 @@ func (p *comparePage) comparePairs(ctx context.Context) error {
 		return err
 	}
 	quoted := own.Dataset
-	if p.Unquoted {
+	if p.Offline { // whose source would hold the text of every dot
 		quoted = nil
 	}
 	p.Scatter = charts.Scatter(quoted, p.Runs.Name(0), p.Runs.Name(p.With), against.Side, own.Side)
-	for _, kind := range [][3]string{
+	if own.WhyNoThreshold+against.WhyNoThreshold != "" {
+		return nil
+	}
+	kinds := [][3]string{
 		{"fixed", "Fixed", "The verdict was wrong, and is now right."},
 		{"broken", "Broken", "The verdict was right, and is now wrong."},
 		{"flip_fixed", "No longer flips", "The two orders disagreed, and now agree."},
 		{"flip_broken", "Flips now", "The two orders agreed, and now disagree."},
-	} {
+	}
+	if own.Scores.Lacks(metrics.Reversed) || against.Scores.Lacks(metrics.Reversed) {
+		kinds = kinds[:2]
+	}
+	for _, kind := range kinds {
 		found, err := own.Index.Find(own.Side, &against.Side, explore.Query{Outcome: kind[0], Limit: changesShown})
 		if err != nil {
 			return err

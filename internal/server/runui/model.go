@@ -95,7 +95,7 @@ func storedFields(version *runs.Version) url.Values {
 // updateVersion takes the form of details, or one of the buttons that change a single thing.
 func (ui *Pages) updateVersion(c *gin.Context) error {
 	fields := c.Request.PostForm
-	update := runs.VersionUpdate{ForgetThreshold: fields.Has("forget_threshold")}
+	var update runs.VersionUpdate
 	if fields.Has("baseline") {
 		update.Baseline = new(fields.Get("baseline") == "true")
 	}

@@ -9,7 +9,10 @@ import (
 
 // showRemoval says what would go, before anything does.
 func (ui *Pages) showRemoval(c *gin.Context) error {
-	target := site.RemovalTarget(c.Request.URL.Query())
+	target, err := ui.Analyst.FindLeaks(c.Request.Context(), site.RemovalTarget(c.Request.URL.Query()))
+	if err != nil {
+		return err
+	}
 	removal, err := ui.Catalog.PlanRemoval(c.Request.Context(), target)
 	if err != nil {
 		return err
@@ -28,7 +31,11 @@ func (ui *Pages) showRemoval(c *gin.Context) error {
 }
 
 func (ui *Pages) remove(c *gin.Context) error {
-	removal, err := ui.Queue.Remove(c.Request.Context(), site.RemovalTarget(c.Request.URL.Query()))
+	target, err := ui.Analyst.FindLeaks(c.Request.Context(), site.RemovalTarget(c.Request.URL.Query()))
+	if err != nil {
+		return err
+	}
+	removal, err := ui.Queue.Remove(c.Request.Context(), target)
 	if err != nil {
 		return err
 	}

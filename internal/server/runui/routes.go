@@ -78,6 +78,8 @@ func (ui *Pages) mountModels() {
 	ui.Post(site.Members, "/models/drafts/:id/discard", site.Unlogged, ui.Drafts.DiscardThen("/models"))
 	ui.Get(site.Viewers, "/models/:id", ui.showVersion)
 	ui.Post(site.Members, "/models/:id", "Edit a model version", ui.updateVersion)
+	ui.Get(site.Viewers, "/models/:id/shipping", ui.showShipping)
+	ui.Post(site.Members, "/models/:id/shipping", "Change how a model version ships", ui.updateShipping)
 	ui.Get(site.Viewers, "/models/:id/history", ui.showHistory)
 	ui.Post(site.Members, "/models/:id/reading", "Change how a model is read", ui.rereadVersion)
 }
@@ -89,6 +91,7 @@ func (ui *Pages) mountRuns() {
 	ui.Get(site.Viewers, "/runs/compare", ui.compareChosen)
 	ui.Post(site.Members, "/runs/archive", "Archive a run", ui.archiveRuns(true))
 	ui.Post(site.Members, "/runs/restore", "Restore a run", ui.archiveRuns(false))
+	ui.Post(site.Members, "/runs/refit", "Refit the runs that were cut at the old default", ui.refitRuns)
 	ui.Get(site.Viewers, "/runs/:id", ui.onRun("", ui.showReport))
 	ui.Get(site.Viewers, "/runs/:id/examples", ui.onRun("/examples", ui.showExamples))
 	ui.Get(site.Viewers, "/runs/:id/ranking", ui.onRun("/ranking", ui.showRanking))

@@ -22,11 +22,11 @@ type runFrame struct {
 // onRun serves a page of a finished run. A run in any other state has only the page that says how it stands.
 func (ui *Pages) onRun(tab string, show func(*gin.Context, runFrame) error) func(*gin.Context) error {
 	return func(c *gin.Context) error {
-		threshold, err := site.ParseThreshold(c.Query("threshold"))
+		at, err := site.ParseThreshold(c.Query("threshold"))
 		if err != nil {
 			return err
 		}
-		view, err := ui.Analyst.View(c.Request.Context(), c.Param("id"), threshold)
+		view, err := ui.Analyst.View(c.Request.Context(), c.Param("id"), at)
 		if fault.KindOf(err) == fault.Conflict {
 			return ui.showPending(c, view.Run)
 		}
@@ -43,8 +43,17 @@ func (f runFrame) kept() url.Values {
 	if !f.Moved() {
 		return nil
 	}
-	return url.Values{"threshold": {site.FormatNumber(f.Threshold)}}
+	return url.Values{"threshold": {site.FormatNumber(f.Point.Value)}}
 }
+
+// Scale is the range of the threshold's slider.
+func (f runFrame) Scale() metrics.Scale { return f.Run.Summary.Scale.OrUnit() }
+
+// Step is that of the slider.
+func (f runFrame) Step() float64 { return f.Scale().Width() / 100 }
+
+// ShareLink leads to the form for a link to the report as it is in view.
+func (f runFrame) ShareLink() string { return site.Link("/shares/new", f.kept(), "run", f.Run.ID) }
 
 // Link leads to a tab of this run, such as "/examples".
 func (f runFrame) Link(tab string, changes ...string) string {

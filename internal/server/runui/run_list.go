@@ -77,6 +77,7 @@ func (ui *Pages) recentRuns(ctx context.Context, filter runs.RunFilter) (list ru
 }
 
 type runsPage struct {
+	CutByDefault int
 	site.Feedback
 	Runs     runList
 	Pager    site.Pager
@@ -107,6 +108,9 @@ func (ui *Pages) showRuns(c *gin.Context) (err error) {
 		page.Runs.Keys, err = parseFigures(chosen)
 	}
 	page.Feedback = ui.TurnBack(err)
+	if page.CutByDefault, err = ui.Catalog.CountCutByDefault(c.Request.Context()); err != nil {
+		return err
+	}
 	return ui.Page(c, "runs", page)
 }
 

@@ -1,6 +1,8 @@
 package runui
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,8 +12,8 @@ import (
 
 	"parascope/internal/charts"
 	"parascope/internal/dataset/export"
-	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
@@ -21,22 +23,36 @@ type runPage struct {
 	runFrame
 	Report *report.Report
 	Advice *analysis.Advice // nil for a run from the command line
-	// Why the run goes wrong, and how it stands to the version before. Either may be nil, as in a saved report.
+	// Why the run goes wrong, and how it stands to the version before. Either may be nil.
 	Diagnosis   *analysis.Diagnosis
 	Predecessor *analysis.Predecessor
+	ShipsWith   *threshold.Point // the version's operating point, if that is not in view
 	LogScale    bool
 }
 
-func (ui *Pages) showReport(c *gin.Context, frame runFrame) (err error) {
-	ctx, page := c.Request.Context(), runPage{runFrame: frame, LogScale: c.Query("scale") == "log"}
+func newRunPage(ctx context.Context, frame runFrame) (page runPage, err error) {
+	page.runFrame = frame
 	if page.Report, page.Advice, err = frame.AdvisedReport(ctx); err != nil {
-		return err
+		return page, err
 	}
 	if page.Diagnosis, err = frame.Diagnose(ctx, page.Report.Summary); err != nil {
+		return page, err
+	}
+	page.Predecessor, err = frame.Predecessor(ctx)
+	return page, err
+}
+
+func (ui *Pages) showReport(c *gin.Context, frame runFrame) error {
+	page, err := newRunPage(c.Request.Context(), frame)
+	if err != nil {
 		return err
 	}
-	if page.Predecessor, err = frame.Predecessor(ctx); err != nil {
+	own, err := ui.Catalog.OperatingPoint(c.Request.Context(), &frame.Run.Version)
+	if err != nil {
 		return err
+	}
+	if page.LogScale = c.Query("scale") == "log"; own != nil && own.Value != frame.Point.Value {
+		page.ShipsWith = own
 	}
 	return ui.Page(c, "run", page)
 }
@@ -54,7 +70,7 @@ func (p runPage) Charts() []charts.Chart {
 	}
 	drawn := []charts.Chart{
 		charts.ByLabel(p.Report.Histograms.Margins, p.LogScale, marginLink).Margins(),
-		charts.ByLabel(p.Report.Histograms.Scores, p.LogScale, scoreLink).Scores(&p.Threshold),
+		charts.ByLabel(p.Report.Histograms.Scores, p.LogScale, scoreLink).Scores(p.Point.Number()),
 	}
 	for i := range drawn {
 		drawn[i].Title += p.Run.PrecisionNote() // which also names the saved image
@@ -85,7 +101,9 @@ func (p runPage) Command() string {
 		}
 	}
 	flag("--data", site.DownloadName(p.Run.Dataset.Name, export.JSONLines), true)
-	flag("--threshold", site.FormatNumber(p.Threshold), p.Threshold != metrics.DefaultThreshold)
+	fromElsewhere := p.Point.Source == threshold.Given || p.Point.Source == threshold.Development
+	flag("--threshold", cmp.Or(p.Point.Asked(), site.FormatNumber(p.Point.Value)), fromElsewhere || p.Point.Forced)
+	flag("--target", string(p.Point.Target), !fromElsewhere && p.Point.Target != "")
 	for _, chosen := range p.Run.Conditions.List() {
 		flag("--"+chosen.Name, strconv.Itoa(chosen.Amount), true)
 	}

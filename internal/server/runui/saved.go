@@ -1,48 +1,57 @@
 package runui
 
 import (
+	"context"
 	"io"
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/auth"
 	"parascope/internal/metrics/report"
 	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
 
-// WriteReport writes a run's report as one HTML file that needs no server and no network. advice may be nil.
-func WriteReport(w io.Writer, run *runs.Run, result *report.Report, advice *analysis.Advice) error {
-	_, err := site.WriteSaved(w, "run", savedRun(run, result, advice))
+// WriteReport writes a run that is not stored as one HTML file that needs no server and no network.
+func WriteReport(w io.Writer, run *runs.Run, result *report.Report, diagnosis *analysis.Diagnosis) error {
+	shown := *run
+	shown.Summary, shown.Threshold, shown.Origin = runs.NewSummary(result), result.Point().Value, result.Origin
+	frame := runFrame{View: analysis.View{Run: &shown, Point: result.Point()}, Offline: true}
+	_, err := site.WriteSaved(w, "run", runPage{runFrame: frame, Report: result, Diagnosis: diagnosis})
 	return err
 }
 
-func savedRun(run *runs.Run, result *report.Report, advice *analysis.Advice) runPage {
-	shown := *run
-	// Which a run from the command line lacks.
-	shown.Summary = &runs.Summary{Model: result.Summary, Baseline: result.Baseline}
-	return runPage{
-		runFrame: runFrame{View: analysis.View{Run: &shown, Threshold: result.Threshold}, Offline: true}, Report: result,
-		Advice: advice,
-	}
+// SavedReport does the same for a stored run, with all that its page shows.
+func SavedReport(ctx context.Context, view analysis.View) (write func(io.Writer) error, err error) {
+	page, err := newRunPage(ctx, runFrame{View: view, Offline: true})
+	return func(w io.Writer) error {
+		_, err := site.WriteSaved(w, "run", page)
+		return err
+	}, err
 }
 
 // ShowShared serves a run to someone without an account. It quotes the dataset only if told to.
-func (ui *Pages) ShowShared(c *gin.Context, id string, sentences bool) error {
-	view, err := ui.Analyst.View(c.Request.Context(), id, nil)
+func (ui *Pages) ShowShared(c *gin.Context, shared auth.Shared) error {
+	view, err := ui.Analyst.View(c.Request.Context(), shared.RunIDs[0], shared.Threshold)
 	if err != nil {
 		return err
 	}
-	result, advice, err := view.AdvisedReport(c.Request.Context())
+	page, err := newRunPage(c.Request.Context(), runFrame{View: view, Offline: true})
 	if err != nil {
 		return err
 	}
 	run := *view.Run
 	run.Notes, run.Version.Source = "", "" // either may name a file, or quote a sentence
-	if len(advice.AddedWarnings()) == 0 {
-		advice = nil // which would name datasets that have nothing to do with the run
+	// Another version's run was not shared.
+	page.Run, page.Report, page.Predecessor = &run, page.Report.Shared(shared.Sentences), nil
+	if len(page.Advice.AddedWarnings()) == 0 {
+		page.Advice = nil // which would name datasets that have nothing to do with the run
 	}
-	return site.ShowSaved(c, "run", savedRun(&run, result.Shared(sentences), advice))
+	if page.Diagnosis != nil && !shared.Sentences {
+		page.Diagnosis.Worst = nil // a slice is named by the text in a column
+	}
+	return site.ShowSaved(c, "run", page)
 }
 
 // ShowSharedComparison does the same for a comparison.

@@ -12,6 +12,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/condition"
 	"parascope/internal/dataset/tabular"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 )
 
@@ -20,19 +21,28 @@ func ParseThreshold(text string) (*float64, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil, nil
 	}
-	threshold, err := tabular.ParseNumber(text)
+	value, err := tabular.ParseNumber(text)
 	if err != nil {
-		return nil, fault.Invalid.Errorf("%q is no threshold: give a number from 0 to 1, such as 0.5", text)
+		return nil, fault.Invalid.Errorf("%.40q is no threshold: give a score, such as 0.5", text)
 	}
-	return &threshold, runs.CheckThreshold(threshold)
+	return &value, nil
+}
+
+// ParseRunThreshold reads the threshold of a new run, which may also be the word fit.
+func ParseRunThreshold(text string) (value *float64, fit bool, err error) {
+	if strings.EqualFold(strings.TrimSpace(text), threshold.Fit) {
+		return nil, true, nil
+	}
+	value, err = ParseThreshold(text)
+	return value, false, err
 }
 
 // ParseSettings reads what a form chooses for a run.
 func ParseSettings(fields url.Values) (runs.Settings, error) {
-	threshold, badThreshold := ParseThreshold(fields.Get("threshold"))
+	value, fit, badThreshold := ParseRunThreshold(fields.Get("threshold"))
 	conditions, err := condition.ParseChoice(fields.Get)
 	return runs.Settings{
-		Threshold: threshold, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device"),
+		Threshold: value, Fit: fit, Conditions: conditions, Precision: fields.Get("precision"), Device: fields.Get("device"),
 	}, cmp.Or(badThreshold, err)
 }
 

@@ -15,6 +15,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/importer"
 	"parascope/internal/dataset"
+	"parascope/internal/metrics/gate"
 	"parascope/internal/model"
 	"parascope/internal/store"
 )
@@ -36,7 +37,8 @@ var faultStatus = map[fault.Kind]int{
 type Problem struct {
 	huma.ErrorModel
 	// Question is set when the input is sound, but can be read in more than one way.
-	Question any `json:"question,omitempty"`
+	Question any          `json:"question,omitempty"`
+	Gate     *gate.Result `json:"gate,omitempty" doc:"The outcome of every rule, where some could not be checked"`
 }
 
 func newProblem(status int, detail string) *Problem {
@@ -45,6 +47,9 @@ func newProblem(status int, detail string) *Problem {
 
 // Explain decides what the user learns of an error. Causes that are not their doing go to the log.
 func (s *Site) Explain(err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
 	if question, ok := errors.AsType[*dataset.Question](err); ok {
 		return asking(question.Text, question)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"html"
 	"html/template"
+	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +19,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/store"
 )
@@ -55,9 +58,11 @@ var viewFuncs = template.FuncMap{
 		inA, inB := explore.MarkWords(a, b)
 		return [2][]explore.Span{inA, inB}
 	},
-	"pValue":   formatP,
-	"has":      slices.Contains[[]string],
-	"families": familiesOf,
+	"threshold": threshold.Format,
+	"number":    FormatNumber,
+	"pValue":    formatP,
+	"has":       slices.Contains[[]string],
+	"families":  familiesOf,
 	// pair hands two values to a template, which takes only one.
 	"pair": func(a, b any) [2]any { return [2]any{a, b} },
 }
@@ -85,7 +90,11 @@ func familiesOf(datasets []runs.Dataset) []string {
 }
 
 // formatScore shows four decimals, and more where a score would otherwise pass for 0 or 1.
-func formatScore(score float64) string {
+func formatScore(number any) string {
+	score := reflect.Indirect(reflect.ValueOf(number)).Float() // a metrics.Score, or a plain one
+	if math.IsNaN(score) {
+		return prose.Dash
+	}
 	text := strconv.FormatFloat(score, 'f', 4, 64)
 	if (text == "0.0000" && score > 0) || (text == "1.0000" && score < 1) {
 		return strconv.FormatFloat(score, 'f', 6, 64)
@@ -128,9 +137,13 @@ func figureHTML(summary metrics.Summary, key metrics.Key) template.HTML {
 		return template.HTML(`<span class="muted" title="Undefined: ` + reason + `">–<span class="unseen"> undefined: ` +
 			reason + `</span></span>`)
 	}
+	var heldOut string
+	if fair := summary.Flattered(key); fair != nil {
+		heldOut = `<span class="sub">held out ` + html.EscapeString(report.Value(fair)) + `</span>`
+	}
 	return template.HTML(`<span title="` + html.EscapeString(report.Cases(figure)) + `">` +
 		html.EscapeString(report.Value(figure)) +
-		`</span><span class="sub">` + html.EscapeString(report.Interval(figure)) + `</span>`)
+		`</span><span class="sub">` + html.EscapeString(report.Interval(figure)) + `</span>` + heldOut)
 }
 
 // figureCells returns a table cell for each figure of a finished run, which opens the pairs behind it.

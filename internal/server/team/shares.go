@@ -7,6 +7,7 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/base/fault"
+	"parascope/internal/metrics/threshold"
 	"parascope/internal/server/site"
 )
 
@@ -43,7 +44,12 @@ func (t *Team) describeShared(ctx context.Context, shared auth.Shared) (Subject,
 	case shared.StudyID != "":
 		return t.describeStudySubject(ctx, shared.StudyID)
 	case len(shared.RunIDs) == 1:
-		return t.describeRunSubject(ctx, shared.RunIDs[0])
+		about, err := t.describeRunSubject(ctx, shared.RunIDs[0])
+		if shared.Threshold != nil && err == nil {
+			about.Title += ", at a threshold of " + threshold.Format(*shared.Threshold)
+			about.Page = site.Link(about.Page, nil, "threshold", site.FormatNumber(*shared.Threshold))
+		}
+		return about, err
 	}
 	var titles []string
 	for _, id := range shared.RunIDs {
@@ -59,7 +65,9 @@ func (t *Team) describeShared(ctx context.Context, shared auth.Shared) (Subject,
 // CheckShared refuses what has no page to show, such as a run that is not done.
 func (t *Team) CheckShared(ctx context.Context, shared auth.Shared) (about Subject, err error) {
 	if len(shared.RunIDs) == 1 {
-		_, err = t.Analyst.View(ctx, shared.RunIDs[0], nil)
+		_, err = t.Analyst.View(ctx, shared.RunIDs[0], shared.Threshold)
+	} else if shared.Threshold != nil {
+		err = fault.Invalid.Errorf("only a link to one run can have a threshold of its own")
 	} else if len(shared.RunIDs) > 1 {
 		_, err = t.Analyst.Compare(ctx, shared.RunIDs)
 	}

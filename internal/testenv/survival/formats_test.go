@@ -59,6 +59,9 @@ func lost(old, now any, tolerance float64) string {
 	case object:
 		now, _ := now.(object)
 		for key, value := range old {
+			if sentence, _ := value.(string); key == "verdict" && strings.HasSuffix(sentence, ".") {
+				continue // its wording may change; each figure's own verdict may not
+			}
 			if difference := lost(value, now[key], tolerance); difference != "" {
 				return "." + key + difference
 			}
@@ -165,6 +168,9 @@ func TestEveryFormatOpensWithEveryRowAndScore(t *testing.T) {
 			s.token = kept.Token
 			s.checkResumed(dir, kept.Unfinished)
 			s.checkMemory(kept)
+			if file == formatFile(12) {
+				s.checkRefit()
+			}
 		})
 	}
 }
@@ -191,6 +197,27 @@ func (s *server) checkMemory(kept memory) {
 	}
 	if len(kept.Answers) < 15 || s.troubles() != "" {
 		s.t.Errorf("%d answers, or the server logged trouble", len(kept.Answers))
+	}
+}
+
+// checkRefit takes data with one uploaded run, which an earlier release cut at 0.5.
+func (s *server) checkRefit() {
+	if !strings.Contains(s.do(get("/runs")), "An earlier release cut 1 run at 0.5") {
+		s.t.Error("the list of runs offers no refit")
+	}
+	var replaced, again struct{ Runs map[string]string }
+	s.read(post("/api/v1/runs/refit", nil), &replaced)
+	if s.read(post("/api/v1/runs/refit", nil), &again); len(replaced.Runs) != 1 || len(again.Runs) > 0 {
+		s.t.Fatalf("refitted %v, and then %v", replaced.Runs, again.Runs)
+	}
+	for oldID, newID := range replaced.Runs {
+		var old, now object
+		s.read(get("/api/v1/runs/"+oldID), &old)
+		s.read(get("/api/v1/runs/"+newID), &now)
+		if old["threshold"] != 0.5 || old["archived"] != true || now["archived"] != false ||
+			now["threshold_source"] != "these-pairs" || now["held_out"] == nil || s.scores(oldID) != s.scores(newID) {
+			s.t.Errorf("%.600v became %.600v", fmt.Sprint(old), fmt.Sprint(now))
+		}
 	}
 }
 

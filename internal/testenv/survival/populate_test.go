@@ -78,6 +78,17 @@ func populate(s *server, dir string) (made stock) {
 	if can["/api/v1/workers"] != nil { // which came in one release with stored rules
 		s.do(withJSON(http.MethodPatch, "/api/v1/models/"+model, object{"rules": []string{"reverse_flips <= 2%"}}))
 	}
+	if can["/api/v1/runs/refit"] != nil {
+		var run struct {
+			Model string `json:"model_id"`
+		}
+		s.read(get("/api/v1/runs/"+external), &run)
+		leaked := s.create(upload("/datasets", "Leaked", files{"leaked.tsv": strings.Join(sampleLines()[:9], "\n")}))
+		s.do(post("/api/v1/models/"+run.Model+"/training-set", object{"dataset": leaked}))
+		s.do(request{method: http.MethodDelete, path: "/api/v1/datasets/" + leaked})
+		s.do(withJSON(http.MethodPatch, "/api/v1/models/"+run.Model,
+			object{"development": sample, "target": "recall >= 50%", "shipped": true}))
+	}
 	imported := importStudy(s, model)
 	made.Links = append(collectStudy(s),
 		s.link(post("/api/v1/shares", object{"runs": []string{tiny}, "sentences": true})),
