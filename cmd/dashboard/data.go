@@ -44,29 +44,17 @@ func (f *dataFlags) addReading(flags *pflag.FlagSet) {
 	f.flags, f.lastList = flags, &f.files
 	flags.StringSliceVar(&f.options.Columns, "columns", nil, "the columns `A,B,LABEL`, by name or number (default: found)")
 	flags.StringSliceVar(&f.options.Positive, "positive", nil, "the label `values` that mean a paraphrase")
-	flags.StringSliceVar(
-		&f.options.Negative,
-		"negative",
-		nil,
-		"the label `values` that mean no paraphrase (default: the others)",
-	)
+	flags.StringSliceVar(&f.options.Negative, "negative", nil,
+		"the label `values` that mean no paraphrase (default: the others)")
 	flags.StringSliceVar(&f.options.Unlabelled, "unlabelled", nil, "label `values` that mean no label")
 	flags.Float64Var(&f.positiveFrom, "positive-from", 0, "the lowest graded `score` that means a paraphrase")
 	flags.StringVar(&f.options.Sheet, "sheet", "", "the `name` of the worksheet, archive entry or JSON key to read")
 	flags.StringVar(&f.options.Encoding, "encoding", "", encodingUsage)
 	flags.StringVar(&f.options.Header, "header", "", headerUsage)
-	flags.BoolVar(
-		&f.options.Aligned,
-		"aligned",
-		false,
-		"read two files line by line as the sentences, and a third as the labels",
-	)
-	flags.StringVar(
-		&f.options.Placeholders,
-		"placeholders",
-		"",
-		"whether to `keep|skip` pairs with a sentence such as [deleted]",
-	)
+	flags.BoolVar(&f.options.Aligned, "aligned", false,
+		"read two files line by line as the sentences, and a third as the labels")
+	flags.StringVar(&f.options.Placeholders, "placeholders", "",
+		"whether to `keep|skip` pairs with a sentence such as [deleted]")
 	flags.BoolVar(&f.options.SkipBadRows, "skip-bad-rows", false, skipBadRowsUsage)
 }
 

@@ -47,11 +47,8 @@ func (f *inputsFlags) run(ctx context.Context, stdout io.Writer, status *statusL
 	if f.output == "" {
 		format = export.JSONLines
 	}
-	if err := cmp.Or(
-		checkOutput(f.output, f.files),
-		format.CheckExact(data.Sentences),
-		conditions.Check(len(data.Sentences)),
-	); err != nil {
+	if err := cmp.Or(checkOutput(f.output, f.files), format.CheckExact(data.Sentences),
+		conditions.Check(len(data.Sentences))); err != nil {
 		return err
 	}
 	if info, err := os.Stat(f.output); err == nil && info.Mode().IsRegular() {

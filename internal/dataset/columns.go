@@ -131,10 +131,8 @@ func (t *table) namedCouples() []columnChoice {
 	byKey := make(map[string][]int)
 	for _, column := range t.where(func(int) bool { return true }) {
 		// Two columns of one name are enough to make it ambiguous.
-		if p, key := t.profiles[column], nameKey(
-			t.headings[column],
-		); !p.isNumeric() && !p.isPlainLabel() &&
-			len(byKey[key]) < 2 {
+		p, key := t.profiles[column], nameKey(t.headings[column])
+		if !p.isNumeric() && !p.isPlainLabel() && len(byKey[key]) < 2 {
 			byKey[key] = append(byKey[key], column)
 		}
 	}

@@ -31,15 +31,9 @@ func (b *builder) finish() (*Dataset, error) {
 		return nil, b.askSkips(lost, rows)
 	}
 	if pairs, examples := d.placeholders(); tabular.IsLargeLoss(pairs, rows) && b.opts.Placeholders == "" {
-		q := b.askAboutPairs(QuestionPlaceholders, fmt.Sprintf(
-			"In %s of %s, a sentence is only %s. "+
-				"Are those gaps in the data, to be skipped, or text to be kept?",
-			prose.Count(
-				pairs,
-			),
-			prose.Plural(rows, "row"),
-			quoteList(examples),
-		), "Use --placeholders skip or --placeholders keep.")
+		text := fmt.Sprintf("In %s of %s, a sentence is only %s. Are those gaps, to be skipped, or text to be kept?",
+			prose.Count(pairs), prose.Plural(rows, "row"), quoteList(examples))
+		q := b.askAboutPairs(QuestionPlaceholders, text, "Use --placeholders skip or --placeholders keep.")
 		q.Values = d.Layout.Values
 		return nil, q
 	}

@@ -54,10 +54,8 @@ func (b *builder) labelRule() (labelRule, error) {
 		labels.update(isMinusOne, func(v *labelValue) { v.kind = numberLabel }) // the low end of a scale
 	}
 	if 10*labels.rows(isCategory) > len(b.origins) { // among which "none" is one more
-		labels.update(
-			func(v labelValue) bool { return v.isOpen() && v.key == "none" },
-			func(v *labelValue) { v.kind = wordLabel },
-		)
+		labels.update(func(v labelValue) bool { return v.isOpen() && v.key == "none" },
+			func(v *labelValue) { v.kind = wordLabel })
 	}
 	rule, err := b.chooseRule()
 	if err != nil || rule.has(Paraphrase) == rule.has(NotParaphrase) {
@@ -206,10 +204,8 @@ func (b *builder) listedRule() (labelRule, error) {
 	unnamed := slices.DeleteFunc(values, func(v labelValue) bool { return v.named || isSlip(v) })
 	if len(b.opts.Negative) > 0 && len(unnamed) > 0 {
 		return labelRule{},
-			b.askPositive(
-				fmt.Sprintf("No meaning is given for %s in %s.", quoteList(textsOf(unnamed)), b.labelColumn()),
-				isUnsettled,
-			)
+			b.askPositive(fmt.Sprintf("No meaning is given for %s in %s.", quoteList(textsOf(unnamed)), b.labelColumn()),
+				isUnsettled)
 	}
 	return b.classRule(func(value labelValue) verdict {
 		if isSlip(value) {

@@ -133,13 +133,7 @@ func TestAlignedFiles(t *testing.T) {
 	if q, ok := errors.AsType[*Question](err); !ok || q.Kind != QuestionAligned {
 		t.Errorf("unasked: got %v", err)
 	}
-	if _, err := read(
-		Options{},
-		"a.src",
-		first,
-		"a.tgt",
-		"One.\n",
-	); err == nil ||
+	if _, err := read(Options{}, "a.src", first, "a.tgt", "One.\n"); err == nil ||
 		!strings.Contains(err.Error(), "2 lines") {
 		t.Errorf("of unequal length: got %v", err)
 	}

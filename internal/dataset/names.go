@@ -143,28 +143,13 @@ func isHeading(cell string) bool {
 var (
 	// A heading made of these words alone asks whether a pair is a paraphrase.
 	verdictWords = wordSet(
-		"label",
-		"correct",
-		"valid",
-		"judgment",
-		"judgement",
-		"verdict",
-		"kept",
-		"preserved",
-		"是否相同",
-		"是否相似",
-		"gleich",
-		"gleiche",
-		"duplikat",
-		"même",
-		"mismo",
-		"stesso",
-		"zelfde",
+		"label", "correct", "valid", "judgment", "judgement", "verdict", "kept", "preserved", "是否相同", "是否相似",
+		"gleich", "gleiche", "duplikat", "même", "mismo", "zelfde",
 	)
 	fillerWords = wordSet(
 		"is", "are", "do", "does", "it", "they", "these", "this", "a", "the", "pair", "mean", "means", "meaning", "thing",
 		"intent", "question", "sentence", "semantically", "human", "final", "gold", "bedeutung",
-		"sens", "significado", "significato", "betekenis",
+		"sens", "significado", "betekenis",
 	)
 	negativeWord = regexp.MustCompile(
 		`^(?:is|has)?(?:no|not|non|neg|negative|diff|differ(?:s|ent|ence)?|distinct|bad|wrong|` +

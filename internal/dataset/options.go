@@ -51,12 +51,8 @@ func (o Options) check() error {
 		return errors.New("give either the labels that mean a paraphrase (--positive) or the lowest score that does " +
 			"(--positive-from), not both")
 	case !slices.Contains([]string{"", KeepPlaceholders, SkipPlaceholders}, o.Placeholders):
-		return fmt.Errorf(
-			"what to do with placeholders is %s or %s, not %q",
-			KeepPlaceholders,
-			SkipPlaceholders,
-			o.Placeholders,
-		)
+		return fmt.Errorf("what to do with placeholders is %s or %s, not %q", KeepPlaceholders, SkipPlaceholders,
+			o.Placeholders)
 	}
 	return nil
 }

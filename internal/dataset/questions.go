@@ -85,11 +85,8 @@ func (s *labelSet) counts(meaning func(labelValue) string) (counts []ValueCount)
 
 // askPositive gives the labels their plain meanings, except those in doubt.
 func (b *builder) askPositive(problem string, inDoubt func(labelValue) bool) *Question {
-	q := b.askAboutPairs(
-		QuestionLabels,
-		problem+" Which labels mean a paraphrase, which do not, and which mean no label?",
-		"",
-	)
+	q := b.askAboutPairs(QuestionLabels, problem+" Which labels mean a paraphrase, which do not, and which mean no label?",
+		"")
 	q.Values = b.labels.counts(func(v labelValue) string {
 		if inDoubt(v) || (v.plain == Unlabelled && v.kind != missingLabel) {
 			return ""

@@ -140,11 +140,8 @@ func TestEverySkippedLineHasItsReason(t *testing.T) {
 }
 
 func TestARowThatLostASeparatorIsNotShifted(t *testing.T) {
-	d := mustRead(
-		t,
-		"label\ts1\ts2\tsource\n"+strings.Repeat("1\tA\tB\tweb\n", 5)+"0\tC D\tweb\n",
-		Options{SkipBadRows: true},
-	)
+	d := mustRead(t, "label\ts1\ts2\tsource\n"+strings.Repeat("1\tA\tB\tweb\n", 5)+"0\tC D\tweb\n",
+		Options{SkipBadRows: true})
 	if len(d.Pairs) != 5 || len(d.Skipped) != 1 {
 		t.Errorf("got %s", render(d))
 	}

@@ -28,10 +28,8 @@ func (b *builder) votesRule() (labelRule, error) {
 	case slices.Equal(outOfTotal.verdicts, yesAndNo.verdicts):
 		return outOfTotal, nil
 	}
-	return labelRule{}, b.askPositive(
-		fmt.Sprintf("The votes in %s could be (yes, total) or (yes, no).", b.labelColumn()),
-		isUnsettled,
-	)
+	return labelRule{}, b.askPositive(fmt.Sprintf("The votes in %s could be (yes, total) or (yes, no).", b.labelColumn()),
+		isUnsettled)
 }
 
 func judgeMajority(value labelValue, yes, no int) verdict {

@@ -83,11 +83,8 @@ func TestARivalForThePromptIsAskedAbout(t *testing.T) {
 }
 
 func TestLosingRowsNeedsConsent(t *testing.T) {
-	files := written(
-		t,
-		"a.csv",
-		"prompt,paraphrase\nWho is it?,Who is that?\nWho is it?,Well, who?\nWho is it?,Who came?\n",
-	)
+	files := written(t, "a.csv",
+		"prompt,paraphrase\nWho is it?,Who is that?\nWho is it?,Well, who?\nWho is it?,Who came?\n")
 	mustAsk(t, files, Options{}, AskSkips, "1 of its 3 rows")
 	equal(t, len(mustRead(t, files, Options{SkipBadRows: true}).Skipped), 1)
 }
@@ -101,10 +98,8 @@ func TestParquetTimestamps(t *testing.T) {
 	}
 	var file bytes.Buffer
 	start := time.Date(2026, 3, 14, 15, 9, 0, 0, time.UTC)
-	if err := parquet.Write(
-		&file,
-		[]submission{{"Who is it?", "Who came?", start, start.Add(26500 * time.Millisecond)}},
-	); err != nil {
+	if err := parquet.Write(&file,
+		[]submission{{"Who is it?", "Who came?", start, start.Add(26500 * time.Millisecond)}}); err != nil {
 		t.Fatal(err)
 	}
 	result := mustRead(t, written(t, "a.parquet", file.String()), Options{})

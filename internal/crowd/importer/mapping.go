@@ -227,10 +227,8 @@ func (s *sheet) doubtPrompt() error {
 	if rivals == nil {
 		return nil
 	}
-	return s.askColumn(
-		Prompt,
-		fmt.Sprintf("%q and %q could each be the sentence to paraphrase.", prompt.name, rivals[0].name),
-	)
+	return s.askColumn(Prompt,
+		fmt.Sprintf("%q and %q could each be the sentence to paraphrase.", prompt.name, rivals[0].name))
 }
 
 // couldBeSentence rules out code, and names of a word or two in a script that has spaces.

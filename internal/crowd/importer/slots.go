@@ -114,15 +114,13 @@ var (
 
 // judgeOf returns what is left of a column's name without its role and its slot, or "" for the consensus.
 func judgeOf(c column, role Role, slotNumbers int) string {
-	name := digits.ReplaceAllStringFunc(
-		verdictWord[role].ReplaceAllString(c.positiveName(), " "),
-		func(number string) string {
-			if slotNumbers--; slotNumbers >= 0 {
-				return " "
-			}
-			return number
-		},
-	)
+	name := verdictWord[role].ReplaceAllString(c.positiveName(), " ")
+	name = digits.ReplaceAllStringFunc(name, func(number string) string {
+		if slotNumbers--; slotNumbers >= 0 {
+			return " "
+		}
+		return number
+	})
 	name = prose.Tidy(separators.ReplaceAllString(name, " "))
 	switch {
 	case name == "" || among("consensus final gold majority adjudicated agreed", strings.ToLower(name)):

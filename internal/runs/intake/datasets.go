@@ -36,15 +36,24 @@ func (in *Intake) FetchDataset(ctx context.Context, name string, tell Tell) (Dat
 // ReadDataset reads the pairs of each file, or of all as one if they are aligned. The error may be a *dataset.Question.
 func (in *Intake) ReadDataset(files DatasetFiles, opts dataset.Options) ([]*dataset.Dataset, error) {
 	opts.Limits = in.Limits
-	parts, err := dataset.ReadFiles(files.Local(), opts)
+	parts, err := dataset.ReadFiles(files.local(), opts)
 	return parts, blame(err)
+}
+
+// Sheets lists the tables of a file that has several.
+func (in *Intake) Sheets(file DatasetFile, encoding string) []string {
+	return dataset.Sheets(file.Path, dataset.Options{Encoding: encoding, Limits: in.Limits})
+}
+
+// MayBeAligned reports whether the files are plain text with as many lines each.
+func (in *Intake) MayBeAligned(files DatasetFiles) bool {
+	return dataset.MayBeAligned(files.local(), dataset.Options{Limits: in.Limits})
 }
 
 // DatasetFiles are those of one dataset. There is at least one.
 type DatasetFiles []DatasetFile
 
-// Local returns the files without their sources.
-func (files DatasetFiles) Local() (local []dataset.File) {
+func (files DatasetFiles) local() (local []dataset.File) {
 	for _, file := range files {
 		local = append(local, dataset.File{Path: file.Path, Name: file.Name})
 	}

@@ -132,10 +132,10 @@ func (p *datasetDraftPage) read(in *intake.Intake) (*dataset.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Aligned, opts.Limits = len(p.Files) > 1, in.Limits
+	opts.Aligned = len(p.Files) > 1
 	parts, err := in.ReadDataset(p.Files, opts)
 	if err != nil || parts[0].Layout.Sheet != "" {
-		p.Sheets = dataset.Sheets(p.Files[0].Path, opts)
+		p.Sheets = in.Sheets(p.Files[0], opts.Encoding)
 	}
 	if p.Question, _ = errors.AsType[*dataset.Question](err); p.Question != nil {
 		p.noteQuestion()

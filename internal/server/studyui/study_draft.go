@@ -128,10 +128,8 @@ func (ui *Pages) studyDraft(c *gin.Context) error {
 
 // Digest identifies how the files were read.
 func (p studyDraftPage) Digest() string {
-	paraphrases := p.Read.Study.Paraphrases
-	read, _ := json.Marshal(
-		[]any{p.Read.Files, paraphrases[:min(len(paraphrases), 1000)], p.Read.Skipped},
-	) // all plain values
+	first := p.Read.Study.Paraphrases[:min(len(p.Read.Study.Paraphrases), previewParaphrases)]
+	read, _ := json.Marshal([]any{p.Read.Files, first, p.Read.Skipped}) // all plain values
 	return fmt.Sprintf("%x", sha256.Sum256(read))
 }
 

@@ -86,10 +86,8 @@ func (f readingForm) aboutFile(place int) (menus []menu) {
 	}
 	sheets := reading.Sheets
 	if f.asks(importer.AskSheet, place) {
-		sheets = slices.DeleteFunc(
-			slices.Clone(f.Question.Choices),
-			func(name string) bool { return name == importer.AllSheets },
-		)
+		sheets = slices.DeleteFunc(slices.Clone(f.Question.Choices),
+			func(name string) bool { return name == importer.AllSheets })
 	}
 	if len(sheets) > 1 || f.asks(importer.AskSheet, place) {
 		offer(importer.AskSheet, "Table to read",

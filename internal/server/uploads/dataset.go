@@ -17,15 +17,12 @@ import (
 	"parascope/internal/server/site"
 )
 
-func (im *Importer) datasetFiles(
-	ctx context.Context,
-	form *Form,
-	tell intake.Tell,
-) (files intake.DatasetFiles, err error) {
+func (im *Importer) datasetFiles(ctx context.Context, form *Form, tell intake.Tell) (intake.DatasetFiles, error) {
 	if name := form.HubName(); name != "" {
 		file, err := im.Intake.FetchDataset(ctx, name, tell)
 		return intake.DatasetFiles{file}, err
 	}
+	var files intake.DatasetFiles
 	for _, name := range form.Files {
 		files = append(files, intake.DatasetFile{Path: form.Path(name), Name: name, Source: name})
 	}
@@ -123,7 +120,7 @@ func (im *Importer) DraftFiles(ctx context.Context, form *Form, tell intake.Tell
 	if err != nil {
 		return nil, err
 	}
-	if len(files) > 1 && !dataset.MayBeAligned(files.Local(), dataset.Options{Limits: im.Intake.Limits}) {
+	if len(files) > 1 && !im.Intake.MayBeAligned(files) {
 		return nil, fault.Invalid.Errorf("send one file, or two of plain text with as many lines each; " +
 			"datasets can be concatenated once they are added")
 	}

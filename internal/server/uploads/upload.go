@@ -169,14 +169,6 @@ func (u *Form) CheckSource() error {
 	return nil
 }
 
-func (u *Form) onlyFile() (intake.DatasetFile, error) {
-	if len(u.Files) != 1 {
-		return intake.DatasetFile{},
-			fault.Invalid.Errorf("send one file, not %d; datasets can be concatenated once they are added", len(u.Files))
-	}
-	return intake.DatasetFile{Path: u.Path(u.Files[0]), Name: u.Files[0], Source: u.Files[0]}, nil
-}
-
 // FormPage is a form that takes files.
 type FormPage struct {
 	site.Feedback
