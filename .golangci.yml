@@ -27,6 +27,7 @@ linters:
             - pkg: testing$
             - pkg: parascope/internal/model/hub/hubtest$
             - pkg: parascope/internal/model/modeltest$
+            - pkg: parascope/internal/scorer/endpoint/endpointtest$
             - pkg: parascope/internal/store/storetest$
             - pkg: parascope/internal/testenv
         below-interfaces:

@@ -12,7 +12,7 @@ MLFLOW_PYTHON ?= .cache/python-for-bench/bin/python
 # Not ./..., which would take in any Go code that npm brings.
 PACKAGES := ./cmd/... ./data/... ./internal/... ./packaging/... ./web/...
 RACE_PACKAGES := $(addprefix ./internal/,server/... evaluator auth base/lru base/ratelimit crowd crowd/fieldwork \
-	crowd/judging crowd/studies metrics/explore model/hub ops/backup ops/demo runs/... store testenv/extension)
+	crowd/judging crowd/studies metrics/explore model/hub ops/backup ops/demo runs/... scorer/endpoint store testenv/extension)
 MRPC := ../shared/data/mrpc/msr_paraphrase_test.txt
 
 # Runs go test, and ends with a list of the skipped tests and their reasons. Vetting is part of lint.
@@ -60,7 +60,7 @@ test-postgres: $(GOTESTSUM)
 
 # The packages that share state among goroutines, the slowest first, and the tests of the scoring process's pipes.
 test-race: $(GOTESTSUM)
-	$(RACE_TEST) -p 4 -timeout 30m $(RACE_PACKAGES)
+	$(RACE_TEST) -p 4 -timeout 30m -skip "TestAReal(Judge|Reranker)" $(RACE_PACKAGES)
 	$(RACE_TEST) -run 'Cancel|Concurrent|Death|CloseEnds|TakeTurns|GivesWayOnly|KilledChild' ./internal/scorer/neural
 
 # Trains a tiny model with the recipe, and pushes it to a real server.

@@ -9,6 +9,7 @@ x-storage: &storage
   <<: *s3-keys
   DASHBOARD_DATABASE: postgres://parascope@postgres:5432/parascope?sslmode=disable
   DASHBOARD_BLOBS: s3://parascope?endpoint=http://s3:8333&create=true
+  DASHBOARD_SECRET: ${DASHBOARD_SECRET:-}
   PGPASSWORD: &database-password ${POSTGRES_PASSWORD:?set it in .env, as docs/operating.md shows}
 
 x-parascope: &parascope

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"parascope/data"
+	"parascope/internal/scorer/endpoint/endpointtest"
 )
 
 func (v *tour) visitAll() {
@@ -84,6 +85,7 @@ func (v *tour) visitRuns() {
 	v.pages("/models/"+made.version, "version", "history /history", "shipping /shipping")
 	v.pages("/datasets/"+made.dataset, "dataset", "audit /audit", "audit_examples /audit/examples?kind=repeats&position=1",
 		"leaderboard /leaderboard", "scores_form /scores")
+	v.visitServices(made.dataset)
 	v.visitSaved("saved.run", "/runs/"+made.run)
 	v.in.visit("saved.comparison", v.api(http.MethodPost, "/shares", object{"runs": []string{made.earlier, made.run}}).URL)
 }
@@ -137,6 +139,21 @@ func (v *tour) answer(paraphrases ...string) {
 		evaluate[string](v.in.browser, fmt.Sprintf(`document.querySelectorAll("[name=paraphrase]")[%d].value = %q`, i, text))
 	}
 	evaluate[bool](v.in.browser, `document.querySelector("main form").submit(), true`)
+}
+
+func (v *tour) visitServices(dataset string) {
+	v.pages("", "service_model_form.empty /models/service")
+	connection := "/connections/" + v.api(http.MethodPost, "/connections", object{
+		"name": "Lab", "url": endpointtest.NewMock(v.t, endpointtest.Behaviour{}).URL, "key": "a-key",
+		"terms": object{"input_price": 0.15, "budget": 2},
+	}).ID
+	judge := v.api(http.MethodPost, connection+"/models", object{"kind": "judge", "model": "chat"}).ID
+	v.pages("", "connections /connections", "connections.one "+connection, "service_model_form /models/service",
+		"version.judge /models/"+judge)
+	v.in.open(v.url + "/runs/new?model=" + judge + "&dataset=" + dataset)
+	v.in.click("#start")
+	v.in.see("#quotes", "requests")
+	v.in.inspect("run_quotes")
 }
 
 func (v *tour) visitServer() {

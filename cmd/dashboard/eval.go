@@ -24,6 +24,7 @@ import (
 
 type evalFlags struct {
 	dataFlags
+	serviceFlags
 	model                    string
 	choices                  intake.ModelChoices
 	trainedOn, family        string
@@ -41,7 +42,8 @@ func evalCommand() *cobra.Command {
 		Short: "Score a model on a dataset and print Tables 1 to 4 and ranking",
 		Long: "Score a model on original, reversed and identical pairs. No server or data directory is needed.\n\n" +
 			"MODEL is bow, a folder, an archive, an .onnx file with its tokenizer beside it,\n" +
-			"hf:owner/name[@revision], or scores:FILE for scores computed elsewhere (see 'dashboard inputs').",
+			"hf:owner/name[@revision], or scores:FILE for scores computed elsewhere (see 'dashboard inputs').\n" +
+			"A model at a service is embeddings:NAME, rerank:NAME or judge:NAME, with --endpoint.",
 		Example: "  dashboard eval --model hf:sentence-transformers/all-MiniLM-L6-v2 --data data/sample.tsv",
 		RunE:    withStatus(f.run),
 	}
@@ -60,6 +62,7 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.trainedOn, "trained-on", "", "the `families` that the model was trained on, such as \"QQP + PAWS\"")
 	flags.StringVar(&f.family, "family", "", "the dataset's `family` (default: suggested from its files)")
 	addModelChoices(flags, &f.choices)
+	f.addService(flags)
 	f.addScoring(flags)
 	f.addLimits(flags)
 	return cmd
@@ -87,10 +90,11 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if err := errors.Join(err, f.conditions.choice().Check(len(data.Sentences))); err != nil {
 		return err
 	}
-	evaluated, err := f.evaluate(ctx, data.Dataset, status)
-	if err != nil {
+	evaluated, err := f.evaluate(ctx, data.Dataset, stdout, status)
+	if evaluated == nil {
 		return err
 	}
+	data.Dataset = evaluated.Data
 	result, scores := evaluated.Report, evaluated.Scores
 	status.warn(result.Warnings)
 
@@ -141,7 +145,7 @@ func (f *evalFlags) asRun(data namedData) *runs.Run {
 }
 
 func (f *evalFlags) evaluate(
-	ctx context.Context, data *dataset.Dataset, status *statusLine,
+	ctx context.Context, data *dataset.Dataset, stdout io.Writer, status *statusLine,
 ) (*evaluator.Result, error) {
 	scratch, err := os.MkdirTemp("", "parascope")
 	if err != nil {
@@ -151,6 +155,16 @@ func (f *evalFlags) evaluate(
 	in := f.intake()
 	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
 	kind, location := scorer.ParseModel(f.model)
+	task := evaluator.Task{
+		Data: data, Conditions: f.conditions.choice(), Kind: kind,
+		Threshold: f.threshold.plan, Development: f.threshold.development, Scoring: in.Scoring,
+		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
+	}
+	if kind.Remote {
+		return f.evaluateAtService(ctx, task, location, stdout, status)
+	} else if f.estimate || f.examples != "" {
+		return nil, errors.New("--estimate and --examples are only for a model at a service")
+	}
 	opened, err := in.OpenModel(ctx, kind, location, f.choices, scratch, status.step)
 	if err != nil {
 		return nil, err
@@ -164,9 +178,6 @@ func (f *evalFlags) evaluate(
 			status.printf("%s", note)
 		}
 	}
-	return evaluator.Evaluate(ctx, evaluator.Task{
-		Data: data, Conditions: f.conditions.choice(), Kind: kind, Model: opened,
-		Threshold: f.threshold.plan, Development: f.threshold.development, Scoring: in.Scoring,
-		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
-	})
+	task.Model = opened
+	return evaluator.Evaluate(ctx, task)
 }

@@ -212,13 +212,16 @@ func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
 	flags.StringVar(&choices.Kind, "kind", "",
 		"read the model as a `cross-encoder|bi-encoder` (default: as its folder says)")
 	flags.StringVar(&choices.MaxLength, "max-length", "", "cut inputs at this many `tokens` (default: the model's limit)")
-	flags.Func("prompt", "put this `text` before each sentence, or before a cross-encoder's pair",
+	flags.Func(
+		"prompt",
+		"put this `text` before each sentence, or before a cross-encoder's pair; for a judge, its template",
 		func(text string) error {
 			if choices.Prompt = text; text == "" { // which turns the folder's default off, as in sentence-transformers
 				choices.PromptName = cmp.Or(choices.PromptName, "none")
 			}
 			return nil
-		})
+		},
+	)
 	flags.StringVar(&choices.PromptName, "prompt-name", "",
 		"use the folder's prompt of this `name`, or none (default: the folder's default)")
 	flags.StringVar(&choices.BothOrders, "both-orders", "",

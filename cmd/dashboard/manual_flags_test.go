@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"parascope/internal/auth"
 )
 
 var (
@@ -75,7 +77,7 @@ func mistakesInVariables(text string) (mistakes []error) {
 		})
 	}
 	for _, variable := range shownVariable.FindAllString(text, -1) {
-		if !slices.Contains(known, variable) {
+		if !slices.Contains(known, variable) && variable != keyVariable && variable != auth.VaultVariable { // secrets
 			mistakes = append(mistakes, fmt.Errorf("%s is the variable of no flag", variable))
 		}
 	}

@@ -30,17 +30,18 @@ const tokenUsage = "an API `token`, sent only to --server; better set as DASHBOA
 var precisions = []string{scorer.PrecisionFP32, scorer.PrecisionFP16, scorer.PrecisionInt8}
 
 type pushFlags struct {
-	location         string // of the model
-	server, token    string
-	details          runs.NewVersion
-	params, datasets []string
-	choices          intake.ModelChoices
-	conditions       conditionFlags
-	precision        choice
-	device           choice
-	unpacked         size
-	asJSON, noWait   bool
-	saysTrainedOn    bool // even if as none
+	location             string // of the model
+	server, token        string
+	connection, examples string // for a model at a service
+	details              runs.NewVersion
+	params, datasets     []string
+	choices              intake.ModelChoices
+	conditions           conditionFlags
+	precision            choice
+	device               choice
+	unpacked             size
+	asJSON, noWait       bool
+	saysTrainedOn        bool // even if as none
 }
 
 // pushed is what --json prints.
@@ -55,7 +56,8 @@ func pushCommand() *cobra.Command {
 		Use:   "push MODEL [--dataset NAME]...",
 		Short: "Add a model version to a server, and run it on datasets there",
 		Long: "Add a model version to a server, run it on the named datasets, wait, and print each run's link.\n\n" +
-			"MODEL is a folder, an archive, an .onnx file with its tokenizer beside it, hf:owner/name[@revision], or bow.",
+			"MODEL is a folder, an archive, an .onnx file with its tokenizer beside it, hf:owner/name[@revision], or bow.\n" +
+			"A model at a service is embeddings:NAME, rerank:NAME or judge:NAME, with --connection.",
 		Example: "  dashboard push out/best --name paraphraser --param seed=42 --dataset MRPC --dataset PAWS",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
@@ -89,6 +91,8 @@ func pushCommand() *cobra.Command {
 	flags.Var(&f.device, "device",
 		"the kind of device to score on; the server chooses among its GPUs (default: the server's)")
 	addModelChoices(flags, &f.choices)
+	flags.StringVar(&f.connection, "connection", "", "the `name` of the server's connection to the model's service")
+	flags.StringVar(&f.examples, "examples", "", "the `name` of a small dataset on the server, to show to a judge")
 	flags.Var(&f.unpacked, "max-unpacked", "the most that an archive may unpack to (default: 20 GiB)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the version and its runs as JSON, in place of the links")
 	flags.BoolVar(&f.noWait, "no-wait", false, "end once the runs are queued")
@@ -164,6 +168,9 @@ func (f *pushFlags) findDatasets(ctx context.Context, server *client.Client) (da
 }
 
 func (f *pushFlags) addVersion(ctx context.Context, server *client.Client, status *statusLine) (runs.Version, error) {
+	if kind, name := scorer.ParseModel(f.location); kind.Remote {
+		return f.addVersionAtService(ctx, server, kind, name, status)
+	}
 	if f.location == runs.BagOfWordsID {
 		if f.details.Name+f.details.TrainedOn+f.details.Notes != "" || len(f.params) > 0 {
 			return runs.Version{},

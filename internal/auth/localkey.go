@@ -23,7 +23,10 @@ type LocalKey string
 
 // OpenLocalKey returns a data directory's key, which it makes if there is none. It outlasts restarts, as tabs do.
 func OpenLocalKey(dataDir string) (LocalKey, error) {
-	path := filepath.Join(dataDir, keyFile)
+	return keptSecret(filepath.Join(dataDir, keyFile))
+}
+
+func keptSecret(path string) (LocalKey, error) {
 	key, err := readKey(path)
 	if key == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		key = LocalKey(store.NewSecret())
@@ -47,7 +50,7 @@ func (k LocalKey) write(path string) error {
 		return err
 	}
 	_, err = io.WriteString(file, string(k)+"\n")
-	return errors.Join(err, file.Close())
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // Is says whether a text is the key.

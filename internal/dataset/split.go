@@ -68,7 +68,7 @@ func (d *Dataset) Split(share float64, seed uint64) (training, heldOut *Dataset,
 		return nil, nil, err
 	}
 	side := func(heldOut bool) *Dataset {
-		return d.without(func(pair Pair) bool { return held[groupOf[pair.A]] != heldOut })
+		return d.Without(func(pair Pair) bool { return held[groupOf[pair.A]] != heldOut })
 	}
 	return side(false), side(true), nil
 }
@@ -162,8 +162,8 @@ func reachableSums(sizes []int, pairs int) (last []int) {
 	return last
 }
 
-// without returns the other pairs as a dataset of their own.
-func (d *Dataset) without(leaveOut func(Pair) bool) *Dataset {
+// Without returns the other pairs as a dataset of their own.
+func (d *Dataset) Without(leaveOut func(Pair) bool) *Dataset {
 	dropped := make([]bool, len(d.Pairs))
 	for i, pair := range d.Pairs {
 		dropped[i] = leaveOut(pair)

@@ -20,8 +20,12 @@ type Development struct {
 func (d *Development) fit(
 	ctx context.Context, engine scorer.Scorer, target threshold.Target, tell func(runs.Progress),
 ) (*threshold.Point, error) {
-	wanted := condition.Suite{Data: d.Data, OriginalOnly: true}.Inputs()
+	suite := condition.Suite{Data: d.Data, OriginalOnly: true}
+	wanted := suite.Inputs()
 	if _, err := scoreAll(ctx, engine, wanted, tell); err != nil {
+		return nil, err
+	}
+	if _, err := review(ctx, engine, suite, wanted); err != nil {
 		return nil, err
 	}
 	scores, err := wanted.Arrange()

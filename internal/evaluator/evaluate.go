@@ -40,12 +40,15 @@ type Task struct {
 	Scoring scorer.Config
 	// Progress, if set, is called after each shard, one call at a time.
 	Progress func(runs.Progress)
+
+	leftOut struct{ Unclear, PairsLeftOut int } // of the task that this one is the rest of
 }
 
 // Result is an evaluated task.
 type Result struct {
 	Report *report.Report
 	Scores metrics.Scores
+	Data   *dataset.Dataset // the task's, without any pairs that a judge left unanswered
 
 	suite  condition.Suite
 	inputs *condition.Inputs // kept only for scores from elsewhere, which are stored as they come
@@ -56,10 +59,13 @@ func Evaluate(ctx context.Context, task Task) (*Result, error) {
 	if err := task.Conditions.Check(len(task.Data.Sentences)); err != nil {
 		return nil, err
 	}
-	result := &Result{suite: condition.NewSuite(task.Data, task.Conditions)}
+	result := &Result{Data: task.Data, suite: condition.NewSuite(task.Data, task.Conditions)}
 	source := report.Source{Data: task.Data, BagOfWords: task.Kind.BuiltIn}
 	source.Provenance.Traits = task.Kind.TraitsOf(task.Model.Description)
 	err := task.score(ctx, result, &source)
+	if gap, partial := errors.AsType[unanswered](err); partial {
+		return gap.evaluateTheRest(ctx, task)
+	}
 	if mismatch, ok := errors.AsType[uploaded.MismatchError](err); ok {
 		if cause := result.suite.Explain(mismatch.Rows); cause != "" {
 			err = fmt.Errorf("%w\n%s", err, cause)
@@ -115,6 +121,11 @@ func (task Task) score(ctx context.Context, result *Result, source *report.Sourc
 	plan, err := scoreAll(ctx, engine, wanted, task.Progress)
 	if err != nil {
 		return err
+	}
+	if provenance.Service, err = review(ctx, engine, result.suite, wanted); err != nil {
+		return err
+	} else if service := provenance.Service; service != nil {
+		service.Unclear, service.PairsLeftOut = task.leftOut.Unclear, task.leftOut.PairsLeftOut
 	}
 	if source.Scores, err = wanted.Arrange(); err != nil {
 		return uploaded.Explain(engine, err)

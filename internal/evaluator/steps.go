@@ -98,7 +98,8 @@ func (q *Queue) score(ctx context.Context, job shardJob, run *runs.Run, live *se
 	if err := q.open(ctx, run, live); err != nil {
 		return err
 	}
-	if job.Shard >= earlyShards && run.Scoring.Device != scorer.DeviceCUDA { // on a GPU, scorers take turns by themselves
+	// On a GPU, scorers take turns by themselves. A service needs no cores here.
+	if job.Shard >= earlyShards && run.Scoring.Device != scorer.DeviceCUDA && !run.Version.Scorer().Remote {
 		leave, err := q.turns.take(ctx, &live.place)
 		if err != nil {
 			return err
@@ -137,6 +138,11 @@ func (q *Queue) storeShard(
 func (q *Queue) finish(ctx context.Context, job finishJob, run *runs.Run, live *session) error {
 	if err := q.loadData(ctx, run, live); err != nil {
 		return unfitError{error: err}
+	}
+	if run.Version.Scorer().Remote {
+		if err := q.reviewStored(ctx, job, run, live); err != nil {
+			return err
+		}
 	}
 	scores, err := q.catalog.Scores(ctx, run, live.suite.Data)
 	if err != nil {

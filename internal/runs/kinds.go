@@ -10,6 +10,7 @@ import (
 
 	// Importing a kind of scorer registers it.
 	_ "parascope/internal/scorer/bow"
+	_ "parascope/internal/scorer/endpoint"
 	_ "parascope/internal/scorer/neural"
 	_ "parascope/internal/scorer/uploaded"
 )
@@ -29,6 +30,9 @@ func (c *Catalog) StartVersion(
 	ctx context.Context, version *Version, config scorer.Config,
 ) (_ scorer.Scorer, err error) {
 	kind := version.Scorer()
+	if kind.Remote {
+		return c.startAtService(ctx, version, config)
+	}
 	source := scorer.Source{Location: strings.TrimPrefix(version.Source, kind.Prefix), Options: version.Options}
 	if kind.HasWeights {
 		source.Options = version.Options.Pin(version.Description)
@@ -48,8 +52,11 @@ func (c *Catalog) StartVersion(
 	return opened.Start(ctx, config)
 }
 
-// RunnableVersions lists the versions that can be run here, which those scored elsewhere cannot.
-func (c *Catalog) RunnableVersions(ctx context.Context) ([]Version, error) {
+// RunnableVersions lists the versions that can be run here, which those scored elsewhere cannot. One at a service
+// is only for a run, which has a budget.
+func (c *Catalog) RunnableVersions(ctx context.Context, forRun bool) ([]Version, error) {
 	versions, err := c.FindVersions(ctx, VersionFilter{})
-	return slices.DeleteFunc(versions, func(v Version) bool { return v.Scorer().ScoredElsewhere }), err
+	return slices.DeleteFunc(versions, func(v Version) bool {
+		return v.Scorer().ScoredElsewhere || v.Scorer().Remote && !forRun
+	}), err
 }

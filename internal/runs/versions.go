@@ -49,7 +49,7 @@ type Version struct {
 	ModelID     string            `json:"-"`
 	Model       Model             `json:"model"`
 	Number      int               `json:"version"`
-	Runner      string            `json:"runner" doc:"Its kind of scorer: bow, files or external"`
+	Runner      string            `json:"runner" doc:"Its kind of scorer: bow, files, external, embeddings, rerank or judge"`
 	Source      string            `json:"source"`
 	TrainedOn   string            `json:"trained_on"` // families joined by " + ", or empty
 	Hash        string            `json:"hash"`

@@ -27,6 +27,8 @@ type Kind struct {
 	HasWeights bool
 	// ScoredElsewhere says that the server cannot start it: a run arrives with its scores.
 	ScoredElsewhere bool
+	// Remote says that a version is a name at a service, which may charge for each answer. Its scorer is a Reviewer.
+	Remote bool
 	// AnyScale says that its scores may lie outside 0 to 1, up to MaxScore either way.
 	AnyScale bool
 
@@ -49,12 +51,17 @@ type Source struct {
 	Options  provenance.Options
 	// Table is how to read a Location that is a table file.
 	Table tabular.Options
+	// Service is for a remote kind.
+	Service Service
 }
 
 // Model is a model of any kind that is ready to be loaded.
 type Model struct {
 	// Start loads it. ctx bounds only the start, and the caller closes the scorer.
 	Start func(ctx context.Context, config Config) (Scorer, error)
+
+	// Estimate is set by a remote kind. It says what scoring would ask of the service, and sends nothing.
+	Estimate func(ctx context.Context, sentences []string, inputs []Input) (provenance.Usage, error)
 
 	// These are set by a kind with weights.
 	Description *provenance.Description

@@ -53,6 +53,8 @@ type Config struct {
 	// Notify, if set, is told of slow steps, such as fetching the library.
 	Notify func(string)
 	Limits Limits
+	// RunID names the stored run, if any, whose budget a remote kind spends.
+	RunID string
 }
 
 // Input is an ordered pair of indexes into a list of sentences.

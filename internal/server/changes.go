@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -35,6 +36,7 @@ func (s *Server) record(c *gin.Context) {
 	var changes []auth.Change
 	switch {
 	case v.Noted != nil:
+		v.Noted.Action = cmp.Or(v.Noted.Action, rule.Action)
 		changes = append(changes, *v.Noted)
 	case rule.Action == "" || c.Writer.Status() >= http.StatusBadRequest || v.Unchanged:
 		return

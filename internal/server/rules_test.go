@@ -18,7 +18,14 @@ var (
 	openPrefixes = []string{
 		"/static", "/healthz", "/signin", "/signout", "/join", "/s", "/work", "/judge", "/api/v1/judge",
 	}
-	adminPrefixes = []string{"/people", "/system", "/api/v1/users", "/api/v1/invitations", "/api/v1/system"}
+	adminPrefixes = []string{
+		"/people",
+		"/system",
+		"/connections",
+		"/api/v1/users",
+		"/api/v1/invitations",
+		"/api/v1/system",
+	}
 	// Viewers may send these, which change nothing but their own account.
 	viewerWrites = []string{"/account", "/api/v1/tokens", "/api/v1/playground", "/api/v1/runs/:id/gate"}
 	// These change no record, are too many to log, or are logged by their handlers.

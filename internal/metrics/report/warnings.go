@@ -43,6 +43,7 @@ func warnings(r *Report, source Source) []string {
 // Shared returns the report as an outsider may see it. It names no file, and quotes the dataset only if told to.
 func (r *Report) Shared(sentences bool) *Report {
 	shared := *r
+	shared.Provenance.Options.Examples = nil
 	shared.Provenance.DeviceReason, shared.Warnings = "", r.warningsOfFigures()
 	for _, warning := range r.Warnings {
 		if strings.HasPrefix(warning, toleranceWarning) {
@@ -76,7 +77,7 @@ func (r *Report) warningsOfFigures() (list []string) {
 			"saw the same text twice. Raise the limit, or use a model that reads longer inputs.",
 			prose.Count(hidden), prose.Plural(r.Dataset.Pairs, "pair")))
 	}
-	return slices.Concat(list, strangersWarning(r.Ranking), r.PrecisionWarnings())
+	return slices.Concat(list, strangersWarning(r.Ranking), r.Provenance.Service.Doubts(), r.PrecisionWarnings())
 }
 
 // Doubts lists all that a verdict on this report must be read with: its warnings, and the lines that were lost.

@@ -30,6 +30,10 @@ type Options struct {
 	PromptName string `json:"prompt_name,omitempty"`
 	// BothOrders joins a cross-encoder's scores for the two orders: min, mean or none. Empty is min for an NLI model.
 	BothOrders string `json:"both_orders,omitempty"`
+	// Examples are what a judge is shown before each pair.
+	Examples []Example `json:"examples,omitempty"`
+	// Connection is the id of the server's connection to a model's service.
+	Connection string `json:"connection,omitempty"`
 }
 
 // Description is what a model turned out to be, in a form fit to show and store.

@@ -20,4 +20,6 @@ type Info struct {
 	Threads      int    `json:"threads"`
 	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
 	Tolerance float64 `json:"tolerance"`
+	// Service is set in the report of a run at a service.
+	Service *Service `json:"service,omitempty"`
 }

@@ -69,6 +69,7 @@ func (a *Runs) Mount() {
 	a.mountDataset()
 	a.mountAudit()
 	a.mountModel()
+	a.mountConnection()
 	a.mountRun()
 	a.mountAnalysis()
 	a.mountShipping()

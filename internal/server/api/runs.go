@@ -119,18 +119,22 @@ func (a *Runs) mountRun() {
 		onUpload(a.Importer, a.createScoredRun))
 }
 
-func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
-	asked := in.Body
+func (asked RunRequest) settings() (runs.Settings, error) {
 	if asked.Strangers != 0 {
 		asked.Conditions = asked.Conditions.With(metrics.Strangers, asked.Strangers)
 	}
 	value, fit, err := site.ParseRunThreshold(typedThreshold(asked.Threshold))
+	return runs.Settings{
+		Threshold: value, Fit: fit, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
+	}, err
+}
+
+func (a *Runs) createRun(ctx context.Context, in *struct{ Body RunRequest }) (*answer[RunAnswer], error) {
+	settings, err := in.Body.settings()
 	if err != nil {
 		return nil, err
 	}
-	started, err := a.Queue.Submit(ctx, []string{asked.Model}, []string{asked.Dataset}, runs.Settings{
-		Threshold: value, Fit: fit, Conditions: asked.Conditions, Precision: asked.Precision, Device: asked.Device,
-	})
+	started, err := a.Queue.Submit(ctx, []string{in.Body.Model}, []string{in.Body.Dataset}, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (p playgroundPage) Chosen(id string) bool {
 // showPlayground keeps the sentences in the URL, so that a finding can be shared.
 func (ui *Pages) showPlayground(c *gin.Context) (err error) {
 	page := playgroundPage{Query: c.Request.URL.Query()}
-	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context()); err != nil {
+	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context(), false); err != nil {
 		return err
 	}
 	if page.Query.Has("a") || page.Query.Has("b") {

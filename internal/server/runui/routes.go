@@ -44,6 +44,7 @@ func (ui *Pages) Mount() {
 	ui.Post(site.Members, "/queue/:id/retry", "Retry a run", changeRun(ui.Queue.Retry, toQueue))
 	ui.mountDatasets()
 	ui.mountModels()
+	ui.mountConnections()
 	ui.mountRuns()
 }
 

@@ -50,7 +50,7 @@ func (p runFormPage) Precisions() (choices []precisionChoice) {
 
 func (ui *Pages) runForm(c *gin.Context, fields url.Values, problem error) (err error) {
 	page := runFormPage{Usual: ui.Queue.DefaultPrecision()}
-	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context()); err != nil {
+	if page.Versions, err = ui.Catalog.RunnableVersions(c.Request.Context(), true); err != nil {
 		return err
 	}
 	if page.formPage, err = ui.newForm(c, fields, problem); err != nil {
@@ -70,6 +70,9 @@ func (ui *Pages) startRuns(c *gin.Context) error {
 	settings, err := site.ParseSettings(fields)
 	if err != nil {
 		return ui.runForm(c, fields, err)
+	}
+	if asked, err := ui.askBeforeSending(c, settings); asked {
+		return err
 	}
 	started, err := ui.Queue.Submit(c.Request.Context(), fields["model"], fields["dataset"], settings)
 	switch {

@@ -107,6 +107,8 @@ func (p runPage) Command() string {
 	for _, chosen := range p.Run.Conditions.List() {
 		flag("--"+chosen.Name, strconv.Itoa(chosen.Amount), true)
 	}
+	flag("--endpoint", "URL", kind.Remote)
+	flag("--examples", "EXAMPLES_FILE", len(version.Options.Examples) > 0)
 	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)
 	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
 	fields := uploads.ModelFields(version.Options)

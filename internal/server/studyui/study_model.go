@@ -26,7 +26,7 @@ type modelHelpPage struct {
 
 func (ui *Pages) showModelHelp(c *gin.Context, frame studyFrame) (err error) {
 	ctx, page := c.Request.Context(), modelHelpPage{studyFrame: frame}
-	if page.Versions, err = ui.Catalog.RunnableVersions(ctx); err != nil {
+	if page.Versions, err = ui.Catalog.RunnableVersions(ctx, false); err != nil {
 		return err
 	}
 	used, err := ui.Crowd.Estimator.Versions(ctx, frame.Study.ID)

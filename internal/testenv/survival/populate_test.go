@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"parascope/internal/scorer/endpoint/endpointtest"
 )
 
 type object = map[string]any
@@ -88,6 +90,13 @@ func populate(s *server, dir string) (made stock) {
 		s.do(request{method: http.MethodDelete, path: "/api/v1/datasets/" + leaked})
 		s.do(withJSON(http.MethodPatch, "/api/v1/models/"+run.Model,
 			object{"development": sample, "target": "recall >= 50%", "shipped": true}))
+	}
+	if can["/api/v1/connections"] != nil {
+		service := s.create(post("/api/v1/connections", object{
+			"name": "Mock", "url": endpointtest.NewMock(s.t, endpointtest.Behaviour{}).URL, "terms": object{"input_price": 1},
+		}))
+		judge := s.create(post("/api/v1/connections/"+service+"/models", object{"kind": "judge", "model": "mock"}))
+		s.scores(s.create(startRun(judge, other)))
 	}
 	imported := importStudy(s, model)
 	made.Links = append(collectStudy(s),

@@ -1,0 +1,17 @@
+package team
+
+import (
+	"context"
+
+	"parascope/internal/auth"
+	"parascope/internal/runs"
+	"parascope/internal/server/site"
+)
+
+// NoteConnection names a connection in the log of changes, unless the change failed. It returns that error.
+func NoteConnection(ctx context.Context, changed *runs.Connection, err error) error {
+	if err == nil {
+		site.VisitOf(ctx).Noted = &auth.Change{Subject: changed.Name, Link: "/connections", ForAdmins: true}
+	}
+	return err
+}
