@@ -25,8 +25,8 @@ FEATURES = datasets.Features(
     {"sentence1": datasets.Value("string"), "sentence2": datasets.Value("string"), "label": datasets.Value("float64")}
 )
 EXACT: dict[str, dict[str, Any]] = {
-    "jsonl": {"features": FEATURES},
-    "csv": {"features": FEATURES, "keep_default_na": False, "na_values": [""]},
+    "jsonl": {},
+    "csv": {"keep_default_na": False, "na_values": [""]},
 }
 
 AWKWARD = [
@@ -78,12 +78,15 @@ def call(method: str, url: str, **options: Any) -> requests.Response:
 
 def check(path: Path, want: list[Row], untyped: list[str]) -> None:
     extension = path.suffix[1:]
-    options = EXACT[extension] if extension in untyped else {}
+    marks = ["is_labelled"] if {label for _, _, label in want} == {1, None} else []
+    features = datasets.Features({**FEATURES, **dict.fromkeys(marks, datasets.Value("string"))})
+    options = {**EXACT[extension], "features": features} if extension in untyped else {}
     if extension == "csv":
         want = [(guarded(a), guarded(b), label) for a, b, label in want]
     cache = str(path.parent / "cache")
     loaded = datasets.load_dataset(LOADERS[extension], data_files=str(path), split="train", cache_dir=cache, **options)
-    assert loaded.column_names == ["sentence1", "sentence2", "label"], loaded.column_names
+    assert loaded.column_names == list(FEATURES) + marks, loaded.column_names
+    loaded = loaded.select_columns(list(FEATURES))
     got = list(zip(*loaded.to_dict().values(), strict=True))
     assert got == want, (path.name, [pair for pair in zip(got, want, strict=False) if pair[0] != pair[1]][:3])
     print(f"{path.name}: {len(got)} pairs, labels as {loaded.features['label'].dtype}")
@@ -95,13 +98,14 @@ def main(dashboard: str) -> None:
         for name, rows, untyped in tables():
             source, identical = Path(scratch, f"{name} source.jsonl"), name != "unlabelled"
             source.write_text("".join(json.dumps(dict(zip(FEATURES, row, strict=True))) + "\n" for row in rows))
-            stored = call("POST", f"{api}/datasets", files={"file": source.read_bytes()}, data={"name": name}).json()
+            fields = {"name": name, "placeholders": "keep"}
+            stored = call("POST", f"{api}/datasets", files={"file": source.read_bytes()}, data=fields).json()
             ask = {"datasets": [stored["id"]], "reversed": True, "identical": identical}
             made = call("POST", f"{api}/datasets/augment", json=ask).json()
             for extension in LOADERS:
                 path = Path(scratch, f"{name}.{extension}")
                 flags = ["--data", str(source), "--reversed", f"--identical={identical}", "--out", str(path)]
-                subprocess.run([dashboard, "augment", *flags], check=True, capture_output=True)
+                subprocess.run([dashboard, "augment", "--placeholders=keep", *flags], check=True, capture_output=True)
                 download = call("GET", f"{api}/datasets/{made['id']}/pairs", params={"format": extension})
                 assert download.content == path.read_bytes(), f"the server and the command differ on {path.name}"
                 check(path, augmented(rows, identical), untyped)

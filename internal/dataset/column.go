@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"parascope/internal/dataset/layout"
 )
 
 // Column is one more value for each pair, such as an id or a topic, packed into one buffer.
@@ -56,4 +58,20 @@ func (d *Dataset) WithExtraValues(pair int, row ...any) []any {
 		row = append(row, d.Extra[i].Value(pair))
 	}
 	return row
+}
+
+// Unambiguous returns the dataset as it must be written to read back without a question. Beside a single class, an
+// empty label could be the other, so a column says that it is not.
+func (d *Dataset) Unambiguous() *Dataset {
+	counts := d.Counts()
+	if negatives := counts.Pairs - counts.Positives - counts.Unlabelled; counts.Unlabelled == 0 ||
+		(counts.Positives == 0) == (negatives == 0) {
+		return d
+	}
+	marked, column := *d, Column{Name: layout.Labelled}
+	for _, pair := range d.Pairs {
+		column.add(map[bool]string{true: "no", false: "yes"}[pair.Label == Unlabelled])
+	}
+	marked.Extra = append([]Column{column}, d.Extra...)
+	return &marked
 }

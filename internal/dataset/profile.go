@@ -16,6 +16,7 @@ type profile struct {
 	numbers, votes   int
 	yes, no          int // labels whose meaning is plain
 	telling          int // those of them that say "paraphrase" or the like, and not just yes
+	nested           int // lists and objects
 	minusOnes        int
 	spaceFirst       int // cells that start with a space
 	runes            int
@@ -37,6 +38,7 @@ func profileColumn(rows []tabular.Row, column int) profile {
 		}
 		seen[cell] = true
 		p.filled++
+		p.nested += countIf(tabular.IsNested(cell))
 		p.runes += utf8.RuneCountInString(cell)
 		p.spaceFirst += countIf(strings.HasPrefix(row.Cell(column), " "))
 		p.yes += countIf(value.plain == Paraphrase)

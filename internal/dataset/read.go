@@ -200,6 +200,9 @@ func (b *builder) excuse(first, second string) string {
 // fault says why a row gives no pair, or returns "".
 func (b *builder) fault(row tabular.Row, first, second string) string {
 	t, c := b.table, b.columns
+	isNested := func(column int, cell string) bool { // an odd sentence among plain ones may only look so
+		return (row.Nested || 2*t.profiles[column].nested > t.profiles[column].filled) && tabular.IsNested(cell)
+	}
 	switch {
 	case row.Problem != "":
 		return row.Problem
@@ -209,7 +212,7 @@ func (b *builder) fault(row tabular.Row, first, second string) string {
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.a])
 	case second == "":
 		return "has no sentence in " + b.data.Layout.mention(t.names[c.b])
-	case tabular.IsNested(first) || tabular.IsNested(second):
+	case isNested(c.a, first) || isNested(c.b, second):
 		return "has a list or an object where a sentence should be"
 	}
 	return ""

@@ -97,6 +97,8 @@ var layoutCases = []struct{ name, content, want string }{
 	},
 	{"list of two", `{"texts": ["It is hot.", "It is warm."], "label": 1}` + "\n" +
 		`{"texts": ["It is wet.", "It is dry."], "label": 0}`, twoPairs},
+	{"text that looks like JSON", `[{"s1": "[1]", "s2": "B"}, {"s1": "C", "s2": "D"}, {"s1": ["E"], "s2": "F"},
+		{"s1": "G", "s2": "H"}, {"s1": "I", "s2": "J"}]`, "[1]|B|-1 / C|D|-1 / G|H|-1 / I|J|-1 / skip 1"},
 	{"one record", `{"sentence1": "It is hot.", "sentence2": "It is warm.", "label": true}`, "It is hot.|It is warm.|1"},
 	{"bytes literals", "s1\ts2\tlabel\nb'caf\\xc3\\xa9 \\'x\\''\tb\"it 's\"\t1\nb'x'\tb y\t0\nb'\\xff'\tb'y'\t1\n",
 		"café 'x'|it 's|1 / b'x'|b y|0 / skip 4"},

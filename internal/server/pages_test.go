@@ -112,16 +112,19 @@ func TestEveryDownloadComesBackEqual(t *testing.T) {
 	s := newSite(t)
 	var rows strings.Builder
 	for i, text := range []string{"-5 degrees", "'-5 quoted", "=1+1", "@ann, \"hi\"; x", "two\r\nlines", "a\rb", "'tis\tso"} {
-		check(t, json.NewEncoder(&rows).Encode(map[string]any{"s1": text, "s2": "+" + text, "label": i % 2}))
+		check(t, json.NewEncoder(&rows).Encode(map[string]any{
+			"s1": text, "s2": "+" + text, "is_duplicate": []any{1, nil}[i%2], "id": i, "Original": "web",
+		}))
 	}
-	id := s.upload("/api/v1/datasets", files{"a.jsonl": rows.String()}).id()
+	id := s.upload("/api/v1/datasets", files{"a.jsonl": rows.String()}, "unlabelled", "(empty)").id()
 	for _, format := range []string{"csv", "jsonl", "parquet"} {
 		download := s.get("/api/v1/datasets/" + id + "/pairs?format=" + format).body
 		if again := s.upload("/api/v1/datasets", files{"again": download}).id(); again != id {
 			t.Errorf("%s came back as another dataset", format)
 		}
 	}
-	s.get("/api/v1/datasets/"+id+"/pairs").want(http.StatusOK, "\n'=1+1,'+=1+1,")
+	s.get("/api/v1/datasets/"+id+"/pairs").want(http.StatusOK, "\n'=1+1,'+=1+1,1,yes,web,2\n")
+	s.get("/api/v1/runs/"+s.finishRun("bow", id)+"/scores").want(http.StatusOK, "identical2,Original (2),id\n", ",web,6\n")
 	s.get("/api/v1/datasets/"+id+"/inputs").want(http.StatusOK, `"sentence1":"-5 degrees"`)
 	s.get("/api/v1/datasets/"+id+"/inputs?format=csv").want(http.StatusUnprocessableEntity, "JSON Lines")
 }

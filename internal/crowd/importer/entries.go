@@ -131,7 +131,7 @@ func (er *entryReader) flaw(e *entry, r row, sl slot) string {
 		return "has no prompt"
 	case e.Condition == "" && er.has(Condition) && er.Kind == Paraphrases:
 		return "has no condition"
-	case tabular.IsNested(e.Text) || tabular.IsNested(e.Prompt):
+	case r.Nested && (tabular.IsNested(e.Text) || tabular.IsNested(e.Prompt)):
 		return "has a list or an object where a sentence should be"
 	case strings.ContainsRune(e.Text+e.Prompt+e.Original+e.Answer+e.Worker+e.Condition, 0):
 		return "holds a null character"

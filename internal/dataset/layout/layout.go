@@ -12,6 +12,9 @@ import (
 // NoLabel is the label of a pair that its annotators left open.
 const NoLabel = "unlabelled"
 
+// Labelled names a column of yes and no, by which a download says that its empty labels are no class.
+const Labelled = "is_labelled"
+
 // Table is the start of a file.
 type Table struct {
 	Format tabular.Format
@@ -132,7 +135,16 @@ func own(t Table) *Shape {
 	if len(t.Header) < 3 || !slices.Equal(t.Header[:3], []string{"sentence1", "sentence2", "label"}) {
 		return nil
 	}
-	return &Shape{Sentences: []int{0, 1}, Labels: []int{2}}
+	shape := &Shape{Sentences: []int{0, 1}, Labels: []int{2}, Spent: t.all(Labelled)}
+	if shape.Spent != nil {
+		shape.Rows = func(row tabular.Row) []tabular.Row {
+			if row = with(row); row.Cell(shape.Spent[0]) == "no" && row.Cell(2) == "" {
+				row.Cells[2] = NoLabel
+			}
+			return []tabular.Row{row}
+		}
+	}
+	return shape
 }
 
 func aligned(t Table) *Shape {

@@ -202,7 +202,7 @@ func (r *Reader) openColumns(j *jsonText, columns jsonMembers) error {
 		row := Row{Line: done + 1, Cells: make([]string, len(cells))}
 		for i, column := range cells {
 			if value, found := column[done]; found {
-				row.Cells[i] = j.cell(value)
+				row.Cells[i], row.Nested = j.cell(value), row.Nested || j.isArray(value) || j.isObject(value)
 			}
 		}
 		done++

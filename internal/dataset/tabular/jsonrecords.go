@@ -102,9 +102,11 @@ func (r *Reader) openRecords(records func() nextRecord) error {
 		row := Row{Line: text.lineAt(record.value.start), Cells: make([]string, len(header))}
 		switch {
 		case text.isObject(record.value):
-			text.fields("", record.value, func(key string, value jsonValue) { row.Cells[columns[key]] = text.cell(value) })
+			text.fields("", record.value, func(key string, value jsonValue) {
+				row.Cells[columns[key]], row.Nested = text.cell(value), row.Nested || text.isArray(value)
+			})
 		case text.isArray(record.value) && header == nil:
-			row.Cells = text.cells(record.value)
+			row.Cells, row.Nested = text.cells(record.value), true
 		default:
 			row.Cells, row.Problem = []string{text.text[record.value.start:record.value.end]}, "is not a JSON object"
 		}

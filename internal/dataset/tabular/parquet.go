@@ -116,7 +116,7 @@ func (p *parquetRows) next() (_ Row, err error) {
 	p.number++
 	row := Row{Line: int(p.number), Cells: make([]string, len(p.columns))}
 	p.pending[0].Range(func(column int, values []parquet.Value) bool {
-		row.Cells[column] = p.columns[column].cell(values)
+		row.Cells[column], row.Nested = p.columns[column].cell(values), row.Nested || p.columns[column].isList
 		return true
 	})
 	p.pending = p.pending[1:]

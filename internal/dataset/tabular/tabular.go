@@ -38,6 +38,8 @@ type Row struct {
 	// and has lost the apostrophes that Guard adds.
 	// A null is "", and a list is its JSON text.
 	Cells []string
+	// Nested is set if the format itself may store one of the cells as a list or an object.
+	Nested bool
 	// Problem says why the row could not be split into cells. Cells then holds its raw text.
 	Problem string
 }

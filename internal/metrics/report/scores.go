@@ -8,16 +8,23 @@ import (
 	"parascope/internal/metrics"
 )
 
-// WriteScores writes each pair with its four scores, marked with the run's precision.
+// WriteScores writes each pair with its four scores and the user's columns, marked with the run's precision.
 func WriteScores(
 	w io.Writer, format export.Format, data *dataset.Dataset, scores metrics.Scores, precision string,
 ) error {
-	table := newMarkedTable(w, format, precision, "sentence1", "sentence2", "label", "original", "reversed", "identical1",
-		"identical2")
-	for _, pair := range scores.Pairs {
+	header := []string{"sentence1", "sentence2", "label", "original", "reversed", "identical1", "identical2"}
+	var mark []any
+	if Reduced(precision) != "" {
+		header, mark = append(header, "precision"), []any{precision}
+	}
+	table := export.NewTable(w, format, data.WithExtraNames(header...)...)
+	for i, pair := range scores.Pairs {
 		row := NewExample(data, scores, pair)
-		table.Row(row.Sentence1, row.Sentence2, row.Label, pair.Original, row.Reversed.Number(),
-			row.Identical1.Number(), row.Identical2.Number())
+		cells := []any{
+			row.Sentence1, row.Sentence2, row.Label, pair.Original, row.Reversed.Number(), row.Identical1.Number(),
+			row.Identical2.Number(),
+		}
+		table.Row(data.WithExtraValues(i, append(cells, mark...)...)...)
 	}
 	return table.Close()
 }
@@ -40,9 +47,11 @@ func (t markedTable) Row(cells ...any) { t.Table.Row(append(cells, t.mark...)...
 
 // WritePairs writes a dataset's pairs in a form that reads back as the same dataset.
 func WritePairs(w io.Writer, format export.Format, data *dataset.Dataset) error {
-	table := export.NewTable(w, format, "sentence1", "sentence2", "label")
-	for _, pair := range data.Pairs {
-		table.Row(data.Sentences[pair.A], data.Sentences[pair.B], exportedLabel(metrics.Label(pair.Label)))
+	data = data.Unambiguous()
+	table := export.NewTable(w, format, data.WithExtraNames("sentence1", "sentence2", "label")...)
+	for i, pair := range data.Pairs {
+		label := exportedLabel(metrics.Label(pair.Label))
+		table.Row(data.WithExtraValues(i, data.Sentences[pair.A], data.Sentences[pair.B], label)...)
 	}
 	return table.Close()
 }

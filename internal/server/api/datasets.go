@@ -70,7 +70,13 @@ func (a *Runs) mountDataset() {
 		"positive":      "The labels that mean a paraphrase, with commas between; or one part for each",
 		"positive_from": "The lowest graded score that means a paraphrase",
 		"sheet":         "The worksheet, archive entry or JSON key to read",
-		"encoding":      "The character set, if neither Unicode nor Windows-1252",
+		"encoding":      "The character set, if it is not UTF-8",
+		"header":        "yes or no, for whether the first row names the columns",
+		"skip_bad_rows": "true goes on even if over 1% of a file's rows cannot be read",
+		"negative":      "The labels that mean no paraphrase. Default: the others",
+		"unlabelled":    "Labels that mean no label; (empty) is an empty cell",
+		"aligned":       "true reads two files line by line as the sentences, and a third as the labels",
+		"placeholders":  "keep or skip, for pairs with a sentence such as [deleted]",
 	}), onUpload(a.Importer, a.createDataset))
 
 	register(a.API, create("/datasets/concatenate", "Concatenate datasets"),

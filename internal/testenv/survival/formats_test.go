@@ -183,6 +183,12 @@ func (s *server) checkMemory(kept memory) {
 		if json.Valid([]byte(answer)) {
 			check(s.t, json.Unmarshal([]byte(now.(string)), &now))
 			check(s.t, json.Unmarshal([]byte(answer), &old))
+		} else if strings.HasPrefix(answer, "sentence1,") { // the user's own columns may follow
+			oldRows, rows := readCSV(s.t, answer), readCSV(s.t, now.(string))
+			for i := range rows {
+				rows[i] = rows[i][:len(oldRows[0])]
+			}
+			old, now = oldRows, rows
 		}
 		if difference := lost(old, now, 1e-12); difference != "" {
 			s.t.Errorf("%s: %s", question, difference)
