@@ -15,15 +15,18 @@ import (
 var drawSeed = flag.Uint64("draw", 0, "print 100 cases of each test, drawn with this seed, to be judged")
 
 // publicSentences returns the distinct sentences of MRPC, QQP and PAWS.
-func publicSentences(t testing.TB) (sources [][]string) {
-	for _, name := range []string{"mrpc/msr_paraphrase_train.txt", "qqp/new_dev.tsv", "paws-qqp/dev_and_test.tsv"} {
+func publicSentences(t testing.TB) [][]string {
+	read := func(name string) *dataset.Dataset {
 		data, err := dataset.ReadFile(testenv.SharedFile(t, name), dataset.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		sources = append(sources, data.Sentences)
+		return data
 	}
-	return sources
+	return [][]string{
+		dataset.Concat(read("mrpc/msr_paraphrase_train.txt"), read("mrpc/msr_paraphrase_test.txt")).Sentences,
+		read("qqp/new_dev.tsv").Sentences, read("paws-qqp/dev_and_test.tsv").Sentences,
+	}
 }
 
 // TestDraw takes cases from the three datasets in turn, for as long as each has any.

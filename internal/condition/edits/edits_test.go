@@ -41,14 +41,19 @@ var expected = map[string][][2]string{
 	"test_number": {
 		{"It costs $25.", "It costs $55."}, {"It rose 1.5 %.", "It rose 4.5 %."},
 		{"What is the best phone in 2016?", ""}, {"The two sides met.", ""}, {"It is Black Friday.", ""},
+		{"I have 2 kids. How do I pay?", ""},
 	},
-	"test_name": {{"He read the New York Times.", ""}, {"Is a city like Paris safe?", ""}},
+	"test_name": {
+		{"He read the New York Times.", ""}, {"Is a city like Paris safe?", ""},
+		{"Is Donald trump intelligent?", ""},
+	},
 	"test_swap": {
 		{"How do I fly from New York to Rome?", "How do I fly from Rome to New York?"},
 		{"Why is Go faster than Python ?", "Why is Python faster than Go ?"},
 		{"Oracle bought Sun in 2010.", "Sun bought Oracle in 2010."},
 		{"How far is the drive from Rome to Paris?", ""}, {"It is for Ann and Bob.", ""},
 		{"Is Go faster than Python?", ""}, {"They change from time to time.", ""},
+		{"It raised money from 1987 to 1995.", ""}, {"What can move faster than light?", ""},
 	},
 	"test_antonym": {
 		{"Take it before you eat.", "Take it after you eat."}, {"It is a cheap car.", "It is an expensive car."},

@@ -82,7 +82,7 @@ var lexicon = func() map[string]class {
 	add(named, keys(namesByFirstWord), menNames, womenNames, "mr mrs ms dr")
 	add(directed, directedWords)
 	add(comparative, comparatives)
-	add(acting, oneWayVerbs)
+	add(acting, oneWayVerbs, influences)
 	add(opposed, keys(antonyms))
 	return all
 }()

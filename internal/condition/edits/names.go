@@ -55,8 +55,12 @@ func changeName(s *sentence) string {
 		if others == nil || !s.tokens[i].is(capital) || s.at(last+1).proper() || s.at(first-1).in("the", "a", "an") {
 			return ""
 		}
+		if s.aside(i) || s.at(last+1).in("(") {
+			return ""
+		}
 		other := others[s.pick(len(others))]
-		if strings.Contains(s.text, other) || strings.Count(s.text, s.tokens[last].text) > 1 {
+		if strings.Contains(strings.ToLower(s.text), strings.ToLower(other)) ||
+			strings.Count(s.text, s.tokens[last].text) > 1 {
 			return ""
 		}
 		return s.replace(first, last, other)
@@ -84,7 +88,8 @@ func nameAt(s *sentence, i int) (first, last int, others []string) {
 	}
 	surname := func(at int) bool {
 		word := s.at(at)
-		return word.proper() && len(word.text) > 2 && !strings.Contains(word.lower, "'")
+		return word.proper() && len(word.text) > 2 && !strings.Contains(word.lower, "'") &&
+			!word.in("university", "college", "street", "school", "hospital", "center", "county")
 	}
 	switch {
 	case t.in("mr", "mrs", "ms", "dr") && s.at(i+1).in(".") && surname(i+2):

@@ -70,7 +70,7 @@ func changeContraction(s *sentence) string {
 }
 
 func negate(s *sentence) string {
-	if s.has(polar) {
+	if s.has(polar) || s.aside(0) {
 		return ""
 	}
 	switch s.count(negative) {
@@ -88,7 +88,7 @@ func removeNegation(s *sentence, i int) string {
 	if word == "not" && s.at(i-1).is(auxiliary) {
 		first, verb = i-1, s.at(i-1).lower
 	}
-	if verb == "" || s.at(i+1).is(mark) || s.yesOrNo(i) || s.mentions("or", "wonder", "care", "help") ||
+	if verb == "" || s.at(i+1).is(mark) || s.yesOrNo(i) || s.aside(i) || s.mentions("or", "wonder", "care", "help") ||
 		verb == "may" || verb == "might" || s.asked(i) && !s.at(s.opening(i)).in("why", "what") {
 		return ""
 	}
@@ -97,7 +97,7 @@ func removeNegation(s *sentence, i int) string {
 
 // addNegation negates the main verb of a statement, or a question that asks why or what to do.
 func addNegation(s *sentence) string {
-	if s.mentions("or") {
+	if s.mentions("or", "than", "least", "total", "estimated") { // "40 were not hurt" may go with "40 were hurt"
 		return ""
 	}
 	if strings.Contains(s.text, "?") || s.asked(0) {

@@ -71,8 +71,8 @@ func changeNumber(s *sentence) string {
 	}
 	return s.anywhere(digits|spelled|measure, func(i int) string {
 		t, other := s.tokens[i], otherNumber(s, i)
-		if other == "" || s.occurrences(t.lower) > 1 || s.mentions(strings.ToLower(other)) ||
-			s.at(i-1).in("or", "-", "top") || s.at(i+1).in("or", "-") {
+		if other == "" || s.aside(i) || s.occurrences(t.lower) > 1 || s.mentions(strings.ToLower(other)) ||
+			s.at(i-1).in("or", "-", "top") || s.at(i+1).in("or", "-", "ways", "things", "reasons", "examples", "tips", "words", "worth") {
 			return ""
 		}
 		return s.replace(i, i, other)
@@ -96,7 +96,7 @@ func otherNumber(s *sentence, i int) string {
 		return monthList[(month+3+s.pick(7))%12]
 	}
 	if t.is(measure) {
-		if !t.plain() || !before.is(digits|spelled) {
+		if !t.plain() || !before.is(digits|spelled) || strings.HasPrefix(next.lower, "old") {
 			return ""
 		}
 		return otherUnits[t.lower]
@@ -105,7 +105,10 @@ func otherNumber(s *sentence, i int) string {
 		if !s.counts(i) || before.in("the", "these", "those") { // "the two sides" only repeats what is known
 			return ""
 		}
-		return likeCase(numberWords[(numberValues[t.lower]+3+s.pick(3))%9+3], t)
+		if numberValues[t.lower] < 6 {
+			return likeCase(numberWords[9+s.pick(4)], t)
+		}
+		return likeCase(numberWords[2+s.pick(2)], t)
 	}
 	if strings.Trim(t.text, "0123456789.,") != "" || t.text[0] == '0' || t.text == "1" {
 		return ""
@@ -120,5 +123,5 @@ func otherNumber(s *sentence, i int) string {
 		return ""
 	}
 	// The first digit changes by much, so that neither number is the other rounded.
-	return string("456891234"[t.text[0]-'1']) + t.text[1:]
+	return string("456892234"[t.text[0]-'1']) + t.text[1:]
 }

@@ -2,6 +2,7 @@ package edits
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,11 +12,14 @@ const (
 		drive driving drove train switch switching switched change changing changed convert converting converted
 		transfer transferring transferred migrate migrating migrated immigrate send sending sent ship shipping shipped
 		import export copy translate upgrade shift shifting relocate relocating trip rose fell increased decreased
-		dropped grew raised cut reduced lowered jumped climbed`
+		dropped grew raised cut reduced lowered jumped climbed slipped soared surged slid declined up down shifted`
 	comparatives = `better worse bigger smaller larger faster slower cheaper richer poorer stronger weaker older younger
 		higher lower harder easier safer hotter colder taller heavier smarter more less`
 	oneWayVerbs = `bought acquired sued defeated beat attacked invaded accused told killed hired fired paid owns hates
-		replaced criticized attack invade defeat hate acquire conquer conquered support supports attacks invades`
+		replaced criticized attack invade defeat hate acquire conquer conquered support supports attacks invades
+		love help helped buy kill sue dislike fear betray accuse owe urged asked blamed warned succeeded
+		succeeds defeats beats buys dominate colonize prefer admire trust`
+	influences = `effect effects impact influence affect affects`
 )
 
 // phrase is a run of tokens that can move as a whole.
@@ -31,6 +35,8 @@ func (s *sentence) phraseFrom(i int) (p phrase, ok bool) {
 		p.last++
 	}
 	switch head := s.at(p.last); {
+	case head.is(measure) && head.is(capital), head.is(capital) && strings.Contains(head.text, "."):
+		return p, false // "ruled Friday" has no object, and "U.S." would leave its last dot behind
 	case head.is(capital) && (head.proper() || head.text == "US"):
 		p.kind = capital
 		for s.at(p.last+1).proper() || s.at(p.last+1).is(digits) {
@@ -41,7 +47,7 @@ func (s *sentence) phraseFrom(i int) (p phrase, ok bool) {
 		for s.at(p.last+1).in("%", "percent", "million", "billion", "cents") {
 			p.last++
 		}
-	case !head.plain() || head.is(grammar):
+	case !head.plain() || head.is(grammar) || head.ends("ly"):
 		return p, false
 	}
 	return p, true
@@ -73,17 +79,25 @@ func (s *sentence) exchange(a phrase, second int) string {
 
 func swapRoles(s *sentence) string {
 	if !s.has(directed|comparative|acting) ||
-		s.mentions("versa", "or", "distance", "far", "long", "between", "back", "range", "ranging", "ranged") {
+		s.mentions("versa", "or", "distance", "far", "long", "between", "back", "range", "ranging", "ranged",
+			"nothing", "anything", "something") {
 		return ""
 	}
 	return s.anywhere(directed|comparative|acting, func(i int) string {
 		switch t := s.tokens[i]; {
 		case t.is(directed):
+			if s.mentions("safe", "possible", "route") { // as true of the way back
+				return ""
+			}
 			return swapEnds(s, i)
 		case s.yesOrNo(i):
 			return ""
+		case t.in("effect", "effects", "impact", "influence") && s.at(i+1).in("of"):
+			if a, ok := s.phraseFrom(i + 2); ok && s.at(a.last+1).in("on") {
+				return s.exchange(a, a.last+2)
+			}
 		case t.is(acting) && t.plain():
-			if a, ok := s.subjectBefore(i); ok && a.kind == capital {
+			if a, ok := s.subjectBefore(i); ok && (a.kind == capital || t.in("affect", "affects", "influence")) {
 				return s.exchange(a, i+1)
 			}
 		case t.is(comparative):
@@ -95,7 +109,7 @@ func swapRoles(s *sentence) string {
 
 // swapEnds handles "move from A to B", "move to B from A" and "convert A into B".
 func swapEnds(s *sentence, verb int) string {
-	for i := verb; i < verb+6; i++ {
+	for i := verb; i < verb+10; i++ {
 		var links []string
 		switch t := s.at(i); {
 		case t.in("from"):
@@ -108,7 +122,9 @@ func swapEnds(s *sentence, verb int) string {
 			continue
 		}
 		if a, ok := s.phraseFrom(i + 1); ok && slices.Contains(links, s.at(a.last+1).lower) {
-			if a.kind == 0 && s.at(i).in("to") { // "to" may begin a verb
+			year, _ := strconv.Atoi(s.at(a.last).text)
+			if a.kind == 0 && s.at(i).in("to") || a.kind != digits && i > verb+5 || 1500 < year && year < 2100 {
+				// "to" may begin a verb, a far "from" may belong to another, and years have one order.
 				return ""
 			}
 			return s.exchange(a, a.last+2)
@@ -139,7 +155,7 @@ func swapCompared(s *sentence, i int) string {
 func (s *sentence) subjectBefore(i int) (phrase, bool) {
 	for first := max(0, i-4); first < i; first++ {
 		before := s.at(first - 1)
-		opens := first == 0 || before.in("that", "if", "when") || before.is(auxiliary) && s.at(first-2).is(asking)
+		opens := first == 0 || before.in("that", "if", "when") || before.is(auxiliary) && s.at(first-2).in("why", "how", "when")
 		if p, ok := s.phraseFrom(first); ok && opens && p.last == i-1 {
 			return p, true
 		}

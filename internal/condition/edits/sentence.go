@@ -198,6 +198,16 @@ func (s *sentence) yesOrNo(i int) bool {
 	return s.mentions("whether") || s.asked(i) && !s.at(s.opening(i)).is(asking)
 }
 
+// aside says whether token i is in brackets, or in a text that tells a story around its question. A detail there can
+// change and leave the question what it was.
+func (s *sentence) aside(i int) bool {
+	before := s.text[:s.tokens[i].start]
+	if strings.Count(before, "(") > strings.Count(before, ")") {
+		return true
+	}
+	return strings.Contains(s.text, "?") && s.opening(len(s.tokens)-1) > s.opening(0)
+}
+
 func (s *sentence) isEnglish() bool {
 	ours, words := s.count(english), len(s.tokens)-s.count(mark)
 	return ours > 2*s.count(foreign) && ours*12 >= words && s.count(accented)*4 <= words
