@@ -49,7 +49,7 @@ func augmentCommand() *cobra.Command {
 	var f augmentFlags
 	cmd := &cobra.Command{
 		Use:   "augment --data FILE... --out FILE",
-		Short: "Add reversed or identical pairs to a dataset, split it, or convert it",
+		Short: "Add test cases, reversed or identical pairs to a dataset, split it, or convert it",
 		Long: "Write the pairs as sentence1, sentence2 and label. No server or data directory is needed.\n\n" +
 			"A split comes first and leaves no sentence on both sides. Pairs are added to the training side only.\n" +
 			"With no other option, the files are concatenated and converted.",
@@ -60,10 +60,12 @@ func augmentCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f.addData(flags)
+	flags.IntVar(&f.recipe.TestCases, "test-cases", 0,
+		"add up to this `number` of cases of each built-in behavioural test, with their right labels")
 	flags.BoolVar(&f.recipe.Reversed, "reversed", false, "add each pair in the other order, unless that is there already")
 	flags.BoolVar(&f.recipe.Identical, "identical", false, "add each sentence paired with itself, as a paraphrase")
 	flags.Float64Var(&f.recipe.Split, "split", 0, "hold out this `fraction` of the pairs, such as 0.1")
-	flags.Uint64Var(&f.recipe.Seed, "seed", 0, "the `number` that decides the split (default 0)")
+	flags.Uint64Var(&f.recipe.Seed, "seed", 0, "the `number` that decides the split and the test cases (default 0)")
 	flags.StringVar(&f.output, "out", "",
 		"the `file` to write: .csv, .jsonl or .parquet (default: CSV on standard output)")
 	flags.StringVar(&f.heldOut, "held-out", "", "the `file` for the held-out side of a split")
@@ -117,9 +119,14 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 	}
 	summary := augmentSummary{
 		Name: data.name, Family: data.family, Input: describePairs("", data.Dataset),
-		Output:       describePairs(f.output, result.Training),
-		Added:        map[string]int{"reversed": result.Reversed, "identical": result.Identical},
+		Output: describePairs(f.output, result.Training),
+		Added: map[string]int{
+			"test_cases": result.TestCases, "reversed": result.Reversed, "identical": result.Identical,
+		},
 		readingNotes: data.notes(),
+	}
+	if result.HeldOut != nil || f.recipe.TestCases > 0 {
+		summary.Seed = &f.recipe.Seed
 	}
 	if f.output != "" || !f.asJSON {
 		if err := summary.write(stdout, f.output, result.Training); err != nil {
@@ -127,7 +134,7 @@ func (f *augmentFlags) run(ctx context.Context, stdout io.Writer, status *status
 		}
 	}
 	if result.HeldOut != nil {
-		summary.HeldOut, summary.Seed = new(describePairs(f.heldOut, result.HeldOut)), &f.recipe.Seed
+		summary.HeldOut = new(describePairs(f.heldOut, result.HeldOut))
 		if err := summary.write(stdout, f.heldOut, result.HeldOut); err != nil {
 			return err
 		}
@@ -156,6 +163,9 @@ func (f *augmentFlags) describe(s augmentSummary) string {
 		text += " to " + f.output
 	}
 	var added []string
+	if f.recipe.TestCases > 0 {
+		added = append(added, prose.Plural(s.Added["test_cases"], "test case"))
+	}
 	if f.recipe.Reversed {
 		added = append(added, prose.Count(s.Added["reversed"])+" reversed")
 	}
@@ -163,7 +173,7 @@ func (f *augmentFlags) describe(s augmentSummary) string {
 		added = append(added, prose.Count(s.Added["identical"])+" identical")
 	}
 	if added != nil {
-		text += ", having added " + strings.Join(added, " and ")
+		text += ", having added " + prose.And(added)
 	}
 	if s.HeldOut != nil {
 		text += fmt.Sprintf(". Held out %s in %s, with seed %d; no sentence is on both sides",

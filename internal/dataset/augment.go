@@ -1,11 +1,16 @@
 package dataset
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Recipe says how to make training data from a dataset. The zero Recipe changes nothing.
 type Recipe struct {
 	Reversed  bool
 	Identical bool
+	// TestCases is the most cases to add of each built-in behavioural test.
+	TestCases int
 	// Split is the share of the pairs to hold out, or 0 for none.
 	Split float64
 	Seed  uint64
@@ -16,19 +21,30 @@ type Augmented struct {
 	Training *Dataset
 	// HeldOut is nil without a split. Nothing is ever added to it.
 	HeldOut *Dataset
-	// Reversed and Identical count the pairs that were added.
-	Reversed, Identical int
+	// These count the pairs that were added.
+	TestCases, Reversed, Identical int
 }
 
+// Added counts all the pairs that were added.
+func (a Augmented) Added() int { return a.TestCases + a.Reversed + a.Identical }
+
 // Augment splits the dataset first, if asked to, and then adds pairs to the training side. d is left as it is.
-// The only errors are those of Split.
+// Every error is about the recipe.
 func (d *Dataset) Augment(recipe Recipe) (Augmented, error) {
+	if recipe.TestCases < 0 {
+		return Augmented{}, fmt.Errorf("the number of test cases must be 0 or more, and %d is not", recipe.TestCases)
+	}
 	result := Augmented{Training: d}
 	if recipe.Split != 0 {
 		var err error
 		if result.Training, result.HeldOut, err = d.Split(recipe.Split, recipe.Seed); err != nil {
 			return Augmented{}, err
 		}
+	}
+	if recipe.TestCases > 0 {
+		before := len(result.Training.Pairs)
+		result.Training = result.Training.withTestCases(recipe, result.HeldOut)
+		result.TestCases = len(result.Training.Pairs) - before
 	}
 	if !recipe.Reversed && !recipe.Identical {
 		return result, nil

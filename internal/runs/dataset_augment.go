@@ -15,6 +15,7 @@ import (
 // training side grows.
 type Augmentation struct {
 	Datasets    []string `json:"datasets" doc:"Their ids, in order"`
+	TestCases   int      `json:"test_cases,omitempty" doc:"Add up to this many cases of each built-in behavioural test"`
 	Reversed    bool     `json:"reversed,omitempty" doc:"Add each pair in the other order, unless that is there already"`
 	Identical   bool     `json:"identical,omitempty" doc:"Add each sentence with itself, as a paraphrase"`
 	Split       float64  `json:"split,omitempty" doc:"The share of the pairs to hold out, with no sentence on both sides"`
@@ -41,17 +42,20 @@ func (c *Catalog) AugmentDatasets(ctx context.Context, ask Augmentation) (traini
 		return nil, nil, err
 	}
 	result, err := base.data.Augment(dataset.Recipe{
-		Reversed: ask.Reversed, Identical: ask.Identical, Split: ask.Split, Seed: ask.Seed,
+		TestCases: ask.TestCases, Reversed: ask.Reversed, Identical: ask.Identical, Split: ask.Split, Seed: ask.Seed,
 	})
 	if err != nil {
 		return nil, nil, fault.Invalid.Errorf("%w", err)
 	}
-	if len(ask.Datasets) == 1 && result.HeldOut == nil && result.Reversed+result.Identical == 0 {
+	if len(ask.Datasets) == 1 && result.HeldOut == nil && result.Added() == 0 {
+		if ask.TestCases > 0 {
+			return nil, nil, fault.Invalid.Errorf("the sentences of %q give no new pair, so there is nothing to add", base.name)
+		}
 		if ask.Reversed || ask.Identical {
 			return nil, nil, fault.Invalid.Errorf("%q has all those pairs already, so there is nothing to add", base.name)
 		}
-		return nil, nil, fault.Invalid.Errorf("choose something to do: add reversed or identical pairs, hold some out, " +
-			"or pick a second dataset")
+		return nil, nil, fault.Invalid.Errorf("choose something to do: add test cases, reversed or identical pairs, " +
+			"hold some out, or pick a second dataset")
 	}
 
 	steps, suffix := ask.trainingSteps(result)
@@ -81,8 +85,12 @@ func (a Augmentation) splitStep(side string, pairs int) Step {
 // trainingSteps also returns what they add to a name.
 func (a Augmentation) trainingSteps(result dataset.Augmented) (steps []Step, suffix string) {
 	if result.HeldOut != nil {
-		kept := len(result.Training.Pairs) - result.Reversed - result.Identical
+		kept := len(result.Training.Pairs) - result.Added()
 		steps, suffix = append(steps, a.splitStep(SideTraining, kept)), " (training side)"
+	}
+	if a.TestCases > 0 {
+		steps = append(steps, Step{Kind: StepTestCases, Pairs: result.TestCases, Each: a.TestCases, Seed: &a.Seed})
+		suffix += " + test cases"
 	}
 	if a.Reversed {
 		steps, suffix = append(steps, Step{Kind: StepReversed, Pairs: result.Reversed}), suffix+" + reversed"

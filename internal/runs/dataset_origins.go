@@ -28,6 +28,7 @@ type Relative struct {
 const (
 	StepConcatenate = "concatenate"
 	StepSplit       = "split"
+	StepTestCases   = "test_cases"
 	StepReversed    = "reversed"
 	StepIdentical   = "identical"
 )
@@ -40,10 +41,11 @@ const (
 
 // Step is one thing that was done to the parents.
 type Step struct {
-	Kind  string  `json:"kind" enum:"concatenate,split,reversed,identical"`
+	Kind  string  `json:"kind" enum:"concatenate,split,test_cases,reversed,identical"`
 	Pairs int     `json:"pairs" doc:"Those that it added; for a concatenation or a split, those that it left"`
 	Side  string  `json:"side,omitempty" enum:"training,held_out"`
 	Split float64 `json:"split,omitempty" doc:"The share that was asked to be held out"`
+	Each  int     `json:"each,omitempty" doc:"The most cases that were asked of each test"`
 	Seed  *uint64 `json:"seed,omitempty"`
 }
 
@@ -51,6 +53,9 @@ func (s Step) String() string {
 	switch {
 	case s.Kind == StepConcatenate:
 		return "Concatenated, to " + prose.Plural(s.Pairs, "pair")
+	case s.Kind == StepTestCases:
+		return fmt.Sprintf("Added %s: up to %s of each test, with seed %d",
+			prose.Plural(s.Pairs, "test case"), prose.Count(s.Each), *s.Seed)
 	case s.Kind != StepSplit:
 		return "Added " + prose.Plural(s.Pairs, s.Kind+" pair")
 	case s.Side == SideHeldOut:

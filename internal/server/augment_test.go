@@ -66,6 +66,20 @@ func TestAnAugmentedDatasetRemembersItsOrigin(t *testing.T) {
 		lacks("/datasets/"+small, "<b>Small")
 }
 
+func TestTestCasesAreAddedByTheAPIAndThePage(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	id := s.addTable("Shop", "", "The shop was closed.,The shop was closed.,1")
+	made := s.augment(runs.Augmentation{Datasets: []string{id}, TestCases: 5})
+	s.get("/api/v1/datasets/"+made.ID+"/pairs?format=csv").want(http.StatusOK,
+		"The shop was closed.,the shop was closed.,1", "The shop was closed.,The shop was not closed.,0")
+	s.get("/datasets/"+made.ID).want(http.StatusOK, "Shop &#43; test cases", "recipes/finetune/run",
+		"Added 3 test cases: up to 5 of each test, with seed 0")
+	s.postForm("/datasets/augment", url.Values{"dataset": {id}, "test_cases": {"5"}}).want(http.StatusOK, made.ID)
+	s.postForm("/datasets/augment", url.Values{"dataset": {id}, "test_cases": {"-1"}}).
+		want(http.StatusUnprocessableEntity, "must be 0 or more")
+}
+
 func TestAConcatenationHasAnOriginAlsoFromTheFirstRelease(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -31,6 +31,9 @@ func publicSentences(t testing.TB) [][]string {
 
 // TestDraw takes cases from the three datasets in turn, for as long as each has any.
 func TestDraw(t *testing.T) {
+	if *drawSeed == 0 {
+		testenv.Long(t)
+	}
 	sources := publicSentences(t)
 	for e, edit := range edits.All {
 		random := rand.New(rand.NewPCG(*drawSeed, uint64(e)))

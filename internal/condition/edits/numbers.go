@@ -72,7 +72,9 @@ func changeNumber(s *sentence) string {
 	return s.anywhere(digits|spelled|measure, func(i int) string {
 		t, other := s.tokens[i], otherNumber(s, i)
 		if other == "" || s.aside(i) || s.occurrences(t.lower) > 1 || s.mentions(strings.ToLower(other)) ||
-			s.at(i-1).in("or", "-", "top") || s.at(i+1).in("or", "-", "ways", "things", "reasons", "examples", "tips", "words", "worth") {
+			s.at(i-1).
+				in("or", "-", "top") ||
+			s.at(i+1).in("or", "-", "ways", "things", "reasons", "examples", "tips", "words", "worth") {
 			return ""
 		}
 		return s.replace(i, i, other)

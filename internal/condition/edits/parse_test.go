@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -71,5 +72,17 @@ func TestParseNamesTheLine(t *testing.T) {
 		if _, err := Parse(c[0]); fault.KindOf(err) != fault.Invalid || !strings.HasPrefix(err.Error(), c[1]) {
 			t.Errorf("%.90q gave %v, want %s", c[0], err, c[1])
 		}
+	}
+}
+
+func TestTheManualsExample(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/behaviour.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	if tests, err := Parse(example); err != nil || len(tests) != 3 || len(tests[0].Cases(nil, 0)) != 12 {
+		t.Errorf("got %v, %v", tests, err)
 	}
 }

@@ -155,7 +155,8 @@ func swapCompared(s *sentence, i int) string {
 func (s *sentence) subjectBefore(i int) (phrase, bool) {
 	for first := max(0, i-4); first < i; first++ {
 		before := s.at(first - 1)
-		opens := first == 0 || before.in("that", "if", "when") || before.is(auxiliary) && s.at(first-2).in("why", "how", "when")
+		opens := first == 0 || before.in("that", "if", "when") ||
+			before.is(auxiliary) && s.at(first-2).in("why", "how", "when")
 		if p, ok := s.phraseFrom(first); ok && opens && p.last == i-1 {
 			return p, true
 		}

@@ -51,7 +51,7 @@ func (a *Analyst) PlanRetraining(
 	ctx context.Context, server string, data *runs.Dataset, origin *runs.Origin, forRunID string,
 ) (_ *Retraining, err error) {
 	forTraining := func(step runs.Step) bool {
-		return step.Kind == runs.StepReversed || step.Kind == runs.StepIdentical || step.Side == runs.SideTraining
+		return step.Kind != runs.StepConcatenate && step.Side != runs.SideHeldOut
 	}
 	if origin == nil || !slices.ContainsFunc(origin.Steps, forTraining) {
 		return nil, nil
@@ -79,6 +79,9 @@ func (a *Analyst) PlanRetraining(
 		if plan.SameSettings {
 			for _, name := range RecipeSettings {
 				flag(name, version.Params[name])
+			}
+			if each := version.Params[runs.StepTestCases]; each != "" && each != "0" {
+				flag(runs.StepTestCases, each)
 			}
 			for _, name := range []string{runs.StepReversed, runs.StepIdentical} {
 				if version.Params[name] == "true" {

@@ -50,6 +50,11 @@ func readAugmentation(fields url.Values) (ask runs.Augmentation, err error) {
 		Datasets: fields["dataset"], Reversed: fields.Has("reversed"), Identical: fields.Has("identical"),
 		Name: fields.Get("name"), HeldOutName: fields.Get("held_out_name"),
 	}
+	if text := strings.TrimSpace(fields.Get("test_cases")); text != "" {
+		if ask.TestCases, err = strconv.Atoi(text); err != nil {
+			return ask, fault.Invalid.Errorf("the number of test cases must be a whole number, and %.60q is not", text)
+		}
+	}
 	if text := strings.TrimSpace(fields.Get("split")); text != "" {
 		if ask.Split, err = strconv.ParseFloat(text, 64); err != nil {
 			return ask, fault.Invalid.Errorf("the share to hold out must be a number such as 0.1, and %.60q is not", text)

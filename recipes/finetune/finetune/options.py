@@ -18,6 +18,7 @@ class Settings:
     base: str = "google-bert/bert-base-uncased"
     reversed: bool = False
     identical: bool = False
+    test_cases: int = 0
     held_out: float = 0.1
     epochs: int = 3
     batch_size: int = 32
@@ -60,6 +61,7 @@ def within(kind: Callable[[str], float], allowed: Callable[[float], bool], wante
 
 
 COUNT = within(int, lambda n: n >= 1, "a whole number from 1")
+COUNT_OR_ZERO = within(int, lambda n: n >= 0, "a whole number from 0")
 SEED = within(int, lambda n: 0 <= n < 2**32, "a whole number from 0 to 4294967295")
 FRACTION = within(float, lambda x: 0 < x < 1, "a number between 0 and 1")
 FRACTION_OR_ZERO = within(float, lambda x: 0 <= x < 1, "a number from 0 to below 1")
@@ -71,6 +73,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--identical", action="store_true", help="also train on each sentence paired with itself")
     for name, kind, meaning in (
         ("base", str, "the model to start from: a Hugging Face name, or a folder"),
+        ("test_cases", COUNT_OR_ZERO, "also train on up to this many cases of each behavioural test"),
         ("held_out", FRACTION, "the share of the data that only picks the best checkpoint"),
         ("epochs", COUNT, "the most passes over the data"),
         ("batch_size", COUNT, "pairs in a step"),

@@ -34,6 +34,7 @@ def split(options: Options, files: Sequence[str], training: Path, held_out: Path
     command += [
         f"--split={settings.held_out}",
         f"--seed={settings.seed}",
+        f"--test-cases={settings.test_cases}",
         f"--out={training}",
         f"--held-out={held_out}",
     ]

@@ -24,9 +24,10 @@ class Workspace:
     def claim(self, settings: Settings, data_hash: str) -> None:
         """Refuses to mix this training with the checkpoints or the model of another."""
         wanted, record = {**asdict(settings), "data": data_hash}, self._read()
+        earlier = {**asdict(Settings()), **record.get("training", {})}  # an older release recorded fewer settings
         if "outcome" not in record and not any(self.checkpoints.glob("checkpoint-*")):
             self._write({"training": wanted})
-        elif differing := [name for name, value in wanted.items() if record["training"].get(name) != value]:
+        elif differing := [name for name, value in wanted.items() if earlier.get(name) != value]:
             flags = ", ".join("--" + name.replace("_", "-") for name in differing)
             raise RecipeError(f"{self.folder} holds a training with another {flags}: give --out a new folder")
 
