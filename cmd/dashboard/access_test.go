@@ -28,18 +28,18 @@ func newVisitor(t *testing.T, transport http.RoundTripper) visitor {
 
 func (v visitor) sees(response *http.Response, status int, text string) {
 	v.t.Helper()
-	defer response.Body.Close()
 	if body, _ := io.ReadAll(response.Body); response.StatusCode != status || !strings.Contains(string(body), text) {
 		v.t.Fatalf("%s: %s, want %d and %q: %s", response.Request.URL, response.Status, status, text, body)
 	}
 }
 
-func (v visitor) opens(link string, status int, text string) *http.Response {
+func (v visitor) opens(link string, status int, text string) *url.URL {
 	v.t.Helper()
 	response, err := v.Get(link)
 	check(v.t, err)
+	defer response.Body.Close()
 	v.sees(response, status, text)
-	return response
+	return response.Request.URL
 }
 
 func TestOnlyItsOwnUserFindsTheKey(t *testing.T) {
@@ -111,7 +111,7 @@ func TestSignOnAtARealProviderBehindNginx(t *testing.T) {
 	arrive := func(link, email string, verified bool, status int, text string) visitor {
 		v := newVisitor(t, transport)
 		asked := v.opens(link, http.StatusNotFound, "") // the provider's own page is not served
-		v.sees(provider.SignIn(v.Client, asked, email, verified), status, text)
+		v.opens(provider.SignIn(v.Client, asked, email, verified), status, text)
 		return v
 	}
 	ada := arrive(s.setupLink()+"/sso", "ada@elsewhere.test", true, http.StatusOK, "ada@elsewhere.test")
@@ -129,6 +129,7 @@ func TestSignOnAtARealProviderBehindNginx(t *testing.T) {
 	response, err := ada.Post(public+"/api/v1/datasets", "multipart/form-data; boundary=x", strings.NewReader(
 		"--x\r\nContent-Disposition: form-data; name=file; filename=pairs.csv\r\n\r\n"+pairs+"\r\n--x--\r\n"))
 	check(t, err)
+	defer response.Body.Close()
 	ada.sees(response, http.StatusCreated, "50001")
 	if logged, err := os.ReadFile(log); err != nil || !strings.Contains(string(logged), "/parascope/runs") ||
 		strings.Contains(string(logged), "/join/") || strings.Contains(string(logged), "GET /parascope/signin/sso/") {

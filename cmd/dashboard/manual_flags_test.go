@@ -70,14 +70,14 @@ func checkCall(words []string) error {
 }
 
 func mistakesInVariables(text string) (mistakes []error) {
-	known := []string{"DASHBOARD_PROGRAM"} // the recipe's
+	known := []string{"DASHBOARD_PROGRAM", keyVariable, auth.VaultVariable} // the recipe's, and two secrets
 	for _, cmd := range allCommands(rootCommand()) {
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			known = append(known, "DASHBOARD_"+strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")))
 		})
 	}
 	for _, variable := range shownVariable.FindAllString(text, -1) {
-		if !slices.Contains(known, variable) && variable != keyVariable && variable != auth.VaultVariable { // secrets
+		if !slices.Contains(known, variable) {
 			mistakes = append(mistakes, fmt.Errorf("%s is the variable of no flag", variable))
 		}
 	}

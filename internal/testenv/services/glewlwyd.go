@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -87,7 +88,7 @@ func NewProvider(t testing.TB, callback string) *Provider {
 }
 
 // SignIn makes a user, and does what the provider's sign-in page would, for a browser that has been sent to that page.
-func (p *Provider) SignIn(browser *http.Client, asked *http.Response, email string, verified bool) *http.Response {
+func (p *Provider) SignIn(browser *http.Client, asked *url.URL, email string, verified bool) (next string) {
 	p.t.Helper()
 	user := object{
 		"username": email, "password": rand.Text(), "email": email, "name": fmt.Sprint(verified), "scope": []string{"openid"},
@@ -95,9 +96,7 @@ func (p *Provider) SignIn(browser *http.Client, asked *http.Response, email stri
 	p.call(p.admin, "POST /user/", user)
 	p.call(browser, "POST /auth/", user)
 	p.call(browser, "PUT /auth/grant/"+p.ClientID, object{"scope": "openid"})
-	response, err := browser.Get(asked.Request.URL.Query().Get("callback_url") + "&g_continue")
-	must(p.t, err)
-	return response
+	return asked.Query().Get("callback_url") + "&g_continue"
 }
 
 func (p *Provider) call(client *http.Client, route string, body object) {
