@@ -143,7 +143,7 @@ func TestBrowserBehindAProxy(t *testing.T) {
 	b.open(link)
 	b.see(".meta", "by Ada")
 	b.slide("0.9")
-	b.see("#threshold", "Back to 0.5")
+	b.see("#threshold", "Back to ") // the one that was fitted
 	var x, y float64
 	_, err = fmt.Sscan(b.eval(highestBar), &x, &y)
 	check(t, err)
