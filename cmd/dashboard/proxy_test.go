@@ -160,7 +160,7 @@ func TestBrowserBehindAProxy(t *testing.T) {
 	b.click("[form=signout]")
 	b.see("h1", "Sign in")
 	b.open(shared)
-	b.see("#findings", "Swapping the sentences")
+	b.see("main", "Reverse flips")
 
 	// A viewer arrives by single sign-on at the page that they asked for.
 	b.open(link + "#findings")
@@ -169,7 +169,7 @@ func TestBrowserBehindAProxy(t *testing.T) {
 	if at := b.eval("location.href"); at != link+"#findings" {
 		t.Errorf("signing in led to %s", at)
 	}
-	if b.see("#findings", "Swapping the sentences"); strings.Contains(b.text("main .actions"), "Edit") {
+	if b.see("main", "Reverse flips"); strings.Contains(b.text("main .actions"), "Edit") {
 		t.Error("a viewer is offered Edit")
 	}
 }
