@@ -48,6 +48,7 @@ type runPlan struct {
 	reusedScores []float64
 	shards       []scorer.Shard
 	truncation   report.Truncation
+	keptShare    float64
 }
 
 func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *session) (*runPlan, error) {
@@ -56,7 +57,7 @@ func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *s
 	if err != nil {
 		return nil, err
 	}
-	plan := &runPlan{shards: whole.Shards, truncation: countTruncated(live.suite.Data, whole)}
+	plan := &runPlan{shards: whole.Shards, keptShare: whole.KeptShare, truncation: countTruncated(live.suite.Data, whole)}
 	if err := q.recordEarlierScores(ctx, run, key, live.suite.Data, wanted); err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (q *Queue) makePlan(ctx context.Context, run *runs.Run, key string, live *s
 		return plan, nil
 	}
 	rest, err := live.engine.Plan(ctx, live.sentences, remaining)
-	plan.shards = rest.Shards
+	plan.shards, plan.keptShare = rest.Shards, rest.KeptShare
 	return plan, err
 }
 

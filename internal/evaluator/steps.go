@@ -50,11 +50,11 @@ func (q *Queue) plan(ctx context.Context, job planJob, run *runs.Run, live *sess
 		if run.Planned() {
 			return nil
 		}
-		if fresh != nil {
+		if info.KeptShare = run.Scoring.KeptShare; fresh != nil {
 			if err := fresh.store(tx, run); err != nil {
 				return err
 			}
-			run.ScoreSeconds = time.Since(began).Seconds()
+			run.ScoreSeconds, info.KeptShare = time.Since(began).Seconds(), fresh.keptShare
 		}
 		run.Scoring, run.ScoringKey, run.LoadSeconds = info, key, live.loadSeconds
 		run.Resumed, run.ResumedAt = run.Done, new(store.Now())

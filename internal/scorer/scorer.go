@@ -68,6 +68,8 @@ type Shard struct {
 
 // Plan is the work of a run.
 type Plan struct {
+	// KeptShare is the share of the work that a service has done already.
+	KeptShare float64
 	Shards    []Shard
 	Truncated []Input // the inputs that are cut to the model's length limit
 	Hidden    []Input // those of them whose sentences differ only in what is cut off

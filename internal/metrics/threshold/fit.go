@@ -105,18 +105,31 @@ func matthews(c, whole cut) float64 {
 // fold is the same for both orders of a pair, so that a repeat never lies on both sides of a split.
 func fold(a, b string) uint8 { return sha256.Sum256([]byte(min(a, b) + "\n" + max(a, b)))[0] % folds }
 
-// heldOutVerdicts judges each labelled pair at the threshold that is fitted on the other folds.
-func heldOutVerdicts(sentences []string, pairs []metrics.Pair, target Target) []bool {
-	sorted, foldOf := highestFirst(pairs), make([]uint8, len(pairs))
+func foldsOf(sentences []string, pairs []metrics.Pair) []uint8 {
+	foldOf := make([]uint8, len(pairs))
 	for i, pair := range pairs {
 		foldOf[i] = fold(sentences[pair.A], sentences[pair.B])
 	}
+	return foldOf
+}
+
+// fitOnFolds always gives a threshold: where the folds have one label, that label is the verdict.
+func fitOnFolds(sorted []labelled, target Target) float64 {
+	all := cutsOf(sorted)
+	if !all.hasBothLabels() {
+		return math.Inf(-all.whole().hits)
+	}
+	threshold, _ := all.fit(target, "")
+	return threshold
+}
+
+// heldOutVerdicts judges each labelled pair at the threshold that is fitted on the other folds.
+func heldOutVerdicts(sentences []string, pairs []metrics.Pair, target Target) []bool {
+	sorted, foldOf := highestFirst(pairs), foldsOf(sentences, pairs)
 	var thresholds [folds]float64
 	for own := range uint8(folds) {
-		others := cutsOf(slices.DeleteFunc(slices.Clone(sorted), func(p labelled) bool { return foldOf[p.place] == own }))
-		if thresholds[own], _ = others.fit(target, ""); !others.hasBothLabels() { // then the one label seen is the verdict
-			thresholds[own] = math.Inf(-others.whole().hits)
-		}
+		others := slices.DeleteFunc(slices.Clone(sorted), func(p labelled) bool { return foldOf[p.place] == own })
+		thresholds[own] = fitOnFolds(others, target)
 	}
 	verdicts := make([]bool, len(pairs))
 	for i, pair := range pairs {

@@ -20,6 +20,8 @@ type Info struct {
 	Threads      int    `json:"threads"`
 	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
 	Tolerance float64 `json:"tolerance"`
+	// KeptShare is the share of the answers that a run needed from a service, and found kept when it began.
+	KeptShare float64 `json:"kept_share,omitempty"`
 	// Service is set in the report of a run at a service.
 	Service *Service `json:"service,omitempty"`
 }

@@ -53,6 +53,8 @@ type Service struct {
 	ScoreRule string `json:"score_rule"`
 	Sample    int    `json:"sample"     doc:"The inputs that were asked twice"`
 	Changed   int    `json:"changed"    doc:"Those of them whose score changed"`
+	// Latency includes any wait before a retry.
+	Latency float64 `json:"latency_seconds,omitempty" doc:"The mean time of a request"`
 	// Noise leaves out a change from yes to no, or back.
 	Noise        float64 `json:"noise"          doc:"Differences up to this size count as ties"`
 	Tied         int     `json:"tied"           doc:"The differences that did"`

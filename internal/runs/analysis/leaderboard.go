@@ -26,7 +26,8 @@ func Ranked() metrics.List {
 // Place is a run on a leaderboard.
 type Place struct {
 	metrics.Rank
-	Run runs.Run
+	Run  runs.Run
+	Cost *report.Cost // nil if it was never measured
 }
 
 // Board is the leaderboard of a dataset by one figure.
@@ -111,7 +112,11 @@ func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, 
 	entrants = bestFirst(entrants, key)
 	sides, err := a.sides(ctx, b.Figure.NeedsThreshold, entrants[:min(len(entrants), maxRanked)]...)
 	for _, rank := range metrics.Leaderboard(sides, key) {
-		b.Places = append(b.Places, Place{rank, entrants[rank.Index]})
+		cost, err := a.Cost(ctx, &entrants[rank.Index])
+		if err != nil {
+			return b, err
+		}
+		b.Places = append(b.Places, Place{rank, entrants[rank.Index], cost})
 	}
 	b.LeftOut = total - len(b.Places)
 	return b, err

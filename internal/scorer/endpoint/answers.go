@@ -210,18 +210,9 @@ func (e *engine) estimate(
 			usage = usage.Plus(e.protocol.guess(batch))
 		}
 	}
-	var unasked []question
-	for questions := range slices.Chunk(e.questions(scorer.Narrow(sentences, inputs)), keysAtOnce) {
-		keys := e.keys(questions, 0)
-		found, err := e.Ledger.Find(ctx, keys)
-		if err != nil {
-			return usage, err
-		}
-		for i, key := range keys {
-			if found[key] == nil {
-				unasked = append(unasked, questions[i])
-			}
-		}
+	unasked, err := e.unasked(ctx, e.questions(scorer.Narrow(sentences, inputs)))
+	if err != nil {
+		return usage, err
 	}
 	add(unasked)
 	if add(e.probes()); seen == 0 {
@@ -234,6 +225,23 @@ func (e *engine) estimate(
 		add(unasked[i : i+1])
 	}
 	return e.Priced(usage), nil
+}
+
+// unasked returns the questions that have no kept answer.
+func (e *engine) unasked(ctx context.Context, all []question) (unasked []question, err error) {
+	for questions := range slices.Chunk(all, keysAtOnce) {
+		keys := e.keys(questions, 0)
+		found, err := e.Ledger.Find(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		for i, key := range keys {
+			if found[key] == nil {
+				unasked = append(unasked, questions[i])
+			}
+		}
+	}
+	return unasked, nil
 }
 
 // keysAtOnce bounds the answers in memory, where all of a run's are read.

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -47,6 +48,8 @@ var lines sync.Map
 // client sends one run's requests, within its budget.
 type client struct {
 	scorer.Service
+	replies, waited atomic.Int64 // the requests, and their nanoseconds
+
 	*line
 	http     *http.Client
 	inFlight sync.RWMutex
@@ -113,10 +116,13 @@ func (r receipt) bill() receipt { return r }
 type receipted interface{ bill() receipt }
 
 func (b *bill) send(ctx context.Context, route string, request any, reply receipted) error {
+	began := time.Now()
 	body, err := b.client.post(ctx, route, request)
 	if err != nil {
 		return err
 	}
+	b.client.replies.Add(1)
+	b.client.waited.Add(int64(time.Since(began)))
 	err = json.Unmarshal(body, reply)
 	said := reply.bill()
 	used := provenance.Usage{Requests: 1, InputTokens: max(cmp.Or(said.Usage.Input, said.Usage.Total), 0)}

@@ -106,7 +106,16 @@ type engine struct {
 // requestsPerSlot sizes a shard. Answers are kept as they come, so a shard only sets the pace of the progress bar.
 const requestsPerSlot = 8
 
-func (e *engine) Plan(_ context.Context, sentences []string, inputs []scorer.Input) (plan scorer.Plan, _ error) {
+func (e *engine) Plan(ctx context.Context, sentences []string, inputs []scorer.Input) (plan scorer.Plan, _ error) {
+	if err := scorer.CheckInputs(sentences, inputs); err != nil {
+		return plan, err
+	}
+	questions := e.questions(scorer.Narrow(sentences, inputs))
+	unasked, err := e.unasked(ctx, questions)
+	if err != nil {
+		return plan, err
+	}
+	plan.KeptShare = float64(len(questions)-len(unasked)) / float64(max(len(questions), 1))
 	requests := requestsPerSlot * e.Concurrency
 	if e.embeds {
 		const sentenceWork = 16 // times an input's, which only reads two kept vectors

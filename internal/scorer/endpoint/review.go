@@ -36,6 +36,7 @@ func (e *engine) Review(
 			return review, cmp.Or(err, errChanged)
 		}
 	}
+	review.Latency = float64(e.waited.Load()) / 1e9 / float64(max(e.replies.Load(), 1))
 	review.Usage, err = e.Ledger.Keep(ctx, nil, provenance.Usage{})
 	return review, err
 }

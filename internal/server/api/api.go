@@ -72,6 +72,7 @@ func (a *Runs) Mount() {
 	a.mountConnection()
 	a.mountRun()
 	a.mountAnalysis()
+	a.mountCascade()
 	a.mountShipping()
 	a.mountRanking()
 }

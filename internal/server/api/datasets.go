@@ -164,10 +164,11 @@ type Leaderboard struct {
 
 // LeaderboardPlace is a run with the range of ranks that the paired tests cannot rule out.
 type LeaderboardPlace struct {
-	Rank  int    `json:"rank"`
-	Best  int    `json:"best"`
-	Worst int    `json:"worst"`
-	Run   RunRow `json:"run"`
+	Rank  int          `json:"rank"`
+	Best  int          `json:"best"`
+	Worst int          `json:"worst"`
+	Run   RunRow       `json:"run"`
+	Cost  *report.Cost `json:"cost,omitempty" doc:"Of the run that did the scoring. Left out where it was never measured"`
 }
 
 func (a *Runs) rankRuns(ctx context.Context, in *struct {
@@ -187,7 +188,10 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 		board.Strangers = &page.Strangers
 	}
 	for _, place := range page.Places {
-		board.Places = append(board.Places, LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run)})
+		board.Places = append(
+			board.Places,
+			LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run), place.Cost},
+		)
 	}
 	return respond(board, nil)
 }

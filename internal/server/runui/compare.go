@@ -26,6 +26,7 @@ type comparePage struct {
 	With       int // the place of the run that is set against the first pair by pair; 0 if none can be
 	Scatter    charts.Chart
 	Changes    []change
+	Cascade    *cascadeView // nil without pairs of both labels
 	// Offline is set for a page with no links to the server, and Unquoted for one without the dataset's sentences.
 	Offline, Unquoted bool
 }
@@ -118,7 +119,38 @@ func (ui *Pages) fillComparison(c *gin.Context, page *comparePage, ids []string)
 	if page.With == 0 {
 		return nil
 	}
+	if err := ui.fillCascade(ctx, page); err != nil {
+		return err
+	}
 	return page.comparePairs(ctx)
+}
+
+// cascadeView is a cascade with the names of its runs.
+type cascadeView struct {
+	*analysis.Cascade
+	CheapName, DearName string
+}
+
+func (v cascadeView) Chart() charts.Chart {
+	return charts.Cascade(v.DearName, v.Steps, v.CheapCost, v.DearCost)
+}
+
+func (ui *Pages) fillCascade(ctx context.Context, p *comparePage) error {
+	first, other, cheap := p.Runs[0].Run, p.Runs[p.With].Run, p.Query.Get("cheap")
+	if d := first.Dataset; d.Positives == 0 || d.Positives+d.Unlabelled == d.Pairs {
+		return nil
+	}
+	if cheap != first.ID && cheap != other.ID { // it was chosen beside another run
+		cheap = ""
+	}
+	cascade, err := ui.Analyst.Cascade(ctx, []string{first.ID, other.ID}, cheap)
+	if err != nil {
+		return err
+	}
+	if p.Cascade = (&cascadeView{cascade, p.Runs.Name(0), p.Runs.Name(p.With)}); cascade.Cheap != first.ID {
+		p.Cascade.CheapName, p.Cascade.DearName = p.Cascade.DearName, p.Cascade.CheapName
+	}
+	return nil
 }
 
 func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) error {

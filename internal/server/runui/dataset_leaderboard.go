@@ -6,6 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/charts"
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/runs/analysis"
@@ -37,6 +38,18 @@ func (p leaderboardPage) Offered() int {
 		return condition.Named(metrics.Strangers).Option.Usual
 	}
 	return p.Strangers
+}
+
+// CostCharts sets the figure against time and price.
+func (p leaderboardPage) CostCharts() []charts.Chart {
+	var versions []charts.Costed
+	for _, place := range p.Places {
+		versions = append(versions, charts.Costed{
+			Name: place.Run.Label(), Link: "/runs/" + place.Run.ID, Figure: place.Run.Summary.Model.Fair(p.Figure.Key),
+			Cost: place.Cost,
+		})
+	}
+	return charts.AgainstCost(p.Figure, versions)
 }
 
 func (ui *Pages) showLeaderboard(c *gin.Context) error {
