@@ -132,6 +132,23 @@ function draw(element) {
   placeNames(chart, json);
 }
 
+/**
+ * Finds the link of the point in the tooltip that is nearest to a click. The bars of a bin stand side by side.
+ * @param {Chart} chart
+ * @param {Element} element
+ * @param {number} x
+ */
+function nearestLink(chart, element, x) {
+  const points = hovered.get(element) ?? [];
+  const [{ type, data, barCategoryGap }] = JSON.parse(drawn.get(element) ?? "").series;
+  const pixel = (/** @type {{value?: unknown[]}} */ { value }) => chart.convertToPixel("grid", [Number(value?.[0]), 1])[0];
+  const bin = type === "bar" && data.length > 1 ? pixel(data[1]) - pixel(data[0]) : 0;
+  const width = (bin * (1 - parseFloat(barCategoryGap) / 100)) / points.length;
+  return points
+    .map((point, i) => ({ link: point.value?.[3], away: Math.abs(pixel(point) + (i - (points.length - 1) / 2) * width - x) }))
+    .filter(({ link }) => link).sort((a, b) => a.away - b.away || 0)[0]?.link;
+}
+
 /** @param {Element} element */
 function attach(element) {
   const chart = echarts.init(element);
@@ -141,12 +158,12 @@ function attach(element) {
     placeNames(chart, drawn.get(element) ?? "{}");
   }).observe(element);
 
-  // A click opens the point under the pointer or, since bars and lines are thin, the first one in the tooltip.
+  // A click opens the point under the pointer or, since bars and lines are thin, the nearest one in the tooltip.
   /** @type {string | undefined} */
   let clicked;
   chart.on("click", ({ value }) => (clicked = value?.[3]));
   chart.getZr().on("click", ({ offsetX, offsetY }) => setTimeout(() => {
-    const near = chart.containPixel("grid", [offsetX, offsetY]) && hovered.get(element)?.find(({ value }) => value?.[3])?.value?.[3];
+    const near = chart.containPixel("grid", [offsetX, offsetY]) && nearestLink(chart, element, offsetX);
     const link = clicked || near;
     clicked = undefined;
     // Another view of this same page is shown in place, if the page knows how.

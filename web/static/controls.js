@@ -8,6 +8,7 @@ const ROOT = new URL("..", import.meta.url);
 
 /** @type {URL | undefined} */
 let wanted;
+let newest = new URL(location.href);
 let fetching = false;
 let shownSearch = location.search;
 
@@ -20,7 +21,7 @@ if (address instanceof HTMLAnchorElement) history.replaceState(null, "", address
  * @param {URL} url
  */
 async function show(url) {
-  wanted = url;
+  wanted = newest = url;
   if (fetching) return;
   fetching = true;
   while (wanted) {
@@ -43,7 +44,12 @@ async function show(url) {
 /** @param {HTMLFormElement} form */
 function showForm(form) {
   const url = new URL(location.pathname, location.href);
-  for (const [name, value] of new FormData(form)) {
+  let fields = [...new FormData(form)];
+  if (fetching) { // so the form's hidden copies of the other controls are out of date
+    const own = new Set([...form.querySelectorAll("[name]:not([type=hidden])")].map((field) => field.getAttribute("name")));
+    fields = [...fields.filter(([name]) => own.has(name)), ...[...newest.searchParams].filter(([name]) => !own.has(name) && name !== "page")];
+  }
+  for (const [name, value] of fields) {
     if (value !== "") url.searchParams.append(name, String(value));
   }
   show(url);
@@ -105,6 +111,14 @@ document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-copy-link]")) await copy(target, target.getAttribute("data-copy-link") || location.href);
   const source = document.getElementById(target.getAttribute("data-copy") ?? "");
   if (source) await copy(target, source instanceof HTMLInputElement ? source.value : (source.textContent ?? ""));
+});
+
+// A link that leaves a confirmation goes back where there is a page of ours to go back to.
+document.addEventListener("click", (event) => {
+  if (!(event.target instanceof Element) || !event.target.matches("a[data-back]")) return;
+  if (history.length < 2 || !document.referrer.startsWith(ROOT.href)) return;
+  event.preventDefault();
+  history.back();
 });
 
 document.addEventListener("open-view", (event) => {

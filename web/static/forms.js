@@ -4,6 +4,9 @@
 const TRAINING_STATE = /(^|\/)(\.git\/|(optimizer|scheduler|scaler)\.(pt|bin)$|rng_state[^/]*\.pth$|training_args\.bin$)/;
 const OTHER_WEIGHTS = /(^|\/)(pytorch_model[^/]*\.bin|tf_model\.h5|flax_model\.msgpack|rust_model\.ot)$/;
 
+// A form that is answered with a download, or stopped, leaves its page in place and must work again.
+const RESEND_MS = 10_000;
+
 /** @param {File} file */
 const pathOf = (file) => file.webkitRelativePath || file.name;
 
@@ -104,3 +107,16 @@ for (const form of document.forms) {
     countRuns(form);
   }
 }
+
+// A double click sends a form once. This listens on the window, so that a script that sends a form itself comes first.
+/** @type {{button: EventTarget | null, at: number} | undefined} */
+let sent;
+addEventListener("submit", (event) => {
+  const { target, submitter, timeStamp } = event;
+  const method = submitter?.getAttribute("formmethod") ?? /** @type {Element} */ (target).getAttribute("method");
+  if (event.defaultPrevented || method !== "post") return;
+  const button = submitter ?? target;
+  if (sent?.button === button && timeStamp - sent.at < RESEND_MS) event.preventDefault();
+  else sent = { button, at: timeStamp };
+});
+addEventListener("pageshow", () => (sent = undefined));

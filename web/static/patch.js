@@ -35,8 +35,31 @@ export function patch(current, fresh) {
     if (name !== "open") current.setAttribute(name, value);
   }
 
-  const children = [...current.childNodes];
-  const freshChildren = [...fresh.childNodes];
-  freshChildren.forEach((child, i) => (i < children.length ? patch(children[i], child) : current.append(child)));
-  for (const extra of children.slice(freshChildren.length)) extra.remove();
+  patchChildren(current, fresh);
+}
+
+/**
+ * Not node.id, which a form's field of that name hides.
+ * @param {Node} node
+ */
+const idOf = (node) => (node instanceof Element && node.getAttribute("id")) || "";
+
+/**
+ * Matches children by id where they have one, so that a row keeps its tick when another arrives above it.
+ * @param {Element} current
+ * @param {Element} fresh
+ */
+function patchChildren(current, fresh) {
+  const wanted = new Set([...fresh.children].map(idOf));
+  const named = new Map([...current.children].filter(idOf).map((child) => [idOf(child), child]));
+  for (const [id, child] of named) if (!wanted.has(id)) child.remove();
+  let next = current.firstChild;
+  for (const child of [...fresh.childNodes]) {
+    const match = idOf(child) ? named.get(idOf(child)) : next && !idOf(next) ? next : undefined;
+    if (next && match === next) next = next.nextSibling;
+    else current.insertBefore(match ?? child, next);
+    if (match) patch(match, child);
+  }
+  while (next?.nextSibling) next.nextSibling.remove();
+  next?.remove();
 }

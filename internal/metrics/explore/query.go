@@ -119,8 +119,8 @@ func parseRange(values url.Values, name string, lowest float64) (Range, error) {
 			continue
 		}
 		if bounds[i] = number(text); math.IsNaN(bounds[i]) || bounds[i] < lowest || bounds[i] > 1 {
-			return Range{}, fault.Invalid.Errorf("%s cannot be %q: give a number from %g to 1, such as 0.5",
-				parameter, shorten(text), lowest)
+			return Range{}, fault.Invalid.Errorf("the %s bound of the %s cannot be %q: give a number from %g to 1, such as 0.5",
+				[]string{"lower", "upper"}[i], name, shorten(text), lowest)
 		}
 	}
 	r := Range{bounds[0], bounds[1]}
@@ -128,7 +128,7 @@ func parseRange(values url.Values, name string, lowest float64) (Range, error) {
 		r.above = math.Inf(-1)
 	}
 	if r.above >= r.to {
-		return r, fault.Invalid.Errorf("no %[1]s is above %[2]g and at most %[3]g: make %[1]s_above less than %[1]s_to",
+		return r, fault.Invalid.Errorf("no %s is above %g and at most %g: make the lower bound less than the upper one",
 			name, r.above, r.to)
 	}
 	return r, nil

@@ -14,10 +14,10 @@ func TestBadQueriesNameTheWordAndTheChoices(t *testing.T) {
 		"label=yes":                       `no label "yes": choose paraphrase, non_paraphrase or unlabelled`,
 		"sort=--score":                    `no sort "--score": choose worst, file, score, flip, gap, length or change`,
 		"slice=length":                    `"length" has no value: write KEY=VALUE`,
-		"score_above=high":                `score_above cannot be "high": give a number from 0 to 1`,
-		"score_to=70":                     `score_to cannot be "70"`,
-		"margin_to=NaN":                   `margin_to cannot be "NaN": give a number from -1 to 1`,
-		"score_above=0.7&score_to=0.2":    "make score_above less than score_to",
+		"score_above=high":                `the lower bound of the score cannot be "high": give a number from 0 to 1`,
+		"score_to=70":                     `the upper bound of the score cannot be "70"`,
+		"margin_to=NaN":                   `the upper bound of the margin cannot be "NaN": give a number from -1 to 1`,
+		"score_above=0.7&score_to=0.2":    "make the lower bound less than the upper one",
 		"q=" + strings.Repeat("w+", 1000): "1000 words: give at most 200",
 	} {
 		values, _ := url.ParseQuery(query)

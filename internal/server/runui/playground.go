@@ -6,6 +6,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
@@ -30,7 +32,19 @@ func (ui *Pages) showPlayground(c *gin.Context) (err error) {
 		return err
 	}
 	if page.Query.Has("a") || page.Query.Has("b") {
-		page.Results, err = ui.Playground.Play(c.Request.Context(), page.Query["model"], c.Query("a"), c.Query("b"))
+		// A link outlives the versions that it names.
+		chosen := page.Query["model"]
+		left := slices.DeleteFunc(slices.Clone(chosen), func(id string) bool {
+			_, err := ui.Catalog.FindVersion(c.Request.Context(), id)
+			return fault.KindOf(err) == fault.NotFound
+		})
+		if len(left) > 0 || len(chosen) == 0 {
+			page.Results, err = ui.Playground.Play(c.Request.Context(), left, c.Query("a"), c.Query("b"))
+		}
+		if gone := len(chosen) - len(left); err == nil && gone > 0 {
+			err = fault.Invalid.Errorf("left out, as deleted: %s. Tick another to take its place",
+				prose.Plural(gone, "version"))
+		}
 		page.Feedback = ui.TurnBack(err)
 	}
 	return ui.Page(c, "playground", page)

@@ -27,7 +27,20 @@ func (ui *Pages) showRemoval(c *gin.Context) error {
 		*runs.Removal
 		List         runList
 		Action, Back string
-	}{removal, list, site.Link("/delete", c.Request.URL.Query()), listAfter(removal)})
+	}{removal, list, site.Link("/delete", c.Request.URL.Query()), pageOf(target)})
+}
+
+// pageOf is where to go if nothing is removed.
+func pageOf(target runs.Target) string {
+	switch {
+	case target.VersionID != "":
+		return "/models/" + target.VersionID
+	case target.DatasetID != "":
+		return "/datasets/" + target.DatasetID
+	case len(target.RunIDs) == 1:
+		return "/runs/" + target.RunIDs[0]
+	}
+	return "/runs"
 }
 
 func (ui *Pages) remove(c *gin.Context) error {
