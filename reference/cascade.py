@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from metrics import Floats
 from numpy.typing import NDArray
 from sklearn import metrics as sk
 
-Floats = NDArray[np.float64]
 PAIRS, STEPS = 200, 20
 
 
