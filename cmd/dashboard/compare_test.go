@@ -60,8 +60,8 @@ func TestBrowserComparesDrillsDownAndSharesALink(t *testing.T) {
 	b.see("#findings", "Ranker v2 is worse than Ranker v1 on accuracy")
 	var compared api.ComparisonAnswer
 	s.getJSON(b.eval("location.pathname + location.search"), &compared)
-	if drawn := b.eval(`document.querySelectorAll(".chart canvas").length`); drawn != "3" {
-		t.Errorf("%s charts, want two histograms and a scatter", drawn)
+	if drawn := b.eval(`document.querySelectorAll(".chart canvas").length`); drawn != "4" {
+		t.Errorf("%s charts, want two histograms, a scatter and a cascade", drawn)
 	}
 
 	b.click("#broken")
