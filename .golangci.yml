@@ -88,10 +88,11 @@ linters:
             github.com/dustin/go-humanize$, github.com/go-echarts/go-echarts/v2/charts$,
             github.com/go-echarts/go-echarts/v2/opts$, github.com/parquet-go/parquet-go$, github.com/rivo/uniseg$,
             github.com/xuri/excelize/v2$, golang.org/x/sync/, golang.org/x/text/, golang.org/x/time/rate$, gonum.org/v1/gonum/,
+            go.yaml.in/yaml/v3$,
 
             parascope/internal/base/fault$, parascope/internal/base/lru$, parascope/internal/base/prose$,
             parascope/internal/base/ratelimit$, parascope/internal/base/stats$, parascope/internal/base/version$,
-            parascope/internal/charts$, parascope/internal/condition$, parascope/internal/crowd/design$,
+            parascope/internal/charts$, parascope/internal/condition, parascope/internal/crowd/design$,
             parascope/internal/crowd/pay$, parascope/internal/crowd/studydata$,
             parascope/internal/crowdstats, parascope/internal/dataset/audit$,
             parascope/internal/dataset/export$, parascope/internal/metrics, parascope/internal/model/provenance$,
@@ -107,7 +108,7 @@ linters:
           allow: [
             bufio$, bytes$, cmp$, crypto/sha256$, encoding/, errors$, fmt$, hash/, io$, io/fs$, iter$, maps$, math$, math/, path$,
             regexp$, slices$, strconv$, strings$, unicode$, unicode/, golang.org/x/text/, parascope/internal/base/prose$,
-            parascope/internal/dataset/layout$, parascope/internal/dataset/tabular$,
+            parascope/internal/condition/edits$, parascope/internal/dataset/layout$, parascope/internal/dataset/tabular$,
           ]
         base:
           files: ["**/internal/base/**", "!$test"]

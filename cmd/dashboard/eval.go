@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/evaluator"
@@ -29,6 +30,7 @@ type evalFlags struct {
 	choices                  intake.ModelChoices
 	trainedOn, family        string
 	scoresOutput, htmlOutput string
+	casesOutput              string
 	candidatesOutput         string
 	threshold                thresholdFlags
 	conditions               conditionFlags
@@ -56,6 +58,8 @@ func evalCommand() *cobra.Command {
 		"write each pair's four scores to this `file`: CSV, unless it ends in .jsonl or .parquet")
 	flags.StringVar(&f.candidatesOutput, "candidates", "",
 		"write each query's candidates, in the model's order, to this `file`, in the same formats")
+	flags.StringVar(&f.casesOutput, "test-cases", "",
+		"write the cases of the behavioural tests to this `file`, in the same formats")
 	flags.StringVar(&f.htmlOutput, "html", "", "write the report to this `file`, as one page that opens offline")
 	f.threshold.add(flags, &f.dataFlags)
 	f.conditions.add(flags)
@@ -84,7 +88,7 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 		f.trainedOn = "" // since it is trained on nothing, no table may say that it was trained on this
 	}
 	err = f.threshold.readDevelopment(ctx, &f.dataFlags, status)
-	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.htmlOutput, f.threshold.output} {
+	for _, output := range []string{f.scoresOutput, f.candidatesOutput, f.casesOutput, f.htmlOutput, f.threshold.output} {
 		err = errors.Join(err, checkOutput(output, slices.Concat(f.files, f.threshold.files)))
 	}
 	if err := errors.Join(err, f.conditions.choice().Check(len(data.Sentences))); err != nil {
@@ -118,11 +122,22 @@ func (f *evalFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	save(f.candidatesOutput, func(w io.Writer) error {
 		return report.WriteCandidates(w, export.FormatOf(f.candidatesOutput), data.Dataset, scores, f.precision.value)
 	})
+	save(f.casesOutput, func(w io.Writer) error {
+		cases := report.TestCases(data.Dataset, result.Point().Side(scores))
+		return report.WriteTestCases(w, export.FormatOf(f.casesOutput), cases)
+	})
 	save(f.htmlOutput, func(w io.Writer) error {
 		return server.WriteReport(w, f.asRun(data), result, analysis.DiagnoseScores(data.Dataset, scores, result))
 	})
 	save(f.threshold.output, func(w io.Writer) error { return writeOperatingPoint(w, f.model, result) })
 	return err
+}
+
+func (f *evalFlags) chosenConditions() condition.Choice {
+	if kind, _ := scorer.ParseModel(f.model); kind.IsLocal() {
+		return f.conditions.choice().WithDefaults()
+	}
+	return f.conditions.choice()
 }
 
 // checkPrecision refuses what it can before any file is read.
@@ -139,7 +154,7 @@ func (f *evalFlags) asRun(data namedData) *runs.Run {
 	return &runs.Run{
 		Name: f.model, Version: runs.Version{TrainedOn: report.JoinFamilies(f.trainedOn), Source: f.model},
 		Dataset:    runs.Dataset{Name: data.name, Family: cmp.Or(f.family, data.family), Counts: data.Counts()},
-		Conditions: f.conditions.choice(), Precision: f.precision.value, Status: runs.Done,
+		Conditions: f.chosenConditions(), Precision: f.precision.value, Status: runs.Done,
 		FinishedAt: new(time.Now()),
 	}
 }
@@ -156,7 +171,7 @@ func (f *evalFlags) evaluate(
 	in.Scoring.Notify = func(message string) { status.printf("%s", message) }
 	kind, location := scorer.ParseModel(f.model)
 	task := evaluator.Task{
-		Data: data, Conditions: f.conditions.choice(), Kind: kind,
+		Data: data, Conditions: f.chosenConditions(), Own: f.conditions.own, Kind: kind,
 		Threshold: f.threshold.plan, Development: f.threshold.development, Scoring: in.Scoring,
 		Progress: func(progress runs.Progress) { status.show("Scored " + progress.String()) },
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"parascope/internal/condition"
+	"parascope/internal/condition/edits"
 	"parascope/internal/dataset/tabular"
+	"parascope/internal/metrics"
 	"parascope/internal/model/hub"
 	"parascope/internal/runs/intake"
 	"parascope/internal/scorer"
@@ -229,18 +231,47 @@ func addModelChoices(flags *pflag.FlagSet, choices *intake.ModelChoices) {
 }
 
 // conditionFlags has a flag for each optional condition.
-type conditionFlags map[string]*int
-
-func (f *conditionFlags) add(flags *pflag.FlagSet) {
-	*f = conditionFlags{}
-	for _, c := range condition.Optional() {
-		(*f)[c.Name] = flags.Int(c.Name, 0, c.Option.Help)
-	}
+type conditionFlags struct {
+	amounts map[string]*int
+	tests   *int // nil leaves it to the kind of model
+	own     condition.Own
+	yaml    string
 }
 
-func (f conditionFlags) choice() (choice condition.Choice) {
-	for name, amount := range f {
+func (f *conditionFlags) add(flags *pflag.FlagSet) {
+	f.amounts = map[string]*int{}
+	for _, c := range condition.PerSentence() {
+		f.amounts[c.Name] = flags.Int(c.Name, 0, c.Option.Help)
+	}
+	flags.Func(
+		metrics.Tests,
+		"the behavioural `tests`: default, none, or a YAML file of your own to add to the default ones "+
+			"(default: those of a local model, and none for any other)",
+		f.setTests,
+	)
+}
+
+func (f *conditionFlags) setTests(value string) error {
+	if f.tests = new(condition.Named(metrics.Tests).Option.Usual); value == "none" {
+		f.tests = new(0)
+	} else if value != "default" {
+		text, err := os.ReadFile(value)
+		if err != nil {
+			return err
+		}
+		f.yaml = string(text)
+		f.own.Tests, err = edits.Parse(f.yaml)
+		return err
+	}
+	return nil
+}
+
+func (f *conditionFlags) choice() (choice condition.Choice) {
+	for name, amount := range f.amounts {
 		choice = choice.With(name, *amount)
+	}
+	if f.tests != nil {
+		choice = choice.With(metrics.Tests, *f.tests)
 	}
 	return choice
 }

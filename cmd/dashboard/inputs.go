@@ -55,6 +55,6 @@ func (f *inputsFlags) run(ctx context.Context, stdout io.Writer, status *statusL
 		return fmt.Errorf("%s exists, and may hold your scores: remove it, or name another file", f.output)
 	}
 	return writeOutput(stdout, f.output, func(w io.Writer) error {
-		return evaluator.WriteInputs(w, format, data.Dataset, conditions)
+		return evaluator.WriteInputs(w, format, f.conditions.own.NewSuite(data.Dataset, conditions))
 	})
 }

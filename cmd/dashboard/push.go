@@ -120,6 +120,12 @@ func (f *pushFlags) run(ctx context.Context, stdout io.Writer, status *statusLin
 	if result.Model, err = f.addVersion(ctx, server, status); err != nil {
 		return err
 	}
+	if f.conditions.yaml != "" {
+		if err := server.SaveTests(ctx, result.Model, f.conditions.yaml); err != nil {
+			return err
+		}
+		status.printf("These are now the own tests of every version of %s", result.Model.Model.Name)
+	}
 	for _, dataset := range datasets {
 		run, err := server.StartRun(ctx, result.Model, dataset, f.settings())
 		if err != nil {

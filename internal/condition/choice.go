@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +26,25 @@ type Chosen struct {
 }
 
 // String counts the cases for each sentence: "5 strangers".
-func (c Chosen) String() string { return prose.Plural(c.Amount, c.Option.Noun) }
+func (c Chosen) String() string {
+	switch {
+	case c.Lists == nil:
+		return prose.Plural(c.Amount, c.Option.Noun)
+	case c.Amount == c.Option.Usual:
+		return "behavioural tests"
+	}
+	return "behavioural tests of " + prose.Plural(c.Amount, c.Option.Noun)
+}
+
+// WithDefaults adds the conditions that a run has unless it asks for 0 of them.
+func (choice Choice) WithDefaults() Choice {
+	for _, c := range Optional() {
+		if _, said := choice[c.Name]; c.Option.ByDefault && !said {
+			choice = choice.With(c.Name, c.Option.Usual)
+		}
+	}
+	return choice
+}
 
 // List returns the conditions that are asked for.
 func (choice Choice) List() (chosen []Chosen) {
@@ -47,18 +66,25 @@ func (choice Choice) For(key metrics.Key) Chosen {
 func (choice Choice) With(name string, amount int) Choice {
 	changed := Choice{}
 	maps.Copy(changed, choice)
-	if changed[name] = amount; amount == 0 {
+	// Where a condition comes by default, a 0 is kept to say so.
+	if changed[name] = amount; amount == 0 && (Named(name) == nil || !Named(name).Option.ByDefault) {
 		delete(changed, name)
 	}
 	return changed
 }
 
-// ParseChoice reads the amounts from a form or a URL, where an empty field means none.
+// ParseChoice reads the amounts from a form or a URL, where an empty field leaves a condition to its default.
+// An amount may also be the word default or none.
 func ParseChoice(field func(name string) string) (choice Choice, err error) {
 	for _, c := range Optional() {
 		text := strings.TrimSpace(field(c.Name))
+		if text == "" {
+			continue
+		}
 		amount, err := strconv.Atoi(text)
-		if err != nil && text != "" {
+		if text == "default" {
+			amount = c.Option.Usual
+		} else if err != nil && text != "none" {
 			return nil, fault.Invalid.Errorf("%.40q is no number of %s: give a whole one such as %d, or 0 for none",
 				text, c.Name, c.Option.Usual)
 		}
@@ -73,7 +99,7 @@ func (choice Choice) Check(sentences int) error {
 		switch c, amount := Named(name), choice[name]; {
 		case c == nil:
 			return fault.Invalid.Errorf("%.40q is no optional condition: choose from %s", name, optionalNames())
-		case amount < 0 || amount > MaxCases:
+		case amount < 0 || amount > cmp.Or(c.Option.Most, MaxCases):
 			return fault.Invalid.Errorf("%d is no number of %s: give one such as %d, or 0 for none",
 				amount, name, c.Option.Usual)
 		case c.countCases(amount, sentences) > MaxCases:
@@ -94,6 +120,9 @@ func optionalNames() string {
 
 // countCases is an upper bound. Without generated text, a sentence can meet each of the others only once.
 func (c *Condition) countCases(amount, sentences int) int {
+	if c.Lists != nil {
+		return amount * (len(Edits) + chainsPerCase)
+	}
 	if c.Option.Repeatable {
 		amount = min(amount, sentences-1)
 	}
@@ -110,13 +139,16 @@ func (choice Choice) CountCases(sentences int) (count int) {
 
 // Offer is the condition in its usual amount, or in as much of that as the limit allows.
 func (c *Condition) Offer(sentences int) Chosen {
+	if c.Lists != nil {
+		return Chosen{c, c.Option.Usual}
+	}
 	return Chosen{c, max(1, min(c.Option.Usual, MaxCases/max(1, sentences)))}
 }
 
 // Explain guesses why a file of scores has so many rows, where another amount of one condition would make that many
 // inputs. It returns nothing otherwise.
 func (s Suite) Explain(rows int) string {
-	for _, c := range Optional() {
+	for _, c := range PerSentence() {
 		without := NewSuite(s.Data, s.Choice.With(c.Name, 0)).Inputs()
 		extra, sentences := rows-len(without.List), max(1, len(s.Data.Sentences))
 		if likely := (Chosen{c, extra / sentences}); extra >= 0 && extra%sentences == 0 && likely.Amount != s.Choice[c.Name] {

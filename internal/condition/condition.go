@@ -17,6 +17,9 @@ type Condition struct {
 	// Inputs yields the ordered pairs of sentences to score. With an Option, it gets the amount that was asked for, and
 	// keeps the pairs of one first sentence together. It is nil where a condition only reads the scores of others.
 	Inputs func(text *Text, amount int) iter.Seq2[int32, int32]
+	// Lists stands in for Inputs where an optional condition has many lists of cases, each case with its own right
+	// verdict. Its amount is then for each list, and not for each sentence.
+	Lists func(text *Text, amount int, own Own) map[string]List
 	// Place files the score of its i-th input.
 	// A condition has either this, and is part of every run, or an Option.
 	Place func(scores *metrics.Scores, i int, score float64)
@@ -33,6 +36,10 @@ type Option struct {
 	Help, Hint string
 	// Usual is the amount that pages offer.
 	Usual int
+	// Most, if set, bounds the amount.
+	Most int
+	// ByDefault gives it in its usual amount to a run that costs nothing but time, unless that asks for 0.
+	ByDefault bool
 	// Expected is the right verdict on its cases.
 	Expected metrics.Label
 	// Repeatable promises that Inputs generates no text and will give the same pairs in every later release,
@@ -41,7 +48,7 @@ type Option struct {
 }
 
 // The order of these is that of the tables. Any other condition follows them, by a call of Register in its own file.
-var registered = registerMetrics(original, reversed, identical, ranking, strangers)
+var registered = registerMetrics(original, reversed, identical, ranking, strangers, tests)
 
 // Register adds a condition with its metrics. Call it from an init function.
 func Register(c *Condition) { registered = append(registered, registerMetrics(c)...) }
@@ -61,6 +68,11 @@ func registerMetrics(conditions ...*Condition) []*Condition {
 // Optional lists the conditions that a run may ask for.
 func Optional() []*Condition {
 	return slices.DeleteFunc(slices.Clone(registered), func(c *Condition) bool { return c.Option == nil })
+}
+
+// PerSentence lists those of them that are asked for by an amount for each sentence.
+func PerSentence() []*Condition {
+	return slices.DeleteFunc(Optional(), func(c *Condition) bool { return c.Lists != nil })
 }
 
 // Named returns the optional condition of this name, or nil.

@@ -22,7 +22,7 @@ type Inputs struct {
 
 // Inputs groups them by their first sentence with a counting sort, which stays linear where a map would not.
 func (s Suite) Inputs() *Inputs {
-	in := &Inputs{Sentences: s.Sentences(), suite: s, result: s.Unscored()}
+	in := &Inputs{Sentences: s.Sentences(), suite: s, result: s.unscored()}
 	ends := make([]int32, len(in.Sentences))
 	in.visit(func(a, _ int32) { ends[a]++ })
 	var total int32
@@ -57,7 +57,9 @@ func (in *Inputs) visit(use func(a, b int32)) {
 				use(a, b)
 			}
 		}
-		for _, listed := range in.result.Cases[c.Name].Cases {
+	}
+	for _, list := range in.result.Cases {
+		for _, listed := range list.Cases {
 			use(listed.A, listed.B)
 		}
 	}
@@ -133,11 +135,13 @@ func (in *Inputs) findLacking() (lacking []string, err error) {
 		if len(own) > 0 && !slices.ContainsFunc(own, func(at int) bool { return !math.IsNaN(in.Scores[at]) }) {
 			lacking, own = append(lacking, c.Name), nil
 		}
-		for _, listed := range in.result.Cases[c.Name].Cases {
-			own = append(own, in.position(listed.A, listed.B))
-		}
 		for _, at := range own {
 			needed[at] = true
+		}
+	}
+	for _, list := range in.result.Cases {
+		for _, listed := range list.Cases {
+			needed[in.position(listed.A, listed.B)] = true
 		}
 	}
 	var missing []scorer.Input
@@ -167,10 +171,11 @@ func (in *Inputs) Arrange() (_ metrics.Scores, err error) {
 				i++
 			}
 		}
-		cases := in.result.Cases[c.Name].Cases
-		for i, listed := range cases {
-			cases[i].Score = in.Scores[in.position(listed.A, listed.B)]
+	}
+	for _, list := range in.result.Cases {
+		for i, listed := range list.Cases {
+			list.Cases[i].Score = in.Scores[in.position(listed.A, listed.B)]
 		}
 	}
-	return in.result, nil
+	return in.suite.strike(in.result), nil
 }

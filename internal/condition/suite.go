@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"maps"
 	"slices"
 
 	"parascope/internal/dataset"
@@ -14,6 +15,8 @@ type Suite struct {
 	Generated Generated
 	// OriginalOnly leaves out all but the original order, which is all that fitting a threshold needs.
 	OriginalOnly bool
+	// Struck holds the text of the cases that are left out of its lists, though they were scored.
+	Struck map[[2]string]bool
 }
 
 func (s Suite) places(c *Condition) bool { return c == original || c.Place != nil && !s.OriginalOnly }
@@ -23,6 +26,18 @@ func (s Suite) places(c *Condition) bool { return c == original || c.Place != ni
 type Generated struct {
 	Sentences []string              `json:"sentences"` // numbered after the dataset's
 	Inputs    map[string][][2]int32 `json:"inputs"`    // by condition
+	Lists     map[string]List       `json:"lists,omitempty"`
+}
+
+// List is the cases of one behavioural test.
+type List struct {
+	Inputs  [][2]int32 `json:"inputs,omitempty"`
+	Accept  []bool     `json:"accept,omitempty"`
+	WhyNone string     `json:"why_none,omitempty"`
+}
+
+func (l *List) add(a, b int32, accept bool) {
+	l.Inputs, l.Accept = append(l.Inputs, [2]int32{a, b}), append(l.Accept, accept)
 }
 
 // Generates says whether a run with this choice has anything to store.
@@ -31,16 +46,21 @@ func (choice Choice) Generates() bool {
 }
 
 // NewSuite generates the cases of a new run. The choice must pass its Check.
-func NewSuite(data *dataset.Dataset, choice Choice) Suite {
-	text, inputs := &Text{Dataset: data}, map[string][][2]int32{}
+func NewSuite(data *dataset.Dataset, choice Choice) Suite { return Own{}.NewSuite(data, choice) }
+
+// NewSuite does the same with a team's own tests, which count only if the choice has the built-in ones.
+func (own Own) NewSuite(data *dataset.Dataset, choice Choice) Suite {
+	text, inputs, lists := &Text{Dataset: data}, map[string][][2]int32{}, map[string]List{}
 	for _, c := range choice.List() {
-		if !c.Option.Repeatable {
+		if c.Lists != nil {
+			maps.Copy(lists, c.Lists(text, c.Amount, own))
+		} else if !c.Option.Repeatable {
 			for a, b := range c.Inputs(text, c.Amount) {
 				inputs[c.Name] = append(inputs[c.Name], [2]int32{a, b})
 			}
 		}
 	}
-	return Suite{Data: data, Choice: choice, Generated: Generated{text.generated, inputs}}
+	return Suite{Data: data, Choice: choice, Generated: Generated{text.generated, inputs, lists}}
 }
 
 // Sentences returns all that its inputs name.
@@ -49,7 +69,32 @@ func (s Suite) Sentences() []string {
 }
 
 // Unscored returns its pairs and cases, with every score at 0.
-func (s Suite) Unscored() metrics.Scores {
+func (s Suite) Unscored() metrics.Scores { return s.strike(s.unscored()) }
+
+// strike leaves out the struck cases. A chain or a pinned pair is no generated case, and so stays.
+func (s Suite) strike(scores metrics.Scores) metrics.Scores {
+	if len(s.Struck) == 0 {
+		return scores
+	}
+	sentences := s.Sentences()
+	scores.Cases = maps.Clone(scores.Cases)
+	for name := range s.Generated.Lists {
+		if name == string(metrics.Intransitive) || name == string(metrics.TestPinned) {
+			continue
+		}
+		whole := scores.Cases[name]
+		kept := metrics.CaseList{WhyNone: whole.WhyNone}
+		for at, c := range whole.Cases {
+			if !s.Struck[[2]string{sentences[c.A], sentences[c.B]}] {
+				kept.Cases, kept.Accept = append(kept.Cases, c), append(kept.Accept, whole.Accept[at])
+			}
+		}
+		scores.Cases[name] = kept
+	}
+	return scores
+}
+
+func (s Suite) unscored() metrics.Scores {
 	scores := metrics.Scores{
 		Pairs: make([]metrics.Pair, len(s.Data.Pairs)), Identical: make([]float64, len(s.Data.Sentences)),
 		Cases: s.cases(), Generated: s.Generated.Sentences,
@@ -73,6 +118,13 @@ func (s Suite) cases() map[string]metrics.CaseList {
 			cases = append(cases, metrics.Case{A: a, B: b})
 		}
 		lists[c.Name] = metrics.CaseList{Amount: c.Amount, Cases: cases}
+	}
+	for name, list := range s.Generated.Lists {
+		cases := make([]metrics.Case, len(list.Inputs))
+		for i, input := range list.Inputs {
+			cases[i] = metrics.Case{A: input[0], B: input[1]}
+		}
+		lists[name] = metrics.CaseList{Cases: cases, Accept: list.Accept, WhyNone: list.WhyNone}
 	}
 	return lists
 }

@@ -30,6 +30,7 @@ const shardsAtOnce = 2
 type Task struct {
 	Data       *dataset.Dataset
 	Conditions condition.Choice
+	Own        condition.Own
 	Kind       *scorer.Kind
 	Model      *scorer.Model
 	// Threshold is how to come by the threshold. Evaluate adds what it learns of the scorer and on the Development set.
@@ -59,7 +60,7 @@ func Evaluate(ctx context.Context, task Task) (*Result, error) {
 	if err := task.Conditions.Check(len(task.Data.Sentences)); err != nil {
 		return nil, err
 	}
-	result := &Result{Data: task.Data, suite: condition.NewSuite(task.Data, task.Conditions)}
+	result := &Result{Data: task.Data, suite: task.Own.NewSuite(task.Data, task.Conditions)}
 	source := report.Source{Data: task.Data, BagOfWords: task.Kind.BuiltIn}
 	source.Provenance.Traits = task.Kind.TraitsOf(task.Model.Description)
 	err := task.score(ctx, result, &source)

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
@@ -154,7 +156,7 @@ func startBench(t testing.TB, data *store.Store, engine *steered, scoring scorer
 func (b bench) submit(versionID string, data *dataset.Dataset) string {
 	b.t.Helper()
 	record := must(b.catalog.CreateDataset(b.t.Context(), runs.DatasetDetails{Name: data.Hash()}, "test", data))(b.t)
-	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, runs.Settings{}))(b.t)[0].ID
+	return must(b.Submit(b.t.Context(), []string{versionID}, []string{record.ID}, withoutTests))(b.t)[0].ID
 }
 
 func (b bench) await(id string, reached func(*runs.Run) bool) *runs.Run {
@@ -205,3 +207,5 @@ func byBagOfWords(data *dataset.Dataset) Task {
 		Threshold: threshold.Plan{Settled: new(threshold.OwnRule())},
 	}
 }
+
+var withoutTests = runs.Settings{Conditions: condition.Choice{metrics.Tests: 0}}

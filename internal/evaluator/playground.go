@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/metrics/threshold"
@@ -48,22 +50,34 @@ type Played struct {
 	ModelName string   `json:"model_name"`
 	Threshold *float64 `json:"threshold"`
 	threshold.Origin
-	Point     threshold.Point `json:"-"`
-	Scores    *report.Example `json:"scores"`
-	Truncated bool            `json:"truncated"` // an input was cut to the model's length limit
-	Error     string          `json:"error,omitempty"`
+	Point     threshold.Point   `json:"-"`
+	Scores    *report.Example   `json:"scores"`
+	Truncated bool              `json:"truncated"` // an input was cut to the model's length limit
+	Error     string            `json:"error,omitempty"`
+	Edits     []report.TestCase `json:"edits,omitempty" doc:"Each built-in test that applies to the first sentence, if asked for"`
 }
 
-// Play scores two sentences in both orders, and each with itself.
-func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string) (results []Played, err error) {
+// Play scores two sentences in both orders, and each with itself. withEdits also tries every built-in test on the
+// first, and then needs no second.
+func (p *Playground) Play(
+	ctx context.Context, versionIDs []string, a, b string, withEdits bool,
+) (results []Played, err error) {
 	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
 	switch {
-	case a == "" || b == "":
+	case a == "" || b == "" && !withEdits:
 		return nil, fault.Invalid.Errorf("type both sentences")
 	case max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > maxPlayedLength:
 		return nil, fault.Invalid.Errorf("a sentence is over %s characters: shorten it", prose.Count(maxPlayedLength))
 	case len(versionIDs) == 0 || len(versionIDs) > maxPlayed:
 		return nil, fault.Invalid.Errorf("choose from 1 to %d model versions", maxPlayed)
+	}
+	sentences, inputs := []string{a, cmp.Or(b, a)}, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}, {A: 0, B: 0}, {A: 1, B: 1}}
+	pairInputs, applied := len(inputs), []report.TestCase{}
+	for _, edit := range condition.Edits {
+		if edited, ok := edit.Apply(a); ok && withEdits {
+			sentences, inputs = append(sentences, edited), append(inputs, scorer.Input{B: int32(len(sentences))})
+			applied = append(applied, report.NewTestCase(edit.Key, a, edited, edit.Harmless))
+		}
 	}
 	for _, id := range versionIDs {
 		version, err := p.Catalog.FindVersion(ctx, id)
@@ -81,12 +95,15 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 			Origin:    point.Origin,
 			Point:     point,
 		}
-		if scores, cut, err := p.score(ctx, version, a, b); err != nil {
+		if scores, cut, err := p.score(ctx, version, sentences, inputs); err != nil {
 			played.Error = err.Error()
 		} else {
 			played.Truncated = cut
+			for i, c := range applied {
+				played.Edits = append(played.Edits, c.Scored(scores[pairInputs+i], point.Number()))
+			}
 			played.Scores = &report.Example{
-				Sentence1: a, Sentence2: b, Original: metrics.Score(scores[0]), Reversed: metrics.Score(scores[1]),
+				Sentence1: a, Sentence2: sentences[1], Original: metrics.Score(scores[0]), Reversed: metrics.Score(scores[1]),
 				Identical1: metrics.Score(scores[2]), Identical2: metrics.Score(scores[3]),
 			}
 		}
@@ -96,7 +113,7 @@ func (p *Playground) Play(ctx context.Context, versionIDs []string, a, b string)
 }
 
 func (p *Playground) score(
-	ctx context.Context, version *runs.Version, a, b string,
+	ctx context.Context, version *runs.Version, sentences []string, inputs []scorer.Input,
 ) (scores []float64, truncated bool, err error) {
 	if version.Scorer().ScoredElsewhere {
 		return nil, false, fmt.Errorf("%s is scored elsewhere, so it cannot be tried here", version.Label())
@@ -112,7 +129,6 @@ func (p *Playground) score(
 	if err != nil {
 		return nil, false, err
 	}
-	sentences, inputs := []string{a, b}, []scorer.Input{{A: 0, B: 1}, {A: 1, B: 0}, {A: 0, B: 0}, {A: 1, B: 1}}
 	plan, err := loaded.engine.Plan(ctx, sentences, inputs)
 	if err == nil {
 		scores, err = loaded.engine.Score(ctx, sentences, inputs)

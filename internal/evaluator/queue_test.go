@@ -156,7 +156,7 @@ func TestAQueuedRunInInt8IsRecheckedWithOneModelInMemory(t *testing.T) {
 	}
 	record := must(b.catalog.CreateDataset(t.Context(), runs.DatasetDetails{Name: "chain"}, "test", chain(30)))(t)
 	started := must(b.Submit(t.Context(), []string{b.addTiny("bert-cross")}, []string{record.ID},
-		runs.Settings{Precision: scorer.PrecisionInt8}))(t)
+		runs.Settings{Conditions: withoutTests.Conditions, Precision: scorer.PrecisionInt8}))(t)
 	b.await(started[0].ID, is(runs.Done))
 	if b.stop(); engine.mostOpen != 1 || engine.open != 0 || engine.scored["int8"] != 91 || engine.scored["fp32"] != 91 {
 		t.Errorf("scored %v with up to %d models loaded, of which %d are left", engine.scored, engine.mostOpen, engine.open)

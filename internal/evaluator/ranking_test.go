@@ -18,7 +18,7 @@ func TestStrangersResumeAndReuseEarlierScores(t *testing.T) {
 	start := func(each int) string {
 		engine.with(func() { engine.scored = nil })
 		return must(b.Submit(t.Context(), []string{runs.BagOfWordsID}, []string{plain.DatasetID},
-			runs.Settings{Conditions: condition.Choice{"strangers": each}}))(t)[0].ID
+			runs.Settings{Conditions: condition.Choice{"strangers": each, metrics.Tests: 0}}))(t)[0].ID
 	}
 	finish := func(id string, wantScored int) {
 		t.Helper()
@@ -66,9 +66,10 @@ func TestAnUpgradeGivesRunsTheFiguresThatTheyLack(t *testing.T) {
 	summary := runs.Summary{Model: older.Summary, Baseline: older.Baseline}
 	check(t, db.Exec("UPDATE runs SET summary = ?", string(must(json.Marshal(summary))(t))).Error)
 	check(t, db.Exec("UPDATE reports SET report = ?", string(must(json.Marshal(older))(t))).Error)
-	check(t, db.Exec("DELETE FROM figures WHERE metric IN ?", metrics.In(metrics.RankingTable).Keys()).Error)
+	check(t, db.Exec("DELETE FROM figures WHERE metric NOT IN ?", metrics.InPaper().Keys()).Error)
 
 	check(t, b.catalog.Upgrade(t.Context(), b.log))
+	run.Summary.Recounts++
 	if got := must(b.catalog.FindRun(t.Context(), run.ID))(t).Summary; !reflect.DeepEqual(got, run.Summary) {
 		t.Errorf("the summary is %+v, want %+v", got, run.Summary)
 	}

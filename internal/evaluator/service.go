@@ -20,7 +20,7 @@ func (task Task) Estimate(ctx context.Context) (usage provenance.Usage, err erro
 	if err := task.Conditions.Check(len(task.Data.Sentences)); err != nil {
 		return usage, err
 	}
-	suites := []condition.Suite{condition.NewSuite(task.Data, task.Conditions)}
+	suites := []condition.Suite{task.Own.NewSuite(task.Data, task.Conditions)}
 	if task.Development != nil {
 		suites = append(suites, condition.Suite{Data: task.Development.Data, OriginalOnly: true})
 	}

@@ -78,7 +78,11 @@ func (q *Queue) quote(
 	if err != nil {
 		return Quote{}, err
 	}
-	usage, err := Task{Data: data, Conditions: conditions, Model: model}.Estimate(ctx)
+	own, err := q.catalog.OwnTests(ctx, version.ModelID)
+	if err != nil {
+		return Quote{}, err
+	}
+	usage, err := Task{Data: data, Conditions: conditions, Own: own, Model: model}.Estimate(ctx)
 	return Quote{version.Label(), record.Name, connection, usage}, err
 }
 

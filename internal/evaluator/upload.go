@@ -9,7 +9,6 @@ import (
 	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
-	"parascope/internal/dataset/tabular"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
@@ -17,20 +16,10 @@ import (
 	"parascope/internal/scorer/uploaded"
 )
 
-// WriteInputs lists what a model that runs elsewhere must score. The choice must pass its Check.
-func WriteInputs(w io.Writer, format export.Format, data *dataset.Dataset, choice condition.Choice) error {
-	inputs := condition.NewSuite(data, choice).Inputs()
+// WriteInputs lists what a model that runs elsewhere must score.
+func WriteInputs(w io.Writer, format export.Format, suite condition.Suite) error {
+	inputs := suite.Inputs()
 	return uploaded.WriteInputs(w, format, inputs.Sentences, inputs.List)
-}
-
-// CountFormulaLike counts the sentences that a CSV file has to change, by a leading apostrophe.
-func CountFormulaLike(data *dataset.Dataset) (count int) {
-	for _, sentence := range data.Sentences {
-		if tabular.LooksLikeFormula(sentence) {
-			count++
-		}
-	}
-	return count
 }
 
 // Upload is a file of scores for the inputs that WriteInputs listed.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"parascope/internal/condition"
 	"parascope/internal/dataset"
 	"parascope/internal/dataset/export"
 	"parascope/internal/dataset/tabular"
@@ -21,7 +22,7 @@ import (
 // scoredRows gives an "id,score" line for each input, scored by bag of words.
 func scoredRows(t *testing.T, data *dataset.Dataset) (rows []string) {
 	var listed strings.Builder
-	check(t, WriteInputs(&listed, export.CSV, data, nil))
+	check(t, WriteInputs(&listed, export.CSV, condition.NewSuite(data, nil)))
 	for _, row := range must(csv.NewReader(strings.NewReader(listed.String())).ReadAll())(t)[1:] {
 		rows = append(rows, fmt.Sprint(row[0], ",", bow.New(row[1:3]).Score(0, 1)))
 	}

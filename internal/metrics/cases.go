@@ -20,6 +20,9 @@ type Case struct {
 type CaseList struct {
 	Amount int // as asked for; 0 if the run left the condition out
 	Cases  []Case
+	// Accept has the right verdict on each case of a behavioural test, and WhyNone why the dataset can have none.
+	Accept  []bool
+	WhyNone string
 }
 
 // byQuery yields the bounds of each query's cases.

@@ -86,6 +86,9 @@ func (l List) Compare(base, other Side) (c Comparison) {
 
 // DifferentAmounts is why two runs that differ in an optional condition cannot be compared on what it changes.
 func DifferentAmounts(condition string, ours, theirs int) string {
+	if condition == Tests {
+		return "the runs were not given the same behavioural tests"
+	}
 	return fmt.Sprintf("the runs differ in their %s, %d and %d for each query", condition, ours, theirs)
 }
 

@@ -60,6 +60,8 @@ type Metric struct {
 	// others, and they only among themselves, so that their verdicts stay.
 	Later bool
 
+	// OnlyIfDefined leaves it out of the tables of runs that do not have it.
+	OnlyIfDefined bool
 	// Main gives it a column where many runs stand side by side, and Ranked gives it a leaderboard.
 	Main, Ranked bool
 	// Filter is the URL parameter, as name=value, that finds its examples: for a measure of success, those that lower it.

@@ -21,8 +21,10 @@ type Catalog struct {
 	store *store.Store
 	// modelFiles is held while a model's folder is stored but its row is not, since versions share folders.
 	modelFiles sync.Mutex
-	// summaries are kept by run, since decoding them is most of the cost of a list. They never change.
-	summaries *otter.Cache[string, *Summary]
+	// summaries are kept by run, since decoding them is most of the cost of a list. They change only when a
+	// test case is struck out, under recounting.
+	summaries  *otter.Cache[string, *Summary]
+	recounting sync.Mutex
 	// points are the thresholds that were fitted on development runs.
 	points *otter.Cache[string, threshold.Point]
 }

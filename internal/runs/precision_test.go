@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"parascope/internal/condition"
 	"parascope/internal/model"
 )
 
@@ -20,6 +21,7 @@ func TestTheServersPrecisionAppliesOnlyWhereItCan(t *testing.T) {
 		"an ONNX export":   {export, Settings{}, Settings{Precision: "fp32", Device: "auto"}},
 		"the bag of words": {&Version{Runner: "bow"}, Settings{}, Settings{Precision: "fp32", Device: "auto"}},
 	} {
+		c.want.Conditions = condition.Choice{}.WithDefaults()
 		if got, err := c.asked.ResolveFor(c.version, "int8", "auto"); err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: %+v, %v; want %+v", name, got, err, c.want)
 		}

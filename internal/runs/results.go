@@ -211,7 +211,7 @@ func (t ResultTable) sheet() export.Sheet {
 
 // settingsRow says what a row's figures depend on: each run's threshold or, for ranking, its strangers.
 func (t ResultTable) settingsRow(row ResultRow) [][]string {
-	name, describe := "Threshold", func(run *Run, point threshold.Point) string {
+	name, describe := "Threshold", func(_ *Run, point threshold.Point) string {
 		return strings.TrimPrefix(point.String(), "threshold ")
 	}
 	if t.IsRanking() {

@@ -73,11 +73,13 @@ type Summary struct {
 	Model    metrics.Summary `json:"model"`
 	Baseline metrics.Summary `json:"baseline"`
 	Scale    metrics.Scale   `json:"scale,omitzero"`
+	// Recounts rises when its figures are worked out again, so that whoever has cached its scores reads them anew.
+	Recounts int `json:"recounts,omitempty"`
 }
 
 // NewSummary takes that part.
 func NewSummary(result *report.Report) *Summary {
-	return &Summary{result.Summary, result.Baseline, result.Scale}
+	return &Summary{Model: result.Summary, Baseline: result.Baseline, Scale: result.Scale}
 }
 
 // Title is the run's name, or else its version's, with the mark of int8 or fp16.

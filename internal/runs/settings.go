@@ -63,6 +63,9 @@ func (s Settings) ResolveFor(version *Version, precision, device string) (Settin
 	if err := check(s.Precision); err != nil {
 		return s, err
 	}
+	if version.Scorer().IsLocal() {
+		s.Conditions = s.Conditions.WithDefaults()
+	}
 	if check(precision) != nil {
 		precision = ""
 	}

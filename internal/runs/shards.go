@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -87,10 +88,19 @@ func (c *Catalog) Suite(ctx context.Context, run *Run, data *dataset.Dataset) (c
 		return suite, nil
 	}
 	if found := c.read(ctx).Limit(1).Find(&stored); found.Error != nil || found.RowsAffected > 0 {
-		suite.Generated = stored.Cases
-		return suite, found.Error
+		var struck []StruckCase
+		err := c.read(ctx).Find(&struck, "dataset_hash IN (SELECT hash FROM datasets WHERE id = ?)", run.DatasetID).Error
+		suite.Generated, suite.Struck = stored.Cases, map[[2]string]bool{}
+		for _, each := range struck {
+			suite.Struck[[2]string{each.Sentence1, each.Sentence2}] = true
+		}
+		return suite, cmp.Or(found.Error, err)
 	}
-	suite = condition.NewSuite(data, run.Conditions)
+	own, err := c.OwnTests(ctx, run.Version.ModelID)
+	if err != nil {
+		return suite, err
+	}
+	suite = own.NewSuite(data, run.Conditions)
 	if err := c.Change(ctx, func(tx Tx) error { return tx.StoreSuite(run, suite) }); err != nil {
 		return suite, err
 	}

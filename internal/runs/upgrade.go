@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"gorm.io/gorm/clause"
+
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
@@ -64,6 +66,16 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 			return tx.indexFigures(run, lacking)
 		})
 	}
+	return c.refigure(ctx, id, lacking)
+}
+
+// refigure works some of a finished run's figures out from its scores.
+func (c *Catalog) refigure(ctx context.Context, id string, list metrics.List) error {
+	defer c.summaries.Invalidate(id)
+	run, err := c.FindRun(ctx, id)
+	if err != nil {
+		return err
+	}
 	stored, err := c.FindReport(ctx, run)
 	if err != nil {
 		return err
@@ -73,22 +85,25 @@ func (c *Catalog) addFigures(ctx context.Context, id string) error {
 		run.Origin = earlierOrigin(run, scores)
 		stored.Origin, stored.Provenance.Traits = run.Origin, run.Version.Traits()
 	}
-	own := lacking.LeaveUndefined("the stored scores cannot be read") // its other figures need none, and stay readable
+	own := list.LeaveUndefined("the stored scores cannot be read") // its other figures need none, and stay readable
 	baseline := own
 	if unread == nil {
-		own = lacking.Summarize(run.Point().FairSide(data.Sentences, scores))
-		baseline = lacking.Summarize(report.BaselineSide(data, scores))
+		own = list.Summarize(run.Point().FairSide(data.Sentences, scores))
+		baseline = list.Summarize(report.BaselineSide(data, scores))
 		stored.KeepRecalls(scores)
 	}
 	stored.Summary, stored.Baseline = stored.With(own), stored.Baseline.With(baseline)
+	recounts := run.Summary.Recounts + 1
 	run.Summary = NewSummary(stored)
+	run.Summary.Recounts = recounts
 	return errors.Join(unread, c.Change(ctx, func(tx Tx) error {
-		err := errors.Join(tx.SaveRun(run), tx.Save(&storedReport{id, stored}).Error,
+		err := errors.Join(tx.Model(run).Select("summary", "threshold_origin").Omit(clause.Associations).Updates(run).Error,
+			tx.Save(&storedReport{id, stored}).Error,
 			tx.Delete(&storedComparison{}, "base_id = ? OR other_id = ?", id, id).Error)
 		if err != nil || unread != nil {
 			return err
 		}
-		return tx.indexFigures(run, lacking)
+		return tx.indexFigures(run, list)
 	}))
 }
 

@@ -105,6 +105,9 @@ func ParseModel(text string) (kind *Kind, location string) {
 	return kind, location
 }
 
+// IsLocal says that the program scores it by itself, so that a further input costs only time.
+func (k *Kind) IsLocal() bool { return !k.Remote && !k.ScoredElsewhere }
+
 // TraitsOf takes a model's description, which a kind without weights may lack.
 func (k *Kind) TraitsOf(about *provenance.Description) provenance.Traits {
 	if k.Traits == nil {

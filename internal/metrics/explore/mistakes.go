@@ -20,12 +20,12 @@ const (
 
 // Mistake is one of the two ways in which a verdict can be wrong, with what the pairs' words say of it.
 type Mistake struct {
-	Outcome string // the parameter that finds the pairs
-	Count   int
-	Total   int // the pairs with that label
+	Outcome string `json:"outcome"` // the parameter that finds the pairs
+	Count   int    `json:"count"`
+	Total   int    `json:"total"` // the pairs with that label
 	// ByWords says that the mistakes go with the share of words that the two sentences have in common.
-	ByWords bool
-	Text    string
+	ByWords bool   `json:"by_words"`
+	Text    string `json:"text"`
 }
 
 // mistakeKinds is indexed by metrics.Label.

@@ -49,6 +49,7 @@ func (r *Report) Findings() (findings []Finding) {
 			findings = append(findings, r.checkFinding(metric, figure))
 		}
 	}
+	findings = append(findings, r.testFindings()...)
 	if byConstruction {
 		findings = append(findings, r.constructionFinding())
 	}

@@ -128,7 +128,7 @@ func WriteFigures(w io.Writer, columns []Column) error {
 		"model", "dataset", "threshold", "figure", "value", "low", "high", "count", "total",
 		"difference", "difference_low", "difference_high", "p", "p_holm", "verdict",
 	}
-	asked := slices.DeleteFunc(condition.Optional(), func(c *condition.Condition) bool {
+	asked := slices.DeleteFunc(condition.PerSentence(), func(c *condition.Condition) bool {
 		return !slices.ContainsFunc(columns, func(column Column) bool { return column.Conditions[c.Name] > 0 })
 	})
 	for _, c := range asked {

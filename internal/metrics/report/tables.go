@@ -29,7 +29,9 @@ func PaperTables() []Table {
 func FurtherTables(runs ...metrics.Summary) (tables []Table) {
 	shown := metrics.All().Where(func(m *metrics.Metric) bool {
 		had := func(run metrics.Summary) bool { return run.Has(m.Measure.Cases) }
-		return m.Table.Number == 0 && (m.Measure.Cases == "" || slices.ContainsFunc(runs, had))
+		defined := func(run metrics.Summary) bool { return run.Metrics[m.Key] != nil }
+		return m.Table.Number == 0 && (!m.OnlyIfDefined || slices.ContainsFunc(runs, defined)) &&
+			(m.Measure.Cases == "" || slices.ContainsFunc(runs, had))
 	})
 	for _, table := range shown.Tables() {
 		tables = append(tables, Table{*table, shown.Where(func(m *metrics.Metric) bool { return m.Table == table })})
@@ -51,6 +53,9 @@ func ShownFurther(runs ...metrics.Summary) []Table {
 
 // IsRanking says whether this is the table of ranking.
 func (t Table) IsRanking() bool { return t.Table == *metrics.RankingTable }
+
+// IsTests says whether this is the table of behavioural tests.
+func (t Table) IsTests() bool { return t.Table == *metrics.TestsTable }
 
 // ID names the table in a page's address.
 func (t Table) ID() string {

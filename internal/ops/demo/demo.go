@@ -3,8 +3,8 @@
 package demo
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,19 +18,21 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/evaluator"
 	"parascope/internal/model"
-	"parascope/internal/model/hub"
 	"parascope/internal/runs"
 	"parascope/internal/runs/intake"
 )
 
-// The demo prefers a real paraphrase cross-encoder, and falls back to a small bi-encoder.
+// The demo's model has two versions, so that there is something to compare. The first is a bi-encoder. The second is a
+// cross-encoder, whose verdicts can flip: one for paraphrases if that can be had, and otherwise a reranker.
 const (
+	modelName      = "Demo model"
+	biEncoder      = "sentence-transformers/all-MiniLM-L6-v2"
 	preferredModel = "cross-encoder/quora-distilroberta-base"
-	fallbackModel  = "sentence-transformers/all-MiniLM-L6-v2"
+	fallbackModel  = "cross-encoder/ms-marco-MiniLM-L6-v2"
 )
 
 // trainedOn holds the families that a model's publisher names. The bi-encoder was trained on too many to list.
-var trainedOn = map[string]string{preferredModel: "QQP"}
+var trainedOn = map[string]string{preferredModel: "QQP", fallbackModel: "MS MARCO"}
 
 // Notice tells visitors what the demo is doing, or what it could not do.
 type Notice struct {
@@ -63,19 +65,19 @@ func (d *Demo) Seed(ctx context.Context) (err error) {
 	return d.runOnce(ctx, runs.BagOfWordsID)
 }
 
-// AddModel fetches the demo's model and starts it on the sample. It follows Seed, and may take minutes.
-func (d *Demo) AddModel(ctx context.Context) error {
-	version, remark, err := d.findOrAddModel(ctx)
-	if err == nil {
-		err = d.runOnce(ctx, version.ID)
+// AddModel fetches the two versions and starts them on the sample. It follows Seed, and may take minutes.
+func (d *Demo) AddModel(ctx context.Context) (err error) {
+	for _, choices := range [][]string{{biEncoder}, {preferredModel, fallbackModel}} {
+		version, failure := d.findOrAdd(ctx, choices)
+		if failure == nil {
+			failure = d.runOnce(ctx, version.ID)
+		}
+		err = cmp.Or(err, failure)
 	}
-	if err != nil {
-		remark = fmt.Sprintf("The demo shows only bag of words, because its model could not be added: %v", err)
-	}
-	if remark == "" {
-		d.notice.Store(nil)
-	} else {
-		d.notice.Store(&Notice{Step: intake.Step{Text: remark}})
+	if d.notice.Store(nil); err != nil {
+		d.notice.Store(
+			&Notice{Step: intake.Step{Text: fmt.Sprintf("The demo lacks a model that could not be added: %v", err)}},
+		)
 	}
 	return err
 }
@@ -105,29 +107,23 @@ func (d *Demo) addSample(ctx context.Context) (*runs.Dataset, error) {
 		"bundled sample.tsv", sample)
 }
 
-func (d *Demo) findOrAddModel(ctx context.Context) (version *runs.Version, remark string, err error) {
+// findOrAdd takes the first of some models that an earlier start added, or that can be added now.
+func (d *Demo) findOrAdd(ctx context.Context, repos []string) (version *runs.Version, err error) {
 	stored, err := d.Catalog.FindVersions(ctx, runs.VersionFilter{})
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	for _, version := range slices.Backward(stored) {
-		if repo, _, _ := strings.Cut(version.Source, "@"); repo == "hf:"+preferredModel || repo == "hf:"+fallbackModel {
-			return &version, "", nil
+		if repo, _, _ := strings.Cut(strings.TrimPrefix(version.Source, "hf:"), "@"); slices.Contains(repos, repo) {
+			return &version, nil
 		}
 	}
-	version, preferredErr := d.addFromHub(ctx, preferredModel)
-	if preferredErr == nil {
-		return version, "", nil
+	for _, repo := range repos {
+		if version, err = d.addFromHub(ctx, repo); err == nil {
+			break
+		}
 	}
-	cause := "could not be added (" + preferredErr.Error() + ")"
-	if errors.Is(preferredErr, hub.ErrNotFound) || errors.Is(preferredErr, hub.ErrForbidden) ||
-		errors.Is(preferredErr, hub.ErrOffline) {
-		cause = "could not be downloaded"
-	}
-	version, err = d.addFromHub(ctx, fallbackModel)
-	return version, fmt.Sprintf("The cross-encoder %s %s, so the demo uses the bi-encoder %s. "+
-		"A bi-encoder is symmetric by design: add a cross-encoder to see violations in Tables 3 and 4.", preferredModel,
-		cause, fallbackModel), err
+	return version, err
 }
 
 func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, error) {
@@ -140,7 +136,7 @@ func (d *Demo) addFromHub(ctx context.Context, repo string) (*runs.Version, erro
 		return nil, err
 	}
 	return d.Catalog.CreateVersion(ctx,
-		runs.NewVersion{Name: folder.Name, TrainedOn: trainedOn[repo], Source: folder.Source}, opened, probes)
+		runs.NewVersion{Name: modelName, Notes: repo, TrainedOn: trainedOn[repo], Source: folder.Source}, opened, probes)
 }
 
 func (d *Demo) runOnce(ctx context.Context, versionID string) error {

@@ -30,11 +30,11 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 		runs   []string
 		notice string
 	}{
-		{"both served", map[string]string{preferredModel: "roberta-cross", fallbackModel: "bert-bi"},
-			[]string{"quora-distilroberta-base v1", "Bag of words"}, ""},
-		{"one served", map[string]string{fallbackModel: "bert-bi"}, []string{"all-MiniLM-L6-v2 v1", "Bag of words"},
-			"uses the bi-encoder"},
-		{"no network", nil, []string{"Bag of words"}, "only bag of words, because"},
+		{"all served", map[string]string{preferredModel: "roberta-cross", fallbackModel: "bert-cross", biEncoder: "bert-bi"},
+			[]string{preferredModel, biEncoder, ""}, ""},
+		{"the fallback", map[string]string{fallbackModel: "bert-cross", biEncoder: "bert-bi"},
+			[]string{fallbackModel, biEncoder, ""}, ""},
+		{"no network", nil, []string{""}, "lacks a model"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			hub := hubtest.NewServer(t)
@@ -70,7 +70,7 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 			all, _, err := d.Catalog.FindRuns(t.Context(), runs.RunFilter{})
 			var labels []string
 			for _, run := range all {
-				labels = append(labels, run.Version.Label())
+				labels = append(labels, run.Version.Notes)
 			}
 			if err != nil || !slices.Equal(labels, c.runs) {
 				t.Errorf("runs = %q, %v", labels, err)

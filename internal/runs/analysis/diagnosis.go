@@ -18,14 +18,15 @@ const fewestTied = 20
 
 // Diagnosis is what a run's scores say about why its verdicts are wrong.
 type Diagnosis struct {
-	// Mistakes and Worst are empty for a large run.
-	Mistakes []explore.Mistake
-	Worst    []explore.Weakness
+	// These three are empty for a large run.
+	Mistakes   []explore.Mistake   `json:"mistakes"`
+	BlindSpots []explore.BlindSpot `json:"blind_spots"`
+	Worst      []explore.Weakness  `json:"worst_slices"`
 	// Blind says that the scores are no better than a coin toss, so that no threshold would help.
-	Blind bool
-	AUC   *metrics.Figure
+	Blind bool            `json:"no_better_than_chance"`
+	AUC   *metrics.Figure `json:"auc"`
 	// Better is a threshold and its accuracy, where that lies above the interval of the accuracy in view.
-	Better *metrics.Point
+	Better *metrics.Point `json:"better_threshold"`
 }
 
 // Diagnose takes the figures at the threshold in view. It returns nil if no verdict is wrong.
@@ -55,6 +56,7 @@ func diagnose(figures metrics.Summary, pairs int, load func() (Loaded, error)) (
 		return nil, err
 	}
 	d.Mistakes, d.Worst = loaded.Index.Mistakes(loaded.Side), loaded.Index.Slices(loaded.Side).Worst
+	d.BlindSpots = loaded.Index.BlindSpots(loaded.Side)
 	if best := loaded.curves().BestAccuracy; best != nil && !d.Blind && best.Y > *accuracy.High &&
 		best.Y > figures.Confusion.Majority() {
 		d.Better = best

@@ -56,6 +56,9 @@ func (v View) check(ctx context.Context, rules []gate.Rule) (result gate.Result,
 	if v, err = v.Shipping(ctx); err != nil {
 		return result, err
 	}
+	if rules, err = v.withPinnedRule(ctx, rules); err != nil {
+		return result, err
+	}
 	found, advice, err := v.AdvisedReport(ctx)
 	if err != nil {
 		return result, err
@@ -154,7 +157,7 @@ func (v View) annotate(outcome gate.Outcome, rule gate.Rule, base View) gate.Out
 	if caution := report.MixedPrecisions(v.Run.Precision, base.Run.Precision); caution != "" {
 		outcome.Detail += " " + caution
 	}
-	if chosen := v.Run.Conditions.For(rule.Key); chosen.Amount > 0 {
+	if chosen := v.Run.Conditions.For(rule.Key); chosen.Amount > 0 && chosen.Lists == nil {
 		outcome.Detail += fmt.Sprintf(" The run has %s for each query.", chosen)
 	}
 	return outcome

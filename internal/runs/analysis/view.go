@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"parascope/internal/base/fault"
@@ -97,7 +98,7 @@ func newScored(scores metrics.Scores) *scored {
 
 // Load reads the pairs and the scores, unless they are in memory.
 func (v View) Load(ctx context.Context) (Loaded, error) {
-	a, run, key := v.analyst, v.Run, v.Run.ID
+	a, run, key := v.analyst, v.Run, fmt.Sprint(v.Run.ID, " ", v.Run.Summary.Recounts)
 	data, err := a.data(&run.Dataset)
 	if err != nil {
 		return Loaded{}, err

@@ -70,7 +70,8 @@ type ComparisonAnswer struct {
 type PlayRequest struct {
 	Models    []string `json:"models" doc:"Model versions' ids"`
 	Sentence1 string   `json:"sentence1"`
-	Sentence2 string   `json:"sentence2"`
+	Sentence2 string   `json:"sentence2" required:"false"`
+	Edits     bool     `json:"edits,omitempty" doc:"Also try every built-in test on the first sentence. The second may then be left out"`
 }
 
 // PlayAnswer holds each version's scores.
@@ -129,7 +130,7 @@ func (a *Runs) mountAnalysis() {
 		})
 	register(a.API, post("/playground", "Score two sentences").openTo(site.Viewers),
 		func(ctx context.Context, in *struct{ Body PlayRequest }) (*answer[PlayAnswer], error) {
-			results, err := a.Playground.Play(ctx, in.Body.Models, in.Body.Sentence1, in.Body.Sentence2)
+			results, err := a.Playground.Play(ctx, in.Body.Models, in.Body.Sentence1, in.Body.Sentence2, in.Body.Edits)
 			return respond(PlayAnswer{results}, err)
 		})
 }

@@ -54,7 +54,8 @@ func (a *Runs) mountRanking() {
 	register(a.API, get("/runs/{id}/ranking", "List the queries of a run, worst first"), onView(a, a.findQueries))
 	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"),
 		onView(a, a.describeQuery))
-	for _, c := range condition.Optional() {
+	a.mountTests()
+	for _, c := range condition.PerSentence() {
 		if c.Name == metrics.Strangers {
 			mountCases(a, c, newStrangerPage)
 		} else {
@@ -117,10 +118,16 @@ func (a *Runs) mountInputs(op operation) {
 	register(a.API, op, a.downloadInputs)
 	described := a.huma.OpenAPI().Paths[site.APIRoot+op.path].Get
 	for _, c := range condition.Optional() {
-		described.Parameters = append(described.Parameters, &huma.Param{
+		param := &huma.Param{
 			Name: c.Name, In: "query", Schema: &huma.Schema{Type: "integer", Format: "int64"},
 			Description: "Also list this many " + c.Name + " for each sentence",
-		})
+		}
+		if c.Lists != nil {
+			param.Schema, param.Description = &huma.Schema{
+				Type: "string",
+			}, "default also lists the cases of the behavioural tests"
+		}
+		described.Parameters = append(described.Parameters, param)
 	}
 }
 
@@ -138,6 +145,6 @@ func (a *Runs) downloadInputs(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return a.download(record.Name+" inputs", in.Format, func(w io.Writer) error {
-		return evaluator.WriteInputs(w, in.Format, data.Dataset, choice)
+		return evaluator.WriteInputs(w, in.Format, condition.NewSuite(data.Dataset, choice))
 	}), cmp.Or(choice.Check(record.Sentences), in.Format.CheckExact(data.Sentences))
 }

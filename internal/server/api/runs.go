@@ -27,7 +27,7 @@ type RunRequest struct {
 	Dataset    string           `json:"dataset" doc:"A dataset's id"`
 	Threshold  any              `json:"threshold,omitempty" doc:"A number, or the string fit. Default: the version's own"`
 	Strangers  int              `json:"strangers,omitempty" doc:"Also score each sentence against this many unrelated ones, and add them to its candidates"`
-	Conditions condition.Choice `json:"conditions,omitempty" doc:"The amount of each optional condition, by name. strangers is one of them"`
+	Conditions condition.Choice `json:"conditions,omitempty" doc:"The amount of each optional condition, by name: strangers for each sentence, and cases for each of the tests. A local model gets 200 of those unless you give 0"`
 	Precision  string           `json:"precision,omitempty" doc:"fp32, int8 (on a CPU) or fp16 (on a GPU); the last two are faster, and checked against fp32 on a sample. Default: the server's"`
 	Device     string           `json:"device,omitempty" doc:"auto, cpu or cuda. Default: the server's"`
 }
@@ -113,7 +113,7 @@ func (a *Runs) mountRun() {
 		"threshold":  "A number, or fit. Default: the version's own",
 	}
 	for _, c := range condition.Optional() {
-		fields[c.Name] = "The number that the inputs were listed with. Default: 0"
+		fields[c.Name] = "What the inputs were listed with. Default: none"
 	}
 	register(a.API, create("/datasets/{id}/scores", "Upload scores as a run").withForm(fields),
 		onUpload(a.Importer, a.createScoredRun))

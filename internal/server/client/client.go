@@ -104,11 +104,15 @@ func (c *Client) get(ctx context.Context, path string, query url.Values, answer 
 }
 
 func (c *Client) post(ctx context.Context, path string, body, answer any) error {
+	return c.sendJSON(ctx, http.MethodPost, path, body, answer)
+}
+
+func (c *Client) sendJSON(ctx context.Context, method, path string, body, answer any) error {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+apiRoot+path, bytes.NewReader(encoded))
+	request, err := http.NewRequestWithContext(ctx, method, c.server+apiRoot+path, bytes.NewReader(encoded))
 	if err != nil {
 		return err
 	}

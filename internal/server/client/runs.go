@@ -172,7 +172,7 @@ func (c *Client) Gate(ctx context.Context, id string, rules []gate.Rule, ofVersi
 	} else if err != nil {
 		return gate.Result{}, err
 	}
-	if len(result.Outcomes) != len(rules) {
+	if len(result.Outcomes) < len(rules) { // it adds one for pinned pairs
 		return gate.Result{}, fmt.Errorf("%s checked %d of the %d rules: use the same version of Parascope on both sides",
 			c.server, len(result.Outcomes), len(rules))
 	}
@@ -196,4 +196,15 @@ func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
 			"or keep some at %s/gate", version.Model.Name, run.Link)
 	}
 	return gate.ParseFile("the rules of "+version.Model.Name, strings.Join(version.Model.Rules, "\n"))
+}
+
+// SaveTests sets the own tests of a version's model.
+func (c *Client) SaveTests(ctx context.Context, version runs.Version, yaml string) error {
+	return c.sendJSON(
+		ctx,
+		http.MethodPut,
+		"/models/"+url.PathEscape(version.ID)+"/tests",
+		runs.ModelTests{Text: yaml},
+		new(any),
+	)
 }

@@ -222,7 +222,7 @@ func (p *comparePage) comparePairs(ctx context.Context) error {
 		}
 		p.Changes = append(p.Changes, change{
 			kind[1], kind[2], site.Link(site.ExamplesPath(other.Run.ID), nil, "outcome", kind[0], "against", base.Run.ID),
-			found.Total, exampleRows{kind[0], found.Rows},
+			found.Total, exampleRows{kind[0], found.Rows, runFrame{View: other, Offline: p.Offline}.PinsTo()},
 		})
 	}
 	return nil

@@ -16,7 +16,8 @@ import (
 type historyPage struct {
 	Version *runs.Version
 	analysis.History
-	Query url.Values
+	Query  url.Values
+	Matrix []analysis.TestColumn
 }
 
 func (ui *Pages) showHistory(c *gin.Context) (err error) {
@@ -25,6 +26,9 @@ func (ui *Pages) showHistory(c *gin.Context) (err error) {
 		return err
 	}
 	if page.History, err = ui.Analyst.History(c.Request.Context(), page.Version.ModelID, c.Query("dataset")); err != nil {
+		return err
+	}
+	if page.Matrix, err = ui.Analyst.TestMatrix(c.Request.Context(), page.Runs); err != nil {
 		return err
 	}
 	return ui.Page(c, "history", page)
@@ -46,7 +50,7 @@ func (p historyPage) Baseline() *runs.Run {
 func (p historyPage) Charts() (drawn []charts.Chart) {
 	for _, key := range metrics.All().Keys() {
 		unlike := func(run runs.Run) bool { return run.Conditions.For(key) != p.Runs[0].Conditions.For(key) }
-		if slices.ContainsFunc(p.Runs, unlike) {
+		if slices.ContainsFunc(p.Runs, unlike) || key.Metric().Table == metrics.TestsTable { // which have their matrix
 			continue
 		}
 		figures, defined := make([]charts.VersionFigure, len(p.Runs)), false

@@ -39,7 +39,8 @@ func (ui *Pages) showPlayground(c *gin.Context) (err error) {
 			return fault.KindOf(err) == fault.NotFound
 		})
 		if len(left) > 0 || len(chosen) == 0 {
-			page.Results, err = ui.Playground.Play(c.Request.Context(), left, c.Query("a"), c.Query("b"))
+			page.Results, err = ui.Playground.Play(c.Request.Context(), left, c.Query("a"), c.Query("b"),
+				page.Query.Has("edits"))
 		}
 		if gone := len(chosen) - len(left); err == nil && gone > 0 {
 			err = fault.Invalid.Errorf("left out, as deleted: %s. Tick another to take its place",
@@ -48,4 +49,9 @@ func (ui *Pages) showPlayground(c *gin.Context) (err error) {
 		page.Feedback = ui.TurnBack(err)
 	}
 	return ui.Page(c, "playground", page)
+}
+
+// CanPin says whether a version has a regression suite.
+func (p playgroundPage) CanPin(id string) bool {
+	return slices.ContainsFunc(p.Versions, func(v runs.Version) bool { return v.ID == id && v.TakesOwnTests() })
 }

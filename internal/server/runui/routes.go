@@ -46,6 +46,7 @@ func (ui *Pages) Mount() {
 	ui.mountModels()
 	ui.mountConnections()
 	ui.mountRuns()
+	ui.mountTests()
 }
 
 func (ui *Pages) mountDatasets() {
@@ -96,7 +97,7 @@ func (ui *Pages) mountRuns() {
 	ui.Get(site.Viewers, "/runs/:id", ui.onRun("", ui.showReport))
 	ui.Get(site.Viewers, "/runs/:id/examples", ui.onRun("/examples", ui.showExamples))
 	ui.Get(site.Viewers, "/runs/:id/ranking", ui.onRun("/ranking", ui.showRanking))
-	for _, c := range condition.Optional() {
+	for _, c := range condition.PerSentence() {
 		ui.Get(site.Viewers, "/runs/:id/"+c.Name, ui.onRun("/"+c.Name, ui.showCases))
 	}
 	ui.Get(site.Viewers, "/runs/:id/slices", ui.onRun("/slices", ui.showSlices))

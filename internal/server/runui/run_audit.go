@@ -31,7 +31,10 @@ type runAuditPage struct {
 
 func (ui *Pages) showRunAudit(c *gin.Context, frame runFrame) (err error) {
 	ctx := c.Request.Context()
-	page := runAuditPage{runFrame: frame, Flipped: exampleRows{Outcome: string(metrics.ReverseFlips)}}
+	page := runAuditPage{
+		runFrame: frame,
+		Flipped:  exampleRows{Outcome: string(metrics.ReverseFlips), PinsTo: frame.PinsTo()},
+	}
 	if page.Found, err = frame.Audit(ctx); err != nil {
 		return err
 	}

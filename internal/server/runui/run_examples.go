@@ -17,6 +17,7 @@ const examplesPerPage = 25
 type exampleRows struct {
 	Outcome string
 	Rows    []explore.Row
+	PinsTo  string // the run's id, if its pairs can be pinned
 }
 
 // Identical says whether each row is a sentence with itself.
@@ -49,6 +50,7 @@ func (ui *Pages) showExamples(c *gin.Context, frame runFrame) error {
 		return err
 	}
 	page := examplesPage{runFrame: frame, Facets: loaded.Index.Facets(), Labels: explore.Labels}
+	page.Rows.PinsTo = frame.PinsTo()
 	search, err := frame.SearchPairs(ctx, frame.Query)
 	if page.Against = search.Against; err == nil {
 		page.Description, page.Rows.Outcome = search.Query.Describe(), search.Query.Outcome

@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/charts"
 	"parascope/internal/dataset/export"
+	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs/analysis"
@@ -105,8 +106,10 @@ func (p runPage) Command() string {
 	flag("--threshold", cmp.Or(p.Point.Asked(), site.FormatNumber(p.Point.Value)), fromElsewhere || p.Point.Forced)
 	flag("--target", string(p.Point.Target), !fromElsewhere && p.Point.Target != "")
 	for _, chosen := range p.Run.Conditions.List() {
-		flag("--"+chosen.Name, strconv.Itoa(chosen.Amount), true)
+		flag("--"+chosen.Name, strconv.Itoa(chosen.Amount), chosen.Lists == nil)
 	}
+	hasTests := p.Run.Conditions[metrics.Tests] > 0
+	flag("--tests", map[bool]string{true: "default", false: "none"}[hasTests], hasTests != kind.IsLocal())
 	flag("--endpoint", "URL", kind.Remote)
 	flag("--examples", "EXAMPLES_FILE", len(version.Options.Examples) > 0)
 	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)

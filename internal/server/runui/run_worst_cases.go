@@ -33,7 +33,7 @@ var exampleGroups = []exampleGroup{
 // Examples returns the kinds of fault that the run has.
 func (p runPage) Examples() (groups []exampleGroup) {
 	for _, group := range exampleGroups {
-		group.Rows.Outcome = site.FigureQuery(group.Key)[1]
+		group.Rows.Outcome, group.Rows.PinsTo = site.FigureQuery(group.Key)[1], p.PinsTo()
 		for _, example := range p.Report.Examples[group.Key] {
 			group.Rows.Rows = append(group.Rows.Rows, explore.Row{Example: example})
 		}

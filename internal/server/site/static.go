@@ -25,7 +25,7 @@ type asset struct {
 
 // stylesheets are each served as one file, made of these in this order. Workers get only what their pages use.
 var stylesheets = map[string][]string{
-	"app.css":    {"base", "components", "forms", "tables", "charts", "report", "study", "judge", "door"},
+	"app.css":    {"base", "components", "forms", "tables", "charts", "report", "tests", "study", "judge", "door"},
 	"worker.css": {"base", "components", "forms", "work"},
 }
 

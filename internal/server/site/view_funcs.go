@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,13 @@ import (
 
 	"parascope/internal/base/prose"
 	"parascope/internal/condition"
+	"parascope/internal/condition/edits"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
 	"parascope/internal/metrics/threshold"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 	"parascope/internal/store"
 )
 
@@ -58,13 +61,40 @@ var viewFuncs = template.FuncMap{
 		inA, inB := explore.MarkWords(a, b)
 		return [2][]explore.Span{inA, inB}
 	},
-	"threshold": threshold.Format,
-	"number":    FormatNumber,
-	"pValue":    formatP,
-	"has":       slices.Contains[[]string],
-	"families":  familiesOf,
+	"threshold":    threshold.Format,
+	"number":       FormatNumber,
+	"perSentence":  condition.PerSentence,
+	"pairID":       runs.PairID,
+	"testsExample": func() string { return edits.Example },
+	"testRows":     testRows,
+	"heat":         heat,
+	"pValue":       formatP,
+	"has":          slices.Contains[[]string],
+	"families":     familiesOf,
 	// pair hands two values to a template, which takes only one.
 	"pair": func(a, b any) [2]any { return [2]any{a, b} },
+}
+
+// testRows lists the tests that any version in a matrix has.
+func testRows(columns []analysis.TestColumn) metrics.List {
+	return metrics.In(metrics.TestsTable).Where(func(m *metrics.Metric) bool {
+		return slices.ContainsFunc(
+			columns,
+			func(c analysis.TestColumn) bool { return c.Run.Summary.Model.Metrics[m.Key] != nil },
+		)
+	})
+}
+
+// heat is the class that shades a cell by how bad its figure is.
+func heat(figure *metrics.Figure, key metrics.Key) string {
+	if figure == nil {
+		return ""
+	}
+	bad := figure.Value
+	if key.HigherIsBetter() {
+		bad = 1 - bad
+	}
+	return fmt.Sprint("heat-", sort.SearchFloat64s([]float64{0.05, 0.25, 0.5}, bad))
 }
 
 func isoTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }

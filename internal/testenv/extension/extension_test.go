@@ -88,7 +88,7 @@ func (in installation) addVersion(source string) (id string) {
 
 func (in installation) startRun(version, data string, shouts int) string {
 	var run struct{ ID string }
-	request := fmt.Sprintf(`{"model": %q, "dataset": %q, "conditions": {"shouts": %d}}`, version, data, shouts)
+	request := fmt.Sprintf(`{"model": %q, "dataset": %q, "conditions": {"shouts": %d, "tests": 0}}`, version, data, shouts)
 	check(in.t, json.Unmarshal([]byte(in.ask("/api/v1/runs", request, `"id"`)), &run))
 	return run.ID
 }

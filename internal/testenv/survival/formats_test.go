@@ -135,9 +135,9 @@ func TestTodaysFormatIsAmongThemWithARowInEveryTable(t *testing.T) {
 	dir, _ := unpackFormat(t, formatFile(schema.Known))
 	rows := readRows(t, dir)
 	for table := range readRows(t, data.Dir()) {
-		// The first three are empty at rest, and no built-in condition generates text.
+		// These are empty at rest.
 		if len(rows[table]) == 0 &&
-			!slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs", "generated_cases"}, table) {
+			!slices.Contains([]string{"run_tries", "workers", "study_estimate_jobs"}, table) {
 			t.Errorf("%s has no row: have populate add one", table)
 		}
 	}

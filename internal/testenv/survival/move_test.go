@@ -147,8 +147,7 @@ func addOddities(s *server) (questions []string) {
 			) +
 				`", "pay_cents": 5}`,
 		},
-		"simulated",
-		"true",
+		"simulated", "true", "skip_bad_rows", "true",
 	))
 	for _, sort := range []string{"name", "-name", "dataset", "status", "-auc", "mrr"} {
 		questions = append(questions, "/api/v1/runs?sort="+sort)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"parascope/internal/condition/edits"
 	"parascope/internal/scorer/endpoint/endpointtest"
 )
 
@@ -97,6 +98,18 @@ func populate(s *server, dir string) (made stock) {
 		}))
 		judge := s.create(post("/api/v1/connections/"+service+"/models", object{"kind": "judge", "model": "mock"}))
 		s.scores(s.create(startRun(judge, other)))
+	}
+	if can["/api/v1/models/{id}/pins"] != nil {
+		var found struct{ Cases []record }
+		s.read(get("/api/v1/runs/"+tiny+"/tests"), &found)
+		s.do(request{method: http.MethodPut, path: "/api/v1/runs/" + tiny + "/struck/" + found.Cases[0].ID})
+		s.do(
+			post(
+				"/api/v1/models/"+model+"/pins",
+				object{"sentence1": "It is open.", "sentence2": "It is shut.", "paraphrase": false},
+			),
+		)
+		s.do(withJSON(http.MethodPut, "/api/v1/models/"+model+"/tests", object{"yaml": edits.Example}))
 	}
 	imported := importStudy(s, model)
 	made.Links = append(collectStudy(s),
