@@ -38,7 +38,8 @@ func TestBrowserFindsOutWhyAModelFails(t *testing.T) {
 	b.click(`[name=model][value="bow"]`)
 	b.click("#start")
 
-	b.see("#findings .headline", "(28.21%). Calling no pair a paraphrase would get 71.79%.")
+	b.see("#findings .headline", "accepts nearly everything: 677 of 677")
+	b.see("#findings", "does not beat calling no pair a paraphrase, which gets 71.79%.")
 	b.see("#diagnosis", "accepts 486 of 486 non-paraphrases. Shared words seem to mislead it")
 	b.click("#mistake-false_positive")
 	b.see("#found", ": 486")

@@ -120,9 +120,9 @@ func TestAServerWhoseDefaultIsInt8(t *testing.T) {
 
 	newest := []string{"gate", "--model", "mine", "--dataset", "Sample", "--rule", "accuracy >= 0"}
 	command(t, 2, "take its run in int8 with --precision int8", newest...)
-	command(t, 0, "mine v1 on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample",
+	command(t, 0, "mine v1 on Sample, with", "push", folder, "--name", "mine", "--dataset", "Sample",
 		"--precision", "fp32")
-	command(t, 0, "mine v1 (int8) on Sample: accuracy", "push", folder, "--name", "mine", "--dataset", "Sample",
+	command(t, 0, "mine v1 (int8) on Sample, with", "push", folder, "--name", "mine", "--dataset", "Sample",
 		"--precision", "int8")
 	command(t, 0, "mine v1 on Sample", newest...)
 	command(t, 0, "mine v1 (int8) on Sample", append(newest, "--precision", "int8")...)

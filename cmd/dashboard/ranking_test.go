@@ -43,7 +43,7 @@ func TestBrowserAddsStrangersAndOpensAQuery(t *testing.T) {
 	b.see("#qualified", "22 of 24 queries qualify")
 	b.see("[data-figure=p_at_1]", "92.42") // (20 + 2/6) / 22
 	b.see("[data-figure=stranger_accepted]", "0 of 120")
-	b.see("#repeat", "48 of them reused")
+	b.see("#repeat", "72 of them reused") // 48 in the tables, and 24 test cases
 	report := b.eval("location.href")
 
 	b.click("[data-figure=mrr] a")

@@ -97,8 +97,8 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.open(s.url + "/results")
 	b.see("#table-2", "MS MARCO → MRPC test")
 	var all api.RunList
-	if s.getJSON("/runs", &all); all.Total != 3 {
-		t.Errorf("%d runs after two restarts, want the demo's two and ours", all.Total)
+	if s.getJSON("/runs", &all); all.Total != 4 {
+		t.Errorf("%d runs after two restarts, want the demo's three and ours", all.Total)
 	}
 }
 
