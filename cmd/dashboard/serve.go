@@ -115,7 +115,7 @@ func (f *serveFlags) run(ctx context.Context, stdout io.Writer, log *slog.Logger
 		}
 		background.Go(func() {
 			if err := config.Demo.AddModel(ctx); err != nil && ctx.Err() == nil {
-				log.Warn("the demo has only bag of words", "reason", err)
+				log.Warn("the demo lacks a model", "reason", err)
 			}
 		})
 	}

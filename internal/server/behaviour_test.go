@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -132,6 +133,17 @@ func TestEachNewVersionGetsATeamsOwnTestsAndPins(t *testing.T) {
 	s.get("/models/"+v2+"/history").want(http.StatusOK, `class="matrix"`, "against v1", `data-figure="test_pinned"`)
 	s.get("/playground?edits=on&a=The+shop+is+open+for+3+hours.&model="+v2).
 		want(http.StatusOK, "Another number", "Letter case")
+	ranked := s.postJSON("/api/v1/runs", api.RunRequest{Model: v2, Dataset: sample, Strangers: 1}).id()
+	s.settle("/runs/" + ranked)
+	for i, tab := range []string{"/strangers", "/examples?outcome=wrong", "/examples?outcome=identical"} {
+		offered := regexp.MustCompile(`name="pair" value="(\w+)"`).FindStringSubmatch(s.get("/runs/" + ranked + tab).body)
+		if pins := strings.Count(
+			s.postForm("/runs/"+ranked+"/pins", url.Values{"pair": offered[1:]}).body,
+			">Unpin<",
+		); pins != i+2 {
+			t.Errorf("after a pin from %s, there are %d", tab, pins)
+		}
+	}
 	s.postJSON("/api/v1/models/bow/pins", runs.Pin{TextPair: runs.TextPair{Sentence1: "a", Sentence2: "b"}}).
 		want(http.StatusUnprocessableEntity, "only the built-in tests")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/condition"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/gate"
 	"parascope/internal/metrics/report"
@@ -76,7 +77,8 @@ func (v View) findCase(ctx context.Context, id string) (report.TestCase, error) 
 	)
 }
 
-// Pin adds a pair of the run, by its id, to its model's regression suite: a test's case, or a labelled pair in either
+// Pin adds a pair of the run, by its id, to its model's regression suite: a case of any condition, a labelled pair in
+// either
 // order, or a sentence with itself.
 func (v View) Pin(ctx context.Context, id string) error {
 	loaded, err := v.Load(ctx)
@@ -90,6 +92,13 @@ func (v View) Pin(ctx context.Context, id string) error {
 	}
 	if c, err := v.findCase(ctx, id); err == nil {
 		return pin(c.Sentence1, c.Sentence2, c.Expected == 1)
+	}
+	for _, of := range condition.PerSentence() {
+		for _, c := range loaded.Scores.Cases[of.Name].Cases {
+			if row := report.NewCase(loaded.Dataset, loaded.Scores, c); runs.PairID(row.Query, row.Text) == id {
+				return pin(row.Query, row.Text, of.Option.Expected == metrics.Paraphrase)
+			}
+		}
 	}
 	for _, pair := range loaded.Scores.Pairs {
 		a, b := loaded.Sentences[pair.A], loaded.Sentences[pair.B]

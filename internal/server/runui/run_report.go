@@ -15,6 +15,7 @@ import (
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
 	"parascope/internal/metrics/threshold"
+	"parascope/internal/model"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 	"parascope/internal/server/uploads"
@@ -115,6 +116,9 @@ func (p runPage) Command() string {
 	flag("--device", p.Run.Scoring.Device, version.Scorer().HasWeights)
 	flag("--precision", p.Run.Precision, p.Run.Reduced() != "")
 	fields := uploads.ModelFields(version.Options)
+	if about := version.Description; about.Kind == model.CrossEncoder && len(about.Labels) > 2 {
+		fields.Set("both_orders", version.Options.Pin(about).BothOrders) // whose default was once none
+	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		flag("--"+strings.ReplaceAll(name, "_", "-"), fields.Get(name), fields.Get(name) != "")
 	}
