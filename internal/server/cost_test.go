@@ -26,13 +26,13 @@ func TestReuseFlattersNoCost(t *testing.T) {
 	dataset := s.addParcels(10)
 	first, cheap := s.runOf(s.finishRun(judge, dataset)), s.finishRun(embedder, dataset)
 	paid := first.Provenance.Service.Usage.Dollars * 1000 / 40
-	if cost := first.Provenance.Cost(); cost == nil || math.Abs(cost.Price()-paid) > 1e-6 || cost.Latency <= 0 ||
+	if cost := first.Cost; cost == nil || math.Abs(cost.Price()-paid) > 1e-6 || cost.Latency <= 0 ||
 		cost.PerSecond != 40/first.Provenance.Timings.ScoreSeconds {
 		t.Fatalf("the first run cost %+v, and paid $%v for 1,000", cost, paid)
 	}
 	again := s.runOf(s.finishRun(judge, dataset))
-	if again.Provenance.Cost() != nil {
-		t.Errorf("a run that scored nothing cost %v", again.Provenance.Cost())
+	if again.Cost != nil {
+		t.Errorf("a run that scored nothing cost %v", again.Cost)
 	}
 
 	// The answers for half of these pairs are kept.
@@ -41,19 +41,20 @@ func TestReuseFlattersNoCost(t *testing.T) {
 		text += fmt.Sprintf("parcel %d came,parcel %[1]d came so late,%d\n", i, i/2%2)
 	}
 	half := s.runOf(s.finishRun(judge, s.upload("/api/v1/datasets", files{"half.csv": text}).id()))
-	if want := half.Provenance.Service.Usage.Dollars * 1000 / 20; math.Abs(half.Provenance.Cost().Price()-want) > 1e-6 {
-		t.Errorf("with half of the answers kept, the cost is %v, want $%v", half.Provenance.Cost(), want)
+	if want := half.Provenance.Service.Usage.Dollars * 1000 / 20; math.Abs(half.Cost.Price()-want) > 1e-6 {
+		t.Errorf("with half of the answers kept, the cost is %v, want $%v", half.Cost, want)
 	}
 
 	var board api.Leaderboard
 	s.get("/api/v1/datasets/" + dataset + "/leaderboard").into(&board)
 	for _, place := range board.Places {
 		if place.Cost == nil ||
-			place.Run.ID != cheap && (place.Run.ID != again.ID || place.Cost.Price() != first.Provenance.Cost().Price()) {
+			place.Run.ID != cheap && (place.Run.ID != again.ID || place.Cost.Price() != first.Cost.Price()) {
 			t.Errorf("%s is listed at %v", place.Run.ModelName, place.Cost)
 		}
 	}
 	s.get("/datasets/"+dataset+"/leaderboard").want(http.StatusOK, "against time", "against price", "ms a request")
+	s.get("/runs/"+half.ID).want(http.StatusOK, "inputs a second", "for 1,000 inputs, counting only")
 	both := "?run=" + again.ID + "&run=" + cheap
 	s.get("/api/v1/cascade"+both).want(http.StatusOK, `"cheap_run":"`+cheap)
 	s.get("/compare"+both).want(http.StatusOK, "n v1 decides where it is sure", "Dollars for 1,000")

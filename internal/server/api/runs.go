@@ -64,6 +64,7 @@ type RunAnswer struct {
 	threshold.Origin
 	*report.Report
 	*analysis.Advice
+	Cost *report.Cost `json:"cost,omitempty" doc:"Left out where the run scored nothing afresh"`
 }
 
 // RunRow is a run in a list.
@@ -186,6 +187,7 @@ func (a *Runs) describeRunAt(ctx context.Context, in *AtThreshold) (*answer[RunA
 		run.Obstacle, err = a.Queue.FindObstacle(ctx, view.Run)
 	} else if run.Report, run.Advice, err = view.AdvisedReport(ctx); err == nil {
 		run.Warnings = append(run.Warnings, run.AddedWarnings()...)
+		run.Cost = run.Provenance.Cost()
 	}
 	return respond(run, err)
 }
