@@ -121,6 +121,14 @@ func judgeInBrowser(b *browser, study string) {
 	b.click("#invite button")
 	b.see("#invitation", "Simulated judge")
 	link := b.eval(`document.getElementById("judge-link").value`)
+	b.do(chromedp.Reload()) // which must not invite them again
+	b.see("#judges", "Simulated judge")
+	if refusal := b.eval(`document.querySelector("[data-error]").textContent`); refusal != "" {
+		b.t.Errorf("a reload says %q", refusal)
+	}
+
+	// The four copies of the shared paraphrase are shown once, and rated together.
+	covers := map[bool]int{true: 4, false: 1}
 
 	// A member rates by keyboard, and takes back a slip.
 	b.click("#start")
@@ -131,21 +139,31 @@ func judgeInBrowser(b *browser, study string) {
 	b.do(chromedp.KeyEvent("u"))
 	b.see("#count", "0 of 8")
 	b.see("#paraphrase", first)
-	for rated := range 8 {
+	for rated := 0; rated < 8; {
 		b.see("#original", walkPrompt)
-		b.do(chromedp.KeyEvent(map[bool]string{true: "1", false: "3"}[b.text("#paraphrase") == walkShared]))
-		b.see("#count", fmt.Sprint(rated+1, " of 8"))
+		shared := b.text("#paraphrase") == walkShared
+		b.do(chromedp.KeyEvent(map[bool]string{true: "1", false: "3"}[shared]))
+		rated += covers[shared]
+		b.see("#count", fmt.Sprint(rated, " of 8"))
 	}
 	b.see("#done", "when the other judges have finished")
 
 	// The invited judge taps on a phone, and differs once.
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
 	b.open(link)
-	for rated := range 8 {
+	b.see("#count", "0 of 8")
+	const spills = `[...document.querySelectorAll(".answers button")].some((b) => b.scrollWidth > b.clientWidth)`
+	b.eval(`document.documentElement.style.fontSize = "200%"`)
+	if b.eval(spills) != "false" {
+		b.t.Error("large text overflows a button")
+	}
+	b.eval(`document.documentElement.style.fontSize = ""`)
+	for rated := 0; rated < 8; {
 		b.checkFitsPhone()
 		text := b.text("#paraphrase")
 		b.click(map[bool]string{true: "[value=yy]", false: "[value=ny]"}[text == walkShared || text == walkOwn(0)])
-		b.see("#count", fmt.Sprint(rated+1, " of 8"))
+		rated += covers[text == walkShared]
+		b.see("#count", fmt.Sprint(rated, " of 8"))
 	}
 	b.click("#settle")
 	b.see("#count", "1 left")

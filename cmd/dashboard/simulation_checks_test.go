@@ -28,7 +28,7 @@ func (s *simulation) owed() (pay, bonus map[string]int) {
 			bonus[own.worker] += 5
 		}
 	}
-	for worker := range s.ledger.finished {
+	for worker := range pay { // whoever has answered finishes by the close
 		pay[worker] = max(pay[worker], simReward)
 	}
 	return pay, bonus

@@ -56,7 +56,7 @@ func TestStudySimulation(t *testing.T) {
 func simulate(t *testing.T, size simSize) (*simulation, simTable) {
 	s := &simulation{simClient: newSimClient(t), simSize: size, dataDir: t.TempDir(), promptNumber: map[string]int{},
 		ledger: &simLedger{
-			finished: map[string]bool{}, originalOf: map[string]string{}, instructions: map[string]string{},
+			originalOf: map[string]string{}, instructions: map[string]string{},
 			counts: map[string]int{},
 		}}
 	s.startServer()
@@ -194,10 +194,14 @@ func (s *simulation) judge() {
 			map[string]string{"name": fmt.Sprint("Simulated judge ", judge+1)}, &invited))
 		links[judge] = pathIn(invited.Link)
 	}
+	pairs := map[[2]string]bool{} // identical paraphrases are judged once
+	for _, answer := range s.ledger.answers {
+		pairs[[2]string{answer.original, answer.text}] = true
+	}
 	var judges sync.WaitGroup
 	for judge, link := range links {
 		judges.Go(func() {
-			if rated := s.goThrough(link, func(text string) (bool, bool) { return opinion(judge, text) }); rated != s.target() {
+			if rated := s.goThrough(link, func(text string) (bool, bool) { return opinion(judge, text) }); rated != len(pairs) {
 				s.t.Errorf("a judge was shown %d paraphrases", rated)
 			}
 		})
@@ -205,8 +209,8 @@ func (s *simulation) judge() {
 	judges.Wait()
 
 	disagreements := 0
-	for _, answer := range s.ledger.answers {
-		if fmt.Sprint(opinion(0, answer.text)) != fmt.Sprint(opinion(1, answer.text)) {
+	for pair := range pairs {
+		if fmt.Sprint(opinion(0, pair[1])) != fmt.Sprint(opinion(1, pair[1])) {
 			disagreements++
 		}
 	}

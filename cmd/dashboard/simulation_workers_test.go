@@ -57,7 +57,6 @@ type simAnswer struct{ worker, condition, original, prompt, text string }
 type simLedger struct {
 	sync.Mutex
 	answers      []simAnswer
-	finished     map[string]bool
 	originalOf   map[string]string // by any prompt that can be shown
 	instructions map[string]string // by condition
 	counts       map[string]int    // of the things that happened, and of each condition's paraphrases so far
@@ -180,9 +179,6 @@ func (w *simWorker) work() error {
 }
 
 func (w *simWorker) finish() error {
-	w.ledger.Lock()
-	w.ledger.finished[w.id] = true
-	w.ledger.Unlock()
 	if w.happens("came back for more", 0.2) {
 		if kind := w.post(w.entry("b"), url.Values{"consent": {"yes"}}).find(pageKind); kind != "returning" {
 			return fmt.Errorf("a second visit gave the page %q", kind)

@@ -24,18 +24,26 @@ type Standing struct {
 	Target int             // the paraphrases that one that is collecting asks for
 }
 
-// Overview returns all the studies that are collecting, and at most so many others.
-func (s *Service) Overview(ctx context.Context, others int) (found Overview, err error) {
-	all, err := s.Studies.List(ctx)
+// Standings returns every study with its state, the newest first, and without targets.
+func (s *Service) Standings(ctx context.Context) (all []Standing, err error) {
+	records, err := s.Studies.List(ctx)
 	if err != nil {
-		return found, err
+		return nil, err
 	}
 	states, err := s.Field.States(ctx)
+	for _, record := range records {
+		all = append(all, Standing{Study: record, State: states[record.ID]})
+	}
+	return all, err
+}
+
+// Overview returns all the studies that are collecting, and at most so many others.
+func (s *Service) Overview(ctx context.Context, others int) (found Overview, err error) {
+	all, err := s.Standings(ctx)
 	if err != nil {
 		return found, err
 	}
-	for _, record := range all {
-		study := Standing{Study: record, State: states[record.ID]}
+	for _, study := range all {
 		if study.State == fieldwork.Open || study.State == fieldwork.Paused {
 			field, err := s.Field.Find(ctx, study.ID)
 			if err != nil {

@@ -39,7 +39,7 @@ func Analyze(study *studydata.Study, options Options) (*Result, error) {
 	ratings := result.distribute(study, groups, excluded)
 	result.Workers = len(link(groups))
 
-	eachGroup(groups, func(g *group) { g.read(result.Judged > 0) })
+	eachGroup(groups, func(g *group) { g.read(result.Judged > 0, study.Clocked) })
 	for _, g := range groups {
 		for _, s := range g.submissions {
 			s.worker.hash += stats.Mix(s.hash)

@@ -99,8 +99,8 @@ func link(groups []*group) map[string]*worker {
 }
 
 // read works out the facts of a group's rows.
-func (g *group) read(judged bool) {
-	g.timeSubmissions()
+func (g *group) read(judged, clocked bool) {
+	g.timeSubmissions(clocked)
 	var (
 		written []grams
 		worded  []*row

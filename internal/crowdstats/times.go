@@ -25,7 +25,7 @@ type timeTrouble struct {
 }
 
 // timeSubmissions gives each submission but a worker's first its time.
-func (g *group) timeSubmissions() {
+func (g *group) timeSubmissions(clocked bool) {
 	byWorker := map[*worker][]*submission{}
 	for _, s := range g.submissions {
 		s.first = s.rows[0].Number
@@ -37,6 +37,9 @@ func (g *group) timeSubmissions() {
 			if r.Seconds != nil && (s.supplied == nil || *r.Seconds > *s.supplied) {
 				s.supplied = r.Seconds
 			}
+		}
+		if clocked && s.supplied != nil {
+			s.at = nil
 		}
 		switch {
 		case s.at == nil && s.supplied == nil:

@@ -53,6 +53,7 @@ func TestPayFromFirstAnswerToFile(t *testing.T) {
 	s.get(s.addStudyToJudge() + "/pay").want(http.StatusNotFound)
 
 	// Erasing one worker takes their paraphrases from the judges, and nothing from the other's bonus.
+	check(t, s.studyPages.Crowd.Studies.Update(t.Context(), id, studies.Update{ExcludedWorkers: &[]string{}}))
 	_, link := s.inviteJudge(strings.TrimPrefix(api, site.APIRoot), "Ann")
 	page := s.get(link)
 	for range 4 {
@@ -82,9 +83,10 @@ func TestPayOnMechanicalTurk(t *testing.T) {
 	s.postJSON(api+"/close", nil).want(http.StatusOK)
 
 	s.get(strings.TrimPrefix(api, site.APIRoot)+"/pay").
-		want(http.StatusOK, "mturk-bonuses.jsonl", "did not submit the assignment")
-	s.get(api+"/pay/mturk-approvals.jsonl").want(http.StatusOK, `{"AssignmentId":"3FORA1STAYS"}`).lacks("LEAVES")
+		want(http.StatusOK, "mturk-bonuses.jsonl", "2 workers earned $0.35")
+	s.get(api+"/pay/mturk-approvals.jsonl").
+		want(http.StatusOK, `{"AssignmentId":"3FORA1STAYS"}`, `{"AssignmentId":"3FORA2LEAVES"}`)
 	s.get(api+"/pay/mturk-bonuses.jsonl").want(http.StatusOK, `"BonusAmount":"0.05"`, `"WorkerId":"A1STAYS"`).
 		lacks("LEAVES")
-	s.get(api+"/pay").want(http.StatusOK, `"omissions":[{"worker":"A2LEAVES","cents":10`)
+	s.get(api+"/pay").want(http.StatusOK, `"omissions":[]`)
 }

@@ -166,21 +166,23 @@ func TestStudyExportsReplaceIDsAndSayThatTheyAreSimulated(t *testing.T) {
 }
 
 func TestExportedRowsImportToTheSameAnalysis(t *testing.T) {
-	t.Run("named judges", func(t *testing.T) { checkRoundTrip(t, false) })
-	t.Run("unnamed judges", func(t *testing.T) { checkRoundTrip(t, true) })
+	t.Run("named judges", func(t *testing.T) { checkRoundTrip(t, false, studies.Imported) })
+	t.Run("unnamed judges", func(t *testing.T) { checkRoundTrip(t, true, studies.Imported) })
+	t.Run("collected here", func(t *testing.T) { checkRoundTrip(t, false, studies.Collected) })
 }
 
-func checkRoundTrip(t *testing.T, unnamed bool) {
+func checkRoundTrip(t *testing.T, unnamed bool, origin studies.Origin) {
 	s := newSite(t)
 	rows := resultRows()
 	for i := range rows.Paraphrases {
+		rows.Paraphrases[i].Seconds = new(float64(i / 2 % 7)) // unlike the gaps between the submissions
 		for j := range rows.Paraphrases[i].Ratings {
 			if unnamed {
 				rows.Paraphrases[i].Ratings[j].Judge = ""
 			}
 		}
 	}
-	api := site.APIRoot + "/studies/" + s.storeResultRows(rows, studies.Imported)
+	api := site.APIRoot + "/studies/" + s.storeResultRows(rows, origin)
 	var want map[string]any
 	s.get(api + "/analysis").want(http.StatusOK).into(&want)
 	for _, format := range []string{"csv", "jsonl", "parquet"} {

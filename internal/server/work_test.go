@@ -225,3 +225,44 @@ func TestARoomBehindOneAddressIsServedAndAFloodIsNot(t *testing.T) {
 	s.get("/work/nothing").want(http.StatusNotFound)
 	s.get("/work/nothing").isWorkPage(http.StatusTooManyRequests, "busy")
 }
+
+func TestASharedBrowserAsksWhoIsWorking(t *testing.T) {
+	s := newSite(t)
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{}))
+	browser := s.get(work).hiddenField("browser")
+	accept := func(name string) reply {
+		return s.postForm(work, url.Values{"worker": {name}, "consent": {"yes"}, "browser": {browser}})
+	}
+	open := func(path string) reply {
+		return s.send(http.MethodGet, path, "", nil,
+			func(r *http.Request) { r.AddCookie(&http.Cookie{Name: "parascope_worker", Value: browser}) })
+	}
+	ann := accept("<i>Ann")
+	open(work).isWorkPage(http.StatusOK, "resume", "Continue as <bdi>&lt;i&gt;Ann", ann.path, work+`?worker="`).
+		lacks(`name="lease"`)
+	open(work+"?worker=").isWorkPage(http.StatusOK, "welcome", "Your consent")
+	s.answerPrompt(accept("Bo"), "one", "two")
+	if again := accept("<i>Ann").isWorkPage(http.StatusOK, "prompt", "Sentence 1"); again.path != ann.path {
+		t.Errorf("Ann came back to %s, not %s", again.path, ann.path)
+	}
+	s.get(endpoint+"/pay").want(http.StatusOK, `"worker":"Bo"`).lacks("Ann")
+}
+
+func TestTheTeamCanSendAWorkerTheirOwnLink(t *testing.T) {
+	s := newSite(t)
+	endpoint, work := s.openDesign(twoPromptDesign(design.Recruiting{Allowed: []string{"ann"}}))
+	second := s.answerPrompt(s.acceptAs(work, "ann"), "one", "two")
+	s.acceptAs(work, "ann").isWorkPage(http.StatusConflict, "returning", "ask the team for your own link")
+	study := strings.TrimPrefix(endpoint, "/api/v1")
+	code := s.designOf(study).Recruiting.CompletionCode
+	s.get(study+"/progress").want(http.StatusOK, `data-copy-link="`+s.url+second.path+`"`, "<code>"+code+"</code>")
+	s.answerPrompt(s.get(second.path), "three", "four").isWorkPage(http.StatusOK, "finished", `id="code">`+code+"<")
+}
+
+func TestAStudysStateIsListedAndItsPlatformIsCopied(t *testing.T) {
+	s := newSite(t)
+	endpoint, _ := s.openDesign(twoPromptDesign(design.Recruiting{Platform: design.Prolific, CompletionCode: "C"}))
+	s.get("/studies").want(http.StatusOK, `class="status open"`)
+	s.get("/studies/design?from="+strings.TrimPrefix(endpoint, "/api/v1/studies/")).
+		want(http.StatusOK, `value="prolific" checked`).lacks(`value="link" checked`)
+}

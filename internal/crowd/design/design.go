@@ -63,13 +63,8 @@ type Pay struct {
 // Money shows an amount in the study's currency.
 func (p Pay) Money(cents int) string { return pay.Money(cents, p.Currency) }
 
-// Earned returns a worker's pay without bonuses. Only one who finishes is sure of the platform's reward.
-func (p Pay) Earned(paraphrases int, finished bool) int {
-	if finished {
-		return max(p.RewardCents, paraphrases*p.ParaphraseCents)
-	}
-	return paraphrases * p.ParaphraseCents
-}
+// Earned returns a worker's pay without bonuses. Whoever wrote anything finishes by the close, and gets the reward.
+func (p Pay) Earned(paraphrases int) int { return max(p.RewardCents, paraphrases*p.ParaphraseCents) }
 
 // Platform is where workers come from.
 type Platform string

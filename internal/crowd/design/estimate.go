@@ -32,9 +32,9 @@ func (c Condition) Size(rates Pay) Size {
 		return size
 	}
 	whole, rest := c.Submissions()/c.Workload(), c.Submissions()%c.Workload()
-	size.Workers, size.PayCents = whole, whole*rates.Earned(c.Workload()*c.PerPrompt, true)
+	size.Workers, size.PayCents = whole, whole*rates.Earned(c.Workload()*c.PerPrompt)
 	if rest > 0 {
-		size.Workers, size.PayCents = whole+1, size.PayCents+rates.Earned(rest*c.PerPrompt, true)
+		size.Workers, size.PayCents = whole+1, size.PayCents+rates.Earned(rest*c.PerPrompt)
 	}
 	if c.Bonus != pay.NoBonus {
 		size.MostBonusCents = size.Paraphrases * rates.BonusCents

@@ -207,3 +207,16 @@ func TestGreetKnowsAVisitorByTheirBrowser(t *testing.T) {
 	greet("one", true, true, Returning)
 	greet("one", false, false, nil)
 }
+
+func TestAPlainLinkKeepsACompletionCodeFromItsOpening(t *testing.T) {
+	tr := newTrial(t, openStore(t), smallDesign(1, 4, design.Task{}), 1)
+	made := tr.study.Design.Recruiting.CompletionCode
+	tr.keep(tr.Recruit(tr.ctx, tr.study.ID, design.Recruiting{Allowed: []string{"ann"}}))
+	if kept := tr.study.Design.Recruiting.CompletionCode; len(made) != 8 || kept != made {
+		t.Errorf("the code was %q, and then %q", made, kept)
+	}
+	tr.keep(tr.Recruit(tr.ctx, tr.study.ID, design.Recruiting{CompletionCode: "OURS"}))
+	if typed := tr.study.Design.Recruiting.CompletionCode; typed != "OURS" {
+		t.Errorf("a typed code became %q", typed)
+	}
+}

@@ -1,6 +1,7 @@
 package fieldwork
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -46,8 +47,13 @@ func (f *Field) change(ctx context.Context, id string, work func(studies.Tx, *St
 			return fault.Conflict.Errorf("the study is closed, and its pay is worked out: to collect more, " +
 				"start a new study from its design")
 		}
+		code := study.Design.Recruiting.CompletionCode
 		if err := work(tx, study); err != nil {
 			return err
+		}
+		// No platform supplies a plain link's code, and workers may already hold the earlier one.
+		if r := &study.Design.Recruiting; r.Platform == design.Link && study.State != Draft {
+			r.CompletionCode = cmp.Or(r.CompletionCode, code, strings.ToUpper(store.NewSecret()[:8]))
 		}
 		return tx.DB.Save(study).Error
 	})
@@ -165,9 +171,8 @@ func (f *Field) Close(ctx context.Context, id string) (*Study, error) {
 		}
 		now := f.Now()
 		study.State, study.ClosedAt = Closed, &now
-		// Those who are cut short count as finished, so that they can still claim their reward.
-		working := live(tx.DB, id, now).Select("worker")
-		err := tx.DB.Model(&Participant{}).Where("study_id = ? AND answered > 0 AND worker IN (?)", id, working).
+		// Everybody with an answer finishes: one whose prompt has expired could have come back, until now.
+		err := tx.DB.Model(&Participant{}).Where("study_id = ? AND answered > 0 AND finished_at IS NULL", id).
 			Update("finished_at", now).Error
 		if err != nil {
 			return err

@@ -39,6 +39,8 @@ func (d *Desk) review(answer Answer, own []written) *TurnedBack {
 	for _, earlier := range own {
 		said[wording(earlier.Text)] = "You wrote this one earlier. Please find another way to say it."
 	}
+	said[wording(d.Condition.Material.Prompts[d.Lease.Prompt].Text)] = "This is the sentence that the one above " +
+		"was made from. Please find another way to say it."
 	said[wording(d.Lease.Shown)] = "This is the same as the sentence above. Please say it in different words."
 	said[""] = "Please write a sentence here."
 

@@ -27,7 +27,7 @@ func payeesOf(d *design.Design, participants []Participant, rows *studydata.Stud
 		payee := pay.Payee{
 			Earning: earning, Assignment: worker.Assignment, Finished: worker.FinishedAt != nil, Seconds: worker.Seconds,
 		}
-		payee.PayCents = d.Pay.Earned(payee.Paraphrases, payee.Finished)
+		payee.PayCents = d.Pay.Earned(payee.Paraphrases)
 		// What was saved at the close stands, so that erasing one worker changes no other's bonus.
 		if stint, ok := settled[worker.Worker]; ok {
 			payee.PayCents, payee.BonusCents = *stint.PayCents, *stint.BonusCents

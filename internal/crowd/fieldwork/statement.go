@@ -50,10 +50,19 @@ func (f *Field) Statement(ctx context.Context, id string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return statementOf(study, payeesOf(study.Design, participants, rows)), nil
+	return statementOf(study, participants, payeesOf(study.Design, participants, rows)), nil
 }
 
-func statementOf(study *Study, payees []pay.Payee) *Statement {
+func statementOf(study *Study, participants []Participant, payees []pay.Payee) *Statement {
+	// A whole reward for a part of the task would make the wage look better than it is.
+	cutShort := map[string]bool{}
+	for _, p := range participants {
+		if study.ClosedAt != nil && p.FinishedAt != nil && p.FinishedAt.Equal(*study.ClosedAt) {
+			condition, _ := study.Design.Condition(p.Condition)
+			cutShort[p.Worker] = p.Answered < condition.Workload()
+		}
+	}
+	timed := slices.DeleteFunc(slices.Clone(payees), func(payee pay.Payee) bool { return cutShort[payee.Worker] })
 	rates := study.Design.Pay
 	s := &Statement{
 		Final: study.State == Closed, Platform: study.Design.Recruiting.Platform, Workers: payees,
@@ -65,7 +74,7 @@ func statementOf(study *Study, payees []pay.Payee) *Statement {
 	}
 	var low []pay.Wage
 	for _, condition := range study.Design.Conditions() {
-		if wage := pay.WageOf(condition.Name, payees); wage != nil {
+		if wage := pay.WageOf(condition.Name, timed); wage != nil {
 			s.Wages = append(s.Wages, *wage)
 			if wage.HourlyCents < s.HourlyWageCents {
 				low = append(low, *wage)

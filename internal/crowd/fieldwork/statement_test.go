@@ -45,9 +45,10 @@ func TestAStatementIsFinalOnlyOnceTheStudyCloses(t *testing.T) {
 	tr.join("idle")
 	tr.wait(time.Hour)
 
-	// Ann's 4 × 5 cents are raised to the reward. Bo left, so gets 2 × 5. They match on the prompt that both answered.
-	open, want := tr.statement(), []string{"ann 25+3", "bo 10+3"}
-	if got := owed(open); !slices.Equal(got, want) || open.Final || len(open.Files) > 0 || open.TotalCents() != 41 {
+	// Ann's 4 × 5 cents are raised to the reward, and so are those of Bo, whose prompt has expired.
+	// They match on the prompt that both answered.
+	open, want := tr.statement(), []string{"ann 25+3", "bo 25+3"}
+	if got := owed(open); !slices.Equal(got, want) || open.Final || len(open.Files) > 0 || open.TotalCents() != 56 {
 		t.Errorf("while open, the statement is %v: %+v", got, open)
 	}
 	// 25 cents for two minutes.
@@ -60,14 +61,17 @@ func TestAStatementIsFinalOnlyOnceTheStudyCloses(t *testing.T) {
 
 	tr.keep(tr.Close(tr.ctx, tr.study.ID))
 	closed := tr.statement()
+	if !slices.Equal(closed.Wages, open.Wages) {
+		t.Errorf("Bo's reward for half the task changed the wage to %+v", closed.Wages)
+	}
 	for name, want := range map[string]string{
-		"prolific-approvals.txt": "ann\n", "prolific-bonuses.txt": "ann,0.03\nbo,0.13\n",
+		"prolific-approvals.txt": "ann\nbo\n", "prolific-bonuses.txt": "ann,0.03\nbo,0.03\n",
 	} {
 		if got, err := closed.File(name); string(got) != want {
 			t.Errorf("%s is %q (%v), want %q", name, got, err, want)
 		}
 	}
-	if sheet, err := closed.File("workers.csv"); !strings.Contains(string(sheet), "bo,,Baseline,no,2,1,0.10,0.03,0.13") {
+	if sheet, err := closed.File("workers.csv"); !strings.Contains(string(sheet), "bo,,Baseline,yes,2,1,0.25,0.03,0.28") {
 		t.Errorf("the sheet is %q (%v)", sheet, err)
 	}
 	if _, err := closed.File("mturk-bonuses.jsonl"); fault.KindOf(err) != fault.NotFound {

@@ -131,7 +131,7 @@ func (d *Desk) saveStint(tx studies.Tx) error {
 	if p.Answered == 0 || d.Study.State == Closed {
 		return nil
 	}
-	earned := d.Study.Design.Pay.Earned(d.Written(), p.FinishedAt != nil)
+	earned := d.Study.Design.Pay.Earned(d.Written())
 	return tx.SaveStint(studydata.Stint{Condition: p.Condition, Worker: p.Worker, Seconds: &p.Seconds, PayCents: &earned})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"parascope/internal/crowd/design"
 	"parascope/internal/crowd/pay"
+	"parascope/internal/crowdstats"
 	"parascope/internal/store/storetest"
 )
 
@@ -91,27 +92,39 @@ func TestTheServerKeepsTheTimeAndFlagsForTheTeam(t *testing.T) {
 }
 
 func TestAChainGoesOnFromTheDeepestParaphraseThatIsNoDuplicate(t *testing.T) {
-	data, third := openStore(t), map[string]bool{}
+	data, second := openStore(t), map[string]bool{}
 	for seed := range uint64(8) {
 		tr := newTrial(t, data, smallDesign(1, 10, design.Task{Chain: true}), seed)
 		tr.write(tr.join("1"), "first", "second")
-		// Neither counts as a step further: one is the original, the other its prompt's sibling.
-		second := tr.join("2")
-		sibling := map[string]string{"first": "SECOND", "second": "FIRST"}[tr.desk(second).Lease.Shown]
-		tr.write(second, "is room 0 free?", sibling)
+		p := tr.join("2")
+		shown := tr.desk(p).Lease.Shown
+		second[shown] = true
+		// The prompt's sibling does not count as a step further.
+		tr.write(p, map[string]string{"first": "SECOND", "second": "FIRST"}[shown], "deep")
 
-		p := tr.join("3")
-		lease := tr.desk(p).Lease
-		if third[lease.Shown] = true; lease.Depth != 2 {
+		p = tr.join("3")
+		if lease := tr.desk(p).Lease; lease.Shown != "deep" || lease.Depth != 3 || lease.Parent != 4 {
 			t.Fatalf("the third worker got %+v", lease)
 		}
-		tr.write(p, "deep", "Is room 0 free?")
-		if lease := tr.desk(tr.join("4")).Lease; lease.Shown != "deep" || lease.Depth != 3 || lease.Parent != 5 {
+		tr.write(p, "first", "second")
+		if lease := tr.desk(tr.join("4")).Lease; lease.Shown != "deep" {
 			t.Fatalf("the fourth worker got %+v", lease)
 		}
 	}
-	if len(third) != 2 || !third["first"] || !third["second"] {
-		t.Errorf("the third workers got %v", third)
+	if len(second) != 2 || !second["first"] || !second["second"] {
+		t.Errorf("the second workers got %v", second)
+	}
+}
+
+func TestAChainsOriginalIsTurnedBack(t *testing.T) {
+	tr := newTrial(t, openStore(t), smallDesign(1, 4, design.Task{Chain: true, Bonus: pay.Novelty}), 1)
+	tr.write(tr.join("ann"), "first", "second")
+	bo := tr.join("bo")
+	_, err := tr.Submit(tr.ctx, tr.study, bo.Token,
+		Answer{Lease: tr.desk(bo).Lease.ID, Texts: []string{"third", "is ROOM 0 free"}})
+	if back, ok := errors.AsType[*TurnedBack](err); !ok || back.Texts[0] != "" ||
+		!strings.Contains(back.Texts[1], "was made from") || len(tr.rows().Paraphrases) != 2 {
+		t.Errorf("the original gave %v", err)
 	}
 }
 
@@ -136,8 +149,8 @@ func TestClosingSettlesThePay(t *testing.T) {
 	for _, stint := range tr.rows().Stints {
 		got = append(got, fmt.Sprintf("%s %gs %d+%d", stint.Worker, *stint.Seconds, *stint.PayCents, *stint.BonusCents))
 	}
-	if slices.Sort(got); strings.Join(got, ", ") != "ann 20s 25+6, bob 20s 25+6, leaver 0s 10+0" ||
-		before.SpentCents() != 72 {
+	if slices.Sort(got); strings.Join(got, ", ") != "ann 20s 25+6, bob 20s 25+6, leaver 0s 25+0" ||
+		before.SpentCents() != 87 {
 		t.Errorf("the stints are %q, and the spend was %d", got, before.SpentCents())
 	}
 }
@@ -158,5 +171,21 @@ func TestAnotherProcessGoesOnWhereOneStopped(t *testing.T) {
 	tr.send(p, second, Stored)
 	if progress := tr.progress(); progress.Paraphrases != 4 || progress.Finished != 1 {
 		t.Errorf("%+v", progress.Fill)
+	}
+}
+
+func TestTimeAwayIsNotInTheTable(t *testing.T) {
+	tr := newTrial(t, openStore(t), smallDesign(2, 2, design.Task{}), 1)
+	p := tr.join("ann")
+	tr.wait(20 * time.Second)
+	tr.write(p, "a", "b")
+	tr.wait(time.Hour)
+	tr.desk(p)
+	tr.wait(7 * time.Second)
+	tr.write(p, "c", "d")
+	result, err := crowdstats.Analyze(tr.rows(), crowdstats.Options{})
+	check(t, err)
+	if got := result.Conditions[0].Metrics[crowdstats.Seconds].Value; got != 7 {
+		t.Errorf("Time is %v", got)
 	}
 }

@@ -78,6 +78,9 @@ func (im *job) assemble() error {
 }
 
 func nothingRead(s *sheet, what string) error {
+	if len(s.skipped) == 0 && s.controls > 0 {
+		return fmt.Errorf("%s gives no %s: it holds only control items", s.Name, what)
+	}
 	if len(s.skipped) == 0 {
 		return fmt.Errorf("%s has a header and no rows", s.Name)
 	}

@@ -35,6 +35,7 @@ type entryReader struct {
 	amounts      map[string]*float64
 	unread       map[Role][]int // the lines of cells that held no time or number
 	masked       bool
+	clocked      int // the column in which our own export says that its durations count, or -1
 }
 
 func (s *sheet) readEntries() error {
@@ -46,6 +47,7 @@ func (s *sheet) readEntries() error {
 		return err
 	}
 	er := &entryReader{sheet: s, vocabularies: map[Role]vocabulary{}, unread: map[Role][]int{}}
+	er.clocked = s.columnKeyed("clocked")
 	for _, role := range []Role{Correct, Grammatical} {
 		if er.vocabularies[role], err = s.readVocabulary(role); err != nil {
 			return err
@@ -60,7 +62,9 @@ func (s *sheet) readEntries() error {
 	excluded := s.exclusions()
 	s.entries = make([]entry, 0, len(s.rows)*len(slots))
 	for _, r := range s.rows {
-		if reason := excluded(r); reason != "" {
+		if reason := excluded(r); reason == controlItem {
+			s.controls++
+		} else if reason != "" {
 			s.skip(r.Line, "%s", reason)
 		} else {
 			er.readRow(r, slots)
@@ -69,11 +73,14 @@ func (s *sheet) readEntries() error {
 	s.nested = s.nested || len(slots) > 1
 	s.rows = nil
 	er.remarkOnCells()
+	if s.controls > 0 {
+		s.remark("left out: %s, with answers known beforehand", prose.Plural(s.controls, "control item"))
+	}
 	return nil
 }
 
 func (er *entryReader) readRow(r row, slots []slot) {
-	entries, skips := len(er.entries), len(er.skipped)
+	entries, skips, controls := len(er.entries), len(er.skipped), er.controls
 	for _, sl := range slots {
 		e := er.read(r, sl)
 		if e.Text == "" && er.Kind != Workers {
@@ -83,11 +90,13 @@ func (er *entryReader) readRow(r row, slots []slot) {
 		switch {
 		case reason == "":
 			er.entries = append(er.entries, e)
+		case reason == controlItem:
+			er.controls++
 		case e.rejected != "":
 			er.skip(r.Line, "%s", reason)
 			return
 		default:
-			isFault := reason != controlItem && reason != noVerdict
+			isFault := reason != noVerdict
 			if len(slots) > 1 {
 				reason = er.columns[sl.columns[Paraphrase]].name + " " + reason
 			}
@@ -98,7 +107,7 @@ func (er *entryReader) readRow(r row, slots []slot) {
 			}
 		}
 	}
-	if len(er.entries) == entries && len(er.skipped) == skips {
+	if len(er.entries) == entries && len(er.skipped) == skips && er.controls == controls {
 		er.skip(r.Line, "has no paraphrase")
 	}
 }
@@ -160,6 +169,9 @@ func (er *entryReader) read(r row, sl slot) entry {
 		} else {
 			er.unread[StartedAt] = append(er.unread[StartedAt], r.Line)
 		}
+	}
+	if e.Seconds != nil && among("1 true yes", wordOf(r.Cell(er.clocked))) {
+		e.SubmittedAt = nil // or the gaps, which include time away, would take the durations' place
 	}
 	e.pay, e.bonus = amount(Pay), amount(Bonus)
 	if er.has(WorkerSeconds) || er.has(PayCents) || er.has(BonusCents) {

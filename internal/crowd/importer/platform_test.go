@@ -33,7 +33,8 @@ func TestToloka(t *testing.T) {
 	equal(t, each(result, pairs), "Is the shop open?>Has the shop opened?|Where is the bus?>Where can I find the bus?")
 	equal(t, each(result, verdicts), "-- j1:n-|-- j1:y- j2:y-")
 	equal(t, stints(result), "w1 60.5s 5+-")
-	equal(t, skips(result), "4 "+controlItem+"|6 has the status REJECTED")
+	equal(t, skips(result), "6 has the status REJECTED")
+	equal(t, strings.Count(strings.Join(result.Remarks, "|"), "left out: 1 control item,"), 1)
 }
 
 func TestAppen(t *testing.T) {
@@ -45,7 +46,8 @@ func TestAppen(t *testing.T) {
 	equal(t, each(result, submission), "s1|s1|s1") // one page
 	equal(t, clock(result.Study.Paraphrases[0]), "2026-03-04 10:01:30")
 	equal(t, stints(result), "4401 90s -+-")
-	equal(t, skips(result), "4 is by a contributor whom Appen marks as tainted|4 "+controlItem)
+	equal(t, skips(result), "4 is by a contributor whom Appen marks as tainted")
+	equal(t, strings.Count(strings.Join(result.Remarks, "|"), "left out: 1 control item,"), 1)
 	equal(t, each(mustRead(t, fixtures("appen_writing.csv", "appen_aggregated.csv"), Options{}), verdicts), "n-|y-|--")
 
 	gathered := written(t, "a.csv",

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"parascope/internal/crowd/studydata"
@@ -86,7 +87,8 @@ func TestGenieWritingAndJudging(t *testing.T) {
 	equal(t, alone.Files[0].Summary(), "4 rows of judgments from Mechanical Turk")
 	equal(t, fmt.Sprint(alone.Files[0].Words), "[{correct same 110 yes} {correct different 18 no}]")
 	// Of the 128, 32 are on control items, of which 12 say "different".
-	equal(t, len(alone.Skipped), 32)
+	equal(t, len(alone.Skipped), 0)
+	equal(t, strings.Count(strings.Join(alone.Remarks, "|"), "left out: 32 control items,"), 1)
 	equal(t, len(alone.Study.Paraphrases), 24)
 	ratings := fmt.Sprint(count(alone, rated))
 	equal(t, ratings, "map[n-:6 y-:90]")

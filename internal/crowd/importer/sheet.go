@@ -35,6 +35,7 @@ type sheet struct {
 
 	simulated bool
 	unpaid    int // submissions
+	controls  int // items that the file's author planted, which are no loss
 	entries   []entry
 	skipped   []Skip
 	lost      []Skip // those of them that are faults of the file

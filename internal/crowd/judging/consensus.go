@@ -25,9 +25,28 @@ type itemState struct {
 	WasCorrect, WasGrammatical studydata.Verdict
 }
 
+const stateColumns = `p.number, p.correct, p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by,
+	i.was_correct, i.was_grammatical`
+
 func stateOf(tx *gorm.DB, studyID, handle string) (*itemState, error) {
-	return store.Take[itemState](rowsOf(tx, studyID).Where("i.handle = ?", handle).Select(`p.number, p.correct,
-		p.grammatical, i.settled_at IS NOT NULL AS settled, i.settled_by, i.was_correct, i.was_grammatical`), errNoItem)
+	return store.Take[itemState](rowsOf(tx, studyID).Where("i.handle = ?", handle).Select(stateColumns), errNoItem)
+}
+
+// eachTwin works on an item and on those of its twins that are settled if it is, and open if it is.
+func eachTwin(tx studies.Tx, item *itemState, work func(itemState) error) error {
+	var twins []itemState
+	if err := rowsOf(tx.DB, tx.StudyID).Where("i.paraphrase IN (?)", twinsOf(tx.DB, tx.StudyID, item.Number)).
+		Select(stateColumns).Find(&twins).Error; err != nil {
+		return err
+	}
+	for _, twin := range twins {
+		if twin.Settled == item.Settled {
+			if err := work(twin); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Settle records the consensus on a dispute, and leaves the ratings as they are. It must answer each question in
@@ -60,12 +79,14 @@ func (p *Panel) Settle(ctx context.Context, studyID, handle, by string, agreed s
 		if err := makeFinal(tx.DB, studyID, state.Number); err != nil {
 			return err
 		}
-		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = ?, settled_by = ?, was_correct = ?, "+
-			"was_grammatical = ? WHERE handle = ?",
-			store.Now(), by, state.Correct, state.Grammatical, handle).Error; err != nil {
-			return err
-		}
-		return tx.SetConsensus(state.Number, consensus)
+		return eachTwin(tx, state, func(twin itemState) error {
+			if err := tx.DB.Exec("UPDATE judging_items SET settled_at = ?, settled_by = ?, was_correct = ?, "+
+				"was_grammatical = ? WHERE study_id = ? AND paraphrase = ?",
+				store.Now(), by, twin.Correct, twin.Grammatical, studyID, twin.Number).Error; err != nil {
+				return err
+			}
+			return tx.SetConsensus(twin.Number, consensus.Or(twin.Judgment))
+		})
 	})
 }
 
@@ -79,11 +100,13 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 		if only != nil && *only != state.SettledBy {
 			return fault.Conflict.Errorf("somebody else recorded that consensus: ask the study's team to reopen it")
 		}
-		if err := tx.DB.Exec("UPDATE judging_items SET settled_at = NULL, settled_by = '' WHERE handle = ?",
-			handle).Error; err != nil {
-			return err
-		}
-		return tx.SetConsensus(state.Number, studydata.Judgment{Correct: state.WasCorrect, Grammatical: state.WasGrammatical})
+		return eachTwin(tx, state, func(twin itemState) error {
+			if err := tx.DB.Exec("UPDATE judging_items SET settled_at = NULL, settled_by = '' "+
+				"WHERE study_id = ? AND paraphrase = ?", studyID, twin.Number).Error; err != nil {
+				return err
+			}
+			return tx.SetConsensus(twin.Number, studydata.Judgment{Correct: twin.WasCorrect, Grammatical: twin.WasGrammatical})
+		})
 	})
 }
 
@@ -91,11 +114,16 @@ func (p *Panel) Reopen(ctx context.Context, studyID, handle string, only *string
 func (p *Panel) Settlements(
 	ctx context.Context, studyID string, only *string, offset, limit int,
 ) (page []Settlement, err error) {
-	query := rowsOf(p.studies.Reader(ctx), studyID).Where("i.settled_at IS NOT NULL")
+	included, err := p.included(ctx, studyID, "p.number")
+	if err != nil {
+		return nil, err
+	}
+	query := included(rowsOf(p.studies.Reader(ctx), studyID)).Where("i.settled_at IS NOT NULL")
 	if only != nil {
 		query = query.Where("i.settled_by = ?", *only)
 	}
-	err = query.Select(itemColumns + ", p.correct, p.grammatical, i.settled_by").Order("i.settled_at DESC").Offset(offset).
+	const shared = "p.original, p.text, p.correct, p.grammatical, i.settled_by" // by twins
+	err = query.Select("MIN(i.handle) AS handle, " + shared).Group(shared).Order("MAX(i.settled_at) DESC").Offset(offset).
 		Limit(limit).Find(&page).Error
 	return page, err
 }

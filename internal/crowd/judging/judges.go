@@ -51,27 +51,27 @@ func (p *Panel) Invite(ctx context.Context, studyID, name string) (judge *Judge,
 	}
 	judge = &Judge{StudyID: studyID, Name: name}
 	secret = judge.newSecret()
-	return judge, secret, p.studies.Write(ctx, func(tx *gorm.DB) error {
-		taken, err := takenNames(tx, studyID)
+	return judge, secret, p.studies.Change(ctx, studyID, func(tx studies.Tx) error {
+		taken, err := takenNames(tx.DB, studyID)
 		if err != nil {
 			return err
 		}
 		if taken(name) {
 			return fault.Conflict.Errorf("this study already has a judge called %q: choose another name", name)
 		}
-		return add(tx, judge)
+		return add(tx.DB, judge)
 	})
 }
 
 // Join makes whoever is asking a judge, unless they are one already.
 func (p *Panel) Join(ctx context.Context, studyID string) error {
 	account := auth.Actor(ctx)
-	return p.studies.Write(ctx, func(tx *gorm.DB) error {
-		again := tx.Model(&Judge{}).Where("study_id = ? AND account = ?", studyID, account).Update("active", true)
+	return p.studies.Change(ctx, studyID, func(tx studies.Tx) error {
+		again := tx.DB.Model(&Judge{}).Where("study_id = ? AND account = ?", studyID, account).Update("active", true)
 		if again.Error != nil || again.RowsAffected > 0 {
 			return again.Error
 		}
-		taken, err := takenNames(tx, studyID)
+		taken, err := takenNames(tx.DB, studyID)
 		if err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (p *Panel) Join(ctx context.Context, studyID string) error {
 		for n := 2; taken(judge.Name); n++ {
 			judge.Name = fmt.Sprintf("%s (%d)", name, n)
 		}
-		return add(tx, judge)
+		return add(tx.DB, judge)
 	})
 }
 
@@ -95,9 +95,6 @@ func takenNames(tx *gorm.DB, studyID string) (func(string) bool, error) {
 }
 
 func add(tx *gorm.DB, judge *Judge) error {
-	if _, err := (studies.Tx{DB: tx, StudyID: judge.StudyID}).Study(); err != nil {
-		return err
-	}
 	var judges int64
 	if err := tx.Model(&Judge{}).Where("study_id = ?", judge.StudyID).Count(&judges).Error; err != nil {
 		return err

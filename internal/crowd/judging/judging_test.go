@@ -203,7 +203,7 @@ func TestParaphrasesThatArriveLaterAreDealtToo(t *testing.T) {
 	ann := b.invite("Ann")
 	for total := 2; total <= 4; total += 2 {
 		b.ok(b.studies.Change(t.Context(), b.study, func(tx studies.Tx) error {
-			_, err := tx.AppendParaphrases(numbered(2)...)
+			_, err := tx.AppendParaphrases(numbered(total)[total-2:]...)
 			return err
 		}))
 		if desk := b.desk(ann); desk.Total != total || len(desk.Next) != 2 {
@@ -283,4 +283,70 @@ func TestLinksAndMembers(t *testing.T) {
 	_, err = b.Own(auth.WithActor(ctx, "bo"), b.study)
 	b.want(fault.NotFound, err)
 	b.ok(b.studies.Delete(ctx, b.study))
+}
+
+func TestNobodyWaitsForAnExcludedWorkersParaphrases(t *testing.T) {
+	rows := numbered(3)
+	rows[0].Worker, rows[1].Worker = "spammer", "spammer"
+	b, ctx := setup(t, rows), t.Context()
+	ann, bo := b.invite("Ann"), b.invite("Bo")
+	b.ok(b.Rate(ctx, bo, b.rateAll(ann, nil)["1"], wrong))
+	b.ok(b.studies.ChangeExclusions(ctx, b.study, studies.Exclusions{Exclude: []string{"spammer"}}))
+	if desk := b.desk(bo); desk.Rated != 0 || desk.Total != 1 || len(desk.Next) != 1 || desk.Next[0].Text != "3" {
+		t.Fatalf("the desk is %+v", desk)
+	}
+	b.rateAll(bo, nil)
+	if p := must(b.Progress(ctx, b.study)); !p.Step().Complete || p.Judges[0].Rated != 1 || len(b.queue()) != 0 ||
+		!must(b.AllRated(ctx, b.study)) {
+		t.Errorf("progress: %+v", p)
+	}
+	b.ok(b.studies.ChangeExclusions(ctx, b.study, studies.Exclusions{IncludeAll: true}))
+	if desk := b.desk(bo); desk.Rated != 2 || desk.Total != 3 || len(b.queue()) != 1 || must(b.AllRated(ctx, b.study)) {
+		t.Errorf("with everybody, the desk is %+v", desk)
+	}
+}
+
+func TestIdenticalParaphrasesAreJudgedOnce(t *testing.T) {
+	rows := slices.Concat(numbered(2), numbered(1), numbered(1))
+	rows[3].Original, rows[3].Text = "Is it shut?", "2"
+	b, ctx := setup(t, rows), t.Context()
+	// The paraphrases 1, 3 and any later ones are twins.
+	twinsAre := func(want studydata.Judgment, ratings int) {
+		t.Helper()
+		for _, p := range b.rows() {
+			if p.Text == "1" && (p.Decided() != want || len(p.Ratings) != ratings) {
+				t.Fatalf("want %v from %d ratings: %+v", want, ratings, p)
+			}
+		}
+	}
+	ann, bo := b.invite("Ann"), b.invite("Bo")
+	if desk := b.desk(ann); len(desk.Next) != 3 || desk.Total != 4 {
+		t.Fatalf("the desk is %+v", desk)
+	}
+	item := b.rateAll(ann, map[string]studydata.Judgment{"1": wrong})["1"]
+	twinsAre(wrong, 1)
+	b.ok(b.Unrate(ctx, ann, item))
+	twinsAre(studydata.Judgment{}, 0)
+	b.rateAll(ann, map[string]studydata.Judgment{"1": wrong})
+	b.rateAll(bo, nil)
+	if queue := must(b.Queue(ctx, b.study, "", 9)); queue.Total != 1 || must(b.Progress(ctx, b.study)).Disputes != 1 {
+		t.Fatalf("the queue is %+v", queue)
+	}
+	b.ok(b.Settle(ctx, b.study, item, "Ann", wrong))
+	twinsAre(wrong, 2)
+
+	b.ok(b.studies.Change(ctx, b.study, func(tx studies.Tx) error {
+		_, err := tx.AppendParaphrases(numbered(1)...)
+		return err
+	}))
+	b.rows() // which are kept until the study changes
+	settled := must(b.Settlements(ctx, b.study, nil, 0, 9))
+	if p := must(b.Progress(ctx, b.study)); !p.Step().Complete || p.Paraphrases != 5 || p.Settled != 1 ||
+		len(settled) != 1 || len(b.desk(bo).Next) != 0 {
+		t.Fatalf("after a late twin: %+v and %+v", p, settled)
+	}
+	twinsAre(wrong, 2)
+	b.ok(b.Reopen(ctx, b.study, settled[0].Handle, nil))
+	twinsAre(studydata.Judgment{Grammatical: studydata.Yes}, 2)
+	b.want(fault.Conflict, b.Rate(ctx, bo, b.queue()["1"].Handle, wrong))
 }

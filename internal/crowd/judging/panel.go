@@ -14,6 +14,7 @@ import (
 	"parascope/internal/base/ratelimit"
 	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/runs"
 	"parascope/internal/store"
 )
 
@@ -60,7 +61,7 @@ func (p *Panel) catchUp(ctx context.Context, studyID string) error {
 		len(numbers) == 0 {
 		return err
 	}
-	return p.studies.Write(ctx, func(tx *gorm.DB) error { return deal(tx, studyID) })
+	return p.studies.Change(ctx, studyID, func(tx studies.Tx) error { return deal(tx.DB, studyID) })
 }
 
 // deal makes an item of each new paraphrase, and adds it to every judge's list (judge_turns). All judges meet the
@@ -70,7 +71,7 @@ func deal(tx *gorm.DB, studyID string) error {
 		Number   int
 		Original string
 	}
-	if err := undealt(tx, studyID).Select("number, original").Find(&fresh).Error; err != nil {
+	if err := undealt(tx, studyID).Select("number, original").Order("number").Find(&fresh).Error; err != nil {
 		return err
 	}
 	type item struct {
@@ -97,5 +98,24 @@ func deal(tx *gorm.DB, studyID string) error {
 			return err
 		}
 	}
-	return nil
+	if len(fresh) == 0 || fresh[0].Number == 1 {
+		return nil
+	}
+	return inherit(studies.Tx{DB: tx, StudyID: studyID}, fresh[0].Number)
+}
+
+// scope narrows a query.
+type scope = func(*gorm.DB) *gorm.DB
+
+// included returns a scope that leaves out the paraphrases of excluded workers, given the column of their numbers.
+func (p *Panel) included(ctx context.Context, studyID, column string) (scope, error) {
+	study, err := store.Take[studies.Study](p.studies.Reader(ctx).Select("excluded_workers").Where("id = ?", studyID),
+		runs.NotFound("study", studyID))
+	return func(db *gorm.DB) *gorm.DB {
+		if len(study.ExcludedWorkers) == 0 {
+			return db
+		}
+		return db.Where(column+" NOT IN (SELECT number FROM paraphrases WHERE study_id = ? AND worker IN ?)",
+			studyID, study.ExcludedWorkers)
+	}, err
 }

@@ -21,19 +21,30 @@ type Progress struct {
 // Progress counts a study's ratings and disputes.
 func (p *Panel) Progress(ctx context.Context, studyID string) (*Progress, error) {
 	db, progress := p.studies.Reader(ctx), &Progress{}
-	if _, err := p.studies.Find(ctx, studyID); err != nil {
+	included, err := p.included(ctx, studyID, "p.number")
+	if err != nil {
 		return nil, err
 	}
-	if err := rowsOf(db, studyID).Select(`COUNT(*) AS paraphrases, COUNT(i.settled_at) AS settled,
+	var judges int64
+	if err = db.Model(&Judge{}).Where("study_id = ?", studyID).Count(&judges).Error; err == nil && judges > 0 {
+		err = p.catchUp(ctx, studyID) // a new twin of a rated paraphrase is rated
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := included(rowsOf(db, studyID)).Select(`COUNT(*) AS paraphrases,
+		COUNT(DISTINCT ` + pair + `) FILTER (WHERE i.settled_at IS NOT NULL) AS settled,
 		COUNT(*) FILTER (WHERE (SELECT COUNT(*) FROM ratings r WHERE r.study_id = p.study_id AND r.paraphrase = p.number) > 1)
 			AS rated_twice,
 		COUNT(*) FILTER (WHERE i.settled_at IS NULL AND p.correct + p.grammatical > 0) AS imported,
-		COUNT(*) FILTER (WHERE ` + queued + `) AS disputes`).Find(progress).Error; err != nil {
+		COUNT(DISTINCT ` + pair + `) FILTER (WHERE ` + queued + `) AS disputes`).Find(progress).Error; err != nil {
 		return nil, err
 	}
 	progress.Judges = []Standing{}
+	rated := included(rowsOf(db, studyID)).Select("COUNT(t.rated_at)").
+		Joins("JOIN judge_turns t ON t.paraphrase = p.number").Where("t.judge_id = j.id")
 	return progress, db.Table("judges j").Where("study_id = ?", studyID).Order("created_at").
-		Select("j.*, (SELECT COUNT(rated_at) FROM judge_turns WHERE judge_id = j.id) AS rated").Find(&progress.Judges).Error
+		Select("j.*, (?) AS rated", rated).Find(&progress.Judges).Error
 }
 
 // Active counts the judges who are not revoked.
@@ -61,8 +72,13 @@ func (p *Panel) AllRated(ctx context.Context, studyID string) (bool, error) {
 	if err := p.catchUp(ctx, studyID); err != nil {
 		return false, err
 	}
+	included, err := p.included(ctx, studyID, "t.paraphrase")
+	if err != nil {
+		return false, err
+	}
+	db := p.studies.Reader(ctx)
+	unrated := included(db.Table("judge_turns t")).Select("1").Where("t.judge_id = judges.id AND t.rated_at IS NULL")
 	var waiting int64
-	err := p.studies.Reader(ctx).Model(&Judge{}).Where("study_id = ? AND active", studyID).
-		Where("EXISTS (SELECT 1 FROM judge_turns WHERE judge_id = judges.id AND rated_at IS NULL)").Count(&waiting).Error
+	err = db.Model(&Judge{}).Where("study_id = ? AND active AND EXISTS (?)", studyID, unrated).Count(&waiting).Error
 	return waiting == 0, err
 }

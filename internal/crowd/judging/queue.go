@@ -69,15 +69,17 @@ type Queue struct {
 // Queue returns up to limit disputes, starting at the item from, or at the place that it had. The ratings of those
 // returned become final, since whoever sees them could otherwise change theirs to agree.
 func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Queue, error) {
-	if _, err := p.studies.Find(ctx, studyID); err != nil {
+	included, err := p.included(ctx, studyID, "p.number")
+	if err != nil {
 		return nil, err
 	}
 	if err := p.catchUp(ctx, studyID); err != nil {
 		return nil, err
 	}
 	var ring []string
-	if err := rowsOf(p.studies.Reader(ctx), studyID).Where("i.handle = ? OR (i.handle IS NOT NULL AND "+queued+")", from).
-		Order("i.batch, i.handle").Pluck("i.handle", &ring).Error; err != nil {
+	if err := included(rowsOf(p.studies.Reader(ctx), studyID)).
+		Where("i.handle = ? OR (i.handle IS NOT NULL AND "+queued+")", from).Group("i.batch, p.original, p.text").
+		Select("MIN(i.handle)").Order("i.batch, MIN(i.handle)").Scan(&ring).Error; err != nil {
 		return nil, err
 	}
 	start := max(slices.Index(ring, from), 0)
@@ -108,8 +110,8 @@ func (p *Panel) Queue(ctx context.Context, studyID, from string, limit int) (*Qu
 }
 
 func makeFinal(tx *gorm.DB, studyID string, number int) error {
-	return tx.Exec("UPDATE judge_turns SET final = TRUE WHERE study_id = ? AND paraphrase = ? AND rated_at IS NOT NULL "+
-		"AND NOT final", studyID, number).Error
+	return tx.Exec("UPDATE judge_turns SET final = TRUE WHERE study_id = ? AND paraphrase IN (?) "+
+		"AND rated_at IS NOT NULL AND NOT final", studyID, twinsOf(tx, studyID, number)).Error
 }
 
 // findDispute returns nil for an item that is not in the queue.

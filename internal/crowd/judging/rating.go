@@ -2,6 +2,7 @@ package judging
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -43,24 +44,34 @@ func (p *Panel) Desk(ctx context.Context, judge *Judge, limit int) (*Desk, error
 	if err := p.catchUp(ctx, judge.StudyID); err != nil {
 		return nil, err
 	}
+	included, err := p.included(ctx, judge.StudyID, "t.paraphrase")
+	if err != nil {
+		return nil, err
+	}
 	db, desk := p.studies.Reader(ctx), &Desk{Next: []Item{}}
-	if err := db.Raw("SELECT COUNT(rated_at), COUNT(*) FROM judge_turns WHERE judge_id = ?", judge.ID).Row().
-		Scan(&desk.Rated, &desk.Total); err != nil {
+	if err := included(db.Table("judge_turns t")).Where("judge_id = ?", judge.ID).Select("COUNT(rated_at), COUNT(*)").
+		Row().Scan(&desk.Rated, &desk.Total); err != nil {
 		return nil, err
 	}
-	if err := turnsOf(db, judge).Select(itemColumns).Where("t.rated_at IS NULL").Order("t.batch, t.lot").Limit(limit).
-		Find(&desk.Next).Error; err != nil {
+	if err := included(turnsOf(db, judge)).Select(itemColumns).Where("t.rated_at IS NULL").Order("t.batch, t.lot").
+		Limit(limit).Find(&desk.Next).Error; err != nil {
 		return nil, err
 	}
-	last, err := store.Take[ratedTurn](
-		ratedTurnsOf(db, judge).Where("t.rated_at IS NOT NULL AND r.judge IS NOT NULL").Order("t.rated_at DESC"), nil)
+	shown := map[[2]string]bool{}
+	desk.Next = slices.DeleteFunc(desk.Next, func(item Item) bool {
+		twin := shown[[2]string{item.Original, item.Text}]
+		shown[[2]string{item.Original, item.Text}] = true
+		return twin
+	})
+	last, err := store.Take[ratedTurn](included(ratedTurnsOf(db, judge)).
+		Where("t.rated_at IS NOT NULL AND r.judge IS NOT NULL").Order("t.rated_at DESC"), nil)
 	if last != nil && !last.Final {
 		desk.Last = &last.Judged
 	}
 	return desk, err
 }
 
-// Rate records a judge's rating of an item, in place of their earlier one if that is not final.
+// Rate records a judge's rating of an item and its twins, in place of their earlier one if that is not final.
 func (p *Panel) Rate(ctx context.Context, judge *Judge, handle string, rating studydata.Judgment) error {
 	if rating.Correct == studydata.Unjudged || rating.Grammatical == studydata.Unjudged {
 		return fault.Invalid.Errorf("a rating says both whether the paraphrase is correct and whether it is grammatical")
@@ -91,14 +102,21 @@ func (p *Panel) setRating(ctx context.Context, judge *Judge, handle string, rati
 		if rating != (studydata.Judgment{}) {
 			ratedAt = new(store.Now())
 		}
-		if err := tx.DB.Exec("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND paraphrase = ?", ratedAt, judge.ID,
-			turn.Paraphrase).Error; err != nil {
+		var numbers []int
+		if err := tx.DB.Raw("UPDATE judge_turns SET rated_at = ? WHERE judge_id = ? AND NOT final AND paraphrase IN (?) "+
+			"RETURNING paraphrase", ratedAt, judge.ID, twinsOf(tx.DB, judge.StudyID, turn.Paraphrase)).
+			Scan(&numbers).Error; err != nil {
 			return err
 		}
 		if ratedAt == nil {
-			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase = ? AND judge = ?", judge.StudyID,
-				turn.Paraphrase, judge.Name).Error
+			return tx.DB.Exec("DELETE FROM ratings WHERE study_id = ? AND paraphrase IN ? AND judge = ?", judge.StudyID,
+				numbers, judge.Name).Error
 		}
-		return tx.SaveRating(turn.Paraphrase, studydata.Rating{Judge: judge.Name, Judgment: rating})
+		for _, number := range numbers {
+			if err := tx.SaveRating(number, studydata.Rating{Judge: judge.Name, Judgment: rating}); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

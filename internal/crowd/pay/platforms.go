@@ -62,7 +62,7 @@ type line struct {
 }
 
 // ForProlific lists the participants to approve, and the lines "participant,amount" of a bulk bonus payment.
-// A participant who left gets all that they earned as a bonus.
+// One who did not finish, as in a study that an earlier release closed, gets all that they earned as a bonus.
 func ForProlific(payees []Payee, rewardCents int) Payout {
 	payout := Payout{[]File{}, []Omission{}}
 	var approvals, bonuses []line

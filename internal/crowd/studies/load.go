@@ -88,7 +88,10 @@ func (tx Tx) Load() (*studydata.Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded := &studydata.Study{Simulated: study.Simulated, Paraphrases: make([]studydata.Paraphrase, 0, study.Paraphrases)}
+	loaded := &studydata.Study{
+		Simulated: study.Simulated, Clocked: study.Origin == Collected,
+		Paraphrases: make([]studydata.Paraphrase, 0, study.Paraphrases),
+	}
 	if loaded.Conditions, err = conditionsOf(tx.DB, study.ID); err != nil {
 		return nil, err
 	}

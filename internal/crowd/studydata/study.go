@@ -14,6 +14,9 @@ type Study struct {
 	Stints      []Stint
 	// Simulated is set when no people wrote or judged it. Whatever shows the study must say so.
 	Simulated bool
+	// Clocked is set when our own server measured the Seconds. They then count, and not the gaps between submissions,
+	// which include time away.
+	Clocked bool
 }
 
 // HasCondition says whether the study lists a condition of this name.

@@ -37,18 +37,24 @@ func (ui *Pages) onDesign(show func(*gin.Context, designFrame) error) studyHandl
 
 type newDesignPage struct {
 	site.Feedback
-	Fields url.Values
-	Copy   *studies.Study // whose design is on offer
+	Fields   url.Values
+	Platform string
+	Copy     *studies.Study // whose design is on offer
 }
 
 func (ui *Pages) showNewDesign(c *gin.Context) error { return ui.newDesignForm(c, nil) }
 
 func (ui *Pages) newDesignForm(c *gin.Context, cause error) (err error) {
-	page := newDesignPage{Feedback: ui.TurnBack(cause), Fields: c.Request.PostForm}
+	page := newDesignPage{Feedback: ui.TurnBack(cause), Fields: c.Request.PostForm, Platform: c.PostForm("platform")}
 	if id := c.Query("from"); id != "" {
 		if page.Copy, err = ui.Crowd.Studies.Find(c.Request.Context(), id); err != nil {
 			return err
 		}
+		source, err := ui.Crowd.Field.Find(c.Request.Context(), id)
+		if err != nil {
+			return err
+		}
+		page.Platform = cmp.Or(page.Platform, string(source.Design.Recruiting.Platform))
 	}
 	return ui.Page(c, "design_new", page)
 }

@@ -74,7 +74,7 @@ func (f studyFrame) Others(names ...string) url.Values {
 }
 
 func (ui *Pages) showStudies(c *gin.Context) error {
-	all, err := ui.Crowd.Studies.List(c.Request.Context())
+	all, err := ui.Crowd.Standings(c.Request.Context())
 	if err != nil {
 		return err
 	}

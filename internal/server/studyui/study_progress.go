@@ -19,6 +19,7 @@ type progressPage struct {
 	designFrame
 	*fieldwork.Progress
 	WorkLink string // empty for those who may not write
+	OwnPages string // what a worker's token follows in their own link; empty likewise
 	Warnings []string
 	Listed   []fieldwork.Worker
 	Pager    site.Pager
@@ -54,6 +55,9 @@ func (ui *Pages) showProgress(c *gin.Context, f designFrame) error {
 		return err
 	}
 	page := progressPage{designFrame: f, Progress: progress, Quota: c.PostForm("quota")}
+	if site.VisitOf(ctx).IsMember() {
+		page.OwnPages = site.Absolute(ctx, ownPage(f.Field, ""))
+	}
 	if site.VisitOf(ctx).IsMember() && f.Field.State != fieldwork.Closed {
 		page.WorkLink = site.WorkLink(ctx, f.Field)
 		page.Warnings = linkWarnings(site.Absolute(ctx, "/"), f.Design.Recruiting)

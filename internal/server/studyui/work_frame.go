@@ -38,7 +38,7 @@ var refusalStatus = map[fieldwork.Refusal]int{
 
 // workPage is any page that a worker sees.
 type workPage struct {
-	Kind    string         // "welcome", "prompt", "finished", or a refusal
+	Kind    string         // "welcome", "resume", "prompt", "finished", or a refusal
 	Design  *design.Design // nil where the link leads to no study
 	Preview *workPreview   // set when a researcher is looking
 
@@ -46,8 +46,8 @@ type workPage struct {
 	Prompt  *promptForm
 	Desk    *fieldwork.Desk
 	Note    fieldwork.Outcome // on the answer before
-	// OwnPage and Afresh are offered to a browser in which somebody has finished.
-	OwnPage, Afresh string
+	// Known is the last worker who accepted in this browser. The visitor chooses OwnPage to be them, or else Afresh.
+	Known, OwnPage, Afresh string
 }
 
 // workPreview is the bar above a preview.

@@ -69,13 +69,19 @@ func (ui *Pages) welcomeWorker(c *gin.Context, study *fieldwork.Study) error {
 	if plain {
 		visitor.Worker, visitor.Browser = design.Line(query.Get("worker")), rememberBrowser(c, "")
 	}
-	known, err := ui.Crowd.Field.Greet(c.Request.Context(), study, visitor, plain && !query.Has("worker"))
+	byBrowser := plain && !query.Has("worker")
+	known, err := ui.Crowd.Field.Greet(c.Request.Context(), study, visitor, byBrowser)
 	switch {
-	case known != nil && errors.Is(err, fieldwork.Returning):
-		return ui.Render(c, http.StatusConflict, "work", workPage{
-			Kind: string(fieldwork.Returning), Design: study.Design, OwnPage: ownPage(study, known.Token),
+	case known != nil && byBrowser: // on a shared computer, this may be somebody else
+		page := workPage{
+			Kind: "resume", Design: study.Design, Known: known.Worker, OwnPage: ownPage(study, known.Token),
 			Afresh: "/work/" + study.Code + "?worker=",
-		})
+		}
+		if errors.Is(err, fieldwork.Returning) {
+			page.Kind = string(fieldwork.Returning)
+			return ui.Render(c, http.StatusConflict, "work", page)
+		}
+		return ui.Page(c, "work", page)
 	case err != nil:
 		return err
 	case known != nil:
