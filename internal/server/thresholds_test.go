@@ -119,6 +119,7 @@ func TestEveryPageOpensWithoutAThresholdOrSomeScores(t *testing.T) {
 		lacks(`"held_out":{`)
 	s.get("/api/v1/runs/"+embedded+"/examples?outcome=reverse_flips").
 		want(http.StatusUnprocessableEntity, "give a threshold")
+	s.get("/api/v1/runs/"+logits.ID+"/examples?score_above=-7.5&score_to=-3").want(http.StatusOK, `"total":300`)
 	s.get("/compare?run="+logits.ID+"&run="+verdicts.ID).want(http.StatusOK, "</html>").lacks("NaN", "Flips now")
 	s.get("/compare?run="+none.ID+"&run="+embedded).want(http.StatusOK, "</html>").lacks("NaN")
 	s.get("/").want(http.StatusOK, "</html>")

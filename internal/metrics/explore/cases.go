@@ -18,7 +18,7 @@ type CaseSearch struct {
 }
 
 // ParseCaseSearch reads outcome, q and the bounds of score and margin from a URL's parameters.
-func ParseCaseSearch(c *condition.Condition, values url.Values) (search CaseSearch, err error) {
+func ParseCaseSearch(c *condition.Condition, values url.Values, scale metrics.Scale) (search CaseSearch, err error) {
 	search.Condition = c
 	if outcome := values.Get("outcome"); outcome != "" {
 		if search.Fault = metrics.Key(outcome).Metric(); !slices.Contains(c.Faults(), search.Fault) {
@@ -30,7 +30,7 @@ func ParseCaseSearch(c *condition.Condition, values url.Values) (search CaseSear
 	for _, name := range []string{"q", "score_above", "score_to", "margin_above", "margin_to"} {
 		filters.Set(name, values.Get(name))
 	}
-	search.Query, err = ParseQuery(filters)
+	search.Query, err = ParseQuery(filters, scale)
 	return search, err
 }
 

@@ -99,7 +99,7 @@ func parse(t testing.TB, query string) Query {
 	if err != nil {
 		t.Fatal(err)
 	}
-	q, err := ParseQuery(values)
+	q, err := ParseQuery(values, metrics.UnitScale)
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}

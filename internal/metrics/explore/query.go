@@ -17,8 +17,6 @@ const (
 	defaultLimit = 50
 	// maxSearchWords bounds the work that one search can ask for.
 	maxSearchWords = 200
-
-	lowestScore, lowestMargin = 0, -1
 )
 
 // Query chooses and orders rows. The zero value asks for the first pairs of the file.
@@ -90,7 +88,7 @@ func outcomeChoices() []Choice {
 }
 
 // ParseQuery reads a query from a URL's parameters. It ignores empty ones and those that it does not know.
-func ParseQuery(values url.Values) (Query, error) {
+func ParseQuery(values url.Values, scale metrics.Scale) (Query, error) {
 	q := Query{
 		Outcome: cmp.Or(strings.TrimSpace(values.Get("outcome")), Outcomes[0].Value),
 		Label:   strings.TrimSpace(values.Get("label")),
@@ -103,28 +101,29 @@ func ParseQuery(values url.Values) (Query, error) {
 		}
 	}
 	var err error
-	if q.Score, err = parseRange(values, "score", lowestScore); err != nil {
+	if q.Score, err = parseRange(values, "score", scale.OrUnit()); err != nil {
 		return Query{}, err
 	}
-	q.Margin, err = parseRange(values, "margin", lowestMargin)
+	width := scale.OrUnit().Width()
+	q.Margin, err = parseRange(values, "margin", metrics.Scale{Low: -width, High: width})
 	return q, cmp.Or(err, q.validate())
 }
 
 // parseRange follows a histogram's first bin: a range that starts at the lowest possible value holds that value too.
-func parseRange(values url.Values, name string, lowest float64) (Range, error) {
+func parseRange(values url.Values, name string, scale metrics.Scale) (Range, error) {
 	bounds := [2]float64{math.Inf(-1), math.Inf(1)}
 	for i, parameter := range []string{name + "_above", name + "_to"} {
 		text := strings.TrimSpace(values.Get(parameter))
 		if text == "" {
 			continue
 		}
-		if bounds[i] = number(text); math.IsNaN(bounds[i]) || bounds[i] < lowest || bounds[i] > 1 {
-			return Range{}, fault.Invalid.Errorf("the %s bound of the %s cannot be %q: give a number from %g to 1, such as 0.5",
-				[]string{"lower", "upper"}[i], name, shorten(text), lowest)
+		if bounds[i] = number(text); math.IsNaN(bounds[i]) || bounds[i] < scale.Low || bounds[i] > scale.High {
+			return Range{}, fault.Invalid.Errorf("the %s bound of the %s cannot be %q: give a number from %g to %g, such as 0.5",
+				[]string{"lower", "upper"}[i], name, shorten(text), scale.Low, scale.High)
 		}
 	}
 	r := Range{bounds[0], bounds[1]}
-	if r.above == lowest {
+	if r.above == scale.Low {
 		r.above = math.Inf(-1)
 	}
 	if r.above >= r.to {

@@ -65,7 +65,7 @@ type PairSearch struct {
 // SearchPairs reads a search from a URL's parameters.
 func (v View) SearchPairs(ctx context.Context, values url.Values) (s PairSearch, err error) {
 	if s.search, err = v.newSearch(ctx, values, true); err == nil {
-		s.Query, err = explore.ParseQuery(values)
+		s.Query, err = explore.ParseQuery(values, v.Run.Summary.Scale)
 	}
 	return s, err
 }
@@ -105,7 +105,7 @@ func (l Loaded) ranked() *explore.Ranked {
 func (v View) FindCases(
 	ctx context.Context, of *condition.Condition, values url.Values, offset, limit int,
 ) (page explore.CasePage, err error) {
-	asked, err := explore.ParseCaseSearch(of, values)
+	asked, err := explore.ParseCaseSearch(of, values, v.Run.Summary.Scale)
 	if err != nil {
 		return page, err
 	}
