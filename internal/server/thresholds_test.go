@@ -86,6 +86,8 @@ func TestEveryViewOfARunSaysWhereItsThresholdCameFrom(t *testing.T) {
 	s.get("/api/v1/results/tables?format=md").want(http.StatusOK, "### Ranking", "held out")
 	s.get("/api/v1/runs/"+other.ID+"/report").want(http.StatusOK, "Against the previous version", "Where it goes wrong").
 		lacks(`href="/runs`)
+	s.get("/runs/"+other.ID).want(http.StatusOK, "Accuracy, held out</dt>", " from v1</span>")
+	s.get("/compare"+both).want(http.StatusOK, `id="forest"`).lacks("ZgotmplZ")
 	s.get("/runs/" + run.ID).lacks("Tested on the kind of data")
 	s.gate(run.ID, "accuracy >= 90%").want(http.StatusOK, passed, "held-out accuracy", `"threshold_source":"these-pairs"`)
 }

@@ -171,3 +171,14 @@ func TestAnIntervalThatExcludesZeroIsExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestAVerdictTellsOfAFailedTestThatTheTablesMiss(t *testing.T) {
+	tests := &metrics.Comparison{Differences: map[metrics.Key]*metrics.Difference{
+		metrics.Accuracy: {Verdict: metrics.NoClearDifference}, "test_negation": {Verdict: metrics.Worse},
+	}}
+	const want = "There is no clear difference between v2 and v1, going by the tables. " +
+		"In the behavioural tests, it is worse than v1 on negation."
+	if got := VerdictWithTests("v2", "v1", tests); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"parascope/internal/base/prose"
@@ -13,10 +14,30 @@ func Verdict(name, baseName string, tests *metrics.Comparison) string {
 	return verdictOn(metrics.InPaper(), name, baseName, tests, "")
 }
 
+// VerdictWithTests adds what the behavioural tests find, if that is clear.
+func VerdictWithTests(name, baseName string, tests *metrics.Comparison) string {
+	text, list := Verdict(name, baseName, tests), metrics.In(metrics.TestsTable)
+	if slices.ContainsFunc(list, func(m *metrics.Metric) bool {
+		return tests.Differences[m.Key] != nil && tests.Differences[m.Key].Verdict != metrics.NoClearDifference
+	}) {
+		return strings.TrimSuffix(text, ".") + ", going by the tables. In the behavioural tests, " +
+			verdictOn(list, "it", baseName, tests, "")
+	}
+	return text
+}
+
 // FurtherVerdict does the same for any of FurtherTables.
 func FurtherVerdict(table Table, name, baseName string, tests *metrics.Comparison) string {
 	first, subject := table.Rows[0].Key, strings.ToLower(table.Title)
 	where := " in " + subject
+	if table.IsTests() { // any of which a dataset may have no cases for
+		if at := slices.IndexFunc(
+			table.Rows,
+			func(m *metrics.Metric) bool { return tests.Differences[m.Key] != nil },
+		); at >= 0 {
+			first = table.Rows[at].Key
+		}
+	}
 	if table.IsRanking() {
 		if first = metrics.SelfFirst; tests.Differences[metrics.MRR] == nil {
 			where = " on self first, and no query qualifies for the other ranking figures"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,7 +31,7 @@ type News struct {
 // Trend is better, worse or mixed, or empty where no difference is clear.
 func (n News) Trend() string {
 	found := map[metrics.Verdict]bool{}
-	for _, key := range metrics.InPaper().Keys() {
+	for _, key := range slices.Concat(metrics.InPaper(), metrics.In(metrics.TestsTable)).Keys() {
 		if n.Tests != nil && n.Tests.Differences[key] != nil {
 			found[n.Tests.Differences[key].Verdict] = true
 		}
@@ -56,7 +57,7 @@ func (n News) Verdict() string {
 	if n.Name != "" { // which stands in place of the model's
 		name = n.Version.Label()
 	}
-	return report.Verdict(name+n.PrecisionNote(), base+n.Predecessor.PrecisionNote(), n.Tests)
+	return report.VerdictWithTests(name+n.PrecisionNote(), base+n.Predecessor.PrecisionNote(), n.Tests)
 }
 
 // Latest returns the runs that ended last, and begins the tests that they lack.

@@ -61,7 +61,7 @@ func (ui *Pages) showReport(c *gin.Context, frame runFrame) error {
 
 // Verdict needs the predecessor's tests.
 func (p runPage) Verdict() string {
-	return report.Verdict(p.Run.Label(), p.Predecessor.Run.Label(), p.Predecessor.Tests)
+	return report.VerdictWithTests(p.Run.Label(), p.Predecessor.Run.Label(), p.Predecessor.Tests)
 }
 
 // Charts draws Figures 1a and 1b.
