@@ -128,7 +128,7 @@ func TestAServerWhoseDefaultIsInt8(t *testing.T) {
 	command(t, 0, "mine v1 (int8) on Sample", append(newest, "--precision", "int8")...)
 
 	command(t, 2, "an ONNX export runs as", "push", export, "--dataset", "Sample", "--precision", "int8")
-	command(t, 0, "theirs v1 on Sample: accuracy", "push", export, "--name", "theirs", "--dataset", "Sample")
+	command(t, 0, "theirs v1 on Sample, with", "push", export, "--name", "theirs", "--dataset", "Sample")
 }
 
 func fetchText(t *testing.T, address string) string {

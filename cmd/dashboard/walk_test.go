@@ -52,7 +52,8 @@ func TestBrowserFromDemoToReport(t *testing.T) {
 	b.see("#reading", "sigmoid")
 	b.click("#run")
 	b.see("h1", "Start a run")
-	b.click("[name=dataset]") // the newest is first
+	b.click("[name=dataset]")                                       // the newest is first
+	b.eval(`document.querySelector("[name=tests]").value = "none"`) // the demo's runs have them
 	b.click("#start")
 	b.see("#pending", "a second")
 	b.see("#pending", " left")

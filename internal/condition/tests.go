@@ -128,7 +128,10 @@ func generateTests(text *Text, amount int, own Own) map[string]List {
 	lists[string(metrics.Intransitive)] = drawChains(text, order, chainsPerCase*amount)
 
 	sentences := func(yield func(string) bool) {
-		for i := 0; i < min(len(order), mostTried) && yield(text.Sentences[order[i]]); i++ {
+		for _, sentence := range order[:min(len(order), mostTried)] {
+			if !yield(text.Sentences[sentence]) {
+				return
+			}
 		}
 	}
 	listOf := func(cases []edits.Case) (list List) {

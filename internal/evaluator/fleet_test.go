@@ -255,7 +255,7 @@ func TestARunKeepsToItsKindOfDevice(t *testing.T) {
 
 	s.hire("gpu", gpu)
 	s.await(half, is(runs.Done))
-	if free := s.await(s.submitWith(s.addTiny("bert-bi"), runs.Settings{}),
+	if free := s.await(s.submitWith(s.addTiny("bert-bi"), withoutTests),
 		is(runs.Done)); free.Scoring.Device != scorer.DeviceCUDA {
 		t.Errorf("a run that may use any device took %s", free.Scoring.Device)
 	}
