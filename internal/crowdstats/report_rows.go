@@ -16,9 +16,6 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 		"condition", "original", "prompt", "paraphrase", "worker", "submission", "submitted_at", "seconds", "correct",
 		"grammatical", "depth", "answer", "factor", "worker_seconds", "pay_cents", "bonus_cents", "simulated",
 	}
-	if r.Rows.Clocked {
-		columns = append(columns, "clocked")
-	}
 	judges := map[string]int{} // the first of each judge's two columns
 	for _, place := range r.included() {
 		ratings := r.aliases.paraphrase(r.Rows.Paraphrases[place]).Ratings
@@ -27,6 +24,9 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 				judges[name], columns = len(columns), append(columns, "correct_"+name, "grammatical_"+name)
 			}
 		}
+	}
+	if r.Rows.Clocked {
+		columns = append(columns, "clocked")
 	}
 	stints := map[[2]string]studydata.Stint{}
 	for _, stint := range r.Rows.Stints {
@@ -48,11 +48,10 @@ func (r Report) WriteRows(w io.Writer, format export.Format) error {
 			row := append(make([]any, 0, len(columns)),
 				p.Condition, p.Original, p.Prompt, p.Text, p.Worker, p.Submission, at, p.Seconds,
 				verdictCell(own.Correct), verdictCell(own.Grammatical), depth, p.Answer,
-				c.Factor, stint.Seconds, stint.PayCents, stint.BonusCents, flag(r.Simulated))
+				c.Factor, stint.Seconds, stint.PayCents, stint.BonusCents, flag(r.Simulated))[:len(columns)]
 			if r.Rows.Clocked {
-				row = append(row, 1)
+				row[len(row)-1] = 1
 			}
-			row = row[:len(columns)]
 			for i, rating := range p.Ratings {
 				column := judges[judgeName(p.Ratings, i)]
 				row[column], row[column+1] = verdictCell(rating.Correct), verdictCell(rating.Grammatical)

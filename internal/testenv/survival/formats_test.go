@@ -183,7 +183,8 @@ func (s *server) checkMemory(kept memory) {
 		if json.Valid([]byte(answer)) {
 			check(s.t, json.Unmarshal([]byte(now.(string)), &now))
 			check(s.t, json.Unmarshal([]byte(answer), &old))
-		} else if strings.HasPrefix(answer, "sentence1,") { // the user's own columns may follow
+		} else if strings.HasPrefix(answer, "sentence1,") || strings.HasPrefix(answer, "condition,") {
+			// More columns may follow: the user's own, or a collected study's "clocked".
 			oldRows, rows := readCSV(s.t, answer), readCSV(s.t, now.(string))
 			for i := range rows {
 				rows[i] = rows[i][:len(oldRows[0])]
