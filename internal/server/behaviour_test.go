@@ -120,7 +120,8 @@ func TestEachNewVersionGetsATeamsOwnTestsAndPins(t *testing.T) {
 	s.postForm("/runs/"+old+"/pins", url.Values{"pair": {page.Cases[0].ID}}).want(http.StatusOK, "Unpin")
 	s.postForm(own, url.Values{"yaml": {edits.Example}, "revision": {"1"}}).want(http.StatusOK)
 	s.postForm(own, url.Values{"yaml": {""}, "revision": {"1"}}).want(http.StatusConflict, `id="theirs"`)
-	s.postForm(own, url.Values{"yaml": {"tests:\n  - title: x\n"}}).want(http.StatusUnprocessableEntity, "ine 2", "title: x")
+	s.postForm(own, url.Values{"yaml": {"tests:\n  - title: x\n"}}).
+		want(http.StatusUnprocessableEntity, "ine 2", "title: x")
 	s.gate(old, "f1 >= 0").want(http.StatusOK, passed).lacks("test_pinned")
 
 	v2 := add(2)

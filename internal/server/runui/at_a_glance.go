@@ -31,7 +31,7 @@ func (p runPage) KeyFigures() (figures []keyFigure) {
 		}
 		// A stored comparison is of both runs' own figures, so it says nothing of a held-out or a moved one.
 		if before := p.Predecessor; before != nil && before.Tests != nil && !shown.HeldOut &&
-			before.Run.Summary.Model.Flattered(key) == nil && !(p.Moved() && metric.NeedsThreshold) {
+			before.Run.Summary.Model.Flattered(key) == nil && (!p.Moved() || !metric.NeedsThreshold) {
 			shown.Change = before.Tests.Differences[key]
 		}
 		figures = append(figures, shown)
