@@ -6,7 +6,7 @@ Run `python reference/thresholds.py` from the repository's root. It writes the e
 import hashlib
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from metrics import Floats, seeded
@@ -18,7 +18,7 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 from torch import sigmoid
 
-Bools = NDArray[np.bool_]
+Bools: TypeAlias = NDArray[np.bool_]
 QQP, QQP_PAIRS = Path("../shared/data/qqp/new_dev.tsv"), 300
 TARGETS = ["precision >= 80%", "precision >= 99%", "recall >= 90%", "recall >= 99.9%", "false_accept_rate <= 10%"]
 
