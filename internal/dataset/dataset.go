@@ -61,6 +61,9 @@ type Counts struct {
 	Skipped    int `json:"skipped"`
 }
 
+// HasBothLabels says whether there are paraphrases and non-paraphrases.
+func (c Counts) HasBothLabels() bool { return c.Positives > 0 && c.Positives+c.Unlabelled < c.Pairs }
+
 // Counts returns the dataset's size and the balance of its labels.
 func (d *Dataset) Counts() Counts {
 	counts := Counts{Pairs: len(d.Pairs), Sentences: len(d.Sentences), Skipped: len(d.Skipped)}

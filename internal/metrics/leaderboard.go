@@ -29,10 +29,8 @@ func Leaderboard(sides []Side, key Key) []Rank {
 	var ranks []Rank
 	for i, side := range sides {
 		alike := side.Scores.Cases[metric.Option].Amount == sides[0].Scores.Cases[metric.Option].Amount
-		if values[i] = field.value(
-			i,
-		); alike && metric.whyUndefined(side) == "" && !math.IsNaN(values[i]) &&
-			side.Scores.sameData(sides[0].Scores) {
+		values[i] = field.value(i)
+		if alike && metric.whyUndefined(side) == "" && !math.IsNaN(values[i]) && side.Scores.sameData(sides[0].Scores) {
 			ranks = append(ranks, Rank{Index: i})
 		}
 	}

@@ -173,6 +173,11 @@ func (m *Metric) InSentence() string {
 // GapKey returns the key that the gap of this metric has, if it has one.
 func (m *Metric) GapKey() Key { return m.Key + "_gap" }
 
+// HoldsByConstruction says whether a scorer with these traits could not fail the metric's check.
+func (m *Metric) HoldsByConstruction(traits provenance.Traits) bool {
+	return m.Check != nil && m.Check.Follows != nil && m.Check.Follows(traits)
+}
+
 // whyUndefined gives the reason where a side lacks what the metric needs.
 func (m *Metric) whyUndefined(side Side) string {
 	for _, name := range m.Reads {

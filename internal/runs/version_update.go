@@ -109,7 +109,7 @@ func (u VersionUpdate) setDevelopment(tx Tx, model *Model) (err error) {
 	if err != nil {
 		return err
 	}
-	if record.Positives == 0 || record.Positives+record.Unlabelled == record.Pairs {
+	if !record.HasBothLabels() {
 		return fault.Invalid.Errorf(
 			"a threshold cannot be fitted on “%s”, since that needs pairs of both labels",
 			record.Name,

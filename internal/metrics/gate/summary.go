@@ -30,7 +30,7 @@ func (r Result) Judged() string {
 	if r.Source == "" {
 		return ""
 	}
-	return "Judged with " + threshold.Point{Value: *cmp.Or(r.Threshold, new(0.0)), Origin: r.Origin}.String() + "."
+	return "Judged with " + threshold.FromNumber(r.Threshold, r.Origin).String() + "."
 }
 
 // totals counts the outcomes of each kind. An error is an unchecked rule, or a run on which none could be checked.

@@ -43,7 +43,7 @@ func (r *Report) Findings() (findings []Finding) {
 		case metric.Key == metrics.PrecisionAt1:
 			findings = append(findings, r.rankingFinding(figure))
 		case metric.Check == nil:
-		case *figure.Count == 0 && metric.Check.Follows != nil && metric.Check.Follows(r.Provenance.Traits):
+		case *figure.Count == 0 && metric.HoldsByConstruction(r.Provenance.Traits):
 			byConstruction = true
 		default:
 			findings = append(findings, r.checkFinding(metric, figure))

@@ -3,7 +3,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"sync"
@@ -145,7 +144,7 @@ func (r *Report) KeepRecalls(scores metrics.Scores) {
 
 // Point is the report's threshold, with its origin.
 func (r *Report) Point() threshold.Point {
-	return threshold.Point{Value: *cmp.Or(r.Threshold, new(metrics.DefaultThreshold)), Origin: r.Origin}
+	return threshold.FromNumber(r.Threshold, r.Origin)
 }
 
 // AtThreshold returns the report as it would be with another threshold.

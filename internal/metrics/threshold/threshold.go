@@ -81,6 +81,14 @@ func (p Point) Number() *float64 {
 	return &p.Value
 }
 
+// FromNumber undoes Number.
+func FromNumber(number *float64, origin Origin) Point {
+	if number == nil {
+		return Point{metrics.DefaultThreshold, origin}
+	}
+	return Point{*number, origin}
+}
+
 // CheckScale refuses a typed threshold that cannot be meant for scores from 0 to 1, such as 80 for 0.8.
 func (p Point) CheckScale(scale metrics.Scale) error {
 	if p.Source != Given || scale.OrUnit() != metrics.UnitScale || p.Value >= 0 && p.Value <= 1 {

@@ -139,12 +139,8 @@ func (a *Analyst) GateVersion(ctx context.Context, version *runs.Version) (*Vers
 		if err != nil {
 			return nil, err
 		}
-		if exact := slices.DeleteFunc(
-			slices.Clone(own),
-			func(run runs.Run) bool { return run.Reduced() != "" },
-		); len(
-			exact,
-		) > 0 {
+		exact := slices.DeleteFunc(slices.Clone(own), func(run runs.Run) bool { return run.Reduced() != "" })
+		if len(exact) > 0 {
 			own = exact
 		}
 		review := GateReview{Result: gate.Result{

@@ -79,7 +79,7 @@ func (a *Analyst) Board(ctx context.Context, datasetID string, key metrics.Key, 
 	if b.Dataset.Unlabelled == b.Dataset.Pairs {
 		key = cmp.Or(key, metrics.ReverseFlips)
 	}
-	if b.Dataset.Positives == 0 || b.Dataset.Positives+b.Dataset.Unlabelled == b.Dataset.Pairs {
+	if !b.Dataset.HasBothLabels() {
 		key = cmp.Or(key, metrics.Accuracy)
 	}
 	key = cmp.Or(key, metrics.AveragePrecision)

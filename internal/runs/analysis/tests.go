@@ -78,8 +78,7 @@ func (v View) findCase(ctx context.Context, id string) (report.TestCase, error) 
 }
 
 // Pin adds a pair of the run, by its id, to its model's regression suite: a case of any condition, a labelled pair in
-// either
-// order, or a sentence with itself.
+// either order, or a sentence with itself.
 func (v View) Pin(ctx context.Context, id string) error {
 	loaded, err := v.Load(ctx)
 	if err != nil {

@@ -41,11 +41,8 @@ func (a *Analyst) View(ctx context.Context, id string, at *float64) (View, error
 		if err := cmp.Or(runs.CheckThreshold(run.Version.Scorer(), *at), view.Point.CheckScale(scale)); err != nil {
 			return View{}, err
 		}
-		if own, err := a.catalog.OperatingPoint(
-			ctx,
-			&run.Version,
-		); err == nil && own != nil && own.Exists() &&
-			own.Value == *at {
+		own, err := a.catalog.OperatingPoint(ctx, &run.Version)
+		if err == nil && own != nil && own.Exists() && own.Value == *at {
 			view.Point = *own
 		}
 	}

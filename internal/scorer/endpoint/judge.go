@@ -3,6 +3,7 @@ package endpoint
 import (
 	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,9 +120,7 @@ func (j *judge) adapt(refusal string) bool {
 func (j *judge) ask(ctx context.Context, send sender, batch []question) ([]answer, error) {
 	for tokens := map[bool]int{false: briefTokens, true: roomyTokens}[j.reasons.Load()]; ; tokens = roomyTokens {
 		request := map[string]any{"model": j.model, "messages": j.messages(batch[0]), j.limit: tokens}
-		for name, value := range j.optional {
-			request[name] = value
-		}
+		maps.Copy(request, j.optional)
 		var reply struct {
 			receipt
 			Choices []choice

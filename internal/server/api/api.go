@@ -74,6 +74,7 @@ func (a *Runs) Mount() {
 	a.mountAnalysis()
 	a.mountCascade()
 	a.mountShipping()
+	a.mountTests()
 	a.mountRanking()
 }
 

@@ -54,7 +54,6 @@ func (a *Runs) mountRanking() {
 	register(a.API, get("/runs/{id}/ranking", "List the queries of a run, worst first"), onView(a, a.findQueries))
 	register(a.API, get("/runs/{id}/ranking/{number}", "Get a query with its candidates in order"),
 		onView(a, a.describeQuery))
-	a.mountTests()
 	for _, c := range condition.PerSentence() {
 		if c.Name == metrics.Strangers {
 			mountCases(a, c, newStrangerPage)

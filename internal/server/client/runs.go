@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +44,7 @@ func (r Run) Label() string { return r.ModelName + report.PrecisionNote(r.Precis
 
 // Point is the run's threshold, with its origin.
 func (r Run) Point() threshold.Point {
-	return threshold.Point{Value: *cmp.Or(r.Threshold, new(0.0)), Origin: r.Origin}
+	return threshold.FromNumber(r.Threshold, r.Origin)
 }
 
 // Failure says why a run that has ended has no results. It is nil for any other run.

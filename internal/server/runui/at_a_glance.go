@@ -24,8 +24,7 @@ func (p runPage) KeyFigures() (figures []keyFigure) {
 	} {
 		metric := key.Metric()
 		shown := keyFigure{Metric: metric, Figure: p.Report.Fair(key), HeldOut: p.Report.Flattered(key) != nil}
-		byConstruction := metric.Check != nil && metric.Check.Follows != nil &&
-			metric.Check.Follows(p.Report.Provenance.Traits)
+		byConstruction := metric.HoldsByConstruction(p.Report.Provenance.Traits)
 		if shown.Figure == nil || byConstruction && shown.Figure.Value == 0 || len(figures) == 5 {
 			continue
 		}
@@ -65,11 +64,8 @@ func (p comparePage) Forest() (f forest) {
 				continue
 			}
 			if d := compared.Tests.Differences[metric.Key]; d != nil && d.Low != nil {
-				row.Marks, differs = append(
-					row.Marks,
-					forestMark{d, p.Runs.Name(place), charts.RunColour(place)},
-				), differs ||
-					d.Value != 0
+				row.Marks = append(row.Marks, forestMark{d, p.Runs.Name(place), charts.RunColour(place)})
+				differs = differs || d.Value != 0
 			}
 		}
 		if !differs {

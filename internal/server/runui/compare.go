@@ -137,7 +137,7 @@ func (v cascadeView) Chart() charts.Chart {
 
 func (ui *Pages) fillCascade(ctx context.Context, p *comparePage) error {
 	first, other, cheap := p.Runs[0].Run, p.Runs[p.With].Run, p.Query.Get("cheap")
-	if d := first.Dataset; d.Positives == 0 || d.Positives+d.Unlabelled == d.Pairs {
+	if !first.Dataset.HasBothLabels() {
 		return nil
 	}
 	if cheap != first.ID && cheap != other.ID { // it was chosen beside another run

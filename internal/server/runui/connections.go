@@ -68,14 +68,8 @@ func connectionFields(connection *runs.Connection) url.Values {
 }
 
 func connectionDetails(fields url.Values) (details runs.ConnectionDetails, err error) {
-	details.Name, details.Key, details.Models = fields.Get(
-		"name",
-	), fields.Get(
-		"key",
-	), strings.Split(
-		fields.Get("models"),
-		",",
-	)
+	details.Name, details.Key = fields.Get("name"), fields.Get("key")
+	details.Models = strings.Split(fields.Get("models"), ",")
 	typed := func(name string) string { return cmp.Or(strings.TrimSpace(fields.Get(name)), "0") }
 	for name, amount := range priceFields(&details.Terms) {
 		if *amount, err = tabular.ParseNumber(typed(name)); err != nil {

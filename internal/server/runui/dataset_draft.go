@@ -144,11 +144,8 @@ func (p *datasetDraftPage) read(in *intake.Intake) (*dataset.Dataset, error) {
 		return nil, err
 	}
 	layout := parts[0].Layout
-	p.Columns, p.Chosen, p.Values = layout.Columns, [3]string{
-		layout.Sentence1,
-		layout.Sentence2,
-		layout.Label,
-	}, layout.Values
+	p.Columns, p.Values = layout.Columns, layout.Values
+	p.Chosen = [3]string{layout.Sentence1, layout.Sentence2, layout.Label}
 	return parts[0], nil
 }
 

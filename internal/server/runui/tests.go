@@ -26,7 +26,7 @@ func (ui *Pages) mountTests() {
 	ui.Post(site.Members, "/models/:id/tests", "Change a model's own tests", ui.changeOwnTests)
 }
 
-// testBars is a run's tests as bars. Link is nil where a bar opens nothing.
+// testBars is a run's tests as bars.
 type testBars struct {
 	Own, Baseline metrics.Summary
 	frame         runFrame
@@ -89,10 +89,8 @@ func testChoices(all []report.TestCase) []explore.Choice {
 			end = len(all)
 		}
 		name := all[0].TestName()
-		if failed := slices.DeleteFunc(
-			slices.Clone(all[:end]),
-			func(c report.TestCase) bool { return !c.Fails() },
-		); all[0].Failed != nil {
+		failed := slices.DeleteFunc(slices.Clone(all[:end]), func(c report.TestCase) bool { return !c.Fails() })
+		if all[0].Failed != nil {
 			name += " (" + report.Cases(metrics.Share(len(failed), end)) + " fail)"
 		}
 		choices, all = append(choices, explore.Choice{Value: all[0].Test, Name: name}), all[end:]
