@@ -134,3 +134,20 @@ func TestTheTableIsWrittenWithItsGaps(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelThatGaveNoVerdictWasNotBeaten(t *testing.T) {
+	report := smallReport()
+	rows := report.Rows.Paraphrases
+	rows[0].Challenge, rows[1].Challenge, rows[2].Challenge = studydata.Unanswered, studydata.Beaten, studydata.Recognised
+	if e := report.Entries([]int{0, 1, 2}); e[0].BeatModel != nil || !*e[1].BeatModel || *e[2].BeatModel {
+		t.Errorf("the entries are %+v", e)
+	}
+	// The first is the only correct one of its condition, so its own score decides.
+	model := Model{Threshold: new(0.5)}
+	if missed := report.WithMisses(model, nil).Condition("Other").Missed; missed != nil {
+		t.Errorf("without a score, the misses are %+v", missed)
+	}
+	if missed := report.WithMisses(model, map[int]float64{1: 0.9}).Condition("Other").Missed; missed.Value != 0 {
+		t.Errorf("once it is recognised, the misses are %+v", missed)
+	}
+}

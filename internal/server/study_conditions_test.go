@@ -193,7 +193,7 @@ func TestBeatTheModelFromTheFormToThePay(t *testing.T) {
 		}
 	}
 	s.postForm(study+"/close", nil).want(http.StatusOK)
-	s.get(study+"/pay").want(http.StatusOK, "1 paraphrase that beat the model has no verdict yet").lacks("workers.csv")
+	s.get(study+"/pay").want(http.StatusOK, "1 paraphrase that may earn a bonus has no verdict yet").lacks("workers.csv")
 	s.get("/api/v1"+study+"/pay/workers.csv").want(http.StatusConflict, "settle them")
 	s.judgeAllCorrect(study)
 	s.postForm(study+"/pay", nil).want(http.StatusOK, "2 workers earned $0.27, of which $0.07", "workers.csv")

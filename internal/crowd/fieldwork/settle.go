@@ -92,7 +92,7 @@ func settle(tx studies.Tx, d *design.Design, judged bool) error {
 			continue
 		}
 		if payee.Unsettled && awaiting > 0 {
-			return fault.Conflict.Errorf("the judges have no verdict on %s that beat the model: finish the judging, "+
+			return fault.Conflict.Errorf("the judges have no verdict on %s that may earn a bonus: finish the judging, "+
 				"and settle any tie", prose.Plural(awaiting, "paraphrase"))
 		}
 		stint := studydata.Stint{

@@ -19,8 +19,8 @@ import (
 type Statement struct {
 	Final           bool            `json:"final" doc:"False until the study is closed, and any bonuses for beating a model are settled"`
 	Closed          bool            `json:"closed"`
-	AwaitingJudges  int             `json:"awaiting_judges" doc:"The paraphrases that beat the model, and have no verdict on their meaning yet"`
-	Unanswered      int             `json:"unanswered" doc:"The paraphrases on which the model to beat was slow or failed. They count as beating it"`
+	AwaitingJudges  int             `json:"awaiting_judges" doc:"The paraphrases that may earn the bonus for beating the model, and have no verdict on their meaning yet"`
+	Unanswered      int             `json:"unanswered" doc:"The paraphrases on which the model to beat was slow or failed. They may earn the bonus, but no result counts them as beating it"`
 	Platform        design.Platform `json:"platform"`
 	Currency        string          `json:"currency"`
 	PayCents        int             `json:"pay_cents"`
