@@ -69,7 +69,7 @@ func (q *Queue) changeRun(ctx context.Context, id string, edit func(tx runs.Tx, 
 		if err := tx.SaveRun(run); err != nil || run.Status == before {
 			return err
 		}
-		if err := errors.Join(dropJobs(tx, run), announce(tx, run)); err != nil {
+		if err := errors.Join(dropJobs(tx, run), q.announce(ctx, tx, run)); err != nil {
 			return err
 		}
 		return q.admit(ctx, tx)

@@ -2,13 +2,16 @@ package evaluator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/runs"
+	"parascope/internal/runs/analysis"
 	"parascope/internal/webhook"
 )
 
@@ -18,6 +21,24 @@ const (
 	deliveriesAtOnce = 4
 	deliveryPause    = time.Second
 )
+
+// gateQueue is the only one whose jobs outlive a restart, since no row says that a run is yet to be gated.
+const gateQueue = "gates"
+
+type gateJob struct {
+	RunID string `json:"run_id"`
+}
+
+func (gateJob) Kind() string { return "gate_run" }
+
+// gate announces a finished run that fails its model's rules.
+func (q *Queue) gate(ctx context.Context, job *river.Job[gateJob]) error {
+	defer q.arrived.add(job.JobRow)()
+	if err := analysis.New(q.catalog).GateFinished(ctx, job.Args.RunID); fault.KindOf(err) == fault.Internal {
+		return err
+	}
+	return nil // also where the run or the rules have gone meanwhile
+}
 
 type deliveryJob struct {
 	ID string `json:"delivery_id"`
@@ -57,18 +78,21 @@ func (q *Queue) queueDeliveries(ctx context.Context) error {
 	})
 }
 
-// resumeDeliveries forgets the jobs of the last server.
+// resumeDeliveries forgets the last server's deliveries under way, and takes over its gates.
 func resumeDeliveries(tx runs.Tx) error {
-	if err := tx.Exec("DELETE FROM river_job WHERE queue = ?", deliveryQueue); err != nil {
-		return err
-	}
-	return tx.Exec("UPDATE deliveries SET queued = ? WHERE status = ?", false, webhook.Pending)
+	return errors.Join(tx.Exec("DELETE FROM river_job WHERE queue = ?", deliveryQueue),
+		tx.Exec("UPDATE deliveries SET queued = ? WHERE status = ?", false, webhook.Pending),
+		tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND queue = ?", gateQueue))
 }
 
-// announce tells of a run that is done or has failed.
-func announce(tx runs.Tx, run *runs.Run) error {
+// announce tells of a run that is done or has failed, and has one that is done gated if a webhook waits for that.
+func (q *Queue) announce(ctx context.Context, tx runs.Tx, run *runs.Run) error {
 	if run.Status != runs.Done && run.Status != runs.Failed {
 		return nil
+	}
+	run, err := tx.FindRunWithOwners(run.ID)
+	if err != nil {
+		return err
 	}
 	subject := run.Label() + " on " + run.Dataset.Label()
 	event := webhook.Event{
@@ -92,5 +116,9 @@ func announce(tx runs.Tx, run *runs.Run) error {
 		}
 		event.Text, event.Data["metrics"] = subject+" is done. "+run.Headline().Text, figures
 	}
-	return webhook.Announce(tx.DB, event)
+	hooks, err := webhook.Awaiting(tx.DB, webhook.GateFailed)
+	if len(hooks) > 0 && run.Status == runs.Done && len(run.Version.Model.Rules) > 0 {
+		_, err = q.jobs.InsertTx(ctx, tx.SQL(), gateJob{run.ID}, &river.InsertOpts{Queue: gateQueue})
+	}
+	return errors.Join(err, webhook.Announce(tx.DB, event))
 }

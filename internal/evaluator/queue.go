@@ -83,9 +83,11 @@ func NewQueue(catalog *runs.Catalog, scoring scorer.Config, log *slog.Logger, op
 	addWorker(q, workers, q.score)
 	addWorker(q, workers, q.finish)
 	river.AddWorker(workers, river.WorkFunc(q.deliver))
+	river.AddWorker(workers, river.WorkFunc(q.gate))
 	queues := q.planQueues()
 	if options.Role != WorkerOnly {
 		queues[deliveryQueue] = river.QueueConfig{MaxWorkers: deliveriesAtOnce}
+		queues[gateQueue] = river.QueueConfig{MaxWorkers: 1}
 	}
 	q.jobs, err = river.NewClient(catalog.Store().JobDriver(), &river.Config{
 		ID:                          q.presence.self.ID,
@@ -132,7 +134,7 @@ func (q *Queue) resume(ctx context.Context, tx runs.Tx) (err error) {
 	switch {
 	case q.alone:
 		// We hold the directory's lock, so none of the last server's jobs is alive.
-		err = errors.Join(tx.Exec("DELETE FROM river_job"), tx.RequeueRunning())
+		err = errors.Join(tx.Exec("DELETE FROM river_job WHERE queue <> ?", gateQueue), tx.RequeueRunning())
 	case q.options.Role != WorkerOnly:
 		// A restored database has running runs that no job carries forward.
 		err = tx.Exec(`UPDATE runs SET status = ? WHERE status = ? AND id NOT IN (

@@ -77,7 +77,10 @@ func (q *Queue) SubmitScores(ctx context.Context, upload Upload, data *dataset.D
 		if run, err = tx.CreateRun(version, upload.DatasetID, upload.Settings); err != nil {
 			return err
 		}
-		return result.store(tx, run)
+		if err := result.store(tx, run); err != nil {
+			return err
+		}
+		return q.announce(ctx, tx, run)
 	})
 	return run, err
 }
@@ -94,5 +97,5 @@ func (r *Result) store(tx runs.Tx, run *runs.Run) error {
 	if err := tx.Complete(run, r.Report); err != nil {
 		return err
 	}
-	return errors.Join(tx.SaveRun(run), announce(tx, run))
+	return tx.SaveRun(run)
 }

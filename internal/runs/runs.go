@@ -134,7 +134,7 @@ func (tx Tx) withOwners() *gorm.DB { return tx.Preload("Version.Model").Preload(
 
 // FindRun returns the run with this id.
 func (c *Catalog) FindRun(ctx context.Context, id string) (*Run, error) {
-	return find[Run](c.read(ctx).withOwners(), "run", id)
+	return c.read(ctx).FindRunWithOwners(id)
 }
 
 // RunUpdate edits what a user says of a run. Nil fields stay as they are.

@@ -25,6 +25,9 @@ func (tx Tx) Exec(statement string, values ...any) error {
 // FindRun returns the run with this id, without its version and dataset.
 func (tx Tx) FindRun(id string) (*Run, error) { return find[Run](tx.DB, "run", id) }
 
+// FindRunWithOwners also reads its version, model and dataset.
+func (tx Tx) FindRunWithOwners(id string) (*Run, error) { return find[Run](tx.withOwners(), "run", id) }
+
 // FindVersion returns the version with this id.
 func (tx Tx) FindVersion(id string) (*Version, error) {
 	return find[Version](tx.Preload("Model"), "model version", id)

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -86,6 +87,7 @@ func TestWebhooksAreSignedRetriedAndShown(t *testing.T) {
 		told[event.Type] = event.Data
 	}
 	if done := told[webhook.RunFinished]; done["url"] != s.url+"/runs/"+run || done["status"] != "done" ||
+		done["model"] != "Bag of words" || done["dataset"] != "<!channel> & co" ||
 		fmt.Sprint(
 			told[webhook.GateFailed]["rules"],
 		) != "[accuracy >= 99%]" || told[webhook.StudyFull]["paraphrases"] != 4.0 {
@@ -104,4 +106,43 @@ func TestWebhooksAreSignedRetriedAndShown(t *testing.T) {
 	for _, path := range []string{"/webhooks", "/webhooks/" + hook.ID, "/api/v1/webhooks", "/changes"} {
 		s.get(path).want(http.StatusOK, "Program").lacks("-path", "whsec_")
 	}
+}
+
+func TestARunThatFailsItsModelsRulesIsAnnouncedOnce(t *testing.T) {
+	t.Parallel()
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer receiver.Close()
+	s := newSite(t)
+	s.postJSON("/api/v1/webhooks", map[string]any{
+		"name": "Chat", "url": receiver.URL, "format": "json", "events": []string{webhook.GateFailed},
+	}).want(http.StatusCreated)
+	const rule = "average_precision >= 99%"
+	sample, shops := s.addSample(), s.addPairs("Shops")
+	add := func(datasetID string, skill float64) string {
+		return s.addSimulatedRun(datasetID, skill, "name", "Simulated", "threshold", "0.5").ID
+	}
+	beforeTheRules, err := s.Catalog.FindRun(t.Context(), add(sample, 0.05))
+	check(t, err)
+	s.patch("/api/v1/models/"+beforeTheRules.VersionID,
+		map[string]any{"rules": []string{rule}, "development": shops}).want(http.StatusOK)
+	tiny := s.addTiny("bert-cross", "Tiny")
+	s.patch("/api/v1/models/"+tiny, map[string]any{"rules": []string{rule}}).want(http.StatusOK)
+	add(sample, 1)                // which passes
+	development := add(shops, -1) // which is no test set
+	uploaded, scored := add(sample, 0.06), s.finishRun(tiny, sample)
+
+	db := s.Catalog.Store().Reader
+	for began, left := time.Now(), int64(1); left > 0 && time.Since(began) < time.Minute; {
+		time.Sleep(10 * time.Millisecond)
+		check(t, db.Table("river_job").Where("queue = 'gates' AND finalized_at IS NULL").Count(&left).Error)
+	}
+	for range 2 {
+		var told []string
+		check(t, db.Model(&webhook.Delivery{}).Order("created_at").Pluck("happening", &told).Error)
+		if want := []string{"gate.failed " + uploaded, "gate.failed " + scored}; !slices.Equal(told, want) {
+			t.Fatalf("the events are %q, want %q", told, want)
+		}
+		s.gate(uploaded, rule).want(http.StatusOK, failed)
+	}
+	s.gate(development, rule).want(http.StatusOK, failed)
 }

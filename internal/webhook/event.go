@@ -40,13 +40,19 @@ type Event struct {
 // Announce stores a delivery for each webhook that asks for the event. In a transaction, that happens if the event
 // does.
 func Announce(db *gorm.DB, event Event) error {
-	hooks, err := store.All[Webhook](db.Model(&Webhook{}))
+	hooks, err := Awaiting(db, event.Kind)
 	for _, hook := range hooks {
-		if err == nil && slices.Contains(hook.Events, event.Kind) {
+		if err == nil {
 			err = hook.announce(db, event)
 		}
 	}
 	return err
+}
+
+// Awaiting returns the webhooks that ask for a kind of event.
+func Awaiting(db *gorm.DB, kind string) ([]Webhook, error) {
+	hooks, err := store.All[Webhook](db.Model(&Webhook{}))
+	return slices.DeleteFunc(hooks, func(hook Webhook) bool { return !slices.Contains(hook.Events, kind) }), err
 }
 
 // Test sends an event that tells of nothing.

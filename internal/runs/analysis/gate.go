@@ -49,6 +49,21 @@ func (a *Analyst) Gate(ctx context.Context, runID string, texts []string, ofVers
 	})
 }
 
+// GateFinished checks a run against its model's own rules, unless it is on the development or the training set.
+func (a *Analyst) GateFinished(ctx context.Context, runID string) error {
+	run, err := a.catalog.FindRun(ctx, runID)
+	if err != nil {
+		return err
+	}
+	datasets, err := a.testSets(ctx, &run.Version)
+	if slices.ContainsFunc(datasets, func(set runs.Dataset) bool {
+		return set.SeriesID == run.Dataset.SeriesID || set.Hash == run.Dataset.Hash
+	}) {
+		_, err = a.Gate(ctx, runID, run.Version.Model.Rules, true)
+	}
+	return err
+}
+
 // Shipping returns the run at the threshold that its version would ship with: the version's operating point; or else
 // one that was typed for this run; or else the one that a new run would get.
 func (v View) Shipping(ctx context.Context) (View, error) {
