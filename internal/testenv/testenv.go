@@ -40,13 +40,24 @@ func Root(t testing.TB) string {
 // Those files may not be redistributed, so without the folder a test is skipped even in CI.
 func SharedFile(t testing.TB, name string) string {
 	t.Helper()
-	folder := filepath.Join(Root(t), "..", "shared", "data")
-	if _, err := os.Stat(folder); err != nil {
-		t.Skipf("there is no folder ../shared/data, which would hold the public file %s", name)
-	}
-	path := filepath.Join(folder, filepath.FromSlash(name))
+	return shared(t, "data", name)
+}
+
+// SharedCase is SharedFile for ../shared/cases, which has small files in the layouts of other tools.
+func SharedCase(t testing.TB, name string) string {
+	t.Helper()
+	return shared(t, "cases", name)
+}
+
+func shared(t testing.TB, folder, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(t), "..", "shared", folder)
 	if _, err := os.Stat(path); err != nil {
-		Unavailable(t, "the public data file ../shared/data/%s is missing", name)
+		t.Skipf("there is no folder ../shared/%s, which would hold the file %s", folder, name)
+	}
+	path = filepath.Join(path, filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		Unavailable(t, "the file ../shared/%s/%s is missing", folder, name)
 	}
 	return path
 }
