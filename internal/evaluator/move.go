@@ -84,8 +84,8 @@ func (q *Queue) moveScores(ctx context.Context, run *runs.Run, to *runs.Dataset,
 		gap, lacking := errors.AsType[scorer.MissingError](err)
 		if !lacking {
 			if err == nil && dropped != nil {
-				moved.Problem = fmt.Sprintf("it lacks its %s, which are drawn anew: upload its scores again to have them",
-					prose.And(dropped))
+				moved.Problem = fmt.Sprintf("it lacks its %s, since this version's labels and sentences give other ones: "+
+					"upload scores for %s to have them", prose.And(dropped), to.Label())
 			}
 			if err == nil {
 				moved.Run = made.ID

@@ -218,3 +218,19 @@ func TestAGateTakesADatasetOnceAndKnowsWhereItWasTuned(t *testing.T) {
 	s.sendJSON(http.MethodDelete, "/api/v1/datasets/"+third+"?all_versions=true", nil).
 		want(http.StatusConflict, "development")
 }
+
+func TestAMoveSaysWhatUploadedScoresDoNotCover(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	first := s.addTickets(ticketsCSV).id()
+	s.addSimulatedRun(first, 1, "name", "Uploaded")
+	second := s.addTickets(ticketsCSV + "t9,It is late.,The hour is late.,1\n").id()
+	const strangers = "some may be new"
+	s.get("/datasets/"+second+"/versions").want(http.StatusOK, "Move 1 run").lacks(strangers)
+	s.postForm("/datasets/"+second+"/versions", nil).
+		want(http.StatusOK, "Uploaded v1 was not moved: its uploaded scores lack 4 inputs of Tickets v2", "Upload scores")
+
+	s.postForm("/runs", url.Values{"model": {runs.BagOfWordsID}, "dataset": {first}, "strangers": {"1"}})
+	s.settle("/runs")
+	s.get("/datasets/"+second+"/versions").want(http.StatusOK, "Move 2 runs", strangers)
+}

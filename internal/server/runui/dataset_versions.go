@@ -42,6 +42,11 @@ func (p datasetVersionsPage) Here(changes ...string) string {
 	return site.Link("/datasets/"+p.Dataset.ID+"/versions", p.Fields, changes...)
 }
 
+// HasStrangers says whether a run that is to be moved has any.
+func (p datasetVersionsPage) HasStrangers() bool {
+	return slices.ContainsFunc(p.ToMove, func(run runs.Run) bool { return run.Conditions[metrics.Strangers] > 0 })
+}
+
 // AsksToSend says whether a move waits for the user's agreement.
 func (p datasetVersionsPage) AsksToSend() bool {
 	return slices.ContainsFunc(p.Moved, func(moved evaluator.Moved) bool { return moved.Quotes != nil })
