@@ -100,7 +100,7 @@ func TestBandsHaveALineAtThePooledShare(t *testing.T) {
 }
 
 func TestAVersionWithoutTheFigureKeepsItsPlace(t *testing.T) {
-	chart := AcrossVersions(&metrics.Metric{Name: "Accuracy"}, []VersionFigure{
+	chart := AcrossVersions(&metrics.Metric{Name: "Accuracy"}, RunColour(1), []VersionFigure{
 		{Name: "v1", Link: "/1", Figure: share(3, 4, 0.3, 0.9), Baseline: true}, {Name: "v2"},
 		{Name: "v3", Figure: share(1, 2, 0.1, 0.9)},
 	})

@@ -67,13 +67,7 @@ func Forest(reference string, list metrics.List, rivals []Rival) *Chart {
 		p.strokes(rival.Name, rival.Colour, 2, 1, intervals[i]...)
 		p.dots(rival.Name, rival.Colour, 9, 1, sure[i])
 		p.dots(rival.Name, rival.Colour, 8, 1, unsure[i])
-		hollow := &p.MultiSeries[len(p.MultiSeries)-1]
-		hollow.ItemStyle = &opts.ItemStyle{
-			Color:       "var(--surface)",
-			BorderColor: rival.Colour,
-			BorderWidth: 2,
-			Opacity:     opts.Float(1),
-		}
+		p.hollow()
 	}
 	p.MultiSeries[0].ConfigureSeriesOpts(verticalLine(0, "")...)
 	chart := p.chart("Differences from "+reference,

@@ -15,9 +15,9 @@ import (
 
 // Costed is a version's value of a figure, with what its scores cost.
 type Costed struct {
-	Name, Link string
-	Figure     *metrics.Figure
-	Cost       *report.Cost
+	Name, Link, Colour string
+	Figure             *metrics.Figure
+	Cost               *report.Cost
 }
 
 // AgainstCost draws a figure against time and against price. Each chart needs two versions with that cost.
@@ -38,9 +38,8 @@ func AgainstCost(figure *metrics.Metric, versions []Costed) (drawn []Chart) {
 			continue
 		}
 		p := newPlot(opts.XAxis{Type: "log", Name: axis.name},
-			opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", true)
+			opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
 		low, high := math.Inf(1), 0.0
-		names, points, intervals := map[bool][]string{}, map[bool][]point{}, []stroke{}
 		for _, v := range known {
 			x, f := axis.of(v.Cost), v.Figure
 			low, high = min(low, x), max(high, x)
@@ -48,23 +47,21 @@ func AgainstCost(figure *metrics.Metric, versions []Costed) (drawn []Chart) {
 				return axis.of(other.Cost) < x &&
 					(other.Figure.Value == f.Value || other.Figure.Value > f.Value == figure.HigherIsBetter)
 			})
-			names[beaten] = append(names[beaten], v.Name)
-			points[beaten] = append(points[beaten],
-				point{x, 100 * f.Value, fmt.Sprintf("%s%%\n%s", report.Value(f), v.Cost), v.Link})
 			if f.Low != nil {
-				intervals = append(intervals, stroke{x, 100 * *f.Low, x, 100 * *f.High})
+				p.segments(guideColour, "solid", stroke{x, 100 * *f.Low, x, 100 * *f.High})
+			}
+			p.namedDots(v.Name, v.Colour, []string{v.Name},
+				[]point{{x, 100 * f.Value, fmt.Sprintf("%s%%\n%s", report.Value(f), v.Cost), v.Link}})
+			if beaten {
+				p.hollow()
 			}
 			p.addRow(v.Link, v.Name, report.Value(f), report.Interval(f), axis.write(x))
 		}
 		p.XAxisList[0].Min = math.Pow10(int(math.Floor(math.Log10(low / 1.2))))
 		p.XAxisList[0].Max = math.Pow10(int(math.Ceil(math.Log10(high * 1.2))))
-		p.segments(guideColour, "solid", intervals...)
-		p.namedDots("Best for its "+axis.title, "var(--accent)", names[false], points[false])
-		if len(points[true]) > 0 {
-			p.namedDots("A "+axis.least+" one does as well", "var(--muted)", names[true], points[true])
-		}
 		drawn = append(drawn, p.chart(figure.Name+" against "+axis.title,
-			"Left is "+axis.least+", on a logarithmic scale. The lines are 95% intervals.",
+			"Left is "+axis.least+", on a logarithmic scale. A dot is hollow where a "+axis.least+
+				" version does as well. The lines are 95% intervals.",
 			"Version", figure.Name, "95% interval", axis.name))
 	}
 	return drawn

@@ -45,6 +45,12 @@ func (p *plot) dots(name, colour string, size int, opacity float32, points []poi
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: colour, Opacity: opts.Float(opacity)}))
 }
 
+// hollow turns the dots that were drawn last into rings.
+func (p *plot) hollow() {
+	style := p.MultiSeries[len(p.MultiSeries)-1].ItemStyle
+	style.Color, style.BorderColor, style.BorderWidth = "var(--surface)", style.Color, 2
+}
+
 // stroke is a straight line from x, y to x, y.
 type stroke [4]any
 

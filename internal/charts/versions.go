@@ -18,7 +18,7 @@ type VersionFigure struct {
 }
 
 // AcrossVersions draws a figure with its interval for each version, and a line at the baseline's value.
-func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
+func AcrossVersions(figure *metrics.Metric, colour string, versions []VersionFigure) Chart {
 	p := newPlot(opts.XAxis{Type: "category"},
 		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
 	var (
@@ -44,8 +44,8 @@ func AcrossVersions(figure *metrics.Metric, versions []VersionFigure) Chart {
 		}
 	}
 	p.SetXAxis(names)
-	p.segments("var(--accent)", "solid", intervals...)
-	p.dots("", "var(--accent)", 9, 1, points)
+	p.segments(colour, "solid", intervals...)
+	p.dots("", colour, 9, 1, points)
 	return p.chart(figure.Name, figure.Definition, "Version", figure.Name, "95% interval", "Cases")
 }
 

@@ -34,6 +34,8 @@ func TestCheckpointsAreLinesAndSeedsAreBands(t *testing.T) {
 	var curves analysis.StepCurves
 	path := "/models/" + plain.ModelID + "/curves"
 	s.get("/api/v1" + path).want(http.StatusOK).into(&curves)
+	// The job that began last has the model's colour.
+	s.get(path).want(http.StatusOK, `label run-2">&lt;again`, `label run-1">rate=1`, `label run-3">rate=2`)
 	var names []string
 	for _, line := range curves.Lines {
 		names = append(names, line.Name)

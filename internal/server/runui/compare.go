@@ -12,6 +12,7 @@ import (
 	"parascope/internal/charts"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
+	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
@@ -20,6 +21,7 @@ const changesShown, fewRivals = 5, 4
 
 type comparePage struct {
 	Runs       analysis.Comparison
+	Colours    []int // by place
 	Query      url.Values
 	Series     metrics.SeriesKey
 	Histograms []charts.Chart
@@ -110,6 +112,15 @@ func (ui *Pages) fillComparison(c *gin.Context, page *comparePage, ids []string)
 	if page.Runs, err = ui.Analyst.Compare(ctx, ids); err != nil {
 		return err
 	}
+	palette, err := ui.Catalog.Palette(ctx)
+	if err != nil {
+		return err
+	}
+	var versions []runs.Version
+	for _, compared := range page.Runs {
+		versions = append(versions, compared.Run.Version)
+	}
+	page.Colours = palette.Apart(versions)
 	if err := page.overlayHistograms(ctx, c.Query("scale") == "log"); err != nil {
 		return err
 	}
@@ -170,8 +181,8 @@ func (p *comparePage) overlayRivals(ctx context.Context) error {
 			return err
 		}
 		rivals = append(rivals, charts.Rival{
-			Name: p.Runs.Name(place), Colour: charts.RunColour(place), Tests: compared.Tests, Curves: loaded.Curves(),
-			Figures: compared.Run.Summary.Model, Link: func(key metrics.Key) string {
+			Name: p.Runs.Name(place), Colour: charts.RunColour(p.Colours[place]), Tests: compared.Tests,
+			Curves: loaded.Curves(), Figures: compared.Run.Summary.Model, Link: func(key metrics.Key) string {
 				if p.Offline {
 					return ""
 				}
@@ -203,7 +214,7 @@ func (p *comparePage) overlayHistograms(ctx context.Context, logScale bool) erro
 			}
 			// Scores on another scale share no axis with the first run's.
 			if series := charts.Pick(own, p.Series); series.Total > 0 && slices.Equal(own.Edges, drawn.Edges) {
-				bars := charts.Bars{Series: series, Name: p.Runs.Name(place), Colour: charts.RunColour(place)}
+				bars := charts.Bars{Series: series, Name: p.Runs.Name(place), Colour: charts.RunColour(p.Colours[place])}
 				if !p.Offline {
 					bars.Link = site.BarLink(compared.Run.ID, nil, quantity)
 				}

@@ -9,13 +9,15 @@ import (
 	"parascope/internal/charts"
 	"parascope/internal/condition"
 	"parascope/internal/metrics"
+	"parascope/internal/runs"
 	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
 
 type leaderboardPage struct {
 	analysis.Board
-	Query url.Values
+	Query   url.Values
+	Palette runs.Palette
 }
 
 // Keys lists the figures to rank by: those of the tables, and those of ranking.
@@ -46,7 +48,7 @@ func (p leaderboardPage) CostCharts() []charts.Chart {
 	for _, place := range p.Places {
 		versions = append(versions, charts.Costed{
 			Name: place.Run.Label(), Link: "/runs/" + place.Run.ID, Figure: place.Run.Summary.Model.Fair(p.Figure.Key),
-			Cost: place.Cost,
+			Cost: place.Cost, Colour: charts.RunColour(p.Palette.Of(place.Run.Version)),
 		})
 	}
 	return charts.AgainstCost(p.Figure, versions)
@@ -58,5 +60,9 @@ func (ui *Pages) showLeaderboard(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return ui.Page(c, "leaderboard", leaderboardPage{board, c.Request.URL.Query()})
+	palette, err := ui.Catalog.Palette(c.Request.Context())
+	if err != nil {
+		return err
+	}
+	return ui.Page(c, "leaderboard", leaderboardPage{board, c.Request.URL.Query(), palette})
 }

@@ -169,9 +169,17 @@ func (ui *Pages) fillModels(c *gin.Context, page *homePage) error {
 	for _, record := range grid.Datasets {
 		names = append(names, record.Label())
 	}
-	tracks := make([]charts.Track, len(figures.Lines))
+	palette, err := ui.Catalog.Palette(c.Request.Context())
+	if err != nil {
+		return err
+	}
+	var versions []runs.Version
+	for _, line := range figures.Lines {
+		versions = append(versions, line.Version)
+	}
+	tracks, colours := make([]charts.Track, len(versions)), palette.Apart(versions)
 	for i, line := range figures.Lines {
-		tracks[i] = charts.Track{Name: line.Version.Label(), Colour: charts.RunColour(slices.Index(ids, line.Version.ID))}
+		tracks[i] = charts.Track{Name: line.Version.Label(), Colour: charts.RunColour(colours[i])}
 		for _, cell := range line.Cells {
 			tracks[i].Figures = append(tracks[i].Figures, linkedFigure(cell))
 		}

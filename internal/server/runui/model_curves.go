@@ -29,6 +29,7 @@ type curvesPage struct {
 	analysis.StepCurves
 	Query   url.Values
 	Rows    []curveRow // the newest first
+	Colours []int      // of the drawn
 	Waiting int        // runs of the model that are under way
 }
 
@@ -36,7 +37,7 @@ type curveRow struct {
 	analysis.StepLine
 	Best  analysis.StepPoint
 	Drawn bool
-	Place int // among the drawn, for its colour
+	Place int // among the drawn
 }
 
 func (ui *Pages) showCurves(c *gin.Context) (err error) {
@@ -54,14 +55,19 @@ func (ui *Pages) showCurves(c *gin.Context) (err error) {
 		return err
 	}
 	chosen := func(line analysis.StepLine) bool { return slices.Contains(page.Query["job"], line.Jobs[0]) }
-	anyChosen, place := slices.ContainsFunc(page.Lines, chosen), 0
+	anyChosen, drawn := slices.ContainsFunc(page.Lines, chosen), 0
 	for i, line := range page.Lines {
-		row := curveRow{StepLine: line, Best: line.Best(page.Figure), Place: (place + 1) % linesDrawn} // grey comes last
+		row := curveRow{StepLine: line, Best: line.Best(page.Figure), Place: drawn}
 		if row.Drawn = chosen(line) || !anyChosen && i >= len(page.Lines)-linesDrawn; row.Drawn {
-			place++
+			drawn++
 		}
 		page.Rows = append(page.Rows, row)
 	}
+	palette, err := ui.Catalog.Palette(ctx)
+	if err != nil {
+		return err
+	}
+	page.Colours = palette.Apart(slices.Repeat([]runs.Version{*page.Version}, drawn))
 	slices.Reverse(page.Rows)
 	return ui.Page(c, "curves", page)
 }
@@ -105,7 +111,7 @@ func (p curvesPage) Chart() charts.Chart {
 		if !row.Drawn {
 			continue
 		}
-		line := charts.StepLine{Name: row.Name, Colour: charts.RunColour(row.Place), Band: len(row.Jobs) > 1}
+		line := charts.StepLine{Name: row.Name, Colour: charts.RunColour(p.Colours[row.Place]), Band: len(row.Jobs) > 1}
 		for _, at := range row.Points {
 			line.Points = append(line.Points, charts.StepPoint{
 				Step: at.Step, Seeds: len(at.Runs), Value: at.Value, Low: at.Low, High: at.High, Link: p.Link(at),

@@ -16,8 +16,9 @@ import (
 type historyPage struct {
 	Version *runs.Version
 	analysis.History
-	Query  url.Values
-	Matrix []analysis.TestColumn
+	Query   url.Values
+	Palette runs.Palette
+	Matrix  []analysis.TestColumn
 	// Overview has the model's latest versions on all its datasets.
 	Overview analysis.HeatMap
 	Newest   []analysis.Readiness // none for bag of words
@@ -35,6 +36,9 @@ func (ui *Pages) showHistory(c *gin.Context) (err error) {
 		return err
 	}
 	if page.Matrix, err = ui.Analyst.TestMatrix(c.Request.Context(), page.Runs); err != nil {
+		return err
+	}
+	if page.Palette, err = ui.Catalog.Palette(c.Request.Context()); err != nil {
 		return err
 	}
 	figure, err := chosenFigure(c)
@@ -103,7 +107,7 @@ func (p historyPage) Charts() (drawn []charts.Chart) {
 			defined = defined || figure != nil
 		}
 		if defined {
-			drawn = append(drawn, charts.AcrossVersions(key.Metric(), figures))
+			drawn = append(drawn, charts.AcrossVersions(key.Metric(), charts.RunColour(p.Palette.Of(*p.Version)), figures))
 		}
 	}
 	return drawn

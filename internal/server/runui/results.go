@@ -28,6 +28,7 @@ type resultsPage struct {
 	Query         url.Values
 	Rows, Columns site.Pager
 	Active        int
+	Palette       runs.Palette
 }
 
 // chosenFigure reads the figure that a page is to show.
@@ -53,6 +54,9 @@ func (ui *Pages) showResults(c *gin.Context) error {
 	filter.Newest = map[string]int{"": newestInResults, "newest": 1}[c.Query("versions")]
 	grid, err := ui.Catalog.FindGrid(ctx, filter)
 	if err != nil {
+		return err
+	}
+	if page.Palette, err = ui.Catalog.Palette(ctx); err != nil {
 		return err
 	}
 	page.HeatMap = analysis.NewHeatMap(grid, figure, c.Query("sort"))
