@@ -99,28 +99,23 @@ func (c *Condition) Faults() metrics.List {
 type Text struct {
 	*dataset.Dataset
 	generated []string
-	numbers   map[string]int32
+	numbers   map[string]int32 // of those
+	find      func(string) int32
 }
 
 // Add returns the number of a generated sentence. Equal text gets one number, and so one score.
 func (t *Text) Add(sentence string) int32 {
 	if t.numbers == nil {
-		t.numbers = numberSentences(t.Sentences, 0)
+		t.numbers, t.find = map[string]int32{}, dataset.Finder(t.Sentences)
+	}
+	if own := t.find(sentence); own >= 0 {
+		return own
 	}
 	if _, known := t.numbers[sentence]; !known {
 		t.numbers[sentence] = int32(len(t.Sentences) + len(t.generated))
 		t.generated = append(t.generated, sentence)
 	}
 	return t.numbers[sentence]
-}
-
-// numberSentences maps the sentences from a place on to their places.
-func numberSentences(sentences []string, from int) map[string]int32 {
-	numbers := make(map[string]int32, len(sentences)-from)
-	for i := from; i < len(sentences); i++ {
-		numbers[sentences[i]] = int32(i)
-	}
-	return numbers
 }
 
 // each yields count inputs, by their place.

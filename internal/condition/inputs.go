@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"parascope/internal/dataset"
 	"parascope/internal/metrics"
 	"parascope/internal/scorer"
 )
@@ -15,35 +16,32 @@ type Inputs struct {
 	List      []scorer.Input // sorted by A, then B
 	Scores    []float64      // NaN until recorded
 
-	suite  Suite
-	result metrics.Scores
-	first  []int32 // the inputs that start with sentence a are List[first[a]:first[a+1]]
+	suite Suite
+	cases map[string]metrics.CaseList
+	first []int32 // the inputs that start with sentence a are List[first[a]:first[a+1]]
 }
 
 // Inputs groups them by their first sentence with a counting sort, which stays linear where a map would not.
 func (s Suite) Inputs() *Inputs {
-	in := &Inputs{Sentences: s.Sentences(), suite: s, result: s.unscored()}
-	ends := make([]int32, len(in.Sentences))
-	in.visit(func(a, _ int32) { ends[a]++ })
-	var total int32
-	for sentence, count := range ends {
-		ends[sentence], total = total, total+count
+	in := &Inputs{Sentences: s.Sentences(), suite: s, cases: s.cases()}
+	in.first = make([]int32, len(in.Sentences)+2)
+	in.visit(func(a, _ int32) { in.first[a+2]++ })
+	for i := 2; i < len(in.first); i++ {
+		in.first[i] += in.first[i-1]
 	}
-	partners := make([]int32, total)
+	all := make([]scorer.Input, in.first[len(in.first)-1])
 	in.visit(func(a, b int32) {
-		partners[ends[a]] = b
-		ends[a]++
+		all[in.first[a+1]] = scorer.Input{A: a, B: b}
+		in.first[a+1]++
 	})
 
-	in.List, in.first = make([]scorer.Input, 0, total), make([]int32, 1, len(ends)+1)
+	in.List = all[:0] // which never overtakes what is still to be read
 	var start int32
-	for sentence, end := range ends {
-		own := partners[start:end]
-		slices.Sort(own)
-		for _, partner := range slices.Compact(own) {
-			in.List = append(in.List, scorer.Input{A: int32(sentence), B: partner})
-		}
-		in.first, start = append(in.first, int32(len(in.List))), end
+	for sentence := range in.Sentences {
+		own := all[start:in.first[sentence+1]]
+		slices.SortFunc(own, func(x, y scorer.Input) int { return int(x.B) - int(y.B) })
+		in.List = append(in.List, slices.Compact(own)...)
+		start, in.first[sentence+1] = in.first[sentence+1], int32(len(in.List))
 	}
 	in.Scores = slices.Repeat([]float64{math.NaN()}, len(in.List))
 	return in
@@ -58,7 +56,7 @@ func (in *Inputs) visit(use func(a, b int32)) {
 			}
 		}
 	}
-	for _, list := range in.result.Cases {
+	for _, list := range in.cases {
 		for _, listed := range list.Cases {
 			use(listed.A, listed.B)
 		}
@@ -94,13 +92,13 @@ func (in *Inputs) Record(inputs []scorer.Input, scores []float64) error {
 // Borrower returns a Record for the shards of another run, which takes the scores of equal text and passes over the
 // rest. That run's first shared sentences are known to be numbered as ours are.
 func (in *Inputs) Borrower(theirs []string, shared int) func([]scorer.Input, []float64) error {
-	numbers := numberSentences(in.Sentences, shared)
+	find := dataset.Finder(in.Sentences[shared:])
 	ours := func(sentence int32) int32 {
 		if int(sentence) < shared {
 			return sentence
 		}
-		if number, found := numbers[theirs[sentence]]; found {
-			return number
+		if at := find(theirs[sentence]); at >= 0 {
+			return int32(shared) + at
 		}
 		return -1
 	}
@@ -151,7 +149,7 @@ func (in *Inputs) findLacking() (lacking []string, err error) {
 			needed[at] = true
 		}
 	}
-	for _, list := range in.result.Cases {
+	for _, list := range in.cases {
 		for _, listed := range list.Cases {
 			needed[in.position(listed.A, listed.B)] = true
 		}
@@ -170,24 +168,25 @@ func (in *Inputs) findLacking() (lacking []string, err error) {
 
 // Arrange hands each condition its scores. The reversed and the identical pairs may each lack theirs as a whole.
 func (in *Inputs) Arrange() (_ metrics.Scores, err error) {
-	if in.result.Lacking, err = in.findLacking(); err != nil {
+	result := in.suite.unscored(in.cases)
+	if result.Lacking, err = in.findLacking(); err != nil {
 		return metrics.Scores{}, err
 	}
 	for _, c := range registered {
 		if in.suite.places(c) {
-			i, lacking := 0, in.result.Lacks(c.Name)
+			i, lacking := 0, result.Lacks(c.Name)
 			for a, b := range c.Inputs(&Text{Dataset: in.suite.Data}, 0) {
-				if c.Place(&in.result, i, in.Scores[in.position(a, b)]); lacking {
-					c.Place(&in.result, i, math.NaN())
+				if c.Place(&result, i, in.Scores[in.position(a, b)]); lacking {
+					c.Place(&result, i, math.NaN())
 				}
 				i++
 			}
 		}
 	}
-	for _, list := range in.result.Cases {
+	for _, list := range in.cases {
 		for i, listed := range list.Cases {
 			list.Cases[i].Score = in.Scores[in.position(listed.A, listed.B)]
 		}
 	}
-	return in.suite.strike(in.result), nil
+	return in.suite.strike(result), nil
 }

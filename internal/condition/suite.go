@@ -84,7 +84,7 @@ func (s Suite) JoinSentences() {
 }
 
 // Unscored returns its pairs and cases, with every score at 0.
-func (s Suite) Unscored() metrics.Scores { return s.strike(s.unscored()) }
+func (s Suite) Unscored() metrics.Scores { return s.strike(s.unscored(s.cases())) }
 
 // strike leaves out the struck cases. A chain or a pinned pair is no generated case, and so stays.
 func (s Suite) strike(scores metrics.Scores) metrics.Scores {
@@ -109,10 +109,10 @@ func (s Suite) strike(scores metrics.Scores) metrics.Scores {
 	return scores
 }
 
-func (s Suite) unscored() metrics.Scores {
+func (s Suite) unscored(cases map[string]metrics.CaseList) metrics.Scores {
 	scores := metrics.Scores{
 		Pairs: make([]metrics.Pair, len(s.Data.Pairs)), Identical: make([]float64, len(s.Data.Sentences)),
-		Cases: s.cases(), Generated: s.Generated.Sentences,
+		Cases: cases, Generated: s.Generated.Sentences,
 	}
 	for i, pair := range s.Data.Pairs {
 		scores.Pairs[i] = metrics.Pair{A: pair.A, B: pair.B, Label: metrics.Label(pair.Label), Lone: pair.IsLone()}

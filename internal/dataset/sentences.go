@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"strings"
 )
 
@@ -23,18 +24,39 @@ func newSentenceSet() *sentenceSet {
 	return &sentenceSet{seed: maphash.MakeSeed(), slots: make([]sentenceSlot, 256)}
 }
 
-// add returns the index of the sentence, and keeps a copy of it if it is new.
-func (s *sentenceSet) add(sentence string) int32 {
-	hash := uint32(maphash.String(s.seed, sentence))
+// Finder returns what gives the index of one of these distinct sentences, or -1, in far less memory than a map.
+func Finder(sentences []string) func(string) int32 {
+	s := &sentenceSet{sentences: sentences, seed: maphash.MakeSeed()}
+	s.slots = make([]sentenceSlot, 1<<bits.Len(uint(len(sentences)*3/2)))
+	for i, sentence := range sentences {
+		slot, hash := s.slotOf(sentence)
+		*slot = sentenceSlot{hash, int32(i + 1)}
+	}
+	return func(sentence string) int32 {
+		slot, _ := s.slotOf(sentence)
+		return slot.number - 1
+	}
+}
+
+// slotOf returns the sentence's slot, or the free one that it would take.
+func (s *sentenceSet) slotOf(sentence string) (_ *sentenceSlot, hash uint32) {
+	hash = uint32(maphash.String(s.seed, sentence))
 	mask := uint32(len(s.slots) - 1)
-	at := hash & mask
-	for ; s.slots[at].number != 0; at = (at + 1) & mask {
-		if slot := s.slots[at]; slot.hash == hash && s.sentences[slot.number-1] == sentence {
-			return slot.number - 1
+	for at := hash & mask; ; at = (at + 1) & mask {
+		if slot := &s.slots[at]; slot.number == 0 || slot.hash == hash && s.sentences[slot.number-1] == sentence {
+			return slot, hash
 		}
 	}
+}
+
+// add returns the index of the sentence, and keeps a copy of it if it is new.
+func (s *sentenceSet) add(sentence string) int32 {
+	slot, hash := s.slotOf(sentence)
+	if slot.number != 0 {
+		return slot.number - 1
+	}
 	s.sentences = append(s.sentences, s.keep(sentence))
-	s.slots[at] = sentenceSlot{hash: hash, number: int32(len(s.sentences))}
+	*slot = sentenceSlot{hash, int32(len(s.sentences))}
 	if 2*len(s.sentences) > len(s.slots) {
 		s.grow()
 	}

@@ -23,8 +23,11 @@ func (s Scores) Queries() iter.Seq2[int32, []Candidate] {
 		for query := range int32(len(s.Identical)) {
 			var theirs []Case
 			theirs, strangers = cutQuery(strangers, query)
-			own = arrange(append(own[:0], partners[starts[query]:starts[query+1]]...), theirs)
-			if !yield(query, own) {
+			own = own[:0]
+			for _, at := range partners[starts[query]:starts[query+1]] {
+				own = append(own, s.Pairs[at].partnerOf(query))
+			}
+			if own = arrange(own, theirs); !yield(query, own) {
 				return
 			}
 		}
@@ -35,12 +38,8 @@ func (s Scores) Queries() iter.Seq2[int32, []Candidate] {
 func (s Scores) Candidates(query int32) []Candidate {
 	var partners []Candidate
 	for _, pair := range s.Pairs {
-		switch {
-		case pair.A == pair.B:
-		case pair.A == query:
-			partners = append(partners, Candidate{Score: pair.Original, Sentence: pair.B, Label: pair.Label})
-		case pair.B == query:
-			partners = append(partners, Candidate{Score: pair.Reversed, Sentence: pair.A, Label: pair.Label})
+		if (pair.A == query) != (pair.B == query) {
+			partners = append(partners, pair.partnerOf(query))
 		}
 	}
 	all := s.Cases[Strangers].Cases
@@ -49,8 +48,15 @@ func (s Scores) Candidates(query int32) []Candidate {
 	return arrange(partners, strangers)
 }
 
-// partners lists both orders of every pair by query, with a counting sort. Those of q are all[starts[q]:starts[q+1]].
-func (s Scores) partners() (all []Candidate, starts []int32) {
+func (p Pair) partnerOf(query int32) Candidate {
+	if p.A == query {
+		return Candidate{Score: p.Original, Sentence: p.B, Label: p.Label}
+	}
+	return Candidate{Score: p.Reversed, Sentence: p.A, Label: p.Label}
+}
+
+// partners lists the pairs that each query is in, with a counting sort. Those of q are all[starts[q]:starts[q+1]].
+func (s Scores) partners() (all, starts []int32) {
 	starts = make([]int32, len(s.Identical)+2)
 	for _, pair := range s.Pairs {
 		if pair.A != pair.B {
@@ -61,11 +67,10 @@ func (s Scores) partners() (all []Candidate, starts []int32) {
 	for i := range s.Identical {
 		starts[i+2] += starts[i+1]
 	}
-	all = make([]Candidate, starts[len(starts)-1])
-	for _, pair := range s.Pairs {
+	all = make([]int32, starts[len(starts)-1])
+	for at, pair := range s.Pairs {
 		if pair.A != pair.B {
-			all[starts[pair.A+1]] = Candidate{Score: pair.Original, Sentence: pair.B, Label: pair.Label}
-			all[starts[pair.B+1]] = Candidate{Score: pair.Reversed, Sentence: pair.A, Label: pair.Label}
+			all[starts[pair.A+1]], all[starts[pair.B+1]] = int32(at), int32(at)
 			starts[pair.A+1]++
 			starts[pair.B+1]++
 		}

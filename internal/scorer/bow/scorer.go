@@ -44,13 +44,26 @@ func (bagOfWords) Score(ctx context.Context, sentences []string, inputs []scorer
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	sentences, inputs = scorer.Narrow(sentences, inputs)
-	vectors := New(sentences)
 	scores := make([]float64, len(inputs))
-	for i, in := range inputs {
-		scores[i] = vectors.Score(in.A, in.B)
-	}
+	ScoreEach(sentences, len(inputs), func(i int) scorer.Input { return inputs[i] },
+		func(i int, score float64) { scores[i] = score })
 	return scores, nil
+}
+
+// ScoreEach scores so many inputs. It holds the words of one shard at a time, since those of a large
+// dataset take nearly as much memory as its text.
+func ScoreEach(sentences []string, count int, input func(i int) scorer.Input, set func(i int, score float64)) {
+	for first := 0; first < count; first += shardInputs {
+		inputs := make([]scorer.Input, min(shardInputs, count-first))
+		for i := range inputs {
+			inputs[i] = input(first + i)
+		}
+		named, inputs := scorer.Narrow(sentences, inputs)
+		vectors := New(named)
+		for i, in := range inputs {
+			set(first+i, vectors.Score(in.A, in.B))
+		}
+	}
 }
 
 func (bagOfWords) Info() scorer.Info {
