@@ -29,8 +29,8 @@ QUICK_COMPILE := '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false
 # The race detector compiles everything again, so it optimizes C less too, and collects garbage less often.
 RACE_TEST := GOGC=200 CGO_CFLAGS=-Og $(TEST) -race $(QUICK_COMPILE)
 
-.PHONY: build dist check-installs reference-docs test test-postgres test-race test-python recipe-python test-long \
-	study-simulation format lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load \
+.PHONY: build dist check-installs reference-docs test test-postgres test-race test-arm test-python recipe-python \
+	test-long study-simulation format lint lint-tools check-tables check-downloads bench bench-crowd bench-import bench-load \
 	bench-tracking bench-workers bench-server bench-database
 
 build:
@@ -62,6 +62,13 @@ test-postgres: $(GOTESTSUM)
 test-race: $(GOTESTSUM)
 	$(RACE_TEST) -p 4 -timeout 30m -skip "TestAReal(Judge|Reranker)" $(RACE_PACKAGES)
 	$(RACE_TEST) -run 'Cancel|Concurrent|Death|CloseEnds|TakeTurns|GivesWayOnly|KilledChild' ./internal/scorer/neural
+
+# The built-in engine on an emulated Graviton 2.
+ARM := qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1
+ARM_TEST := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc PARASCOPE_TEST_EMULATOR='$(ARM)' $(TEST) -exec '$(ARM)'
+test-arm: $(GOTESTSUM)
+	$(ARM_TEST) $(addprefix ./internal/scorer/neural/,cpu kernels nearest)
+	$(ARM_TEST) -short -run 'BuiltinEngine(Agrees|Names)' ./internal/scorer/neural
 
 # The Python client and the recipe, with tiny models and a real server. One process, since PyTorch is slow to load.
 test-python: build recipe-python

@@ -1,4 +1,4 @@
-"""Prints the coefficients in internal/scorer/neural/kernels/elementwise_amd64.h, highest power first.
+"""Prints the coefficients in internal/scorer/neural/kernels/elementwise.h, highest power first.
 
 Run: python reference/polynomials.py
 """

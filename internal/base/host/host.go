@@ -1,10 +1,12 @@
-// Package host asks the operating system about disks, memory and processes.
+// Package host asks the operating system about the CPU, disks, memory and processes.
 package host
 
 import (
+	"fmt"
 	"os"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/disk"
 	"github.com/shirou/gopsutil/v4/mem"
 )
@@ -38,4 +40,13 @@ func Memory() int64 {
 		return 0
 	}
 	return memoryLimit(os.DirFS("/"), int64(machine.Total))
+}
+
+// Processor tells one model of CPU from another, or is empty.
+func Processor() string {
+	all, _ := cpu.Info()
+	if len(all) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s %s %s %s", all[0].VendorID, all[0].Family, all[0].Model, all[0].ModelName)
 }

@@ -17,8 +17,12 @@ func BaselineScores(data *dataset.Dataset, model metrics.Scores) metrics.Scores 
 		Cases: map[string]metrics.CaseList{}, Generated: model.Generated,
 	}
 	pairs := scores.Pairs
-	bow.ScoreEach(data.Sentences, len(pairs), func(i int) scorer.Input { return scorer.Input{A: pairs[i].A, B: pairs[i].B} },
-		func(i int, score float64) { pairs[i].Original, pairs[i].Reversed = score, score })
+	bow.ScoreEach(
+		data.Sentences,
+		len(pairs),
+		func(i int) scorer.Input { return scorer.Input{A: pairs[i].A, B: pairs[i].B} },
+		func(i int, score float64) { pairs[i].Original, pairs[i].Reversed = score, score },
+	)
 	sentences := append(slices.Clip(data.Sentences), model.Generated...)
 	for name, list := range model.Cases {
 		cases := slices.Clone(list.Cases)

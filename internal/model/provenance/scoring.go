@@ -20,7 +20,7 @@ type Info struct {
 	Runtime      string `json:"runtime"`
 	Graph        string `json:"graph"`
 	Threads      int    `json:"threads"`
-	// Products names the built-in engine's way to multiply, where that needs AVX-512.
+	// Products names the built-in engine's way to multiply, unless it is the plain one.
 	Products string `json:"products,omitempty"`
 	// Tolerance is how far a score may move with the rest of its batch: 0 on a CPU.
 	Tolerance float64 `json:"tolerance"`

@@ -18,22 +18,18 @@ func needsBuiltin(cfg scorer.Config) bool {
 	return cfg.Engine == scorer.EngineBuiltin || cfg.Precision == scorer.PrecisionInt8
 }
 
-// prefersBuiltin settles the engine auto on a CPU. Naming a library is asking for ONNX Runtime.
-// The built-in engine runs the opening tokens of all inputs only once, which soon outweighs wider registers.
-func prefersBuiltin(cfg scorer.Config, openingTokens int) bool {
-	faster := cpu.FastestInFP32() || openingTokens >= 8 && cpu.Check() == nil
-	return cfg.Engine != scorer.EngineONNXRuntime && cfg.ORTLib == "" && faster
-}
-
 // DescribeEngines says what would run a safetensors model on this CPU.
 func DescribeEngines(cfg scorer.Config) string {
 	if err := cpu.Check(); err != nil {
 		return "ONNX Runtime runs every model, and there is no int8, since " + err.Error()
 	}
-	if cfg.Engine == scorer.EngineBuiltin || prefersBuiltin(cfg, 0) {
+	switch chooseEngine(cfg, 0, func() string { return "" }) {
+	case scorer.EngineBuiltin:
 		return "on the CPU, the built-in engine runs safetensors models in fp32 and int8"
+	case scorer.EngineONNXRuntime:
+		return "on the CPU, ONNX Runtime runs safetensors models in fp32, and the built-in engine in int8"
 	}
-	return "on the CPU, ONNX Runtime runs safetensors models in fp32, and the built-in engine in int8"
+	return "on the CPU, the built-in engine runs safetensors models in int8, and the first run in fp32 times both engines"
 }
 
 func checkBuiltin(cfg scorer.Config, m *model.Model) error {
@@ -64,7 +60,7 @@ func launchBuiltin(ctx context.Context, m *model.Model, cfg scorer.Config, reaso
 	load := loadRequest{
 		Weights: weights, Int8: cfg.Precision == scorer.PrecisionInt8, Readout: m.Readout, Threads: cfg.Threads,
 	}
-	load.Products, weights.ReadsLast = cpu.ChooseProducts(load.Int8, cfg.Products), m.Readout.ReadsLast()
+	load.Products, weights.ReadsLast = chooseWay(load.Int8, cfg.Products), m.Readout.ReadsLast()
 	child, _, err := startProcess(ctx, load, cfg.Limits)
 	if err != nil {
 		return nil, err

@@ -41,7 +41,9 @@ func TestBuiltinEngineAgreesWithPyTorchInAnyBatch(t *testing.T) {
 				sentences, inputs := asInputs(expected.Pairs)
 				checkClose(t, score(t, s, sentences, inputs), want, tolerance)
 
-				sentences, inputs = madeUp(200)
+				if sentences, inputs = madeUp(200); testing.Short() {
+					inputs = inputs[:9]
+				}
 				together := score(t, s, sentences, inputs)
 				for _, size := range []int{1, 7} {
 					fresh := startBuiltin(t, m, precision, 1) // with no embedding cached
@@ -58,15 +60,15 @@ func TestBuiltinEngineAgreesWithPyTorchInAnyBatch(t *testing.T) {
 
 // A CPU with AVX-512 must be able to go on with a run that one without it began.
 func TestPlainProductsAreTakenWhenAskedFor(t *testing.T) {
+	if !slices.Contains(cpu.Ways(false), cpu.Plain) {
+		t.Skip("only x86-64 has plain products")
+	}
 	expected, m := modeltest.PyTorch(t), openTiny(t, "modernbert-bi")
 	sentences, inputs := asInputs(expected.Pairs)
 	for precision, tolerance := range map[string]float64{scorer.PrecisionFP32: 1e-5, scorer.PrecisionInt8: 0.05} {
 		usual := startBuiltin(t, m, precision, 1)
-		plain, err := Start(
-			t.Context(),
-			m,
-			scorer.Config{Engine: scorer.EngineBuiltin, Precision: precision, Products: cpu.Plain},
-		)
+		asked := scorer.Config{Engine: scorer.EngineBuiltin, Precision: precision, Products: cpu.Plain}
+		plain, err := Start(t.Context(), m, asked)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -129,10 +131,7 @@ func TestBuiltinEngineNamesAnInputThatGivesNaN(t *testing.T) {
 }
 
 func TestEngineIsChosenByModelAndSettings(t *testing.T) {
-	usual := scorer.EngineONNXRuntime
-	if cpu.FastestInFP32() {
-		usual = scorer.EngineBuiltin
-	}
+	usual := chooseEngine(scorer.Config{}, 0, func() string { return raceEngines(t.Context(), scorer.Config{}) })
 	for _, c := range []struct {
 		model string
 		cfg   scorer.Config

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
 	"parascope/internal/base/host"
+	"parascope/internal/model"
 	"parascope/internal/scorer"
 )
 
@@ -32,15 +32,16 @@ const comparedPairs = 128
 func tryAgainstCPU(
 	ctx context.Context, size seededModel, pairs int, limits scorer.Limits, requests ...loadRequest,
 ) (all []Agreement, err error) {
-	dir, err := os.MkdirTemp("", "parascope-check-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	m, err := size.open(dir)
-	if err != nil {
-		return nil, err
-	}
+	err = size.use(func(m *model.Model) (err error) {
+		all, err = compareWithCPU(ctx, m, pairs, limits, requests)
+		return err
+	})
+	return all, err
+}
+
+func compareWithCPU(
+	ctx context.Context, m *model.Model, pairs int, limits scorer.Limits, requests []loadRequest,
+) (all []Agreement, err error) {
 	sentences, inputs := seededPairs(pairs)
 	score := func(request loadRequest, inputs []scorer.Input) (scores []float64, perSecond float64, err error) {
 		request.Threads = host.Cores()

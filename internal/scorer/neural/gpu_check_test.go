@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"parascope/internal/model"
 	"parascope/internal/scorer"
 )
 
@@ -22,17 +23,15 @@ func TestTheGPUCheckTellsRightScoresFromWrongOnes(t *testing.T) {
 	}
 
 	// A device that computes nothing gives every pair one score, which must be far from some pair's.
-	m, err := size.open(t.TempDir())
+	var want []float64
+	err = size.use(func(m *model.Model) error {
+		sentences, inputs := seededPairs(8)
+		want = score(t, start(t, m), sentences, inputs)
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := Start(t.Context(), m, scorer.Config{Device: scorer.DeviceCPU})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
-	sentences, inputs := seededPairs(8)
-	want := score(t, s, sentences, inputs)
 	for _, wrong := range []float64{0.5, want[0], math.NaN()} {
 		_, err := agree(slices.Repeat([]float64{wrong}, len(want)), want, gpuTolerance(scorer.PrecisionFP16))
 		checkError(t, err, "differ from the CPU's")

@@ -4,8 +4,10 @@ import (
 	"context"
 	"math"
 	"os"
+	"os/exec"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -18,6 +20,11 @@ import (
 
 func TestMain(m *testing.M) {
 	RunChildIfAsked()
+	if emulator := strings.Fields(os.Getenv("PARASCOPE_TEST_EMULATOR")); len(emulator) > 0 {
+		childCommand = func(name string, args ...string) *exec.Cmd {
+			return exec.Command(emulator[0], slices.Concat(emulator[1:], []string{name}, args)...)
+		}
+	}
 	os.Exit(m.Run())
 }
 

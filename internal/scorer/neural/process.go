@@ -20,6 +20,9 @@ import (
 
 var errClosed = errors.New("the scorer is closed")
 
+// childCommand is replaced by tests that run under an emulator.
+var childCommand = exec.Command
+
 // allCalls is more than will ever be in progress at once.
 const allCalls = 1 << 30
 
@@ -54,7 +57,7 @@ func startProcess(ctx context.Context, load loadRequest, limits scorer.Limits) (
 	p := &process{
 		limits: limits,
 		calls:  semaphore.NewWeighted(allCalls),
-		cmd:    exec.Command(executable, childArgument),
+		cmd:    childCommand(executable, childArgument),
 		exited: make(chan struct{}),
 	}
 	p.cmd.Env = childEnvironment(os.Environ(), load.Library.LibraryDirs)

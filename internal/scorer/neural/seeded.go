@@ -20,8 +20,13 @@ type seededModel struct{ layers, width int }
 
 const seededWords, seededHeadWidth, seededPositions = 500, 32, 128
 
-// open writes the model into an empty folder.
-func (s seededModel) open(dir string) (*model.Model, error) {
+// use writes the model into a folder that lasts as long as the work.
+func (s seededModel) use(work func(*model.Model) error) error {
+	dir, err := os.MkdirTemp("", "parascope-check-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
 	vocabulary := "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n"
 	for word := range seededWords {
 		vocabulary += fmt.Sprintln(word)
@@ -33,12 +38,16 @@ func (s seededModel) open(dir string) (*model.Model, error) {
 		"num_attention_heads": s.width / seededHeadWidth, "max_position_embeddings": seededPositions, "type_vocab_size": 2,
 	})
 	write := func(name string, content []byte) error { return os.WriteFile(filepath.Join(dir, name), content, 0o600) }
-	err := errors.Join(write("config.json", config), write("vocab.txt", []byte(vocabulary)),
+	err = errors.Join(write("config.json", config), write("vocab.txt", []byte(vocabulary)),
 		write("model.safetensors", s.weights()))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return model.Open(dir, model.Options{})
+	m, err := model.Open(dir, model.Options{})
+	if err != nil {
+		return err
+	}
+	return work(m)
 }
 
 func (s seededModel) weights() []byte {

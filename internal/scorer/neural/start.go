@@ -75,7 +75,10 @@ func startOnDevice(ctx context.Context, m *model.Model, cfg scorer.Config) (*loa
 		reason = "CUDA was not used: " + err.Error()
 	}
 
-	if needsBuiltin(cfg) || prefersBuiltin(cfg, len(m.Opening())) && m.Description.Format == model.FormatSafetensors {
+	race := func() string { return raceEngines(ctx, cfg) }
+	if needsBuiltin(cfg) ||
+		m.Description.Format == model.FormatSafetensors &&
+			chooseEngine(cfg, len(m.Opening()), race) != scorer.EngineONNXRuntime {
 		return launchBuiltin(ctx, m, cfg, reason)
 	}
 	library, err := ortlib.Find(ctx, ortlib.Options{Path: cfg.ORTLib, Notify: cfg.Notify})

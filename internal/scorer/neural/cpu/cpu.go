@@ -23,23 +23,19 @@ type Input struct {
 // Check says why this machine cannot run the engine, or returns nil.
 func Check() error {
 	switch {
-	case runtime.GOARCH != "amd64" || runtime.GOOS == "windows":
-		return errors.New("the built-in engine runs on x86-64 under Linux or macOS, and this is " + runtime.GOOS + "/" +
-			runtime.GOARCH)
-	case !features.X86.HasAVX2 || !features.X86.HasFMA || !features.X86.HasBMI2:
-		return errors.New("the built-in engine needs a CPU with AVX2 and FMA, which this one lacks")
+	case runtime.GOOS == "windows":
+		return errors.New("the built-in engine runs under Linux or macOS")
+	case len(Ways(false)) == 0:
+		return errors.New("the built-in engine needs an x86-64 CPU with AVX2 and FMA, or an Arm CPU with the " +
+			"dot-product instructions")
 	}
 	return nil
 }
 
-// The ways to multiply. Each rounds in its own way, so one run keeps to one of them.
-const (
-	Plain  = "plain"  // which every CPU of the engine has
-	Paired = "paired" // for fp32
-	VNNI   = "vnni"   // for int8
-)
+// Plain is the way to multiply that every x86-64 CPU of the engine has.
+const Plain = "plain"
 
-// FastestInFP32 reports whether the engine is known to beat ONNX Runtime here: with registers as wide, or by pairing.
-func FastestInFP32() bool {
-	return Check() == nil && (!features.X86.HasAVX512F || ChooseProducts(false, "") == Paired)
+// BeatsONNXRuntime reports whether a way is known to be the faster in fp32: with registers as wide, or by pairing.
+func BeatsONNXRuntime(way string) bool {
+	return way == "paired" || way == Plain && !features.X86.HasAVX512F
 }

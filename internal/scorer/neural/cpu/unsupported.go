@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package cpu
 
@@ -14,8 +14,11 @@ type Network struct{}
 // Load returns the error of Check.
 func Load(*model.Weights, bool, string, int) (*Network, error) { return nil, Check() }
 
-// ChooseProducts has no choice.
-func ChooseProducts(bool, string) string { return Plain }
+// Ways has none.
+func Ways(bool) []string { return nil }
+
+// FastestWay has none either.
+func FastestWay(bool) string { return "" }
 
 // Run returns the error of Check.
 func (*Network) Run(context.Context, []Input) ([][]float32, error) { return nil, Check() }

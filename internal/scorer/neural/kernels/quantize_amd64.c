@@ -4,7 +4,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "elementwise_amd64.h"
+#include "elementwise.h"
+#include "products_amd64.h"
 
 // Rounding 32 values adds at most sqrt(32) / 2 to their norm.
 #define MOST_NORM (181 - 2.84f)

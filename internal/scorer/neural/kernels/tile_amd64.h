@@ -5,8 +5,7 @@
 // Sums have names of their own, since compilers keep an array of them in memory.
 #define EACH_ROW(X) X(0) X(1) X(2) X(3) X(4) X(5)
 
-// multiply_tile sets a tile of out to start + a * b. With a start_stride of 0, start is a bias.
-// Every sixteenth step it fetches one cache line from `ahead` on.
+// Every sixteenth step, multiply_tile fetches one cache line from `ahead` on.
 INLINE void multiply_tile(float *out, long out_stride, const float *start, long start_stride,
 	const float *a, long a_stride, const float *b, long b_stride, long depth, const char *ahead) {
 #define LOAD(r) __m256 left##r = _mm256_loadu_ps(start + r * start_stride), right##r = _mm256_loadu_ps(start + r * start_stride + 8);
@@ -35,7 +34,7 @@ INLINE void multiply_tile(float *out, long out_stride, const float *start, long 
 #undef STORE
 }
 
-// multiply_some takes as many of the panels as the registers hold, and returns their columns.
+// multiply_some takes as many of the panels as the registers hold.
 INLINE long multiply_some(bool wide, float *out, long out_stride, const float *start, long start_stride,
 	const float *a, long a_stride, const float *b, long b_apart, long columns, long depth, const char *ahead) {
 	if (!wide) {
@@ -45,4 +44,8 @@ INLINE long multiply_some(bool wide, float *out, long out_stride, const float *s
 	const long panels = smaller(columns / TILE_COLUMNS, 4);
 	multiply_wide(out, out_stride, start, start_stride, a, a_stride, b, b_apart, panels, depth, ahead);
 	return panels * TILE_COLUMNS;
+}
+
+INLINE void activate_some(bool wide, float *tile, long stride, long width, int activation) {
+	(wide ? activate_wide : activate)(tile, stride, width, activation);
 }

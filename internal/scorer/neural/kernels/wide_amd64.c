@@ -1,11 +1,4 @@
-#include <cpuid.h>
-
 #include "wide_amd64.h"
-
-bool is_amd(void) {
-	unsigned vendor = 0;
-	return __get_cpuid_max(0, &vendor) && vendor == signature_AMD_ebx;
-}
 
 INLINE WIDE void multiply_panels(float *out, long out_stride, const float *start, long start_stride, const float *a,
 	long a_stride, const float *b, long b_apart, const int panels, long depth, const char *ahead) {
@@ -31,7 +24,7 @@ WIDE void multiply_wide(float *out, long out_stride, const float *start, long st
 	switch (panels) { WITH(1) WITH(2) WITH(3) WITH(4) }
 }
 
-// These are the functions of elementwise_amd64.h, step for step, for sixteen floats.
+// These are the functions of elementwise.h, step for step, for sixteen floats.
 INLINE WIDE __m512 all(float x) { return _mm512_set1_ps(x); }
 INLINE WIDE __m512 step(__m512 sum, __m512 x, float term) { return _mm512_fmadd_ps(sum, x, all(term)); }
 

@@ -1,10 +1,10 @@
 // What the kernels for AVX-512 share.
 #pragma once
 
-#include "elementwise_amd64.h"
+#include "elementwise.h"
+#include "products_amd64.h"
 
 #define WIDE __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl")))
-#define UNROLLED _Pragma("GCC unroll 16")
 
 // spread fills a register with four bytes. A compiler would take vbroadcastss, which on Zen 4 also occupies an adder.
 INLINE WIDE __m512 spread(const void *from) {

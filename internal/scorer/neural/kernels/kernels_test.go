@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package kernels
 
 import (
@@ -9,7 +11,6 @@ import (
 	"slices"
 	"testing"
 
-	"golang.org/x/sys/cpu"
 	"pgregory.net/rapid"
 )
 
@@ -18,8 +19,8 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("rapid.seed", "20"); err != nil {
 		log.Fatal(err)
 	}
-	if !cpu.X86.HasAVX2 {
-		fmt.Println("skipped: this CPU lacks AVX2")
+	if Ways(false) == nil {
+		fmt.Println("skipped: there are no kernels for this CPU")
 		return
 	}
 	m.Run()
@@ -55,13 +56,18 @@ type precision struct {
 	name      string
 	pack      func(weights, bias []float32) *Linear
 	tolerance float64
-	runs      bool
 }
 
-var precisions = slices.DeleteFunc([]precision{
-	{"fp32", NewLinear, 2e-5, true}, {"paired", NewPairedLinear, 2e-5, CanPair()},
-	{"int8", NewInt8Linear, 0.09, true}, {"vnni", NewVNNILinear, 0.06, HasVNNI()},
-}, func(p precision) bool { return !p.runs })
+var precisions = func() (all []precision) {
+	for _, way := range Ways(false) {
+		all = append(all, precision{"fp32/" + way.Name, way.Pack, 2e-5})
+	}
+	for _, way := range Ways(true) {
+		tolerance := map[string]float64{"plain": 0.09, "vnni": 0.06, "neon": 0.06}[way.Name]
+		all = append(all, precision{"int8/" + way.Name, way.Pack, tolerance})
+	}
+	return all
+}()
 
 func TestProductsAgreeWithFloat64AndIgnoreTheBatch(t *testing.T) {
 	for _, p := range precisions {
@@ -107,7 +113,7 @@ func TestInt8SumsNeverOverflow(t *testing.T) {
 		}
 		out := NewMatrix(2, 2)
 		both := slices.Concat(x, opposite)
-		NewInt8Linear(both, make([]float32, 2)).Apply(out, matrixOf(both, block), Identity, &Scratch{})
+		newInt8Linear(both, make([]float32, 2)).Apply(out, matrixOf(both, block), Identity, &Scratch{})
 		for i, sign := range []float64{1, -1, -1, 1} {
 			if got, want := float64(out.Row(i / 2)[i%2]), sign*dot(x, x); !(math.Abs(got/want-1) < 0.04) {
 				t.Fatalf("product %d is %v, want %v", i, got, want)
@@ -120,63 +126,13 @@ func TestAnOutlierCoarsensOnlyItsOwnBlock(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	x, weights := gaussian(random, 2*block), gaussian(random, 2*block)
 	clear(weights[:block])
-	l, before, after := NewInt8Linear(weights, []float32{0}), NewMatrix(1, 1), NewMatrix(1, 1)
+	l, before, after := newInt8Linear(weights, []float32{0}), NewMatrix(1, 1), NewMatrix(1, 1)
 	l.Apply(before, matrixOf(x, len(x)), Identity, &Scratch{})
 	x[3] = 5000
 	l.Apply(after, matrixOf(x, len(x)), Identity, &Scratch{})
 	if got, want := after.Row(0)[0], before.Row(0)[0]; got != want || want == 0 {
 		t.Errorf("the outlier moved the other block's sum from %v to %v", want, got)
 	}
-}
-
-func TestAVX512GivesTheBitsOfAVX2(t *testing.T) {
-	if !wide {
-		t.Skip("this CPU lacks AVX-512")
-	}
-	defer func() { wide = true }()
-	rapid.Check(t, func(t *rapid.T) {
-		random, rows, size := seeded(t), rapid.IntRange(1, 90).Draw(t, "rows"), Lanes*rapid.IntRange(1, 6).Draw(t, "size")
-		l, in := NewLinear(gaussian(random, 3*size*20), gaussian(random, 3*size)), matrixOf(gaussian(random, rows*20), 20)
-		var results [][]float32
-		for _, wide = range []bool{false, true} {
-			all, out := NewMatrix(rows, 3*size), NewMatrix(rows, size)
-			l.Apply(all, in, GELU, nil)
-			Attention{Heads: 1, Scale: 0.01}.Apply(out,
-				all.ColumnsFrom(0, size), all.ColumnsFrom(size, size), all.ColumnsFrom(2*size, size), &Scratch{})
-			results = append(results, slices.Concat(all.values, out.values))
-		}
-		if !slices.Equal(results[0], results[1]) {
-			t.Fatal("the two disagree")
-		}
-	})
-}
-
-// Rows of any size, with an outlier or all of one sign, are where adding inputs to weights could lose digits.
-func TestPairedProductsKeepTheirDigits(t *testing.T) {
-	if !CanPair() {
-		t.Skip("this CPU lacks AVX-512")
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		const inputs = 3072
-		x, w := gaussian(seeded(t), inputs), gaussian(rand.New(rand.NewPCG(5, 6)), inputs)
-		size, positive := float32(math.Pow(10, rapid.Float64Range(-9, 9).Draw(t, "size"))), rapid.Bool().Draw(t, "positive")
-		for i := range x {
-			if x[i] *= size; positive {
-				x[i] = max(x[i], -x[i])
-			}
-		}
-		x[rapid.IntRange(0, inputs-1).Draw(t, "at")] *= rapid.Float32Range(1, 1e4).Draw(t, "outlier")
-		out := NewMatrix(1, 1)
-		NewPairedLinear(w, []float32{0}).Apply(out, matrixOf(x, inputs), Identity, &Scratch{})
-		if got, want := float64(
-			out.Row(0)[0],
-		), dot(
-			x,
-			w,
-		); !(math.Abs(got-want) < 2e-5*math.Sqrt(dot(x, x)*dot(w, w)/inputs)) {
-			t.Fatalf("the product is %v, want %v", got, want)
-		}
-	})
 }
 
 func TestDamageIsNeverHidden(t *testing.T) {

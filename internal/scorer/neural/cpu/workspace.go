@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package cpu
 
 import "parascope/internal/scorer/neural/kernels"

@@ -1,21 +1,16 @@
-#include "tile_amd64.h"
+//go:build amd64 || arm64
+
+#include "tile.h"
 
 // Longer sums are taken in stretches, so that a tile of inputs stays in the first cache.
 enum { MOST_DEPTH = 768 };
 
 void pack_panel(float *panel, const float *rows, long stride, long depth) {
 	for (long k = 0; k < depth; k += 4) {
-		for (int half = 0; half < TILE_COLUMNS; half += 8) {
-			const float *from = rows + half * stride + k;
-			__m256 r[4];
-			for (int i = 0; i < 4; i++) r[i] = _mm256_loadu2_m128(from + (i + 4) * stride, from + i * stride);
-			__m256 low01 = _mm256_unpacklo_ps(r[0], r[1]), high01 = _mm256_unpackhi_ps(r[0], r[1]);
-			__m256 low23 = _mm256_unpacklo_ps(r[2], r[3]), high23 = _mm256_unpackhi_ps(r[2], r[3]);
-			float *to = panel + k * TILE_COLUMNS + half;
-			_mm256_storeu_ps(to, _mm256_shuffle_ps(low01, low23, 0x44));
-			_mm256_storeu_ps(to + TILE_COLUMNS, _mm256_shuffle_ps(low01, low23, 0xee));
-			_mm256_storeu_ps(to + 2 * TILE_COLUMNS, _mm256_shuffle_ps(high01, high23, 0x44));
-			_mm256_storeu_ps(to + 3 * TILE_COLUMNS, _mm256_shuffle_ps(high01, high23, 0xee));
+		for (int row = 0; row < TILE_COLUMNS; row += WIDTH) {
+			vector columns[4];
+			turn_four(columns, rows + row * stride + k, stride);
+			UNROLLED for (int i = 0; i < 4; i++) store(panel + (k + i) * TILE_COLUMNS + row, columns[i]);
 		}
 	}
 }
@@ -47,7 +42,7 @@ void multiply_floats(float *out, long out_stride, const float *in, long in_strid
 					done = multiply_some(wide, strip + column, out_stride, k ? strip + column : bias + first + column, k ? out_stride : 0,
 						a, in_stride, panels + column * depth, depth * TILE_COLUMNS, width - column, depth, (const char *)ahead);
 				}
-				if (k + depth == inputs) (wide ? activate_wide : activate)(strip, out_stride, width, activation);
+				if (k + depth == inputs) activate_some(wide, strip, out_stride, width, activation);
 			}
 			panels = next;
 		}

@@ -1,7 +1,9 @@
+//go:build amd64 || arm64
+
 package kernels
 
-// #cgo CFLAGS: -O2 -march=haswell
-// #include "kernels_amd64.h"
+// #cgo CFLAGS: -O2
+// #include "kernels.h"
 import "C"
 
 import (
@@ -78,7 +80,7 @@ func padded(values []float32) []float32 {
 // Scratch is the working memory of one caller. Its zero value is ready for use.
 type Scratch struct {
 	attention, split []float32
-	quantized        []C.input_block
+	quantized        []inputBlock
 }
 
 func atLeast[T any](buffer *[]T, n int) *T {

@@ -1,28 +1,29 @@
+//go:build amd64 || arm64
+
 #include <math.h>
 
-#include "tile_amd64.h"
+#include "tile.h"
 
 static const float zeros[4 * TILE_COLUMNS];
 
 // exponentiate turns a tile of scores into weights, and sets inverses to one over each row's sum.
 // Past the keys the scores are those of other rows, and are ignored.
-INLINE void exponentiate(float *scores, long stride, long keys, float scale, __m256 *inverses) {
-	const long last = (keys - 1) / 8 * 8;
-	const __m256 real = first_lanes(keys - last), factor = splat(scale * LOG2_E);
-	__m256 tops[TILE_ROWS], sums[TILE_ROWS] = {0};
+INLINE void exponentiate(float *scores, long stride, long keys, float scale, vector *inverses) {
+	const long last = (keys - 1) / WIDTH * WIDTH;
+	const vector factor = splat(scale * LOG2_E);
+	vector tops[TILE_ROWS], sums[TILE_ROWS] = {0};
 	for (int row = 0; row < TILE_ROWS; row++) {
 		float *s = scores + row * stride;
-		__m256 top = _mm256_blendv_ps(splat(-INFINITY), _mm256_loadu_ps(s + last), real);
-		_mm256_storeu_ps(s + last, top);
-		for (long key = 0; key < last; key += 8) top = _mm256_max_ps(top, _mm256_loadu_ps(s + key));
+		vector top = keep_first(load(s + last), keys - last, -INFINITY);
+		store(s + last, top);
+		for (long key = 0; key < last; key += WIDTH) top = at_least(top, load(s + key));
 		tops[row] = max_of_lanes(top);
 	}
-	for (long key = 0; key < keys; key += 8) {
-#pragma GCC unroll 6
-		for (int row = 0; row < TILE_ROWS; row++) {
+	for (long key = 0; key < keys; key += WIDTH) {
+		UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
 			float *s = scores + row * stride + key;
-			__m256 weight = power_of_two(_mm256_max_ps(splat(-80), (_mm256_loadu_ps(s) - tops[row]) * factor));
-			_mm256_storeu_ps(s, weight);
+			vector weight = power_of_two(at_least(splat(-80), (load(s) - tops[row]) * factor));
+			store(s, weight);
 			sums[row] += weight;
 		}
 	}
@@ -52,12 +53,12 @@ void attend(float *out, const float *queries, const float *keys, const float *va
 			for (long row = 0; bias && row < smaller(TILE_ROWS, shape.queries - first); row++) {
 				const float *added = bias + head * shape.bias_by_head + (first + row) * shape.bias_by_query + from;
 				float *to = scores + row * padded;
-				for (long key = 0; key < seen; key += 8) {
-					const __m256 some = _mm256_maskload_ps(added + key, _mm256_castps_si256(first_lanes(seen - key)));
-					_mm256_storeu_ps(to + key, _mm256_loadu_ps(to + key) + some / splat(shape.scale));
+				for (long key = 0; key < seen; key += WIDTH) {
+					const vector some = load_first(added + key, seen - key);
+					store(to + key, load(to + key) + some / splat(shape.scale));
 				}
 			}
-			__m256 inverses[TILE_ROWS];
+			vector inverses[TILE_ROWS];
 			exponentiate(scores, padded, seen, shape.scale, inverses);
 
 			float *mixed = out + first * shape.out_stride;
@@ -65,7 +66,7 @@ void attend(float *out, const float *queries, const float *keys, const float *va
 				i += multiply_some(shape.wide, mixed + i, shape.out_stride, zeros, 0, scores, padded,
 					value_panels + i * padded + from * TILE_COLUMNS, padded * TILE_COLUMNS, size - i, seen, (const char *)scores);
 			for (int row = 0; row < TILE_ROWS; row++, mixed += shape.out_stride)
-				for (long i = 0; i < size; i += 8) _mm256_storeu_ps(mixed + i, _mm256_loadu_ps(mixed + i) * inverses[row]);
+				for (long i = 0; i < size; i += WIDTH) store(mixed + i, load(mixed + i) * inverses[row]);
 		}
 	}
 }
@@ -75,12 +76,12 @@ void add_distance_term(float *bias, const float *tokens, long stride, long count
 	for (long query = 0; query < count; query++) {
 		for (long key = 0; key < count; key++) {
 			const float *token = tokens + (of_keys ? key : query) * stride, *row = table + rows[key - query] * table_stride;
-			__m256 sums[2] = {0};
-			for (long i = 0; i < size; i += 16) {
-				sums[0] = _mm256_fmadd_ps(_mm256_loadu_ps(token + i), _mm256_loadu_ps(row + i), sums[0]);
-				sums[1] = _mm256_fmadd_ps(_mm256_loadu_ps(token + i + 8), _mm256_loadu_ps(row + i + 8), sums[1]);
+			vector sums[2] = {0};
+			for (long i = 0; i < size; i += 2 * WIDTH) {
+				sums[0] = multiply_add(load(token + i), load(row + i), sums[0]);
+				sums[1] = multiply_add(load(token + i + WIDTH), load(row + i + WIDTH), sums[1]);
 			}
-			*bias++ += scale * _mm256_cvtss_f32(sum_of_lanes(sums[0] + sums[1]));
+			*bias++ += scale * sum_of_lanes(sums[0] + sums[1])[0];
 		}
 	}
 }

@@ -1,6 +1,8 @@
+//go:build amd64 || arm64
+
 package kernels
 
-// #include "kernels_amd64.h"
+// #include "kernels.h"
 import "C"
 
 // Norm is a layer normalization.

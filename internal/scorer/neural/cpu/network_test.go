@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package cpu
 
 import (
@@ -24,7 +26,7 @@ func loadTiny(t *testing.T, inInt8 bool) *Network {
 	if err != nil {
 		t.Fatal(err)
 	}
-	n, err := Load(weights, inInt8, ChooseProducts(inInt8, ""), 1)
+	n, err := Load(weights, inInt8, Ways(inInt8)[0], 1)
 	if err != nil {
 		t.Fatal(err)
 	}

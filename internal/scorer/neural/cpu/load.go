@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package cpu
 
 import (
@@ -17,21 +19,9 @@ var activations = map[model.Activation]kernels.Activation{
 	model.SiLU: kernels.SiLU,
 }
 
-// ChooseProducts returns the way to multiply that is wanted, if this CPU has it, and otherwise its fastest.
-func ChooseProducts(inInt8 bool, wanted string) string {
-	switch {
-	case wanted == Plain:
-	case inInt8 && kernels.HasVNNI():
-		return VNNI
-	case !inInt8 && (kernels.PairingPays() || wanted == Paired && kernels.CanPair()):
-		return Paired
-	}
-	return Plain
-}
-
 // Load lays the weights out for the kernels, on so many threads. With inInt8, the matrices that every token passes are
-// rounded to bytes. The rest costs little and stays in fp32.
-func Load(w *model.Weights, inInt8 bool, products string, threads int) (*Network, error) {
+// rounded to bytes. The rest costs little and stays in fp32. The way is one of Ways.
+func Load(w *model.Weights, inInt8 bool, way string, threads int) (*Network, error) {
 	if err := Check(); err != nil {
 		return nil, err
 	}
@@ -43,15 +33,7 @@ func Load(w *model.Weights, inInt8 bool, products string, threads int) (*Network
 	n.lastOnly = w.ReadsLast && (w.Convolution == nil || len(w.Layers) > 1)
 	n.headWidth = kernels.RoundUp(n.headSize, kernels.Lanes)
 
-	pack := kernels.NewLinear
-	switch {
-	case products == Paired:
-		pack = kernels.NewPairedLinear
-	case products == VNNI:
-		pack = kernels.NewVNNILinear
-	case inInt8:
-		pack = kernels.NewInt8Linear
-	}
+	pack := kernels.Ways(inInt8)[slices.Index(Ways(inInt8), way)].Pack
 	var group errgroup.Group
 	for worker := range min(threads, len(w.Layers)) {
 		group.Go(func() error {

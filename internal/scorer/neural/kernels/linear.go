@@ -1,6 +1,8 @@
+//go:build amd64 || arm64
+
 package kernels
 
-// #include "kernels_amd64.h"
+// #include "kernels.h"
 import "C"
 
 // Activation is a function that a linear layer applies to its outputs. Each takes 0 to 0.
@@ -24,6 +26,14 @@ type Linear struct {
 	multiply func(product, *Scratch)
 }
 
+// Way is a way to multiply. Each rounds differently, so a run keeps to one.
+type Way struct {
+	Name string
+	// Pack is like NewLinear. In int8, weights and inputs are rounded to bytes, and every 64 of a row have their own
+	// scale.
+	Pack func(weights, bias []float32) *Linear
+}
+
 // product is one use of a Linear, as C takes it.
 type product struct {
 	out, in                   *C.float
@@ -39,21 +49,6 @@ func NewLinear(weights, bias []float32) *Linear {
 	l.multiply = func(p product, _ *Scratch) {
 		C.multiply_floats(p.out, p.outStride, p.in, p.inStride, p.rows, floats(panels), floats(l.bias), outputs, inputs,
 			p.activation, C.bool(wide))
-	}
-	return l
-}
-
-// NewInt8Linear is NewLinear with weights and inputs rounded to bytes. Every 64 of a row have a scale of their own.
-func NewInt8Linear(weights, bias []float32) *Linear {
-	l, weights := newLinear(weights, bias, block)
-	outputs, blocks := C.long(l.outputs), C.long(l.inputs/block)
-	panels, scales := allocate[C.weight_block](l.outputs/Lanes*int(blocks)), make([]float32, l.outputs)
-	C.pack_int8(&panels[0], floats(scales), floats(weights), outputs, blocks)
-	l.multiply = func(p product, scratch *Scratch) {
-		tiles := atLeast(&scratch.quantized, int(p.rows/tileRows*blocks))
-		C.quantize_rows(tiles, p.in, p.inStride, p.rows, blocks)
-		C.multiply_int8(p.out, p.outStride, tiles, p.rows, &panels[0], floats(scales), floats(l.bias), outputs, blocks,
-			p.activation)
 	}
 	return l
 }
