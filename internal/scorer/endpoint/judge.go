@@ -3,7 +3,6 @@ package endpoint
 import (
 	"cmp"
 	"context"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,22 +28,14 @@ const (
 	maxPrompt   = 20_000
 )
 
-// A verdict needs few tokens. A model that reasons first is given room.
-const briefTokens, roomyTokens = 8, 4096
+const verdictTokens = 8
 
-type message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-}
-
-// judge speaks OpenAI's /chat/completions.
+// judge asks a chat model for a yes or a no. It drops the optional parameters that the service refuses.
 type judge struct {
-	model, prompt string
-	examples      []message
-	// optional holds the parameters that the service has not refused, and limit names that of the length.
-	optional       map[string]any
-	limit          string
-	brief, reasons atomic.Bool // a verdict has come at once; one has come only with room
+	chat
+	prompt   string
+	examples []message
+	brief    atomic.Bool // a verdict has come at once
 }
 
 func newJudge(model string, opts provenance.Options) (protocol, error) {
@@ -55,10 +46,10 @@ func newJudge(model string, opts provenance.Options) (protocol, error) {
 		return nil, fault.Invalid.Errorf("a judge takes a prompt of up to %s bytes and up to %d examples, "+
 			"since they are sent with every pair", prose.Count(maxPrompt), MaxExamples)
 	}
-	j := &judge{
-		model: model, prompt: opts.Prompt, limit: "max_tokens",
+	j := &judge{prompt: opts.Prompt, chat: chat{
+		model: model, briefTokens: verdictTokens,
 		optional: map[string]any{"temperature": 0, "logprobs": true, "top_logprobs": 5},
-	}
+	}}
 	for _, example := range opts.Examples {
 		j.examples = append(j.examples, j.pose(question{example.Sentence1, example.Sentence2}),
 			message{"assistant", map[bool]string{true: "Yes", false: "No"}[example.Paraphrase]})
@@ -87,10 +78,6 @@ func (j *judge) pose(q question) message {
 
 func (j *judge) messages(q question) []message { return append(slices.Clone(j.examples), j.pose(q)) }
 
-func (*judge) batches(questions []question, _ int) [][]question {
-	return slices.Collect(slices.Chunk(questions, 1))
-}
-
 func (j *judge) guess(batch []question) provenance.Usage {
 	const framing = 7 // tokens around a message
 	usage := provenance.Usage{Requests: 1, OutputTokens: 2}
@@ -102,8 +89,7 @@ func (j *judge) guess(batch []question) provenance.Usage {
 
 func (j *judge) adapt(refusal string) bool {
 	before := len(j.optional)
-	if j.limit == "max_tokens" && strings.Contains(refusal, "max_completion_tokens") {
-		j.limit = "max_completion_tokens"
+	if !j.renamed.Load() && j.chat.adapt(refusal) {
 		return true
 	}
 	if refusal = strings.ToLower(refusal); strings.Contains(refusal, "logprob") {
@@ -118,38 +104,21 @@ func (j *judge) adapt(refusal string) bool {
 }
 
 func (j *judge) ask(ctx context.Context, send sender, batch []question) ([]answer, error) {
-	for tokens := map[bool]int{false: briefTokens, true: roomyTokens}[j.reasons.Load()]; ; tokens = roomyTokens {
-		request := map[string]any{"model": j.model, "messages": j.messages(batch[0]), j.limit: tokens}
-		maps.Copy(request, j.optional)
-		first, err := complete(ctx, send, request)
-		if err != nil {
-			return nil, err
+	var verdict answer
+	first, err := j.complete(ctx, send, j.messages(batch[0]), func(first choice, roomy bool) bool {
+		score, found := first.probabilityOfYes()
+		if !found {
+			return false
 		}
-		if score, found := first.probabilityOfYes(); found {
-			if tokens == briefTokens {
-				j.brief.Store(true)
-			} else if !j.brief.Load() {
-				j.reasons.Store(true)
-			}
-			return []answer{{values: []float64{score}}}, nil
+		if verdict.values = []float64{score}; !roomy {
+			j.brief.Store(true)
+		} else if !j.brief.Load() {
+			j.reasons.Store(true)
 		}
-		if tokens == roomyTokens || !first.wasCut() {
-			return []answer{{said: prose.Excerpt(cmp.Or(first.Message.Content, first.Message.Refusal))}}, nil
-		}
+		return true
+	})
+	if verdict.values == nil {
+		verdict.said = prose.Excerpt(cmp.Or(first.Message.Content, first.Message.Refusal))
 	}
-}
-
-// complete sends one chat request, and returns the reply's first choice.
-func complete(ctx context.Context, send sender, request map[string]any) (choice, error) {
-	var reply struct {
-		receipt
-		Choices []choice
-	}
-	if err := send(ctx, "/chat/completions", request, &reply); err != nil {
-		return choice{}, err
-	}
-	if len(reply.Choices) == 0 {
-		return choice{}, malformed("it has no choices")
-	}
-	return reply.Choices[0], nil
+	return []answer{verdict}, err
 }

@@ -5,19 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
-	"sync/atomic"
 
 	"parascope/internal/model/provenance"
 	"parascope/internal/scorer"
 )
 
 // Writer has a chat model write sentences, with the retries, the budget and the kept answers of a scorer.
-type Writer struct {
-	engine *engine
-	chat   *chat
-}
+type Writer struct{ engine *engine }
 
 // NewWriter sends nothing. A nil temperature leaves it to the service.
 func NewWriter(service scorer.Service, model string, temperature *float64) (*Writer, error) {
@@ -25,8 +20,11 @@ func NewWriter(service scorer.Service, model string, temperature *float64) (*Wri
 	if err != nil {
 		return nil, err
 	}
-	c := &chat{model: model, temperature: temperature}
-	return &Writer{&engine{client: newClient(service), protocol: c, subject: digest(model, temperature)}, c}, nil
+	a := &author{chat{model: model, briefTokens: sentenceTokens}}
+	if temperature != nil {
+		a.optional = map[string]any{"temperature": *temperature}
+	}
+	return &Writer{&engine{client: newClient(service), protocol: a, subject: digest(model, temperature)}}, nil
 }
 
 // Start reads what has been spent so far, which counts against the budget.
@@ -49,7 +47,7 @@ func pose(conversation []string) question {
 
 // Guess estimates what one Write would use.
 func (w *Writer) Guess(conversation []string) provenance.Usage {
-	return w.engine.Priced(w.chat.guess([]question{pose(conversation)}))
+	return w.engine.Priced(w.engine.protocol.guess([]question{pose(conversation)}))
 }
 
 // Write returns the sentence in the model's reply, which may be empty. The conversation is the user's messages and the
@@ -66,7 +64,7 @@ func (w *Writer) Write(ctx context.Context, occasion string, conversation []stri
 		return kept{key: answers[0].encode()}, nil
 	}
 	err = w.engine.askAll(ctx, []question{q}, take)
-	if refused := (refusal{}); errors.As(err, &refused) && w.chat.adapt(refused.said) {
+	if refused := (refusal{}); errors.As(err, &refused) && w.engine.protocol.adapt(refused.said) {
 		err = w.engine.askAll(ctx, []question{q}, take)
 	}
 	return sentence, err
@@ -75,30 +73,14 @@ func (w *Writer) Write(ctx context.Context, occasion string, conversation []stri
 // sentenceTokens is room for a sentence with a few words around it, and guessedTokens what one usually takes.
 const sentenceTokens, guessedTokens = 200, 30
 
-// chat speaks OpenAI's /chat/completions. Its question is a conversation, as JSON.
-type chat struct {
-	model            string
-	temperature      *float64
-	renamed, reasons atomic.Bool // the limit is max_completion_tokens; the model thinks first, and needs room
-}
+// author asks a chat model for a sentence. Its question is a conversation, as JSON.
+type author struct{ chat }
 
-func (*chat) batches(questions []question, _ int) [][]question {
-	return slices.Collect(slices.Chunk(questions, 1))
-}
-
-func (*chat) guess(batch []question) provenance.Usage {
+func (*author) guess(batch []question) provenance.Usage {
 	return provenance.Usage{Requests: 1, InputTokens: guessTokens(batch[0].a), OutputTokens: guessedTokens}
 }
 
-func (c *chat) adapt(refusal string) bool {
-	if strings.Contains(refusal, "max_completion_tokens") {
-		c.renamed.Store(true)
-		return true
-	}
-	return false
-}
-
-func (c *chat) ask(ctx context.Context, send sender, batch []question) ([]answer, error) {
+func (a *author) ask(ctx context.Context, send sender, batch []question) ([]answer, error) {
 	var conversation []string
 	if err := json.Unmarshal([]byte(batch[0].a), &conversation); err != nil {
 		return nil, err
@@ -107,23 +89,13 @@ func (c *chat) ask(ctx context.Context, send sender, batch []question) ([]answer
 	for i, text := range conversation {
 		messages = append(messages, message{[]string{"user", "assistant"}[i%2], text})
 	}
-	limit := map[bool]string{false: "max_tokens", true: "max_completion_tokens"}[c.renamed.Load()]
-	for tokens := map[bool]int{false: sentenceTokens, true: roomyTokens}[c.reasons.Load()]; ; tokens = roomyTokens {
-		request := map[string]any{"model": c.model, "messages": messages, limit: tokens}
-		if c.temperature != nil {
-			request["temperature"] = *c.temperature
+	first, err := a.complete(ctx, send, messages, func(first choice, roomy bool) bool {
+		if !roomy && first.wasCut() && strings.TrimSpace(first.spoken()) == "" {
+			a.reasons.Store(true)
 		}
-		first, err := complete(ctx, send, request)
-		if err != nil {
-			return nil, err
-		}
-		if sentence := first.sentence(); sentence != "" || !first.wasCut() || tokens == roomyTokens {
-			return []answer{{said: sentence}}, nil
-		}
-		if strings.TrimSpace(first.spoken()) == "" {
-			c.reasons.Store(true)
-		}
-	}
+		return first.sentence() != ""
+	})
+	return []answer{{said: first.sentence()}}, err
 }
 
 var (
