@@ -116,12 +116,12 @@ func generateTests(text *Text, amount int, own Own) map[string]List {
 			var list List
 			if edit.NeedsEnglish && !english {
 				list.WhyNone = "this test needs English text"
-			}
-			for i := 0; i < len(tried) && len(list.Inputs) < amount && list.WhyNone == ""; i++ {
-				if edited, ok := edit.Apply(text.Sentences[tried[i]]); ok {
-					list.add(tried[i], text.Add(edited), harmless)
-					harmed[tried[i]] = harmed[tried[i]] || !harmless
-				}
+			} else {
+				edits.Offer(edit.Edit, text.Sentences, tried, amount, func(sentence int32, edited string) bool {
+					list.add(sentence, text.Add(edited), harmless)
+					harmed[sentence] = harmed[sentence] || !harmless
+					return true
+				})
 			}
 			lists[edit.Key] = list
 		}

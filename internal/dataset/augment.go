@@ -50,9 +50,7 @@ func (d *Dataset) Augment(recipe Recipe) (Augmented, error) {
 		return result, nil
 	}
 	base := result.Training
-	grown := &Dataset{Sentences: base.Sentences, Parts: slices.Clone(base.Parts)}
-	grown.appendExtra(base)
-	grown.Pairs = slices.Clone(base.Pairs)
+	grown := base.toGrow()
 	if recipe.Reversed {
 		result.Reversed = grown.addReversed(base)
 	}
@@ -62,6 +60,14 @@ func (d *Dataset) Augment(recipe Recipe) (Augmented, error) {
 	grown.Warnings = grown.contentWarnings()
 	result.Training = grown
 	return result, nil
+}
+
+// toGrow returns a copy to which sentences and pairs can be appended.
+func (d *Dataset) toGrow() *Dataset {
+	grown := &Dataset{Sentences: slices.Clip(d.Sentences), Parts: slices.Clone(d.Parts)}
+	grown.appendExtra(d)
+	grown.Pairs = slices.Clone(d.Pairs)
+	return grown
 }
 
 // addReversed appends (b, a) for each (a, b) of base, unless base has (b, a) under any label. A pair that is
@@ -100,9 +106,7 @@ func (d *Dataset) addIdentical() (added int) {
 			added++
 		}
 	}
-	for c := range d.Extra {
-		d.Extra[c].padTo(len(d.Pairs))
-	}
+	d.padExtra()
 	d.addPart("identical pairs", added)
 	return added
 }

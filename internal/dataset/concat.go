@@ -24,9 +24,7 @@ func Concat(parts ...*Dataset) *Dataset {
 		joined.Skipped = append(joined.Skipped, part.Skipped...)
 		joined.Warnings = append(joined.Warnings, part.readingWarnings()...)
 	}
-	for i := range joined.Extra {
-		joined.Extra[i].padTo(len(joined.Pairs))
-	}
+	joined.padExtra()
 	joined.Sentences = sentences.sentences
 	joined.Warnings = append(joined.Warnings, joined.contentWarnings()...)
 	return joined
@@ -44,6 +42,13 @@ func (d *Dataset) appendExtra(part *Dataset) {
 		for pair := range part.Pairs {
 			d.Extra[at].add(column.Value(pair))
 		}
+	}
+}
+
+// padExtra gives the pairs that have no extra values empty ones.
+func (d *Dataset) padExtra() {
+	for c := range d.Extra {
+		d.Extra[c].padTo(len(d.Pairs))
 	}
 }
 

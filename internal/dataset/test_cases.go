@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"parascope/internal/condition/edits"
 )
@@ -10,9 +9,7 @@ import (
 // withTestCases returns a copy with cases of the behavioural tests, made from its own sentences. It leaves out a case
 // that is there already under any label, and one whose edit gives a held-out sentence, as a swap of roles can.
 func (d *Dataset) withTestCases(recipe Recipe, heldOut *Dataset) *Dataset {
-	grown := &Dataset{Sentences: slices.Clone(d.Sentences), Parts: slices.Clone(d.Parts)}
-	grown.appendExtra(d)
-	grown.Pairs = slices.Clone(d.Pairs)
+	grown := d.toGrow()
 
 	const held = -1
 	index := make(map[string]int32, len(d.Sentences))
@@ -36,28 +33,25 @@ func (d *Dataset) withTestCases(recipe Recipe, heldOut *Dataset) *Dataset {
 		if edit.NeedsEnglish && !english {
 			continue
 		}
-		label, left := NotParaphrase, recipe.TestCases
+		label := NotParaphrase
 		if edit.Harmless {
 			label = Paraphrase
 		}
-		for i := 0; i < len(order) && left > 0; i++ {
-			a := int32(order[i])
-			text, ok := edit.Apply(d.Sentences[a])
+		edits.Offer(edit, d.Sentences, order, recipe.TestCases, func(a int32, text string) bool {
 			b, known := index[text]
-			if !ok || known && (b == held || listed[unordered(a, b)]) {
-				continue
+			if known && (b == held || listed[unordered(a, b)]) {
+				return false
 			}
 			if !known {
 				b = int32(len(grown.Sentences))
 				index[text], grown.Sentences = b, append(grown.Sentences, text)
 			}
 			listed[unordered(a, b)] = true
-			grown.Pairs, left = append(grown.Pairs, Pair{A: a, B: b, Label: label}), left-1
-		}
+			grown.Pairs = append(grown.Pairs, Pair{A: a, B: b, Label: label})
+			return true
+		})
 	}
-	for c := range grown.Extra {
-		grown.Extra[c].padTo(len(grown.Pairs))
-	}
+	grown.padExtra()
 	grown.addPart("test cases", len(grown.Pairs)-len(d.Pairs))
 	grown.Warnings = grown.contentWarnings()
 	return grown

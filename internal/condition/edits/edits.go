@@ -24,6 +24,15 @@ var All = []Edit{
 	{Key: "test_antonym", NeedsEnglish: true, Apply: inEnglish(useAntonym)},
 }
 
+// Offer applies an edit to sentences in some order, until keep has taken so many of the cases.
+func Offer[Index int | int32](edit Edit, sentences []string, order []Index, most int, keep func(int32, string) bool) {
+	for i := 0; i < len(order) && most > 0; i++ {
+		if edited, ok := edit.Apply(sentences[order[i]]); ok && keep(int32(order[i]), edited) {
+			most--
+		}
+	}
+}
+
 // In a longer text one word says too little about the whole, and may lie past what a model reads.
 const longestSentence = 600 // bytes
 
