@@ -78,7 +78,7 @@ func (f *searchFlags) openFirstStage(
 		return nil, err
 	}
 	return &evaluator.FirstStage{Name: f.firstStage, Model: opened},
-		runs.CheckFirstStage(task.Conditions, kind, kind.TraitsOf(opened.Description).SelfHighest, f.firstStage)
+		runs.CheckFirstStage(task.Conditions, kind, kind.TraitsOf(opened).SelfHighest, f.firstStage)
 }
 
 // check refuses a list of duplicates that the run is sure not to give.

@@ -70,7 +70,7 @@ func Evaluate(ctx context.Context, task Task) (*Result, error) {
 		result.suite.JoinSentences()
 	}
 	source := report.Source{Data: task.Data, BagOfWords: task.Kind.BuiltIn}
-	source.Provenance.Traits = task.Kind.TraitsOf(task.Model.Description)
+	source.Provenance.Traits = task.Kind.TraitsOf(task.Model)
 	var err error
 	if stage := task.FirstStage; task.Kind.BuiltIn && result.suite.Generated.Search != nil {
 		result.suite = result.suite.WithMatches("", nil)
@@ -118,7 +118,7 @@ func (task Task) check() error {
 func (task Task) scoreSuite(
 	ctx context.Context, engine scorer.Scorer, result *Result, timings *report.Timings,
 ) (wanted *condition.Inputs, plan scorer.Plan, err error) {
-	embedder := searcher(engine, task.Kind.TraitsOf(task.Model.Description), result.suite)
+	embedder := searcher(engine, task.Kind.TraitsOf(task.Model), result.suite)
 	if embedder == nil {
 		wanted = result.suite.Inputs()
 		plan, err = scoreAll(ctx, engine, wanted, task.Progress)

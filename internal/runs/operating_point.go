@@ -35,7 +35,9 @@ func CheckThreshold(kind *scorer.Kind, value float64) error {
 }
 
 // Traits says what the version's scores mean.
-func (v Version) Traits() provenance.Traits { return v.Scorer().TraitsOf(&v.Description) }
+func (v Version) Traits() provenance.Traits {
+	return v.Scorer().TraitsOf(&scorer.Model{Description: &v.Description, Options: v.Options})
+}
 
 // Point is the run's threshold, with its origin.
 func (r Run) Point() threshold.Point { return threshold.Point{Value: r.Threshold, Origin: r.Origin} }

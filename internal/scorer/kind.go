@@ -36,8 +36,8 @@ type Kind struct {
 	// WhyOnlyFP32 says why a model in this format cannot be scored in int8 or fp16, or nothing if it can.
 	// Nil means that none can.
 	WhyOnlyFP32 func(format string) string
-	// Traits says what the scores of a model with this description mean. Nil claims nothing.
-	Traits func(provenance.Description) provenance.Traits
+	// Traits says what the scores of a model that is read in this way mean. Nil claims nothing.
+	Traits func(provenance.Description, provenance.Options) provenance.Traits
 	// Open reads and checks a model, without loading it.
 	Open func(Source) (*Model, error)
 }
@@ -109,12 +109,13 @@ func ParseModel(text string) (kind *Kind, location string) {
 // IsLocal says that the program scores it by itself, so that a further input costs only time.
 func (k *Kind) IsLocal() bool { return !k.Remote && !k.ScoredElsewhere }
 
-// TraitsOf takes a model's description, which a kind without weights may lack.
-func (k *Kind) TraitsOf(about *provenance.Description) provenance.Traits {
+// TraitsOf takes a model's description and options, which a kind without weights may lack.
+func (k *Kind) TraitsOf(m *Model) provenance.Traits {
 	if k.Traits == nil {
 		return provenance.Traits{}
 	}
-	return k.Traits(*cmp.Or(about, &provenance.Description{}))
+	m = cmp.Or(m, &Model{})
+	return k.Traits(*cmp.Or(m.Description, &provenance.Description{}), m.Options)
 }
 
 // CheckPrecision refuses int8 and fp16 for a model that has no such arithmetic.

@@ -138,8 +138,8 @@ func (s *Server) admit(c *gin.Context, who site.Audience) error {
 		c.Redirect(http.StatusSeeOther, site.SignInLink(c.Request.URL.RequestURI()))
 		return nil
 	case v.NeedsKey:
-		return fault.Unauthorized.Errorf("this server needs its key, which is in the link that it printed " +
-			"when it started: open that link, or send Authorization: Bearer KEY")
+		return site.TypedProblem(http.StatusUnauthorized, fault.TypeNeedsKey, "this server needs its key, which is in "+
+			"the link that it printed when it started: open that link, or send Authorization: Bearer KEY")
 	case strings.HasPrefix(c.Request.URL.Path, "/api/"):
 		return fault.Unauthorized.Errorf("this server needs an API token, sent as Authorization: Bearer TOKEN; "+
 			"make one at %s", site.Absolute(c.Request.Context(), "/account"))

@@ -122,7 +122,7 @@ class Connection:
             if status == 413:
                 return RefusedError(f"a proxy before {self.server} finds the upload too large: raise its limit", status)
             return self._not_parascope(response)
-        if status == 404 and message.startswith("there is nothing at "):
+        if problem.get("type") == "urn:parascope:no-route":
             return self._not_parascope(response)
         message += "".join(f"; {each.get('location')}: {each.get('message')}" for each in problem.get("errors") or [])
         if status == 401:

@@ -23,6 +23,12 @@ const (
 	TooMany      // the same request will work later
 )
 
+// The types of the API's problems that clients tell apart, whatever their wording.
+const (
+	TypeNeedsKey = "urn:parascope:needs-key"
+	TypeNoRoute  = "urn:parascope:no-route"
+)
+
 type marked struct {
 	error
 	kind Kind

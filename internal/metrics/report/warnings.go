@@ -91,8 +91,7 @@ func (r *Report) warningsOfFigures() (list []string) {
 
 // Doubts lists all that a verdict on this report must be read with: its warnings, and the lines that were lost.
 func (r *Report) Doubts() (list []string) {
-	said := func(warning string) bool { return strings.HasSuffix(warning, "the list of skipped lines.") }
-	if lost := r.Dataset.Skipped; lost > 0 && !slices.ContainsFunc(r.Warnings, said) {
+	if lost := r.Dataset.Skipped; lost > 0 {
 		list = append(list, fmt.Sprintf("%s of the dataset’s files could not be read, so the figures are of the other %s.",
 			prose.Plural(lost, "line"), prose.Plural(r.Dataset.Pairs, "pair")))
 	}

@@ -15,7 +15,7 @@ var Kind = scorer.Register(&scorer.Kind{
 	Name: "bow", Prefix: "bow", Summary: "Built in", BuiltIn: true,
 	WhyOnlyFP32: func(string) string { return "it counts words, and has no weights to round" },
 	// It is a cosine, but the paper cuts it at 0.5.
-	Traits: func(provenance.Description) provenance.Traits {
+	Traits: func(provenance.Description, provenance.Options) provenance.Traits {
 		return provenance.Traits{OwnRule: true, Symmetric: true, SelfHighest: true}
 	},
 	Open: func(scorer.Source) (*scorer.Model, error) { return scorer.Ready(Scorer()), nil },

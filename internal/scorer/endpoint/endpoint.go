@@ -80,7 +80,7 @@ func register(
 	return scorer.Register(&scorer.Kind{
 		Name: name, Prefix: name + ":", Summary: summary, Remote: true, Open: open,
 		WhyOnlyFP32: func(string) string { return "a service computes its scores" },
-		Traits:      func(provenance.Description) provenance.Traits { return traits },
+		Traits:      func(provenance.Description, provenance.Options) provenance.Traits { return traits },
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"strings"
 	"sync"
 
 	"parascope/internal/base/prose"
@@ -25,9 +24,8 @@ var Kind = scorer.Register(&scorer.Kind{
 		}
 		return "an ONNX export runs as it was exported, and only safetensors weights can be rounded"
 	},
-	Traits: func(about provenance.Description) provenance.Traits {
-		cosine := about.Kind == model.BiEncoder
-		regression := strings.HasPrefix(about.ScoreRule, "the output") // stored versions record it nowhere else
+	Traits: func(about provenance.Description, opts provenance.Options) provenance.Traits {
+		cosine, regression := about.Kind == model.BiEncoder, opts.ScoreRange != nil
 		return provenance.Traits{
 			OwnRule: !cosine && !regression, Symmetric: cosine || about.BothOrders != "", SelfHighest: cosine,
 		}

@@ -63,7 +63,8 @@ func TestBothOrdersAreSymmetric(t *testing.T) {
 		m := open(t, modeltest.Tiny(t, "roberta-cross"), model.Options{BothOrders: orders})
 		s := start(t, m)
 		equal := slices.Equal(score(t, s, sentences, inputs), score(t, s, sentences, reversed))
-		if traits := Kind.TraitsOf(&m.Description); equal != symmetric || traits.Symmetric != symmetric || !traits.OwnRule {
+		traits := Kind.Traits(m.Description, m.Options)
+		if equal != symmetric || traits.Symmetric != symmetric || !traits.OwnRule {
 			t.Errorf("%q: equal is %v, with %+v", orders, equal, traits)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"parascope/internal/auth"
+	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
 	"parascope/internal/metrics/gate"
 )
@@ -72,6 +73,7 @@ func (c *Client) isAt(address string) bool {
 
 // Problem is the server's refusal of a request.
 type Problem struct {
+	Type   string `json:"type"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 	Errors []struct {
@@ -153,14 +155,14 @@ func (c *Client) send(request *http.Request, answer any) error {
 		return nil
 	}
 	if problem := new(Problem); json.Unmarshal(body, problem) == nil && problem.Status == response.StatusCode {
-		if problem.Status == http.StatusUnauthorized && strings.HasPrefix(problem.Detail, "this server needs its key") {
+		if problem.Type == fault.TypeNeedsKey {
 			problem.Detail = fmt.Sprintf("%[1]s needs its key, which is in the link that it printed when it started: "+
 				"give that key with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
 		} else if problem.Status == http.StatusUnauthorized && c.token == "" {
 			problem.Detail = fmt.Sprintf("%[1]s needs a token: make one at %[1]s/account, "+
 				"and give it with --token or DASHBOARD_TOKEN, along with --server %[1]s", c.server)
 		}
-		if problem.Status == http.StatusNotFound && strings.HasPrefix(problem.Detail, "there is nothing at ") {
+		if problem.Type == fault.TypeNoRoute {
 			problem.Detail += ": check --server, with its sub-path"
 		}
 		return problem

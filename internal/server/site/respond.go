@@ -45,6 +45,13 @@ func newProblem(status int, detail string) *Problem {
 	return &Problem{ErrorModel: huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}}
 }
 
+// TypedProblem makes an error that clients know by its type.
+func TypedProblem(status int, typeURI, detail string) error {
+	problem := newProblem(status, detail)
+	problem.Type = typeURI
+	return problem
+}
+
 // Explain decides what the user learns of an error. Causes that are not their doing go to the log.
 func (s *Site) Explain(err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
@@ -92,9 +99,8 @@ func asking(text string, question any) *Problem {
 func (s *Site) Handle(handler func(*gin.Context) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		if err := handler(c); err != nil {
-			problem := s.Explain(err)
 			SetRetryAfter(c, err)
-			s.refuse(c, problem.Status, problem.Detail)
+			s.refuse(c, s.Explain(err))
 		}
 	}
 }
@@ -107,9 +113,9 @@ func SetRetryAfter(c *gin.Context, err error) {
 }
 
 // refuse ends a request with a problem, as JSON or as a page.
-func (s *Site) refuse(c *gin.Context, status int, detail string) {
+func (s *Site) refuse(c *gin.Context, problem *Problem) {
 	defer c.Abort()
-	problem := newProblem(status, detail)
+	status := problem.Status
 	page := struct {
 		*Problem
 		Bare   bool
@@ -119,11 +125,11 @@ func (s *Site) refuse(c *gin.Context, status int, detail string) {
 		c.Header("WWW-Authenticate", `Bearer realm="Parascope"`)
 	}
 	if wantsJSON(c) {
-		body, _ := json.Marshal(problem) // only strings and numbers
+		body, _ := json.Marshal(problem) // which holds only plain values
 		c.Data(status, "application/problem+json", body)
 	} else if err := s.Render(c, status, "problem", page); err != nil {
 		s.Log.Error("the error page failed", "error", err)
-		c.String(status, "%s", detail)
+		c.String(status, "%s", problem.Detail)
 	}
 }
 
@@ -178,7 +184,7 @@ func (s *Site) Page(c *gin.Context, view string, data any) error {
 	}
 	result := form.formFeedback()
 	if wantsJSON(c) {
-		s.refuse(c, result.HTTPStatus, AsSentence(result.Error))
+		s.refuse(c, newProblem(result.HTTPStatus, AsSentence(result.Error)))
 		return nil
 	}
 	return s.Render(c, result.HTTPStatus, view, data)
@@ -189,5 +195,5 @@ func (f Feedback) formFeedback() Feedback { return f }
 // Recover answers a request whose handler panicked.
 func (s *Site) Recover(c *gin.Context, cause any) {
 	s.Log.Error("a request panicked", "route", c.FullPath(), "cause", cause, "stack", string(debug.Stack()))
-	s.refuse(c, http.StatusInternalServerError, internalMessage)
+	s.refuse(c, newProblem(http.StatusInternalServerError, internalMessage))
 }

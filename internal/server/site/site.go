@@ -64,10 +64,11 @@ func New(root string, data *store.Store, log *slog.Logger) (*Site, error) {
 
 	s.Router.HandleMethodNotAllowed = true
 	s.Router.NoRoute(s.Handle(func(c *gin.Context) error {
-		return fault.NotFound.Errorf("there is nothing at %s", c.Request.URL.Path)
+		return TypedProblem(http.StatusNotFound, fault.TypeNoRoute, "there is nothing at "+c.Request.URL.Path)
 	}))
 	s.Router.NoMethod(func(c *gin.Context) {
-		s.refuse(c, http.StatusMethodNotAllowed, c.Request.URL.Path+" does not take "+c.Request.Method+" requests")
+		detail := c.Request.URL.Path+" does not take "+c.Request.Method+" requests"
+		s.refuse(c, newProblem(http.StatusMethodNotAllowed, detail))
 	})
 	return s, err
 }
