@@ -10,17 +10,6 @@ import (
 	"parascope/internal/crowdstats"
 )
 
-func crowdCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "crowd",
-		Short: "Work with crowd studies of paraphrasing",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(analyzeCommand())
-	return cmd
-}
-
 // crowdReport is what 'crowd analyze --json' prints.
 type crowdReport struct {
 	*crowdstats.Result
@@ -57,9 +46,7 @@ func analyzeCommand() *cobra.Command {
 				return err
 			}
 			result.Warnings = append(append([]string{}, read.Remarks...), result.Warnings...)
-			for _, warning := range result.Warnings {
-				status.printf("warning: %s", warning)
-			}
+			status.warn(result.Warnings)
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), crowdReport{result, read.Files, append([]importer.Skip{}, read.Skipped...)})
 			}

@@ -15,21 +15,11 @@ import (
 	"parascope/internal/server/uploads"
 )
 
-func datasetCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "dataset",
-		Short: "Work with the datasets on a server",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(addDatasetCommand())
-	return cmd
-}
-
 type addDatasetFlags struct {
 	dataFlags
-	server, token, project, name, family string
-	asJSON, nextVersion, moveRuns        bool
+	serverFlags
+	name, family                  string
+	asJSON, nextVersion, moveRuns bool
 }
 
 func addDatasetCommand() *cobra.Command {
@@ -46,9 +36,7 @@ func addDatasetCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.server, "server", client.DefaultServer, "the server's `address`")
-	flags.StringVar(&f.token, "token", "", tokenUsage)
-	flags.StringVar(&f.project, "project", "", projectUsage)
+	f.addServer(flags)
 	flags.StringVar(&f.name, "name", "", "the dataset's `name` (default: the first file's)")
 	flags.StringVar(&f.family, "family", "", "the `family` that it shares with its training set (default: suggested)")
 	flags.BoolVar(&f.nextVersion, "next-version", false,
@@ -62,11 +50,10 @@ func addDatasetCommand() *cobra.Command {
 }
 
 func (f *addDatasetFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
-	server, err := client.New(f.server, f.token)
+	server, err := f.client()
 	if err != nil {
 		return err
 	}
-	server.Project = f.project
 	data, err := f.readData(ctx, status) // here first, so that a question names its flag and costs no upload
 	if err != nil {
 		return err

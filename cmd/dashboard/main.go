@@ -47,27 +47,24 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", inPlainWords(err), cmd.CommandPath())
 	})
 	root.AddCommand(
-		serveCommand(),
-		workerCommand(),
-		evalCommand(),
-		inputsCommand(),
-		datasetCommand(),
-		pushCommand(),
-		gateCommand(),
-		crowdCommand(),
-		auditCommand(),
-		augmentCommand(),
-		keyCommand(),
-		userCommand(),
-		backupCommand(),
-		restoreCommand(),
-		moveCommand(),
-		doctorCommand(),
-		setupGPUCommand(),
+		serveCommand(), workerCommand(), evalCommand(), inputsCommand(),
+		group("dataset", "Work with the datasets on a server", addDatasetCommand()), pushCommand(), gateCommand(),
+		group("crowd", "Work with crowd studies of paraphrasing", analyzeCommand()), auditCommand(), augmentCommand(),
+		keyCommand(), userCommand(), backupCommand(), restoreCommand(), moveCommand(), doctorCommand(), setupGPUCommand(),
 		versionCommand(),
 	)
 	addCompletions(root)
 	return root
+}
+
+// group makes a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {

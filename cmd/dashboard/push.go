@@ -25,22 +25,20 @@ import (
 	"parascope/internal/server/client"
 )
 
-const tokenUsage = "an API `token`, sent only to --server; better set as DASHBOARD_TOKEN"
-
 type pushFlags struct {
-	location               string // of the model
-	server, token, project string
-	connection, examples   string // for a model at a service
-	details                runs.NewVersion
-	params, datasets       []string
-	choices                intake.ModelChoices
-	conditions             conditionFlags
-	lookup                 runs.Lookup
-	precision              choice
-	device                 choice
-	unpacked               size
-	asJSON, noWait         bool
-	saysTrainedOn          bool // even if as none
+	serverFlags
+	location             string // of the model
+	connection, examples string // for a model at a service
+	details              runs.NewVersion
+	params, datasets     []string
+	choices              intake.ModelChoices
+	conditions           conditionFlags
+	lookup               runs.Lookup
+	precision            choice
+	device               choice
+	unpacked             size
+	asJSON, noWait       bool
+	saysTrainedOn        bool // even if as none
 }
 
 // pushed is what --json prints.
@@ -72,9 +70,7 @@ func pushCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.server, "server", client.DefaultServer, "the server's `address`")
-	flags.StringVar(&f.token, "token", "", tokenUsage)
-	flags.StringVar(&f.project, "project", "", projectUsage)
+	f.addServer(flags)
 	flags.StringVar(&f.details.Name, "name", "",
 		"the model's `name`; one in use gets its next version (default: the folder's)")
 	flags.StringArrayVar(&f.datasets, "dataset", nil,
@@ -112,11 +108,10 @@ func pushCommand() *cobra.Command {
 }
 
 func (f *pushFlags) run(ctx context.Context, stdout io.Writer, status *statusLine) error {
-	server, err := client.New(f.server, f.token)
+	server, err := f.client()
 	if err != nil {
 		return err
 	}
-	server.Project = f.project
 	if err := f.checkDetails(); err != nil {
 		return err
 	}
@@ -316,5 +311,3 @@ func awaitRuns(ctx context.Context, server *client.Client, started []client.Run,
 	}
 	return errors.Join(failures...)
 }
-
-const projectUsage = "the `name` of the project for a new model or dataset (default: the first project)"

@@ -29,20 +29,14 @@ type userTool struct {
 }
 
 func userCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "user",
-		Short: "Manage accounts and API tokens",
-		Long: "Manage accounts and API tokens in a data directory or a PostgreSQL database, " +
-			"whether or not a server is using it.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	new(storageFlags).addStorage(cmd.PersistentFlags())
-	cmd.AddCommand(userAddCommand(), userInviteCommand(), userTokenCommand(),
+	cmd := group("user", "Manage accounts and API tokens", userAddCommand(), userInviteCommand(), userTokenCommand(),
 		userSubcommand("list", "List the accounts", userTool.list),
 		userSubcommand("role NAME viewer|member|admin", "Give an account another role", userTool.setRole),
 		userSubcommand("reset NAME", "Give an account a new password, and sign it out everywhere", userTool.reset),
 		userSubcommand("remove NAME", "Remove an account with its tokens; what it made stays", userTool.remove))
+	cmd.Long = "Manage accounts and API tokens in a data directory or a PostgreSQL database, " +
+		"whether or not a server is using it."
+	new(storageFlags).addStorage(cmd.PersistentFlags())
 	return cmd
 }
 
