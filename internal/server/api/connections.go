@@ -6,7 +6,6 @@ import (
 	"parascope/internal/evaluator"
 	"parascope/internal/runs"
 	"parascope/internal/server/site"
-	"parascope/internal/server/team"
 )
 
 // ConnectionList is every connection, by name.
@@ -20,29 +19,15 @@ type QuoteList struct {
 }
 
 func (a *Runs) mountConnection() {
-	noted := func(ctx context.Context, connection *runs.Connection, err error) (*answer[*runs.Connection], error) {
-		return respond(connection, team.NoteConnection(ctx, connection, err))
-	}
 	register(a.API, get("/connections", "List connections to services").openTo(site.Members),
 		func(ctx context.Context, _ *struct{}) (*answer[ConnectionList], error) {
 			connections, err := a.Catalog.FindConnections(ctx)
 			return respond(ConnectionList{connections}, err)
 		})
-	register(a.API, create("/connections", "Add a connection").openTo(site.Admins),
-		func(ctx context.Context, in *struct{ Body runs.NewConnection }) (*answer[*runs.Connection], error) {
-			connection, err := a.Catalog.CreateConnection(ctx, in.Body)
-			return noted(ctx, connection, err)
-		})
-	register(a.API, put("/connections/{id}", "Edit a connection").openTo(site.Admins),
-		func(ctx context.Context, in *withBody[runs.ConnectionDetails]) (*answer[*runs.Connection], error) {
-			connection, err := a.Catalog.UpdateConnection(ctx, in.ID, in.Body)
-			return noted(ctx, connection, err)
-		})
+	register(a.API, create("/connections", "Add a connection").openTo(site.Admins), onBody(a.Catalog.CreateConnection))
+	register(a.API, put("/connections/{id}", "Edit a connection").openTo(site.Admins), onEdit(a.Catalog.UpdateConnection))
 	register(a.API, remove("/connections/{id}", "Remove a connection").openTo(site.Admins),
-		func(ctx context.Context, in *ByID) (*answer[*runs.Connection], error) {
-			connection, err := a.Catalog.RemoveConnection(ctx, in.ID)
-			return noted(ctx, connection, err)
-		})
+		onID(a.Catalog.RemoveConnection))
 	register(a.API, create("/connections/{id}/models", "Add a model at a service"),
 		func(ctx context.Context, in *withBody[runs.ServiceModel]) (*answer[*runs.Version], error) {
 			version, err := a.Catalog.CreateVersionAtService(ctx, in.ID, in.Body)

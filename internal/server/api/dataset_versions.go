@@ -68,10 +68,8 @@ func (a *Runs) mountDatasetVersions() {
 			return respond(DatasetList{len(all), partOf(all, in.Paged)}, err)
 		}))
 	register(a.API, create("/datasets/{id}/versions", "Edit the pairs of a dataset"), onRecord(find, a.editPairs))
-	register(a.API, create("/datasets/{id}/restore", "Restore a version of a dataset"), onRecord(find,
-		func(ctx context.Context, record *runs.Dataset, _ *ByID) (*answer[*runs.Dataset], error) {
-			return respond(a.Catalog.RestoreDataset(ctx, record))
-		}))
+	register(a.API, create("/datasets/{id}/restore", "Restore a version of a dataset"),
+		ofRecord(find, a.Catalog.RestoreDataset))
 	register(a.API, get("/datasets/{id}/diff", "List what a version of a dataset changed"), onRecord(find,
 		func(ctx context.Context, record *runs.Dataset, in *diffInput) (*answer[DatasetDiff], error) {
 			from, err := a.otherVersion(ctx, record, in.From)

@@ -90,6 +90,8 @@ type answer[Body any] struct {
 	Body Body
 }
 
+func (a answer[Body]) body() any { return a.Body }
+
 func respond[Body any](body Body, err error) (*answer[Body], error) {
 	if err != nil {
 		return nil, err
@@ -122,6 +124,24 @@ func onBody[In, Out any](
 	return func(ctx context.Context, in *struct{ Body In }) (*answer[Out], error) {
 		return respond(do(ctx, in.Body))
 	}
+}
+
+// onEdit makes an operation of what a request's body does to one record.
+func onEdit[In, Out any](
+	do func(context.Context, string, In) (Out, error),
+) func(context.Context, *withBody[In]) (*answer[Out], error) {
+	return func(ctx context.Context, in *withBody[In]) (*answer[Out], error) {
+		return respond(do(ctx, in.ID, in.Body))
+	}
+}
+
+// ofRecord makes an operation of what is worked out from one record, or done to it.
+func ofRecord[Record, Body any](
+	find func(context.Context, string) (Record, error), do func(context.Context, Record) (Body, error),
+) func(context.Context, *ByID) (*answer[Body], error) {
+	return onRecord(find, func(ctx context.Context, record Record, _ *ByID) (*answer[Body], error) {
+		return respond(do(ctx, record))
+	})
 }
 
 // onRecord adapts an operation that begins with the record which its path names.

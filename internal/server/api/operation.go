@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"parascope/internal/server/site"
+	"parascope/internal/server/team"
 )
 
 // operation describes a route of the API. For a change, the summary is also its entry in the log of changes.
@@ -79,7 +80,10 @@ func register[In, Out any](a *API, op operation, serve func(context.Context, *In
 		if op.creates {
 			noteMade(ctx, out)
 		}
-		return out, nil
+		if changed, ok := any(out).(interface{ body() any }); ok && out != nil && rule.Action != "" {
+			err = team.Note(ctx, changed.body(), nil)
+		}
+		return out, err
 	})
 	if op.fields != nil {
 		// Described only now, since huma would otherwise read the whole body itself.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"parascope/internal/runs"
-	"parascope/internal/server/team"
 )
 
 // ProjectList is every project, the oldest first.
@@ -18,30 +17,15 @@ type NewProject struct {
 }
 
 func (a *Runs) mountProjects() {
-	noted := func(ctx context.Context, project *runs.Project, err error) (*answer[*runs.Project], error) {
-		return respond(project, team.NoteProject(ctx, project, err))
-	}
-	register(
-		a.API,
-		get("/projects", "List projects"),
+	register(a.API, get("/projects", "List projects"),
 		func(ctx context.Context, _ *struct{}) (*answer[ProjectList], error) {
 			projects, err := a.Catalog.FindProjects(ctx)
 			return respond(ProjectList{projects}, err)
-		},
-	)
+		})
 	register(a.API, create("/projects", "Add a project"),
 		func(ctx context.Context, in *struct{ Body NewProject }) (*answer[*runs.Project], error) {
-			project, err := a.Catalog.CreateProject(ctx, in.Body.Name)
-			return noted(ctx, project, err)
+			return respond(a.Catalog.CreateProject(ctx, in.Body.Name))
 		})
-	register(a.API, patch("/projects/{id}", "Rename a project, or move things into it"),
-		func(ctx context.Context, in *withBody[runs.ProjectUpdate]) (*answer[*runs.Project], error) {
-			project, err := a.Catalog.UpdateProject(ctx, in.ID, in.Body)
-			return noted(ctx, project, err)
-		})
-	register(a.API, remove("/projects/{id}", "Delete a project, and keep what it holds"),
-		func(ctx context.Context, in *ByID) (*answer[*runs.Project], error) {
-			project, err := a.Catalog.DeleteProject(ctx, in.ID)
-			return noted(ctx, project, err)
-		})
+	register(a.API, patch("/projects/{id}", "Rename a project, or move things into it"), onEdit(a.Catalog.UpdateProject))
+	register(a.API, remove("/projects/{id}", "Delete a project, and keep what it holds"), onID(a.Catalog.DeleteProject))
 }

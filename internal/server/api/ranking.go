@@ -126,9 +126,8 @@ func (a *Runs) mountInputs(op operation) {
 			param.Description = "Also list this many matches by bag of words for each sentence, to be reranked"
 		}
 		if c.Lists != nil {
-			param.Schema, param.Description = &huma.Schema{
-				Type: "string",
-			}, "default also lists the cases of the behavioural tests"
+			param.Schema = &huma.Schema{Type: "string"}
+			param.Description = "default also lists the cases of the behavioural tests"
 		}
 		described.Parameters = append(described.Parameters, param)
 	}

@@ -62,11 +62,13 @@ type reviewDeskInput struct {
 	Limit  int  `query:"limit" minimum:"1" maximum:"2000" default:"100"`
 }
 
-// asReviewer adapts an operation on a review by one person.
-func asReviewer[In interface {
+type byReviewer interface {
 	recordID() string
 	name() string
-}, Out any](
+}
+
+// asReviewer adapts an operation on a review by one person.
+func asReviewer[In byReviewer, Out any](
 	reviews *review.Service, work func(context.Context, *review.Review, string, *In) (Out, error),
 ) func(context.Context, *In) (*answer[Out], error) {
 	return onRecord(reviews.Find, func(ctx context.Context, found *review.Review, in *In) (*answer[Out], error) {

@@ -5,7 +5,6 @@ import (
 
 	"parascope/internal/metrics/gate"
 	"parascope/internal/runs"
-	"parascope/internal/runs/analysis"
 	"parascope/internal/server/site"
 )
 
@@ -33,10 +32,7 @@ type RefitAnswer struct {
 func (a *Runs) mountShipping() {
 	register(a.API, post("/runs/{id}/gate", "Check rules on a run").openTo(site.Viewers), a.checkRun)
 	register(a.API, get("/models/{id}/gate", "Check a version on all its test sets"),
-		onRecord(a.Catalog.FindVersion,
-			func(ctx context.Context, version *runs.Version, _ *ByID) (*answer[*analysis.VersionGate], error) {
-				return respond(a.Analyst.GateVersion(ctx, version))
-			}))
+		ofRecord(a.Catalog.FindVersion, a.Analyst.GateVersion))
 	register(a.API, get("/models/{id}/rules", "Get the history of a model's rules"),
 		onRecord(a.Catalog.FindVersion,
 			func(ctx context.Context, version *runs.Version, _ *ByID) (*answer[RuleHistory], error) {
@@ -44,10 +40,7 @@ func (a *Runs) mountShipping() {
 				return respond(RuleHistory{append([]runs.RuleRevision{}, revisions...)}, err)
 			}))
 	register(a.API, get("/models/{id}/operating-point", "Get the threshold of a version, for production"),
-		onRecord(a.Catalog.FindVersion,
-			func(ctx context.Context, version *runs.Version, _ *ByID) (*answer[*runs.OperatingPointFile], error) {
-				return respond(a.Catalog.ExportOperatingPoint(ctx, version))
-			}))
+		ofRecord(a.Catalog.FindVersion, a.Catalog.ExportOperatingPoint))
 	register(a.API, post("/runs/{id}/promise", "Keep a threshold that promises a target"),
 		func(ctx context.Context, in *withBody[PromiseRequest]) (*answer[*runs.KeptThreshold], error) {
 			view, err := a.Analyst.View(ctx, in.ID, nil)

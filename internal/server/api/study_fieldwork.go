@@ -105,7 +105,7 @@ func (a *Studies) mountFieldwork() {
 		func(ctx context.Context, in *withBody[ErasureRequest]) (*answer[*fieldwork.Erasure], error) {
 			return respond(a.Crowd.Erase(ctx, in.ID, in.Body.Worker))
 		})
-	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), onRecord(field.Find, a.studyProgress))
+	register(a.API, get("/studies/{id}/progress", "Get a study's progress"), ofRecord(field.Find, field.Progress))
 	register(a.API, get("/studies/{id}/participants", "List the workers who accepted a study"),
 		onRecord(field.Find, a.listParticipants))
 }
@@ -131,12 +131,6 @@ func (a *Studies) samplePrompts(
 	}
 	corpus = design.Usable(corpus)
 	return respond(SampleAnswer{design.Sample(corpus, in.Body.Size, in.Body.Seed), len(corpus)}, nil)
-}
-
-func (a *Studies) studyProgress(
-	ctx context.Context, study *fieldwork.Study, _ *ByID,
-) (*answer[*fieldwork.Progress], error) {
-	return respond(a.Crowd.Field.Progress(ctx, study))
 }
 
 func (a *Studies) listParticipants(

@@ -5,7 +5,6 @@ import (
 
 	"parascope/internal/auth"
 	"parascope/internal/crowd/judging"
-	"parascope/internal/crowd/studies"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/server/site"
 )
@@ -55,10 +54,7 @@ type Limited struct {
 
 func (a *Studies) mountJudges() {
 	register(a.API, get("/studies/{id}/judging", "Get a study's judges, their progress and their agreement"),
-		onRecord(a.Crowd.Studies.Find,
-			func(ctx context.Context, study *studies.Study, _ *ByID) (*answer[*judging.Report], error) {
-				return respond(a.Crowd.Panel.Report(ctx, study))
-			}))
+		ofRecord(a.Crowd.Studies.Find, a.Crowd.Panel.Report))
 	const one = "/studies/{id}/judges/{judge}"
 	linked := func(ctx context.Context) func(*judging.Judge, string, error) (*answer[JudgeLink], error) {
 		return func(judge *judging.Judge, secret string, err error) (*answer[JudgeLink], error) {

@@ -33,9 +33,7 @@ var payMediaTypes = map[string]string{
 // Pay is for members only, since it cannot do without the workers' real ids.
 func (a *Studies) mountPay() {
 	register(a.API, get("/studies/{id}/pay", "Get what a study owes its workers").openTo(site.Members),
-		func(ctx context.Context, in *ByID) (*answer[*fieldwork.Statement], error) {
-			return respond(a.Crowd.Field.Statement(ctx, in.ID))
-		})
+		onID(a.Crowd.Field.Statement))
 	register(a.API, post("/studies/{id}/settle", "Make the bonuses for beating a model final"),
 		func(ctx context.Context, in *ByID) (*answer[*fieldwork.Statement], error) {
 			if err := a.Crowd.SettleBonuses(ctx, in.ID); err != nil {

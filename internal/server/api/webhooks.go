@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"parascope/internal/server/site"
-	"parascope/internal/server/team"
 	"parascope/internal/webhook"
 )
 
@@ -19,16 +18,8 @@ type DeliveryList struct {
 	Deliveries []webhook.Delivery `json:"deliveries"`
 }
 
-type deliveriesQuery struct {
-	ByID
-	Paged
-}
-
 func (a *Runs) mountWebhooks() {
 	hooks := webhook.Service{Store: a.Catalog.Store()}
-	noted := func(ctx context.Context, hook *webhook.Webhook, err error) (*answer[*webhook.Webhook], error) {
-		return respond(hook, team.NoteWebhook(ctx, hook, err))
-	}
 	register(a.API, get("/webhooks", "List webhooks").openTo(site.Admins),
 		func(ctx context.Context, _ *struct{}) (*answer[WebhookList], error) {
 			all, err := hooks.List(ctx)
@@ -36,16 +27,11 @@ func (a *Runs) mountWebhooks() {
 		})
 	register(a.API, create("/webhooks", "Add a webhook").openTo(site.Admins),
 		func(ctx context.Context, in *struct{ Body webhook.NewWebhook }) (*answer[*webhook.Webhook], error) {
-			hook, err := hooks.Create(ctx, in.Body, site.Absolute(ctx, ""))
-			return noted(ctx, hook, err)
+			return respond(hooks.Create(ctx, in.Body, site.Absolute(ctx, "")))
 		})
-	register(a.API, remove("/webhooks/{id}", "Remove a webhook").openTo(site.Admins),
-		func(ctx context.Context, in *ByID) (*answer[*webhook.Webhook], error) {
-			hook, err := hooks.Remove(ctx, in.ID)
-			return noted(ctx, hook, err)
-		})
+	register(a.API, remove("/webhooks/{id}", "Remove a webhook").openTo(site.Admins), onID(hooks.Remove))
 	register(a.API, get("/webhooks/{id}/deliveries", "List the deliveries of a webhook").openTo(site.Admins),
-		func(ctx context.Context, in *deliveriesQuery) (*answer[DeliveryList], error) {
+		func(ctx context.Context, in *pagedByID) (*answer[DeliveryList], error) {
 			if _, err := hooks.Find(ctx, in.ID); err != nil {
 				return nil, err
 			}

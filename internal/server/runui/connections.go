@@ -93,7 +93,7 @@ func (ui *Pages) saveConnection(c *gin.Context) error {
 	} else if err == nil {
 		saved, err = ui.Catalog.UpdateConnection(ctx, c.Param("id"), details)
 	}
-	if team.NoteConnection(ctx, saved, err) != nil {
+	if team.Note(ctx, saved, err) != nil {
 		return ui.connectionForm(c, fields, err)
 	}
 	return site.Redirect(c, "/connections")
@@ -101,7 +101,7 @@ func (ui *Pages) saveConnection(c *gin.Context) error {
 
 func (ui *Pages) removeConnection(c *gin.Context) error {
 	removed, err := ui.Catalog.RemoveConnection(c.Request.Context(), c.Param("id"))
-	if team.NoteConnection(c.Request.Context(), removed, err) != nil {
+	if team.Note(c.Request.Context(), removed, err) != nil {
 		return err
 	}
 	return site.Redirect(c, "/connections")

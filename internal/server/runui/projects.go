@@ -56,7 +56,7 @@ func (ui *Pages) projectsPage(c *gin.Context, typed url.Values, problem error) e
 }
 
 func (ui *Pages) afterProjectChange(c *gin.Context, project *runs.Project, err error) error {
-	if team.NoteProject(c.Request.Context(), project, err) != nil {
+	if team.Note(c.Request.Context(), project, err) != nil {
 		return ui.projectsPage(c, c.Request.PostForm, err)
 	}
 	return site.Redirect(c, "/projects")

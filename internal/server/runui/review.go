@@ -64,8 +64,8 @@ func (ui *Pages) showReview(c *gin.Context, seat reviewSeat) error {
 
 func (ui *Pages) settlePair(c *gin.Context, seat reviewSeat) error {
 	number, _ := strconv.Atoi(c.PostForm("item"))
-	if err := ui.reviews().
-		Settle(c.Request.Context(), seat.Review, number, review.Label(c.PostForm("choice"))); err != nil {
+	err := ui.reviews().Settle(c.Request.Context(), seat.Review, number, review.Label(c.PostForm("choice")))
+	if err != nil {
 		return err
 	}
 	defer func() { site.VisitOf(c.Request.Context()).Made = seat.Review.DatasetID }()
@@ -110,8 +110,8 @@ func (ui *Pages) showDesk(c *gin.Context, seat reviewSeat) error { return ui.des
 
 func (ui *Pages) deskPage(c *gin.Context, seat reviewSeat, refusal error) (err error) {
 	page := deskPage{Feedback: ui.TurnBack(refusal), reviewSeat: seat, Second: site.IsTicked(c.Query("second"))}
-	if page.Desk, err = ui.reviews().
-		Desk(c.Request.Context(), seat.Review, seat.Reviewer, true, review.MaxSize*2); err != nil {
+	page.Desk, err = ui.reviews().Desk(c.Request.Context(), seat.Review, seat.Reviewer, true, review.MaxSize*2)
+	if err != nil {
 		return err
 	}
 	// The pair whose answer was taken back comes again, whoever else has answered it.

@@ -36,7 +36,7 @@ func (ui *Pages) mountWebhooks() {
 }
 
 func afterWebhookChange(c *gin.Context, hook *webhook.Webhook, err error, next string) error {
-	if err := team.NoteWebhook(c.Request.Context(), hook, err); err != nil {
+	if err := team.Note(c.Request.Context(), hook, err); err != nil {
 		return err
 	}
 	return site.Redirect(c, next)
@@ -60,9 +60,9 @@ func (ui *Pages) webhookForm(c *gin.Context, fields url.Values, added *webhook.W
 func (ui *Pages) addWebhook(c *gin.Context) error {
 	ctx, fields := c.Request.Context(), c.Request.PostForm
 	settings := webhook.Settings{Name: fields.Get("name"), Format: fields.Get("format"), Events: fields["event"]}
-	hook, err := ui.hooks().
-		Create(ctx, webhook.NewWebhook{Settings: settings, URL: fields.Get("url")}, site.Absolute(ctx, ""))
-	if team.NoteWebhook(ctx, hook, err) != nil {
+	wish := webhook.NewWebhook{Settings: settings, URL: fields.Get("url")}
+	hook, err := ui.hooks().Create(ctx, wish, site.Absolute(ctx, ""))
+	if team.Note(ctx, hook, err) != nil {
 		return ui.webhookForm(c, fields, nil, err)
 	}
 	return ui.webhookForm(c, url.Values{"event": webhook.Kinds}, hook, nil)

@@ -9,26 +9,19 @@ import (
 	"parascope/internal/webhook"
 )
 
-// NoteConnection names a connection in the log of changes, unless the change failed. It returns that error.
-func NoteConnection(ctx context.Context, changed *runs.Connection, err error) error {
-	if err == nil {
-		site.VisitOf(ctx).Noted = &auth.Change{Subject: changed.Name, Link: "/connections", ForAdmins: true}
+// Note names a connection, a project or a webhook in the log of changes, unless the change failed. It returns that
+// error, and passes over any other record.
+func Note(ctx context.Context, changed any, err error) error {
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// NoteProject does the same for a project.
-func NoteProject(ctx context.Context, changed *runs.Project, err error) error {
-	if err == nil {
-		site.VisitOf(ctx).Noted = &auth.Change{Subject: changed.Name, Link: "/projects"}
+	switch visit := site.VisitOf(ctx); changed := changed.(type) {
+	case *runs.Connection:
+		visit.Noted = &auth.Change{Subject: changed.Name, Link: "/connections", ForAdmins: true}
+	case *runs.Project:
+		visit.Noted = &auth.Change{Subject: changed.Name, Link: "/projects"}
+	case *webhook.Webhook:
+		visit.Noted = &auth.Change{Subject: changed.Name, Link: "/webhooks", ForAdmins: true}
 	}
-	return err
-}
-
-// NoteWebhook does the same for a webhook.
-func NoteWebhook(ctx context.Context, changed *webhook.Webhook, err error) error {
-	if err == nil {
-		site.VisitOf(ctx).Noted = &auth.Change{Subject: changed.Name, Link: "/webhooks", ForAdmins: true}
-	}
-	return err
+	return nil
 }
