@@ -160,8 +160,8 @@ func giveUpAdmin(tx *gorm.DB, account *Account) error {
 	if account.Role != Admin {
 		return nil
 	}
-	var admins int64
-	if err := tx.Model(&Account{}).Where("role = ?", Admin).Count(&admins).Error; err != nil {
+	admins, err := store.Count(tx.Model(&Account{}).Where("role = ?", Admin))
+	if err != nil {
 		return err
 	}
 	if admins == 1 {

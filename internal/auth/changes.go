@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"gorm.io/gorm"
-
 	"parascope/internal/store"
 )
 
@@ -42,15 +40,5 @@ func (k *Keeper) FindChanges(ctx context.Context, filter ChangeFilter) ([]Change
 	if !filter.AsAdmin {
 		query = query.Where("NOT for_admins")
 	}
-	return findPage[Change](query, filter.Offset, filter.Limit)
-}
-
-func findPage[Record any](query *gorm.DB, offset, limit int) ([]Record, int, error) {
-	query = query.Model(new(Record)).Session(&gorm.Session{})
-	var total int64
-	if err := query.Count(&total).Error; err != nil {
-		return nil, 0, err
-	}
-	page, err := store.All[Record](query.Order("created_at DESC, id").Offset(offset).Limit(limit))
-	return page, int(total), err
+	return store.Page[Change](query, filter.Offset, filter.Limit)
 }

@@ -100,17 +100,10 @@ func FindLocalKey(server *url.URL) (key LocalKey, address string) {
 	}
 	for _, host := range hosts {
 		address = net.JoinHostPort(host, port)
-		if path, err := noticePath(address); err == nil && server.Scheme == "http" && isLocked(path+".lock") {
+		if path, err := noticePath(address); err == nil && server.Scheme == "http" && store.IsLocked(path+".lock") {
 			key, _ = readKey(path) // empty if the server has just stopped
 			return key, address
 		}
 	}
 	return "", ""
-}
-
-func isLocked(path string) bool {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
 }

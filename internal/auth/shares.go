@@ -51,7 +51,7 @@ func (k *Keeper) FindShare(ctx context.Context, secret string) (*Share, error) {
 
 // FindShares returns a page of the links that work, the newest first, and how many do.
 func (k *Keeper) FindShares(ctx context.Context, offset, limit int) ([]Share, int, error) {
-	return findPage[Share](k.unexpired(k.read(ctx)), offset, limit)
+	return store.Page[Share](k.unexpired(k.read(ctx)), offset, limit)
 }
 
 // RevokeShare ends a link.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"parascope/internal/base/prose"
+
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -114,12 +116,7 @@ func indexSentenceNames() (byFirst map[string][]string, all, marked map[string]b
 
 // fold keeps the letters and digits of a text, in lower case.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.In(r, unicode.L, unicode.N, unicode.M) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(text))
+	return prose.Only(norm.NFKC.String(text), unicode.L, unicode.N, unicode.M)
 }
 
 // nameKey folds a column name, leaving out the path of a nested one: "row.Sentence_1" gives "sentence1".

@@ -23,14 +23,7 @@ var (
 	negations       = []string{"not", "non", "no"}
 )
 
-func plainName(label string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, label)
-}
+func plainName(label string) string { return prose.Only(label, unicode.L, unicode.Nd) }
 
 func (m *Model) chooseScoreRule(cfg *config, s *sentenceSettings, logits int) error {
 	labels, err := cfg.labels(logits)

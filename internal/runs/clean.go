@@ -34,7 +34,7 @@ func cleanOptional(what, name string) (string, error) {
 }
 
 func cleanNotes(notes string) (string, error) {
-	notes = strings.TrimSpace(strings.ReplaceAll(notes, "\r\n", "\n"))
+	notes = prose.Typed(notes)
 	return notes, checkText("note", notes, MaxNotesLength)
 }
 

@@ -9,6 +9,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/dataset"
 	"parascope/internal/metrics/report"
+	"parascope/internal/store"
 )
 
 // Augmentation asks for a dataset made from others. They are concatenated, then split, and then the
@@ -118,16 +119,12 @@ func (c *Catalog) joinDatasets(ctx context.Context, ids []string) (*joined, erro
 		names []string
 	)
 	for i, id := range ids {
-		record, err := c.FindDataset(ctx, id)
+		record, data, err := c.readDataset(ctx, id)
 		if err != nil {
 			return nil, err
 		}
 		if slices.Contains(ids[:i], id) {
 			return nil, fault.Invalid.Errorf("%q is listed twice: list each dataset once", record.Label())
-		}
-		data, err := c.LoadDataset(record)
-		if err != nil {
-			return nil, err
 		}
 		if len(data.Parts) == 1 {
 			data.Parts[0].Name = record.Label()
@@ -166,9 +163,8 @@ func (c *Catalog) freeName(ctx context.Context, base *joined, suffix, hash strin
 			stem = append(stem[:room-1], '…')
 		}
 		name := string(stem) + suffix + mark
-		var others int64
-		err := c.read(ctx).Model(&Dataset{}).Where("name = ? AND (hash <> ? OR family <> ?)", name, hash, base.families).
-			Count(&others).Error
+		others, err := store.Count(c.read(ctx).Model(&Dataset{}).
+			Where("name = ? AND (hash <> ? OR family <> ?)", name, hash, base.families))
 		if err != nil || others == 0 {
 			return name, err
 		}

@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"parascope/internal/base/fault"
 	"parascope/internal/base/prose"
@@ -76,7 +75,7 @@ func cleanEdits(data *dataset.Dataset, edits []dataset.Edit) error {
 			if known[*sentence] {
 				continue
 			}
-			if *sentence = strings.TrimSpace(strings.ReplaceAll(*sentence, "\r\n", "\n")); *sentence == "" {
+			if *sentence = prose.Typed(*sentence); *sentence == "" {
 				return fault.Invalid.Errorf("a pair needs both sentences")
 			}
 			if err := checkText("sentence", *sentence, maxPinnedLength); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"parascope/internal/condition"
 	"parascope/internal/metrics/threshold"
+	"parascope/internal/store"
 )
 
 // Settings returns what a user would choose to repeat the run.
@@ -61,10 +62,9 @@ func (tx Tx) relate(point *threshold.Point, hash string) error {
 	if parts := numberedName.FindStringSubmatch(name); parts != nil {
 		name = parts[1]
 	}
-	var count int64
-	err := tx.Model(&Dataset{}).Where(`hash = ? AND last_number > 1
+	count, err := store.Count(tx.Model(&Dataset{}).Where(`hash = ? AND last_number > 1
 		AND (name IN (?, ?) OR series_id IN (SELECT series_id FROM datasets WHERE hash = ?))`,
-		hash, name, point.ChosenOn, point.ChosenHash).Count(&count).Error
+		hash, name, point.ChosenOn, point.ChosenHash))
 	point.OnOtherVersion = count > 0
 	return err
 }

@@ -191,6 +191,13 @@ func (c *Catalog) FindDatasetsByHash(ctx context.Context, hash string) ([]Datase
 	return store.All[Dataset](c.read(ctx).Where("hash = ?", hash).Order("created_at"))
 }
 
+func (c *Catalog) readDataset(ctx context.Context, id string) (record *Dataset, data *dataset.Dataset, err error) {
+	if record, err = c.FindDataset(ctx, id); err == nil {
+		data, err = c.LoadDataset(record)
+	}
+	return record, data, err
+}
+
 // LoadDataset reads a dataset's pairs.
 func (c *Catalog) LoadDataset(record *Dataset) (*dataset.Dataset, error) {
 	// Callers share what one of them loads, so no one caller's context may end the download.

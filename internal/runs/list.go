@@ -80,9 +80,9 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 	default:
 		chosen = matching.ids("").Order(sortOrder(column, descending))
 	}
-	var count int64
+	var count int
 	if filter.Limit > 0 { // without one, the page is its own count
-		if err := matching.ids(matching.bounded()).Select("*").Count(&count).Error; err != nil { // reads no column
+		if count, err = store.Count(matching.ids(matching.bounded()).Select("*")); err != nil { // reads no column
 			return nil, 0, err
 		}
 		chosen = chosen.Limit(filter.Limit).Offset(filter.Offset)
@@ -93,7 +93,7 @@ func (c *Catalog) FindRuns(ctx context.Context, filter RunFilter) (page []Run, t
 		return nil, 0, err
 	}
 	page, err = c.addSummaries(ctx, page)
-	return page, max(int(count), len(page)), err
+	return page, max(count, len(page)), err
 }
 
 // sortOrder puts undefined figures last, whichever way the list is sorted.

@@ -65,15 +65,12 @@ func (c *Catalog) OwnFor(ctx context.Context, version *Version, lookup Lookup) (
 	if err != nil || lookup.Corpus == "" {
 		return own, err
 	}
-	record, err := c.FindDataset(ctx, lookup.Corpus)
+	record, corpus, err := c.readDataset(ctx, lookup.Corpus)
 	if err != nil {
 		return own, fmt.Errorf("the corpus of the search: %w", err)
 	}
-	corpus, err := c.LoadDataset(record)
-	if err == nil {
-		own.Corpus = condition.Corpus{Name: record.Label(), Sentences: corpus.Sentences}
-	}
-	return own, err
+	own.Corpus = condition.Corpus{Name: record.Label(), Sentences: corpus.Sentences}
+	return own, nil
 }
 
 // StoreMatches replaces a run's generated cases with the same and the matches that its search has now found.

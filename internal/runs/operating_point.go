@@ -191,8 +191,7 @@ func (tx Tx) NeedsDevelopmentRun(version *Version, settings Settings) (string, e
 	if err != nil {
 		return "", err
 	}
-	var count int64
-	err = tx.onPairs(version.ID, record.Hash).Where("status IN ?", []Status{Queued, Running, Done}).Count(&count).Error
+	count, err := store.Count(tx.onPairs(version.ID, record.Hash).Where("status IN ?", []Status{Queued, Running, Done}))
 	if err != nil || count > 0 {
 		return "", err
 	}

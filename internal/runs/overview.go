@@ -88,11 +88,8 @@ func (c *Catalog) FindStandings(ctx context.Context, like Model, page Window) (a
 	var ids []string
 	newest := db.Model(&Model{}).Where(&like).Where("id <> ?", BagOfWordsID).
 		Select("(SELECT id FROM versions WHERE model_id = models.id ORDER BY number DESC LIMIT 1)")
-	if err := db.Model(&Version{}).
-		Where("id IN (?)", newest).
-		Order("created_at DESC").
-		Pluck("id", &ids).
-		Error; err != nil {
+	err = db.Model(&Version{}).Where("id IN (?)", newest).Order("created_at DESC").Pluck("id", &ids).Error
+	if err != nil {
 		return nil, 0, err
 	}
 	versions, err := store.All[Version](db.Preload("Model").Where("id IN ?", page.cut(ids)).Order("created_at DESC"))

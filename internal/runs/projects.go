@@ -148,10 +148,8 @@ func (c *Catalog) DeleteProject(ctx context.Context, id string) (project *Projec
 			return fault.Conflict.Errorf("%q takes whatever is added to no other project, so it cannot be deleted", project.Name)
 		}
 		for _, table := range []string{"models", "datasets", "studies"} {
-			if err := tx.Table(table).
-				Where("project_id = ?", project.ID).
-				Update("project_id", DefaultProjectID).
-				Error; err != nil {
+			err := tx.Table(table).Where("project_id = ?", project.ID).Update("project_id", DefaultProjectID).Error
+			if err != nil {
 				return err
 			}
 		}

@@ -32,9 +32,7 @@ func (tx Tx) cutByDefault() *gorm.DB {
 
 // CountCutByDefault counts the runs that Refit would replace.
 func (c *Catalog) CountCutByDefault(ctx context.Context) (int, error) {
-	var count int64
-	err := c.read(ctx).cutByDefault().Count(&count).Error
-	return int(count), err
+	return store.Count(c.read(ctx).cutByDefault())
 }
 
 // Refit replaces each run that an earlier release cut at 0.5 for want of a better rule. Its replacement has the same

@@ -17,7 +17,7 @@ import (
 // ResultTable is one of the paper's tables across all runs: models as columns, "trained → tested" as rows.
 type ResultTable struct {
 	report.Table
-	Columns []ResultColumn
+	Columns []string // a model, or one version of it where two versions would share a cell
 	Rows    []ResultRow
 }
 
@@ -37,14 +37,6 @@ func (t ResultTable) Further() (tables []ResultTable) {
 		}
 	}
 	return tables
-}
-
-// ResultColumn is a model, or one version of it where two versions would share a cell.
-type ResultColumn struct {
-	Name      string
-	VersionID string // the newest version in the column
-	// ManyVersions says that the cells come from different versions, so each must name its own.
-	ManyVersions bool
 }
 
 // ResultRow is one dataset as tested by models that were trained on the same families.
@@ -123,11 +115,9 @@ func layOut(table report.Table, shown []*Run) ResultTable {
 		switch {
 		case sameModel && previous.VersionID == run.VersionID:
 		case sameModel && !split[run.Version.ModelID]:
-			result.Columns[len(result.Columns)-1] = ResultColumn{
-				Name: run.Version.Model.Name, VersionID: run.VersionID, ManyVersions: true,
-			}
+			result.Columns[len(result.Columns)-1] = run.Version.Model.Name
 		default:
-			result.Columns = append(result.Columns, ResultColumn{Name: run.Version.Label(), VersionID: run.VersionID})
+			result.Columns = append(result.Columns, run.Version.Label())
 		}
 		columnOf[run], previous = len(result.Columns)-1, run
 	}
@@ -200,9 +190,7 @@ func (t ResultTable) sheet() export.Sheet {
 	if t.Number == 1 {
 		sheet.Note += " A row without an arrow is of models that do not say what they were trained on."
 	}
-	for _, column := range t.Columns {
-		sheet.Header = append(sheet.Header, column.Name)
-	}
+	sheet.Header = append(sheet.Header, t.Columns...)
 	for _, row := range t.Rows {
 		for i, figure := range t.MainRows() {
 			cells := []string{"", figure.Name, resultCell(row.Any.Summary.Baseline, figure)}

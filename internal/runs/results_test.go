@@ -26,7 +26,7 @@ func finished(id, model string, number int, trainedOn, data string) Run {
 func draw(table ResultTable) (lines []string) {
 	line := ""
 	for _, column := range table.Columns {
-		line += "|" + column.Name
+		line += "|" + column
 	}
 	lines = append(lines, line)
 	for _, row := range table.Rows {

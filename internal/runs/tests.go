@@ -129,8 +129,8 @@ func (c *Catalog) AddPin(ctx context.Context, versionID string, pin Pin) (_ *Pin
 		if pin.ModelID, err = tx.modelForTests(versionID); err != nil {
 			return err
 		}
-		var others int64
-		if err := tx.Model(&Pin{}).Where("model_id = ? AND id <> ?", pin.ModelID, pin.ID).Count(&others).Error; err != nil {
+		others, err := store.Count(tx.Model(&Pin{}).Where("model_id = ? AND id <> ?", pin.ModelID, pin.ID))
+		if err != nil {
 			return err
 		}
 		if others >= MaxPins {

@@ -8,6 +8,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/dataset/audit"
 	"parascope/internal/metrics/report"
+	"parascope/internal/store"
 )
 
 // The parameters by which a version names the dataset that it was trained on.
@@ -112,8 +113,7 @@ func (c *Catalog) FindOverlap(ctx context.Context, id, otherID string) (*audit.O
 func (c *Catalog) SaveOverlap(ctx context.Context, id, otherID string, overlap *audit.Overlap) error {
 	return c.Change(ctx, func(tx Tx) error {
 		ids := slices.Compact([]string{id, otherID})
-		var present int64
-		if err := tx.Model(&Dataset{}).Where("id IN ?", ids).Count(&present).Error; err != nil || int(present) < len(ids) {
+		if present, err := store.Count(tx.Model(&Dataset{}).Where("id IN ?", ids)); err != nil || present < len(ids) {
 			return err
 		}
 		return tx.insertNew(&datasetOverlap{id, otherID, overlap})

@@ -75,11 +75,7 @@ func (c *Catalog) CreateVersionAtService(ctx context.Context, connectionID strin
 }
 
 func (c *Catalog) examplesIn(ctx context.Context, datasetID string) ([]provenance.Example, error) {
-	record, err := c.FindDataset(ctx, datasetID)
-	if err != nil {
-		return nil, err
-	}
-	data, err := c.LoadDataset(record)
+	_, data, err := c.readDataset(ctx, datasetID)
 	if err != nil {
 		return nil, err
 	}

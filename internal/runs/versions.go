@@ -156,14 +156,14 @@ func (c *Catalog) CreateVersion(
 func (c *Catalog) RereadVersion(
 	ctx context.Context, id string, opened *model.Model, probes []scorer.Probe,
 ) (version *Version, err error) {
-	err = c.Change(ctx, func(tx Tx) error {
+	err = c.Change(ctx, func(tx Tx) (err error) {
 		if version, err = tx.FindVersion(id); err != nil || version.readsAlike(opened) {
 			return err
 		}
 		version.Options, version.Description = opened.Options, opened.Description
 		version.Probes, version.Threshold = probes, nil
-		var runCount int64
-		if err := tx.Model(&Run{}).Where("version_id = ?", id).Count(&runCount).Error; err != nil {
+		runCount, err := store.Count(tx.Model(&Run{}).Where("version_id = ?", id))
+		if err != nil {
 			return err
 		}
 		if runCount > 0 {

@@ -59,8 +59,11 @@ func Inspect(ctx context.Context, dir string) (found Inspection, err error) {
 func HasDatabase(dir string) bool { return exists(filepath.Join(dir, DatabaseFile)) }
 
 // InUse says whether a server holds a data directory.
-func InUse(dir string) bool {
-	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
+func InUse(dir string) bool { return IsLocked(filepath.Join(dir, lockFile)) }
+
+// IsLocked says whether some process holds a lock file. It creates none.
+func IsLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free

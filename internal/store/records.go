@@ -46,3 +46,21 @@ func All[Record any](query *gorm.DB) ([]Record, error) {
 	err := query.Find(&records).Error
 	return records, err
 }
+
+// Count returns how many rows a query has.
+func Count(query *gorm.DB) (int, error) {
+	var count int64
+	err := query.Count(&count).Error
+	return int(count), err
+}
+
+// Page returns a part of a query's records, the newest first, and how many it has in all.
+func Page[Record any](query *gorm.DB, offset, limit int) ([]Record, int, error) {
+	query = query.Model(new(Record)).Session(&gorm.Session{})
+	total, err := Count(query)
+	if err != nil {
+		return nil, 0, err
+	}
+	page, err := All[Record](query.Order("created_at DESC, id").Offset(offset).Limit(limit))
+	return page, total, err
+}

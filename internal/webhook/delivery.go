@@ -55,10 +55,7 @@ type Delivery struct {
 
 // Deliveries returns a page of a webhook's deliveries, the newest first, and how many it has.
 func (s Service) Deliveries(ctx context.Context, hookID string, offset, limit int) ([]Delivery, int, error) {
-	var total int64
-	own := s.Store.Reader.WithContext(ctx).Model(&Delivery{}).Where("webhook_id = ?", hookID).Count(&total)
-	page, err := store.All[Delivery](own.Order("created_at DESC").Offset(offset).Limit(limit))
-	return page, int(total), err
+	return store.Page[Delivery](s.Store.Reader.WithContext(ctx).Where("webhook_id = ?", hookID), offset, limit)
 }
 
 // Resend starts a failed delivery anew.
@@ -132,10 +129,8 @@ func (s Service) send(ctx context.Context, hook *Webhook, d *Delivery) (status s
 		return status, nil
 	}
 	// Slack gives its reason in a word. A longer answer is a page, which may quote the address.
-	if reason, _ := io.ReadAll(
-		io.LimitReader(response.Body, 80),
-	); len(reason) < 80 &&
-		!strings.Contains(string(reason), "/") {
+	reason, _ := io.ReadAll(io.LimitReader(response.Body, 80))
+	if len(reason) < 80 && !strings.Contains(string(reason), "/") {
 		status += " " + prose.Tidy(strings.ToValidUTF8(string(reason), ""))
 	}
 	return "", fmt.Errorf("the receiver answered %s", strings.TrimSpace(status))

@@ -18,6 +18,19 @@ func Shorten(text string, most int) string {
 	return text
 }
 
+// Typed trims what a user typed into a box of several lines, and gives it plain line ends.
+func Typed(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+
+// Only keeps a text's characters of some classes, in lower case.
+func Only(text string, classes ...*unicode.RangeTable) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.In(r, classes...) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
+
 // Printable turns control characters into spaces, so that a user's text cannot break a line or steer a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {

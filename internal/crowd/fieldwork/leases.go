@@ -95,10 +95,9 @@ func live(db *gorm.DB, id string, now time.Time) *gorm.DB {
 
 // holds says whether the desk's lease can still be answered. One that has expired can, until others need its place.
 func (d *Desk) holds(db *gorm.DB, now time.Time) (bool, error) {
-	var others int64
-	err := counted(db, d.Study.ID, now).
-		Where("condition = ? AND prompt = ? AND id <> ?", d.Lease.Condition, d.Lease.Prompt, d.Lease.ID).Count(&others).Error
-	return int(others) < d.Condition.Turns, err
+	others, err := store.Count(counted(db, d.Study.ID, now).
+		Where("condition = ? AND prompt = ? AND id <> ?", d.Lease.Condition, d.Lease.Prompt, d.Lease.ID))
+	return others < d.Condition.Turns, err
 }
 
 // advance gives the desk a lease that holds. Where there is none to give, a worker who has

@@ -24,14 +24,7 @@ func (t *TurnedBack) Error() string {
 }
 
 // wording is equal for sentences that differ only in letter case, spacing and punctuation.
-func wording(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
-}
+func wording(text string) string { return prose.Only(text, unicode.L, unicode.N, unicode.M) }
 
 // review returns nil for an answer that can be stored.
 func (d *Desk) review(answer Answer, own []written) *TurnedBack {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"parascope/internal/base/prose"
 )
 
 // Role is what a column holds. Each is also the column's name in our own crowd file.
@@ -146,14 +148,7 @@ func among(list, word string) bool {
 }
 
 // keyOf keeps a name's letters, in lower case.
-func keyOf(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
+func keyOf(name string) string { return prose.Only(name, unicode.L) }
 
 func isHeading(cell string) bool {
 	c := newColumn(cell)

@@ -95,8 +95,8 @@ func takenNames(tx *gorm.DB, studyID string) (func(string) bool, error) {
 }
 
 func add(tx *gorm.DB, judge *Judge) error {
-	var judges int64
-	if err := tx.Model(&Judge{}).Where("study_id = ?", judge.StudyID).Count(&judges).Error; err != nil {
+	judges, err := store.Count(tx.Model(&Judge{}).Where("study_id = ?", judge.StudyID))
+	if err != nil {
 		return err
 	}
 	if judges >= maxJudges {

@@ -1,6 +1,10 @@
 package judging
 
-import "context"
+import (
+	"context"
+
+	"parascope/internal/store"
+)
 
 // Standing is a judge and how far they are.
 type Standing struct {
@@ -26,8 +30,8 @@ func (p *Panel) Progress(ctx context.Context, studyID string) (*Progress, error)
 	if err != nil {
 		return nil, err
 	}
-	var judges int64
-	if err = db.Model(&Judge{}).Where("study_id = ?", studyID).Count(&judges).Error; err == nil && judges > 0 {
+	judges, err := store.Count(db.Model(&Judge{}).Where("study_id = ?", studyID))
+	if err == nil && judges > 0 {
 		err = p.catchUp(ctx, studyID) // a new twin of a rated paraphrase is rated
 	}
 	if err != nil {
@@ -86,7 +90,6 @@ func (p *Panel) AllRated(ctx context.Context, studyID string) (bool, error) {
 	}
 	db := p.studies.Reader(ctx)
 	unrated := included(db.Table("judge_turns t")).Select("1").Where("t.judge_id = judges.id AND t.rated_at IS NULL")
-	var waiting int64
-	err = db.Model(&Judge{}).Where("study_id = ? AND active AND EXISTS (?)", studyID, unrated).Count(&waiting).Error
+	waiting, err := store.Count(db.Model(&Judge{}).Where("study_id = ? AND active AND EXISTS (?)", studyID, unrated))
 	return waiting == 0, err
 }

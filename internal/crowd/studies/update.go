@@ -107,7 +107,7 @@ func (s *Study) clean() (err error) {
 	if s.Name, err = runs.CleanName("study's name", s.Name); err != nil {
 		return err
 	}
-	s.Notes = strings.TrimSpace(strings.ReplaceAll(s.Notes, "\r\n", "\n"))
+	s.Notes = prose.Typed(s.Notes)
 	if length := utf8.RuneCountInString(s.Notes); length > runs.MaxNotesLength {
 		return fault.Invalid.Errorf("the note has %s characters: shorten it to %s",
 			prose.Count(length), prose.Count(runs.MaxNotesLength))

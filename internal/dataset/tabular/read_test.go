@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,31 @@ func readText(t testing.TB, content string, opts Options) (*Table, error) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return ReadTable(path, opts)
+	return readTable(path, opts)
+}
+
+// Table is a whole file.
+type Table struct {
+	*Reader
+	Rows []Row
+}
+
+func readTable(path string, opts Options) (*Table, error) {
+	r, err := Open(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	table := &Table{Reader: r}
+	for {
+		row, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return table, nil
+		} else if err != nil {
+			return nil, err
+		}
+		table.Rows = append(table.Rows, row)
+	}
 }
 
 func must[T any](value T, err error) T {
@@ -157,7 +182,7 @@ var readCases = []struct{ name, content, want string }{
 	{"parquet", gzipped(parquetOf("x", "y")), "text|score / 1:x|0.1 / 2:y|0.1"},
 }
 
-func TestReadTable(t *testing.T) {
+func TestreadTable(t *testing.T) {
 	for _, c := range readCases {
 		t.Run(c.name, func(t *testing.T) {
 			table, err := readText(t, c.content, Options{})
@@ -267,8 +292,8 @@ func TestNoTemporaryFileIsLeft(t *testing.T) {
 	path, temp := filepath.Join(t.TempDir(), "a.gz"), t.TempDir()
 	must(0, os.WriteFile(path, []byte(gzipped(strings.Repeat("1,2\n", 100))), 0o600))
 	t.Setenv("TMPDIR", temp)
-	must(ReadTable(path, Options{}))
-	if _, err := ReadTable(path, Options{Limits: Limits{UnpackedBytes: 200}}); !errors.Is(err, ErrTooLarge) {
+	must(readTable(path, Options{}))
+	if _, err := readTable(path, Options{Limits: Limits{UnpackedBytes: 200}}); !errors.Is(err, ErrTooLarge) {
 		t.Fatalf("got %v", err)
 	}
 	if left := must(os.ReadDir(temp)); len(left) > 0 {

@@ -1,7 +1,7 @@
 // Package tabular reads any table file as rows of text with line numbers.
 //
 // The format, compression, separator and quoting are found from the content.
-// Open streams the rows of a file of any size; ReadTable reads a whole table into memory.
+// Open streams the rows of a file of any size.
 package tabular
 
 // Format is the kind of a table file.

@@ -14,9 +14,6 @@ import (
 	"parascope/internal/runs"
 )
 
-// seedParam is the parameter that holds a version's training seed.
-const seedParam = "seed"
-
 // History is a model's versions on one dataset.
 type History struct {
 	Datasets []runs.Dataset // those that the model has runs on, the most used first
@@ -52,15 +49,7 @@ func (a *Analyst) History(ctx context.Context, modelID, datasetID string) (histo
 	if err != nil {
 		return history, err
 	}
-	uses := map[string]int{}
-	for _, run := range latest {
-		if uses[run.DatasetID]++; uses[run.DatasetID] == 1 {
-			history.Datasets = append(history.Datasets, run.Dataset)
-		}
-	}
-	slices.SortStableFunc(history.Datasets, func(a, b runs.Dataset) int {
-		return cmp.Or(uses[b.ID]-uses[a.ID], b.Pairs-a.Pairs)
-	})
+	history.Datasets = datasetsByUse(latest, func(a, b runs.Dataset) int { return b.Pairs - a.Pairs })
 	switch {
 	case datasetID != "":
 		if history.Dataset, err = a.catalog.FindDataset(ctx, datasetID); err != nil {
@@ -77,10 +66,22 @@ func (a *Analyst) History(ctx context.Context, modelID, datasetID string) (histo
 	return history, nil
 }
 
+// datasetsByUse lists the datasets of these runs, the most used first, and those used equally in the order of among.
+func datasetsByUse(all []runs.Run, among func(a, b runs.Dataset) int) (datasets []runs.Dataset) {
+	uses := map[string]int{}
+	for _, run := range all {
+		if uses[run.DatasetID]++; uses[run.DatasetID] == 1 {
+			datasets = append(datasets, run.Dataset)
+		}
+	}
+	slices.SortStableFunc(datasets, func(a, b runs.Dataset) int { return cmp.Or(uses[b.ID]-uses[a.ID], among(a, b)) })
+	return datasets
+}
+
 func groupBySeed(all []runs.Run) (groups []SeedGroup) {
 	var siblings [][]runs.Run
 	for _, run := range all {
-		seed, seeded := run.Version.Params[seedParam]
+		seed, seeded := run.Version.Params[runs.ParamSeed]
 		if !seeded {
 			continue
 		}
@@ -92,7 +93,7 @@ func groupBySeed(all []runs.Run) (groups []SeedGroup) {
 		}
 		// A seed that was trained again counts once, as its newest version.
 		others := slices.DeleteFunc(siblings[at], func(other runs.Run) bool {
-			return other.Version.Params[seedParam] == seed
+			return other.Version.Params[runs.ParamSeed] == seed
 		})
 		siblings[at] = append(others, run)
 	}
@@ -111,7 +112,7 @@ func sameButForSeed(a, b runs.Version) bool {
 
 func withoutSeed(version runs.Version) map[string]string {
 	params := maps.Clone(version.Params)
-	delete(params, seedParam)
+	delete(params, runs.ParamSeed)
 	delete(params, runs.ParamTrainingJob)
 	delete(params, runs.ParamHeldOutHash) // which the seed decides
 	return params
@@ -123,7 +124,7 @@ func newSeedGroup(members []runs.Run) SeedGroup {
 	}
 	for _, run := range members {
 		group.Versions = append(group.Versions, run.Version.Number)
-		group.Seeds = append(group.Seeds, run.Version.Params[seedParam])
+		group.Seeds = append(group.Seeds, run.Version.Params[runs.ParamSeed])
 	}
 	for _, key := range metrics.InPaper().Keys() {
 		var values []float64

@@ -149,10 +149,7 @@ func bestFirst(all []runs.Run, key metrics.Key) []runs.Run {
 		return run.Summary.Model.Fair(key) == nil
 	})
 	slices.SortStableFunc(having, func(a, b runs.Run) int {
-		if key.HigherIsBetter() {
-			a, b = b, a
-		}
-		return cmp.Compare(a.Summary.Model.Fair(key).Value, b.Summary.Model.Fair(key).Value)
+		return CompareValues(key, b.Summary.Model.Fair(key).Value, a.Summary.Model.Fair(key).Value)
 	})
 	return having
 }

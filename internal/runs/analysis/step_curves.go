@@ -73,7 +73,7 @@ func (a *Analyst) StepCurves(ctx context.Context, modelID, datasetID string, fig
 		return curves, err
 	}
 	all = slices.DeleteFunc(all, func(run runs.Run) bool { return run.Version.Checkpoint() == nil })
-	curves.Datasets = datasetsByUse(all)
+	curves.Datasets = datasetsByUse(all, func(a, b runs.Dataset) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	if datasetID != "" {
 		if curves.Dataset, err = a.catalog.FindDataset(ctx, datasetID); err != nil {
 			return curves, err
@@ -98,20 +98,6 @@ func (a *Analyst) StepCurves(ctx context.Context, modelID, datasetID string, fig
 	}
 	nameLines(curves.Lines, curves.Figure)
 	return curves, nil
-}
-
-// datasetsByUse lists the datasets of these runs, the most used first.
-func datasetsByUse(all []runs.Run) (datasets []runs.Dataset) {
-	uses := map[string]int{}
-	for _, run := range all {
-		if uses[run.DatasetID]++; uses[run.DatasetID] == 1 {
-			datasets = append(datasets, run.Dataset)
-		}
-	}
-	slices.SortStableFunc(datasets, func(a, b runs.Dataset) int {
-		return cmp.Or(uses[b.ID]-uses[a.ID], a.CreatedAt.Compare(b.CreatedAt))
-	})
-	return datasets
 }
 
 // job is the runs of a training job's checkpoints that were measured alike, the newest version last.

@@ -34,13 +34,18 @@ var (
 
 // scoreFile reads its rows again when it needs them, since they take many times the memory of their scores.
 type scoreFile struct {
-	name, path    string
-	opts          tabular.Options
-	tabular.Table       // without its rows
-	count         int   // of rows, once they have all been read
-	err           error // that ended a reading
-	scoreColumn   int
-	idColumn      int // -1 where rows are matched by their text
+	name, path  string
+	opts        tabular.Options
+	header      []string // nil if the first row is data
+	count       int      // of rows, once they have all been read
+	err         error    // that ended a reading
+	scoreColumn int
+	idColumn    int // -1 where rows are matched by their text
+}
+
+// column returns the place of a heading, in any letter case, or -1.
+func (f *scoreFile) column(heading string) int {
+	return slices.IndexFunc(f.header, func(own string) bool { return strings.EqualFold(own, heading) })
 }
 
 func readScores(path string, opts tabular.Options) (*scoreFile, error) {
@@ -53,8 +58,8 @@ func readScores(path string, opts tabular.Options) (*scoreFile, error) {
 		return nil, fault.Invalid.Errorf("%w", err)
 	}
 	defer reader.Close()
-	f := &scoreFile{name: opts.Name, path: path, opts: opts, Table: tabular.Table{Header: reader.Header}}
-	if f.idColumn = f.Column("id"); f.Header == nil {
+	f := &scoreFile{name: opts.Name, path: path, opts: opts, header: reader.Header}
+	if f.idColumn = f.column("id"); f.header == nil {
 		f.idColumn = 0
 	}
 	found := f.survey(reader)
@@ -99,24 +104,24 @@ type surveyed struct {
 
 // survey stops as soon as it knows all that, which is usually at the first row.
 func (f *scoreFile) survey(reader *tabular.Reader) (s surveyed) {
-	s.empty = slices.DeleteFunc(slices.Clone(scoreHeadings), func(heading string) bool { return f.Column(heading) < 0 })
+	s.empty = slices.DeleteFunc(slices.Clone(scoreHeadings), func(heading string) bool { return f.column(heading) < 0 })
 	f.read(reader, func(row tabular.Row) bool {
 		cell := func(column int) string { return strings.TrimSpace(row.Cell(column)) }
 		s.cells = cmp.Or(s.cells, len(row.Cells))
 		s.ownIDs = s.ownIDs || f.idColumn >= 0 && ownID.MatchString(cell(f.idColumn))
-		s.empty = slices.DeleteFunc(s.empty, func(heading string) bool { return cell(f.Column(heading)) != "" })
+		s.empty = slices.DeleteFunc(s.empty, func(heading string) bool { return cell(f.column(heading)) != "" })
 		return len(s.empty) > 0 || f.idColumn >= 0 && !s.ownIDs
 	})
 	return s
 }
 
 func (f *scoreFile) findScores(s surveyed) (int, error) {
-	if f.Header == nil && (s.cells == 2 && f.idColumn == 0 || s.cells == 3 && f.idColumn < 0) {
+	if f.header == nil && (s.cells == 2 && f.idColumn == 0 || s.cells == 3 && f.idColumn < 0) {
 		return s.cells - 1, nil
 	}
 	// The list of inputs comes with an empty score column, and people add their own beside it.
 	filled := slices.DeleteFunc(slices.Clone(scoreHeadings), func(heading string) bool {
-		return f.Column(heading) < 0 || slices.Contains(s.empty, heading)
+		return f.column(heading) < 0 || slices.Contains(s.empty, heading)
 	})
 	switch {
 	case len(filled) == 0:
@@ -125,7 +130,7 @@ func (f *scoreFile) findScores(s surveyed) (int, error) {
 	case len(filled) > 1 && filled[0] != "score":
 		return 0, fault.Invalid.Errorf("%s has both %s and %s: rename the one to use to score", f.name, filled[0], filled[1])
 	}
-	return f.Column(filled[0]), nil
+	return f.column(filled[0]), nil
 }
 
 // findSentences takes the two columns that hold the dataset's sentences, whatever they are called. It goes by their
@@ -158,7 +163,7 @@ func (f *scoreFile) findSentences(known map[string]int32) (first, second int, er
 		return 0, 0, fault.Invalid.Errorf("%s has %s with this dataset's sentences: keep only the two that were scored",
 			f.name, prose.Plural(len(columns), "column"))
 	}
-	isSecond := func(column int) bool { return column < len(f.Header) && secondOfPair.MatchString(f.Header[column]) }
+	isSecond := func(column int) bool { return column < len(f.header) && secondOfPair.MatchString(f.header[column]) }
 	if isSecond(columns[0]) && !isSecond(columns[1]) {
 		slices.Reverse(columns)
 	}

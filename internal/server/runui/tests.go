@@ -4,11 +4,11 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gin-gonic/gin"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/base/prose"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/explore"
 	"parascope/internal/metrics/report"
@@ -158,7 +158,7 @@ func (ui *Pages) changeOwnTests(c *gin.Context) (err error) {
 	case fields.Has("unpin"):
 		err = ui.Catalog.RemovePin(ctx, id, fields.Get("unpin"))
 	case fields.Has("paraphrase"):
-		pair := runs.TextPair{Sentence1: typedSentence(fields.Get("a")), Sentence2: typedSentence(fields.Get("b"))}
+		pair := runs.TextPair{Sentence1: prose.Typed(fields.Get("a")), Sentence2: prose.Typed(fields.Get("b"))}
 		_, err = ui.Catalog.AddPin(ctx, id, runs.Pin{TextPair: pair, Paraphrase: fields.Get("paraphrase") == "true"})
 	default:
 		revision, _ := strconv.Atoi(fields.Get("revision"))
@@ -168,8 +168,4 @@ func (ui *Pages) changeOwnTests(c *gin.Context) (err error) {
 		return ui.ownTestsPage(c, fields, err)
 	}
 	return site.Redirect(c, "/models/"+id+"/tests")
-}
-
-func typedSentence(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 }
