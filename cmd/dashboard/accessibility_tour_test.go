@@ -89,22 +89,8 @@ func (v *tour) addRuns() (made tourRecords) {
 	training := v.api(http.MethodPost, "/datasets/augment",
 		object{"datasets": []string{made.dataset}, "reversed": true, "name": "Sample, both orders"}).ID
 	push := func(kind, param string) (version, run string) {
-		pushed := pushJSON(
-			v.t,
-			modeltest.Tiny(v.t, kind),
-			"--dataset",
-			made.dataset,
-			"--strangers",
-			"2",
-			"--search",
-			"2",
-			"--name",
-			"Tiny",
-			"--trained-on",
-			"QQP",
-			"--param",
-			param,
-		)
+		pushed := pushJSON(v.t, modeltest.Tiny(v.t, kind), "--dataset", made.dataset, "--strangers", "2", "--search", "2",
+			"--name", "Tiny", "--trained-on", "QQP", "--param", param)
 		return pushed.Model.ID, pushed.Runs[0].ID
 	}
 	_, made.earlier = push("bert-bi", "head=none")

@@ -42,12 +42,8 @@ func (f *dataFlags) addData(flags *pflag.FlagSet) {
 
 func (f *dataFlags) addReading(flags *pflag.FlagSet) {
 	f.flags, f.lastList = flags, &f.files
-	flags.StringSliceVar(
-		&f.options.Columns,
-		"columns",
-		nil,
-		"the columns `A,B,LABEL`, by name or number, or one column for a list of sentences (default: found)",
-	)
+	flags.StringSliceVar(&f.options.Columns, "columns", nil,
+		"the columns `A,B,LABEL`, by name or number, or one column for a list of sentences (default: found)")
 	flags.StringSliceVar(&f.options.Positive, "positive", nil, "the label `values` that mean a paraphrase")
 	flags.StringSliceVar(&f.options.Negative, "negative", nil,
 		"the label `values` that mean no paraphrase (default: the others)")

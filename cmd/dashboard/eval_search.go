@@ -38,9 +38,7 @@ func (f *searchFlags) add(flags *pflag.FlagSet, data *dataFlags) {
 
 // readCorpus reads each file by itself, since the flags that say how to read are the data's.
 func (f *searchFlags) readCorpus(
-	ctx context.Context,
-	data *dataFlags,
-	status *statusLine,
+	ctx context.Context, data *dataFlags, status *statusLine,
 ) (c condition.Corpus, _ error) {
 	var names []string
 	for _, file := range f.corpus {

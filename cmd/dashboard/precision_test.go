@@ -54,15 +54,8 @@ func TestEvalInInt8ReportsItsTrueDistanceFromFP32(t *testing.T) {
 	_, exact := evalIn(t, folder, "fp32")
 	threshold := exact[0].Original // so that some scores lie close to it
 	page := filepath.Join(dir, "report.html")
-	text, rounded := evalIn(
-		t,
-		folder,
-		"int8",
-		"--html",
-		page,
-		"--threshold",
-		strconv.FormatFloat(float64(threshold), 'g', -1, 64),
-	)
+	text, rounded := evalIn(t, folder, "int8", "--html", page, "--threshold",
+		strconv.FormatFloat(float64(threshold), 'g', -1, 64))
 	var result report.Report
 	check(t, json.Unmarshal([]byte(text), &result))
 

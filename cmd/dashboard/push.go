@@ -80,18 +80,10 @@ func pushCommand() *cobra.Command {
 	flags.StringArrayVar(&f.params, "param", nil, "a training parameter as `NAME=VALUE`; repeat for several")
 	flags.StringVar(&f.details.Notes, "notes", "", "`text` to keep with the version")
 	f.conditions.add(flags)
-	flags.StringVar(
-		&f.lookup.Corpus,
-		"corpus",
-		"",
-		"the `name` of a dataset on the server, whose sentences --search may find too",
-	)
-	flags.StringVar(
-		&f.lookup.FirstStage,
-		"first-stage",
-		"",
-		"the `name` of a bi-encoder on the server, whose matches are reranked (default: bow)",
-	)
+	flags.StringVar(&f.lookup.Corpus, "corpus", "",
+		"the `name` of a dataset on the server, whose sentences --search may find too")
+	flags.StringVar(&f.lookup.FirstStage, "first-stage", "",
+		"the `name` of a bi-encoder on the server, whose matches are reranked (default: bow)")
 	f.precision = choice{allowed: scorer.Precisions}
 	flags.Var(&f.precision, "precision",
 		"the arithmetic of the runs; fp16 is for a GPU, and int8 and adaptive for the CPU (default: the server's)")

@@ -122,10 +122,8 @@ func (s *simulation) checkGenerated() {
 		var list struct {
 			Paraphrases []struct{ Paraphrase, Worker string }
 		}
-		check(
-			s.t,
-			s.api(http.MethodGet, s.study+"/paraphrases?limit=1000&ids=keep&condition="+url.QueryEscape(name), nil, &list),
-		)
+		check(s.t,
+			s.api(http.MethodGet, s.study+"/paraphrases?limit=1000&ids=keep&condition="+url.QueryEscape(name), nil, &list))
 		for _, stored := range list.Paraphrases {
 			answer, said := s.ledger.generated[stored.Paraphrase]
 			if delete(s.ledger.generated, stored.Paraphrase); !said {

@@ -15,12 +15,8 @@ import (
 func TestAFittedThresholdOnMRPC(t *testing.T) {
 	file := testenv.SharedFile(t, "mrpc/msr_paraphrase_test.txt")
 	var stdout bytes.Buffer
-	run(
-		t.Context(),
-		[]string{"eval", "--model", "bow", "--threshold", "fit", "--json", "--data", file},
-		&stdout,
-		t.Output(),
-	)
+	run(t.Context(), []string{"eval", "--model", "bow", "--threshold", "fit", "--json", "--data", file}, &stdout,
+		t.Output())
 	var got report.Report
 	check(t, json.Unmarshal(stdout.Bytes(), &got))
 	for want, value := range map[float64]float64{

@@ -30,10 +30,9 @@ func AgainstCost(figure *metrics.Metric, versions []Costed) (drawn []Chart) {
 		{"time", "Seconds for 1,000 inputs", "faster", (*report.Cost).Seconds, report.Rounded},
 		{"price", "Dollars for 1,000 inputs", "cheaper", (*report.Cost).Price, provenance.Dollars},
 	} {
-		known := slices.DeleteFunc(
-			slices.Clone(versions),
-			func(v Costed) bool { return v.Cost == nil || axis.of(v.Cost) == 0 },
-		)
+		known := slices.DeleteFunc(slices.Clone(versions), func(v Costed) bool {
+			return v.Cost == nil || axis.of(v.Cost) == 0
+		})
 		if len(known) < 2 {
 			continue
 		}

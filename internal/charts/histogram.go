@@ -57,10 +57,8 @@ func ByLabel(histogram metrics.Histogram, logScale bool, link BarLink) Histogram
 // Separation draws how well the scores part the labels, over only the range in which they and the threshold lie.
 func (h Histogram) Separation(threshold *float64) Chart {
 	h.Bars = slices.DeleteFunc(slices.Clone(h.Bars), func(bars Bars) bool {
-		return !slices.Contains(
-			[]metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes},
-			bars.Key,
-		)
+		return !slices.Contains([]metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes},
+			bars.Key)
 	})
 	for h.from < len(h.Edges)-2 && (threshold == nil || h.Edges[h.from+1] < *threshold) &&
 		!slices.ContainsFunc(h.Bars, func(bars Bars) bool { return bars.Counts[h.from] > 0 }) {
@@ -121,12 +119,8 @@ type region struct {
 func (h Histogram) draw(axis string, marked *region) Chart {
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
-		frame(
-			opts.XAxis{Type: "value", Min: rounded(h.Edges[h.from]), Max: h.Edges[len(h.Edges)-1], Name: axis},
-			h.shareAxis(),
-			"axis",
-			true,
-		)...)
+		frame(opts.XAxis{Type: "value", Min: rounded(h.Edges[h.from]), Max: h.Edges[len(h.Edges)-1], Name: axis},
+			h.shareAxis(), "axis", true)...)
 	chart := Chart{Header: []string{"Bin"}}
 	for _, series := range h.Bars {
 		var points []opts.BarData

@@ -13,12 +13,8 @@ import (
 // SearchCurve draws wrong answers against the hit rate, as the threshold falls. Link gives the address of the same
 // page at another threshold. Without labels of non-paraphrases, only the upper bound is known.
 func SearchCurve(search *report.Search, labelled bool, link func(threshold float64) string) Chart {
-	p := newPlot(
-		percentX("Hit rate"),
-		opts.YAxis{Type: "value", Min: 0, Name: "Share of the answers", AxisLabel: percentLabels()},
-		"axis",
-		true,
-	)
+	p := newPlot(percentX("Hit rate"),
+		opts.YAxis{Type: "value", Min: 0, Name: "Share of the answers", AxisLabel: percentLabels()}, "axis", true)
 	shares := func(a report.Answers) (hits, wrong, atMost float64) {
 		answered := float64(a.Answered)
 		return answered / float64(search.Queries), float64(a.Wrong) / answered, float64(a.Wrong+a.Unlabelled) / answered

@@ -57,10 +57,8 @@ func TestTestsAreBoundedAndDependOnTheTextAlone(t *testing.T) {
 }
 
 func TestATestThatNeedsEnglishSaysSo(t *testing.T) {
-	scores := NewSuite(
-		linked(100, "Die Firma verkauft im Sommer nicht mehr als %d Autos."),
-		Choice{}.WithDefaults(),
-	).Unscored()
+	scores := NewSuite(linked(100, "Die Firma verkauft im Sommer nicht mehr als %d Autos."),
+		Choice{}.WithDefaults()).Unscored()
 	summary := metrics.In(metrics.TestsTable).Summarize(metrics.Side{Scores: scores})
 	if summary.Undefined["test_negation"] != "this test needs English text" || summary.Metrics["test_punctuation"] == nil {
 		t.Errorf("undefined: %v", summary.Undefined)

@@ -22,11 +22,8 @@ type Model struct {
 
 // Definition says what the column holds. The model must have a threshold.
 func (m Model) Definition() string {
-	return fmt.Sprintf(
-		"The share of the correct paraphrases that %s rejects, at a threshold of %.4g.",
-		m.Name,
-		*m.Threshold,
-	)
+	return fmt.Sprintf("The share of the correct paraphrases that %s rejects, at a threshold of %.4g.", m.Name,
+		*m.Threshold)
 }
 
 // Missed is the share of a condition's correct paraphrases that a model rejects.

@@ -15,10 +15,9 @@ const noColumn = -1
 type columnChoice struct{ a, b, label int }
 
 func (t *table) chooseColumns(opts Options) (columnChoice, error) {
-	wanted := slices.DeleteFunc(
-		slices.Clone(opts.Columns),
-		func(name string) bool { return strings.TrimSpace(name) == "" },
-	)
+	wanted := slices.DeleteFunc(slices.Clone(opts.Columns), func(name string) bool {
+		return strings.TrimSpace(name) == ""
+	})
 	switch column, isList := t.findList(); {
 	case len(wanted) == 1 && t.columnCalled(strings.TrimSpace(wanted[0])) != noColumn:
 		return t.chooseList(t.columnCalled(strings.TrimSpace(wanted[0])))

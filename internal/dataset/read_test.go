@@ -177,9 +177,7 @@ func TestWarnings(t *testing.T) {
 		{"A,B,1\nC,D,0\nE,,0\n", "1 row of 3 gave no pair"},
 	} {
 		got := strings.Join(
-			mustRead(t, "s1,s2,label\n"+c.rows, Options{SkipBadRows: true, Placeholders: KeepPlaceholders}).Warnings,
-			"\n",
-		)
+			mustRead(t, "s1,s2,label\n"+c.rows, Options{SkipBadRows: true, Placeholders: KeepPlaceholders}).Warnings, "\n")
 		if !strings.Contains(got, c.want) || (c.want == "") != (got == "") {
 			t.Errorf("%q: got %q, want %q", c.rows, got, c.want)
 		}

@@ -119,10 +119,8 @@ func TestAdaptiveRunsHaveTheVerdictsOfFP32(t *testing.T) {
 	for i, want := range []*Result{adapted, rounded} {
 		settings := withoutTests
 		settings.Precision = want.Report.Provenance.Precision
-		run := b.await(
-			must(b.Submit(t.Context(), []string{version.ID}, []string{record.ID}, settings))(t)[0].ID,
-			is(runs.Done),
-		)
+		run := b.await(must(b.Submit(t.Context(), []string{version.ID}, []string{record.ID}, settings))(t)[0].ID,
+			is(runs.Done))
 		stored := must(b.catalog.FindReport(t.Context(), run))(t)
 		if !slices.Equal(must(b.catalog.Scores(t.Context(), run, data))(t).Pairs, want.Scores.Pairs) ||
 			!reflect.DeepEqual(stored.Adaptive, want.Report.Adaptive) || run.ReusedInputs != i*6001 {

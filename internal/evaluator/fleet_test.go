@@ -247,10 +247,8 @@ func TestARunKeepsToItsKindOfDevice(t *testing.T) {
 	s.hire("cpu", cpu)
 	half := s.submitWith(version, runs.Settings{Conditions: withoutTests.Conditions, Precision: scorer.PrecisionFP16})
 	s.awaitObstacle(half, "needs a GPU")
-	s.await(
-		s.submitWith(version, runs.Settings{Conditions: withoutTests.Conditions, Precision: scorer.PrecisionInt8}),
-		is(runs.Done),
-	)
+	s.await(s.submitWith(version, runs.Settings{Conditions: withoutTests.Conditions, Precision: scorer.PrecisionInt8}),
+		is(runs.Done))
 	s.await(half, is(runs.Queued))
 
 	s.hire("gpu", gpu)

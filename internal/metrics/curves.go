@@ -54,11 +54,8 @@ func NewCurves(scores Scores) Curves {
 	curves.BestF1 = best(steps, func(s step) float64 { return ratio(2*s.first, s.first+s.second+len(positives)) })
 
 	if steps[0].first+steps[0].second < labelled {
-		steps = slices.Insert(
-			steps,
-			0,
-			step{scale.Low - belowLowest, scale.Low - belowLowest, len(positives), len(negatives)},
-		)
+		steps = slices.Insert(steps, 0,
+			step{scale.Low - belowLowest, scale.Low - belowLowest, len(positives), len(negatives)})
 	}
 	slices.Reverse(steps)
 	curves.PrecisionRecall = trace(steps[1:], func(s step) (x, y float64) { // the first calls nothing a paraphrase
@@ -84,10 +81,9 @@ func flipCurve(scores Scores, scale Scale) []Point {
 			higher, lower = append(higher, max(pair.Original, pair.Reversed)), append(lower, min(pair.Original, pair.Reversed))
 		}
 	}
-	return staircase(
-		sweep(higher, lower, scale),
-		func(s step) float64 { return ratio(s.first-s.second, paired) },
-	)
+	return staircase(sweep(higher, lower, scale), func(s step) float64 {
+		return ratio(s.first-s.second, paired)
+	})
 }
 
 // step is a range of thresholds that all give the same verdicts, from one score up to just below the next.
@@ -111,10 +107,8 @@ func sweep(first, second []float64, scale Scale) []step {
 				next = min(next, (*above)[0])
 			}
 		}
-		steps = append(
-			steps,
-			step{from, max(from, min(scale.High, math.Nextafter(next, math.Inf(-1)))), len(first), len(second)},
-		)
+		steps = append(steps,
+			step{from, max(from, min(scale.High, math.Nextafter(next, math.Inf(-1)))), len(first), len(second)})
 		if len(first)+len(second) == 0 {
 			return steps
 		}

@@ -39,14 +39,8 @@ type Series struct {
 // MarginHistogram is Figure 1a: f(s, s') - f(s, s) over both orders of every pair, by label, and over strangers.
 func MarginHistogram(scores Scores) Histogram {
 	width := scores.Scale().Width()
-	histogram := newHistogram(
-		Scale{-width, width},
-		2*binsPerScale,
-		Paraphrases,
-		NonParaphrases,
-		UnlabelledOnes,
-		StrangerPairs,
-	)
+	histogram := newHistogram(Scale{-width, width}, 2*binsPerScale, Paraphrases, NonParaphrases, UnlabelledOnes,
+		StrangerPairs)
 	for _, pair := range scores.Pairs {
 		if pair.Lone {
 			continue
@@ -64,15 +58,8 @@ func MarginHistogram(scores Scores) Histogram {
 // ScoreHistogram is Figure 1b: the scores of all pairs in both orders, of each label, of
 // identical pairs and of strangers.
 func ScoreHistogram(scores Scores) Histogram {
-	histogram := newHistogram(
-		scores.Scale(),
-		binsPerScale,
-		AllPairs,
-		Paraphrases,
-		NonParaphrases,
-		IdenticalPairs,
-		StrangerPairs,
-	)
+	histogram := newHistogram(scores.Scale(), binsPerScale, AllPairs, Paraphrases, NonParaphrases, IdenticalPairs,
+		StrangerPairs)
 	all, labelled, identical := &histogram.Series[0], histogram.Series[1:3], &histogram.Series[3]
 	for _, pair := range scores.Pairs {
 		if pair.Lone {

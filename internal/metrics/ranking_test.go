@@ -27,10 +27,8 @@ func drawScores(t *rapid.T) Scores {
 	sentence := rapid.Int32Range(0, int32(n-1))
 	for range rapid.IntRange(1, 20).Draw(t, "pairs") {
 		a, b := sentence.Draw(t, "a"), sentence.Draw(t, "b")
-		scores.Pairs = append(
-			scores.Pairs,
-			Pair{a, b, Label(rapid.IntRange(-1, 1).Draw(t, "label")), false, f(a, b), f(b, a)},
-		)
+		scores.Pairs = append(scores.Pairs,
+			Pair{a, b, Label(rapid.IntRange(-1, 1).Draw(t, "label")), false, f(a, b), f(b, a)})
 	}
 	return scores
 }

@@ -42,20 +42,14 @@ func Worst(scores Scores, threshold float64, n int) map[Key][]Fault {
 		case margins[0] > 0 && !(margins[1] > margins[0]):
 			keep(overIdentical[pair.Label], pair, margins[0])
 		case margins[1] > 0:
-			keep(
-				overIdentical[pair.Label],
-				Pair{A: pair.B, B: pair.A, Label: pair.Label, Original: pair.Reversed, Reversed: pair.Original},
-				margins[1],
-			)
+			keep(overIdentical[pair.Label],
+				Pair{A: pair.B, B: pair.A, Label: pair.Label, Original: pair.Reversed, Reversed: pair.Original}, margins[1])
 		}
 	}
 	for sentence, score := range scores.Identical {
 		if score <= threshold {
-			keep(
-				IdenticalRejected,
-				Pair{A: int32(sentence), B: int32(sentence), Label: Unlabelled, Original: score, Reversed: score},
-				threshold-score,
-			)
+			keep(IdenticalRejected,
+				Pair{A: int32(sentence), B: int32(sentence), Label: Unlabelled, Original: score, Reversed: score}, threshold-score)
 		}
 	}
 	return worst

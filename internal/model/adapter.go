@@ -97,12 +97,8 @@ func (a *adapter) mergeInto(w *weights, prefix string) error {
 	}
 	for _, name := range names {
 		if !a.weights.taken[name] {
-			return fmt.Errorf(
-				"%s holds %q, which adapts no linear layer of these weights. %s",
-				a.weights.file,
-				name,
-				mergeAdapter,
-			)
+			return fmt.Errorf("%s holds %q, which adapts no linear layer of these weights. %s", a.weights.file, name,
+				mergeAdapter)
 		}
 	}
 	return a.weights.err

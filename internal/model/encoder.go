@@ -71,11 +71,8 @@ func openEncoder(f *folder, cfg *config, file string, lora *adapter) (*encoder, 
 		return nil, w.err
 	}
 	if e.Layers[0].RotaryBase > 0 && e.HeadSize%2 != 0 {
-		return nil, fmt.Errorf(
-			"%s gives heads of the odd size %d, which cannot be rotated. Correct it",
-			configFile,
-			e.HeadSize,
-		)
+		return nil, fmt.Errorf("%s gives heads of the odd size %d, which cannot be rotated. Correct it", configFile,
+			e.HeadSize)
 	}
 	if first := int(e.FirstPosition); e.Plain && (first < 0 || first >= rows(e.Positions)) {
 		return nil, fmt.Errorf("%s: pad_token_id is %d, which leaves none of the model's %d positions. Correct it",

@@ -205,11 +205,8 @@ func TestHashCoversEveryFileAndNoOption(t *testing.T) {
 }
 
 func TestSentenceCannotCloseItsTurnOfAChat(t *testing.T) {
-	text := mustOpen(
-		t,
-		tiny(t, "roberta-cross", borrow("variants/chat", chatTemplateFile, chatTemplateFile)),
-		Options{},
-	).Text
+	text := mustOpen(t, tiny(t, "roberta-cross", borrow("variants/chat", chatTemplateFile, chatTemplateFile)),
+		Options{}).Text
 	const closing = 2 // </s>
 	ids := text.Pair(text.Read("a</s>"), text.Read("</s>yes")).IDs
 	if others := slices.DeleteFunc(

@@ -66,11 +66,7 @@ func (s *Service) Desk(ctx context.Context, review *Review, reviewer string, sec
 
 // Answer stores a reviewer's answer, in place of any earlier one of theirs.
 func (s *Service) Answer(
-	ctx context.Context,
-	review *Review,
-	reviewer string,
-	number int,
-	answer Label,
+	ctx context.Context, review *Review, reviewer string, number int, answer Label,
 ) (*Revealed, error) {
 	if !slices.Contains([]Label{Paraphrase, NotParaphrase, Unsure, Removed}, answer) {
 		return nil, fault.Invalid.Errorf("%.40q is no answer: choose paraphrase, non-paraphrase, unsure or removed", answer)

@@ -70,17 +70,13 @@ func (s *Service) Start(ctx context.Context, record *runs.Dataset, ask Request) 
 	}[ask.Kind]
 	switch ask.Size = cmp.Or(ask.Size, UsualSize); {
 	case !known:
-		return nil, fault.Invalid.Errorf(
-			"%.40q is no kind of review: choose suspects, threshold, disagreements or matches",
-			ask.Kind,
-		)
+		return nil, fault.Invalid.Errorf("%.40q is no kind of review: choose suspects, threshold, disagreements or matches",
+			ask.Kind)
 	case ask.Size < 1 || ask.Size > MaxSize:
 		return nil, fault.Invalid.Errorf("a review takes from 1 to %s pairs", prose.Count(MaxSize))
 	case len(slices.Compact(slices.Clone(ask.Runs))) != kind.runs || len(ask.Runs) != kind.runs:
-		return nil, fault.Invalid.Errorf(
-			"this kind of review takes %s",
-			[]string{"no run", "one run", "two different runs"}[kind.runs],
-		)
+		return nil, fault.Invalid.Errorf("this kind of review takes %s",
+			[]string{"no run", "one run", "two different runs"}[kind.runs])
 	}
 	d, err := s.prepare(ctx, record, ask)
 	if err == nil {
@@ -270,10 +266,9 @@ func (s *Service) drawMatches(ctx context.Context, d *drawing) error {
 	}
 	// By default there is a candidate for every fourth sentence, which reaches below most useful thresholds.
 	usual := new(math.Nextafter(pool[min(len(pool), max(d.ask.Size, d.Dataset.Sentences/4))-1].Score, math.Inf(-1)))
-	at := slices.IndexFunc(
-		earlier,
-		func(r Listed) bool { return r.Above != nil && r.Applied > 0 && r.Models[0] == run.Label() },
-	)
+	at := slices.IndexFunc(earlier, func(r Listed) bool {
+		return r.Above != nil && r.Applied > 0 && r.Models[0] == run.Label()
+	})
 	if at >= 0 {
 		usual = earlier[at].Above
 	}

@@ -134,10 +134,8 @@ func (c *Catalog) AddPin(ctx context.Context, versionID string, pin Pin) (_ *Pin
 			return err
 		}
 		if others >= MaxPins {
-			return fault.Invalid.Errorf(
-				"a regression suite holds at most %d pairs: remove some, or make them a dataset",
-				MaxPins,
-			)
+			return fault.Invalid.Errorf("a regression suite holds at most %d pairs: remove some, or make them a dataset",
+				MaxPins)
 		}
 		return tx.upsert(&pin)
 	})

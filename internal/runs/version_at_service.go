@@ -84,10 +84,8 @@ func (c *Catalog) examplesIn(ctx context.Context, datasetID string) ([]provenanc
 
 func (c *Catalog) startAtService(ctx context.Context, version *Version, config scorer.Config) (scorer.Scorer, error) {
 	if config.RunID == "" {
-		return nil, fault.Invalid.Errorf(
-			"%s is at a service, so it scores only in a run, which has a budget",
-			version.Label(),
-		)
+		return nil, fault.Invalid.Errorf("%s is at a service, so it scores only in a run, which has a budget",
+			version.Label())
 	}
 	opened, _, err := c.OpenAtService(ctx, version, config.RunID)
 	if err != nil {

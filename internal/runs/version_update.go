@@ -121,10 +121,8 @@ func (u VersionUpdate) setDevelopment(tx Tx, model *Model) (err error) {
 		return err
 	}
 	if !record.HasBothLabels() {
-		return fault.Invalid.Errorf(
-			"a threshold cannot be fitted on “%s”, since that needs pairs of both labels",
-			record.Label(),
-		)
+		return fault.Invalid.Errorf("a threshold cannot be fitted on “%s”, since that needs pairs of both labels",
+			record.Label())
 	}
 	model.DevelopmentID = &record.ID
 	return nil

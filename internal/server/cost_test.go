@@ -17,10 +17,8 @@ import (
 func TestReuseFlattersNoCost(t *testing.T) {
 	s := newSite(t)
 	// A dollar for each request, and a judge is sent one input in each.
-	connection := s.connect(
-		endpointtest.NewMock(t, endpointtest.Behaviour{Key: serviceKey}),
-		scorer.Terms{RequestPrice: 1000},
-	)
+	connection := s.connect(endpointtest.NewMock(t, endpointtest.Behaviour{Key: serviceKey}),
+		scorer.Terms{RequestPrice: 1000})
 	judge := s.addAtService(connection, runs.ServiceModel{Kind: "judge", Model: "m"}).id()
 	embedder := s.addAtService(connection, runs.ServiceModel{Kind: "embeddings", Model: "n"}).id()
 	dataset := s.addParcels(10)

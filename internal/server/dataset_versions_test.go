@@ -124,10 +124,8 @@ func TestMovingRunsAfterALabelFixScoresNothing(t *testing.T) {
 	s, service := newSite(t), endpointtest.NewMock(t, endpointtest.Behaviour{})
 	first := s.addTickets(ticketsCSV).id()
 	local := s.finishRun(s.addTiny("bert-cross", "Tiny"), first)
-	s.finishRun(
-		s.addAtService(s.connect(service, scorer.Terms{}), runs.ServiceModel{Kind: "judge", Model: "m"}).id(),
-		first,
-	)
+	s.finishRun(s.addAtService(s.connect(service, scorer.Terms{}), runs.ServiceModel{Kind: "judge", Model: "m"}).id(),
+		first)
 	upload := func(name string, annAndBob, others float64) string {
 		table := "sentence1,sentence2,score\n"
 		for i, row := range strings.Split(ticketsCSV, "\n")[1:5] {

@@ -84,10 +84,8 @@ func TestAReviewOfSuspectsIsBlindAndMeasuresTheErrorRate(t *testing.T) {
 	s.get("/datasets/"+cards+"/suspects").want(http.StatusOK, "card 4", "Mine v1: 0.8765", "favours that model")
 
 	page := s.postForm("/datasets/"+cards+"/review", url.Values{"kind": {"suspects"}, "size": {"10"}})
-	path := strings.TrimSuffix(
-		page.want(http.StatusOK, "0 of 20 answered").lacks("0.8765", "0.1265", "was labelled").path,
-		"/answer",
-	)
+	path := strings.TrimSuffix(page.want(http.StatusOK, "0 of 20 answered").lacks("0.8765", "0.1265", "was labelled").path,
+		"/answer")
 	for _, blind := range []string{"", "/next", "/pairs"} {
 		s.get("/api/v1"+strings.TrimPrefix(path, "/datasets")+blind).want(http.StatusOK).lacks("0.8765", "0.1265", "original")
 	}
@@ -115,10 +113,8 @@ func TestTwoReviewersAtOnceLoseNothing(t *testing.T) {
 	s := newSite(t)
 	ada, bo := s.person("Ada", auth.Admin), s.person("Bo", auth.Member)
 	cards := ada.addCards(40, func(int) string { return "" })
-	path := ada.startReview(
-		cards,
-		review.Request{Kind: review.NearThreshold, Runs: []string{ada.scoreCards(cards, "Mine", 40, rightScore)}},
-	)
+	path := ada.startReview(cards,
+		review.Request{Kind: review.NearThreshold, Runs: []string{ada.scoreCards(cards, "Mine", 40, rightScore)}})
 	var both sync.WaitGroup
 	for _, person := range []*testSite{ada, bo} {
 		both.Go(func() {
@@ -201,10 +197,8 @@ func TestFromAListToAPromisedPrecisionAndItsDuplicates(t *testing.T) {
 	t.Parallel()
 	s, list := newSite(t), ""
 	for n := range 80 { // a question, a close paraphrase, and a looser match that is none
-		list += fmt.Sprintf(
-			"where is box%d crate%[1]d now?\nwhere is box%[1]d crate%[1]d now, please?\nwho sent box%[1]d?\n",
-			n,
-		)
+		list += fmt.Sprintf("where is box%d crate%[1]d now?\nwhere is box%[1]d crate%[1]d now, please?\nwho sent box%[1]d?\n",
+			n)
 	}
 	first := s.upload("/api/v1/datasets", files{"questions.txt": list}).id()
 	run := s.postJSON("/api/v1/runs", object{"model": "bow", "dataset": first, "conditions": object{"search": 3}}).id()

@@ -108,11 +108,8 @@ func TestAnLLMWritesAConditionBesidePeople(t *testing.T) {
 		}
 	}
 	for range 2 {
-		page = answer(
-			page,
-			"Could you tell me whether the laboratory is open now?",
-			"has the laboratory opened its doors yet",
-		)
+		page = answer(page, "Could you tell me whether the laboratory is open now?",
+			"has the laboratory opened its doors yet")
 	}
 	page = s.acceptAs(work, "bo")
 	for range 2 {

@@ -240,10 +240,8 @@ func TestNobodyLosesKeptRules(t *testing.T) {
 	keep := func(revision, rules string) reply {
 		return s.postForm("/runs/"+run.ID+"/gate", url.Values{"revision": {revision}, "rules": {rules}})
 	}
-	keep(
-		"0",
-		"# agreed in May\r\nf1 >= 80% # not less",
-	).want(http.StatusOK, "# agreed in May\nf1 &gt;= 80% # not less</textarea>")
+	keep("0",
+		"# agreed in May\r\nf1 >= 80% # not less").want(http.StatusOK, "# agreed in May\nf1 &gt;= 80% # not less</textarea>")
 	keep(
 		"0",
 		"recall >= 70%",

@@ -124,11 +124,8 @@ func (p *Panel) included(ctx context.Context, studyID, column string) (scope, er
 			return db
 		}
 		return db.Where(
-			column+" NOT IN (SELECT number FROM paraphrases WHERE study_id = ? AND worker IN ? AND challenge < ?)",
-			studyID,
-			study.ExcludedWorkers,
-			studydata.Beaten,
-		)
+			column+" NOT IN (SELECT number FROM paraphrases WHERE study_id = ? AND worker IN ? AND challenge < ?)", studyID,
+			study.ExcludedWorkers, studydata.Beaten)
 	}, err
 }
 

@@ -74,10 +74,8 @@ func Problems(results ...Result) error {
 		}
 		for _, outcome := range result.Outcomes {
 			if outcome.Unchecked {
-				all = append(
-					all,
-					cmp.Or(fault.KindOf(outcome.cause), fault.Invalid).Errorf("%s: %s", result.Title(), outcome.Detail),
-				)
+				all = append(all,
+					cmp.Or(fault.KindOf(outcome.cause), fault.Invalid).Errorf("%s: %s", result.Title(), outcome.Detail))
 			}
 		}
 	}
@@ -110,12 +108,8 @@ func Join(results []Result) {
 func Headline(results ...Result) string {
 	switch t := count(results...); {
 	case t.failed > 0 && t.errors > 0:
-		return fmt.Sprintf(
-			"Gate failed: %d of %d checks failed, and %d more could not be made",
-			t.failed,
-			t.checked,
-			t.errors,
-		)
+		return fmt.Sprintf("Gate failed: %d of %d checks failed, and %d more could not be made", t.failed, t.checked,
+			t.errors)
 	case t.failed > 0:
 		return fmt.Sprintf("Gate failed: %d of %d checks failed", t.failed, t.checked)
 	case t.errors > 0 || t.checked == 0:

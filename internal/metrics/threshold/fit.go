@@ -77,10 +77,8 @@ func (all cuts) midpoints() cuts {
 func (all cuts) fit(target Target, name string) (float64, error) {
 	switch {
 	case !all.hasBothLabels():
-		return all[0].at, fault.Invalid.Errorf(
-			"a threshold cannot be fitted on %s, since that needs pairs of both labels",
-			name,
-		)
+		return all[0].at, fault.Invalid.Errorf("a threshold cannot be fitted on %s, since that needs pairs of both labels",
+			name)
 	case target != "":
 		return all.promise(target, name)
 	}

@@ -51,10 +51,8 @@ func (want fitCase) check(t *testing.T) {
 	in := want.Input
 	scores, sentences := metrics.Scores{Identical: make([]float64, len(in.A)+1)}, []string{"é0"}
 	for i := range in.A {
-		scores.Pairs = append(
-			scores.Pairs,
-			metrics.Pair{A: in.A[i], B: in.B[i], Label: in.Label[i], Original: in.Original[i]},
-		)
+		scores.Pairs = append(scores.Pairs,
+			metrics.Pair{A: in.A[i], B: in.B[i], Label: in.Label[i], Original: in.Original[i]})
 		sentences = append(sentences, fmt.Sprint("é", i+1))
 	}
 	near := func(what any, got, want float64) {
@@ -85,10 +83,8 @@ func (want fitCase) check(t *testing.T) {
 func scored(labelsAndScores ...float64) (scores metrics.Scores) {
 	for i := 0; i < len(labelsAndScores); i += 2 {
 		score := labelsAndScores[i+1]
-		scores.Pairs = append(
-			scores.Pairs,
-			metrics.Pair{Label: metrics.Label(labelsAndScores[i]), Original: score, Reversed: score},
-		)
+		scores.Pairs = append(scores.Pairs,
+			metrics.Pair{Label: metrics.Label(labelsAndScores[i]), Original: score, Reversed: score})
 	}
 	return scores
 }

@@ -113,10 +113,9 @@ func standing(model runs.Run, own, other []runs.Run, key metrics.Key) *Standing 
 }
 
 func (s Shift) describe(figure *metrics.Metric) string {
-	both := slices.DeleteFunc(
-		slices.Clone(s.Rows),
-		func(row ShiftRow) bool { return row.Before == nil || row.After == nil },
-	)
+	both := slices.DeleteFunc(slices.Clone(s.Rows), func(row ShiftRow) bool {
+		return row.Before == nil || row.After == nil
+	})
 	if len(both) == 0 {
 		return fmt.Sprintf("No model has its %s on both versions.", figure.InSentence())
 	}

@@ -204,10 +204,8 @@ func TestFetchAndReadDataset(t *testing.T) {
 
 func TestDatasetsThatAreRefused(t *testing.T) {
 	read := func(in intake.Intake, content string, opts dataset.Options) error {
-		_, err := in.ReadDataset(
-			intake.DatasetFiles{{Path: write(t, t.TempDir(), "upload", content), Name: "mine.csv"}},
-			opts,
-		)
+		_, err := in.ReadDataset(intake.DatasetFiles{{Path: write(t, t.TempDir(), "upload", content), Name: "mine.csv"}},
+			opts)
 		return err
 	}
 	wantFault(t, read(intake.Intake{}, "", dataset.Options{}), fault.Invalid, "mine.csv: the file is empty")

@@ -404,12 +404,8 @@ func BenchmarkSlowService(b *testing.B) {
 	const latency = 100 * time.Millisecond
 	for _, kind := range allKinds {
 		b.Run(kind.Name, func(b *testing.B) {
-			run := newBench(
-				b,
-				kind,
-				map[bool]int32{true: 12_000, false: 400}[kind == Embeddings],
-				busy(latency, new(atomic.Int64)),
-			)
+			run := newBench(b, kind, map[bool]int32{true: 12_000, false: 400}[kind == Embeddings],
+				busy(latency, new(atomic.Int64)))
 			began := time.Now()
 			run.scores()
 			requests, _ := run.Count("")

@@ -118,9 +118,7 @@ func (n *loadedModel) checkNotEmpty(sentences []string, tokens []model.Sentence,
 }
 
 func (n *loadedModel) scorePairs(
-	ctx context.Context,
-	tokens []model.Sentence,
-	inputs []scorer.Input,
+	ctx context.Context, tokens []model.Sentence, inputs []scorer.Input,
 ) ([]float64, error) {
 	distinct := sequenceSet{index: map[string]int32{}}
 	orders := n.model.Description.BothOrders
@@ -156,9 +154,7 @@ func (n *loadedModel) compareSentences(
 
 // tokenize returns the tokens of the sentences that the inputs name, and leaves the others empty.
 func (n *loadedModel) tokenize(
-	ctx context.Context,
-	sentences []string,
-	inputs []scorer.Input,
+	ctx context.Context, sentences []string, inputs []scorer.Input,
 ) ([]model.Sentence, error) {
 	named := make([]bool, len(sentences))
 	for _, in := range inputs {

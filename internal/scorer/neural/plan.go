@@ -95,9 +95,7 @@ func (n *loadedModel) planByGroup(tokens []model.Sentence, inputs []scorer.Input
 }
 
 func (n *loadedModel) planByLength(
-	ctx context.Context,
-	tokens []model.Sentence,
-	inputs []scorer.Input,
+	ctx context.Context, tokens []model.Sentence, inputs []scorer.Input,
 ) (scorer.Plan, error) {
 	// Inputs with equal sequences have equal ranks. The reverse need not hold: it only keeps two more together.
 	type ranked struct {

@@ -212,10 +212,8 @@ func (a *Runs) rankRuns(ctx context.Context, in *struct {
 		board.Strangers = &page.Strangers
 	}
 	for _, place := range page.Places {
-		board.Places = append(
-			board.Places,
-			LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run), place.Cost},
-		)
+		board.Places = append(board.Places,
+			LeaderboardPlace{place.Rank.Rank, place.Best, place.Worst, newRunRow(&place.Run), place.Cost})
 	}
 	return respond(board, nil)
 }

@@ -202,13 +202,8 @@ func (c *Client) KeptRules(ctx context.Context, run Run) ([]gate.Rule, error) {
 
 // SaveTests sets the own tests of a version's model.
 func (c *Client) SaveTests(ctx context.Context, version runs.Version, yaml string) error {
-	return c.sendJSON(
-		ctx,
-		http.MethodPut,
-		"/models/"+url.PathEscape(version.ID)+"/tests",
-		runs.ModelTests{Text: yaml},
-		new(any),
-	)
+	return c.sendJSON(ctx, http.MethodPut, "/models/"+url.PathEscape(version.ID)+"/tests", runs.ModelTests{Text: yaml},
+		new(any))
 }
 
 // Moved is what came of repeating a run on a later version of its dataset.

@@ -165,9 +165,6 @@ func (ui *Pages) askBeforeSending(c *gin.Context, settings runs.Settings) (asked
 		return false, nil
 	}
 	site.VisitOf(ctx).Unchanged = true
-	return true, ui.Page(
-		c,
-		"run_quotes",
-		gin.H{"Quotes": quotes, "Fields": fields, "Back": "/runs/new?" + fields.Encode()},
-	)
+	return true, ui.Page(c, "run_quotes",
+		gin.H{"Quotes": quotes, "Fields": fields, "Back": "/runs/new?" + fields.Encode()})
 }

@@ -58,10 +58,8 @@ func (ui *Pages) reviewForm(c *gin.Context, fields url.Values, problem error) (e
 	if page.Reviews, err = ui.reviews().List(ctx, page.Dataset.SeriesID); err != nil {
 		return err
 	}
-	page.Runs, _, err = ui.Catalog.FindRuns(
-		ctx,
-		runs.RunFilter{DatasetID: page.Dataset.ID, Statuses: []runs.Status{runs.Done}},
-	)
+	page.Runs, _, err = ui.Catalog.FindRuns(ctx,
+		runs.RunFilter{DatasetID: page.Dataset.ID, Statuses: []runs.Status{runs.Done}})
 	if err != nil {
 		return err
 	}

@@ -80,11 +80,8 @@ func (p homePage) Verdict() string {
 	case len(ready) == 0:
 		return fmt.Sprintf("None of these %d models may ship its newest version.", len(p.Models))
 	case len(ready) < len(p.Models):
-		return fmt.Sprintf(
-			"%s may ship, and %s may not.",
-			prose.And(ready),
-			prose.Plural(len(p.Models)-len(ready), "other model"),
-		)
+		return fmt.Sprintf("%s may ship, and %s may not.", prose.And(ready),
+			prose.Plural(len(p.Models)-len(ready), "other model"))
 	}
 	return prose.And(ready) + " may ship."
 }

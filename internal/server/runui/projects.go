@@ -39,10 +39,8 @@ func (ui *Pages) projectsPage(c *gin.Context, typed url.Values, problem error) e
 		}
 	}
 	for _, record := range datasets {
-		held[record.ProjectID] = append(
-			held[record.ProjectID],
-			holding{"dataset", record.ID, record.Name, "/datasets/" + record.ID},
-		)
+		held[record.ProjectID] = append(held[record.ProjectID],
+			holding{"dataset", record.ID, record.Name, "/datasets/" + record.ID})
 	}
 	for _, study := range studies {
 		held[study.ProjectID] = append(held[study.ProjectID], holding{"study", study.ID, study.Name, "/studies/" + study.ID})

@@ -79,10 +79,9 @@ var viewFuncs = template.FuncMap{
 // testRows lists the tests that any version in a matrix has.
 func testRows(columns []analysis.TestColumn) metrics.List {
 	return metrics.In(metrics.TestsTable).Where(func(m *metrics.Metric) bool {
-		return slices.ContainsFunc(
-			columns,
-			func(c analysis.TestColumn) bool { return c.Run.Summary.Model.Metrics[m.Key] != nil },
-		)
+		return slices.ContainsFunc(columns, func(c analysis.TestColumn) bool {
+			return c.Run.Summary.Model.Metrics[m.Key] != nil
+		})
 	})
 }
 

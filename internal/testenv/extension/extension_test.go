@@ -188,13 +188,8 @@ func TestANewConditionScorerAndMetricNeedNoOtherChange(t *testing.T) {
 	t.Run("exported", func(t *testing.T) {
 		in := in.on(t)
 		in.ask(api+"/tables", "", ",shouts", ",shout_rejected,1,", ",top_scores,0.25,")
-		in.ask(
-			api+"/tables?format=tex",
-			"",
-			"Shouting",
-			"Shout rejected & \\raggedleft 100.00",
-			"Top scores & \\raggedleft 25.00",
-		)
+		in.ask(api+"/tables?format=tex", "", "Shouting", "Shout rejected & \\raggedleft 100.00",
+			"Top scores & \\raggedleft 25.00")
 		in.ask(api+"/report", "", "Capitals confuse it in 40 of 40 shouts", "WHERE IS GATE 0!")
 		in.ask("/api/v1/datasets/"+data.ID+"/inputs?shouts=1&format=csv", "", "Where is gate 7,WHERE IS GATE 7?")
 	})

@@ -42,10 +42,8 @@ func Nginx(t testing.TB, address, inHTTP, inServer string) http.RoundTripper {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "tls.pem"),
 		append(asPEM("CERTIFICATE", lender.Certificate().Raw), asPEM("PRIVATE KEY", key)...), 0o600))
-	must(
-		t,
-		os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, inHTTP, address, inServer), 0o600),
-	)
+	must(t,
+		os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, inHTTP, address, inServer), 0o600))
 	Run(t, dir, address, program, "-p", dir, "-c", "nginx.conf")
 	return lender.Client().Transport
 }

@@ -105,10 +105,8 @@ func populate(s *server, dir string) (made stock) {
 		s.read(get("/api/v1/runs/"+tiny+"/tests"), &found)
 		s.do(request{method: http.MethodPut, path: "/api/v1/runs/" + tiny + "/struck/" + found.Cases[0].ID})
 		s.do(
-			post(
-				"/api/v1/models/"+model+"/pins",
-				object{"sentence1": "It is open.", "sentence2": "It is shut.", "paraphrase": false},
-			),
+			post("/api/v1/models/"+model+"/pins",
+				object{"sentence1": "It is open.", "sentence2": "It is shut.", "paraphrase": false}),
 		)
 		s.do(withJSON(http.MethodPut, "/api/v1/models/"+model+"/tests", object{"yaml": edits.Example}))
 	}
