@@ -38,6 +38,22 @@ func TestVersionsAreGroupedBySeed(t *testing.T) {
 	}
 }
 
+func TestFittedSeedsCountWithTheirHeldOutFigures(t *testing.T) {
+	var all []runs.Run
+	for seed, heldOut := range map[string]float64{"1": 0.7, "2": 0.8} {
+		all = append(all, runs.Run{
+			Version: runs.Version{Params: map[string]string{"seed": seed}},
+			Summary: &runs.Summary{Model: metrics.Summary{
+				Metrics: map[metrics.Key]*metrics.Figure{metrics.Accuracy: {Value: 0.9}},
+				HeldOut: map[metrics.Key]*metrics.Figure{metrics.Accuracy: {Value: heldOut}},
+			}},
+		})
+	}
+	if got := groupBySeed(all)[0].Spread[metrics.Accuracy]; got.Min != 0.7 || got.Max != 0.8 {
+		t.Errorf("spread = %+v", got)
+	}
+}
+
 func TestTrainingLog(t *testing.T) {
 	curves, err := parseTrainingLog([]byte(`{"best_metric": Infinity, "log_history": [
 		{"epoch": 0.5, "grad_norm": NaN, "learning_rate": 2e-05, "loss": 0.7, "step": 10},

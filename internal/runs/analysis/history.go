@@ -35,7 +35,7 @@ type SeedGroup struct {
 // PrecisionNote is the mark of the group's runs.
 func (g SeedGroup) PrecisionNote() string { return report.PrecisionNote(g.Precision) }
 
-// Spread is how a figure varies over seeds.
+// Spread is how a figure varies over seeds. A fitted run counts with its held-out figure.
 type Spread struct {
 	Mean      float64 `json:"mean"`
 	Deviation float64 `json:"standard_deviation"` // of the sample
@@ -129,7 +129,7 @@ func newSeedGroup(members []runs.Run) SeedGroup {
 	for _, key := range metrics.InPaper().Keys() {
 		var values []float64
 		for _, run := range members {
-			if figure := run.Summary.Model.Metrics[key]; figure != nil {
+			if figure := run.Summary.Model.Fair(key); figure != nil {
 				values = append(values, figure.Value)
 			}
 		}
