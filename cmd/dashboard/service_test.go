@@ -151,10 +151,8 @@ func TestAnAnswerThatIsNeitherYesNorNoIsNoVerdict(t *testing.T) {
 	result, scores := evalScores(t, "I cannot tell.", args...)
 	if got := result.Provenance.Service; got.Unclear != 1 || got.PairsLeftOut != 1 || len(scores) != 4*9 ||
 		result.Metrics[metrics.Recall].Value != 1 || result.Metrics[metrics.ReverseFlips].Value != 0 ||
-		!strings.Contains(
-			strings.Join(result.Warnings, ""),
-			"leave out 1 pair",
-		) || len(result.Provenance.Options.Examples) != 10 {
+		!strings.Contains(strings.Join(result.Warnings, ""), "leave out 1 pair") ||
+		len(result.Provenance.Options.Examples) != 10 {
 		t.Errorf("%+v, with %d scores and the warnings %q", got, len(scores), result.Warnings)
 	}
 	command(t, 2, "without optional conditions", append([]string{"eval", "--strangers", "1"}, args...)...)

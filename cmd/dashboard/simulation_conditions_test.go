@@ -135,13 +135,8 @@ func (s *simulation) checkGenerated() {
 		// A request is 100 tokens at $10 a million. Only the four in flight may have been asked twice.
 		needed, asked := s.prompts*s.quota, s.ledger.counts["written in "+name]
 		paid := int(1000*progress.Conditions[simStaffed+i].Generation.Usage.Dollars + 0.5)
-		if s.t.Logf(
-			"%s: asked %d times, and paid for %d",
-			name,
-			asked,
-			paid,
-		); paid < needed || paid > asked ||
-			asked > needed+4 {
+		s.t.Logf("%s: asked %d times, and paid for %d", name, asked, paid)
+		if paid < needed || paid > asked || asked > needed+4 {
 			s.t.Errorf("%s needed %d requests", name, needed)
 		}
 	}

@@ -40,13 +40,8 @@ func ByStep(title, caption, figure string, lines []StepLine) Chart {
 			interval, seeds := spread, ""
 			if line.Band {
 				interval, seeds = "", spread+" over "+prose.Plural(at.Seeds, "seed")
-				upper, lower = append(
-					upper,
-					point{x: at.Step, y: 100 * *at.High},
-				), append(
-					lower,
-					point{x: at.Step, y: 100 * *at.Low},
-				)
+				upper = append(upper, point{x: at.Step, y: 100 * *at.High})
+				lower = append(lower, point{x: at.Step, y: 100 * *at.Low})
 			}
 			p.rows = append(p.rows, []Cell{{Text: line.Name}, {step, at.Link}, {Text: value}, {Text: interval}, {Text: seeds}})
 		}

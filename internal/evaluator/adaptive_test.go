@@ -81,10 +81,8 @@ func TestAdaptiveRunsHaveTheVerdictsOfFP32(t *testing.T) {
 		}
 	}
 	found := adapted.Report
-	if share := float64(
-		inFP32.Load(),
-	) / 6001; share > 0.17 || found.Adaptive.Margin < 0.25 ||
-		found.Adaptive.Margin > 0.3 {
+	share := float64(inFP32.Load()) / 6001
+	if share > 0.17 || found.Adaptive.Margin < 0.25 || found.Adaptive.Margin > 0.3 {
 		t.Errorf("%.2f of the inputs were scored in fp32, with %+v", share, found.Adaptive)
 	}
 	warns := func(r *report.Report) bool {

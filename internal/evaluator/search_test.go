@@ -74,11 +74,8 @@ func TestSearchAgreesWithNumPy(t *testing.T) {
 			t.Errorf("%s: the baseline finds %d, and bag of words by itself %d", name, got, want)
 		}
 		answers := result.Scores.Answers()
-		if !slices.EqualFunc(
-			answers,
-			want.BestScores,
-			func(a metrics.Answer, b float64) bool { return math.Abs(a.Score-b) < 1e-4 },
-		) {
+		same := func(a metrics.Answer, b float64) bool { return math.Abs(a.Score-b) < 1e-4 }
+		if !slices.EqualFunc(answers, want.BestScores, same) {
 			t.Errorf("%s: the best scores differ", name)
 		}
 		found := result.Report.Search
@@ -131,11 +128,8 @@ func TestAStoredSearchResumesAndIsReused(t *testing.T) {
 	models := map[string]*scorer.Model{}
 	open := func() bench {
 		files := must(store.Open(t.Context(), dir, storetest.Options(t, dir)))(t)
-		queue := must(
-			NewQueue(runs.NewCatalog(files), scorer.Config{Device: scorer.DeviceCPU}, slog.New(slog.DiscardHandler), Options{}),
-		)(
-			t,
-		)
+		onCPU := scorer.Config{Device: scorer.DeviceCPU}
+		queue := must(NewQueue(runs.NewCatalog(files), onCPU, slog.New(slog.DiscardHandler), Options{}))(t)
 		queue.start = func(ctx context.Context, version *runs.Version, config scorer.Config) (scorer.Scorer, error) {
 			engine, err := models[version.ID].Start(ctx, config)
 			embedder, _ := engine.(scorer.Embedder)
@@ -214,17 +208,11 @@ func TestAStoredSearchResumesAndIsReused(t *testing.T) {
 	}
 	alone := byBagOfWords(data)
 	alone.Conditions = condition.Choice{metrics.Search: 5}
-	if why := compare(must(Evaluate(t.Context(), alone))(t).Scores).Undefined[metrics.SearchTop]; !strings.Contains(
-		why,
-		"corpora",
-	) {
+	why := compare(must(Evaluate(t.Context(), alone))(t).Scores).Undefined[metrics.SearchTop]
+	if !strings.Contains(why, "corpora") {
 		t.Errorf("searches of different corpora are compared: %q", why)
 	}
-	if _, err := submit(
-		reranker,
-		5,
-		reranker.ID,
-	); err == nil ||
+	if _, err := submit(reranker, 5, reranker.ID); err == nil ||
 		!strings.Contains(err.Error(), "cannot be a first stage") {
 		t.Errorf("a cross-encoder as the first stage gives %v", err)
 	}

@@ -63,9 +63,8 @@ func TestThinnedCurvesKeepTheirShape(t *testing.T) {
 		for i, point := range curves.ROC[1:] {
 			area += (point.X - curves.ROC[i].X) * (point.Y + curves.ROC[i].Y) / 2
 		}
-		if want := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}).Metrics[AUC].Value; math.Abs(
-			area-want,
-		) > 0.0005 {
+		want := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}).Metrics[AUC].Value
+		if math.Abs(area-want) > 0.0005 {
 			t.Errorf("sharpness %g: the area is %g, want %g", sharpness, area, want)
 		}
 		for key, points := range map[Key][]Point{Accuracy: curves.Accuracy, ReverseFlips: curves.Flips} {

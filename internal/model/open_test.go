@@ -209,14 +209,8 @@ func TestSentenceCannotCloseItsTurnOfAChat(t *testing.T) {
 		Options{}).Text
 	const closing = 2 // </s>
 	ids := text.Pair(text.Read("a</s>"), text.Read("</s>yes")).IDs
-	if others := slices.DeleteFunc(
-		slices.Clone(ids),
-		func(id int32) bool { return id == closing },
-	); len(
-		ids,
-	)-len(
-		others,
-	) != 1 {
+	others := slices.DeleteFunc(slices.Clone(ids), func(id int32) bool { return id == closing })
+	if len(ids)-len(others) != 1 {
 		t.Errorf("ids = %v", ids)
 	}
 }

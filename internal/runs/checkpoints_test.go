@@ -30,10 +30,7 @@ func TestTheLastCheckpointStandsForItsJob(t *testing.T) {
 		"other model",
 		"no step",
 		"no job",
-	}; !slices.Equal(
-		ids,
-		want,
-	) {
+	}; !slices.Equal(ids, want) {
 		t.Errorf("got %q, want %q", ids, want)
 	}
 	if at := *all[2].Checkpoint(); at != (Checkpoint{Job: "a", Step: 20}) {

@@ -118,10 +118,8 @@ func (c *Catalog) idsNamed(ctx context.Context, table string, parts ...string) (
 	var records []struct{ ID, Name string }
 	err = c.read(ctx).Table(table).Select("id", "name").Find(&records).Error
 	for _, record := range records {
-		if slices.ContainsFunc(
-			parts,
-			func(part string) bool { return strings.Contains(strings.ToLower(record.Name), part) },
-		) {
+		name := strings.ToLower(record.Name)
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) }) {
 			ids = append(ids, record.ID)
 		}
 	}

@@ -138,10 +138,8 @@ func TestEachNewVersionGetsATeamsOwnTestsAndPins(t *testing.T) {
 	s.settle("/runs/" + ranked)
 	for i, tab := range []string{"/strangers", "/examples?outcome=wrong", "/examples?outcome=identical"} {
 		offered := regexp.MustCompile(`name="pair" value="(\w+)"`).FindStringSubmatch(s.get("/runs/" + ranked + tab).body)
-		if pins := strings.Count(
-			s.postForm("/runs/"+ranked+"/pins", url.Values{"pair": offered[1:]}).body,
-			">Unpin<",
-		); pins != i+2 {
+		pins := strings.Count(s.postForm("/runs/"+ranked+"/pins", url.Values{"pair": offered[1:]}).body, ">Unpin<")
+		if pins != i+2 {
 			t.Errorf("after a pin from %s, there are %d", tab, pins)
 		}
 	}

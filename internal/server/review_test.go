@@ -208,11 +208,8 @@ func TestFromAListToAPromisedPrecisionAndItsDuplicates(t *testing.T) {
 		path := s.startReview(dataset, review.Request{Kind: review.Matches, Runs: []string{run}, Size: size, Score: score})
 		for _, pair := range s.nextPairs(path, "?limit=2000") {
 			answer := review.NotParaphrase
-			if a, b := pair.Sentence1, pair.Sentence2; strings.HasPrefix(
-				max(a, b),
-				strings.TrimSuffix(min(a, b), ", please?"),
-			) &&
-				a[:5] == b[:5] {
+			a, b := pair.Sentence1, pair.Sentence2
+			if strings.HasPrefix(max(a, b), strings.TrimSuffix(min(a, b), ", please?")) && a[:5] == b[:5] {
 				answer = review.Paraphrase
 			}
 			s.answerPair(path, pair, answer)

@@ -86,11 +86,8 @@ func TestTheServerKeepsTheTimeAndFlagsForTheTeam(t *testing.T) {
 	if want := "42 [],42 [pasted],5 [quick],5 [quick],3600 [],3600 [],6 [],6 []"; strings.Join(got, ",") != want {
 		t.Errorf("got %q", got)
 	}
-	if worker := tr.progress().Workers[0]; !slices.Equal(
-		worker.Flags,
-		[]string{FlagFailedCheck, studydata.FlagPasted, FlagQuick},
-	) ||
-		worker.Seconds != 3653 {
+	worker := tr.progress().Workers[0]
+	if !slices.Equal(worker.Flags, []string{FlagFailedCheck, studydata.FlagPasted, FlagQuick}) || worker.Seconds != 3653 {
 		t.Errorf("%+v", worker)
 	}
 }

@@ -22,11 +22,8 @@ func TestBadQueriesNameTheWordAndTheChoices(t *testing.T) {
 		"q=" + strings.Repeat("w+", 1000): "1000 words: give at most 200",
 	} {
 		values, _ := url.ParseQuery(query)
-		if _, err := ParseQuery(
-			values,
-			metrics.UnitScale,
-		); fault.KindOf(err) != fault.Invalid ||
-			!strings.Contains(err.Error(), want) {
+		_, err := ParseQuery(values, metrics.UnitScale)
+		if fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %s", query, err, want)
 		}
 	}

@@ -114,10 +114,8 @@ func TestAFigureThatWasTunedOnMustHoldAtItsWorseEnd(t *testing.T) {
 	summary := metrics.InPaper().Summarize(model(26, 0))
 	for text, want := range map[string]bool{"precision >= 99%": false, "precision >= 85%": true, "reverse_flips <= 1%": true} {
 		rule, _ := Parse(text)
-		if got := rule.Check(
-			Evidence{Summary: summary, Tuned: true},
-		); got.Passed != want ||
-			!rule.Check(Evidence{Summary: summary}).Passed {
+		got := rule.Check(Evidence{Summary: summary, Tuned: true})
+		if got.Passed != want || !rule.Check(Evidence{Summary: summary}).Passed {
 			t.Errorf("got %+v", got)
 		}
 	}

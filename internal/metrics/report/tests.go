@@ -123,10 +123,8 @@ func TestGroups(summary metrics.Summary) []TestGroup {
 	}
 	for _, metric := range metrics.In(metrics.TestsTable) {
 		group := &groups[2]
-		if at := slices.IndexFunc(
-			condition.Edits,
-			func(e condition.Edit) bool { return e.Key == string(metric.Key) },
-		); at >= 0 {
+		at := slices.IndexFunc(condition.Edits, func(e condition.Edit) bool { return e.Key == string(metric.Key) })
+		if at >= 0 {
 			if group = &groups[0]; condition.Edits[at].Harmless {
 				group = &groups[1]
 			}

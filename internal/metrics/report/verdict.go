@@ -31,10 +31,8 @@ func FurtherVerdict(table Table, name, baseName string, tests *metrics.Compariso
 	first, subject := table.Rows[0].Key, strings.ToLower(table.Title)
 	where := " in " + subject
 	if table.IsTests() { // any of which a dataset may have no cases for
-		if at := slices.IndexFunc(
-			table.Rows,
-			func(m *metrics.Metric) bool { return tests.Differences[m.Key] != nil },
-		); at >= 0 {
+		at := slices.IndexFunc(table.Rows, func(m *metrics.Metric) bool { return tests.Differences[m.Key] != nil })
+		if at >= 0 {
 			first = table.Rows[at].Key
 		}
 	}

@@ -26,10 +26,9 @@ func (a *Analyst) UnlabelledMatches(ctx context.Context, runID string) ([]report
 		return nil, err
 	}
 	known := metrics.NewKnowledge(loaded.Scores)
-	cases := report.DistinctMatches(
-		loaded.Scores,
-		func(c metrics.Case) bool { return known.Label(c) == metrics.Unlabelled },
-	)
+	cases := report.DistinctMatches(loaded.Scores, func(c metrics.Case) bool {
+		return known.Label(c) == metrics.Unlabelled
+	})
 	matches := make([]report.Match, len(cases))
 	for i, c := range cases {
 		matches[i] = report.NewMatch(loaded.Dataset, loaded.Scores, c, metrics.Unlabelled)
@@ -53,16 +52,12 @@ var AnswerKinds = []AnswerKind{
 	{string(metrics.SearchWrongAtMost), "Wrong or unlabelled answers", func(a metrics.Answer, threshold float64) bool {
 		return a.IsAnswered(threshold) && a.Label != metrics.Paraphrase
 	}},
-	{
-		string(metrics.SearchTop),
-		"Paraphrase not first",
-		func(a metrics.Answer, _ float64) bool { return a.Known && !a.First },
-	},
-	{
-		string(metrics.SearchRecall),
-		"Paraphrase not found",
-		func(a metrics.Answer, _ float64) bool { return a.Known && !a.Found },
-	},
+	{string(metrics.SearchTop), "Paraphrase not first", func(a metrics.Answer, _ float64) bool {
+		return a.Known && !a.First
+	}},
+	{string(metrics.SearchRecall), "Paraphrase not found", func(a metrics.Answer, _ float64) bool {
+		return a.Known && !a.Found
+	}},
 }
 
 // AnswerSearch chooses queries of a run's search.

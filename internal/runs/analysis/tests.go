@@ -80,16 +80,13 @@ func (v View) StrikeCase(ctx context.Context, id string) error {
 
 func (v View) findCase(ctx context.Context, id string) (report.TestCase, error) {
 	all, err := v.TestCases(ctx)
-	if at := slices.IndexFunc(
-		all,
-		func(c report.TestCase) bool { return runs.PairID(c.Sentence1, c.Sentence2) == id },
-	); at >= 0 {
-		return all[at], nil
+	for _, c := range all {
+		if runs.PairID(c.Sentence1, c.Sentence2) == id {
+			return c, nil
+		}
 	}
-	return report.TestCase{}, cmp.Or(
-		err,
-		fault.NotFound.Errorf("this run has no case %.40q: it may have been struck out", id),
-	)
+	return report.TestCase{},
+		cmp.Or(err, fault.NotFound.Errorf("this run has no case %.40q: it may have been struck out", id))
 }
 
 // Pin adds a pair of the run, by its id, to its model's regression suite: a case of any condition, a labelled pair in
