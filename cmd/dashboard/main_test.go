@@ -31,12 +31,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"dashboard": main})
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 func TestScripts(t *testing.T) {
 	hub := hubtest.NewServer(t)

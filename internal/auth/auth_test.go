@@ -14,16 +14,12 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 const password = "correct horse battery"
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 func wantFault(t *testing.T, err error, kind fault.Kind, text string) {
 	t.Helper()

@@ -9,6 +9,7 @@ import (
 
 	"parascope/internal/dataset/audit"
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // drawn is what the page's script reads of a chart's options.
@@ -27,9 +28,7 @@ func read(t *testing.T, chart Chart) (options drawn) {
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &options)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return options
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/scorer"
+	"parascope/internal/testenv"
 )
 
 func TestConditionsListEachInputOnceAndPutItsScoreBack(t *testing.T) {
@@ -31,14 +32,10 @@ func TestConditionsListEachInputOnceAndPutItsScoreBack(t *testing.T) {
 			if scores, err := wanted.Arrange(); err == nil && len(scores.Lacking) == 0 {
 				t.Fatalf("seed %d: a missing score went unnoticed", seed)
 			}
-			if err := wanted.Record([]scorer.Input{input}, []float64{scoreOf(input.A, input.B)}); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Check(t, wanted.Record([]scorer.Input{input}, []float64{scoreOf(input.A, input.B)}))
 		}
 		scores, err := wanted.Arrange()
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		for _, pair := range scores.Pairs {
 			if pair.Original != scoreOf(pair.A, pair.B) || pair.Reversed != scoreOf(pair.B, pair.A) ||
 				scores.Identical[pair.A] != scoreOf(pair.A, pair.A) {

@@ -11,6 +11,7 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -65,9 +66,7 @@ func TestScoresOutliveTheEstimatorAndGrowWithTheStudy(t *testing.T) {
 			before.Total != round*len(added) {
 			t.Errorf("before: %+v", before.Progress)
 		}
-		if err := e.Start(t.Context(), study.ID, runs.BagOfWordsID); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, e.Start(t.Context(), study.ID, runs.BagOfWordsID))
 		e.tasks.Wait()
 		after := must(e.Estimate(t.Context(), study, runs.BagOfWordsID))
 		if last := after.Ranked[len(after.Ranked)-1]; after.Scored != after.Total || last.Number != after.Total ||
@@ -97,9 +96,7 @@ func TestScoringGoesOnAfterARestartUnlessItWasStopped(t *testing.T) {
 		e.Close()
 
 		e = newEstimator(catalog, all, scorer.Config{})
-		if err := errors.Join(err, e.Resume(t.Context())); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, errors.Join(err, e.Resume(t.Context())))
 		e.tasks.Wait()
 		var left []jobKey
 		if err := all.Reader(t.Context()).Find(&left).Error; err != nil || len(left) > 0 {

@@ -10,6 +10,7 @@ import (
 	"parascope/internal/runs"
 	"parascope/internal/scorer"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func TestAModelThatFailsOrStallsGivesNoVerdict(t *testing.T) {
@@ -30,9 +31,7 @@ func TestAModelThatFailsOrStallsGivesNoVerdict(t *testing.T) {
 	pool, _ := data.Reader.DB()
 	pool.SetMaxOpenConns(1)
 	held, err := pool.Conn(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	defer held.Close()
 	defer func(was time.Duration) { workersPatience = was }(workersPatience)
 	workersPatience = time.Millisecond

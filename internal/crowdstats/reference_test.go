@@ -29,9 +29,7 @@ func readCases[Case any](t *testing.T, name string) (cases []Case) {
 	defer file.Close()
 	for lines := json.NewDecoder(must(gzip.NewReader(file))); lines.More(); {
 		var next Case
-		if err := lines.Decode(&next); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, lines.Decode(&next))
 		cases = append(cases, next)
 	}
 	if len(cases) == 0 {

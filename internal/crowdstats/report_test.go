@@ -10,6 +10,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/dataset/export"
+	"parascope/internal/testenv"
 )
 
 const longID = "A1B2C3D4E5"
@@ -98,9 +99,7 @@ func columnsOf(text string) map[string]string {
 
 func TestRowsAreWrittenByConditionWithAColumnForEachJudge(t *testing.T) {
 	var out strings.Builder
-	if err := smallReport().WriteRows(&out, export.CSV); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, smallReport().WriteRows(&out, export.CSV))
 	got := columnsOf(out.String())
 	for name, want := range map[string]string{
 		"condition": "Baseline|Baseline|Baseline|Other|Other", "factor": "|||Bonus|Bonus", "correct": "1|1|0|1|",
@@ -115,15 +114,11 @@ func TestRowsAreWrittenByConditionWithAColumnForEachJudge(t *testing.T) {
 
 func TestTheTableIsWrittenWithItsGaps(t *testing.T) {
 	var cells, markdown strings.Builder
-	if err := smallReport().WriteTable(&cells, export.CSV, "Pilot"); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, smallReport().WriteTable(&cells, export.CSV, "Pilot"))
 	if got := columnsOf(cells.String())["n"]; got != "3|1||2|2|1|||1|1" {
 		t.Errorf("the counts are %s", got)
 	}
-	if err := smallReport().WriteTable(&markdown, export.Markdown, "Pilot"); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, smallReport().WriteTable(&markdown, export.Markdown, "Pilot"))
 	for _, want := range []string{
 		"| Baseline | 3 | 66.7 | 0.0 | – | 50.0 | 79.2 |", "| Bonus | Other | 2 | 100.0 | – | – | 100.0 | 100.0 |",
 		"Grammatical is undefined for Other: no paraphrase is judged for grammar.",

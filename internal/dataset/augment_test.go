@@ -168,9 +168,7 @@ func TestSeedsGiveDifferentSplitsThatStayTheSame(t *testing.T) {
 	d := mustRead(t, table.String(), Options{Columns: []string{"1", "2"}})
 	for seed, want := range []string{"5 13 14 18", "2 9 13 15"} {
 		_, heldOut, err := d.Split(0.2, uint64(seed))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		var rows []string
 		for i := range heldOut.Pairs {
 			rows = append(rows, heldOut.Extra[0].Value(i))

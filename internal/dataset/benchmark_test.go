@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"parascope/internal/scorer/bow"
+	"parascope/internal/testenv"
 )
 
 // writeQuestions writes seeded pairs with the layout, sentence length and spread of words of QQP.
@@ -33,9 +34,7 @@ func writeQuestions(b *testing.B, pairs int) string {
 		file = fmt.Appendf(file, "%d\t%d\t%d\t%s\t%s\t%d\n", i, 2*i, 2*i+1, question(), question(), random.IntN(2))
 	}
 	path := filepath.Join(b.TempDir(), "questions.tsv")
-	if err := os.WriteFile(path, file, 0o600); err != nil {
-		b.Fatal(err)
-	}
+	testenv.Check(b, os.WriteFile(path, file, 0o600))
 	return path
 }
 
@@ -43,9 +42,7 @@ func BenchmarkPairs(b *testing.B) {
 	for _, pairs := range []int{40_000, 400_000} {
 		path := writeQuestions(b, pairs)
 		d, err := ReadFile(path, Options{})
-		if err != nil {
-			b.Fatal(err)
-		}
+		testenv.Check(b, err)
 		stored := encode(b, d)
 		for _, step := range []struct {
 			name string
@@ -66,9 +63,7 @@ func BenchmarkPairs(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d", step.name, pairs), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					if err := step.run(); err != nil {
-						b.Fatal(err)
-					}
+					testenv.Check(b, step.run())
 				}
 			})
 		}

@@ -16,14 +16,13 @@ import (
 	"pgregory.net/rapid"
 
 	"parascope/internal/dataset/tabular"
+	"parascope/internal/testenv"
 )
 
 func encode(t rapid.TB, d *Dataset) []byte {
 	t.Helper()
 	var stored bytes.Buffer
-	if err := d.Encode(&stored); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, d.Encode(&stored))
 	return stored.Bytes()
 }
 
@@ -58,9 +57,7 @@ func TestConcatEqualsReadingOneFile(t *testing.T) {
 	})
 	read := func(rows [][]string) *Dataset {
 		var file strings.Builder
-		if err := csv.NewWriter(&file).WriteAll(append([][]string{{"s1", "s2", "label", "topic"}}, rows...)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, csv.NewWriter(&file).WriteAll(append([][]string{{"s1", "s2", "label", "topic"}}, rows...)))
 		return mustRead(t, file.String(), Options{Unlabelled: []string{Blank}})
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -123,9 +120,7 @@ var storedVersion1 = &Dataset{
 
 func TestReleasedDataStillOpens(t *testing.T) {
 	stored, err := os.ReadFile("testdata/version1.dataset")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	if got, err := Decode(bytes.NewReader(stored)); err != nil || !reflect.DeepEqual(got, storedVersion1) {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 // fill writes the sentences of twoPairs for H, W, T and D.
@@ -113,9 +115,7 @@ func TestAlignedFiles(t *testing.T) {
 		var files []File
 		for i := 0; i < len(namesAndContents); i += 2 {
 			files = append(files, File{Path: filepath.Join(dir, namesAndContents[i]), Name: namesAndContents[i]})
-			if err := os.WriteFile(files[i/2].Path, []byte(namesAndContents[i+1]), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Check(t, os.WriteFile(files[i/2].Path, []byte(namesAndContents[i+1]), 0o600))
 		}
 		parts, err := ReadFiles(files, opts)
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func TestListsOfSentences(t *testing.T) {
@@ -39,9 +41,7 @@ func TestListsOfSentences(t *testing.T) {
 		{name: "half.csv", text: "sentence1\nIs it free?\nWhere is it?\n", refusal: "only one column"},
 	} {
 		path := filepath.Join(t.TempDir(), each.name)
-		if err := os.WriteFile(path, []byte(each.text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, os.WriteFile(path, []byte(each.text), 0o600))
 		if each.want == nil {
 			each.want = want
 		}

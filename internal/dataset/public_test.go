@@ -40,9 +40,7 @@ func TestPublicCorpora(t *testing.T) {
 			var parts []*Dataset
 			for file := range strings.FieldsSeq(c.files) {
 				part, err := ReadFile(testenv.SharedFile(t, file), Options{})
-				if err != nil {
-					t.Fatal(err)
-				}
+				testenv.Check(t, err)
 				parts = append(parts, part)
 			}
 			d := Concat(parts...)

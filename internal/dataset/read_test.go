@@ -7,23 +7,21 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func readText(t testing.TB, content string, opts Options) (*Dataset, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "upload")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, []byte(content), 0o600))
 	return ReadFile(path, opts)
 }
 
 func mustRead(t testing.TB, content string, opts Options) *Dataset {
 	t.Helper()
 	d, err := readText(t, content, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return d
 }
 
@@ -51,9 +49,7 @@ func TestEveryWayOfSavingGivesTheSamePairs(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			content, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Check(t, err)
 			encodings := map[string]string{"german-excel.csv": "windows-1252", "utf-16-be-no-mark.csv": "utf-16be"}
 			if got := render(mustRead(t, string(content), Options{Encoding: encodings[filepath.Base(path)]})); got != want {
 				t.Errorf("got  %q\nwant %q", got, want)

@@ -3,6 +3,8 @@ package dataset
 import (
 	"slices"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func TestTestCasesComeFromTheTrainingSideAndRepeatNothing(t *testing.T) {
@@ -13,9 +15,7 @@ func TestTestCasesComeFromTheTrainingSideAndRepeatNothing(t *testing.T) {
 	trainedOnTheFirst := false
 	for seed := range uint64(8) {
 		result, err := data.Augment(Recipe{TestCases: 9, Split: 0.5, Seed: seed})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		for _, text := range result.HeldOut.Sentences {
 			if slices.Contains(result.Training.Sentences, text) {
 				t.Errorf("with seed %d, %q is on both sides", seed, text)

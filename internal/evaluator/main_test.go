@@ -20,6 +20,7 @@ import (
 	"parascope/internal/scorer/neural"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -30,19 +31,12 @@ func TestMain(m *testing.M) {
 func must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		check(t, err)
 		return value
 	}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // chain pairs each sentence with the next, so n pairs need 3n + 1 inputs.
 func chain(pairs int) *dataset.Dataset {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // pairedCase is one line of a file that reference/paired.py writes.
@@ -34,14 +35,10 @@ type pairedCase struct {
 
 func eachPairedCase(t *testing.T, name string, check func(t *testing.T, sides []metrics.Side, want pairedCase)) {
 	file, err := os.ReadFile("testdata/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for line := range bytes.Lines(file) {
 		var want pairedCase
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		t.Run(want.Name, func(t *testing.T) {
 			var sides []metrics.Side
 			for _, side := range want.Sides {

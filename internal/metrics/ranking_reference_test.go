@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // rankedRun is a run as reference/ranking.py writes it.
@@ -35,9 +36,7 @@ func (r rankedRun) side() metrics.Side {
 
 func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 	file, err := os.ReadFile("testdata/ranking.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	compared := 0
 	for line := range bytes.Lines(file) {
 		var want struct {
@@ -49,9 +48,7 @@ func TestRankingEqualsTrecEvalAndScikitLearn(t *testing.T) {
 			}
 			Differences map[metrics.Key]metrics.Difference
 		}
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		t.Run(want.Name, func(t *testing.T) {
 			side := want.Run.side()
 			got := metrics.In(metrics.RankingTable).Summarize(side)

@@ -36,14 +36,10 @@ type expected struct {
 
 func TestTablesEqualPythons(t *testing.T) {
 	file, err := os.ReadFile("testdata/expected.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for line := range bytes.Lines(file) {
 		var want expected
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		t.Run(want.Name, func(t *testing.T) {
 			scores := want.scores(t)
 			got := metrics.InPaper().Summarize(metrics.Side{Scores: scores, Threshold: want.Threshold})
@@ -98,9 +94,7 @@ func (e expected) scores(t *testing.T) metrics.Scores {
 	in := e.Input
 	if e.PyTorchOnMRPC != "" {
 		data, err := dataset.ReadFile(testenv.SharedFile(t, "mrpc/msr_paraphrase_test.txt"), dataset.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		for _, pair := range data.Pairs {
 			in.A, in.B, in.Label = append(in.A, pair.A), append(in.B, pair.B), append(in.Label, metrics.Label(pair.Label))
 		}
@@ -117,14 +111,10 @@ func (e expected) scores(t *testing.T) metrics.Scores {
 
 func readNumbers(t *testing.T, path string) (numbers []float64) {
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for field := range strings.FieldsSeq(string(text)) {
 		number, err := strconv.ParseFloat(field, 64)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		numbers = append(numbers, number)
 	}
 	return numbers

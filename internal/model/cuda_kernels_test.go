@@ -44,14 +44,10 @@ func TestEveryOperatorOfTheGPUGraphsHasACUDAKernelForItsTypes(t *testing.T) {
 	seen := map[string]bool{}
 	check := func(name, dir string) {
 		m, err := Open(dir, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		for _, half := range []bool{false, true} {
 			graph, err := m.Graph(Form{Padded: true, Half: half})
-			if err != nil {
-				t.Fatal(err)
-			}
+			must(t, err)
 			eachNode(graph, func(operator string, inputs []onnx.Type, output onnx.Type) {
 				seen[operator] = true
 				if operator == "Concat" { // which takes any number of one type

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"parascope/internal/model/modeltest"
+	"parascope/internal/testenv"
 )
 
 type object = map[string]any
@@ -23,12 +24,7 @@ func tiny(t *testing.T, name string, changes ...change) string {
 	return dir
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Check
 
 func mustOpen(t *testing.T, dir string, opts Options) *Model {
 	t.Helper()

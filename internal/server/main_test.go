@@ -27,6 +27,7 @@ import (
 	"parascope/internal/scorer/neural"
 	"parascope/internal/server/api"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 const pairsCSV = "sentence1,sentence2,label\n" +
@@ -40,12 +41,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // testSite is a whole server on a fresh data directory, with a stand-in for the hub.
 type testSite struct {

@@ -40,9 +40,7 @@ func TestVersionOfAnEarlierReleaseKeepsItsReadingOrSaysWhyNot(t *testing.T) {
 	startAs := func(rule string) error {
 		id := s.upload("/api/v1/models", folderFiles(t, modeltest.Tiny(t, "roberta-cross"), "nli/")).id()
 		version, err := s.Catalog.FindVersion(t.Context(), id)
-		if err != nil {
-			t.Fatal(err)
-		}
+		check(t, err)
 		version.Description.ScoreRule, version.Description.BothOrders = rule, ""
 		started, err := s.Catalog.StartVersion(t.Context(), version, s.Intake.Scoring)
 		if err == nil {

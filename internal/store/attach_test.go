@@ -4,14 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 func TestAttachWorksBesideAServerAndBeforeOne(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")

@@ -15,9 +15,7 @@ import (
 func mustOpen(t *testing.T, dir string) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), dir, Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -43,9 +41,7 @@ func TestASecondServerIsRefusedUntilTheFirstCloses(t *testing.T) {
 func TestANewerSchemaIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	s := mustOpen(t, dir)
-	if err := s.Writer.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)").Error; err != nil {
-		t.Fatal(err)
-	}
+	check(t, s.Writer.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)").Error)
 	s.Close()
 	wantRefusal(t, dir, "a newer release")
 }
@@ -53,9 +49,7 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 func TestSomebodyElsesTmpIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	theirs := filepath.Join(dir, tempFolder, "thesis")
-	if err := os.MkdirAll(theirs, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	check(t, os.MkdirAll(theirs, 0o700))
 	wantRefusal(t, dir, "not a data directory")
 	if _, err := os.Stat(theirs); err != nil {
 		t.Error(err)
@@ -66,9 +60,7 @@ func TestLeftoversGoAtTheNextStart(t *testing.T) {
 	dir := t.TempDir()
 	s := mustOpen(t, dir)
 	temp, err := s.TempDir()
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	s.Close()
 	mustOpen(t, dir)
 	if _, err := os.Stat(temp); !errors.Is(err, os.ErrNotExist) {

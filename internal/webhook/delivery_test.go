@@ -10,6 +10,7 @@ import (
 
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func TestADeliveryIsTriedForADayAndCanBeSentAgain(t *testing.T) {
@@ -24,9 +25,7 @@ func TestADeliveryIsTriedForADayAndCanBeSentAgain(t *testing.T) {
 	s, ctx := Service{storetest.Open(t)}, t.Context()
 	check := func(_ any, err error) {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 	}
 	hook, err := s.Create(ctx, NewWebhook{Settings{"Chat", Slack, Kinds}, receiver.URL + "/hidden"}, "https://ours.test")
 	check(nil, err)

@@ -17,14 +17,10 @@ import (
 
 func TestAllThatIsLinkedOrEmbeddedHasItsLicence(t *testing.T) {
 	files := contents{}
-	if err := files.addLicences(t.Context(), "parascope/cmd/dashboard"); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, files.addLicences(t.Context(), "parascope/cmd/dashboard"))
 	want := []string{"go/LICENSE", "echarts/NOTICE", "github.com/mattn/go-sqlite3@", "/zstd/internal/xxhash/LICENSE"}
 	vendored, err := os.ReadDir(filepath.Join(testenv.Root(t), "web", "static", "vendor"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for _, library := range vendored {
 		want = append(want, "licenses/"+library.Name()+"/")
 	}
@@ -60,9 +56,7 @@ func TestTheManualIsPackedWithItsPictures(t *testing.T) {
 
 func TestCodeWithoutALicenceIsRefused(t *testing.T) {
 	root := t.TempDir()
-	if err := os.WriteFile(filepath.Join(root, "license.go"), nil, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(filepath.Join(root, "license.go"), nil, 0o644))
 	if err := (contents{}).addLicencesOf(linked{Dir: root}, root); err == nil ||
 		!strings.Contains(err.Error(), "no licence file") {
 		t.Errorf("got %v", err)
@@ -73,13 +67,9 @@ func TestTheSameFilesGiveTheSameArchive(t *testing.T) {
 	files := contents{"a": "main.go", "b": "archive.go", "c/d": "licences.go"}
 	write := func() []byte {
 		path, err := files.write(t.TempDir(), "name", time.Unix(1e9, 0))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		archive, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		return archive
 	}
 	if !bytes.Equal(write(), write()) {

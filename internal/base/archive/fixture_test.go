@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 // item is an archive entry. A link's content is its target.
@@ -27,12 +29,7 @@ var packers = map[string]func(testing.TB, ...item) []byte{
 	"tar.gz": func(t testing.TB, items ...item) []byte { return gzipped(t, packTar(t, items...)) },
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Check
 
 func packZip(t testing.TB, items ...item) []byte {
 	var packed bytes.Buffer

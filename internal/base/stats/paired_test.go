@@ -7,14 +7,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 // reference/paired.py writes the file.
 func TestMcNemarTangoAndHolmEqualPythons(t *testing.T) {
 	file, err := os.ReadFile("testdata/paired.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	var ps, wantAdjusted []float64
 	for line := range bytes.Lines(file) {
 		var want struct {
@@ -22,9 +22,7 @@ func TestMcNemarTangoAndHolmEqualPythons(t *testing.T) {
 			P, Low, High    float64
 			PHolm           float64 `json:"p_holm"`
 		}
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		p, interval := McNemar(want.Gained, want.Lost), Tango(want.Gained, want.Lost, want.N)
 		if math.Abs(p/want.P-1) > 1e-8 || math.Abs(interval.Low-want.Low) > 1e-9 || math.Abs(interval.High-want.High) > 1e-9 {
 			t.Errorf("p = %g and %v, want %+v", p, interval, want)

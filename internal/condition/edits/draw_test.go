@@ -18,9 +18,7 @@ var drawSeed = flag.Uint64("draw", 0, "print 100 cases of each test, drawn with 
 func publicSentences(t testing.TB) [][]string {
 	read := func(name string) *dataset.Dataset {
 		data, err := dataset.ReadFile(testenv.SharedFile(t, name), dataset.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		return data
 	}
 	return [][]string{

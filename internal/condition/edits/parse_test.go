@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/testenv"
 )
 
 func TestCustomCases(t *testing.T) {
@@ -23,9 +24,7 @@ tests:
     expect: same
     pairs: [[a, b], [a, b]]
 `)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	sentences := slices.Values([]string{"a category", "cat, bobcat, cat", "который", "我的手机坏了", "мой кот"})
 	for i, want := range [][]Case{
 		{{"no Basic", "no 1.0", false}, {"no 1.0", "no Basic", false}},
@@ -77,9 +76,7 @@ func TestParseNamesTheLine(t *testing.T) {
 
 func TestTheManualsExample(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/behaviour.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	if tests, err := Parse(example); err != nil || len(tests) != 3 || len(tests[0].Cases(nil, 0)) != 12 {

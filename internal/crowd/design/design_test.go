@@ -9,6 +9,7 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/pay"
+	"parascope/internal/testenv"
 )
 
 func TestTheTemplateIsThePapersExperiment(t *testing.T) {
@@ -100,9 +101,7 @@ func TestADraftMayHaveGaps(t *testing.T) {
 	} {
 		d := Paper()
 		spoil(d)
-		if err := d.Clean(); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, d.Clean())
 		if gaps := d.Gaps(); len(gaps) != 1 || !strings.Contains(gaps[0], want) {
 			t.Errorf("got %q, want %q", gaps, want)
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"parascope/internal/base/fault"
+	"parascope/internal/testenv"
 )
 
 func TestAVariantMustDifferFromTheBaseline(t *testing.T) {
@@ -18,9 +19,7 @@ func TestAVariantMustDifferFromTheBaseline(t *testing.T) {
 		t.Errorf("an unknown name gives %v", err)
 	}
 	for _, name := range []string{"", "One"} { // added, and then replaced
-		if err := d.SetVariant(name, Variant{Name: "One" + name, PerPrompt: 1}); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, d.SetVariant(name, Variant{Name: "One" + name, PerPrompt: 1}))
 	}
 	if all := d.Conditions(); len(all) != 2 || all[1].Name != "OneOne" || all[1].Change != "per_prompt" {
 		t.Errorf("the conditions are %+v", all)

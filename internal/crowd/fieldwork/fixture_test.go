@@ -13,20 +13,10 @@ import (
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
-// failer is what testing.T and rapid.T share.
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func check(t failer, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
+var check = testenv.Check
 
 func openStore(t testing.TB) *store.Store {
 	data := storetest.Open(t)
@@ -36,7 +26,7 @@ func openStore(t testing.TB) *store.Store {
 // trial is one open study, with a clock that moves only when told to.
 type trial struct {
 	*Field
-	t       failer
+	t       testenv.Failer
 	ctx     context.Context
 	study   *Study
 	clock   time.Time
@@ -55,7 +45,7 @@ func smallDesign(prompts, quota int, baseline design.Task, variants ...design.Va
 	}
 }
 
-func newDraft(t failer, data *store.Store, d *design.Design, seed uint64) *trial {
+func newDraft(t testenv.Failer, data *store.Store, d *design.Design, seed uint64) *trial {
 	t.Helper()
 	tr := &trial{
 		Field: New(studies.NewCatalog(data)), t: t, ctx: context.Background(),
@@ -66,7 +56,7 @@ func newDraft(t failer, data *store.Store, d *design.Design, seed uint64) *trial
 	return tr
 }
 
-func newTrial(t failer, data *store.Store, d *design.Design, seed uint64) *trial {
+func newTrial(t testenv.Failer, data *store.Store, d *design.Design, seed uint64) *trial {
 	t.Helper()
 	tr := newDraft(t, data, d, seed)
 	tr.keep(tr.Open(tr.ctx, tr.study.ID))

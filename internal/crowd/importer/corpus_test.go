@@ -13,13 +13,12 @@ import (
 
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/design"
+	"parascope/internal/testenv"
 )
 
 func readContent(t *testing.T, content string, opts CorpusOptions) ([]design.Prompt, error) {
 	path := filepath.Join(t.TempDir(), "upload")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, []byte(content), 0o600))
 	return ReadCorpus(path, opts)
 }
 

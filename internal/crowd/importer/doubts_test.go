@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"parascope/internal/testenv"
 )
 
 func answered(t *testing.T, files []File, answers Answers) Options {
 	opts, err := answers.Apply(files, Options{}.Limits)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return opts
 }
 

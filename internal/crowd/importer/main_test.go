@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/testenv"
 )
 
 // written makes files of name, content, name, content.
@@ -17,9 +18,7 @@ func written(t testing.TB, namesAndContents ...string) (files []File) {
 	dir := t.TempDir()
 	for pair := range slices.Chunk(namesAndContents, 2) {
 		files = append(files, File{Path: filepath.Join(dir, pair[0])})
-		if err := os.WriteFile(files[len(files)-1].Path, []byte(pair[1]), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, os.WriteFile(files[len(files)-1].Path, []byte(pair[1]), 0o600))
 	}
 	return files
 }
@@ -34,9 +33,7 @@ func fixtures(names ...string) (files []File) {
 func mustRead(t testing.TB, files []File, opts Options) *Result {
 	t.Helper()
 	result, err := Read(files, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return result
 }
 

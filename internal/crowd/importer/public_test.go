@@ -63,9 +63,7 @@ func TestRamirezFilesAsConditions(t *testing.T) {
 	})),
 		"map[correct_only n-:206 correct_only y-:584 incorrect n-:158 incorrect y-:276]")
 	analysis, err := crowdstats.Analyze(result.Study, crowdstats.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for key, want := range map[crowdstats.Key]float64{crowdstats.PINCKey: 0.40064, crowdstats.Distinct: 0.94692} {
 		if got := analysis.Conditions[0].Metrics[key].Value; math.Abs(got-want) > 5e-6 {
 			t.Errorf("%s = %v, want %v", key, got, want)
@@ -95,9 +93,7 @@ func TestGenieWritingAndJudging(t *testing.T) {
 
 	together := mustRead(t, files, Options{})
 	later, err := ReadJudgments(writing.Study, files[1:], Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	equal(t, len(together.Study.Paraphrases), 48)
 	equal(t, len(together.Judged), 24)
 	equal(t, fmt.Sprint(count(together, rated)), ratings)

@@ -107,9 +107,7 @@ func TestUnknownVerdictsAreAskedAbout(t *testing.T) {
 	mustAsk(t, grades, Options{}, AskWords, `"1", "3", "5.0"`)
 	opts, err := Answers{Correct: []string{"5"}, Incorrect: []string{"1"}, Unjudged: []string{"3"}}.Apply(grades,
 		Options{}.Limits)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	equal(t, each(mustRead(t, grades, opts), verdicts), "n-|--|y-")
 	mustAsk(t, withColumn(t, "correct", "yes", "unsure"), Options{}, AskWords, `the values "unsure"`)
 	mustAsk(t, withColumn(t, "votes", `["yes", "unsure"]`), Options{}, AskWords, `the values "unsure"`)
@@ -179,9 +177,7 @@ func TestEveryRowIsImportedOrListed(t *testing.T) {
 		out.Flush()
 		_ = os.WriteFile(path, content.Bytes(), 0o600)
 		result, err := Read([]File{{Path: path}}, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		if got := each(result, pairs); got != strings.Join(want, "|") || len(want)+len(result.Skipped) != rows {
 			t.Fatalf("read %s, and skipped %s", got, skips(result))
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"parascope/internal/crowd/studydata"
+	"parascope/internal/testenv"
 )
 
 func conditionAndText(p studydata.Paraphrase) any { return p.Condition + ":" + p.Text }
@@ -25,9 +26,7 @@ func TestEachSheetCanBeACondition(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := book.Write(&saved); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, book.Write(&saved))
 	files := written(t, "book.xlsx", saved.String(), "more.csv", "prompt,paraphrase\nWhy wait?,Why not go?\n")
 	mustAsk(t, files, Options{}, AskSheet, "--sheet '*'")
 	files[0].Sheet, files[1].Sheet = AllSheets, AllSheets

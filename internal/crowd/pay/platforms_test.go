@@ -8,6 +8,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
 
 func payee(worker string, finished bool, payCents, bonusCents int) Payee {
@@ -80,21 +82,15 @@ func TestIDsStayTextInSheets(t *testing.T) {
 		payees = append(payees, payee(id, true, 1000, 5))
 	}
 	var csv, xlsx bytes.Buffer
-	if err := WriteCSV(&csv, payees[:2]); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, WriteCSV(&csv, payees[:2]))
 	want := "worker,assignment,condition,finished,paraphrases,rewarded,pay,bonus,total\n" +
 		"007,3ASSIGNMENT,Plain,yes,2,1,10.00,0.05,10.05\n'=1+1,3ASSIGNMENT,Plain,yes,2,1,10.00,0.05,10.05\n"
 	if csv.String() != want {
 		t.Errorf("got %s", &csv)
 	}
-	if err := WriteWorkbook(&xlsx, payees); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, WriteWorkbook(&xlsx, payees))
 	book, err := excelize.OpenReader(&xlsx)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	rows, _ := book.GetRows("Sheet1")
 	for i, id := range ids {
 		if kind, _ := book.GetCellType("Sheet1", fmt.Sprint("A", i+2)); rows[i+1][0] != id ||

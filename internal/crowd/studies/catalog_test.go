@@ -9,6 +9,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/crowd/studydata"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func must[T any](value T, err error) T {
@@ -89,9 +90,7 @@ func TestChangesAreSeenOrUndoneWhole(t *testing.T) {
 		study.Paraphrases != 2 {
 		t.Fatalf("%v left %+v", err, study)
 	}
-	if err := c.Change(t.Context(), id, work); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, c.Change(t.Context(), id, work))
 	rows := must(c.Load(t.Context(), id))
 	ratings := rows.Paraphrases[1].Ratings
 	if rows.Paraphrases[2].Consensus != no || len(ratings) != 3 || ratings[0].Judgment != no || len(rows.Stints) != 1 ||
@@ -122,9 +121,7 @@ func TestUpdateAndDelete(t *testing.T) {
 		len(rows.Paraphrases) != 1 || len(rows.Stints) != 0 {
 		t.Errorf("%+v has %+v", study, rows)
 	}
-	if err := c.Delete(t.Context(), id); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, c.Delete(t.Context(), id))
 	var left int64
 	c.Reader(t.Context()).Table("ratings").Count(&left)
 	if _, err := c.Load(t.Context(), id); fault.KindOf(err) != fault.NotFound || left > 0 {

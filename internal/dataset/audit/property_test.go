@@ -55,9 +55,7 @@ func TestEveryCountMatchesItsExamples(t *testing.T) {
 		if _, err := json.Marshal(r); err != nil { // as it would on NaN
 			t.Fatal(err)
 		}
-		if err := r.WriteText(io.Discard, "", examples, []Comparison{match.Comparison("other", 1)}); err != nil {
-			t.Fatal(err)
-		}
+		check(t, r.WriteText(io.Discard, "", examples, []Comparison{match.Comparison("other", 1)}))
 	})
 }
 

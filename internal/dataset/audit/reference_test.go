@@ -13,12 +13,7 @@ import (
 	"parascope/internal/testenv"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // numbered makes a dataset from rows of two sentences' numbers and a label.
 func numbered(rows [][3]int) *dataset.Dataset {

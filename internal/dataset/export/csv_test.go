@@ -37,9 +37,7 @@ func TestWrittenNumbersReadBackExactly(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.Float64().Draw(t, "number")
 		var file strings.Builder
-		if err := writeTable(&file, CSV, nil, []any{want}); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, writeTable(&file, CSV, nil, []any{want}))
 		for _, text := range []string{file.String(), strings.Replace(file.String(), ".", ",", 1)} {
 			if got, err := tabular.ParseNumber(text); err != nil || got != want {
 				t.Fatalf("%q: got %v, %v", text, got, err)

@@ -41,16 +41,12 @@ func TestLaTeXTablesFitAnArticle(t *testing.T) {
 		testenv.Unavailable(t, "pdflatex is not installed")
 	}
 	var tables bytes.Buffer
-	if err := WriteSheets(&tables, LaTeX, wideSheets()...); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, WriteSheets(&tables, LaTeX, wideSheets()...))
 	for _, layout := range []string{"onecolumn", "twocolumn"} {
 		dir := t.TempDir()
 		document := fmt.Sprintf("\\documentclass[%s]{article}\\usepackage{booktabs}\\begin{document}Text.\n%s\\end{document}",
 			layout, &tables)
-		if err := os.WriteFile(filepath.Join(dir, "paper.tex"), []byte(document), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, os.WriteFile(filepath.Join(dir, "paper.tex"), []byte(document), 0o600))
 		compile := exec.CommandContext(t.Context(), pdflatex, "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
 		compile.Dir = dir
 		log, err := compile.CombinedOutput()

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+
+	"parascope/internal/testenv"
 )
 
 func writeTable(w io.Writer, format Format, columns []string, rows ...[]any) error {
@@ -45,22 +47,16 @@ func TestTextFormats(t *testing.T) {
 func throughParquet[Row any](t *testing.T, columns []string, rows ...[]any) (string, []Row) {
 	t.Helper()
 	var written bytes.Buffer
-	if err := writeTable(&written, Parquet, columns, rows...); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, writeTable(&written, Parquet, columns, rows...))
 	source := bytes.NewReader(written.Bytes())
 	file, err := parquet.OpenFile(source, source.Size())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	var fields []string
 	for _, field := range file.Schema().Fields() {
 		fields = append(fields, field.Name()+" "+field.Type().Kind().String())
 	}
 	read, err := parquet.Read[Row](source, source.Size())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return strings.Join(fields, ", "), read
 }
 

@@ -38,9 +38,7 @@ func TestWhatEncodingCSVWritesReadsBack(t *testing.T) {
 		must(0, w.WriteAll(append([][]string{{"id", "first", "second", "n"}}, want...)))
 
 		table, err := readText(t, file.String(), opts)
-		if err != nil {
-			rt.Fatal(err)
-		}
+		testenv.Check(rt, err)
 		if !slices.EqualFunc(table.Rows, want, func(row Row, cells []string) bool { return slices.Equal(row.Cells, cells) }) {
 			rt.Fatalf("%q read as %q", file.String(), render(table))
 		}

@@ -16,14 +16,14 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"parascope/internal/testenv"
 )
 
 func readText(t testing.TB, content string, opts Options) (*Table, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "upload")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, []byte(content), 0o600))
 	return readTable(path, opts)
 }
 
@@ -182,13 +182,11 @@ var readCases = []struct{ name, content, want string }{
 	{"parquet", gzipped(parquetOf("x", "y")), "text|score / 1:x|0.1 / 2:y|0.1"},
 }
 
-func TestreadTable(t *testing.T) {
+func TestReadTable(t *testing.T) {
 	for _, c := range readCases {
 		t.Run(c.name, func(t *testing.T) {
 			table, err := readText(t, c.content, Options{})
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Check(t, err)
 			if got := render(table); got != c.want {
 				t.Errorf("got  %q\nwant %q", got, c.want)
 			}

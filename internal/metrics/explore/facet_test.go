@@ -11,6 +11,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 func TestWordsAreCountedInAnyScript(t *testing.T) {
@@ -118,9 +119,7 @@ func TestProfile(t *testing.T) {
 func TestAnEmptyDatasetGivesEmptyLists(t *testing.T) {
 	ix := NewIndex(&dataset.Dataset{})
 	page, err := ix.Find(metrics.Side{}, nil, Query{Search: "rice"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	encoded, err := json.Marshal([]any{page, ix.Profile(), ix.Slices(metrics.Side{})})
 	if err != nil || strings.Contains(string(encoded), "null") {
 		t.Errorf("%s, error %v", encoded, err)

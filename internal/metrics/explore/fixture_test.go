@@ -13,6 +13,7 @@ import (
 
 	"parascope/internal/dataset"
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // readPairs reads rows of two sentences, a label and a cell for each extra column, as a user's file would be read.
@@ -20,17 +21,11 @@ func readPairs(t testing.TB, name string, extra []string, rows ...[]string) *dat
 	t.Helper()
 	header := []string{"sentence1", "sentence2", "label"}
 	var file bytes.Buffer
-	if err := csv.NewWriter(&file).WriteAll(append([][]string{append(header, extra...)}, rows...)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, csv.NewWriter(&file).WriteAll(append([][]string{append(header, extra...)}, rows...)))
 	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, file.Bytes(), 0o600))
 	data, err := dataset.ReadFile(path, dataset.Options{Columns: header, Unlabelled: []string{dataset.Blank}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return data
 }
 
@@ -96,9 +91,7 @@ func eachRandomRun(t *testing.T, check func(ix *Index, side, other metrics.Side)
 func parse(t testing.TB, query string) Query {
 	t.Helper()
 	values, err := url.ParseQuery(query)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	q, err := ParseQuery(values, metrics.UnitScale)
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)

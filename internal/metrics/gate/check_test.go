@@ -7,6 +7,7 @@ import (
 	"parascope/internal/base/fault"
 	"parascope/internal/metrics"
 	"parascope/internal/metrics/report"
+	"parascope/internal/testenv"
 )
 
 // model scores paraphrases only. It misses the first pairs, in their original order alone, so each miss is also a flip.
@@ -25,9 +26,7 @@ func model(pairs, misses int) metrics.Side {
 func check(t *testing.T, text string, own metrics.Side, reference *metrics.Side) (Outcome, error) {
 	t.Helper()
 	rule, err := Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	summary := metrics.InPaper().Summarize(own)
 	outcome := rule.CheckReport(&report.Report{Summary: summary})
 	if reference != nil {

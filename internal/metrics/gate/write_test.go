@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 var results = []Result{
@@ -17,9 +19,7 @@ var results = []Result{
 func written(t *testing.T, write func(io.Writer, ...Result) error, results ...Result) string {
 	t.Helper()
 	var text strings.Builder
-	if err := write(&text, results...); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, write(&text, results...))
 	return text.String()
 }
 
@@ -47,9 +47,7 @@ Run r1
 func TestJUnit(t *testing.T) {
 	text := written(t, WriteJUnit, results...)
 	var file junitFile
-	if err := xml.Unmarshal([]byte(text), &file); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, xml.Unmarshal([]byte(text), &file))
 	if !strings.Contains(text, `<testsuites name="Parascope gate" tests="3" failures="1" errors="1">`) ||
 		len(file.Suites) != 2 {
 		t.Fatalf("got\n%s", text)

@@ -9,14 +9,13 @@ import (
 	"testing"
 
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // The file is written by reference/cascade.py.
 func TestCascadesEqualPythons(t *testing.T) {
 	file, err := os.ReadFile("testdata/cascades.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for line := range bytes.Lines(file) {
 		var want struct {
 			Name        string
@@ -25,9 +24,7 @@ func TestCascadesEqualPythons(t *testing.T) {
 			Given       *float64
 			Steps       []struct{ Passed, Accuracy, F1, Banded float64 }
 		}
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		var (
 			sentences   []string
 			cheap, dear Stage

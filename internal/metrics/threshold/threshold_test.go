@@ -17,6 +17,7 @@ import (
 
 	_ "parascope/internal/condition" // which registers the metrics
 	"parascope/internal/metrics"
+	"parascope/internal/testenv"
 )
 
 // fitCase is one line of the file that reference/thresholds.py writes.
@@ -35,14 +36,10 @@ type fitCase struct {
 
 func TestFitsEqualPythons(t *testing.T) {
 	file, err := os.ReadFile("testdata/fits.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for line := range bytes.Lines(file) {
 		var want fitCase
-		if err := json.Unmarshal(line, &want); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, json.Unmarshal(line, &want))
 		t.Run(want.Name, want.check)
 	}
 }

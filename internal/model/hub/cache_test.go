@@ -15,6 +15,7 @@ import (
 
 	"parascope/internal/model/hub"
 	"parascope/internal/model/hub/hubtest"
+	"parascope/internal/testenv"
 )
 
 // helloBlob is what `git hash-object` prints for the fixture's config.json.
@@ -101,9 +102,7 @@ func TestFailedUpdateKeepsThePreviousSnapshot(t *testing.T) {
 			f := setup(t)
 			f.mustGet()
 			if !withListing {
-				if err := os.RemoveAll(f.cached("trees")); err != nil {
-					t.Fatal(err)
-				}
+				testenv.Check(t, os.RemoveAll(f.cached("trees")))
 			}
 			f.AddModel(repoName, map[string][]byte{weightsName: []byte("retrained"), "config.json": f.files["config.json"]})
 			f.mustGet("config.json")
@@ -133,9 +132,7 @@ func TestDamagedCacheIsRepaired(t *testing.T) {
 	writeFile(t, f.cached("blobs/"+f.weightsID()), f.weights[:10])
 	writeFile(t, f.cached("trees/"+f.commit+".json"), []byte("{"))
 	writeFile(t, f.cached("refs/main"), []byte("../.."))
-	if err := os.Remove(f.cached("blobs/" + helloBlob)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.Remove(f.cached("blobs/"+helloBlob)))
 	f.mustGet()
 	wantFile(t, f.cached("refs/main"), []byte(f.commit))
 }
@@ -149,9 +146,7 @@ func TestConcurrentCallsDownloadOnce(t *testing.T) {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, group.Wait())
 	f.mustGet()
 	f.wantRanges("")
 }
@@ -161,9 +156,7 @@ func TestPythonsLockIsRespected(t *testing.T) {
 	path := filepath.Join(f.client.CacheDir, ".locks", "models--acme--mini", f.weightsID()+".lock")
 	writeFile(t, path, nil)
 	lock := flock.New(path)
-	if err := lock.Lock(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, lock.Lock())
 	defer lock.Close()
 
 	// vocab.txt starts after the weights, so its report shows that they are being held back.

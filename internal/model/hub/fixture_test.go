@@ -12,6 +12,7 @@ import (
 
 	"parascope/internal/model/hub"
 	"parascope/internal/model/hub/hubtest"
+	"parascope/internal/testenv"
 )
 
 const (
@@ -67,9 +68,7 @@ func pick(names ...string) func([]string) ([]string, error) {
 func (f *fixture) mustGet(names ...string) hub.Snapshot {
 	f.t.Helper()
 	snapshot, err := f.get(names...)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	testenv.Check(f.t, err)
 	for _, name := range snapshot.Files {
 		wantFile(f.t, filepath.Join(snapshot.Dir, name), f.files[name])
 	}
@@ -106,9 +105,7 @@ func wantFile(t *testing.T, path string, want []byte) {
 
 func writeFile(t *testing.T, path string, content []byte) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644)))
 }
 
 // wantError checks an error's sentinel, unless kind is nil, and its words.

@@ -14,6 +14,7 @@ import (
 
 	"parascope/internal/model/hub"
 	"parascope/internal/model/hub/hubtest"
+	"parascope/internal/testenv"
 )
 
 func TestModelListsEveryPageAndDownloadsTheChoice(t *testing.T) {
@@ -29,9 +30,7 @@ func TestModelListsEveryPageAndDownloadsTheChoice(t *testing.T) {
 		}
 		last = p
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	if want := slices.Sorted(maps.Keys(f.files)); !slices.Equal(listed, want) {
 		t.Errorf("listed %q, want %q", listed, want)
 	}

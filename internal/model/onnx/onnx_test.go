@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"parascope/internal/model/modeltest"
+	"parascope/internal/testenv"
 )
 
 func inspectBytes(data []byte) (*Summary, error) {
@@ -26,9 +27,7 @@ func smallGraph() *Builder {
 
 func TestInspectReadsWhatBuilderWrites(t *testing.T) {
 	s, err := inspectBytes(smallGraph().Model())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for _, c := range []struct{ got, want any }{
 		{s.Inputs, []Value{{"ids", Int32, []int64{0, 0}}}},
 		{s.Producers[s.Outputs[0].Name], "BiasGelu"},
@@ -45,9 +44,7 @@ func TestInspectReadsWhatBuilderWrites(t *testing.T) {
 
 func TestInspectReadsPyTorchsExport(t *testing.T) {
 	s, err := Inspect(filepath.Join(modeltest.Tiny(t, "onnx-fixed"), "model.onnx"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	shape := []int64{3, 40}
 	want := []Value{
 		{"input_ids", Int32, shape}, {"attention_mask", Int32, shape}, {"position_ids", Int32, shape},

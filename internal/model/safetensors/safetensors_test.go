@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func file(header string, data ...byte) []byte {
@@ -27,9 +29,7 @@ var everyType = file(`{"__metadata__":{"format":"pt"},
 
 func TestReadsEveryFloatType(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model.safetensors")
-	if err := os.WriteFile(path, everyType, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, everyType, 0o644))
 	tensors, err := ReadHeader(path)
 	if err != nil || len(tensors) != 4 {
 		t.Fatalf("got %v, %v", tensors, err)

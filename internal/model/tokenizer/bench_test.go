@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 // eachKind runs a benchmark on the folder of a published tokenizer of each kind.
@@ -15,9 +17,7 @@ func eachKind(b *testing.B, run func(b *testing.B, dir string, tok *Tokenizer)) 
 		b.Run(c.Kind, func(b *testing.B) {
 			dir := c.gather(b).write(b)
 			tok, err := Load(dir)
-			if err != nil {
-				b.Fatal(err)
-			}
+			testenv.Check(b, err)
 			b.ReportAllocs()
 			run(b, dir, tok)
 		})

@@ -136,15 +136,11 @@ func TestLoadRefusesWhatIsNoSmallFile(t *testing.T) {
 		t.Errorf("an absent folder gave %v", err)
 	}
 	dir := files{vocabTextFile: smallVocab}.write(t)
-	if err := os.Truncate(filepath.Join(dir, vocabTextFile), maxFileSize+1); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.Truncate(filepath.Join(dir, vocabTextFile), maxFileSize+1))
 	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "64 MB") {
 		t.Errorf("a huge file gave %v", err)
 	}
-	if err := os.Mkdir(filepath.Join(dir, tokenizerFile), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.Mkdir(filepath.Join(dir, tokenizerFile), 0o700))
 	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "not a plain file") {
 		t.Errorf("a folder named tokenizer.json gave %v", err)
 	}
@@ -187,9 +183,7 @@ func TestLoadFillsGaps(t *testing.T) {
 
 func TestOldRobertaFolderNeedsNoModelType(t *testing.T) {
 	tok, err := Load(testenv.SharedFile(t, "tokenizers/roberta-base"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	want := strings.Fields(findCase(t, "real", "roberta-base vocab.json").Digests["seeded"])
 	checkDigests(t, "seeded texts", want, seededTexts(t), seededChunk, func(text string) []byte {
 		return packIDs(tok.Tokens(text))

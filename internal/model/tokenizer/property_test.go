@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
+
+	"parascope/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -73,9 +75,7 @@ func TestLengthsDoNotAllocate(t *testing.T) {
 func TestByteLevelLosesNothing(t *testing.T) {
 	c := findCase(t, "tiny", "vocab.json")
 	var vocab vocabSpec
-	if err := vocab.UnmarshalJSON(c.Files[vocabJSONFile]); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, vocab.UnmarshalJSON(c.Files[vocabJSONFile]))
 	spelling := map[int32][]byte{}
 	for _, e := range vocab.entries {
 		for _, r := range e.token {
@@ -109,9 +109,7 @@ func TestUnigramFindsTheBestSplit(t *testing.T) {
 			spec.Vocab.scores = append(spec.Vocab.scores, float64(scores[token]))
 		}
 		m, err := newUnigram(&spec, newTrie(spec.Vocab.entries))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		word := rapid.StringMatching("[ab]{1,10}").Draw(t, "word")
 		spelled, total := "", 0
 		for _, id := range m.appendIDs(nil, word, new(scratch)) {

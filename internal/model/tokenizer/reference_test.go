@@ -32,9 +32,7 @@ func (f files) write(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range f {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	return dir
 }
@@ -42,9 +40,7 @@ func (f files) write(t testing.TB) string {
 func (f files) load(t testing.TB) *Tokenizer {
 	t.Helper()
 	tok, err := Load(f.write(t))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return tok
 }
 
@@ -146,13 +142,9 @@ func TestComponentsMatchPython(t *testing.T) {
 // build returns a function that gives the words of a text, with 0xFE between them.
 func (c componentCase) build(t *testing.T) func(string) []byte {
 	normalize, err := buildNormalizer(flatten(c.Normalizer))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	preTokenizers, err := buildPreTokenizers(flatten(c.PreTokenizer), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	tok := &Tokenizer{preTokenizers: preTokenizers}
 	return func(text string) []byte {
 		if text = normalize(text); text == "" {

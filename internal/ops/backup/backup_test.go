@@ -22,14 +22,10 @@ import (
 	"parascope/internal/dataset"
 	"parascope/internal/runs"
 	"parascope/internal/store"
+	"parascope/internal/testenv"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // dataDir makes a data directory with one dataset, and runs the statements on it.
 func dataDir(t *testing.T, name string, statements ...string) string {

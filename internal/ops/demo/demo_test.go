@@ -16,6 +16,7 @@ import (
 	"parascope/internal/scorer"
 	"parascope/internal/scorer/neural"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -52,9 +53,7 @@ func TestDemoTakesTheBestModelThatItCanGet(t *testing.T) {
 			}
 
 			for start := range 2 { // a second start must add nothing
-				if err := d.Seed(t.Context()); err != nil {
-					t.Fatal(err)
-				}
+				testenv.Check(t, d.Seed(t.Context()))
 				if err := d.AddModel(t.Context()); (err != nil) != (c.served == nil) {
 					t.Errorf("error = %v", err)
 				}

@@ -22,12 +22,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // withoutRuntime names a library that is absent, so that no check depends on what the machine has installed.
 func withoutRuntime(t *testing.T) scorer.Config {

@@ -30,12 +30,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 func wantFault(t *testing.T, err error, kind fault.Kind, phrase string) {
 	t.Helper()

@@ -20,9 +20,7 @@ func score(a, b string) float64 {
 // reference/bow_scores.py writes the file.
 func TestScoresEqualScikitLearnToTheBit(t *testing.T) {
 	file, err := os.Open("testdata/sklearn.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	defer file.Close()
 	var sentences []string
 	var want []float64
@@ -31,9 +29,7 @@ func TestScoresEqualScikitLearnToTheBit(t *testing.T) {
 			A, B  string
 			Score float64
 		}
-		if err := decoder.Decode(&pair); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, decoder.Decode(&pair))
 		sentences, want = append(sentences, pair.A, pair.B), append(want, pair.Score)
 	}
 	if len(want) < 400 {

@@ -21,16 +21,12 @@ import (
 	"parascope/internal/scorer"
 	mock "parascope/internal/scorer/endpoint/endpointtest"
 	"parascope/internal/store"
+	"parascope/internal/testenv"
 )
 
 func init() { shortestPause = time.Millisecond }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // bench scores pairs of sentences about parcels, in both orders and each with itself.
 type bench struct {

@@ -16,6 +16,7 @@ import (
 
 	"parascope/internal/metrics/gate"
 	"parascope/internal/runs"
+	"parascope/internal/testenv"
 )
 
 // These tests stand in for a server that misbehaves. cmd/dashboard tests the commands against the real one.
@@ -24,9 +25,7 @@ func connect(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	c, err := New(server.URL+"/", "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return c
 }
 
@@ -137,9 +136,7 @@ func TestFindVersionReadsEveryPage(t *testing.T) {
 
 func TestAddVersion(t *testing.T) {
 	files := []File{{filepath.Join(t.TempDir(), "weights"), "model/weights"}}
-	if err := os.WriteFile(files[0].Path, make([]byte, 1<<20), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(files[0].Path, make([]byte, 1<<20), 0o600))
 	c := connect(t, func(w http.ResponseWriter, r *http.Request) {
 		received, _ := io.Copy(io.Discard, r.Body)
 		fmt.Fprintf(w, `{"bytes": %d}`, received)

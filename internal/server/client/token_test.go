@@ -6,6 +6,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func TestTheTokenGoesToOneServer(t *testing.T) {
@@ -24,17 +26,13 @@ func TestTheTokenGoesToOneServer(t *testing.T) {
 	other = httptest.NewServer(handler)
 	defer other.Close()
 	c, err := New(ours.URL+"/sub/", " secret\r\n")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	for run, want := range map[string]string{
 		"a": "Bearer secret", "moved": "Bearer secret", ours.URL + "/sub/runs/a": "Bearer secret",
 		ours.URL + "/runs/a": "", ours.URL + "/sub/other/runs/a": "", other.URL + "/sub/runs/a": "",
 	} {
 		server, id, err := c.LocateRun(run)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Check(t, err)
 		_, _ = server.FindRun(t.Context(), id)
 		if got := <-seen; got != want || len(seen) > 0 {
 			t.Errorf("%s was sent %q, and led to %d more requests", run, got, len(seen))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"parascope/internal/base/checksum"
+	"parascope/internal/testenv"
 )
 
 func TestADownloadThatStallsOrBreaksOffIsTheBucketsFault(t *testing.T) {
@@ -28,9 +29,7 @@ func TestADownloadThatStallsOrBreaksOffIsTheBucketsFault(t *testing.T) {
 	}))
 	defer server.Close()
 	b, err := Open(t.Context(), "s3://any?endpoint="+server.URL, false)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	defer b.Close()
 	defer func(usual time.Duration) { stallTimeout = usual }(stallTimeout)
 	stallTimeout = time.Second

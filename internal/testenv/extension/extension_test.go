@@ -20,14 +20,10 @@ import (
 	"parascope/internal/server"
 	"parascope/internal/store"
 	"parascope/internal/store/storetest"
+	"parascope/internal/testenv"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 // installation is a server on a data directory, started as `dashboard serve` starts it.
 type installation struct {

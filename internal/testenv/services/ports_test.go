@@ -4,6 +4,8 @@ import (
 	"net"
 	"slices"
 	"testing"
+
+	"parascope/internal/testenv"
 )
 
 func TestAPortIsGivenOnceAndCanBeListenedOn(t *testing.T) {
@@ -19,9 +21,7 @@ func TestAPortIsGivenOnceAndCanBeListenedOn(t *testing.T) {
 			}
 			given = append(given, port)
 			listener, err := net.Listen("tcp", "127.0.0.1:"+port)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Check(t, err)
 			listener.Close()
 		}
 	}

@@ -51,12 +51,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testenv.Check
 
 func needRuntime(t testing.TB) {
 	if _, err := ortlib.Find(t.Context(), ortlib.Options{}); err != nil {
