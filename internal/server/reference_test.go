@@ -16,6 +16,8 @@ Every path is under ` + "`/api/v1`" + `. A server shows this reference at ` + "`
 	`, with the fields of every answer, and serves its OpenAPI
 file at ` + "`/api/v1/openapi.json`" +
 	`. Figures are fractions, and an undefined one is null. Errors are RFC 9457 problem JSON.
+Two have a type: urn:parascope:needs-key when a server without accounts was not given its key, and
+urn:parascope:no-route for a path that is no route.
 
 The role counts on a server with accounts, which takes a [token](operating.md#api-tokens).
 `
