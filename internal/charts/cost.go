@@ -36,8 +36,7 @@ func AgainstCost(figure *metrics.Metric, versions []Costed) (drawn []Chart) {
 		if len(known) < 2 {
 			continue
 		}
-		p := newPlot(opts.XAxis{Type: "log", Name: axis.name},
-			opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
+		p := newPlot(opts.XAxis{Type: "log", Name: axis.name}, scaledPercentY(), "item", false)
 		low, high := math.Inf(1), 0.0
 		for _, v := range known {
 			x, f := axis.of(v.Cost), v.Figure
@@ -68,8 +67,7 @@ func AgainstCost(figure *metrics.Metric, versions []Costed) (drawn []Chart) {
 
 // Cascade draws held-out quality against the share that is passed on. A cost may be nil.
 func Cascade(dearName string, steps []threshold.Step, cheap, dear *report.Cost) Chart {
-	p := newPlot(percentX("Pairs passed on"),
-		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "axis", true)
+	p := newPlot(percentX("Pairs passed on"), scaledPercentY(), "axis", true)
 	header := []string{"Passed on", "Accuracy", "95% interval", "F1", "Scores to pass on"}
 	timed := cheap != nil && dear != nil
 	priced := timed && cheap.Price()+dear.Price() > 0

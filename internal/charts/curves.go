@@ -60,8 +60,7 @@ func byThreshold(
 	name, caption string, curve []metrics.Point, threshold float64, now *metrics.Figure, link func(float64) string,
 ) Chart {
 	axis := opts.XAxis{Type: "value", Min: curve[0].X, Max: curve[len(curve)-1].X, Name: "Threshold"}
-	p := newPlot(axis, opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()},
-		"axis", false)
+	p := newPlot(axis, scaledPercentY(), "axis", false)
 	var points []point
 	for _, at := range curve {
 		shown, href := fmt.Sprintf("%.6g", at.X), link(at.X)

@@ -23,6 +23,9 @@ var SeriesNames = map[metrics.SeriesKey]string{
 	metrics.StrangerPairs:  "Strangers",
 }
 
+// labelSeries has a series for each label, from Paraphrase down.
+var labelSeries = []metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes}
+
 func seriesColour(key metrics.SeriesKey) string {
 	return "var(--series-" + strings.ReplaceAll(string(key), "_", "-") + ")"
 }
@@ -57,8 +60,7 @@ func ByLabel(histogram metrics.Histogram, logScale bool, link BarLink) Histogram
 // Separation draws how well the scores part the labels, over only the range in which they and the threshold lie.
 func (h Histogram) Separation(threshold *float64) Chart {
 	h.Bars = slices.DeleteFunc(slices.Clone(h.Bars), func(bars Bars) bool {
-		return !slices.Contains([]metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes},
-			bars.Key)
+		return !slices.Contains(labelSeries, bars.Key)
 	})
 	for h.from < len(h.Edges)-2 && (threshold == nil || h.Edges[h.from+1] < *threshold) &&
 		!slices.ContainsFunc(h.Bars, func(bars Bars) bool { return bars.Counts[h.from] > 0 }) {
@@ -105,8 +107,7 @@ func (h Histogram) Scores(threshold *float64) Chart {
 		marked = &region{*threshold, fmt.Sprintf("Threshold %.3g", *threshold), "var(--chart-region)", true}
 	}
 	chart := h.draw("Score", marked)
-	chart.Title, chart.Caption = "Scores",
-		"Both orders, in percent of each series (Figure 1b)."
+	chart.Title, chart.Caption = "Scores", "Both orders, in percent of each series (Figure 1b)."
 	return chart
 }
 
@@ -118,9 +119,8 @@ type region struct {
 
 func (h Histogram) draw(axis string, marked *region) Chart {
 	bar := charts.NewBar()
-	bar.SetGlobalOptions(
-		frame(opts.XAxis{Type: "value", Min: rounded(h.Edges[h.from]), Max: h.Edges[len(h.Edges)-1], Name: axis},
-			h.shareAxis(), "axis", true)...)
+	x := opts.XAxis{Type: "value", Min: rounded(h.Edges[h.from]), Max: h.Edges[len(h.Edges)-1], Name: axis}
+	bar.SetGlobalOptions(frame(x, h.shareAxis(), "axis", true)...)
 	chart := Chart{Header: []string{"Bin"}}
 	for _, series := range h.Bars {
 		var points []opts.BarData

@@ -26,12 +26,8 @@ type LinkedFigure struct {
 func (t Track) points() (points []point) {
 	for i, f := range t.Figures {
 		if points = append(points, point{x: i}); f.Figure != nil {
-			points[i] = point{
-				i,
-				100 * f.Value,
-				fmt.Sprintf("%s%% (%s)", report.Value(f.Figure), report.Interval(f.Figure)),
-				f.Link,
-			}
+			text := fmt.Sprintf("%s%% (%s)", report.Value(f.Figure), report.Interval(f.Figure))
+			points[i] = point{i, 100 * f.Value, text, f.Link}
 		}
 	}
 	return points
@@ -54,8 +50,7 @@ func tabulate(first string, places []string, tracks []Track) (header []string, r
 // OverVersions draws a line for each dataset through a model's versions, and marks the one that is shipped, unless
 // that is -1.
 func OverVersions(figure *metrics.Metric, versions []string, shipped int, datasets []Track) Chart {
-	p := newPlot(opts.XAxis{Type: "category"},
-		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "axis", true)
+	p := newPlot(opts.XAxis{Type: "category"}, scaledPercentY(), "axis", true)
 	p.SetXAxis(versions)
 	for _, track := range datasets {
 		p.AddSeries(track.Name, values(track.points()), charts.WithItemStyleOpts(opts.ItemStyle{Color: track.Colour}),

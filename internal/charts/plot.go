@@ -85,3 +85,8 @@ func percentX(name string) opts.XAxis {
 func percentY(name string) opts.YAxis {
 	return opts.YAxis{Type: "value", Min: 0, Max: 100, Name: name, AxisLabel: percentLabels()}
 }
+
+// scaledPercentY spans only the values that are drawn.
+func scaledPercentY() opts.YAxis {
+	return opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}
+}

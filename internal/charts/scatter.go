@@ -33,7 +33,7 @@ func Scatter(data *dataset.Dataset, xName, yName string, x, y metrics.Side) Char
 		byLabel[pair.Label] = append(byLabel[pair.Label],
 			point{x: rounded(pair.Original), y: rounded(other.Original), text: text})
 	}
-	for i, key := range []metrics.SeriesKey{metrics.Paraphrases, metrics.NonParaphrases, metrics.UnlabelledOnes} {
+	for i, key := range labelSeries {
 		if points := byLabel[metrics.Paraphrase-metrics.Label(i)]; len(points) > 0 {
 			p.dots(SeriesNames[key], seriesColour(key), 5, 0.6, points)
 		}

@@ -27,8 +27,7 @@ type StepPoint struct {
 
 // ByStep draws a figure over the steps of training.
 func ByStep(title, caption, figure string, lines []StepLine) Chart {
-	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"},
-		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "axis", true)
+	p := newPlot(opts.XAxis{Type: "value", Name: "Step", Max: "dataMax"}, scaledPercentY(), "axis", true)
 	for _, line := range lines {
 		var middle, upper, lower []point
 		for _, at := range line.Points {

@@ -19,8 +19,7 @@ type VersionFigure struct {
 
 // AcrossVersions draws a figure with its interval for each version, and a line at the baseline's value.
 func AcrossVersions(figure *metrics.Metric, colour string, versions []VersionFigure) Chart {
-	p := newPlot(opts.XAxis{Type: "category"},
-		opts.YAxis{Type: "value", Scale: opts.Bool(true), AxisLabel: percentLabels()}, "item", false)
+	p := newPlot(opts.XAxis{Type: "category"}, scaledPercentY(), "item", false)
 	var (
 		names     []string
 		points    []point

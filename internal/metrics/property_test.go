@@ -79,9 +79,8 @@ func TestTables3And4IgnoreWhichSentenceComesFirst(t *testing.T) {
 
 func TestWorstCasesAreTheTopOfAllCases(t *testing.T) {
 	eachRandomModel(t, func(scores Scores) {
-		summary, all, top := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold}),
-			Worst(scores, DefaultThreshold, 1000),
-			Worst(scores, DefaultThreshold, 2)
+		summary := InPaper().Summarize(Side{Scores: scores, Threshold: DefaultThreshold})
+		all, top := Worst(scores, DefaultThreshold, 1000), Worst(scores, DefaultThreshold, 2)
 		for _, key := range []Key{ReverseFlips, IdenticalRejected, ParaphraseOverIdentical, NonParaphraseOverIdentical} {
 			if figure := summary.Metrics[key]; (figure != nil && *figure.Count > 0) != (len(all[key]) > 0) {
 				t.Errorf("%s = %+v, with %d cases", key, figure, len(all[key]))

@@ -88,9 +88,8 @@ func TestWebhooksAreSignedRetriedAndShown(t *testing.T) {
 	}
 	if done := told[webhook.RunFinished]; done["url"] != s.url+"/runs/"+run || done["status"] != "done" ||
 		done["model"] != "Bag of words" || done["dataset"] != "<!channel> & co" ||
-		fmt.Sprint(
-			told[webhook.GateFailed]["rules"],
-		) != "[accuracy >= 99%]" || told[webhook.StudyFull]["paraphrases"] != 4.0 {
+		fmt.Sprint(told[webhook.GateFailed]["rules"]) != "[accuracy >= 99%]" ||
+		told[webhook.StudyFull]["paraphrases"] != 4.0 {
 		t.Errorf("the events are %v", told)
 	}
 	var message map[string]string

@@ -67,7 +67,7 @@ func New(root string, data *store.Store, log *slog.Logger) (*Site, error) {
 		return TypedProblem(http.StatusNotFound, fault.TypeNoRoute, "there is nothing at "+c.Request.URL.Path)
 	}))
 	s.Router.NoMethod(func(c *gin.Context) {
-		detail := c.Request.URL.Path+" does not take "+c.Request.Method+" requests"
+		detail := c.Request.URL.Path + " does not take " + c.Request.Method + " requests"
 		s.refuse(c, newProblem(http.StatusMethodNotAllowed, detail))
 	})
 	return s, err
