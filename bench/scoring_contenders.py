@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ import psutil
 import scoring_peers
 from scoring_peers import Pair, Settings
 from scoring_rate import with_threads
+
+MOST_RESTARTS = 2
 
 
 class PeerError(Exception):
@@ -150,10 +153,24 @@ class Theirs:
     def __init__(self, contender: Contender, bench: Bench) -> None:
         self.contender, self.bench = contender, bench
         self.settings: Settings = {}
+        self.restarts = 0
         if contender.name != "st" and not contender.name.endswith("-default"):
             # The trial has a process of its own, so that what it loads does not count in the peak.
-            self.settings = self.start(None)
+            self.settings = self.persist(lambda: self.start(None))
             self.close()
+        self.persist(self.load)
+
+    def persist(self, work: Callable[[], Any]) -> Any:
+        """Tries again after a hang, since to lose a fast peer would flatter us."""
+        while True:
+            try:
+                return work()
+            except PeerError:
+                if self.restarts == MOST_RESTARTS:
+                    raise
+                self.restarts += 1
+
+    def load(self) -> None:
         self.start(self.settings)
         self.process.suspend()
 
@@ -175,12 +192,18 @@ class Theirs:
         return json.loads(reply)
 
     def turn(self, sample: int) -> Turn:
-        self.process.resume()
-        seconds, scores = self.ask(sample)
+        def score() -> Any:
+            if self.process.poll() is not None:
+                self.load()
+            self.process.resume()
+            return self.ask(sample)
+
+        seconds, scores = self.persist(score)
         self.process.suspend()
         words = {"graph": "{}", "mode": "{} mode", "streams": "{} at a time", "tokens": "{} tokens a batch"}
         settings = ", ".join(words[key].format(value) for key, value in self.settings.items())
-        return Turn(seconds, scores, peak_memory(self.process), settings or "its defaults")
+        restarts = f"; restarts after a hang or crash: {self.restarts}" if self.restarts else ""
+        return Turn(seconds, scores, peak_memory(self.process), (settings or "its defaults") + restarts)
 
     def close(self) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):

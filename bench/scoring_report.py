@@ -117,7 +117,7 @@ def summarize(case: Case) -> dict[str, Any]:
                 "largest_difference": difference,
                 "largest_logit_difference": case.logit_difference(contender, reference),
                 "equal_verdicts": verdicts,
-                "settings": turns[0].settings,
+                "settings": turns[-1].settings,
             }
         )
     sizes: dict[str, Any] = {"inputs": case.inputs, "tokens": case.tokens, "operations": case.operations}
