@@ -6,6 +6,8 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
+
+	"parascope/internal/runs"
 )
 
 func TestAGateThatWasUnderWayOutlivesItsServer(t *testing.T) {
@@ -23,5 +25,35 @@ func TestAGateThatWasUnderWayOutlivesItsServer(t *testing.T) {
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the job is %s", job.State)
 		}
+	}
+}
+
+// holdDelivery stops the server's jobs, and gives it a delivery that is under way.
+func (s *site) holdDelivery() int64 {
+	check(s.t, s.jobs.Stop(s.t.Context()))
+	id := must(s.jobs.Insert(s.t.Context(), deliveryJob{"slow"}, &river.InsertOpts{Queue: deliveryQueue}))(s.t).Job.ID
+	check(s.t, s.catalog.Store().Writer.Exec("UPDATE river_job SET state = 'running', attempted_by = ARRAY[?] WHERE id = ?",
+		s.presence.self.ID, id).Error)
+	return id
+}
+
+func TestAServerThatDoesNotScoreKeepsItsDeliveries(t *testing.T) {
+	s := openSite(t)
+	id := s.holdDelivery()
+	check(t, s.catalog.Change(t.Context(), func(tx runs.Tx) error { return s.replaceDead(t.Context(), tx) }))
+	if job := must(s.jobs.JobGet(t.Context(), id))(t); job.State != rivertype.JobStateRunning {
+		t.Errorf("the delivery is %s, and so would be sent again", job.State)
+	}
+}
+
+func TestARunWithoutAJobIsResumedBesideADelivery(t *testing.T) {
+	s := openSite(t)
+	id := s.submit(runs.BagOfWordsID, chain(3))
+	s.holdDelivery()
+	check(t, s.catalog.Store().Writer.Exec("UPDATE runs SET status = ?", runs.Running).Error)
+	s.stop()
+	s.serve(t)
+	if run := must(s.catalog.FindRun(t.Context(), id))(t); run.Status != runs.Queued {
+		t.Errorf("the run is %s", run.Status)
 	}
 }

@@ -75,8 +75,9 @@ func (q *Queue) replaceDead(ctx context.Context, tx runs.Tx) error {
 	if err != nil {
 		return err
 	}
-	err = tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND " + holder +
-		" NOT IN (SELECT id FROM workers)")
+	// Deliveries and gates are the server's, which may hold no lease.
+	err = tx.Exec("UPDATE river_job SET state = 'available' WHERE state = 'running' AND queue NOT IN (?, ?) AND "+holder+
+		" NOT IN (SELECT id FROM workers)", deliveryQueue, gateQueue)
 	if err != nil || len(dead) == 0 {
 		return err
 	}

@@ -137,8 +137,8 @@ func (q *Queue) resume(ctx context.Context, tx runs.Tx) (err error) {
 		err = errors.Join(tx.Exec("DELETE FROM river_job WHERE queue <> ?", gateQueue), tx.RequeueRunning())
 	case q.options.Role != WorkerOnly:
 		// A restored database has running runs that no job carries forward.
-		err = tx.Exec(`UPDATE runs SET status = ? WHERE status = ? AND id NOT IN (
-			SELECT args ->> 'run_id' FROM river_job WHERE finalized_at IS NULL)`, runs.Queued, runs.Running)
+		err = tx.Exec(`UPDATE runs SET status = ? WHERE status = ? AND NOT EXISTS (
+			SELECT 1 FROM river_job WHERE finalized_at IS NULL AND args ->> 'run_id' = runs.id)`, runs.Queued, runs.Running)
 	}
 	if err == nil && q.options.Role != WorkerOnly {
 		err = resumeDeliveries(tx)
