@@ -32,8 +32,8 @@ func TestAGateThatWasUnderWayOutlivesItsServer(t *testing.T) {
 func (s *site) holdDelivery() int64 {
 	check(s.t, s.jobs.Stop(s.t.Context()))
 	id := must(s.jobs.Insert(s.t.Context(), deliveryJob{"slow"}, &river.InsertOpts{Queue: deliveryQueue}))(s.t).Job.ID
-	check(s.t, s.catalog.Store().Writer.Exec("UPDATE river_job SET state = 'running', attempted_by = ARRAY[?] WHERE id = ?",
-		s.presence.self.ID, id).Error)
+	const begin = "UPDATE river_job SET state = 'running', attempted_by = ARRAY[?] WHERE id = ?"
+	check(s.t, s.catalog.Store().Writer.Exec(begin, s.presence.self.ID, id).Error)
 	return id
 }
 
