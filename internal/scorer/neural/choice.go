@@ -38,31 +38,38 @@ var (
 func (c *choice) get(measure func() string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.made == "" {
+		c.made = c.kept()
+	}
 	if c.made != "" {
-		return c.made
-	}
-	cache, noCache := os.UserCacheDir()
-	key := sha256.Sum256(fmt.Append(nil, host.Processor(), c.options, cpu.Version, ortlib.Version))
-	path := filepath.Join(cache, "parascope", "choices", fmt.Sprintf("%s-%x", c.name, key[:8]))
-	adopt := func(answer string) bool {
-		if slices.Contains(c.options, answer) {
-			c.made = answer
-		}
-		return c.made != ""
-	}
-	kept := func() string {
-		answer, _ := os.ReadFile(path)
-		return string(answer)
-	}
-	if adopt(kept()) {
 		return c.made
 	}
 	answer := measure()
 	// Another process may have kept its own answer meanwhile.
-	if !adopt(kept()) && adopt(answer) && noCache == nil && os.MkdirAll(filepath.Dir(path), 0o755) == nil {
-		_ = os.WriteFile(path, []byte(answer), 0o644) // or else the next process measures again
+	if c.made = c.kept(); c.made == "" && slices.Contains(c.options, answer) {
+		c.made = answer
+		if path := c.path(); path != "" && os.MkdirAll(filepath.Dir(path), 0o755) == nil {
+			_ = os.WriteFile(path, []byte(answer), 0o644) // or else the next process measures again
+		}
 	}
 	return c.made
+}
+
+func (c *choice) kept() string {
+	if answer, _ := os.ReadFile(c.path()); slices.Contains(c.options, string(answer)) {
+		return string(answer)
+	}
+	return ""
+}
+
+// path is empty for a user without a cache folder.
+func (c *choice) path() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	key := sha256.Sum256(fmt.Append(nil, host.Processor(), c.options, cpu.Version, ortlib.Version))
+	return filepath.Join(cache, "parascope", "choices", fmt.Sprintf("%s-%x", c.name, key[:8]))
 }
 
 // chooseWay returns the way to multiply that is wanted, if this CPU has it, and otherwise its fastest.
